@@ -1,0 +1,38 @@
+"""Faults that the user can mend, as opposed to bugs of ours."""
+
+import difflib
+from collections.abc import Iterable
+
+from ascend_gui.i18n import _
+
+
+class UserError(Exception):
+    """Its message names the file, the cause and the way out, and is shown without a traceback."""
+
+
+EXPECTED = (UserError, OSError, MemoryError)
+
+
+def explain(error: BaseException) -> str:
+    """One plain message for any of the `EXPECTED` errors."""
+    if isinstance(error, FileNotFoundError):
+        return _("{file} does not exist. Check the path.").format(file=error.filename)
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    if isinstance(error, MemoryError):
+        return _("There is not enough memory for this job. Try smaller tensors.")
+    return str(error)
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    by_folded = {name.casefold(): name for name in known}
+    matches = difflib.get_close_matches(word.casefold(), by_folded, n=1)
+    return by_folded[matches[0]] if matches else None
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest spelling, or else all the choices."""
+    known = list(known)
+    if match := nearest(word, known):
+        return _("Did you mean {name}?").format(name=match)
+    return _("Choose from {names}.").format(names=", ".join(known))

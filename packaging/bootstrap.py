@@ -1,0 +1,147 @@
+"""What ./run does: make a virtual environment, install the project, mend Qt's system libraries, start.
+
+It runs before anything is installed, so it keeps to the standard library and to old syntax.
+"""
+
+import ctypes
+import hashlib
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VENV = Path(os.environ.get("ASCEND_GUI_VENV", ROOT / ".venv")).absolute()
+PYTHON, PROGRAM = str(VENV / "bin" / "python"), str(VENV / "bin" / "ascend-gui")
+COMMANDS = {"check", "generate", "run", "compare", "convert", "json", "samples", "-h", "--help", "--version"}
+
+# What the PySide6 wheel leaves to the system: library, apt package, dnf package.
+QT_LIBRARIES = [
+    ("libEGL.so.1", "libegl1", "libglvnd-egl"),
+    ("libGL.so.1", "libgl1", "libglvnd-glx"),
+    ("libX11.so.6", "libx11-6", "libX11"),
+    ("libX11-xcb.so.1", "libx11-xcb1", "libX11-xcb"),
+    ("libdbus-1.so.3", "libdbus-1-3", "dbus-libs"),
+    ("libfontconfig.so.1", "libfontconfig1", "fontconfig"),
+    ("libfreetype.so.6", "libfreetype6", "freetype"),
+    ("libglib-2.0.so.0", "libglib2.0-0", "glib2"),
+    ("libxcb-cursor.so.0", "libxcb-cursor0", "xcb-util-cursor"),
+    ("libxcb-icccm.so.4", "libxcb-icccm4", "xcb-util-wm"),
+    ("libxcb-image.so.0", "libxcb-image0", "xcb-util-image"),
+    ("libxcb-keysyms.so.1", "libxcb-keysyms1", "xcb-util-keysyms"),
+    ("libxcb-randr.so.0", "libxcb-randr0", "libxcb"),
+    ("libxcb-render-util.so.0", "libxcb-render-util0", "xcb-util-renderutil"),
+    ("libxcb-shape.so.0", "libxcb-shape0", "libxcb"),
+    ("libxcb-shm.so.0", "libxcb-shm0", "libxcb"),
+    ("libxcb-sync.so.1", "libxcb-sync1", "libxcb"),
+    ("libxcb-util.so.1", "libxcb-util1", "xcb-util"),
+    ("libxcb-xfixes.so.0", "libxcb-xfixes0", "libxcb"),
+    ("libxcb-xkb.so.1", "libxcb-xkb1", "libxcb"),
+    ("libxkbcommon.so.0", "libxkbcommon0", "libxkbcommon"),
+    ("libxkbcommon-x11.so.0", "libxkbcommon-x11-0", "libxkbcommon-x11"),
+]
+
+
+def tell(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def succeeds(*command: str) -> bool:
+    return subprocess.run(command, stdout=sys.stderr, check=False).returncode == 0
+
+
+def loads(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def install_system_packages(apt: "list[str]", dnf: "list[str]") -> bool:
+    sudo = "" if os.geteuid() == 0 else "sudo "
+    if shutil.which("apt-get"):
+        command = f"{sudo}apt-get update && {sudo}apt-get install -y {' '.join(apt)}"
+    elif shutil.which("dnf") and dnf:
+        command = f"{sudo}dnf install -y {' '.join(sorted(set(dnf)))}"
+    else:
+        tell(f"Install your system's equivalents of these Debian packages: {' '.join(apt)}")
+        return False
+    tell(f"Some system packages are missing. This installs them:\n    {command}")
+    agreed = not sudo or (sys.stdin.isatty() and input("Run it now? [y/N] ").lower().startswith("y"))
+    return agreed and succeeds("sh", "-c", command)
+
+
+def has_qt_libraries() -> bool:
+    missing = [row for row in QT_LIBRARIES if sys.platform == "linux" and not loads(row[0])]
+    return not missing or install_system_packages([row[1] for row in missing], [row[2] for row in missing])
+
+
+def make_environment() -> None:
+    create = sys.executable, "-m", "venv", str(VENV)
+    # Debian and Ubuntu ship venv's pip in a package of its own.
+    if not (succeeds(*create) or (install_system_packages(["python3-venv"], []) and succeeds(*create))):
+        sys.exit(2)
+
+
+def install(extras: str) -> None:
+    """Does nothing if this pyproject.toml was installed from this folder before."""
+    project = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
+    receipt = VENV / f"installed{extras}"
+    digest = hashlib.sha256(os.fsencode(ROOT) + project.encode()).hexdigest()
+    if receipt.exists() and receipt.read_text() == digest:
+        return
+    tell(f"Setting up {VENV}; this happens once.")
+    if not (VENV / "bin" / "pip").exists():
+        make_environment()
+    pip = PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"
+    if not succeeds(*pip, "--editable", f"{ROOT}{extras}"):
+        listed = re.findall(r'^ +"(.+>=.+)",$', project, re.MULTILINE)
+        without_qt = [name for name in listed if not name.startswith(("PySide6", "pyqtgraph"))]
+        if extras or not (succeeds(*pip, *without_qt) and succeeds(*pip, "--no-deps", "--editable", str(ROOT))):
+            sys.exit(2)
+    receipt.write_text(digest)
+
+
+def why_no_window(arguments: "list[str]") -> str:
+    displays = "DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"
+    if not list(VENV.glob("lib/*/site-packages/PySide6")):
+        return "PySide6 could not be installed on this machine"
+    if sys.platform == "linux" and not any(map(os.environ.get, displays)) and "--screenshot" not in arguments:
+        return "There is no display"
+    return "" if has_qt_libraries() else "Qt lacks system libraries"
+
+
+def run_sample_in_terminal() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([PROGRAM, "samples", folder], stdout=subprocess.DEVNULL, check=True)
+        status = subprocess.run([PROGRAM, "run", f"{folder}/add_custom/add_custom.json"], check=False).returncode
+    tell("The sample mismatches on purpose: its calCount is 3, not 32. `./run samples DIR` gives you a copy.")
+    sys.exit(0 if status == 1 else status)
+
+
+def main(arguments: "list[str]") -> None:
+    if sys.version_info < (3, 10):  # noqa: UP036
+        sys.exit("Ascend GUI needs Python 3.10 or later. Name one with: PYTHON=python3.11 ./run")
+    if arguments[:1] == ["test"]:
+        install("[test]")
+        if not has_qt_libraries():
+            sys.exit(2)
+        os.chdir(ROOT)
+        os.execv(PYTHON, [PYTHON, "-m", "pytest", *(arguments[1:] or ["--numprocesses=auto"])])
+    install("")
+    if not COMMANDS.intersection(arguments[:1]) and (reason := why_no_window(arguments)):
+        if arguments:
+            tell(f"{reason}, so no window can open for {shlex.join(arguments)}. See ./run --help.")
+            sys.exit(2)
+        tell(f"{reason}, so the sample runs in the terminal.")
+        run_sample_in_terminal()
+    os.execv(PROGRAM, [PROGRAM, *arguments])
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,1 @@
+"""Data that ships with the program: schema, samples and icons."""
