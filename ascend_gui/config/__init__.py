@@ -1,0 +1,1 @@
+"""An operator's JSON config: its text, its typed model and its problems."""

@@ -1,0 +1,82 @@
+"""The text is the document: an edit replaces one span of it, so all other bytes survive a save."""
+
+import bisect
+import codecs
+import json
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from ascend_gui.config.syntax import JsonFault, Node, Parsed, parse
+from ascend_gui.errors import UserError
+from ascend_gui.files import replacing, stamp
+from ascend_gui.i18n import _
+
+MAX_BYTES = 16_000_000
+BOM = "\ufeff"
+
+
+@dataclass(frozen=True)
+class Edit:
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    path: Path
+    encoding: str = "utf-8"
+    bom: str = ""
+
+    @classmethod
+    def load(cls, path: Path) -> "Document":
+        if stamp(path).size > MAX_BYTES:
+            raise UserError(_("{file} is larger than 16 MB, the limit for a config.").format(file=path))
+        data = path.read_bytes()
+        encoding = json.detect_encoding(data).removesuffix("-sig")
+        if encoding in ("utf-16", "utf-32"):  # name the byte order, so that a save keeps it
+            encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError as error:
+            raise UserError(
+                _("{file} is not Unicode text (see byte {offset}). Save it as UTF-8.").format(
+                    file=path, offset=error.start
+                )
+            ) from error
+        return cls(text.removeprefix(BOM), path.absolute(), encoding, BOM if text.startswith(BOM) else "")
+
+    def save(self) -> None:
+        with replacing(self.path) as stream:
+            stream.write((self.bom + self.text).encode(self.encoding))
+
+    def apply(self, edit: Edit) -> "Document":
+        return replace(self, text=self.text[: edit.start] + edit.text + self.text[edit.end :])
+
+    def inverse(self, edit: Edit) -> Edit:
+        """The edit that takes `self.apply(edit)` back to this document."""
+        return Edit(edit.start, edit.start + len(edit.text), self.text[edit.start : edit.end])
+
+    @cached_property
+    def parsed(self) -> Parsed | JsonFault:
+        try:
+            return parse(self.text)
+        except JsonFault as fault:
+            return fault.with_traceback(None)
+
+    @property
+    def root(self) -> Node:
+        """A text that cannot be parsed has nothing in it."""
+        return self.parsed.root if isinstance(self.parsed, Parsed) else Node(None, 0, 0)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Line and column, both from 1."""
+        line = bisect.bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1

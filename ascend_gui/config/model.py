@@ -1,0 +1,120 @@
+"""What a config says, in types. Reading never fails: what is malformed is left out, and `problems` names it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from ascend_gui.config.document import Document
+from ascend_gui.config.syntax import JsonPath
+from ascend_gui.tensors.dtypes import DType, find_dtype
+from ascend_gui.tensors.shapes import Shape
+
+Direction: TypeAlias = Literal["input", "output"]
+
+
+@dataclass(frozen=True)
+class TensorSpec:
+    path: JsonPath
+    direction: Direction
+    name: str
+    dtype: DType | None
+    shape: Shape | None
+    format: str = "ND"
+    data_file: str = ""  # of an output, the golden
+    value: Any = None  # of a Scalar
+    ignore: bool = False
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.shape is None and self.value is not None
+
+    @property
+    def is_absent(self) -> bool:
+        return self.ignore or (self.shape is None and self.value is None)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape or ())
+
+
+@dataclass(frozen=True)
+class AttrSpec:
+    path: JsonPath
+    name: str
+    dtype: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class Config:
+    op_type: str
+    tensors: tuple[TensorSpec, ...]  # in the order of the kernel's arguments
+    attrs: tuple[AttrSpec, ...]
+    data_script: str
+    gen_data: bool
+    kernel_source: str
+    kernel_name: str
+
+    @property
+    def inputs(self) -> list[TensorSpec]:
+        return [tensor for tensor in self.tensors if tensor.direction == "input"]
+
+    @property
+    def outputs(self) -> list[TensorSpec]:
+        return [tensor for tensor in self.tensors if tensor.direction == "output"]
+
+
+def read_config(document: Document) -> Config:
+    top = _object(document.root.value)
+    kernel = _object(top.get("kernel_info"))
+    source = kernel.get("kernel_source")
+    return Config(
+        op_type=_text(top.get("op_type")),
+        tensors=tuple(
+            _tensor(path, entry)
+            for section in ("inputs", "outputs", "params")
+            for path, entry in _entries((section,), top.get(section))
+        ),
+        attrs=tuple(
+            AttrSpec(path, _text(entry.get("name")), _text(entry.get("dtype")), entry.get("value"))
+            for path, entry in _entries(("attrs",), top.get("attrs"))
+        ),
+        data_script=_text(top.get("data_script")),
+        gen_data=top.get("gen_data") is True,
+        kernel_source=_text(source[0] if isinstance(source, list) and source else source),
+        kernel_name=_text(kernel.get("kernel_name")),
+    )
+
+
+def _entries(path: JsonPath, items: object) -> Iterator[tuple[JsonPath, dict[str, Any]]]:
+    """The objects of a list, with those of a nested TensorList in their place."""
+    for index, item in enumerate(items if isinstance(items, list) else []):
+        if isinstance(item, dict):
+            yield (*path, index), item
+        else:
+            yield from _entries((*path, index), item)
+
+
+def _tensor(path: JsonPath, entry: dict[str, Any]) -> TensorSpec:
+    is_output = path[0] == "outputs" or (path[0] == "params" and entry.get("param_type") == "output")
+    shape = entry.get("shape")
+    return TensorSpec(
+        path=path,
+        direction="output" if is_output else "input",
+        name=_text(entry.get("name")),
+        dtype=find_dtype(_text(entry.get("dtype"))),
+        shape=tuple(shape) if isinstance(shape, list) and all(type(size) is int for size in shape) else None,
+        format=_text(entry.get("format")) or "ND",
+        data_file=_text(entry.get("data_file")),
+        value=entry.get("data_value"),
+        ignore=entry.get("ignore") is True,
+    )
+
+
+def _object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,1 @@
+"""Element types, and tensors that are read in blocks from a file or an array."""

@@ -1,0 +1,108 @@
+"""Tensors from raw .bin files, .npy files and arrays."""
+
+import math
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import ArrayLike
+
+from ascend_gui.errors import UserError
+from ascend_gui.files import stamp
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import DType, find_dtype
+from ascend_gui.tensors.shapes import Shape, checked_rank, format_shape, misfit
+from ascend_gui.tensors.tensor import FileData, Tensor
+
+
+class DTypeNeeded(UserError):
+    """The file does not say what it holds, and a guess could be wrong without showing it."""
+
+
+def is_npy(path: Path) -> bool:
+    stamp(path)
+    with path.open("rb") as stream:
+        return stream.read(len(npy.MAGIC_PREFIX)) == npy.MAGIC_PREFIX
+
+
+def open_tensor(path: Path, dtype: DType | None = None, shape: Shape | None = None) -> Tensor:
+    """A raw file is flat unless `shape` is given. An .npy file must agree with what is given."""
+    data = FileData(path, stamp(path))
+    if is_npy(path):
+        return _open_npy(data, dtype, shape)
+    if dtype is None:
+        raise DTypeNeeded(
+            _("{file} is raw data and does not name its dtype. Give one, such as --dtype float16.").format(file=path)
+        )
+    return _fitted(data, dtype, (data.stamp.size * 8 // dtype.bits,) if shape is None else shape)
+
+
+def from_array(array: ArrayLike, dtype: DType | None = None, shape: Shape | None = None, label: str = "") -> Tensor:
+    """Shares the array's memory where it is contiguous."""
+    values = np.asarray(array)
+    dtype = _element_type(label, values.dtype, dtype)
+    native = values.astype(values.dtype.newbyteorder("="), copy=False)
+    return Tensor(dtype, _reshaped(label, values.shape, shape), native.ravel().view(dtype.storage), label)
+
+
+def _open_npy(data: FileData, dtype: DType | None, shape: Shape | None) -> Tensor:
+    path = data.path
+    try:
+        with path.open("rb") as stream:
+            stored_shape, column_major, stored = _npy_header(stream)
+            data = FileData(path, data.stamp, stream.tell())
+        element = _element_type(path, stored, dtype)
+        tensor = _fitted(data, element, _reshaped(path, stored_shape, shape))
+        if column_major or not stored.isnative:
+            return from_array(np.load(path, allow_pickle=False), element, shape, path.name)
+    except (ValueError, TokenError) as error:
+        raise UserError(
+            _("{file} is a damaged .npy file ({reason}). Save it again.").format(file=path, reason=error)
+        ) from error
+    return tensor
+
+
+def _npy_header(stream: BinaryIO) -> tuple[Shape, bool, np.dtype[Any]]:
+    major, _minor = npy.read_magic(stream)
+    return (npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0)(stream)
+
+
+def _element_type(source: object, stored: np.dtype[Any], wanted: DType | None) -> DType:
+    own = find_dtype(stored.name)
+    if wanted is None and own is None:
+        raise DTypeNeeded(
+            _("{file} holds {stored} items, which are not numbers that we know. Give its dtype.").format(
+                file=source, stored=stored
+            )
+        )
+    if own and wanted in (None, own):
+        return own
+    assert wanted
+    # NumPy saves the types that it lacks as opaque bytes, and people save them as integers.
+    holds_codes = stored.kind in "Viu" and wanted.storage.name != wanted.name
+    if holds_codes and stored.itemsize == wanted.sizeof():
+        return wanted
+    raise UserError(
+        _("{file} holds {stored}, not {dtype}. Change the dtype or the file.").format(
+            file=source, stored=stored.name, dtype=wanted
+        )
+    )
+
+
+def _reshaped(source: object, stored: Shape, wanted: Shape | None) -> Shape:
+    if wanted is not None and math.prod(wanted) != math.prod(stored):
+        raise UserError(
+            _("{file} has shape {stored}, which cannot be read as {shape}.").format(
+                file=source, stored=format_shape(stored), shape=format_shape(wanted)
+            )
+        )
+    return checked_rank(stored if wanted is None else wanted)
+
+
+def _fitted(data: FileData, dtype: DType, shape: Shape) -> Tensor:
+    size = data.stamp.size - data.offset
+    if size != dtype.nbytes(math.prod(shape)):
+        raise UserError(misfit(data.path, size, dtype, shape))
+    return Tensor(dtype, shape, data, data.path.name)

@@ -1,0 +1,81 @@
+"""A tensor is read in blocks.
+
+Files are never mapped: a kernel may shorten its output while we look, and a mapping would then kill us.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from ascend_gui.errors import UserError
+from ascend_gui.files import Stamp, stamp
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import Array, DType
+from ascend_gui.tensors.shapes import Shape
+
+Reader: TypeAlias = Callable[[int, int], Array]
+
+
+class FileChanged(UserError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(_("{file} changed while it was read. Try again once it is written.").format(file=path))
+
+
+@dataclass(frozen=True)
+class FileData:
+    path: Path
+    stamp: Stamp
+    offset: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Tensor:
+    dtype: DType
+    shape: Shape
+    data: FileData | Array  # an array is flat and raw
+    label: str = ""
+    unwritten: Array | None = None  # flat; true where an emulated kernel computed nothing
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def path(self) -> Path | None:
+        return self.data.path if isinstance(self.data, FileData) else None
+
+    @contextmanager
+    def reader(self) -> Iterator[Reader]:
+        """Gives `read(start, stop)`, for one thread. Its raw result is read-only and lasts until the next call."""
+        data = self.data
+        if not isinstance(data, FileData):
+            yield lambda start, stop: data[start:stop]
+            return
+        buffer = np.empty(0, self.dtype.storage)
+
+        def read(start: int, stop: int) -> Array:
+            nonlocal buffer
+            if buffer.size < stop - start:
+                buffer = np.empty(stop - start, self.dtype.storage)
+            block = buffer[: stop - start]
+            stream.seek(data.offset + self.dtype.nbytes(start))
+            if stream.readinto(block.view(np.uint8).data) != block.nbytes:
+                raise FileChanged(data.path)
+            return block
+
+        with data.path.open("rb") as stream:
+            yield read
+        if stamp(data.path) != data.stamp:
+            raise FileChanged(data.path)
+
+    def raw(self, start: int = 0, stop: int | None = None) -> Array:
+        with self.reader() as read:
+            return read(start, self.size if stop is None else stop)
+
+    def values(self, start: int = 0, stop: int | None = None) -> Array:
+        return self.dtype.decode(self.raw(start, stop))
