@@ -1,0 +1,33 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ascend_gui.cli import options
+from ascend_gui.cli.verdicts import present_comparison, present_results
+from ascend_gui.diff.scan import compare
+from ascend_gui.errors import UserError
+from ascend_gui.i18n import N_, _
+from ascend_gui.jobs import finish
+
+NAME = "compare"
+SUMMARY = N_("Compare two tensor files, or a device's results with a config's goldens.")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help=_("ACTUAL GOLDEN, or one CONFIG"))
+    parser.add_argument("-b", "--backend", choices=("cpu", "simulator", "npu"), help=_("default: the newest result"))
+    options.add_work_dir(parser)
+    options.add_tensor_options(parser)
+    options.add_verdict_options(parser)
+
+
+def execute(arguments: Namespace) -> int:
+    if len(arguments.files) == 2:
+        actual, golden = options.chosen_tensors(arguments)
+        return present_comparison(finish(compare(actual, golden, options.chosen_rule(arguments))), arguments)
+    if len(arguments.files) > 2 or arguments.files[0].suffix in (".bin", ".npy"):
+        raise UserError(_("Give two tensor files, ACTUAL GOLDEN, or one config."))
+    from ascend_gui.workflows.results import device_result, judge, usual_rule
+
+    checked = options.checked_config(arguments.files[0], arguments)
+    rule = options.chosen_rule(arguments, usual_rule(checked))
+    return present_results([finish(judge(device_result(checked, arguments.backend), rule))], arguments)

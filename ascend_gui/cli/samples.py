@@ -1,0 +1,21 @@
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ascend_gui.cli.terminal import say
+from ascend_gui.i18n import N_, _
+
+NAME = "samples"
+SUMMARY = N_("List the bundled samples, or copy them out.")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", type=Path, metavar="DIR", help=_("where to copy them"))
+
+
+def execute(arguments: Namespace) -> int:
+    from ascend_gui.workflows.samples import copy_samples, sample_names
+
+    names = sample_names()
+    for line in copy_samples(names, arguments.folder) if arguments.folder else names:
+        say(str(line))
+    return 0

@@ -1,0 +1,1 @@
+"""Comparing an actual tensor with its golden: rules, the scan, and pictures."""

@@ -1,0 +1,55 @@
+"""The rules that decide whether an element fails."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ascend_gui.errors import UserError, suggest
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import DType
+
+RULES = ("default", "exact")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A rule by name, and whichever of its numbers the user overrides."""
+
+    name: str = "default"
+    rtol: float | None = None
+    atol: float | None = None
+    allow: float | None = None  # the share of elements that may fail
+
+    def __post_init__(self) -> None:
+        if self.name not in RULES:
+            raise UserError(
+                _("“{name}” is not a rule. {advice}").format(name=self.name, advice=suggest(self.name, RULES))
+            )
+        if not all(0 <= (number or 0) < float("inf") for number in (self.rtol, self.atol)):
+            raise UserError(_("A tolerance is a finite number from 0."))
+        if not 0 <= (self.allow or 0) <= 1:
+            raise UserError(_("The allowed share is from 0 to 1; 0.001 means one in a thousand."))
+
+    @property
+    def has_tolerance(self) -> bool:
+        return self.rtol is not None or self.atol is not None
+
+
+class Standard(NamedTuple):
+    """One column of CANN's operator precision standard."""
+
+    rtol: float
+    atol: float
+    limit: float  # on the absolute error
+    threshold: float  # on the mean relative error
+
+
+_STANDARDS = {
+    "float16": Standard(2**-9, 2**-9, 0.1, 2**-10),
+    "bfloat16": Standard(2**-6, 2**-6, 1, 2**-7),
+    "float32": Standard(2**-10, 2**-16, 0.01, 2**-13),
+    "float64": Standard(2**-10, 2**-16, 0.01, 2**-13),
+}
+
+
+def standard(dtype: DType) -> Standard:
+    return _STANDARDS[dtype.name]

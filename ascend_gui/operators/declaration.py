@@ -1,0 +1,139 @@
+"""An operator is declared once. Validation, editors, tooltips and the manual all read the declaration."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from ascend_gui.config.model import Config
+from ascend_gui.config.problems import Problem
+from ascend_gui.config.syntax import JsonPath
+from ascend_gui.emulator.chips import Chip
+from ascend_gui.emulator.core import Device
+from ascend_gui.emulator.memory import Region
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job
+from ascend_gui.tensors.dtypes import DType
+from ascend_gui.tensors.shapes import Shape, format_shape
+
+_PYTHON_TYPES = {"int": (int,), "float": (int, float), "bool": (bool,), "string": (str,)}
+
+
+@dataclass(frozen=True)
+class Attr:
+    name: str
+    dtype: Literal["int", "float", "bool", "string", "list_int"]
+    default: Any  # None: the attr may be absent, and its help says what that means
+    help: str
+    limits: tuple[int, int] | None = None  # of a number, or of each item of a list
+    choices: tuple[str, ...] = ()
+
+    def objection(self, value: Any) -> str | None:
+        is_list = self.dtype == "list_int"
+        items = value if is_list and isinstance(value, list) else [value]
+        types = _PYTHON_TYPES[self.dtype.removeprefix("list_")]
+        if is_list != isinstance(value, list) or any(type(item) not in types for item in items):
+            return _("{name} must be of type {dtype}.").format(name=self.name, dtype=self.dtype)
+        if self.limits and any(not self.limits[0] <= item <= self.limits[1] for item in items):
+            low, high = self.limits
+            return _("{name} must be from {low} to {high}.").format(name=self.name, low=low, high=high)
+        if self.choices and value not in self.choices:
+            return _("{name} must be one of {names}.").format(name=self.name, names=", ".join(self.choices))
+        return None
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A tensor of an operator. The dtype, shape and format are those of a new config."""
+
+    name: str
+    dtype: str = "float16"
+    shape: Shape | None = (8, 2048)
+    format: str = "ND"
+    optional: bool = False
+
+
+class Operand(NamedTuple):
+    """A present tensor or Scalar of a sound config."""
+
+    path: JsonPath
+    name: str
+    dtype: DType
+    shape: Shape  # () for a Scalar
+    format: str
+    value: Any  # None unless a Scalar
+
+
+@dataclass(frozen=True)
+class Case:
+    """A config bound to an operator: tensors by position, and attrs with their defaults filled in."""
+
+    config: Config
+    inputs: list[Operand]
+    outputs: list[Operand]
+    attrs: dict[str, Any]
+
+    def attr_problem(self, name: str, message: str) -> Problem:
+        paths = ((*attr.path, "value") for attr in self.config.attrs if attr.name == name)
+        return Problem(message, next(paths, ("attrs",)))
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    summary: str
+    inputs: tuple[Slot, ...]
+    outputs: tuple[Slot, ...]
+    attrs: tuple[Attr, ...]
+    constraints: Callable[[Case], Iterable[Problem]]  # those that hold on every chip
+    output_shapes: Callable[[Case], Sequence[Shape]]  # of a case that meets them
+    refusal: Callable[[Case, Chip], str | None]  # why a chip cannot run such a case
+    run: Callable[[Case, Device, Sequence[Region], Sequence[Region]], Job[None]]  # inputs, then outputs
+    exact: bool = False  # it only moves or converts data
+
+    def bind(self, config: Config) -> Case:
+        inputs, outputs = (
+            [
+                Operand(spec.path, spec.name, spec.dtype, spec.shape or (), spec.format, spec.value)
+                for spec in specs
+                if spec.dtype and not spec.is_absent
+            ]
+            for specs in (config.inputs, config.outputs)
+        )
+        given = {attr.name: attr.value for attr in config.attrs if attr.value is not None}
+        return Case(config, inputs, outputs, {attr.name: given.get(attr.name, attr.default) for attr in self.attrs})
+
+    def unread_attrs(self, config: Config) -> list[str]:
+        read = {attr.name for attr in self.attrs}
+        return [attr.name for attr in config.attrs if attr.name not in read]
+
+    def problems(self, case: Case) -> list[Problem]:
+        """Each kind of check relies on those before it."""
+        return list(self._signature_problems(case)) or list(self.constraints(case)) or list(self._shape_problems(case))
+
+    def _signature_problems(self, case: Case) -> Iterator[Problem]:
+        for section, slots, given in (
+            ("inputs", self.inputs, case.inputs),
+            ("outputs", self.outputs, case.outputs),
+        ):
+            if not sum(not slot.optional for slot in slots) <= len(given) <= len(slots):
+                message = _("The {section} of {operator} are {names}, but the config has {count}.").format(
+                    section=section,
+                    operator=self.name,
+                    names=", ".join(s.name for s in slots),
+                    count=len(given),
+                )
+                yield Problem(message, (section,))
+        for attr in self.attrs:
+            if (value := case.attrs[attr.name]) is not None and (objection := attr.objection(value)):
+                yield case.attr_problem(attr.name, objection)
+
+    def _shape_problems(self, case: Case) -> Iterator[Problem]:
+        for output, shape in zip(case.outputs, self.output_shapes(case), strict=False):
+            if output.shape != shape:
+                message = _("{operator} gives {name} the shape {right}, not {shape}.").format(
+                    operator=self.name,
+                    name=output.name,
+                    right=format_shape(shape),
+                    shape=format_shape(output.shape),
+                )
+                yield Problem(message, (*output.path, "shape"))

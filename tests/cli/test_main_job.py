@@ -1,0 +1,79 @@
+import os
+import shutil
+
+import numpy as np
+import pytest
+
+from tests.configs import rewrite
+
+
+def test_the_vendors_config_computes_three_elements_until_its_count_is_raised(cli, add_custom, tmp_path):
+    ran = cli("run", add_custom, "--json")
+    (result,) = ran.json["results"]
+    comparison = result["outputs"][0]["comparison"]
+    assert (ran.status, comparison["mismatches"], comparison["first_mismatch"]) == (1, 29, [3])
+    assert all(word in " ".join(result["notes"]) for word in ("Assumed", "29 of the 32", "memory"))
+    written = np.fromfile(tmp_path / "debug_workspace/AddCustom/emulator/output/z.bin", "i4")
+    assert written.tolist() == [101, 202, 303] + [0] * 29
+
+    rewrite(add_custom, '"value": 3', '"value": 32')
+    ran = cli("run", add_custom)
+    assert (ran.status, "built-in Add (not your kernel)" in ran.out, "PASS" in ran.out) == (0, True, True)
+
+
+def test_without_a_golden_nothing_is_said_to_pass(cli, add_custom):
+    rewrite(add_custom, '"z.bin"', '""')
+    ran = cli("run", add_custom, "--json")
+    assert (ran.status, ran.json["passed"]) == (0, None)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"gen_data": false,', '"gen_data": false', "config.json:5:5: Expected a comma"),
+        ('"x.bin"', '"gone.bin"', "gone.bin does not exist"),
+        ('"z.bin"', '"gone.bin"', "gone.bin does not exist"),
+        ('"x.bin"', '"short.bin"', "has 64 bytes, but int32 [32] needs 128"),
+        ('"AddCustom"', '"Mystery"', "Mystery is not a built-in operator"),
+        ('"int32"', '"int33"', "Did you mean int32?"),
+        ('"value": 3', '"value": 33', "calCount is more than the 32"),
+    ],
+)
+def test_bad_input_gets_one_message(cli, add_custom, tmp_path, old, new, message):
+    (tmp_path / "short.bin").write_bytes(bytes(64))
+    rewrite(add_custom, old, new)
+    ran = cli("run", add_custom, "--json")
+    assert (ran.status, ran.out, ran.err.count("\n")) == (2, "", 1)
+    assert message in ran.err
+
+
+def test_check_gives_the_place_of_an_error(cli, add_custom):
+    assert cli("check", add_custom).status == 0
+    rewrite(add_custom, '"gen_data": false', '"gen_data": "no"')
+    checked = cli("check", add_custom, "--json")
+    (problem,) = (each for each in checked.json["problems"] if each["severity"] == "error")
+    assert (checked.status, problem["line"], problem["column"]) == (1, 4, 5)
+
+
+def test_compare_two_files(cli, add_custom):
+    assert cli("compare", "z.bin", "z.bin", "--dtype", "int32").status == 0
+    compared = cli("compare", "x.bin", "z.bin", "--dtype", "int32", "--shape", "4x8", "--json")
+    assert (compared.status, compared.json["first_mismatch"]) == (1, [0, 0])
+
+
+def test_compare_takes_the_newest_device_result(cli, add_custom, tmp_path):
+    assert "no result for z" in cli("compare", add_custom).err
+    for backend, source, time in (("cpu", "x.bin", 1000), ("npu", "z.bin", 2000)):
+        folder = tmp_path / "debug_workspace/AddCustom" / backend / "output"
+        folder.mkdir(parents=True)
+        os.utime(shutil.copy(source, folder / "z.bin"), (time, time))
+    newest = cli("compare", add_custom)
+    assert (newest.status, "npu result" in newest.out, "older than its input" in newest.out) == (0, True, True)
+    assert cli("compare", add_custom, "--backend", "cpu").status == 1
+
+
+def test_samples_are_copied_ready_to_run_and_replace_nothing(cli):
+    assert "add_custom" in cli("samples").out.split()
+    assert cli("samples", "mine").status == 0
+    assert "29 of 32" in cli("run", "mine/add_custom/add_custom.json").out
+    assert cli("samples", "mine").status == 2
