@@ -1,0 +1,1 @@
+"""Looking at tensors: the heatmap and the verdict."""

@@ -1,0 +1,1 @@
+"""Editing the config: the tree, its problems, and the file commands."""

@@ -1,0 +1,51 @@
+"""Works the window as a person does: with clicks and keys."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from ascend_gui.window.app import settle
+
+FAIL_COLOUR = (0xFF, 0x1F, 0x5B)
+
+
+def open_files(window, *paths):
+    window.files.open(list(paths))
+    settle(window)
+
+
+def press(window, keys):
+    QTest.keySequence(QApplication.focusWidget() or window, QKeySequence(keys))
+    settle(window)
+
+
+def click(window, widget, point=None):
+    QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=point or widget.rect().center())
+    settle(window)
+
+
+def click_command(window, name):
+    click(window, window.toolbar.widgetForAction(window.commands.actions[name]))
+
+
+def type_in_tree(window, path, column, text):
+    tree = window.editor.tree
+    index = tree.index_of(path, column)
+    tree.scrollTo(index)
+    click(window, tree.viewport(), tree.visualRect(index).center())
+    press(window, "F2")
+    press(window, "Ctrl+A")
+    QTest.keyClicks(QApplication.focusWidget(), text)
+    press(window, "Return")
+
+
+def pixels(widget):
+    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3]
+
+
+def failing_pixels(widget):
+    """Rows and columns."""
+    return np.argwhere((pixels(widget) == FAIL_COLOUR).all(axis=2))
