@@ -2,6 +2,7 @@
 
 from ascend_gui.emulator.copies import DataCopyParams, data_copy
 from ascend_gui.emulator.core import current_core
+from ascend_gui.emulator.cube import *  # noqa: F403
 from ascend_gui.emulator.vector import BinaryRepeatParams, add
 
 __all__ = ["BinaryRepeatParams", "DataCopyParams", "add", "data_copy", "get_block_idx", "get_block_num"]

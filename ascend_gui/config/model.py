@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from ascend_gui.config.document import Document
 from ascend_gui.config.syntax import JsonPath
+from ascend_gui.errors import UserError
 from ascend_gui.tensors.dtypes import DType, find_dtype
+from ascend_gui.tensors.layouts import Layout, layout_of
 from ascend_gui.tensors.shapes import Shape
 
 Direction: TypeAlias = Literal["input", "output"]
@@ -24,6 +27,7 @@ class TensorSpec:
     data_file: str = ""  # of an output, the golden
     value: Any = None  # of a Scalar
     ignore: bool = False
+    original_shape: Shape | None = None
 
     @property
     def is_scalar(self) -> bool:
@@ -34,7 +38,18 @@ class TensorSpec:
         return self.ignore or (self.shape is None and self.value is None)
 
     @property
+    def layout(self) -> Layout | None:
+        """Raises where the shape cannot go with the format."""
+        if self.dtype is None or self.shape is None:
+            return None
+        return layout_of(self.format, self.shape, self.dtype, self.original_shape)
+
+    @property
     def size(self) -> int:
+        """Stored elements, filler included."""
+        with suppress(UserError):
+            if layout := self.layout:
+                return layout.size
         return math.prod(self.shape or ())
 
 
@@ -98,18 +113,22 @@ def _entries(path: JsonPath, items: object) -> Iterator[tuple[JsonPath, dict[str
 
 def _tensor(path: JsonPath, entry: dict[str, Any]) -> TensorSpec:
     is_output = path[0] == "outputs" or (path[0] == "params" and entry.get("param_type") == "output")
-    shape = entry.get("shape")
     return TensorSpec(
         path=path,
         direction="output" if is_output else "input",
         name=_text(entry.get("name")),
         dtype=find_dtype(_text(entry.get("dtype"))),
-        shape=tuple(shape) if isinstance(shape, list) and all(type(size) is int for size in shape) else None,
+        shape=_shape(entry.get("shape")),
         format=_text(entry.get("format")) or "ND",
         data_file=_text(entry.get("data_file")),
         value=entry.get("data_value"),
         ignore=entry.get("ignore") is True,
+        original_shape=_shape(entry.get("ori_shape")),
     )
+
+
+def _shape(value: object) -> Shape | None:
+    return tuple(value) if isinstance(value, list) and all(type(size) is int for size in value) else None
 
 
 def _object(value: object) -> dict[str, Any]:

@@ -91,6 +91,11 @@ def _tensor_problems(document: Document, spec: TensorSpec) -> Iterator[Problem]:
     if not spec.ignore and any(type(size) is not int or size < 0 for size in sizes):
         message = _("The shape of {name} is still to fill in: sizes are whole numbers from 0.")
         yield Problem(message.format(name=spec.name), (*spec.path, "shape"))
+        return
+    try:
+        _layout = spec.layout
+    except UserError as error:
+        yield Problem(str(error), (*spec.path, "shape"))
 
 
 def _file_problems(workspace: Workspace, spec: TensorSpec) -> Iterator[Problem]:

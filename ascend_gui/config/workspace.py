@@ -7,7 +7,7 @@ from pathlib import Path
 from ascend_gui.config.model import Config, TensorSpec
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
-from ascend_gui.tensors.loading import open_tensor
+from ascend_gui.tensors.loading import open_laid_out
 from ascend_gui.tensors.tensor import Tensor
 
 DEFAULT_WORK_DIR = "debug_workspace"
@@ -50,7 +50,7 @@ class Workspace:
         """An input's data, or an output's golden."""
         if not spec.data_file:
             raise UserError(_("{name} has no data_file. Give it one.").format(name=spec.name))
-        return open_tensor(self.data_path(spec), spec.dtype, spec.shape)
+        return open_laid_out(self.data_path(spec), spec.dtype, spec.shape, spec.layout)
 
     def emulator_output(self, spec: TensorSpec) -> Path:
         return self.operator_dirs[0] / "emulator" / "output" / f"{file_name(spec.name)}.bin"

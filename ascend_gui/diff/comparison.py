@@ -26,6 +26,7 @@ class Comparison:
     atol: float  # the largest that was used
     metrics: dict[str, float]
     notes: list[str]
+    block_failures: list[int]  # in each `scan.BLOCK` elements of storage
 
     @property
     def elements(self) -> int:

@@ -1,7 +1,7 @@
 """One pass over a pair, in storage order, gives the verdict and the metrics."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -25,12 +25,12 @@ def compare(actual: Tensor, golden: Tensor, rule: Rule) -> Job[Comparison]:
         notes.append(_("Most elements are slightly off, so small errors that would pass alone fail too."))
         tally = yield from _scan(pair)
     first = None if tally.first is None else coordinates(tally.first, pair.shape)
-    return Comparison(pair, tally.mismatches, first, tally.atol, tally.metrics(), notes)
+    return Comparison(pair, sum(tally.block_failures), first, tally.atol, tally.metrics(), notes, tally.block_failures)
 
 
 @dataclass
 class _Tally:
-    mismatches: int = 0
+    block_failures: list[int] = field(default_factory=list)
     first: int | None = None
     off: int = 0
     counted: int = 0
@@ -49,7 +49,7 @@ class _Tally:
     def add(self, start: int, block: Block, dtype: DType) -> None:
         if self.first is None and block.fails.any():
             self.first = start + int(block.fails.argmax())
-        self.mismatches += int(np.count_nonzero(block.fails))
+        self.block_failures.append(int(np.count_nonzero(block.fails)))
         self.atol = max(self.atol, float(np.max(block.atol)))
         finite = np.isfinite(block.actual) & np.isfinite(block.golden)
         actual, golden, error = (side[finite].astype(np.float64) for side in block[:3])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.emulator.chips import Chip
+from ascend_gui.emulator.chips import KIB, Chip
 from ascend_gui.emulator.memory import Access, Memory
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
@@ -62,7 +62,16 @@ class Device:
 class Core:
     def __init__(self, device: Device, index: int, count: int) -> None:
         self.device, self.chip, self.index, self.count = device, device.chip, index, count
-        self.ub = Memory.blank("UB", self.chip.ub_bytes)
+        self.registers: dict[str, object] = {}
+        self._memories: dict[str, Memory] = {}
+
+    def memory(self, name: str) -> Memory:
+        """UB, L1, L0A, L0B, L0C or BT, the bias table."""
+        if name not in self._memories:
+            chip = self.chip
+            sizes = {"UB": chip.ub_bytes, "L1": chip.l1_bytes, "L0C": chip.l0c_bytes, "BT": KIB}
+            self._memories[name] = Memory.blank(name, sizes.get(name, 64 * KIB))
+        return self._memories[name]
 
     def fault(self, instruction: str, problem: str) -> KernelFault:
         file, line = _kernel_line()

@@ -15,6 +15,7 @@ _COMMON = ("int16", "int32", "float16", "float32")
 ADD_DTYPES = {
     **dict.fromkeys(("A2", "310B", "310P", "X90", "9030"), _COMMON),
     "950": (*_COMMON, "uint16", "uint32", "bfloat16"),
+    "310P-VectorCore": (),
     "910": ("int32", "float16", "float32"),
 }
 

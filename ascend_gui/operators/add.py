@@ -78,7 +78,9 @@ def _run(case: Case, device: Device, inputs: Sequence[Region], outputs: Sequence
         index, cores = asc.get_block_idx(), asc.get_block_num()
         for start in range(tiles * index // cores * tile, tiles * (index + 1) // cores * tile, tile):
             length = min(tile, z.size - start)
-            x_local, y_local, z_local = (Region(current_core().ub, dtype, i * tile_bytes, length) for i in range(3))
+            x_local, y_local, z_local = (
+                Region(current_core().memory("UB"), dtype, i * tile_bytes, length) for i in range(3)
+            )
             z_local.forget()
             asc.data_copy(x_local, x[start:], length)
             asc.data_copy(y_local, y[start:], length)

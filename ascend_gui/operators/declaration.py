@@ -13,6 +13,7 @@ from ascend_gui.emulator.memory import Region
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import DType
+from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import Shape, format_shape
 
 _PYTHON_TYPES = {"int": (int,), "float": (int, float), "bool": (bool,), "string": (str,)}
@@ -61,6 +62,7 @@ class Operand(NamedTuple):
     shape: Shape  # () for a Scalar
     format: str
     value: Any  # None unless a Scalar
+    layout: Layout | None
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ class Operator:
     def bind(self, config: Config) -> Case:
         inputs, outputs = (
             [
-                Operand(spec.path, spec.name, spec.dtype, spec.shape or (), spec.format, spec.value)
+                Operand(spec.path, spec.name, spec.dtype, spec.shape or (), spec.format, spec.value, spec.layout)
                 for spec in specs
                 if spec.dtype and not spec.is_absent
             ]

@@ -4,7 +4,7 @@
 *Values* are arrays that NumPy computes with; floats narrower than float32 widen to it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal, TypeAlias
 
@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ascend_gui.errors import UserError, suggest
 from ascend_gui.i18n import _
+from ascend_gui.tensors.minifloats import ML_DTYPES_NAMES, code_values, nearest_codes
 
 Array: TypeAlias = NDArray[Any]
 BLOCK_BYTES = 32
@@ -50,28 +51,54 @@ class DType:
     def nbytes(self, count: int) -> int:
         return -(-count * self.bits // 8)
 
-    def decode(self, raw: Array) -> Array:
-        """The values of raw elements. May be `raw` itself."""
+    def decode(self, raw: Array, out: Array | None = None) -> Array:
+        """The values of raw elements: `raw` itself, or a new array, or for a narrow float the float32 `out`."""
         if self.kind == "bool":
             return np.not_equal(raw, 0)
+        if self is INT4:
+            return (raw << 4).view(np.int8) >> 4
         if self is BFLOAT16:
             # Spares importing ml_dtypes, which takes longer than most comparisons.
-            return np.left_shift(raw, 16, dtype=np.uint32).view(np.float32)
+            codes = None if out is None else out.view(np.uint32)
+            return np.left_shift(raw, 16, dtype=np.uint32, out=codes).view(np.float32)
         if self is FLOAT16:
-            return _float16_values().take(raw.view(np.uint16), mode="wrap")
+            return _float16_values().take(raw.view(np.uint16), out=out, mode="wrap")
+        if self.kind == "float" and self.bits <= 8:
+            return code_values(self.name, self.bits).take(raw, out=out, mode="wrap")
         return raw
 
     def encode(self, values: ArrayLike) -> Array:
-        """Raw elements, with floats rounded to nearest even."""
+        """Raw elements, with floats rounded to nearest."""
         numbers = np.asarray(values)
         with np.errstate(all="ignore"):
             if self.kind == "bool":
                 return numbers.astype(bool).view(np.uint8)
-            if self is BFLOAT16:
+            if self is INT4:
+                return np.asarray(numbers.astype(np.int8).view(np.uint8) & 0xF)
+            if self.name in ML_DTYPES_NAMES:
                 import ml_dtypes
 
-                return numbers.astype(ml_dtypes.bfloat16).view(np.uint16)
+                return numbers.astype(getattr(ml_dtypes, ML_DTYPES_NAMES[self.name])).view(self.storage)
+            if self.kind == "float" and self.bits <= 8:
+                return nearest_codes(self.name, self.bits, numbers.astype(np.float64))
             return numbers.astype(self.storage)
+
+    def pack(self, raw: Array) -> Array:
+        """The device's bytes. Narrow elements form a little-endian stream of bits (for 6 bits, we assume so)."""
+        if self.bits >= 8:
+            return raw.ravel().view(np.uint8)
+        stream = np.unpackbits(raw.reshape(-1, 1), axis=1, count=self.bits, bitorder="little")
+        return np.packbits(stream, bitorder="little")
+
+    def unpack(self, packed: Array) -> Array:
+        """All the raw elements in these bytes; a ragged end may give up to three too many."""
+        if self.bits >= 8:
+            return packed.view(self.storage)
+        if self.bits == 4:
+            return np.stack([packed & 0xF, packed >> 4], axis=-1).ravel()
+        low, middle, high = np.pad(packed, (0, -packed.size % 3)).reshape(-1, 3).T
+        codes: Array = np.stack([low, low >> 6 | middle << 2, middle >> 4 | high << 4, high >> 2], axis=-1)
+        return codes.ravel() & 0x3F
 
 
 @cache
@@ -96,12 +123,28 @@ INT8, INT16, INT32, INT64 = (_integer(f"int{bits}") for bits in (8, 16, 32, 64))
 UINT8, UINT16, UINT32, UINT64 = (_integer(f"uint{bits}") for bits in (8, 16, 32, 64))
 FLOAT16, FLOAT32, FLOAT64 = (_float(f"float{bits}") for bits in (16, 32, 64))
 BFLOAT16 = DType("bfloat16", "float", 16, np.dtype("uint16"), 8, 7, 2.0**128 - 2.0**120, 2.0**-133)
+INT4 = DType("int4", "int", 4, np.dtype("uint8"), largest=7)
+COMPLEX64, COMPLEX128 = (
+    replace(part, name=f"complex{bits}", kind="complex", bits=bits, storage=np.dtype(f"complex{bits}"))
+    for part, bits in ((FLOAT32, 64), (FLOAT64, 128))
+)
+_MINIFLOATS = (
+    DType("float8_e5m2", "float", 8, np.dtype("uint8"), 5, 2, 57344, 2**-16),
+    DType("float8_e4m3fn", "float", 8, np.dtype("uint8"), 4, 3, 448, 2**-9),
+    DType("float8_e8m0", "float", 8, np.dtype("uint8"), 8, 0, 2.0**127, 2.0**-127),
+    DType("hifloat8", "float", 8, np.dtype("uint8"), 4, 3, 32768, 2**-22),  # its fields vary; these are the widest
+    DType("float6_e3m2", "float", 6, np.dtype("uint8"), 3, 2, 28, 2**-4),
+    DType("float6_e2m3", "float", 6, np.dtype("uint8"), 2, 3, 7.5, 2**-3),
+    DType("float4_e2m1", "float", 4, np.dtype("uint8"), 2, 1, 6, 0.5),
+    DType("float4_e1m2", "float", 4, np.dtype("uint8"), 1, 2, 1.75, 0.25),
+)
 
 DTYPES = {
     dtype.name: dtype
     for dtype in (
         *(FLOAT16, FLOAT32, BFLOAT16, FLOAT64),
         *(INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, BOOL),
+        *(INT4, COMPLEX64, COMPLEX128, *_MINIFLOATS),
     )
 }
 _ALIASES = {
@@ -112,6 +155,7 @@ _ALIASES = {
     "double": "float64",
     "fp64": "float64",
     "bf16": "bfloat16",
+    **{theirs: ours for ours, theirs in ML_DTYPES_NAMES.items()},
 }
 
 

@@ -1,6 +1,7 @@
 """Tensors from raw .bin files, .npy files and arrays."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any, BinaryIO
@@ -13,6 +14,7 @@ from ascend_gui.errors import UserError
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DType, find_dtype
+from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import Shape, checked_rank, format_shape, misfit
 from ascend_gui.tensors.tensor import FileData, Tensor
 
@@ -47,6 +49,11 @@ def from_array(array: ArrayLike, dtype: DType | None = None, shape: Shape | None
     return Tensor(dtype, _reshaped(label, values.shape, shape), native.ravel().view(dtype.storage), label)
 
 
+def open_laid_out(path: Path, dtype: DType | None, shape: Shape | None, layout: Layout | None) -> Tensor:
+    """With a layout, the file holds its storage shape."""
+    return replace(open_tensor(path, dtype, layout.storage if layout else shape), layout=layout)
+
+
 def _open_npy(data: FileData, dtype: DType | None, shape: Shape | None) -> Tensor:
     path = data.path
     try:
@@ -54,14 +61,13 @@ def _open_npy(data: FileData, dtype: DType | None, shape: Shape | None) -> Tenso
             stored_shape, column_major, stored = _npy_header(stream)
             data = FileData(path, data.stamp, stream.tell())
         element = _element_type(path, stored, dtype)
-        tensor = _fitted(data, element, _reshaped(path, stored_shape, shape))
-        if column_major or not stored.isnative:
+        if column_major or not stored.isnative or element.bits < 8:  # NumPy does not pack
             return from_array(np.load(path, allow_pickle=False), element, shape, path.name)
+        return _fitted(data, element, _reshaped(path, stored_shape, shape))
     except (ValueError, TokenError) as error:
         raise UserError(
             _("{file} is a damaged .npy file ({reason}). Save it again.").format(file=path, reason=error)
         ) from error
-    return tensor
 
 
 def _npy_header(stream: BinaryIO) -> tuple[Shape, bool, np.dtype[Any]]:

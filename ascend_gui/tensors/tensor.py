@@ -5,7 +5,7 @@ Files are never mapped: a kernel may shorten its output while we look, and a map
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -16,9 +16,11 @@ from ascend_gui.errors import UserError
 from ascend_gui.files import Stamp, stamp
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array, DType
+from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import Shape
 
 Reader: TypeAlias = Callable[[int, int], Array]
+Derived: TypeAlias = Callable[[], AbstractContextManager[Reader]]  # computes blocks as they are read
 
 
 class FileChanged(UserError):
@@ -37,9 +39,10 @@ class FileData:
 class Tensor:
     dtype: DType
     shape: Shape
-    data: FileData | Array  # an array is flat and raw
+    data: FileData | Array | Derived  # an array is flat and raw
     label: str = ""
     unwritten: Array | None = None  # flat; true where an emulated kernel computed nothing
+    layout: Layout | None = None  # with one, `shape` is its storage shape
 
     @property
     def size(self) -> int:
@@ -53,20 +56,26 @@ class Tensor:
     def reader(self) -> Iterator[Reader]:
         """Gives `read(start, stop)`, for one thread. Its raw result is read-only and lasts until the next call."""
         data = self.data
+        if callable(data):
+            with data() as derived:
+                yield derived
+            return
         if not isinstance(data, FileData):
             yield lambda start, stop: data[start:stop]
             return
-        buffer = np.empty(0, self.dtype.storage)
+        buffer = np.empty(0, np.uint8)
 
         def read(start: int, stop: int) -> Array:
             nonlocal buffer
-            if buffer.size < stop - start:
-                buffer = np.empty(stop - start, self.dtype.storage)
-            block = buffer[: stop - start]
-            stream.seek(data.offset + self.dtype.nbytes(start))
-            if stream.readinto(block.view(np.uint8).data) != block.nbytes:
+            skipped = start % 4 if self.dtype.bits < 8 else 0  # every fourth packed element begins a byte
+            first = self.dtype.nbytes(start - skipped)
+            size = self.dtype.nbytes(stop) - first
+            if buffer.size < size:
+                buffer = np.empty(size, np.uint8)
+            stream.seek(data.offset + first)
+            if stream.readinto(buffer.data[:size]) != size:
                 raise FileChanged(data.path)
-            return block
+            return self.dtype.unpack(buffer[:size])[skipped : skipped + stop - start]
 
         with data.path.open("rb") as stream:
             yield read

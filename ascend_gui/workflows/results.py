@@ -15,7 +15,7 @@ from ascend_gui.errors import UserError
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, stage
-from ascend_gui.tensors.loading import open_tensor
+from ascend_gui.tensors.loading import open_laid_out
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.check import Checked
 
@@ -96,7 +96,7 @@ def device_result(checked: Checked, backend: str | None = None) -> Result:
     outputs = []
     for spec in config.outputs:
         if file := workspace.device_output(spec, backend):
-            outputs.append(Output(spec, open_tensor(file, spec.dtype, spec.shape), file))
+            outputs.append(Output(spec, open_laid_out(file, spec.dtype, spec.shape, spec.layout), file))
         elif spec.data_file and not spec.is_absent:
             raise UserError(
                 _("{folder} holds no result for {name}. Run the kernel first, or give --work-dir.").format(

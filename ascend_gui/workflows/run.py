@@ -67,7 +67,7 @@ def write_outputs(result: Result) -> Result:
             )
         file.parent.mkdir(parents=True, exist_ok=True)
         with replacing(file, durable=False) as stream:
-            stream.write(output.tensor.raw().data)
+            stream.write(output.tensor.dtype.pack(output.tensor.raw()).data)
         outputs.append(replace(output, file=file))
     return replace(result, outputs=outputs)
 
@@ -93,4 +93,5 @@ def _collect(spec: TensorSpec, region: Region, device: Device) -> Tensor:
             "Nothing wrote {count:,} of the {size:,} elements of {name}. They are 0 here, and leftovers on a chip."
         )
         device.note(note.format(count=np.count_nonzero(unwritten), size=spec.size, name=spec.name))
-    return Tensor(region.dtype, spec.shape or (), region.raw[: spec.size], spec.name, unwritten)
+    shape = spec.layout.storage if spec.layout else spec.shape or ()
+    return Tensor(region.dtype, shape, region.raw[: spec.size], spec.name, unwritten, spec.layout)

@@ -1,0 +1,1 @@
+"""Configs from other descriptions of an operator."""
