@@ -2,9 +2,16 @@
 
 import json
 import re
+from collections.abc import Callable
+from functools import partial
+from os.path import commonprefix
+from typing import TypeAlias
 
 from ascend_gui.config.document import Document, Edit
+from ascend_gui.config.model import read_config
 from ascend_gui.config.syntax import JsonPath, Node
+
+Change: TypeAlias = Callable[[Document], Edit]
 
 
 def set_value(document: Document, path: JsonPath, value: object) -> Edit:
@@ -14,6 +21,37 @@ def set_value(document: Document, path: JsonPath, value: object) -> Edit:
     parent = document.root.find(path[:-1])
     assert parent, path
     return _appended(document, parent, f"{_written_like('', path[-1])}: {_written_like('', value)}")
+
+
+def set_attr(document: Document, name: str, dtype: str, value: object) -> Edit:
+    """Adds the attr, and the list of attrs, where they are missing."""
+    entry = {"name": name, "dtype": dtype, "value": value}
+    attrs = document.root.child("attrs")
+    if not attrs or not isinstance(attrs.value, list):
+        return set_value(document, ("attrs",), [entry])
+    for attr in reversed(read_config(document).attrs):
+        if attr.name == name:
+            return combined(
+                document,
+                partial(set_value, path=(*attr.path, "dtype"), value=dtype),
+                partial(set_value, path=(*attr.path, "value"), value=value),
+            )
+    return _appended(document, attrs, _written_like("", entry))
+
+
+def combined(document: Document, *changes: Change) -> Edit:
+    """Several changes, each made to the result of the last, as one undo step."""
+    changed = document
+    for change in changes:
+        changed = changed.apply(change(changed))
+    return difference(document.text, changed.text)
+
+
+def difference(old: str, new: str) -> Edit:
+    """The one span of `old` that must change."""
+    start = len(commonprefix([old, new]))
+    tail = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    return Edit(start, len(old) - tail, new[start : len(new) - tail])
 
 
 def _written_like(old: str, value: object) -> str:

@@ -45,6 +45,11 @@ class Files(QObject):
         except EXPECTED as error:
             self.session.failed.emit(explain(error))
 
+    def start_new(self, document: Document) -> None:
+        """Opens a config that is not on disk yet."""
+        if self.may_discard():
+            self.session.open(document)
+
     def save(self, path: Path | None = None) -> bool:
         if editing := self.window.focusWidget():
             editing.clearFocus()  # commits a field that is still being typed in
