@@ -1,10 +1,10 @@
 """Changes to a config's values, as the smallest edits of its text."""
 
+import bisect
 import json
 import re
 from collections.abc import Callable
 from functools import partial
-from os.path import commonprefix
 from typing import TypeAlias
 
 from ascend_gui.config.document import Document, Edit
@@ -49,9 +49,14 @@ def combined(document: Document, *changes: Change) -> Edit:
 
 def difference(old: str, new: str) -> Edit:
     """The one span of `old` that must change."""
-    start = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    start = _shared(old, new)
+    tail = _shared(old[start:][::-1], new[start:][::-1])
     return Edit(start, len(old) - tail, new[start : len(new) - tail])
+
+
+def _shared(one: str, other: str) -> int:
+    """How many characters both begin with."""
+    return bisect.bisect(range(len(one)), False, key=lambda last: not other.startswith(one[: last + 1]))
 
 
 def _written_like(old: str, value: object) -> str:
