@@ -28,6 +28,18 @@ def stamp(path: Path) -> Stamp:
     return Stamp(status.st_size, status.st_mtime_ns, status.st_ino)
 
 
+def stamp_if_any(path: Path) -> Stamp | None:
+    try:
+        return stamp(path)
+    except (OSError, UserError, ValueError):
+        return None
+
+
+def exists(path: Path) -> bool:
+    """Unlike `Path.exists`, it also answers for a name that is too long or a folder that is closed to us."""
+    return os.path.exists(path)  # noqa: PTH110
+
+
 @contextmanager
 def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     """Write a file whole or not at all, keeping its permissions and any link to it.
@@ -52,5 +64,5 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
             )
         ) from error
     finally:
-        if draft.exists():
+        if exists(draft):
             draft.unlink()

@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
 from ascend_gui import __version__
-from ascend_gui.cli import check, compare, open_window, run, samples
+from ascend_gui.cli import check, compare, convert, generate, open_window, run, samples, vendor_json
 from ascend_gui.i18n import _
 
-COMMANDS = (open_window, check, run, compare, samples)
+COMMANDS = (open_window, check, generate, run, compare, convert, vendor_json, samples)
 
 
 def parse_arguments(argv: Sequence[str]) -> Namespace:

@@ -7,8 +7,9 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from ascend_gui.config.syntax import JsonFault, Node, Parsed, parse
+from ascend_gui.config.syntax import JsonFault, JsonPath, Node, Parsed, parse
 from ascend_gui.errors import UserError
 from ascend_gui.files import replacing, stamp
 from ascend_gui.i18n import _
@@ -47,6 +48,8 @@ class Document:
                     file=path, offset=error.start
                 )
             ) from error
+        if "\0" in text:
+            raise UserError(_("{file} is binary data, not Unicode text. Give a JSON config.").format(file=path))
         return cls(text.removeprefix(BOM), path.absolute(), encoding, BOM if text.startswith(BOM) else "")
 
     def save(self) -> None:
@@ -71,6 +74,16 @@ class Document:
     def root(self) -> Node:
         """A text that cannot be parsed has nothing in it."""
         return self.parsed.root if isinstance(self.parsed, Parsed) else Node(None, 0, 0)
+
+    def value_at(self, path: JsonPath) -> Any:
+        """None where there is no such member."""
+        node = self.root.find(path)
+        return node.value if node else None
+
+    @cached_property
+    def newline(self) -> str:
+        first = re.search(r"\r\n?|\n", self.text)
+        return first[0] if first else "\n"
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -14,6 +14,7 @@ from ascend_gui.tensors.layouts import Layout, layout_of
 from ascend_gui.tensors.shapes import Shape
 
 Direction: TypeAlias = Literal["input", "output"]
+TENSOR_SECTIONS = ("inputs", "outputs", "params")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class TensorSpec:
     @property
     def is_absent(self) -> bool:
         return self.ignore or (self.shape is None and self.value is None)
+
+    @property
+    def is_stored(self) -> bool:
+        """Its data is a file's."""
+        return not self.is_absent and not self.is_scalar
 
     @property
     def layout(self) -> Layout | None:
@@ -88,7 +94,7 @@ def read_config(document: Document) -> Config:
         op_type=_text(top.get("op_type")),
         tensors=tuple(
             _tensor(path, entry)
-            for section in ("inputs", "outputs", "params")
+            for section in TENSOR_SECTIONS
             for path, entry in _entries((section,), top.get(section))
         ),
         attrs=tuple(

@@ -19,10 +19,12 @@ _TOKEN = re.compile(
       | (?P<literal>-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?|true|false|null|NaN|-?Infinity)
       | (?P<comment>//[^\r\n]*|/\*(?s:.*?)\*/)
       | (?P<end>\Z)
-      | (?P<other>(?s:.))
+      | (?P<other>[A-Za-z_]\w*|(?s:.))
     )""",
     re.VERBOSE,
 )
+_WIDE_QUOTES = "“”＂"
+_WIDE_MARKS = dict(zip("，、：［］【】｛｝\u3000\xa0", ",,:[][]{}  ", strict=True))
 
 
 class JsonFault(Exception):
@@ -39,6 +41,7 @@ class Node:
     key: str | int = 0  # in its parent
     key_start: int = 0  # where the whole member begins
     children: list["Node"] = field(default_factory=list)
+    comma: int | None = None  # where the one after this member stands
 
     def child(self, key: str | int) -> "Node | None":
         if isinstance(self.value, list):
@@ -56,6 +59,11 @@ class Node:
         nodes = list(self.along(path))
         return nodes[-1] if len(nodes) > len(path) else None
 
+    def path_at(self, offset: int) -> JsonPath:
+        """Of the deepest member that holds a place in the text."""
+        child = next((child for child in self.children if child.key_start <= offset <= child.end), None)
+        return (child.key, *child.path_at(offset)) if child else ()
+
 
 @dataclass(frozen=True)
 class Parsed:
@@ -71,8 +79,21 @@ def parse(text: str) -> Parsed:
     return Parsed(root, sorted(parser.extras))
 
 
+def with_ascii_marks(text: str) -> str:
+    """Replaces the punctuation of a Chinese keyboard, except within strings and comments."""
+
+    def mended(match: re.Match[str]) -> str:
+        return f'"{match["quoted"]}"' if match["quoted"] is not None else _WIDE_MARKS.get(match[0], match[0])
+
+    sound = r'"(?:[^"\\\r\n]|\\.)*"(?=\s*(?:[,:\]}/，、：］】｝]|\Z))|//.*|/\*(?s:.*?)\*/'
+    quoted = rf'["{_WIDE_QUOTES}](?P<quoted>[^"{_WIDE_QUOTES}\r\n]*)["{_WIDE_QUOTES}]'
+    return re.sub(rf"{sound}|{quoted}|[^\x00-\x7f]", mended, text)
+
+
 class _Parser:
     def __init__(self, text: str) -> None:
+        self.text = text
+        self.last_scalar = 0, 0
         self.tokens = _TOKEN.finditer(text)
         self.extras: list[tuple[int, int]] = []
         self.advance()
@@ -96,6 +117,7 @@ class _Parser:
         return node
 
     def scalar(self) -> Any:
+        self.last_scalar = self.start, self.end
         if self.kind == "string" and "\\" not in self.token:
             return self.token[1:-1]
         try:
@@ -120,10 +142,10 @@ class _Parser:
             child.key, child.key_start = key, key_start
             children.append(child)
             if self.token == ",":
-                comma = self.start, self.end
+                child.comma = self.start
                 self.advance()
                 if self.token == closer:
-                    self.extras.append(comma)
+                    self.extras.append((child.comma, child.comma + 1))
             elif self.token != closer:
                 self.fail(_("a comma or {bracket}").format(bracket=closer))
         value = {child.key: child.value for child in children} if is_object else [c.value for c in children]
@@ -142,12 +164,30 @@ class _Parser:
         return key
 
     def fail(self, expected: str) -> NoReturn:
-        if self.kind == "end":
+        if (quote := self.stray_quote()) is not None:
+            message = _('{mark} is a full-width quote. JSON needs the plain one, ".')
+            raise JsonFault(message.format(mark=self.text[quote]), quote)
+        if self.token == "，":
+            found = _("a full-width comma (，)")
+        elif self.token == "：":
+            found = _("a full-width colon (：)")
+        elif self.kind == "end":
             found = _("the end of the file")
         elif self.token == '"':
             found = _("a string that is never closed")
-        elif self.kind == "other" and not self.token.isascii():
-            found = f"{self.token} ({unicodedata.name(self.token, 'unnamed character').lower()})"
+        elif len(self.token) == 1 and not " " < self.token <= "~":
+            found = f"U+{ord(self.token):04X} {unicodedata.name(self.token, '').lower()}".strip()
         else:
             found = self.token[:30]
         raise JsonFault(_("Expected {expected}, but found {found}.").format(expected=expected, found=found), self.start)
+
+    def stray_quote(self) -> int | None:
+        """One that should have opened a string, or closed it. A string left open swallows the next plain quote."""
+        if self.token == '"':
+            start, suspect = self.start, re.split(r"[\r\n]", self.text[self.start :], maxsplit=1)[0]
+        elif self.last_scalar[1] == self.start and self.token not in (*_WIDE_QUOTES, *_WIDE_MARKS):
+            start, suspect = self.last_scalar[0], self.text[slice(*self.last_scalar)]
+        else:
+            start, suspect = self.start, self.token[:1]
+        quote = re.search(f"[{_WIDE_QUOTES}]", suspect)
+        return start + quote.start() if quote else None

@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
 
 from ascend_gui.config.model import Config, TensorSpec
 from ascend_gui.errors import UserError
+from ascend_gui.files import exists
 from ascend_gui.i18n import _
 from ascend_gui.tensors.loading import open_laid_out
 from ascend_gui.tensors.tensor import Tensor
@@ -20,18 +22,39 @@ def file_name(name: str) -> str:
     return escaped or "%"
 
 
+def base_name(path: str) -> str:
+    """Of a path that was written on any system."""
+    return PureWindowsPath(path).name
+
+
 @dataclass(frozen=True)
 class Workspace:
     config: Config
     folder: Path  # of the config
     work_dir: Path | None = None
 
-    @property
+    @cached_property
     def operator_dirs(self) -> list[Path]:
         """We write to the first. The vendor's tools default to the current folder, so reading tries that too."""
         defaults = [self.folder / DEFAULT_WORK_DIR, Path(DEFAULT_WORK_DIR)]
         roots = dict.fromkeys(root.absolute() for root in ([self.work_dir] if self.work_dir else defaults))
         return [root / file_name(self.config.op_type) for root in roots]
+
+    @property
+    def data_dir(self) -> Path:
+        return self.operator_dirs[0] / "data"
+
+    @property
+    def script(self) -> Path | None:
+        """The one that `gen_data` asks for: beside the config, or else in the current folder."""
+        if not (self.config.gen_data and self.config.data_script):
+            return None
+        beside, here = self.folder / self.config.data_script, Path(self.config.data_script).absolute()
+        return here if exists(here) and not exists(beside) else beside
+
+    def spelling(self, file: Path) -> str:
+        """How this config should name a file: relative where it lies in the config's folder."""
+        return (file.relative_to(self.folder) if file.is_relative_to(self.folder) else file).as_posix()
 
     def candidates(self, spec: TensorSpec) -> list[Path]:
         """Where a `data_file` is looked up, in order."""
@@ -41,15 +64,20 @@ class Workspace:
 
     def data_path(self, spec: TensorSpec) -> Path:
         candidates = self.candidates(spec)
-        return next((path for path in candidates if path.exists()), candidates[0])
+        return next((path for path in candidates if exists(path)), candidates[0])
 
     def has_data(self, spec: TensorSpec) -> bool:
-        return bool(spec.data_file) and self.data_path(spec).exists()
+        return bool(spec.data_file) and exists(self.data_path(spec))
 
     def open(self, spec: TensorSpec) -> Tensor:
         """An input's data, or an output's golden."""
         if not spec.data_file:
             raise UserError(_("{name} has no data_file. Give it one.").format(name=spec.name))
+        if not self.has_data(spec):
+            message = _("{file} does not exist. Check the path.")
+            if spec.direction == "input" or self.script:
+                message = _("{file} does not exist. Check the path, or generate the data.")
+            raise UserError(message.format(file=self.data_path(spec)))
         return open_laid_out(self.data_path(spec), spec.dtype, spec.shape, spec.layout)
 
     def emulator_output(self, spec: TensorSpec) -> Path:
@@ -57,6 +85,6 @@ class Workspace:
 
     def device_output(self, spec: TensorSpec, backend: str) -> Path | None:
         """The vendor's tool names a result after its golden, or else after the tensor."""
-        names = [Path(spec.data_file).name, f"{file_name(spec.name)}.bin"]
+        names = [base_name(spec.data_file), f"{file_name(spec.name)}.bin"]
         paths = (folder / backend / "output" / name for folder in self.operator_dirs for name in names)
         return next((path for path in paths if path.is_file()), None)

@@ -34,7 +34,12 @@ def test_values_are_those_of_pythons_json():
 @pytest.mark.parametrize(
     ("text", "message", "position"),
     [
-        ('{"a": 1，\n"b": 2}', "fullwidth comma", (1, 8)),
+        ('{"a": 1，\n"b": 2}', "full-width comma", (1, 8)),
+        ('{“a": 1}', "full-width quote", (1, 2)),
+        ('{"a”: "b"}', "full-width quote", (1, 4)),
+        ('{"a": "b”,\n"c": 1}', "full-width quote", (1, 9)),
+        ('{"a":\xa01}', "no-break space", (1, 6)),
+        ('{"a": True}', "found True", (1, 7)),
         ('{"a": 1\n "b": 2}', "a comma", (2, 2)),
         ('{"a": "C:\\data"}', "backslash", (1, 10)),
         ("", "end of the file", (1, 1)),

@@ -1,1 +1,57 @@
-"""Configs from other descriptions of an operator."""
+"""Configs made from the vendors' other descriptions of an operator."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from ascend_gui.config.document import Document
+from ascend_gui.config.importers import binary_info, cases, prototypes
+from ascend_gui.config.importers.templates import Malformed, Template
+from ascend_gui.config.syntax import JsonFault
+from ascend_gui.errors import UserError
+from ascend_gui.i18n import _
+
+__all__ = ["Template", "is_template", "read_templates"]
+
+
+def is_template(document: Document) -> bool:
+    return _reader(document) is not None
+
+
+def read_templates(document: Document) -> list[Template]:
+    """One for each operator and each of its combinations of dtypes, formats and shapes."""
+    read = _reader(document)
+    if read is None:
+        raise UserError(_refusal(document))
+    try:
+        templates = list(read(document))
+    except Malformed as error:
+        raise UserError(f"{document.path}: {error}") from error
+    if not templates:
+        raise UserError(_("{file} lists no operator with a case to convert.").format(file=document.path))
+    return templates
+
+
+def _reader(document: Document) -> Callable[[Document], Iterable[Template]] | None:
+    top: Any = document.root.value
+    if isinstance(top, dict) and "op_list" in top:
+        return binary_info.read
+    if isinstance(top, dict) and "op_type" in top:
+        return None
+    if isinstance(top, dict) and "test_cases" in top:
+        return cases.read_profile
+    items = top if isinstance(top, list) else [top]
+    if any(isinstance(item, dict) and "op" in item and "output_desc" in item for item in items):
+        return cases.read if cases.has_shapes(items) else prototypes.read_msopgen
+    return prototypes.read_ops_info if prototypes.is_ops_info(document) else None
+
+
+def _refusal(document: Document) -> str:
+    if isinstance(document.parsed, JsonFault) and document.text.lstrip().startswith(("{", "[", "/")):
+        line, column = document.position(document.parsed.offset)
+        return f"{document.path}:{line}:{column}: {document.parsed}"
+    if document.root.child("op_type"):
+        return _("{file} is a config already. Open or check it as it is.").format(file=document.path)
+    return _(
+        "{file} does not describe an operator. Give a *_param.json, *_binary.json, ops-info, "
+        "msopgen, msopst, acl_op or msprof file."
+    ).format(file=document.path)

@@ -1,0 +1,127 @@
+"""Writing a config's data: inputs from a recipe, and goldens from a result."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.lib import format as npy
+
+from ascend_gui.config.model import TensorSpec
+from ascend_gui.errors import UserError
+from ascend_gui.files import exists, replacing
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job, stage
+from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.generating import Recipe, generated_blocks
+from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.workflows.check import Checked
+
+_BLOCK = 1 << 20
+
+
+@dataclass(frozen=True)
+class Written:
+    files: list[Path]
+    notes: list[str] = field(default_factory=list)
+
+
+def stored_inputs(checked: Checked) -> list[TensorSpec]:
+    return [spec for spec in checked.config.inputs if spec.is_stored]
+
+
+def refuse_unsound(checked: Checked, specs: Sequence[TensorSpec]) -> None:
+    """Only the faults of the text and of these tensors keep their data from being made."""
+    paths = {spec.path for spec in specs}
+    checked.refuse(
+        [
+            error
+            for error in checked.errors
+            if not error.about_data and (not error.path or error.path[:2] in paths or error.path[:3] in paths)
+        ]
+    )
+
+
+def generate_missing(checked: Checked, recipe: Recipe, *, force: bool = False) -> Job[Written]:
+    refuse_unsound(checked, checked.config.inputs)
+    specs = [spec for spec in stored_inputs(checked) if force or not checked.workspace.has_data(spec)]
+    written = yield from generate_inputs(checked, specs, recipe)
+    if len(specs) < len(stored_inputs(checked)):
+        written.notes.append(_("The inputs that exist were kept. Give --force to replace them."))
+    return written
+
+
+def generate_inputs(checked: Checked, specs: Sequence[TensorSpec], recipe: Recipe) -> Job[Written]:
+    """Replaces what is there. Nothing is written unless every one of them can be."""
+    refuse_unsound(checked, specs)
+    plans: dict[Path, tuple[TensorSpec, Iterator[Array]]] = {}
+    for spec in specs:
+        assert spec.dtype
+        blocks = generated_blocks(recipe, spec.dtype, spec.size, spec.name, spec.layout)
+        first, _blocks = plans.setdefault(target(checked, spec), (spec, blocks))
+        if (first.dtype, first.size) != (spec.dtype, spec.size):
+            message = _("{one} and {other} name the same file, but differ in dtype or size. Give each its own.")
+            raise UserError(message.format(one=first.name, other=spec.name))
+    for number, (file, (spec, blocks)) in enumerate(plans.items()):
+        yield from stage(_write(file, spec, blocks), number / len(plans), (number + 1) / len(plans))
+    workspace = checked.workspace
+    stale = [spec.data_file for spec in checked.config.outputs if plans and workspace.has_data(spec)]
+    note = _("The goldens are stale now, since they belong to other inputs: {files}.").format(files=", ".join(stale))
+    return Written(list(plans), [note] if stale else [])
+
+
+def save_golden(checked: Checked, spec: TensorSpec, tensor: Tensor) -> Job[Written]:
+    file = target(checked, spec)
+    with tensor.reader() as read:
+        blocks = (read(start, min(start + _BLOCK, tensor.size)) for start in range(0, tensor.size, _BLOCK))
+        yield from _write(file, spec, blocks)
+    return Written([file])
+
+
+def target(checked: Checked, spec: TensorSpec) -> Path:
+    """Where the lookup tries first. A config may be a stranger's, so it cannot lead us just anywhere."""
+    workspace = checked.workspace
+    if not spec.data_file:
+        raise UserError(_("{name} has no data_file. Give it one.").format(name=spec.name))
+    file = workspace.candidates(spec)[0]
+    real = file.resolve()
+    if not any(real.is_relative_to(folder.resolve()) for folder in (workspace.folder, *workspace.operator_dirs)):
+        message = _(
+            "{file} lies outside the config's folder and the work folder, so it is not written. "
+            "Give {name} a data_file inside one of them."
+        )
+        raise UserError(message.format(file=real, name=spec.name))
+    others = (other for other in checked.config.tensors if other.direction != spec.direction and other.data_file)
+    name = Path(spec.data_file).name
+    rivals = [workspace.candidates(other)[0] for other in others if Path(other.data_file).name == name]
+    if real in (path.resolve() for path in (checked.document.path, *rivals)):
+        message = _("{file} has another use in this config, so it is not written. Give {name} a data_file of its own.")
+        raise UserError(message.format(file=file, name=spec.name))
+    return file
+
+
+def _write(file: Path, spec: TensorSpec, blocks: Iterator[Array]) -> Job[None]:
+    assert spec.dtype
+    free, needed = shutil.disk_usage(next(filter(exists, file.parents))).free, spec.dtype.nbytes(spec.size)
+    if needed > free:
+        message = _("{file} needs {needed:,} bytes, but its disk has {free:,} free. Use a smaller shape.")
+        raise UserError(message.format(file=file, needed=needed, free=free))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(file, durable=False) as stream:
+        if file.suffix.lower() == ".npy":
+            _begin_npy(stream, spec)
+        done = 0
+        for raw in blocks:
+            stream.write(raw.tobytes() if file.suffix.lower() == ".npy" else spec.dtype.pack(raw).data)
+            done += raw.size
+            yield done / spec.size
+
+
+def _begin_npy(stream: BinaryIO, spec: TensorSpec) -> None:
+    """A dtype that NumPy lacks is saved as its codes."""
+    assert spec.dtype
+    stored = np.dtype(bool) if spec.dtype.kind == "bool" else spec.dtype.storage
+    shape = spec.layout.storage if spec.layout else spec.shape
+    npy.write_array_header_1_0(stream, {"descr": stored.str, "fortran_order": False, "shape": shape})

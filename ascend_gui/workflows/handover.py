@@ -1,0 +1,71 @@
+"""Taking a config elsewhere: to another folder, or to ascendebug."""
+
+import filecmp
+import itertools
+import shlex
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ascend_gui.config.document import Edit
+from ascend_gui.config.edits import set_values
+from ascend_gui.config.syntax import JsonPath
+from ascend_gui.config.workspace import Workspace
+from ascend_gui.emulator.chips import Chip
+from ascend_gui.files import exists, replacing
+from ascend_gui.workflows.check import Checked
+
+
+def keep_files_found(checked: Checked, folder: Path, *, copy: bool) -> Edit:
+    """The edit with which a config, once saved in `folder`, still finds its files.
+
+    With `copy`, those in its old folder, which is about to vanish, are copied beside it. No file is replaced.
+    """
+    old = checked.workspace
+    moved = replace(old, folder=folder)
+    values: dict[JsonPath, object] = {}
+    for (path, before), (_path, after) in zip(_files(checked, old), _files(checked, moved), strict=True):
+        if not before.is_file():
+            continue
+        if copy and before.is_relative_to(old.folder):
+            if (kept := _copied(before, folder)) != after:
+                values[path] = moved.spelling(kept)
+        elif not (exists(after) and after.samefile(before)) and not (old.config.gen_data and path[-1] == "data_file"):
+            values[path] = before.as_posix()
+    return set_values(checked.document, values)
+
+
+def _files(checked: Checked, workspace: Workspace) -> Iterator[tuple[JsonPath, Path]]:
+    config = workspace.config
+    for spec in config.tensors:
+        if spec.data_file:
+            yield (*spec.path, "data_file"), workspace.data_path(spec)
+    if config.data_script:
+        yield ("data_script",), workspace.folder / config.data_script
+    if config.kernel_source:
+        path = "kernel_info", "kernel_source"
+        is_listed = isinstance(checked.document.value_at(path), list)
+        yield (*path, 0) if is_listed else path, workspace.folder / config.kernel_source
+
+
+def _copied(file: Path, folder: Path) -> Path:
+    names = itertools.chain([file.name], (f"{file.stem}_{number}{file.suffix}" for number in itertools.count(2)))
+    copies = (folder / name for name in names)
+    copy = next(each for each in copies if not exists(each) or filecmp.cmp(file, each, shallow=False))
+    if not exists(copy):
+        with file.open("rb") as source, replacing(copy) as stream:
+            shutil.copyfileobj(source, stream)
+    return copy
+
+
+def ascendebug_command(checked: Checked, chip: Chip | None) -> str:
+    """Quoted for a POSIX shell, since ascendebug runs on Linux. Its results land where we look for them."""
+    words = ["ascendebug", "kernel", "--backend", "cpu", "--json-file", checked.document.path.as_posix()]
+    words += ["--work-dir", checked.workspace.operator_dirs[0].parent.as_posix()]
+    if checked.document.root.child("params"):
+        words += ["--repo-type", "minimalist"]
+    if chip and chip.name.startswith(("Ascend", "Kirin")):
+        version = chip.name.replace("310P-VectorCore", "310P3 --core-type VectorCore")
+        words += ["--chip-version", *(version.lower() if version.startswith("Kirin") else version).split()]
+    return shlex.join(words)
