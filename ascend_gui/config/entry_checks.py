@@ -17,17 +17,15 @@ from ascend_gui.tensors.dtypes import DTYPES, dtype_named
 from ascend_gui.tensors.layouts import FORMATS, format_named
 from ascend_gui.tensors.shapes import checked_rank
 
+# Spellings that are right, in the vendor's operators, for things that we lack.
 _UNREADABLE = ("complex32", "uint1")
+_UNFOLDED = ("C1HWNCOC0", "FRACTAL_Z_C04", "NC1HWC0_C04", "FRACTAL_ZN_LSTM", "FRACTAL_ZN_RNN", "ND_RNN_BIAS")
 
 
 def tensor_problems(document: Document, workspace: Workspace, spec: TensorSpec) -> Iterator[Problem]:
     entry = document.value_at(spec.path)
     yield from _dtype_problems(spec, entry["dtype"])
-    try:
-        format_named(spec.format)
-    except UserError as error:
-        path = (*spec.path, "format")
-        yield Problem(str(error), path, fixes=_respelling(path, spec.format, (*FORMATS, "NZ")))
+    yield from _format_problems(spec)
     if not spec.ignore:
         yield from _shape_problems(workspace, spec, entry["shape"])
     yield from _presence_problems(spec, entry)
@@ -56,6 +54,18 @@ def _dtype_problems(spec: TensorSpec, spelling: str) -> Iterator[Problem]:
             yield Problem(message, path, "warning", fixes=(setting_fix(path, dtype.name),))
 
 
+def _format_problems(spec: TensorSpec) -> Iterator[Problem]:
+    path = (*spec.path, "format")
+    if spec.format.upper() in _UNFOLDED:
+        message = _("Ascend GUI does not know the layout {format}, so it takes the shape as the stored one.")
+        yield Problem(message.format(format=spec.format), path, "warning")
+        return
+    try:
+        format_named(spec.format)
+    except UserError as error:
+        yield Problem(str(error), path, fixes=_respelling(path, spec.format, (*FORMATS, "NZ")))
+
+
 def _shape_problems(workspace: Workspace, spec: TensorSpec, sizes: list[Any] | None) -> Iterator[Problem]:
     path = (*spec.path, "shape")
     if sizes and spec.shape is None:  # the schema takes 8.0 for a whole number
@@ -77,7 +87,7 @@ def _presence_problems(spec: TensorSpec, entry: dict[str, Any]) -> Iterator[Prob
     if entry.get("param_type") == "required" and spec.ignore:
         message = _("{name} is required, so ignore may not be true.").format(name=spec.name)
         yield Problem(message, ignore, fixes=(setting_fix(ignore, False), setting_fix(param_type, "optional")))
-    elif entry.get("param_type") == "required" and spec.is_absent:
+    elif entry.get("param_type") == "required" and entry["shape"] is None and spec.value is None:
         message = _("{name} is required, but has neither a shape nor a data_value.").format(name=spec.name)
         yield Problem(message, (*spec.path, "shape"), "warning", fixes=(setting_fix(param_type, "optional"),))
     if spec.value is not None and (spec.shape is not None or spec.data_file or spec.direction == "output"):

@@ -29,7 +29,7 @@ def untidy(value, rng):
     """JSON as people leave it. Comments stand only between the members of the top three levels."""
 
     def gap(depth):
-        comments = [" /* {} */ ".format(rng.random()), f" // {rng.random()}\r\n"] if depth < 2 else []
+        comments = [f" /* {rng.random()} */ ", f" // {rng.random()}\r\n"] if depth < 2 else []
         return rng.choice(["", " ", "\r\n\t", "\r\n    ", *comments])
 
     def text(value, depth):
