@@ -1,11 +1,24 @@
-"""DataCopy. Unlike vector strides, its strides are gaps from the end of one piece to the start of the next."""
+"""DataCopy and DataCopyPad. Unlike vector strides, theirs are gaps from the end of one piece to the next."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from typing import Any
 
-from ascend_gui.emulator.core import current_core
+import numpy as np
+
+from ascend_gui.emulator.core import Core, current_core
 from ascend_gui.emulator.memory import Access, Region
-from ascend_gui.emulator.patterns import Pattern, Pieces, Span
+from ascend_gui.emulator.operands import overlap_fault, require_one_dtype, require_tensors, shares_bytes
+from ascend_gui.emulator.patterns import Grid, Pattern, Pieces, Span
+from ascend_gui.emulator.support import dtypes, require_family, support
+from ascend_gui.emulator.tensors import scalar_raw
+from ascend_gui.emulator.trace import with_filler
 from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import BFLOAT16, UINT8, DType
+
+PLAIN_DTYPES = dtypes("bool s4 b8 H b64 f64")  # DataCopy takes these on every chip
+_PADDED = support("bool b8 H bf16 b64 f64 c64 fp8 | bool b8 H bf16 b64 f64 | bool b8 H bf16 | | | ")
+_ROUTES = {("GM", "UB"), ("UB", "GM"), ("UB", "UB"), ("GM", "L1"), ("L1", "GM"), ("L1", "BT")}
+_ROUTES |= {("UB", "L1"), ("L1", "UB")}
 
 
 @dataclass
@@ -16,24 +29,142 @@ class DataCopyParams:
     dst_stride: int = 0
 
 
-def data_copy(dst: Region, src: Region, count: int | DataCopyParams) -> None:
-    core, per_block = current_core(), src.dtype.per_block
-    if dst.dtype is not src.dtype:
-        raise core.fault("DataCopy", _("its operands must have one dtype."))
-    patterns: list[Pattern]
-    if isinstance(count, DataCopyParams):
-        for name, value in asdict(count).items():
-            core.require_range("DataCopy", name, value, 0, 4095 if name == "block_count" else 65535)
-        patterns = [
-            Pieces(count.block_count, count.block_len * per_block, (count.block_len + gap) * per_block)
-            for gap in (count.dst_stride, count.src_stride)
-        ]
+@dataclass
+class DataCopyExtParams(DataCopyParams):
+    rsv: int = 0
+
+
+@dataclass
+class DataCopyPadParams:
+    is_pad: bool = False
+    left_padding: int = 0
+    right_padding: int = 0
+    padding_value: Any = 0
+
+
+@dataclass
+class DataCopyPadExtParams:
+    dtype: DType | None = None
+    is_pad: bool = False
+    left_padding: int = 0
+    right_padding: int = 0
+    padding_value: Any = 0
+
+
+def data_copy(
+    dst: Region, src: Region, count: Any = None, *, repeat_params: Any = None, intri_params: Any = None
+) -> None:
+    """The third argument is a count of elements, a DataCopyParams, or a record that does its own copy."""
+    how = intri_params or repeat_params or count
+    if hasattr(how, "copy") and not isinstance(how, np.generic):
+        how.copy(dst, src)
+        return
+    core, dtype = current_core(), src.dtype
+    route = _route(core, "DataCopy", dst, src)
+    if route == ("UB", "UB"):
+        require_family(core, "DataCopy", _("a copy from UB to UB"), "950", "A2", "310P", "910")
+    if dtype not in PLAIN_DTYPES and "UB" in route:
+        require_family(core, "DataCopy", dtype.name, "950", *(("A2", "310B") if dtype is BFLOAT16 else ()))
+    per_block, patterns = dtype.per_block, list[Pattern]()
+    if isinstance(how, DataCopyParams):
+        _require_limits(core, "DataCopy", how, 65535, 65535)
+        length = int(how.block_len) * per_block
+        for gap in (how.dst_stride, how.src_stride):
+            patterns.append(Pieces(int(how.block_count), length, length + int(gap) * per_block))
     else:
-        core.require_range("DataCopy", "count", count, 0, 2**32 - 1)
-        if dropped := count % per_block:
+        core.require_range("DataCopy", "count", how, 0, 2**32 - 1)
+        if dropped := how % per_block:
             note = _("DataCopy moves whole 32-byte blocks, so it dropped the last {dropped} of {count} elements.")
-            core.device.note(note.format(dropped=dropped, count=count))
-        patterns = [Span(count - dropped)] * 2
+            core.device.note(note.format(dropped=dropped, count=how))
+        patterns = [Span(int(how - dropped))] * 2
     target, source = Access(dst, patterns[0]), Access(src, patterns[1])
-    core.issue("DataCopy", (target,), (source,), count)
+    core.issue("DataCopy", (target,), (source,), how)
+    if dst.memory is src.memory and dst.address != src.address and shares_bytes(target, source):
+        raise overlap_fault(core, "DataCopy", target, source)
     target.write(source.read(), source.defined())
+
+
+def set_pad_value(padding_value: Any) -> None:
+    core = current_core()
+    require_family(core, "SetPadValue", "SetPadValue", "950", "A2", "310B")
+    core.issue("SetPadValue", (), (), padding_value)
+    core.registers["pad_value"] = padding_value
+
+
+def data_copy_pad(
+    dst: Region,
+    src: Region,
+    data_copy_params: DataCopyParams,
+    pad_params: DataCopyPadParams | DataCopyPadExtParams | None = None,
+) -> None:
+    """`block_len` and the stride in global memory count bytes; the stride in UB counts blocks."""
+    name, core, params, dtype = "DataCopyPad", current_core(), data_copy_params, src.dtype
+    inward = _route(core, name, dst, src, {("GM", "UB"), ("UB", "GM")}) == ("GM", "UB")
+    _PADDED.require(core, name, dtype)
+    size, pad = dtype.sizeof(), pad_params or DataCopyPadParams()
+    limits = (2**21 - 1, 2**32 - 1) if isinstance(params, DataCopyExtParams) else (65535, 65535)
+    _require_limits(core, name, params, *limits, rereads=inward and core.chip.family == "950")
+    if params.block_len % size:
+        problem = _("block_len is {length} bytes, which is not a whole number of {dtype} elements.")
+        raise core.fault(name, problem.format(length=params.block_len, dtype=dtype))
+    for key in ("left_padding", "right_padding"):
+        core.require_range(name, key, getattr(pad, key), 0, dtype.per_block if inward else 0)
+    rows, length, left = int(params.block_count), int(params.block_len) // size, int(pad.left_padding)
+    row = left + length + int(pad.right_padding)
+    row += -row % dtype.per_block
+    global_gap, local_gap = map(int, (params.src_stride, params.dst_stride)[:: 1 if inward else -1])
+    pitch = row + local_gap * dtype.per_block
+    near = Access(dst if inward else src, Grid((rows, length), (pitch, 1), left))
+    far = Access(src if inward else dst, Grid((rows, length), (length + global_gap // size, 1)))
+    if global_gap % size and rows > 1:  # the pieces do not lie on whole elements, so both sides go by bytes
+        shape = rows, length * size
+        near = Access(near.region.typed(UINT8), Grid(shape, (pitch * size, 1), left * size))
+        far = Access(far.region.typed(UINT8), Grid(shape, (length * size + global_gap, 1)))
+    if not inward:
+        core.issue(name, (far,), (near,), params)
+        far.write(near.read(), near.defined())
+        return
+    margins = (0, left), (left + length, row - left - length)
+    fillers = [Access(dst, Grid((rows, width), (pitch, 1), start)) for start, width in margins if width and length]
+    core.issue(name, (near, *fillers), (far,), params, pad, flow=with_filler)
+    near.write(far.read(), far.defined())
+    for filler in fillers:
+        _pad(core, filler, Access(dst, Grid((rows, 1), (pitch, 1), left)), pad)
+
+
+def _pad(core: Core, filler: Access, firsts: Access, pad: DataCopyPadParams | DataCopyPadExtParams) -> None:
+    dtype = filler.region.dtype
+    if not pad.left_padding and not pad.right_padding:
+        if pad.is_pad:
+            core.device.note(
+                _(
+                    "DataCopyPad with isPad and no padding fills the rest of the block with the first element here. "
+                    "The vendor's pages disagree: it may be paddingValue."
+                )
+            )
+        filler.write(firsts.read(), firsts.defined())
+        return
+    value = pad.padding_value if pad.is_pad else core.registers.get("pad_value")
+    if dtype.bits == 64 and value:
+        raise core.fault("DataCopyPad", _("the padding value of a 64-bit type must be 0."))
+    filler.write(scalar_raw(core, "DataCopyPad", value or 0, dtype), value is not None)
+
+
+def _route(
+    core: Core, instruction: str, dst: Region, src: Region, routes: set[tuple[str, str]] = _ROUTES
+) -> tuple[str, str]:
+    require_tensors(core, instruction, dst, src)
+    start, end = ("GM" if operand.memory.is_global else operand.memory.name for operand in (src, dst))
+    if (start, end) not in routes:
+        raise core.fault(instruction, _("it does not copy from {start} to {end}.").format(start=start, end=end))
+    require_one_dtype(core, instruction, dst, src)
+    return start, end
+
+
+def _require_limits(
+    core: Core, instruction: str, params: DataCopyParams, length: int, stride: int, *, rereads: bool = False
+) -> None:
+    core.require_range(instruction, "block_count", params.block_count, 0, 4095)
+    core.require_range(instruction, "block_len", params.block_len, 0, length)
+    core.require_range(instruction, "src_stride", params.src_stride, -params.block_len if rereads else 0, stride)
+    core.require_range(instruction, "dst_stride", params.dst_stride, 0, stride)

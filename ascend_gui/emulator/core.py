@@ -1,21 +1,26 @@
-"""A device, its cores, and the trace of what they did."""
+"""A device and its cores."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
+from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ascend_gui.emulator.chips import KIB, Chip
-from ascend_gui.emulator.memory import Access, Memory
+from ascend_gui.emulator.memory import Access, Memory, Region
+from ascend_gui.emulator.trace import Flow, Trace, in_proportion
+from ascend_gui.emulator.trace import Record as Record
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
-from ascend_gui.tensors.dtypes import BLOCK_BYTES
+from ascend_gui.tensors.dtypes import BLOCK_BYTES, DType
 
+MAX_RECORDS = 250_000  # so that an endless loop does not fill the memory
+MAX_NOTES = 50
 _EMULATOR_FOLDER = str(Path(__file__).parent)
 _running: ContextVar["Core"] = ContextVar("core")
 
@@ -23,27 +28,26 @@ _running: ContextVar["Core"] = ContextVar("core")
 class KernelFault(UserError):
     """The kernel did what the hardware forbids."""
 
-
-class Record(NamedTuple):
-    """One instruction: addresses and arguments, never values. Replaying the run gives those."""
-
-    name: str  # as in Ascend C
-    core: int
-    source: tuple[str, int]  # the kernel's file and line
-    writes: tuple[Access, ...]
-    reads: tuple[Access, ...]
-    arguments: tuple[object, ...]  # those that follow the tensors in the Ascend C call
+    instruction = ""
+    problem = ""  # the cause alone
 
 
 @dataclass
 class Device:
     chip: Chip
-    trace: list[Record] = field(default_factory=list)
+    trace: Trace = field(default_factory=Trace)
     notes: list[str] = field(default_factory=list)
+    cores: int | None = None  # how many the user asked for
+    # Called with (step, record, done), before and after each instruction moves its data.
+    observer: Callable[[int, Record, bool], object] | None = None
+    steps: int = 0
+    _observed: Record | None = None
 
     def note(self, message: str) -> None:
         """Tell the user, once, of something silent, assumed or unknown."""
-        if message not in self.notes:
+        if len(self.notes) == MAX_NOTES:
+            self.notes.append(_("Further notes were left out."))
+        elif len(self.notes) < MAX_NOTES and message not in self.notes:
             self.notes.append(message)
 
     def launch(self, cores: int, kernel: Callable[[], Iterator[object] | None]) -> Job[None]:
@@ -53,16 +57,35 @@ class Device:
             try:
                 with np.errstate(all="ignore"):
                     for _pause in kernel() or ():
+                        self.settle()
                         yield index / cores
+                self.settle()
             finally:
                 _running.reset(token)
             yield (index + 1) / cores
+
+    def record(self, record: Record) -> None:
+        if self.observer:
+            self.settle()
+            self.observer(self.steps, record, False)
+            self._observed = record
+        if self.steps < MAX_RECORDS:
+            self.trace.append(record)
+        elif self.steps == MAX_RECORDS:
+            self.note(_("The trace holds only the first {count:,} instructions.").format(count=MAX_RECORDS))
+        self.steps += 1
+
+    def settle(self) -> None:
+        """Tell the observer that the last instruction is done."""
+        if self.observer and (record := self._observed):
+            self._observed = None
+            self.observer(self.steps - 1, record, True)
 
 
 class Core:
     def __init__(self, device: Device, index: int, count: int) -> None:
         self.device, self.chip, self.index, self.count = device, device.chip, index, count
-        self.registers: dict[str, object] = {}
+        self.registers: dict[str, Any] = {}
         self._memories: dict[str, Memory] = {}
 
     def memory(self, name: str) -> Memory:
@@ -73,34 +96,70 @@ class Core:
             self._memories[name] = Memory.blank(name, sizes.get(name, 64 * KIB))
         return self._memories[name]
 
-    def fault(self, instruction: str, problem: str) -> KernelFault:
+    def fault(self, instruction: str, problem: str, advice: str = "") -> KernelFault:
         file, line = _kernel_line()
-        return KernelFault(
-            _("{instruction} on core {core} ({file}:{line}): {problem}").format(
-                instruction=instruction, core=self.index, file=Path(file).name, line=line, problem=problem
-            )
+        message = _("{instruction} on core {core} ({file}:{line}): {problem}").format(
+            instruction=instruction, core=self.index, file=Path(file).name, line=line, problem=problem
         )
+        fault = KernelFault(f"{message} {advice}".rstrip())
+        fault.instruction, fault.problem = instruction, problem
+        return fault
 
     def require_range(self, instruction: str, name: str, value: int, low: int, high: int) -> None:
+        if not isinstance(value, int | np.integer):
+            raise self.fault(instruction, _("{name} is {value!r}, not a whole number.").format(name=name, value=value))
         if not low <= value <= high:
             problem = _("{name} is {value}, outside {low} to {high}.")
             raise self.fault(instruction, problem.format(name=name, value=value, low=low, high=high))
 
     def issue(
-        self, instruction: str, writes: tuple[Access, ...], reads: tuple[Access, ...], *arguments: object
+        self,
+        instruction: str,
+        writes: tuple[Access, ...],
+        reads: tuple[Access, ...],
+        *arguments: object,
+        flow: Flow = in_proportion,
+        write_alignment: int = BLOCK_BYTES,
+        read_alignment: int = BLOCK_BYTES,
     ) -> None:
         """Check an instruction's addresses and record it. The caller then moves the data."""
-        for region, pattern in writes + reads:
-            if not region.memory.is_global and region.address % BLOCK_BYTES:
-                problem = _("an operand starts at byte {address} of {memory}, which is not a multiple of 32.")
-                raise self.fault(instruction, problem.format(address=region.address, memory=region.memory.name))
+        writes = self._checked(instruction, writes, write_alignment)
+        reads = self._checked(instruction, reads, read_alignment)
+        for argument in arguments:
+            if type(argument) is not int:
+                arguments = tuple(map(_snapshot, arguments))
+                break
+        self.device.record(Record(instruction, self.index, _kernel_line(), writes, reads, arguments, flow))
+
+    def _checked(self, instruction: str, accesses: tuple[Access, ...], alignment: int) -> tuple[Access, ...]:
+        checked = accesses
+        for region, pattern in accesses:
             if pattern.extent() > region.size:
                 problem = _("it reaches element {last:,} of a tensor in {memory} that has {size:,}.")
                 raise self.fault(
                     instruction,
                     problem.format(last=pattern.extent() - 1, memory=region.memory.name, size=region.size),
                 )
-        self.device.trace.append(Record(instruction, self.index, _kernel_line(), writes, reads, arguments))
+            if region.memory.is_global:
+                self._note_overrun(instruction, region, pattern.extent())
+                # A GlobalTensor can be pointed elsewhere later.
+                checked = tuple(Access(Region(r.memory, r.dtype, r.address, r.size), p) for r, p in accesses)
+            elif region.address % alignment:
+                problem = _("an operand starts at byte {address} of {memory}, which is not a multiple of {size}.")
+                raise self.fault(
+                    instruction, problem.format(address=region.address, memory=region.memory.name, size=alignment)
+                )
+        return checked
+
+    def _note_overrun(self, instruction: str, region: Region, extent: int) -> None:
+        if region.declared is not None and extent > max(region.declared, 0):
+            file, line = _kernel_line()
+            note = _(
+                "{instruction} ({file}:{line}) goes past the end of its GlobalTensor in {name}; no chip checks it."
+            )
+            self.device.note(
+                note.format(instruction=instruction, file=Path(file).name, line=line, name=region.memory.name)
+            )
 
 
 def current_core() -> Core:
@@ -110,8 +169,21 @@ def current_core() -> Core:
         raise KernelFault(_("Instructions run only inside a kernel that has been launched.")) from None
 
 
+def _snapshot(argument: object) -> object:
+    """Kernels change and reuse their parameter records and masks."""
+    if type(argument) is list:
+        return argument.copy()
+    if not hasattr(argument, "__dataclass_fields__") or isinstance(argument, DType):
+        return argument
+    if list in map(type, getattr(argument, "__dict__", {"": []}).values()):
+        return deepcopy(argument)
+    twin = object.__new__(type(argument))  # several times as fast as `copy`
+    vars(twin).update(vars(argument))
+    return twin
+
+
 def _kernel_line() -> tuple[str, int]:
     frame = sys._getframe(2)
-    while frame.f_back and frame.f_code.co_filename.startswith(_EMULATOR_FOLDER):
+    while frame.f_code.co_filename.startswith(_EMULATOR_FOLDER) and frame.f_back:
         frame = frame.f_back
     return frame.f_code.co_filename, frame.f_lineno

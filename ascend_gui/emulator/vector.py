@@ -55,7 +55,9 @@ def add(
         core.require_range("Add", name, value, int(name == "dst_blk_stride"), 255)
     strides = list(params.values())
     bits = _lane_bits(core, mask, BLOCKS_PER_REPEAT * dtype.per_block)
-    lanes = [Lanes(bits, repeat_times, dtype.per_block, strides[i], strides[i + 3]) for i in range(3)]
+    lanes = [
+        Lanes(bits, repeat_times, dtype.per_block, strides[i], strides[i + 3], 8 * dtype.per_block) for i in range(3)
+    ]
     target, *sources = map(Access, operands, lanes)
     core.issue("Add", (target,), tuple(sources), mask, repeat_times, repeat_params)
     for repeat in range(repeat_times):  # in order, since a repeat may read what the last one wrote

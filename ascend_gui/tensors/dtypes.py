@@ -33,8 +33,8 @@ class DType:
     def __repr__(self) -> str:
         return self.name
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return dtype_named, (self.name,)  # stays one object per type across processes
+    def __reduce__(self) -> str | tuple[object, ...]:
+        return "BIT" if self is BIT else (dtype_named, (self.name,))  # stays one object per type across processes
 
     @property
     def is_integral(self) -> bool:
@@ -87,13 +87,21 @@ class DType:
         """The device's bytes. Narrow elements form a little-endian stream of bits (for 6 bits, we assume so)."""
         if self.bits >= 8:
             return raw.ravel().view(np.uint8)
+        if self.bits == 1:
+            return np.packbits(raw, bitorder="little")
+        if self.bits == 4:
+            packed = raw.ravel()[::2] & 0xF
+            packed[: raw.size // 2] |= raw.ravel()[1::2] << 4
+            return packed
         stream = np.unpackbits(raw.reshape(-1, 1), axis=1, count=self.bits, bitorder="little")
         return np.packbits(stream, bitorder="little")
 
     def unpack(self, packed: Array) -> Array:
-        """All the raw elements in these bytes; a ragged end may give up to three too many."""
+        """All the raw elements in these bytes; a ragged end may give a few too many."""
         if self.bits >= 8:
             return packed.view(self.storage)
+        if self.bits == 1:
+            return np.unpackbits(packed, bitorder="little")
         if self.bits == 4:
             return np.stack([packed & 0xF, packed >> 4], axis=-1).ravel()
         low, middle, high = np.pad(packed, (0, -packed.size % 3)).reshape(-1, 3).T
@@ -119,6 +127,7 @@ def _float(name: str) -> DType:
 
 
 BOOL = DType("bool", "bool", 8, np.dtype("uint8"), largest=1)
+BIT = DType("bit", "bool", 1, np.dtype("uint8"), largest=1)  # what Compare writes and Select reads; no tensor has it
 INT8, INT16, INT32, INT64 = (_integer(f"int{bits}") for bits in (8, 16, 32, 64))
 UINT8, UINT16, UINT32, UINT64 = (_integer(f"uint{bits}") for bits in (8, 16, 32, 64))
 FLOAT16, FLOAT32, FLOAT64 = (_float(f"float{bits}") for bits in (16, 32, 64))
