@@ -1,0 +1,213 @@
+"""Load3Dv2: copies one window of an image's img2col matrix from L1 to L0A or L0B."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ascend_gui.emulator.chips import Chip
+from ascend_gui.emulator.core import Core, current_core
+from ascend_gui.emulator.cube.geometry import Img2col, Sweep, Taps
+from ascend_gui.emulator.cube.padding import FmatrixMode, PadValue, pad_element, padding_for_load
+from ascend_gui.emulator.cube.strided import Strided, round_up
+from ascend_gui.emulator.cube.support import PADDING_DTYPES, absence, load3d_refusal, require
+from ascend_gui.emulator.memory import Access, Region
+from ascend_gui.emulator.patterns import Span
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import DType
+from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
+
+NAME = "Load3D"
+LIMITS = {
+    **dict.fromkeys(("l1_h", "l1_w", "m_start_pt"), (0, 32767)),
+    **dict.fromkeys(("channel_size", "k_extension", "m_extension", "k_start_pt"), (0, 65535)),
+    **dict.fromkeys(("stride_w", "stride_h"), (1, 63)),
+    **dict.fromkeys(("filter_w", "filter_h"), (0, 255)),
+    **dict.fromkeys(("dilation_filter_w", "dilation_filter_h"), (1, 255)),
+}
+_SPARE_CHANNELS = {32: (0, 4), 16: (0, 4, 8), 8: (0, 4, 8, 16), 4: (0, 8, 16, 32)}  # by the element's bits
+
+
+class IsResetLoad3dConfig(NamedTuple):
+    """Whether a load first writes its own fields to the registers."""
+
+    is_set_fmatrix: bool = True
+    is_set_padding: bool = True
+
+
+@dataclass
+class LoadData3DParamsV2:
+    pad_list: Sequence[int] = (0, 0, 0, 0)  # left, right, top, bottom
+    l1_h: int = 1
+    l1_w: int = 1
+    channel_size: int = 1
+    k_extension: int = 1
+    m_extension: int = 1
+    k_start_pt: int = 0
+    m_start_pt: int = 0
+    stride_w: int = 1
+    stride_h: int = 1
+    filter_w: int = 1
+    filter_h: int = 1
+    dilation_filter_w: int = 1
+    dilation_filter_h: int = 1
+    en_transpose: bool = False
+    pad_value: float = 0
+    filter_size_w: bool = False  # adds 256 to filter_w
+    filter_size_h: bool = False
+    f_matrix_ctrl: bool = False
+
+    @classmethod
+    def of(cls, window: Taps, pad_value: float = 0, *, transposed: bool = False) -> "LoadData3DParamsV2":
+        geometry, rows, columns = window
+        down, across = geometry.down, geometry.across
+        return cls(
+            (across.before, across.after, down.before, down.after),
+            *(down.size, across.size, geometry.channels, len(columns), len(rows), columns.start, rows.start),
+            *(across.stride, down.stride, across.taps % 256, down.taps % 256, across.dilation, down.dilation),
+            *(transposed, pad_value, across.taps > 255, down.taps > 255),
+        )
+
+
+class _Fmatrix(NamedTuple):
+    height: int
+    width: int
+    pads: tuple[int, ...]
+
+
+def set_fmatrix(l1_h: int, l1_w: int, pad_list: Sequence[int], mode: FmatrixMode = FmatrixMode.FMATRIX_LEFT) -> None:
+    core, name = current_core(), "SetFmatrix"
+    if core.chip.family not in PADDING_DTYPES:
+        require(name, absence(name, core.chip))
+    if mode and core.chip.family == "310P":
+        require(name, absence("FMATRIX_RIGHT", core.chip))
+    core.require_range(name, "l1_h", l1_h, 1, 32767)
+    core.require_range(name, "l1_w", l1_w, 1, 32767)
+    _write_fmatrix(core, name, _Fmatrix(l1_h, l1_w, tuple(pad_list)), mode)
+    core.issue(name, (), (), l1_h, l1_w, tuple(pad_list), mode)
+
+
+def _write_fmatrix(core: Core, instruction: str, fmatrix: _Fmatrix, mode: int) -> None:
+    if len(fmatrix.pads) != 4 or not all(0 <= pad <= 255 for pad in fmatrix.pads):
+        require(instruction, _("padList is four numbers from 0 to 255: left, right, top, bottom."))
+    core.registers[FmatrixMode(mode).name] = fmatrix
+
+
+def objections(window: Taps, dtype: DType) -> Iterator[tuple[str, str]]:
+    """Each documented rule that a load breaks, after the C++ name of the field to blame."""
+    geometry, rows, columns = window
+    for name, sweep in (("filterH", geometry.down), ("filterW", geometry.across)):
+        if sweep.stops < 1:
+            message = _("With its dilation, {name} spans {reach} pixels, but the padded image has only {size}.")
+            yield name, message.format(name=name, reach=sweep.reach, size=sweep.padded)
+            return
+    if geometry.channels % geometry.c0 not in (spare := _SPARE_CHANNELS.get(dtype.bits, (0,))):
+        message = _("channelSize of {dtype} must leave {allowed} when divided by {c0}.")
+        yield "channelSize", message.format(dtype=dtype, allowed=" / ".join(map(str, spare)), c0=geometry.c0)
+    if columns.start % geometry.c0:
+        yield "kStartPt", _("kStartPt must be a multiple of {c0}.").format(c0=geometry.c0)
+    for name, part, whole, unit in (
+        ("mExtension", rows, geometry.rows, FRACTAL_ROWS),
+        ("kExtension", columns, geometry.columns, geometry.c0),
+    ):
+        is_free = name == "mExtension" and dtype.bits == 32
+        if len(part) % unit and not is_free and part.stop <= round_up(whole, unit) - unit:
+            message = _("{name} must be a multiple of {unit}, unless the window reaches the matrix's last fractal.")
+            yield name, message.format(name=name, unit=unit)
+
+
+def load_doubts(window: Taps, dtype: DType, chip: Chip) -> Iterator[str]:
+    """What the docs allow, or leave open, and a device may still dislike."""
+    geometry, rows, columns = window
+    everything = chip.family == "950"
+    checks_rows = everything or dtype.name in ("float16", "int8", "uint8", "int4")
+    for name, value, unit, is_checked in (
+        ("mStartPt", rows.start, FRACTAL_ROWS, checks_rows and chip.family in ("950", "A2", "310P")),
+        ("mExtension", len(rows), FRACTAL_ROWS, checks_rows),
+        ("kExtension", len(columns), geometry.c0, everything or dtype.name != "bfloat16"),
+    ):
+        if is_checked and value % unit:
+            message = _("The docs allow this {name}, but a debug build demands a multiple of {unit}.")
+            yield message.format(name=name, unit=unit)
+    if geometry.channels > geometry.c0 and (spare := geometry.channels % geometry.c0):
+        message = _("Assumed: the last {count} channels lie packed in L1, after the whole groups. No page says so.")
+        yield message.format(count=spare)
+
+
+def l0a_format(chip: Chip) -> str:
+    return "FRACTAL_NZ" if chip.family == "950" else "FRACTAL_ZZ"
+
+
+def buffer_layout(name: str, rows: int, columns: int, c0: int, *, transposed: bool) -> Layout:
+    """How a window lies in a buffer of that format. A transposed one has the logical shape (columns, rows)."""
+    if not transposed:
+        return Layout.of(name, (rows, columns), c0)
+    in_squares = name == "FRACTAL_ZZ" and round_up(rows, c0) < round_up(rows, FRACTAL_ROWS)
+    return Layout.of(name, (columns, round_up(rows, FRACTAL_ROWS) if in_squares else rows), c0)
+
+
+def placement(chip: Chip, buffer: str, rows: int, columns: int, c0: int, *, transposed: bool) -> Strided:
+    """Where each cell of a window lands. L0B is always ZN, whatever enTranspose says."""
+    name, transposed = (l0a_format(chip), transposed) if buffer == "L0A" else ("FRACTAL_ZN", False)
+    layout = buffer_layout(name, rows, columns, c0, transposed=transposed)
+    if transposed:
+        return Strided.of(layout, (range(columns), range(rows))).transposed
+    return Strided.of(layout)
+
+
+def load_3d(dst: Region, src: Region, params: LoadData3DParamsV2, config: IsResetLoad3dConfig) -> None:
+    core, dtype, buffer = current_core(), src.dtype, dst.memory.name
+    if src.memory.name != "L1" or buffer not in ("L0A", "L0B"):
+        require(NAME, _("it copies from L1 (A1 or B1) to L0A (A2) or L0B (B2)."))
+    require(NAME, load3d_refusal(core.chip, dtype, buffer, params.channel_size, transposed=params.en_transpose))
+    for name, (low, high) in LIMITS.items():
+        core.require_range(NAME, name, getattr(params, name), low, high)
+    if config.is_set_fmatrix:
+        _write_fmatrix(core, NAME, _Fmatrix(params.l1_h, params.l1_w, tuple(params.pad_list)), 0)
+    field = PadValue.field(params.pad_value, dtype) if config.is_set_padding else None
+    require(NAME, field.objection() if field else None)
+    pad = pad_element(padding_for_load(core, dtype, field, params.f_matrix_ctrl), dtype)
+    geometry, rows, columns = window = _window(core, params, dtype.per_block)
+    if not (rows and columns and geometry.pixels and geometry.columns):
+        core.device.note(_("A Load3D did nothing, because one of its sizes is 0."))
+        core.issue(NAME, (), (), replace(params), config)
+        return
+    for _field, objection in objections(window, dtype):
+        require(NAME, objection)
+    for doubt in load_doubts(window, dtype, core.chip):
+        core.device.note(doubt)
+    target = Access(dst, _destination(core, buffer, params, geometry.c0))
+    core.issue(NAME, (target,), (Access(src, window),), replace(params), config)
+    image = Access(src, Span(window.extent()))
+    defined = image.defined()
+    if defined is not True or rows.stop > geometry.rows or columns.stop > geometry.columns:
+        defined = geometry.gather(np.broadcast_to(defined, window.extent()), rows, columns, True)
+    target.write(geometry.gather(image.read(), rows, columns, pad), defined)
+
+
+def _window(core: Core, params: LoadData3DParamsV2, c0: int) -> Taps:
+    register = FmatrixMode(params.f_matrix_ctrl).name
+    fmatrix = core.registers.get(register)
+    if not isinstance(fmatrix, _Fmatrix):
+        raise core.fault(NAME, _("nothing has set {register}. Call set_fmatrix first.").format(register=register))
+    left, right, top, bottom = fmatrix.pads
+    more = 0 if core.chip.family == "310P" else 256
+    taps_h, taps_w = params.filter_h + more * params.filter_size_h, params.filter_w + more * params.filter_size_w
+    down = Sweep(fmatrix.height, top, bottom, taps_h, params.stride_h, params.dilation_filter_h)
+    across = Sweep(fmatrix.width, left, right, taps_w, params.stride_w, params.dilation_filter_w)
+    return Taps(
+        Img2col(down, across, params.channel_size, c0),
+        range(params.m_start_pt, params.m_start_pt + params.m_extension),
+        range(params.k_start_pt, params.k_start_pt + params.k_extension),
+    )
+
+
+def _destination(core: Core, buffer: str, params: LoadData3DParamsV2, c0: int) -> Strided:
+    pattern = placement(core.chip, buffer, params.m_extension, params.k_extension, c0, transposed=params.en_transpose)
+    if buffer == "L0A" or core.chip.family != "950" or params.en_transpose:
+        return pattern
+    down, across = pattern.axes
+    if (jump := round_up(params.m_extension, FRACTAL_ROWS) * c0) != down.jump:
+        core.device.note(_("On the 950 a Load3D to L0B needs enTranspose, or its fractals are spaced by mExtension."))
+    return Strided((down._replace(jump=jump), across))

@@ -1,0 +1,109 @@
+"""LoadData, which is Load2D or Load3D by its parameters, and the ND-to-NZ form of DataCopy."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ascend_gui.emulator.core import current_core
+from ascend_gui.emulator.cube.load3d import IsResetLoad3dConfig, LoadData3DParamsV2, load_3d
+from ascend_gui.emulator.cube.strided import FRACTAL_BYTES, Axis, Strided, move
+from ascend_gui.emulator.cube.support import LOAD2D_DTYPES, dtype_refusal, require
+from ascend_gui.emulator.memory import Access, Region
+from ascend_gui.i18n import _
+from ascend_gui.tensors.layouts import FRACTAL_ROWS
+
+_DEFAULT_CONFIG = IsResetLoad3dConfig()
+
+
+@dataclass
+class LoadData2DParams:
+    """In fractals. The source's stride goes start to start; the gap goes from an end to the next start."""
+
+    start_index: int = 0
+    repeat_times: int = 1
+    src_stride: int = 0
+    sid: int = 0
+    dst_gap: int = 0
+    if_transpose: bool = False
+    addr_mode: int = 0  # 1 walks the source backwards
+
+
+@dataclass
+class Nd2NzParams:
+    nd_num: int = 0
+    n_value: int = 0
+    d_value: int = 0
+    src_nd_matrix_stride: int = 0
+    src_d_value: int = 0
+    dst_nz_c0_stride: int = 0  # in blocks
+    dst_nz_n_stride: int = 0  # in blocks
+    dst_nz_matrix_stride: int = 0
+
+    def copy(self, dst: Region, src: Region) -> None:
+        """What `data_copy` does with these parameters."""
+        core, c0, name = current_core(), src.dtype.per_block, "DataCopy"
+        if not src.memory.is_global or dst.memory.is_global:
+            require(name, _("the ND-to-NZ copy goes from GM to a local tensor."))
+        for field, (low, high) in _ND2NZ_LIMITS.items():
+            core.require_range(name, field, getattr(self, field), low, high)
+        rows = Axis(self.nd_num, self.dst_nz_matrix_stride), Axis(self.n_value, self.dst_nz_n_stride * c0)
+        across = Axis(self.d_value, 1, c0, self.dst_nz_c0_stride * c0)
+        nd = Axis(self.nd_num, self.src_nd_matrix_stride), Axis(self.n_value, self.src_d_value), Axis(self.d_value, 1)
+        target, source = Access(dst, Strided((*rows, across))), Access(src, Strided(nd))
+        filler = Access(dst, Strided((*rows, across._replace(start=self.d_value, length=-self.d_value % c0))))
+        core.issue(name, (target, filler) if self.d_value % c0 else (target,), (source,), replace(self))
+        filler.write(np.zeros((), dst.dtype.storage))
+        target.write(source.read(), source.defined())
+
+
+_ND2NZ_LIMITS = {
+    "nd_num": (0, 4095),
+    **dict.fromkeys(("n_value", "dst_nz_matrix_stride"), (0, 16384)),
+    **dict.fromkeys(("d_value", "src_nd_matrix_stride"), (0, 65535)),
+    **dict.fromkeys(("dst_nz_c0_stride", "dst_nz_n_stride"), (1, 16384)),
+    "src_d_value": (1, 65535),
+}
+
+
+def load_data(
+    dst: Region,
+    src: Region,
+    params: LoadData2DParams | LoadData3DParamsV2,
+    config: IsResetLoad3dConfig = _DEFAULT_CONFIG,
+) -> None:
+    """`config` is the template argument of the C++ call."""
+    if dst.dtype is not src.dtype:
+        require("LoadData", _("its operands must have one dtype."))
+    if dst.memory.name in ("L0A", "L0B") and dst.address % FRACTAL_BYTES:
+        message = _("an operand starts at byte {address} of {memory}, which is not a multiple of 512.")
+        require("LoadData", message.format(address=dst.address, memory=dst.memory.name))
+    if isinstance(params, LoadData3DParamsV2):
+        load_3d(dst, src, params, config)
+    else:
+        _load_2d(dst, src, params)
+
+
+def _load_2d(dst: Region, src: Region, params: LoadData2DParams) -> None:
+    core, dtype, name = current_core(), src.dtype, "Load2D"
+    require(name, dtype_refusal(name, LOAD2D_DTYPES, core.chip, dtype))
+    is_950, from_gm, to_l1 = core.chip.family == "950", src.memory.is_global, dst.memory.name == "L1"
+    to_l0 = dst.memory.name in ("L0A", "L0B")
+    if not ((from_gm and to_l1) or (to_l0 and (src.memory.name == "L1" or (from_gm and not is_950)))):
+        message = _("{chip} cannot load from {source} to {target}.")
+        require(name, message.format(chip=core.chip.name, source=src.memory.name, target=dst.memory.name))
+    for field, high in (("start_index", 65535), ("repeat_times", 255), ("src_stride", 65535), ("dst_gap", 65535)):
+        core.require_range(name, field, getattr(params, field), 0, high)
+    if params.if_transpose and (from_gm or dtype.bits != 16):
+        require(name, _("ifTranspose works only for 16-bit data in L1."))
+    stride = -params.src_stride if params.addr_mode else params.src_stride
+    if params.addr_mode and (not to_l1 or params.start_index + (params.repeat_times - 1) * stride < 0):
+        require(name, _("addrMode 1 is for GM to L1, and may not walk back past the source's start."))
+    if is_950 and params.dst_gap:
+        core.device.note(_("The 950 ignores the dstGap of Load2D."))
+    fractal = FRACTAL_ROWS * dtype.per_block
+    within = Axis(FRACTAL_ROWS, dtype.per_block), Axis(dtype.per_block, 1)
+    target = Strided((Axis(params.repeat_times, fractal * (1 if is_950 else 1 + params.dst_gap)), *within))
+    lowest = params.start_index + min(0, (params.repeat_times - 1) * stride)
+    walk = Axis(params.repeat_times, stride * fractal, start=1 - params.repeat_times if stride < 0 else 0)
+    source = Strided((walk, *(within[::-1] if params.if_transpose else within)))
+    move(name, Access(dst, target), Access(src[lowest * fractal :], source), replace(params))

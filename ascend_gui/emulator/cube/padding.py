@@ -1,0 +1,180 @@
+"""The padding register. It holds bits and no type, and it keeps them until the next write."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascend_gui.emulator.chips import Chip
+from ascend_gui.emulator.core import Core, current_core
+from ascend_gui.emulator.cube.support import padding_refusal, require
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import FLOAT32, INT32, DType, dtype_named
+
+SETTER = "SetLoadDataPaddingValue"
+_CUT_TO_16_BITS = ("950", "310B")
+_SIGN_EXTENDED = ("310B", "310P", "X90")
+
+
+class FmatrixMode(IntEnum):
+    """Which of the two sets of registers. Only the 950 has a second padding register."""
+
+    FMATRIX_LEFT = 0
+    FMATRIX_RIGHT = 1
+
+
+class PadValue(NamedTuple):
+    """What the register is given: a number and its C++ type."""
+
+    number: float
+    dtype: DType
+
+    @classmethod
+    def field(cls, number: float, data: DType) -> "PadValue":
+        """The padValue of a load, which for 8-bit floats is their raw byte."""
+        return cls(number, dtype_named("uint8") if data.kind == "float" and data.bits == 8 else data)
+
+    def objection(self) -> str | None:
+        dtype, high = self.dtype, int(self.dtype.largest)
+        low = -high - 1 if dtype.kind == "int" else 0
+        if dtype.is_integral and not (low <= self.number <= high and self.number == int(self.number)):
+            message = _("A pad value of type {dtype} is a whole number from {low} to {high}.")
+            return message.format(dtype=dtype, low=low, high=high)
+        return None
+
+    @property
+    def bits(self) -> int:
+        number = int(self.number) if self.dtype.is_integral else float(self.number)
+        return _repeated(int(self.dtype.encode([number]).view(f"u{self.dtype.sizeof()}")[0]), self.dtype)
+
+    def __str__(self) -> str:
+        return f"({self.dtype}){format_number(self.number)}"
+
+
+def format_number(number: float) -> str:
+    return str(number) if isinstance(number, int) else f"{number:.7g}"
+
+
+def format_register(bits: int) -> str:
+    return f"0x{bits:0{8 if bits >> 16 else 4}X}"
+
+
+def pad_element(bits: int, data: DType) -> Any:
+    """The raw element that a load takes from the register: its low bits."""
+    return np.array([bits & (1 << data.bits) - 1], f"u{data.sizeof()}").view(data.storage)[0]
+
+
+def pad_number(bits: int, data: DType) -> float:
+    number: float = data.decode(np.array([pad_element(bits, data)])).item()
+    return number
+
+
+def pad_doubts(value: PadValue, data: DType, chip: Chip | None) -> list[str]:
+    """What is surprising or unknown about padding `data` with this value."""
+    bits, family, doubts = value.bits, chip and chip.family, []
+    if bits and PadValue.field(0, data).dtype is not value.dtype:
+        message = _(
+            "The padding register holds untyped bits: {value} is {bits}, which pads {dtype} data with {padded}."
+        )
+        padded = format_number(pad_number(bits, data))
+        doubts.append(message.format(value=value, bits=format_register(bits), dtype=data, padded=padded))
+    if data.bits <= 8 and bits & 0xFFFF != _repeated(bits & (1 << data.bits) - 1, data):
+        message = _("For {dtype} data the low 16 bits of {bits} must repeat one element; the chip's result is unknown.")
+        doubts.append(message.format(dtype=data, bits=format_register(bits)))
+    if data.bits == 32 > value.dtype.bits and family == "A2":
+        doubts.append(_("A narrow pad value leaves the register's high 16 bits indeterminate. They are 0 here."))
+    cut = bits >> 16 and data.bits == 32 and family in _CUT_TO_16_BITS
+    extended = value.dtype.name == "int8" and value.number < -1 and family in _SIGN_EXTENDED
+    if chip and (cut or extended):
+        message = _(
+            "The emulator pads with {value} as documented, but the vendor's headers for {chip} write {bits} "
+            "to the register. Check it on the device."
+        )
+        written = format_register(bits & 0xFFFF if cut else bits | 0xFF00)
+        doubts.append(message.format(value=value, chip=chip.name, bits=written))
+    return doubts
+
+
+def _repeated(code: int, dtype: DType) -> int:
+    """A value narrower than 16 bits is repeated to fill them."""
+    return code * {4: 0x1111, 8: 0x0101}.get(dtype.bits, 1)
+
+
+def overridden(value: PadValue, field: PadValue, data: DType) -> str:
+    message = _(
+        "SetLoadDataPaddingValue({value}) has no effect on a load whose isSetPadding is true: "
+        "that load writes its padValue to the register, and pads with {padded}."
+    )
+    return message.format(value=value, padded=format_number(pad_number(field.bits, data)))
+
+
+@dataclass
+class _Write:
+    """The register's last write, for the notes."""
+
+    value: PadValue
+    by_setter: bool
+    unused_note: str = ""  # stands among the notes until a load settles the value's fate
+
+
+def set_load_data_padding_value(
+    pad_value: Any, dtype: DType | None = None, mode: FmatrixMode = FmatrixMode.FMATRIX_LEFT
+) -> None:
+    """As in C++ the type follows the argument: int32, float32 or that of a NumPy scalar, unless `dtype` names one."""
+    core = current_core()
+    if isinstance(pad_value, np.generic | np.ndarray):
+        dtype, pad_value = dtype or dtype_named(pad_value.dtype.name), pad_value.item()
+    value = PadValue(pad_value, dtype or (INT32 if isinstance(pad_value, int) else FLOAT32))
+    require(SETTER, padding_refusal(core.chip, value.dtype) or value.objection())
+    core.issue(SETTER, (), (), pad_value, value.dtype)
+    note = _("SetLoadDataPaddingValue({value}) was called, but no Load3D read that value.").format(value=value)
+    known = note in core.device.notes  # then it is true of an earlier call, whatever becomes of this one
+    core.device.note(note)
+    _write(core, _register(core, mode), _Write(value, True, "" if known else note))
+
+
+def padding_for_load(core: Core, data: DType, field: PadValue | None, mode: int) -> int:
+    """The register as a Load3D finds it. `field` is its padValue while isSetPadding is true."""
+    if field:
+        if (last := _last_write(core, "padding")) and last.unused_note:
+            _settle(core, last)
+            core.device.note(overridden(last.value, field, data))
+        _write(core, "padding", _Write(field, False))
+    name = _register(core, mode)
+    bits, last = core.registers.get(name), _last_write(core, name)
+    if not isinstance(bits, int):
+        core.device.note(_("Load3D read the padding register before anything set it. It is 0 here; on a chip, unknown."))
+        return 0
+    if last and last.value.bits != bits:
+        core.device.note(_("A TPipe reset the padding register to 0, so {value} was lost.").format(value=last.value))
+    elif last:
+        _settle(core, last)
+        for doubt in pad_doubts(last.value, data, core.chip):
+            core.device.note(doubt)
+        if not field and not last.by_setter:
+            message = _(
+                "A load with isSetPadding false pads with {padded}, "
+                "which an earlier load with isSetPadding true left in the register."
+            )
+            core.device.note(message.format(padded=format_number(pad_number(bits, data))))
+    return bits
+
+
+def _register(core: Core, mode: int) -> str:
+    return "right padding" if mode and core.chip.family == "950" else "padding"
+
+
+def _write(core: Core, name: str, write: _Write) -> None:
+    core.registers[name], core.registers[f"last write of {name}"] = write.value.bits, write
+
+
+def _last_write(core: Core, name: str) -> _Write | None:
+    write = core.registers.get(f"last write of {name}")
+    return write if isinstance(write, _Write) else None
+
+
+def _settle(core: Core, write: _Write) -> None:
+    if write.unused_note:
+        core.device.notes.remove(write.unused_note)
+        write.unused_note = ""

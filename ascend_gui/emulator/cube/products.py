@@ -1,0 +1,193 @@
+"""Mmad, the matrix product in L0C, and Fixpipe, which takes it out."""
+
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from typing import NamedTuple, overload
+
+import numpy as np
+
+from ascend_gui.emulator.core import Core, current_core
+from ascend_gui.emulator.cube.load3d import l0a_format
+from ascend_gui.emulator.cube.strided import FRACTAL_BYTES, Axis, Strided, round_up
+from ascend_gui.emulator.cube.support import WITH_FIXPIPE, absence, mmad_refusal, require
+from ascend_gui.emulator.memory import Access, Region
+from ascend_gui.emulator.patterns import Span
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
+
+_ALIGNMENT = {"L0C": 2 * FRACTAL_BYTES, "L0A": FRACTAL_BYTES, "L0B": FRACTAL_BYTES}
+
+
+@dataclass
+class MmadParams:
+    m: int = 0
+    n: int = 0
+    k: int = 0
+    unit_flag: int = field(default=0, kw_only=True)  # only affects pipelining
+    cmatrix_source: bool = field(default=False, kw_only=True)  # start from the bias table, not from L0C
+    cmatrix_init_val: bool = field(default=True, kw_only=True)  # start from zero
+    k_direction_align: bool = field(default=False, kw_only=True)
+    disable_gemv: bool = field(default=False, kw_only=True)
+
+
+@overload
+def mmad(dst: Region, fm: Region, filter: Region, params: MmadParams, /) -> None: ...
+@overload
+def mmad(dst: Region, fm: Region, filter: Region, bias: Region | None = None, *, params: MmadParams) -> None: ...
+@overload
+def mmad(dst: Region, fm: Region, filter: Region, bias: Region | None, params: MmadParams) -> None: ...
+def mmad(
+    dst: Region, fm: Region, filter: Region, bias: Region | MmadParams | None = None, params: MmadParams | None = None
+) -> None:
+    """dst[m, n] = start + fm[m, k] × filter[k, n]"""
+    if isinstance(bias, MmadParams):
+        bias, params = None, bias
+    core, params = current_core(), params or MmadParams()
+    _check(core, dst, fm, filter, bias, params)
+    m, n, k = params.m, params.n, params.k
+    if not (m and n and k):
+        core.issue("Mmad", (), (), replace(params))
+        return
+    c = Access(dst, Strided.of(Layout.of("FRACTAL_NZ", (m, n), FRACTAL_ROWS)))
+    a = Access(fm, _left_operand(core, fm, params))
+    b = Access(filter, Strided.of(Layout.of("FRACTAL_ZN", (k, n), filter.dtype.per_block)))
+    start = _start(core, c, bias, params)
+    core.issue("Mmad", (c,), (a, b, start) if start else (a, b), replace(params))
+    # float64 holds every integer sum of one Mmad exactly.
+    total, defined = _values(a) @ _values(b), _whole(a, axis=1) & _whole(b, axis=0)
+    if start:
+        total, defined = total + _values(start), defined & start.defined()
+    if dst.dtype.is_integral:
+        limits = np.iinfo(dst.dtype.storage)
+        total = total.clip(limits.min, limits.max)
+    else:
+        core.device.note(
+            _(
+                "The order and width of the chip's float sums are unknown. Each Mmad here sums in float64 "
+                "and rounds once, so expect small differences from a device."
+            )
+        )
+    c.write(dst.dtype.encode(total), defined if isinstance(defined, bool) else np.broadcast_to(defined, (m, n)))
+
+
+def _check(core: Core, dst: Region, fm: Region, filter: Region, bias: Region | None, params: MmadParams) -> None:
+    require("Mmad", mmad_refusal(core.chip, fm.dtype, filter.dtype, dst.dtype, bias=bias is not None))
+    for region, (memory, alignment) in zip((dst, fm, filter), _ALIGNMENT.items(), strict=True):
+        if region.memory.name != memory or region.address % alignment:
+            message = _("an operand must lie in {memory} at a multiple of {alignment} bytes.")
+            require("Mmad", message.format(memory=memory, alignment=alignment))
+    if bias is not None and bias.dtype is not dst.dtype:
+        require("Mmad", _("the bias must have the dtype of the result, {dtype}.").format(dtype=dst.dtype))
+    for name in "mnk":
+        core.require_range("Mmad", name, getattr(params, name), 0, 4095)
+    if fm.dtype.bits == 4 and params.k % 2 and core.chip.family == "A2":
+        require("Mmad", _("k must be even for int4."))
+
+
+def _left_operand(core: Core, fm: Region, params: MmadParams) -> Strided:
+    m, k, is_950 = params.m, params.k, core.chip.family == "950"
+    if m == 1 and not (is_950 and params.disable_gemv):
+        core.device.note(_("With m = 1, Mmad reads A as k contiguous elements (GEMV), not as fractals."))
+        return Strided.of(Layout.plain((1, k)))
+    width = round_up(k, FRACTAL_ROWS) if params.k_direction_align else k
+    return Strided.of(Layout.of(l0a_format(core.chip), (m, width), fm.dtype.per_block), (range(m), range(k)))
+
+
+def _start(core: Core, c: Access, bias: Region | None, params: MmadParams) -> Access | None:
+    if bias is not None and params.cmatrix_init_val and core.chip.family == "A2":
+        core.device.note(_("Mmad ignored its bias: on this chip a bias needs cmatrixInitVal false."))
+    elif bias is not None:
+        return Access(bias, Span(params.n))
+    if params.cmatrix_init_val:
+        return None
+    if params.cmatrix_source:
+        return Access(Region(core.memory("BT"), c.region.dtype, 0, 256), Span(params.n))
+    return c
+
+
+def _values(operand: Access) -> Array:
+    return operand.region.dtype.decode(operand.read()).astype(np.float64)
+
+
+def _whole(operand: Access, axis: int) -> Array | bool:
+    defined = operand.defined()
+    return defined if isinstance(defined, bool) else np.asarray(defined.all(axis=axis, keepdims=True))
+
+
+class CO2Layout(Enum):
+    NZ = 0
+    ROW_MAJOR = 1
+    COLUMN_MAJOR = 2
+
+
+class FixpipeConfig(NamedTuple):
+    layout: CO2Layout = CO2Layout.ROW_MAJOR
+
+
+CFG_NZ, CFG_ROW_MAJOR, CFG_COLUMN_MAJOR = map(FixpipeConfig, CO2Layout)
+
+
+class QuantModes(Enum):
+    """The conversions that need no scale, by the dtype that they round float32 to."""
+
+    NoQuant = ""
+    F322F16 = "float16"
+    F322BF16 = "bfloat16"
+
+
+@dataclass
+class FixpipeParamsV220:
+    n_size: int = 0
+    m_size: int = 0
+    src_stride: int = 0  # rows from one fractal column to the next
+    dst_stride: int = 0  # elements from row to row; for NZ, blocks from one fractal column to the next
+    quant_pre: QuantModes = QuantModes.NoQuant
+    deq_scalar: int = 0
+    nd_num: int = 1
+    src_nd_stride: int = 0  # in fractals
+    dst_nd_stride: int = 0  # in elements
+    relu_en: bool = False
+    unit_flag: int = 0
+    is_channel_split: bool = False
+
+
+def fixpipe(dst: Region, src: Region, params: FixpipeParamsV220, config: FixpipeConfig = CFG_ROW_MAJOR) -> None:
+    core, name = current_core(), "Fixpipe"
+    if core.chip.family not in WITH_FIXPIPE:
+        require(name, absence(name, core.chip))
+    if config == CFG_COLUMN_MAJOR and core.chip.family != "950":
+        require(name, absence("CFG_COLUMN_MAJOR", core.chip))
+    if src.memory.name != "L0C":
+        require(name, _("its source must lie in L0C (CO1)."))
+    wanted = ("float32", params.quant_pre.value) if params.quant_pre.value else (src.dtype.name,) * 2
+    if (src.dtype.name, dst.dtype.name) != wanted:
+        message = _("quantPre {mode} does not turn {source} into {target}; it is never deduced from the types.")
+        require(name, message.format(mode=params.quant_pre.name, source=src.dtype, target=dst.dtype))
+    core.require_range(name, "n_size", params.n_size, 0, 4095)
+    is_short = config != CFG_NZ and core.chip.family != "950"
+    core.require_range(name, "m_size", params.m_size, 0, 8192 if is_short else 65535)
+    if config == CFG_NZ and params.n_size % (width := _nz_width(params)):
+        require(name, _("nSize must be a multiple of {width} for NZ.").format(width=width))
+    copy_out(name, dst, src, params, config)
+
+
+def copy_out(instruction: str, dst: Region, src: Region, params: FixpipeParamsV220, config: FixpipeConfig) -> None:
+    """Fixpipe's movement without its limits."""
+    m, n, count = params.m_size, params.n_size, 1 if config == CFG_NZ else params.nd_num
+    columns = Axis(n, 1, FRACTAL_ROWS, params.src_stride * FRACTAL_ROWS)
+    source = Access(src, Strided((Axis(count, params.src_nd_stride * FRACTAL_ROWS**2), Axis(m, FRACTAL_ROWS), columns)))
+    width = _nz_width(params)
+    axes = {
+        CO2Layout.NZ: (Axis(m, width), Axis(n, 1, width, params.dst_stride * dst.dtype.per_block)),
+        CO2Layout.ROW_MAJOR: (Axis(m, params.dst_stride), Axis(n, 1)),
+        CO2Layout.COLUMN_MAJOR: (Axis(m, 1), Axis(n, params.dst_stride)),
+    }[config.layout]
+    target = Access(dst, Strided((Axis(count, params.dst_nd_stride), *axes)))
+    current_core().issue(instruction, (target,), (source,), replace(params), config)
+    values = src.dtype.decode(source.read())
+    target.write(dst.dtype.encode(np.maximum(values, 0) if params.relu_en else values), source.defined())
+
+
+def _nz_width(params: FixpipeParamsV220) -> int:
+    return FRACTAL_ROWS // 2 if params.is_channel_split else FRACTAL_ROWS
