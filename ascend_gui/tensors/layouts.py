@@ -34,7 +34,7 @@ _RECIPES = {
     "DN": _Recipe("mn", "nm"),
 }
 _PLAIN = ("ND", "NCHW", "NHWC", "HWCN", "NDHWC", "NCDHW", "DHWCN", "NC", "NCL")
-FORMATS = (*_PLAIN, *_RECIPES, *(f"FRACTAL_NZ_C0_{c0}" for c0 in (2, 4, 8, 16, 32)))
+FORMATS = (*_PLAIN, *_RECIPES, "NC1HWC0_C04", *(f"FRACTAL_NZ_C0_{c0}" for c0 in (2, 4, 8, 16, 32)))
 _ALIASES = {
     **{name: f"FRACTAL_{name}" for name in ("NZ", "ZZ", "ZN")},
     "5HD": "NC1HWC0",
@@ -86,6 +86,12 @@ class Layout:
     def plain(cls, shape: Shape) -> "Layout":
         return cls("ND", shape, shape, tuple((axis,) for axis in range(len(shape))))
 
+    @classmethod
+    def permuted(cls, name: str, shape: Shape) -> "Layout":
+        """NHWC, HWCN or another order of the letters of a logical NCHW shape."""
+        storage = tuple(shape["NCHW".index(letter)] for letter in name)
+        return cls(name, shape, storage, tuple((name.index(letter),) for letter in "NCHW"))
+
     @property
     def size(self) -> int:
         """Stored elements, filler included."""
@@ -135,10 +141,10 @@ def layout_of(spelling: str, shape: Shape, dtype: DType, original: Shape | None 
 
     None where elements simply lie in row-major order, or the format is not one that we know.
     """
-    name, _marker, stated = (find_format(spelling) or "").partition("_C0_")
+    name, _marker, stated = (find_format(spelling) or "").partition("_C0")
     if name not in _RECIPES:
         return None
-    recipe, c0 = _RECIPES[name], int(stated or dtype.per_block)
+    recipe, c0 = _RECIPES[name], int(stated.lstrip("_") or dtype.per_block)
     if stored := _as_storage(name, shape, original, (c0,) if stated else (c0, FRACTAL_ROWS)):
         return stored
     if len(shape) == len(recipe.logical) or len(recipe.logical) == 2 < len(shape):

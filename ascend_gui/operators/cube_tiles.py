@@ -1,0 +1,109 @@
+"""The tiled product that Matmul and Conv2D share. They differ only in how a tile of A reaches L0A."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from ascend_gui import asc
+from ascend_gui.config.problems import Problem
+from ascend_gui.emulator.chips import Chip
+from ascend_gui.emulator.core import current_core
+from ascend_gui.emulator.cube.products import copy_out
+from ascend_gui.emulator.cube.strided import move, round_up
+from ascend_gui.emulator.cube.support import LOAD2D_DTYPES, WITH_FIXPIPE, accumulators, mmad_refusal
+from ascend_gui.emulator.memory import Access, Region
+from ascend_gui.emulator.patterns import Span
+from ascend_gui.i18n import _
+from ascend_gui.operators.cube_staging import local, tiles
+from ascend_gui.operators.cube_strips import BIAS_ADDRESS, TILE
+from ascend_gui.operators.declaration import Case
+from ascend_gui.tensors.dtypes import BFLOAT16, FLOAT16, FLOAT32, UINT8, DType, dtype_named
+from ascend_gui.tensors.layouts import FRACTAL_ROWS
+
+LONGEST_STRIDE = 65535
+_ROUNDINGS = {FLOAT16: asc.QuantModes.F322F16, BFLOAT16: asc.QuantModes.F322BF16}
+
+
+def accumulator(case: Case, chip: Chip) -> DType:
+    """What L0C holds. It is the output's dtype, unless that is a float32 sum rounded on the way out."""
+    output, names = case.outputs[0].dtype, accumulators(chip, case.inputs[0].dtype, case.inputs[1].dtype)
+    return FLOAT32 if output in _ROUNDINGS and "float32" in names else output
+
+
+def usual_result(dtype: DType) -> DType:
+    return dtype_named("int32" if dtype.is_integral else "float32")
+
+
+def product_refusal(case: Case, chip: Chip) -> str | None:
+    (a, b, *bias), c = case.inputs, accumulator(case, chip)
+    if refusal := mmad_refusal(chip, a.dtype, b.dtype, c, bias=bool(bias)):
+        return refusal
+    if bias and bias[0].dtype is not c and not (c is FLOAT32 and bias[0].dtype in _ROUNDINGS):
+        return _("the bias must have the dtype of the result, {dtype}.").format(dtype=c)
+    return None
+
+
+def bias_problems(case: Case, columns: int) -> Iterator[Problem]:
+    for bias in case.inputs[2:]:
+        if bias.shape not in ((columns,), (1, columns)) or bias.layout:
+            message = _("{name} must be ND, with the shape [{size}].").format(name=bias.name, size=columns)
+            yield Problem(message, (*bias.path, "shape"))
+
+
+def load_fractals(dst: Region, src: Region, params: asc.LoadData2DParams) -> None:
+    """Load2D, as bytes for the dtypes that it does not know."""
+    if src.dtype.name not in LOAD2D_DTYPES[current_core().chip.family]:
+        dst, src = (local(region.memory.name, UINT8, region.address) for region in (dst, src))
+    asc.load_data(dst, src, params)
+
+
+@dataclass(frozen=True)
+class Product:
+    b: Region  # in GM, as ZN
+    bias: Region | None
+    columns: int  # N
+    depths: Sequence[range]  # the tiles along K
+    accumulator: DType
+
+    def compute(self, out: Region, rows: int, a: DType, load_a: Callable[[Region, range], None]) -> Iterator[None]:
+        """A band of rows of the row-major result. `load_a` puts their tile at a given depth in L0A."""
+        l0a, l0b, l0c = local("L0A", a), local("L0B", self.b.dtype), local("L0C", self.accumulator)
+        m = max(rows, 2)  # 1 would select GEMV, which reads A in another order
+        for columns in tiles(range(self.columns), TILE):
+            bias = self._load_bias(columns)
+            for depth in self.depths:
+                load_a(l0a, depth)
+                self._load_b(l0b, depth, columns)
+                k = round_up(len(depth), 2 if a.bits == 4 else 1)
+                params = asc.MmadParams(m, len(columns), k, cmatrix_init_val=not depth.start and bias is None)
+                asc.mmad(l0c, l0a, l0b, None if depth.start else bias, params)
+                yield
+            self._copy_out(out[columns.start :], l0c, rows, len(columns))
+
+    def _load_b(self, l0b: Region, depth: range, columns: range) -> None:
+        l1, c0 = local("L1", self.b.dtype), self.b.dtype.per_block
+        pitch, width = round_up(self.columns, FRACTAL_ROWS), round_up(len(columns), FRACTAL_ROWS)  # in blocks
+        bands = -(-len(depth) // c0)
+        for some in tiles(range(bands), bands if pitch <= LONGEST_STRIDE else 1):
+            source = self.b[(depth.start + some.start * c0) * pitch + columns.start * c0 :]
+            pieces = asc.DataCopyParams(len(some), width, pitch - width if len(some) > 1 else 0)
+            asc.data_copy(l1[some.start * width * c0 :], source, pieces)
+        load_fractals(l0b, l1, asc.LoadData2DParams(0, bands * width // FRACTAL_ROWS, 1))
+
+    def _load_bias(self, columns: range) -> Region | None:
+        if self.bias is None:
+            return None
+        l1, table = local("L1", self.bias.dtype, BIAS_ADDRESS), local("BT", self.accumulator)
+        asc.data_copy(l1, self.bias[columns.start :], round_up(len(columns), l1.dtype.per_block))
+        move("DataCopy", Access(table, Span(len(columns))), Access(l1, Span(len(columns))), len(columns))
+        return table
+
+    def _copy_out(self, out: Region, l0c: Region, rows: int, columns: int) -> None:
+        core = current_core()
+        rounding = asc.QuantModes.NoQuant if out.dtype is l0c.dtype else _ROUNDINGS[out.dtype]
+        params = asc.FixpipeParamsV220(columns, rows, round_up(rows, FRACTAL_ROWS), self.columns, rounding)
+        if core.chip.family not in WITH_FIXPIPE:
+            message = _("{chip} has no Fixpipe. Results leave L0C through UB, which is one DataCopy here.")
+            core.device.note(message.format(chip=core.chip.name))
+        write = asc.fixpipe if core.chip.family in WITH_FIXPIPE else partial(copy_out, "DataCopy")
+        write(out, l0c, params, asc.CFG_ROW_MAJOR)
