@@ -79,7 +79,7 @@ def _constraints(case: Case) -> Iterator[Problem]:
     yield from bias_problems(case, kernels.shape[0])
 
 
-def _logical_shape(case: Case) -> Shape:
+def logical_shape(case: Case) -> Shape:
     geometry = window_of(case).geometry
     images, kernels = (logical_layout(operand).shape[0] for operand in case.inputs[:2])
     return images, kernels, geometry.down.stops, geometry.across.stops
@@ -101,7 +101,7 @@ def _run(case: Case, device: Device, inputs: Sequence[Region], outputs: Sequence
     in_l1, dtype = Layout.of("NC1HWC0", given.shape, geometry.c0), inputs[0].dtype
     images = staged(device, inputs[0], given, in_l1)
     weights = staged(device, inputs[1], kernels, Layout.of("FRACTAL_Z", kernels.shape, geometry.c0))
-    count, n, *_plane = shape = _logical_shape(case)
+    count, n, *_plane = shape = logical_shape(case)
     written, by_pixel = layout_for(case.outputs[0], shape), Layout.permuted("NHWC", shape)
     result, strips = workspace(outputs[0], written, by_pixel), Strips.plan(geometry, dtype, device.chip)
     bias = inputs[2] if inputs[2:] else None
@@ -135,7 +135,7 @@ OPERATORS = [
             *PADDING_ATTRS,
         ),
         constraints=_constraints,
-        output_shapes=lambda case: [written_shape(case.outputs[0], _logical_shape(case))],
+        output_shapes=lambda case: [written_shape(case.outputs[0], logical_shape(case))],
         refusal=_refusal,
         run=_run,
     )

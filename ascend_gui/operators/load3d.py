@@ -6,7 +6,7 @@ from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import Chip
 from ascend_gui.emulator.core import Device
 from ascend_gui.emulator.cube.geometry import Taps
-from ascend_gui.emulator.cube.load3d import LIMITS, buffer_layout, l0a_format, load_doubts, objections, placement
+from ascend_gui.emulator.cube.load3d import LIMITS, buffer_layout, buffer_format, load_doubts, objections, placement
 from ascend_gui.emulator.cube.strided import Strided, move, round_up
 from ascend_gui.emulator.cube.support import load3d_refusal
 from ascend_gui.emulator.memory import Access, Region
@@ -95,7 +95,7 @@ def _constraints(case: Case) -> Iterator[Problem]:
             yield case.attr_problem(name, message.format(name=name, rows=geometry.rows, columns=geometry.columns))
 
 
-def _logical_shape(case: Case) -> Shape:
+def logical_shape(case: Case) -> Shape:
     geometry, rows, columns = window_of(case)
     if _format(case) == "ND":
         return (len(columns), len(rows)) if is_transposed(case) else (len(rows), len(columns))
@@ -108,15 +108,15 @@ def _refusal(case: Case, chip: Chip) -> str | None:
         chip, dtype, buffer_of(case), geometry.channels, transposed=is_transposed(case)
     ):
         return refusal
-    if name in ("FRACTAL_ZZ", "FRACTAL_NZ") and name != l0a_format(chip):
-        return _("L0A on {chip} holds {held}, not {format}.").format(chip=chip.name, held=l0a_format(chip), format=name)
+    if name in ("FRACTAL_ZZ", "FRACTAL_NZ") and name != buffer_format(chip):
+        return _("L0A on {chip} holds {held}, not {format}.").format(chip=chip.name, held=buffer_format(chip), format=name)
     return Strips.plan(geometry, dtype, chip).refusal(chip)
 
 
 def _run(case: Case, device: Device, inputs: Sequence[Region], outputs: Sequence[Region]) -> Job[None]:
     chip, dtype, buffer, transposed = device.chip, case.inputs[0].dtype, buffer_of(case), is_transposed(case)
     geometry, all_rows, all_columns = window = window_of(case)
-    given, written = logical_layout(case.inputs[0]), layout_for(case.outputs[0], _logical_shape(case))
+    given, written = logical_layout(case.inputs[0]), layout_for(case.outputs[0], logical_shape(case))
     in_l1 = Layout.of("NC1HWC0", given.shape, geometry.c0)
     image, strips = staged(device, inputs[0], given, in_l1), Strips.plan(geometry, dtype, chip)
     real_rows = range(all_rows.start, min(all_rows.stop, geometry.rows))
@@ -176,7 +176,7 @@ OPERATORS = [
             *PADDING_ATTRS,
         ),
         constraints=_constraints,
-        output_shapes=lambda case: [written_shape(case.outputs[0], _logical_shape(case))],
+        output_shapes=lambda case: [written_shape(case.outputs[0], logical_shape(case))],
         refusal=_refusal,
         run=_run,
         exact=True,

@@ -7,7 +7,7 @@ from functools import partial
 from ascend_gui import asc
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.core import Device, current_core
-from ascend_gui.emulator.cube.load3d import l0a_format
+from ascend_gui.emulator.cube.load3d import buffer_format
 from ascend_gui.emulator.cube.strided import round_up
 from ascend_gui.emulator.memory import Region
 from ascend_gui.i18n import N_, _
@@ -65,7 +65,7 @@ def _load_a(a: Region, width: int, rows: range, l0a: Region, depth: range) -> No
         params = asc.Nd2NzParams(1, len(some), len(depth), 0, min(width, LONGEST_STRIDE), height, 1, 0)
         asc.data_copy(l1[some.start * c0 :], a[(rows.start + some.start) * width + depth.start :], params)
     down, across = height // FRACTAL_ROWS, -(-len(depth) // c0)  # in fractals
-    if l0a_format(current_core().chip) == "FRACTAL_NZ":
+    if buffer_format(current_core().chip) == "FRACTAL_NZ":
         load_fractals(l0a, l1, asc.LoadData2DParams(0, down * across, 1))
         return
     for band in range(down):

@@ -135,8 +135,8 @@ def load_doubts(window: Taps, dtype: DType, chip: Chip) -> Iterator[str]:
         yield message.format(count=spare)
 
 
-def l0a_format(chip: Chip) -> str:
-    return "FRACTAL_NZ" if chip.family == "950" else "FRACTAL_ZZ"
+def buffer_format(chip: Chip, buffer: str = "L0A") -> str:
+    return "FRACTAL_ZN" if buffer == "L0B" else "FRACTAL_NZ" if chip.family == "950" else "FRACTAL_ZZ"
 
 
 def buffer_layout(name: str, rows: int, columns: int, c0: int, *, transposed: bool) -> Layout:
@@ -149,8 +149,8 @@ def buffer_layout(name: str, rows: int, columns: int, c0: int, *, transposed: bo
 
 def placement(chip: Chip, buffer: str, rows: int, columns: int, c0: int, *, transposed: bool) -> Strided:
     """Where each cell of a window lands. L0B is always ZN, whatever enTranspose says."""
-    name, transposed = (l0a_format(chip), transposed) if buffer == "L0A" else ("FRACTAL_ZN", False)
-    layout = buffer_layout(name, rows, columns, c0, transposed=transposed)
+    transposed = transposed and buffer == "L0A"
+    layout = buffer_layout(buffer_format(chip, buffer), rows, columns, c0, transposed=transposed)
     if transposed:
         return Strided.of(layout, (range(columns), range(rows))).transposed
     return Strided.of(layout)

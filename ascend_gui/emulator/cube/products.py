@@ -7,7 +7,7 @@ from typing import NamedTuple, overload
 import numpy as np
 
 from ascend_gui.emulator.core import Core, current_core
-from ascend_gui.emulator.cube.load3d import l0a_format
+from ascend_gui.emulator.cube.load3d import buffer_format
 from ascend_gui.emulator.cube.strided import FRACTAL_BYTES, Axis, Strided, round_up
 from ascend_gui.emulator.cube.support import WITH_FIXPIPE, absence, mmad_refusal, require
 from ascend_gui.emulator.memory import Access, Region
@@ -91,7 +91,7 @@ def _left_operand(core: Core, fm: Region, params: MmadParams) -> Strided:
         core.device.note(_("With m = 1, Mmad reads A as k contiguous elements (GEMV), not as fractals."))
         return Strided.of(Layout.plain((1, k)))
     width = round_up(k, FRACTAL_ROWS) if params.k_direction_align else k
-    return Strided.of(Layout.of(l0a_format(core.chip), (m, width), fm.dtype.per_block), (range(m), range(k)))
+    return Strided.of(Layout.of(buffer_format(core.chip), (m, width), fm.dtype.per_block), (range(m), range(k)))
 
 
 def _start(core: Core, c: Access, bias: Region | None, params: MmadParams) -> Access | None:

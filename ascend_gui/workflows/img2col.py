@@ -1,0 +1,166 @@
+"""What the img2col preview shows of a Load3D or Conv2D config. Nothing here builds the whole matrix."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ascend_gui.config.document import Document
+from ascend_gui.config.problems import Problem
+from ascend_gui.emulator.chips import CHIPS, Chip
+from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED, Img2col, Indices, Taps
+from ascend_gui.emulator.cube.padding import pad_number
+from ascend_gui.errors import UserError
+from ascend_gui.operators import conv2d, find_operator, load3d
+from ascend_gui.operators.cube_attrs import Padding, padding_of
+from ascend_gui.operators.cube_staging import layout_for, logical_layout
+from ascend_gui.operators.declaration import Case, Operator
+from ascend_gui.tensors.dtypes import Array, DType
+from ascend_gui.workflows.check import Checked
+from ascend_gui.workflows.img2col_sources import Source, open_source
+
+DATA = 0  # a cell's kind, beside PAD and UNDEFINED
+_WINDOWS = {"Load3D": load3d.window_of, "Conv2D": conv2d.window_of}
+
+
+def applies(checked: Checked | None) -> bool:
+    return bool(checked and checked.operator and checked.operator.name in _WINDOWS)
+
+
+def window_of(operator: Operator, case: Case) -> Taps:
+    return _WINDOWS[operator.name](case)
+
+
+def obstacles(operator: Operator, case: Case) -> list[Problem]:
+    """What keeps the matrix from being known. An output of the wrong shape or dtype does not."""
+    return _not_about_outputs(case, operator.problems(case))
+
+
+def _not_about_outputs(case: Case, problems: list[Problem]) -> list[Problem]:
+    harmless = {(*output.path, key) for output in case.outputs for key in ("shape", "dtype")}
+    return [problem for problem in problems if problem.path not in harmless]
+
+
+def bound(checked: Checked) -> Case | None:
+    """The case, sound or not, if it has the images that the controls act on."""
+    assert checked.operator
+    try:
+        case = checked.operator.bind(checked.config)
+    except UserError:
+        return None
+    images = case.inputs[: 2 if checked.operator.name == "Conv2D" else 1]
+    has_all = len(images) == sum(not slot.optional for slot in checked.operator.inputs) and case.outputs
+    return case if has_all and all(len(logical_layout(image).shape) == 4 for image in images) else None
+
+
+@dataclass(frozen=True)
+class Scene:
+    case: Case
+    chip: Chip
+    window: Taps  # the part of the matrix that is loaded
+    padding: Padding
+    sources: list[Source]  # the image; for Conv2D, then the weights and any bias
+
+    @classmethod
+    def of(cls, checked: Checked, chip: Chip | None = None) -> "Scene | None":
+        """None while the config has an error that leaves the matrix unknown. `chip` is the user's choice."""
+        operator, case = checked.operator, bound(checked)
+        errors = [error for error in checked.errors if not error.about_data and error.path != ("op_type",)]
+        if not operator or not case or _not_about_outputs(case, errors) or obstacles(operator, case):
+            return None
+        window = window_of(operator, case)
+        periods = None, window.geometry.taps, None
+        sources = [open_source(checked.workspace, *each) for each in zip(case.inputs, periods, strict=False)]
+        return cls(case, checked.chip or chip or CHIPS[0], window, padding_of(case), sources)
+
+    @property
+    def geometry(self) -> Img2col:
+        return self.window.geometry
+
+    @property
+    def dtype(self) -> DType:
+        return self.case.inputs[0].dtype
+
+    @property
+    def is_convolution(self) -> bool:
+        return len(self.sources) > 1
+
+    @property
+    def buffer(self) -> str:
+        return "L0A" if self.is_convolution else load3d.buffer_of(self.case)
+
+    @property
+    def is_transposed(self) -> bool:
+        return not self.is_convolution and load3d.is_transposed(self.case)
+
+    @property
+    def pad(self) -> float:
+        return pad_number(self.padding.bits, self.dtype)
+
+    def pixels(self, image: int, channel: Indices, h: Indices, w: Indices) -> tuple[Array, Array]:
+        """The values and kinds of pixels of the padded image."""
+        inside = self.geometry.down.holds(h) & self.geometry.across.holds(w)
+        return np.where(inside, self.sources[0].at(image, channel, h, w), self.pad), np.where(inside, DATA, PAD)
+
+    def cells(self, image: int, m: Indices, k: Indices) -> tuple[Array, Array]:
+        """The values and kinds of cells of the matrix."""
+        values, kinds = self.pixels(image, *self.geometry.pixel(m, k))
+        exists = (m < self.geometry.rows) & (k < self.geometry.columns)
+        return np.where(exists, values, 0), np.where(exists, kinds, UNDEFINED)
+
+    def weights(self, kernel: int, k: Indices) -> Array:
+        return self.sources[1].at(kernel, *self.geometry.tap(k))
+
+    def bias(self, kernel: int) -> float:
+        return sum(float(bias.at(*[0] * (len(bias.shape) - 1), kernel)) for bias in self.sources[2:])
+
+    def outputs(self, image: int, kernel: int, m: Indices) -> Array:
+        """Conv2D's results for rows of the matrix, summed in float64."""
+        k = np.arange(self.geometry.columns)
+        values, _kinds = self.cells(image, np.asarray(m)[..., None], k)
+        with np.errstate(all="ignore"):
+            return np.asarray(values @ self.weights(kernel, k) + self.bias(kernel))
+
+
+def padded_outputs(operator: Operator, case: Case) -> Array | None:
+    """Which elements of a sound case's output have a window that touches padding, flat and in storage order.
+
+    For Load3D those are the cells that hold the pad value. None for any other operator.
+    """
+    if operator.name not in _WINDOWS:
+        return None
+    geometry, rows, columns = window_of(operator, case)
+    if operator.name == "Conv2D":
+        layout = layout_for(case.outputs[0], conv2d.logical_shape(case))
+        touched = geometry.down.touches_padding()[:, None] | geometry.across.touches_padding()
+        return layout.to_storage(np.broadcast_to(touched, layout.shape))
+    layout = layout_for(case.outputs[0], load3d.logical_shape(case))
+    touched = geometry.gather(np.zeros(geometry.channels * geometry.pixels, bool), rows, columns, True)
+    touched = touched.T if load3d.is_transposed(case) else touched
+    return layout.to_storage(np.pad(touched, ((0, 0), (0, layout.shape[1] - touched.shape[1]))))
+
+
+def teaching_config(op_type: str) -> Document:
+    """A 3 × 3 filter on a small image with a border of −1. It needs no files."""
+    operator = find_operator(op_type)
+    assert operator
+    shapes = {"fmap": (1, 16, 4, 4), "matrix": (16, 144)}
+    filter_attrs = {"filterH": 3, "filterW": 3} if operator.name == "Load3D" else {}
+    values = {"padList": [1] * 4, **filter_attrs, "loadDataPaddingValue": -1, "padValue": 0, "isSetPadding": False}
+    dtypes = {attr.name: attr.dtype for attr in operator.attrs}
+    sections = {
+        section: [
+            {"name": slot.name, "dtype": slot.dtype, "format": slot.format, "shape": shapes.get(slot.name, slot.shape)}
+            for slot in slots
+            if not slot.optional
+        ]
+        for section, slots in (("inputs", operator.inputs), ("outputs", operator.outputs))
+    }
+    sections["attrs"] = [{"name": name, "dtype": dtypes[name], "value": value} for name, value in values.items()]
+    lists = (
+        f'  "{name}": [\n' + ",\n".join(f"    {json.dumps(entry)}" for entry in entries) + "\n  ]"
+        for name, entries in sections.items()
+    )
+    text = ",\n".join([f'{{\n  "op_type": "{operator.name}"', *lists]) + "\n}\n"
+    return Document(text, Path(f"{operator.name.lower()}.json").absolute())

@@ -1,0 +1,126 @@
+"""The preview's controls. Each reads the config and edits it, and the output's shape follows in the same step."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ascend_gui.config.document import Document, Edit
+from ascend_gui.config.edits import Change, combined, set_attr, set_value
+from ascend_gui.config.model import read_config
+from ascend_gui.config.problems import Problem
+from ascend_gui.emulator.cube.strided import round_up
+from ascend_gui.operators import conv2d, load3d
+from ascend_gui.operators.cube_staging import layout_for, logical_layout, written_shape
+from ascend_gui.operators.cube_tiles import usual_result
+from ascend_gui.operators.declaration import Case, Operand, Operator
+from ascend_gui.tensors.dtypes import dtype_named
+from ascend_gui.tensors.layouts import FRACTAL_ROWS
+from ascend_gui.tensors.shapes import Shape
+from ascend_gui.workflows.img2col import obstacles, window_of
+
+SIDES = ("left", "right", "top", "bottom")
+_IMAGE_AXES = {"channels": 1, "height": 2, "width": 3}
+_FILTER_AXES = {"filterH": 2, "filterW": 3}
+_NO_EDIT = Edit(0, 0, "")
+
+
+def settings(operator: Operator, case: Case) -> dict[str, Any]:
+    """By control: an attr's name, a side, an axis of the image, or dtype. Values may be illegal."""
+    image, pads = logical_layout(case.inputs[0]).shape, case.attrs["padList"]
+    values = {
+        **case.attrs,
+        **dict(zip(SIDES, [*pads, 0, 0, 0, 0] if isinstance(pads, list) else [0] * 4, strict=False)),
+        **{name: image[axis] for name, axis in _IMAGE_AXES.items()},
+        "dtype": case.inputs[0].dtype.name,
+    }
+    if operator.name == "Conv2D":
+        values |= {name: logical_layout(case.inputs[1]).shape[axis] for name, axis in _FILTER_AXES.items()}
+    return values
+
+
+def blamed(case: Case, problem: Problem) -> tuple[str, ...]:
+    """The controls that a problem is about."""
+    for attr in case.config.attrs:
+        if problem.path[: len(attr.path)] == attr.path:
+            return SIDES if attr.name == "padList" else (attr.name,)
+    places = [((*case.inputs[0].path, "dtype"), ("dtype",))]
+    places += [((*each.path, "shape"), tuple(axes)) for each, axes in zip(case.inputs, (_IMAGE_AXES, _FILTER_AXES), strict=False)]
+    return dict(places).get(problem.path, ())
+
+
+def change(document: Document, operator: Operator, case: Case, name: str, value: Any) -> Edit:
+    changes = list(_changes(operator, case, name, value))
+    return combined(document, *changes, partial(_follow_window, operator, case), partial(_follow_shape, operator))
+
+
+def _changes(operator: Operator, case: Case, name: str, value: Any) -> Iterator[Change]:
+    image, is_convolution = case.inputs[0], operator.name == "Conv2D"
+    if name in SIDES:
+        pads = settings(operator, case) | {name: value}
+        yield _attr(operator, "padList", [pads[side] for side in SIDES])
+    elif name == "dtype":
+        dtype = dtype_named(value)
+        data = case.inputs[:2]
+        for operand in (*case.inputs, *case.outputs):
+            new = usual_result(dtype) if is_convolution and operand not in data else dtype
+            yield partial(set_value, path=(*operand.path, "dtype"), value=new.name)
+            if operand.layout:  # C0 changes, and with it a shape in storage form
+                yield partial(_reshape, operand, operand.layout.shape, operand.layout.shape)
+    elif name in _IMAGE_AXES:
+        yield _resize(image, _IMAGE_AXES[name], value)
+        if name == "channels" and is_convolution:
+            yield _resize(case.inputs[1], 1, value)
+        elif name == "channels" and case.attrs["channelSize"] is not None:
+            yield _attr(operator, "channelSize", value)
+    elif name in _FILTER_AXES and is_convolution:
+        yield _resize(case.inputs[1], _FILTER_AXES[name], value)
+        if case.attrs[name] is not None:
+            yield _attr(operator, name, value)
+    else:
+        yield _attr(operator, name, value)
+
+
+def _attr(operator: Operator, name: str, value: Any) -> Change:
+    return partial(set_attr, name=name, dtype=next(attr.dtype for attr in operator.attrs if attr.name == name), value=value)
+
+
+def _resize(operand: Operand, axis: int, size: int) -> Change:
+    old = logical_layout(operand).shape
+    logical = (*old[:axis], size, *old[axis + 1 :])
+    return partial(_reshape, operand, logical if operand.layout else layout_for(operand, logical).storage, logical)
+
+
+def _reshape(operand: Operand, written: Shape, logical: Shape, document: Document) -> Edit:
+    shapes = {"shape": written, "ori_shape": logical if operand.layout else written}
+    paths = {(*operand.path, key): list(shape) for key, shape in shapes.items()}
+    return combined(
+        document, *(partial(set_value, path=path, value=shape) for path, shape in paths.items() if document.root.find(path))
+    )
+
+
+def _follow_window(operator: Operator, old: Case, document: Document) -> Edit:
+    """A load window that reached the matrix's end still does."""
+    if operator.name != "Load3D" or obstacles(operator, old):
+        return _NO_EDIT
+    new = operator.bind(read_config(document))
+    new.attrs.update(mExtension=None, kExtension=None)
+    if obstacles(operator, new):
+        return _NO_EDIT
+    was, now = window_of(operator, old), window_of(operator, new)
+    changes = [
+        _attr(operator, name, len(rest) if len(part) % unit else round_up(len(rest), unit))
+        for name, part, whole, rest, unit in (
+            ("mExtension", was.rows, was.geometry.rows, now.rows, FRACTAL_ROWS),
+            ("kExtension", was.columns, was.geometry.columns, now.columns, now.geometry.c0),
+        )
+        if old.attrs[name] and part.stop >= whole != rest.stop
+    ]
+    return combined(document, *changes)
+
+
+def _follow_shape(operator: Operator, document: Document) -> Edit:
+    case = operator.bind(read_config(document))
+    if obstacles(operator, case):
+        return _NO_EDIT
+    logical = (conv2d if operator.name == "Conv2D" else load3d).logical_shape(case)
+    return _reshape(case.outputs[0], written_shape(case.outputs[0], logical), logical, document)

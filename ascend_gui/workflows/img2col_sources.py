@@ -1,0 +1,71 @@
+"""The preview's data: just the elements that are asked for, from a file or made up."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ascend_gui.config.workspace import Workspace
+from ascend_gui.emulator.cube.geometry import Indices
+from ascend_gui.errors import EXPECTED, explain
+from ascend_gui.i18n import _
+from ascend_gui.operators.cube_staging import logical_layout
+from ascend_gui.operators.declaration import Operand
+from ascend_gui.tensors.dtypes import Array, DType
+from ascend_gui.tensors.layouts import Layout
+from ascend_gui.tensors.shapes import Shape
+from ascend_gui.tensors.tensor import Tensor
+
+_PAGE = 2048  # elements
+
+
+class Source(NamedTuple):
+    shape: Shape  # logical
+    fetch: Callable[[tuple[Array, ...]], Array]
+    remark: str = ""  # why the data is made up
+
+    def at(self, *position: Indices) -> Array:
+        """Values as float64, for coordinates that broadcast. Outside the shape lies filler, which is zero."""
+        inside, clipped = np.True_, []
+        for along, size in zip(position, self.shape, strict=True):
+            clipped.append(np.clip(along, 0, size - 1))
+            inside = inside & (clipped[-1] == along)
+        return np.where(inside, self.fetch(tuple(clipped)).astype(np.float64), 0)
+
+
+def open_source(workspace: Workspace, operand: Operand, period: int | None = None) -> Source:
+    """An input with no usable file counts 1, 2, 3 and so on, starting again after `period`."""
+    spec, layout = next(spec for spec in workspace.config.inputs if spec.path == operand.path), logical_layout(operand)
+    try:
+        return Source(layout.shape, partial(_read, workspace.open(spec), layout))
+    except EXPECTED as error:
+        remark = _("{name} shows counting data.").format(name=operand.name)
+        period = min(period or math.prod(layout.shape), _last_exact_count(operand.dtype))
+        counting = partial(_count, Layout.plain(layout.shape), period)
+        return Source(layout.shape, counting, f"{remark} {explain(error)}" if spec.data_file else remark)
+
+
+def _last_exact_count(dtype: DType) -> int:
+    return int(dtype.largest if dtype.is_integral else 2 ** (dtype.mantissa_bits + 1))
+
+
+def _count(layout: Layout, period: int, position: tuple[Array, ...]) -> Array:
+    return np.asarray(layout.offset(position) % period + 1)
+
+
+def _read(tensor: Tensor, layout: Layout, position: tuple[Array, ...]) -> Array:
+    """Reads only the pages that hold these elements, neighbours together."""
+    page, within = np.divmod(layout.offset(position), _PAGE)
+    first = int(page.min())
+    is_needed = np.zeros(int(page.max()) - first + 1, bool)
+    is_needed[page - first] = True
+    slots = np.cumsum(is_needed) - 1
+    pages = np.empty((slots[-1] + 1) * _PAGE, tensor.dtype.storage)
+    with tensor.reader() as read:
+        for start, stop in np.flatnonzero(np.diff(is_needed, prepend=False, append=False)).reshape(-1, 2).tolist():
+            run = read((first + start) * _PAGE, min((first + stop) * _PAGE, layout.size))
+            pages[slots[start] * _PAGE :][: run.size] = run
+    raw = pages[slots[page - first] * _PAGE + within]
+    return tensor.dtype.decode(np.ravel(raw)).reshape(np.shape(raw))
