@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from ascend_gui.config.document import Document, Edit
 from ascend_gui.config.edits import Change, combined, set_attr, set_value
 from ascend_gui.config.model import read_config
 from ascend_gui.config.problems import Problem
+from ascend_gui.config.workspace import Workspace
+from ascend_gui.files import Stamp, stamp
 from ascend_gui.emulator.cube.strided import round_up
 from ascend_gui.operators import conv2d, load3d
 from ascend_gui.operators.cube_staging import layout_for, logical_layout, written_shape
@@ -36,6 +39,17 @@ def settings(operator: Operator, case: Case) -> dict[str, Any]:
     if operator.name == "Conv2D":
         values |= {name: logical_layout(case.inputs[1]).shape[axis] for name, axis in _FILTER_AXES.items()}
     return values
+
+
+class GoldenWatch:
+    """Takes a golden to belong to the settings under which its present contents were first seen."""
+
+    def __init__(self) -> None:
+        self._made_for: dict[tuple[Path, Stamp], dict[str, Any]] = {}
+
+    def stale(self, workspace: Workspace, values: dict[str, Any]) -> list[Path]:
+        files = [workspace.data_path(spec) for spec in workspace.config.outputs if workspace.has_data(spec)]
+        return [file for file in files if self._made_for.setdefault((file, stamp(file)), values) != values]
 
 
 def blamed(case: Case, problem: Problem) -> tuple[str, ...]:

@@ -24,7 +24,8 @@ _PAGE = 2048  # elements
 class Source(NamedTuple):
     shape: Shape  # logical
     fetch: Callable[[tuple[Array, ...]], Array]
-    remark: str = ""  # why the data is made up
+    is_counting: bool = False
+    remark: str = ""  # why its file could not be used
 
     def at(self, *position: Indices) -> Array:
         """Values as float64, for coordinates that broadcast. Outside the shape lies filler, which is zero."""
@@ -41,10 +42,10 @@ def open_source(workspace: Workspace, operand: Operand, period: int | None = Non
     try:
         return Source(layout.shape, partial(_read, workspace.open(spec), layout))
     except EXPECTED as error:
-        remark = _("{name} shows counting data.").format(name=operand.name)
+        remark = _("{name} shows counting data. {reason}").format(name=operand.name, reason=explain(error))
         period = min(period or math.prod(layout.shape), _last_exact_count(operand.dtype))
         counting = partial(_count, Layout.plain(layout.shape), period)
-        return Source(layout.shape, counting, f"{remark} {explain(error)}" if spec.data_file else remark)
+        return Source(layout.shape, counting, True, remark if spec.data_file else "")
 
 
 def _last_exact_count(dtype: DType) -> int:

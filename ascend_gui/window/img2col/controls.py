@@ -1,0 +1,191 @@
+"""The fields above the pictures. Each stands for a value in the config."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QRegularExpression, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QRegularExpressionValidator
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLineEdit, QSpinBox, QVBoxLayout, QWidget
+
+from ascend_gui.emulator.cube.support import LOAD3D_DTYPES, PADDING_DTYPES
+from ascend_gui.i18n import N_, _
+from ascend_gui.operators.declaration import Operator
+from ascend_gui.tensors.dtypes import DTYPES, find_dtype
+from ascend_gui.window.img2col.flow import Flow
+from ascend_gui.window.theme import colours, monospace
+from ascend_gui.window.widgets import label, row, tooltip
+from ascend_gui.workflows.img2col import Scene
+from ascend_gui.workflows.img2col_controls import SIDES
+from ascend_gui.workflows.img2col_words import cpp_type, register_words
+
+_HELP = {
+    "channels": N_("Channels of the image."),
+    "height": N_("Rows of the image."),
+    "width": N_("Columns of the image."),
+    "dtype": N_("The data's type. It sets C0, the elements in 32 bytes."),
+    **dict.fromkeys(SIDES, N_("Pixels of padding on this side.")),
+}
+_SIDE_NAMES = N_("left"), N_("right"), N_("top"), N_("bottom")
+
+
+def number_field(digits: int = 2, lowest: int = 0, prefix: str = "") -> QSpinBox:
+    """Typed in, or stepped by the wheel and the arrow keys."""
+    field = QSpinBox(minimum=lowest, maximum=99999, keyboardTracking=False, prefix=prefix)
+    field.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+    field.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    field.setFixedWidth(field.fontMetrics().horizontalAdvance(prefix + "0" * digits) + 16)
+    return field
+
+
+class Controls(QWidget):
+    edited = Signal(str, object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fields: dict[str, QWidget] = {}
+        self._values: dict[str, Any] = {}
+        self._help: dict[str, str] = {}
+        dtypes = {name for names in LOAD3D_DTYPES["L0A"].values() for name in names}
+        sides = (self._number(side, prefix=f"{_(name)} ") for side, name in zip(SIDES, _SIDE_NAMES, strict=True))
+        geometry = Flow(
+            self._sizes(_("Filter"), "filterH", "filterW"),
+            self._sizes(_("Stride"), "strideH", "strideW"),
+            self._sizes(_("Dilation"), "dilationFilterH", "dilationFilterW"),
+            row(label(_("Pad"), "muted"), *sides, spacing=4),
+            self._sizes(_("Image"), "channels", "height", "width", digits=3),
+            self._choice("dtype", {name: name for name in DTYPES if name in dtypes}),
+        )
+        types = {cpp_type(DTYPES[name]): name for name in PADDING_DTYPES["950"]}
+        cast = self._choice("loadDataPaddingType", {"T": None, **types})
+        self.setter = _chip("SetLoadDataPaddingValue((", cast, ")", self._real("loadDataPaddingValue", _("no call")), ")")
+        self.field = _chip("params.padValue =", self._real("padValue", "0"))
+        self.setter_fate, self.field_fate = label(), label()
+        self.setter_result, self.field_result = label(bold=True), label(bold=True)
+        flag = self.fields["isSetPadding"] = QCheckBox("isSetPadding")
+        flag.clicked.connect(partial(self._edit, "isSetPadding"))
+        padding = Flow(
+            row(self.setter, self.setter_fate, self.setter_result), row(self.field, self.field_fate, self.field_result), flag
+        )
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(5)
+        column.addLayout(geometry)
+        column.addLayout(padding)
+
+    def show_values(self, operator: Operator, values: dict[str, Any], errors: dict[str, str]) -> None:
+        """`errors` has the broken rule of each field to mark."""
+        self._values = values
+        helps = {**{attr.name: attr.help for attr in operator.attrs}, **_HELP}
+        for name, field in self.fields.items():
+            with QSignalBlocker(field):
+                _fill(field, values[name])
+            field.setToolTip(tooltip(errors.get(name) or f"{name}: {_(helps[name])}"))
+            field.setProperty("illegal", name in errors)
+            _style(field, f"* {{ {_field_style(field, is_illegal=name in errors)} }}")
+
+    def show_winner(self, scene: Scene) -> None:
+        is_on, (register, result) = scene.padding.is_set_padding, register_words(scene)
+        losing = _("has no effect while isSetPadding is on") if is_on else _("is ignored while isSetPadding is off")
+        for chip, fate, outcome, wins in (
+            (self.setter, self.setter_fate, self.setter_result, not is_on),
+            (self.field, self.field_fate, self.field_result, is_on),
+        ):
+            fate.setText(register if wins else losing)
+            outcome.setText(result if wins else "")
+            _style(fate, "" if wins else f"color: {colours().muted}")
+            _style(chip, _chip_style(wins=wins))
+
+    def _edit(self, name: str, value: object) -> None:
+        if value != self._values.get(name):
+            self.edited.emit(name, value)
+
+    def _sizes(self, caption: str, *names: str, digits: int = 2) -> QWidget:
+        parts = [part for name in names for part in (label("×", "muted"), self._number(name, digits))]
+        return row(label(caption, "muted"), *parts[1:], spacing=4)
+
+    def _number(self, name: str, digits: int = 2, prefix: str = "") -> QWidget:
+        field = self.fields[name] = number_field(digits, 0 if name in SIDES else 1, prefix)
+        field.setAccessibleName(name)
+        field.valueChanged.connect(partial(self._edit, name))
+        return field
+
+    def _choice(self, name: str, options: dict[str, str | None]) -> QWidget:
+        field = self.fields[name] = QComboBox()
+        field.setAccessibleName(name)
+        for text, value in options.items():
+            field.addItem(text, value)
+        field.currentIndexChanged.connect(partial(self._chosen, name))
+        return field
+
+    def _real(self, name: str, placeholder: str) -> QWidget:
+        field = self.fields[name] = QLineEdit(placeholderText=placeholder)
+        field.setAccessibleName(name)
+        field.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        field.setFixedWidth(field.fontMetrics().horizontalAdvance("-0.00000") + 10)
+        field.setValidator(QRegularExpressionValidator(QRegularExpression(_NUMBER), field))
+        field.editingFinished.connect(partial(self._typed, name))
+        return field
+
+    def _chosen(self, name: str, index: int) -> None:
+        field = self.fields[name]
+        assert isinstance(field, QComboBox)
+        self._edit(name, field.itemData(index))
+
+    def _typed(self, name: str) -> None:
+        field = self.fields[name]
+        assert isinstance(field, QLineEdit)
+        if field.isModified():
+            field.setModified(False)
+            text = field.text() or ("0" if name == "padValue" else "")
+            self._edit(name, (int(text) if text.lstrip("-").isdigit() else float(text)) if text else None)
+
+
+_NUMBER = r"(-?([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?)?"
+
+
+def _fill(field: QWidget, value: Any) -> None:
+    if isinstance(field, QSpinBox) and type(value) is int and field.value() != value:
+        value = min(max(value, -field.maximum()), field.maximum())
+        field.setMinimum(min(field.minimum(), value))  # to show what the config says, even if that is illegal
+        field.setValue(value)
+    elif isinstance(field, QComboBox):
+        dtype = find_dtype(str(value))
+        field.setCurrentIndex(0 if value is None else field.findData(dtype.name if dtype else value))
+    elif isinstance(field, QLineEdit):
+        field.setText("" if value is None else str(value))
+    elif isinstance(field, QCheckBox):
+        field.setChecked(value is True)
+
+
+def _chip(*parts: str | QWidget) -> QFrame:
+    """A line of C++ with fields in it."""
+    widgets: Iterable[QWidget] = [label(part) if isinstance(part, str) else part for part in parts]
+    chip = QFrame()
+    chip.setObjectName("chip")
+    layout = QVBoxLayout(chip)
+    layout.setContentsMargins(7, 2, 5, 2)
+    layout.addWidget(row(*widgets, spacing=2))
+    for widget in widgets:
+        widget.setFont(monospace())
+    return chip
+
+
+def _chip_style(*, wins: bool) -> str:
+    theme = colours()
+    fill, edge, ink = (theme.tint, theme.accent, theme.accent) if wins else (theme.surface, theme.border, theme.muted)
+    return (
+        f"#chip {{ background: {fill}; border: 1px solid {edge}; border-radius: 6px; }}"
+        f"QLabel {{ color: {ink}; text-decoration: {'none' if wins else 'line-through'}; }}"
+    )
+
+
+def _field_style(field: QWidget, *, is_illegal: bool) -> str:
+    in_chip = field.accessibleName().startswith(("loadData", "padValue"))
+    padding = "padding: 0 2px;" if in_chip else "padding: 3px 2px;" if isinstance(field, QSpinBox) else ""
+    return padding + (f"border-color: {colours().bad}; color: {colours().bad};" if is_illegal else "")
+
+
+def _style(widget: QWidget, sheet: str) -> None:
+    if sheet != widget.styleSheet():  # restyling is slow
+        widget.setStyleSheet(sheet)

@@ -1,0 +1,188 @@
+"""Draws a block of a sheet's cells, and the outlines that link them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRect, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QRegion
+
+from ascend_gui.diff.colours import MARKS, NEGATIVE
+from ascend_gui.diff.raster import INFINITE, NAN, UNWRITTEN
+from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED
+from ascend_gui.tensors.dtypes import Array
+from ascend_gui.window.theme import colours
+from ascend_gui.workflows.img2col import DATA
+from ascend_gui.workflows.img2col_sheets import Cells, Mark, Sheet, short_number
+
+PADDING = "#f7c04a"
+_CENTRED = Qt.AlignmentFlag.AlignCenter
+_SMALLEST_LINED = 6  # pixels of a cell
+
+
+class Frame(NamedTuple):
+    """Where the visible cells lie in a widget."""
+
+    left: int
+    top: int
+    width: int  # of a cell
+    height: int
+    rows: range
+    columns: range
+
+    def box(self, rows: range, columns: range) -> QRect:
+        """Of a block of cells, cut one cell beyond the visible ones so that it stays within 32 bits."""
+        top, bottom = (min(max(row - self.rows.start, -1), len(self.rows) + 1) for row in (rows.start, rows.stop))
+        left, right = (
+            min(max(column - self.columns.start, -1), len(self.columns) + 1) for column in (columns.start, columns.stop)
+        )
+        x, y = self.left + left * self.width, self.top + top * self.height
+        return QRect(x, y, (right - left) * self.width, (bottom - top) * self.height)
+
+    def cell(self, row: int, column: int) -> QRect:
+        """By its place among the visible cells."""
+        return QRect(self.left + column * self.width, self.top + row * self.height, self.width, self.height)
+
+    @property
+    def area(self) -> QRect:
+        return self.box(self.rows, self.columns)
+
+
+def small_font(font: QFont) -> QFont:
+    small = QFont(font)
+    small.setPointSizeF(font.pointSizeF() * 0.85)
+    return small
+
+
+def paint_sheet(painter: QPainter, sheet: Sheet, frame: Frame) -> None:
+    cells = sheet.cells(np.array(frame.rows)[:, None], np.array(frame.columns))
+    cells = cells._replace(kinds=np.broadcast_to(cells.kinds, cells.values.shape))
+    _fill(painter, frame, cells, sheet.scale)
+    _hatch(painter, frame, cells.kinds)
+    if min(frame.width, frame.height) >= _SMALLEST_LINED:
+        _rule(painter, frame, (1, 1), QPen(QColor(colours().surface)))
+    if sheet.fractal:
+        _rule(painter, frame, sheet.fractal, QPen(QColor(colours().text), 2))
+    _write_values(painter, frame, cells)
+    painter.setFont(small_font(painter.font()))
+    _write_labels(painter, sheet, frame)
+
+
+def _rgb(colour: str) -> Array:
+    return np.array([*bytes.fromhex(colour[1:])], np.float32)
+
+
+def _fill(painter: QPainter, frame: Frame, cells: Cells, scale: float) -> None:
+    theme, (values, kinds, _texts) = colours(), cells
+    with np.errstate(over="ignore"):
+        strength = np.where(values == 0, 0.05, 0.12 + 0.58 * np.fmin(np.abs(values) / scale, 1))
+    hues = np.where(values[..., None] < 0, _rgb(NEGATIVE), _rgb(theme.accent))
+    for where, colour, share in (
+        (np.isinf(values), MARKS[INFINITE][0], 1),
+        (np.isnan(values), MARKS[NAN][0], 0.6),
+        (kinds == PAD, PADDING, 0.28),
+        (kinds == UNDEFINED, MARKS[UNWRITTEN][0], 0.3),
+    ):
+        hues[where], strength[where] = _rgb(colour), share
+    pixels = (_rgb(theme.surface) + (hues - _rgb(theme.surface)) * strength[..., None]).astype(np.uint8, order="C")
+    height, width = values.shape
+    painter.drawImage(frame.area, QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888))
+
+
+def _hatch(painter: QPainter, frame: Frame, kinds: Array) -> None:
+    for kind, brush in (
+        (PAD, QBrush(QColor(PADDING), Qt.BrushStyle.BDiagPattern)),
+        (UNDEFINED, QBrush(QColor(MARKS[UNWRITTEN][0]), Qt.BrushStyle.Dense7Pattern)),
+    ):
+        edges = np.argwhere(np.diff(kinds == kind, prepend=False, append=False))
+        for row, start, _row, stop in edges.reshape(-1, 4).tolist():
+            painter.fillRect(frame.cell(row, start).united(frame.cell(row, stop - 1)), brush)
+
+
+def _multiples(visible: range, step: int) -> range:
+    """The places among the visible cells, their far edge included, at which a multiple of `step` begins."""
+    return range(-visible.start % step, len(visible) + 1, step)
+
+
+def _rule(painter: QPainter, frame: Frame, steps: tuple[int, int], pen: QPen) -> None:
+    area = QRectF(frame.area)
+    ys = (area.top() + row * frame.height for row in _multiples(frame.rows, steps[0]))
+    xs = (area.left() + column * frame.width for column in _multiples(frame.columns, steps[1]))
+    painter.setPen(pen)
+    painter.drawLines(
+        [*(QLineF(area.left(), y, area.right(), y) for y in ys), *(QLineF(x, area.top(), x, area.bottom()) for x in xs)]
+    )
+
+
+def _write_values(painter: QPainter, frame: Frame, cells: Cells) -> None:
+    metrics = painter.fontMetrics()
+    if frame.height < metrics.ascent() + 2:
+        return
+    fitting = {} if cells.texts else {v: _fitting(v, metrics, frame.width) for v in np.unique(cells.values).tolist()}
+    values = cells.values.tolist()
+    for kind, colour in ((DATA, colours().text), (PAD, colours().warning)):
+        painter.setPen(QColor(colour))
+        for row, column in np.argwhere(cells.kinds == kind).tolist():
+            text = cells.texts[row][column] if cells.texts else fitting.get(values[row][column], "NaN")
+            if not cells.texts or metrics.horizontalAdvance(text) <= frame.width:
+                painter.drawText(frame.cell(row, column), _CENTRED, text)
+
+
+def _fitting(value: float, metrics: QFontMetrics, width: int) -> str:
+    """As many digits as there is room for, and never a number cut short."""
+    texts = (short_number(value, digits) for digits in (4, 3, 2, 1))
+    return next((text for text in texts if metrics.horizontalAdvance(text) <= width - 3), "…" if width > 20 else "")
+
+
+def _write_labels(painter: QPainter, sheet: Sheet, frame: Frame) -> None:
+    theme, metrics = colours(), painter.fontMetrics()
+    line, room = metrics.height(), metrics.horizontalAdvance(sheet.column_label(frame.columns[-1])) + 4
+    painter.setPen(QColor(theme.muted))
+    for row in _spaced(frame.rows, line / frame.height):
+        middle = frame.cell(row, 0).center().y()
+        box = QRect(0, middle - line, frame.left - 7, 2 * line)
+        painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, sheet.row_label(frame.rows[row]))
+    for column in _spaced(frame.columns, room / frame.width):
+        box = QRect(frame.cell(0, column).center().x() - room, frame.top - line - 3, 2 * room, line)
+        painter.drawText(box, _CENTRED, sheet.column_label(frame.columns[column]))
+    if not sheet.fractal:
+        return
+    for row in _multiples(frame.rows[:-1], sheet.fractal[0]):
+        for column in _multiples(frame.columns[:-1], sheet.fractal[1]):
+            text = sheet.fractal_label(frame.rows[row], frame.columns[column])
+            tag = QRect(0, 0, metrics.horizontalAdvance(text) + 8, line - 2)
+            if tag.width() <= sheet.fractal[1] * frame.width:
+                tag.moveTopLeft(frame.cell(row, column).topLeft())
+                painter.fillRect(tag, QColor(theme.text))
+                painter.setPen(QColor(theme.surface))
+                painter.drawText(tag, _CENTRED, text)
+
+
+def _spaced(visible: range, cells_per_label: float) -> range:
+    return _multiples(visible[:-1], 1 << max(0, int(np.ceil(np.log2(cells_per_label)))))
+
+
+def paint_marks(painter: QPainter, frame: Frame, marks: list[Mark]) -> None:
+    theme = colours()
+    pens = {
+        "load": QPen(QColor(theme.text), 1.5, Qt.PenStyle.DashLine),
+        "window": QPen(QColor(theme.accent), 3),
+        "tap": QPen(QColor(theme.accent), 1.5),
+        "cell": QPen(QColor(theme.text), 2.5),
+    }
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setClipRect(frame.area.adjusted(-2, -2, 2, 2))
+    for style, rows, columns in marks:
+        box = frame.box(rows, columns)
+        if style == "load":
+            _veil(painter, frame.area, box)
+        painter.setPen(pens[style])
+        painter.drawRoundedRect(box.adjusted(3, 3, -3, -3) if style == "tap" else box, 1.5, 1.5)
+
+
+def _veil(painter: QPainter, area: QRect, clear: QRect) -> None:
+    veil = QColor(colours().surface)
+    veil.setAlphaF(0.6)
+    painter.save()
+    painter.setClipRegion(QRegion(area) - QRegion(clear))
+    painter.fillRect(area, veil)
+    painter.restore()

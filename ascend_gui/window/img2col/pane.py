@@ -1,0 +1,247 @@
+"""The img2col tab: a live picture of the open Load3D or Conv2D config."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QButtonGroup, QStackedLayout, QToolButton, QVBoxLayout, QWidget
+
+from ascend_gui.config.document import Document
+from ascend_gui.config.problems import Problem
+from ascend_gui.errors import EXPECTED, explain
+from ascend_gui.i18n import _
+from ascend_gui.operators.declaration import Case
+from ascend_gui.window.commands import Command
+from ascend_gui.window.img2col.controls import Controls, number_field
+from ascend_gui.window.img2col.flow import Flow
+from ascend_gui.window.img2col.stage import Stage
+from ascend_gui.window.img2col.view import ZOOM_STEP
+from ascend_gui.window.session import Session
+from ascend_gui.window.theme import monospace
+from ascend_gui.window.widgets import captioned, label, row, tooltip
+from ascend_gui.workflows import img2col_controls, img2col_words
+from ascend_gui.workflows.check import Checked
+from ascend_gui.workflows.img2col import Scene, applies, bound, teaching_config
+from ascend_gui.workflows.img2col_sheets import Buffer, Choice, FeatureMap, Focus, Matrix, Output, Products, Sheet
+
+_FORMULAS = 5
+
+
+def _button(text: str, help_text: str, *, checkable: bool = False) -> QToolButton:
+    button = QToolButton()
+    button.setText(text)
+    button.setToolTip(tooltip(help_text))
+    button.setCheckable(checkable)
+    return button
+
+
+class Img2colPane(QWidget):
+    wanted = Signal()  # its tab should come to the front
+
+    def __init__(self, session: Session, start_new: Callable[[Document], None]) -> None:
+        super().__init__()
+        self.session, self.start_new = session, start_new
+        self.scene: Scene | None = None
+        self.controls, self.stage = Controls(), Stage()
+        self.error, self.warning = label(tone="bad", wrap=True), label(tone="warning", wrap=True)
+        self._goldens = img2col_controls.GoldenWatch()
+        self._editing = ""  # the control whose edit is under way
+        self._products_row = 0
+        self._build()
+        self.controls.edited.connect(self._edit)
+        self.stage.focused.connect(self._explain)
+        self.stage.output.picked.connect(self._show_products)
+        session.opened.connect(self._start_afresh)
+        session.changed.connect(self._refresh)
+        self._refresh()
+
+    def applies(self) -> bool:
+        return applies(self.session.checked)
+
+    def commands(self) -> list[Command]:
+        return [
+            Command("view.img2col", _("img2col preview"), partial(self.teach, "Load3D"), starts_group=True),
+            Command("view.conv2d", _("Conv2D preview"), partial(self.teach, "Conv2D")),
+            Command("edit.copy_ascend_c", _("Copy Load3D as Ascend C"), self.copy_code, enabled=self.applies),
+        ]
+
+    def teach(self, op_type: str) -> None:
+        """Shows the open config if it is of this operator, and else a small example."""
+        checked = self.session.checked
+        if not (checked and checked.operator and checked.operator.name == op_type):
+            self.start_new(teaching_config(op_type))
+        if self.applies():
+            self.wanted.emit()
+
+    def copy_code(self) -> None:
+        if self.scene:
+            QGuiApplication.clipboard().setText(img2col_words.ascend_c(self.scene))
+            self.session.said.emit(_("Copied the load as Ascend C."))
+        else:
+            self.session.failed.emit(self.error.text())
+
+    def _build(self) -> None:
+        self.formulas = [label() for _index in range(_FORMULAS)]
+        self.explanation = label(wrap=True)
+        for line in (*self.formulas, self.explanation):
+            line.setFont(monospace())
+        self.explanation.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.explanation.setFixedHeight(2 * self.explanation.fontMetrics().lineSpacing() + 2)
+        self.copy_button = _button(_("Copy as Ascend C"), _("Copies the parameters of this load as C++."))
+        self.copy_button.clicked.connect(self.copy_code)
+        page = QWidget()
+        column = QVBoxLayout(page)
+        column.setContentsMargins(9, 7, 9, 5)
+        column.setSpacing(5)
+        for widget in (self.controls, self.error, self.warning):
+            column.addWidget(widget)
+        column.addLayout(self._build_view_bar())
+        column.addWidget(self.stage, 1)
+        column.addLayout(Flow(*self.formulas))
+        footer = row(self.explanation, self.copy_button)
+        column.addWidget(footer)
+        empty = label(_("This tab shows Load3D and Conv2D configs. View > img2col preview opens an example."), "muted", wrap=True)
+        empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(empty)
+        self._pages.addWidget(page)
+
+    def _build_view_bar(self) -> Flow:
+        self.modes = {
+            "channel": _button(_("Matrix"), _("The columns that copy one channel."), checkable=True),
+            "all": _button(_("All channels"), _("Every column, in the order C1, Kh, Kw, C0."), checkable=True),
+            "buffer": _button("", _("The load window as fractals, each with its first byte."), checkable=True),
+            "products": _button(_("Products"), _("The terms of the output that you clicked."), checkable=True),
+        }
+        group = QButtonGroup(self)
+        for button in self.modes.values():
+            group.addButton(button)
+        self.modes["channel"].setChecked(True)
+        group.buttonClicked.connect(self._draw)
+        self.planes = {name: number_field(3) for name in Choice._fields}
+        captions = _("Batch"), _("Channel"), _("Output channel")
+        pickers = [captioned(*pair) for pair in zip(captions, self.planes.values(), strict=True)]
+        for field in self.planes.values():
+            field.valueChanged.connect(self._draw)
+        self.play_button = _button(_("▶ Play"), _("Walks the window over the image."), checkable=True)
+        self.play_button.toggled.connect(self.stage.play)
+        zooms = _button("−", _("Zoom out (Ctrl+wheel)")), _button("+", _("Zoom in (Ctrl+wheel)"))
+        for button, factor in zip(zooms, (1 / ZOOM_STEP, ZOOM_STEP), strict=True):
+            button.clicked.connect(partial(self._zoom, factor))
+        self.data_remark = label(tone="muted")
+        return Flow(row(*self.modes.values(), spacing=4), *pickers, row(self.play_button, *zooms, spacing=4), self.data_remark)
+
+    @property
+    def choice(self) -> Choice:
+        return Choice._make(field.value() for field in self.planes.values())
+
+    def _start_afresh(self) -> None:
+        self._goldens, self.scene = img2col_controls.GoldenWatch(), None
+        self.play_button.setChecked(False)
+        self.stage.focus = Focus(0)
+        for view in self.stage.views:
+            view.zoom = 1
+            view.show_sheet(None)
+
+    def _edit(self, name: str, value: object) -> None:
+        checked = self.session.checked
+        if checked and checked.operator and (case := bound(checked)):
+            edit = img2col_controls.change(checked.document, checked.operator, case, name, value)
+            self._editing = "" if _config_errors(checked) else name
+            self.session.edit(edit, _("Set {name}").format(name=name))
+            self._editing = ""
+
+    def _refresh(self) -> None:
+        checked = self.session.checked
+        self._pages.setCurrentIndex(self.applies())
+        if not checked or not self.applies():
+            self.scene = None
+            return
+        case, errors = bound(checked), _config_errors(checked)
+        self.scene = scene = Scene.of(checked, self.session.chip)
+        warnings = self._show_settings(checked, case) if case else []
+        self.controls.setEnabled(case is not None)
+        for widget in (self.stage, self.copy_button, *self.formulas, self.explanation):
+            widget.setEnabled(scene is not None)
+        if scene:
+            warnings += self._show_scene(scene)
+        for line, messages in ((self.error, [error.message for error in errors[:1]]), (self.warning, warnings)):
+            line.setText(" ".join(messages))
+            line.setVisible(bool(messages))
+
+    def _show_settings(self, checked: Checked, case: Case) -> list[str]:
+        assert checked.operator
+        values = img2col_controls.settings(checked.operator, case)
+        errors = {
+            name: error.message
+            for error in reversed(_config_errors(checked))
+            for name in ((self._editing,) if self._editing else img2col_controls.blamed(case, error))
+        }
+        self.controls.show_values(checked.operator, values, errors)
+        message = _("The golden {file} is stale: the settings have changed since it was written. Undo, or write it again.")
+        return [message.format(file=file.name) for file in self._goldens.stale(checked.workspace, values)]
+
+    def _show_scene(self, scene: Scene) -> list[str]:
+        self.controls.show_winner(scene)
+        for line, text in zip(self.formulas, img2col_words.formulas(scene), strict=True):
+            line.setText(text)
+        counts = scene.sources[0].shape[0], scene.geometry.channels, scene.sources[1].shape[0] if scene.is_convolution else 1
+        for (name, field), count in zip(self.planes.items(), counts, strict=True):
+            with QSignalBlocker(field):
+                field.setMaximum(count - 1)
+            field.parentWidget().setVisible(count > 1 or name == "channel")
+        self.modes["buffer"].setText(_("As in {buffer}").format(buffer=scene.buffer))
+        if not scene.is_convolution and self.modes["products"].isChecked():
+            self.modes["channel"].setChecked(True)
+        for widget in (self.modes["products"], self.stage.output):
+            widget.setVisible(scene.is_convolution)
+        made_up = [source for source in scene.sources if source.is_counting]
+        self.data_remark.setText(_("counting data") if made_up else "")
+        self._draw()
+        return [*img2col_words.remarks(scene), *(source.remark for source in made_up if source.remark)]
+
+    def _draw(self) -> None:
+        if scene := self.scene:
+            self.stage.image.show_sheet(FeatureMap(scene, self.choice))
+            self.stage.output.show_sheet(Output(scene, self.choice) if scene.is_convolution else None)
+            self.stage.matrix.show_sheet(self._main_sheet(scene))
+            m = self.stage.focus.m  # a column or a pixel would now mean another one
+            self.stage.set_focus(Focus(None if m is None else min(m, scene.geometry.rows - 1)))
+
+    def _main_sheet(self, scene: Scene) -> Sheet:
+        if self.modes["buffer"].isChecked():
+            return Buffer(scene, self.choice)
+        if self.modes["products"].isChecked():
+            return Products(scene, self.choice, min(self._products_row, scene.geometry.rows - 1))
+        return Matrix(scene, self.choice, one_channel=self.modes["channel"].isChecked())
+
+    def _show_products(self, focus: Focus) -> None:
+        if focus.m is not None:
+            self._products_row, self.stage.focus = focus.m, focus
+            self.modes["products"].click()
+
+    def _zoom(self, factor: float) -> None:
+        for view in self.stage.views:
+            view.zoom_by(factor)
+
+    def _explain(self) -> None:
+        scene, focus = self.scene, self.stage.focus
+        if not scene:
+            return
+        if focus.k is not None and (channel := int(scene.geometry.tap(focus.k)[0])) != self.choice.channel:
+            with QSignalBlocker(self.planes["channel"]):
+                self.planes["channel"].setValue(channel)
+            self.stage.image.show_sheet(FeatureMap(scene, self.choice))
+            for view in self.stage.views:
+                if view.sheet:
+                    view.sheet.choice = self.choice
+        try:
+            self.explanation.setText(img2col_words.explanation(scene, self.choice, focus))
+        except EXPECTED as error:
+            self.explanation.setText(explain(error))
+
+
+def _config_errors(checked: Checked) -> list[Problem]:
+    """A missing data file is no obstacle here."""
+    return [error for error in checked.errors if not error.about_data]

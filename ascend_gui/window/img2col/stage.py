@@ -1,0 +1,93 @@
+"""The linked pictures: what is pointed at in one lights up in the others."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from ascend_gui.window.img2col.view import SheetView
+from ascend_gui.window.theme import colours
+from ascend_gui.workflows.img2col_sheets import Focus
+
+STEP_MS = 400
+
+
+class Stage(QWidget):
+    focused = Signal()  # `focus` is new
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.views = self.image, self.output, self.matrix = SheetView(), SheetView(), SheetView()
+        self.focus = Focus()
+        self.player = QTimer(self, interval=STEP_MS)
+        self.player.timeout.connect(self.step)
+        self._is_held = False  # the pointer has taken over from the player
+        self._row = -1
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(16)
+        grid.addWidget(self.image, 0, 0)
+        grid.addWidget(self.output, 1, 0)
+        grid.addWidget(self.matrix, 0, 1, 2, 1)
+        grid.setColumnStretch(0, 4)
+        grid.setColumnStretch(1, 6)
+        self.link = _Link(self)
+        for view in self.views:
+            view.pointed.connect(partial(self._point, view))
+            view.left.connect(self._release)
+            view.moved.connect(self.link.update)
+
+    def set_focus(self, focus: Focus, source: SheetView | None = None) -> None:
+        """All views but the `source` scroll to it."""
+        self.focus = focus
+        self._row = self._row if focus.m is None else focus.m
+        self.focused.emit()
+        for view in self.views:
+            view.show_focus(focus, reveal=view is not source)
+        self.link.update()
+
+    def play(self, is_on: bool) -> None:
+        if is_on:
+            self._release()
+            self.player.start()
+            self.step()
+        else:
+            self.player.stop()
+
+    def step(self) -> None:
+        if self.image.sheet and self.isEnabled() and self.isVisible() and not self._is_held:
+            self.set_focus(Focus((self._row + 1) % self.image.sheet.geometry.rows))
+
+    def _point(self, view: SheetView, focus: Focus) -> None:
+        self._is_held = True
+        if focus != self.focus:
+            self.set_focus(focus, view)
+
+    def _release(self) -> None:
+        self._is_held = False
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.link.resize(event.size())
+
+
+class _Link(QWidget):
+    """The curve from the filter's window to its row."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.image, self.matrix = stage.image, stage.matrix
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        window, row = self.image.window_box(), self.matrix.window_box()
+        if window.isEmpty() or row.isEmpty() or row.height() > self.matrix.frame.height or not self.isEnabled():
+            return
+        start = QPointF(self.image.pos() + QPoint(window.right(), window.center().y()))
+        end = QPointF(self.matrix.pos() + QPoint(row.left() - self.matrix.label_width, row.center().y()))
+        middle = (start.x() + end.x()) / 2
+        curve = QPainterPath(start)
+        curve.cubicTo(QPointF(middle, start.y()), QPointF(middle, end.y()), end)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.strokePath(curve, QPen(QColor(colours().accent), 1.5))
