@@ -26,7 +26,9 @@ GEOMETRY_ATTRS = (
 )
 PADDING_ATTRS = (
     Attr("padValue", "float", 0, N_("What pads while isSetPadding is true. For 8-bit floats, the raw byte.")),
-    Attr("isSetPadding", "bool", True, N_("True: the load writes padValue to the padding register before it reads it.")),
+    Attr(
+        "isSetPadding", "bool", True, N_("True: the load writes padValue to the padding register before it reads it.")
+    ),
     Attr(
         "loadDataPaddingValue",
         "float",

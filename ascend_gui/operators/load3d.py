@@ -6,7 +6,7 @@ from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import Chip
 from ascend_gui.emulator.core import Device
 from ascend_gui.emulator.cube.geometry import Taps
-from ascend_gui.emulator.cube.load3d import LIMITS, buffer_layout, buffer_format, load_doubts, objections, placement
+from ascend_gui.emulator.cube.load3d import LIMITS, buffer_format, buffer_layout, load_doubts, objections, placement
 from ascend_gui.emulator.cube.strided import Strided, move, round_up
 from ascend_gui.emulator.cube.support import load3d_refusal
 from ascend_gui.emulator.memory import Access, Region
@@ -109,7 +109,9 @@ def _refusal(case: Case, chip: Chip) -> str | None:
     ):
         return refusal
     if name in ("FRACTAL_ZZ", "FRACTAL_NZ") and name != buffer_format(chip):
-        return _("L0A on {chip} holds {held}, not {format}.").format(chip=chip.name, held=buffer_format(chip), format=name)
+        return _("L0A on {chip} holds {held}, not {format}.").format(
+            chip=chip.name, held=buffer_format(chip), format=name
+        )
     return Strips.plan(geometry, dtype, chip).refusal(chip)
 
 

@@ -149,7 +149,7 @@ def teaching_config(op_type: str) -> Document:
     filter_attrs = {"filterH": 3, "filterW": 3} if operator.name == "Load3D" else {}
     values = {"padList": [1] * 4, **filter_attrs, "loadDataPaddingValue": -1, "padValue": 0, "isSetPadding": False}
     dtypes = {attr.name: attr.dtype for attr in operator.attrs}
-    sections = {
+    sections: dict[str, list[dict[str, object]]] = {
         section: [
             {"name": slot.name, "dtype": slot.dtype, "format": slot.format, "shape": shapes.get(slot.name, slot.shape)}
             for slot in slots

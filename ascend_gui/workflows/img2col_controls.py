@@ -10,8 +10,8 @@ from ascend_gui.config.edits import Change, combined, set_attr, set_value
 from ascend_gui.config.model import read_config
 from ascend_gui.config.problems import Problem
 from ascend_gui.config.workspace import Workspace
-from ascend_gui.files import Stamp, stamp
 from ascend_gui.emulator.cube.strided import round_up
+from ascend_gui.files import Stamp, stamp
 from ascend_gui.operators import conv2d, load3d
 from ascend_gui.operators.cube_staging import layout_for, logical_layout, written_shape
 from ascend_gui.operators.cube_tiles import usual_result
@@ -57,9 +57,10 @@ def blamed(case: Case, problem: Problem) -> tuple[str, ...]:
     for attr in case.config.attrs:
         if problem.path[: len(attr.path)] == attr.path:
             return SIDES if attr.name == "padList" else (attr.name,)
-    places = [((*case.inputs[0].path, "dtype"), ("dtype",))]
-    places += [((*each.path, "shape"), tuple(axes)) for each, axes in zip(case.inputs, (_IMAGE_AXES, _FILTER_AXES), strict=False)]
-    return dict(places).get(problem.path, ())
+    for operand, axes in zip(case.inputs, (_IMAGE_AXES, _FILTER_AXES), strict=False):
+        if problem.path == (*operand.path, "shape"):
+            return tuple(axes)
+    return ("dtype",) if problem.path == (*case.inputs[0].path, "dtype") else ()
 
 
 def change(document: Document, operator: Operator, case: Case, name: str, value: Any) -> Edit:
@@ -95,7 +96,9 @@ def _changes(operator: Operator, case: Case, name: str, value: Any) -> Iterator[
 
 
 def _attr(operator: Operator, name: str, value: Any) -> Change:
-    return partial(set_attr, name=name, dtype=next(attr.dtype for attr in operator.attrs if attr.name == name), value=value)
+    return partial(
+        set_attr, name=name, dtype=next(attr.dtype for attr in operator.attrs if attr.name == name), value=value
+    )
 
 
 def _resize(operand: Operand, axis: int, size: int) -> Change:
@@ -108,7 +111,8 @@ def _reshape(operand: Operand, written: Shape, logical: Shape, document: Documen
     shapes = {"shape": written, "ori_shape": logical if operand.layout else written}
     paths = {(*operand.path, key): list(shape) for key, shape in shapes.items()}
     return combined(
-        document, *(partial(set_value, path=path, value=shape) for path, shape in paths.items() if document.root.find(path))
+        document,
+        *(partial(set_value, path=path, value=shape) for path, shape in paths.items() if document.root.find(path)),
     )
 
 

@@ -90,7 +90,9 @@ class Sheet(ABC):
     @cached_property
     def scale(self) -> float:
         """The magnitude of the strongest colour. It comes from a sample, so that scrolling keeps the colours."""
-        rows, columns = (np.unique(np.linspace(0, size - 1, _SAMPLES).astype(int)) for size in (self.rows, self.columns))
+        rows, columns = (
+            np.unique(np.linspace(0, size - 1, _SAMPLES).astype(int)) for size in (self.rows, self.columns)
+        )
         values, kinds, _texts = self.cells(rows[:, None], columns)
         return _largest(values[kinds == DATA])
 
@@ -186,7 +188,9 @@ class Matrix(Sheet):
 
     def marks(self, focus: Focus) -> list[Mark]:
         _geometry, rows, columns = self.scene.window
-        load = Mark("load", range(rows.start, min(rows.stop, self.rows)), range(*self._places(columns.start, columns.stop)))
+        load = Mark(
+            "load", range(rows.start, min(rows.stop, self.rows)), range(*self._places(columns.start, columns.stop))
+        )
         marks = [] if (load.rows, load.columns) == (range(self.rows), range(self.columns)) else [load]
         if focus.m is not None:
             marks.append(Mark("window", range(focus.m, focus.m + 1), range(self.columns)))
@@ -303,7 +307,10 @@ class Products(Sheet):
 
     def cells(self, rows: Array, columns: Array) -> Cells:
         k = self._k(rows, np.arange(self.geometry.taps))
-        (pixels, kinds), weights = self.scene.cells(self.choice.image, self.m, k), self.scene.weights(self.choice.kernel, k)
+        (pixels, kinds), weights = (
+            self.scene.cells(self.choice.image, self.m, k),
+            self.scene.weights(self.choice.kernel, k),
+        )
         with np.errstate(all="ignore"):
             products = pixels * weights
             sums = products.sum(axis=1)

@@ -70,7 +70,9 @@ def remarks(scene: Scene) -> list[str]:
     winner = scene.padding.winner
     if winner:
         return pad_doubts(winner, scene.dtype, scene.chip)
-    return [_("Nothing sets the padding register. A TPipe clears it on the 950, A2, A3 and 310B; elsewhere it is unknown.")]
+    return [
+        _("Nothing sets the padding register. A TPipe clears it on the 950, A2, A3 and 310B; elsewhere it is unknown.")
+    ]
 
 
 def explanation(scene: Scene, choice: Choice, focus: Focus) -> str:
@@ -93,7 +95,9 @@ def _of_cell(scene: Scene, choice: Choice, m: int, k: int) -> str:
     else:
         origin = "{name}[{position}] = {value}"
     origin = origin.format(
-        name=scene.case.inputs[0].name, position=f"{choice.image}, {channel}, {h}, {w}", value=short_number(value.item(), 7)
+        name=scene.case.inputs[0].name,
+        position=f"{choice.image}, {channel}, {h}, {w}",
+        value=short_number(value.item(), 7),
     )
     sums = f"c = {channel}, h = {_pixel_sum(geometry.down, ho, kh)}, w = {_pixel_sum(geometry.across, wo, kw)}"
     places = [] if kind == PAD else [_byte("L1", int(geometry.offset(m, k)) * scene.dtype.bits // 8)]
@@ -132,7 +136,11 @@ def _of_pixel(scene: Scene, choice: Choice, h: int, w: int) -> str:
     value, kind = scene.pixels(choice.image, choice.channel, h, w)
     subject = _("The padding at h = {h}, w = {w}") if kind == PAD else "{name}[{image}, {channel}, {h}, {w}] = {value}"
     subject = subject.format(
-        name=scene.case.inputs[0].name, **choice._asdict(), h=short_number(h), w=short_number(w), value=short_number(value.item(), 7)
+        name=scene.case.inputs[0].name,
+        **choice._asdict(),
+        h=short_number(h),
+        w=short_number(w),
+        value=short_number(value.item(), 7),
     )
     if not (copies := sorted(scene.geometry.copies(choice.channel, h, w))):
         return _("{pixel} lies under no filter tap, so nothing copies it.").format(pixel=subject)
@@ -160,7 +168,9 @@ def _code_lines(scene: Scene) -> Iterator[str]:
     if strips.groups and (_window_bytes(scene) > L0_BYTES or is_split):
         first_rows = strips.row_tiles(rows[:TILE])[0]
         channel, line, window = strips.piece(first_rows, strips.column_tiles(columns)[0])
-        yield "// " + _("One load cannot take it all. This is the first tile; its image in L1 starts at channel {channel}, row {row}.").format(channel=channel, row=line)
+        yield "// " + _(
+            "One load cannot take it all. This first tile has the image in L1 from channel {channel}, row {row}."
+        ).format(channel=channel, row=line)
     transposed = scene.is_transposed or (scene.buffer, scene.chip.family) == ("L0B", "950")
     yield f"AscendC::LoadData3DParamsV2<{element}> params;"
     for name, value in asdict(LoadData3DParamsV2.of(window, transposed=transposed)).items():

@@ -144,7 +144,9 @@ def padding_for_load(core: Core, data: DType, field: PadValue | None, mode: int)
     name = _register(core, mode)
     bits, last = core.registers.get(name), _last_write(core, name)
     if not isinstance(bits, int):
-        core.device.note(_("Load3D read the padding register before anything set it. It is 0 here; on a chip, unknown."))
+        core.device.note(
+            _("Load3D read the padding register before anything set it. It is 0 here; on a chip, unknown.")
+        )
         return 0
     if last and last.value.bits != bits:
         core.device.note(_("A TPipe reset the padding register to 0, so {value} was lost.").format(value=last.value))

@@ -31,7 +31,8 @@ _SIDE_NAMES = N_("left"), N_("right"), N_("top"), N_("bottom")
 
 def number_field(digits: int = 2, lowest: int = 0, prefix: str = "") -> QSpinBox:
     """Typed in, or stepped by the wheel and the arrow keys."""
-    field = QSpinBox(minimum=lowest, maximum=99999, keyboardTracking=False, prefix=prefix)
+    field = QSpinBox(minimum=lowest, maximum=99999, prefix=prefix)
+    field.setKeyboardTracking(False)
     field.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
     field.setAlignment(Qt.AlignmentFlag.AlignCenter)
     field.setFixedWidth(field.fontMetrics().horizontalAdvance(prefix + "0" * digits) + 16)
@@ -58,14 +59,18 @@ class Controls(QWidget):
         )
         types = {cpp_type(DTYPES[name]): name for name in PADDING_DTYPES["950"]}
         cast = self._choice("loadDataPaddingType", {"T": None, **types})
-        self.setter = _chip("SetLoadDataPaddingValue((", cast, ")", self._real("loadDataPaddingValue", _("no call")), ")")
+        self.setter = _chip(
+            "SetLoadDataPaddingValue((", cast, ")", self._real("loadDataPaddingValue", _("no call")), ")"
+        )
         self.field = _chip("params.padValue =", self._real("padValue", "0"))
         self.setter_fate, self.field_fate = label(), label()
         self.setter_result, self.field_result = label(bold=True), label(bold=True)
         flag = self.fields["isSetPadding"] = QCheckBox("isSetPadding")
         flag.clicked.connect(partial(self._edit, "isSetPadding"))
         padding = Flow(
-            row(self.setter, self.setter_fate, self.setter_result), row(self.field, self.field_fate, self.field_result), flag
+            row(self.setter, self.setter_fate, self.setter_result),
+            row(self.field, self.field_fate, self.field_result),
+            flag,
         )
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)

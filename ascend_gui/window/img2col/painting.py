@@ -140,7 +140,9 @@ def _write_labels(painter: QPainter, sheet: Sheet, frame: Frame) -> None:
     for row in _spaced(frame.rows, line / frame.height):
         middle = frame.cell(row, 0).center().y()
         box = QRect(0, middle - line, frame.left - 7, 2 * line)
-        painter.drawText(box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, sheet.row_label(frame.rows[row]))
+        painter.drawText(
+            box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, sheet.row_label(frame.rows[row])
+        )
     for column in _spaced(frame.columns, room / frame.width):
         box = QRect(frame.cell(0, column).center().x() - room, frame.top - line - 3, 2 * room, line)
         painter.drawText(box, _CENTRED, sheet.column_label(frame.columns[column]))

@@ -101,7 +101,9 @@ class Img2colPane(QWidget):
         column.addLayout(Flow(*self.formulas))
         footer = row(self.explanation, self.copy_button)
         column.addWidget(footer)
-        empty = label(_("This tab shows Load3D and Conv2D configs. View > img2col preview opens an example."), "muted", wrap=True)
+        empty = label(
+            _("This tab shows Load3D and Conv2D configs. View > img2col preview opens an example."), "muted", wrap=True
+        )
         empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(empty)
@@ -121,7 +123,7 @@ class Img2colPane(QWidget):
         group.buttonClicked.connect(self._draw)
         self.planes = {name: number_field(3) for name in Choice._fields}
         captions = _("Batch"), _("Channel"), _("Output channel")
-        pickers = [captioned(*pair) for pair in zip(captions, self.planes.values(), strict=True)]
+        self._pickers = [captioned(*pair) for pair in zip(captions, self.planes.values(), strict=True)]
         for field in self.planes.values():
             field.valueChanged.connect(self._draw)
         self.play_button = _button(_("▶ Play"), _("Walks the window over the image."), checkable=True)
@@ -130,7 +132,9 @@ class Img2colPane(QWidget):
         for button, factor in zip(zooms, (1 / ZOOM_STEP, ZOOM_STEP), strict=True):
             button.clicked.connect(partial(self._zoom, factor))
         self.data_remark = label(tone="muted")
-        return Flow(row(*self.modes.values(), spacing=4), *pickers, row(self.play_button, *zooms, spacing=4), self.data_remark)
+        return Flow(
+            row(*self.modes.values(), spacing=4), *self._pickers, row(self.play_button, *zooms, spacing=4), self.data_remark
+        )
 
     @property
     def choice(self) -> Choice:
@@ -179,18 +183,24 @@ class Img2colPane(QWidget):
             for name in ((self._editing,) if self._editing else img2col_controls.blamed(case, error))
         }
         self.controls.show_values(checked.operator, values, errors)
-        message = _("The golden {file} is stale: the settings have changed since it was written. Undo, or write it again.")
+        message = _(
+            "The golden {file} is stale: the settings have changed since it was written. Undo, or write it again."
+        )
         return [message.format(file=file.name) for file in self._goldens.stale(checked.workspace, values)]
 
     def _show_scene(self, scene: Scene) -> list[str]:
         self.controls.show_winner(scene)
         for line, text in zip(self.formulas, img2col_words.formulas(scene), strict=True):
             line.setText(text)
-        counts = scene.sources[0].shape[0], scene.geometry.channels, scene.sources[1].shape[0] if scene.is_convolution else 1
-        for (name, field), count in zip(self.planes.items(), counts, strict=True):
+        counts = (
+            scene.sources[0].shape[0],
+            scene.geometry.channels,
+            scene.sources[1].shape[0] if scene.is_convolution else 1,
+        )
+        for picker, field, count in zip(self._pickers, self.planes.values(), counts, strict=True):
             with QSignalBlocker(field):
                 field.setMaximum(count - 1)
-            field.parentWidget().setVisible(count > 1 or name == "channel")
+            picker.setVisible(count > 1)
         self.modes["buffer"].setText(_("As in {buffer}").format(buffer=scene.buffer))
         if not scene.is_convolution and self.modes["products"].isChecked():
             self.modes["channel"].setChecked(True)

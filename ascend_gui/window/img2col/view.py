@@ -1,7 +1,17 @@
 """A scrolling view of one sheet. It asks for the visible cells only, and hovering redraws just the outlines."""
 
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from ascend_gui.errors import EXPECTED, explain
@@ -69,7 +79,9 @@ class SheetView(QAbstractScrollArea):
 
     def window_box(self) -> QRect:
         """The visible part of the filter window's outline, which may be empty."""
-        boxes = (self.frame.box(rows, columns) & self.frame.area for style, rows, columns in self.marks if style == "window")
+        boxes = (
+            self.frame.box(rows, columns) & self.frame.area for style, rows, columns in self.marks if style == "window"
+        )
         return next(boxes, QRect())
 
     def _margins(self, sheet: Sheet) -> tuple[int, int]:
@@ -130,7 +142,9 @@ class SheetView(QAbstractScrollArea):
             painter.setFont(bold)
             painter.setPen(QColor(theme.text))
             title = painter.fontMetrics().elidedText(sheet.title, Qt.TextElideMode.ElideRight, whole.width())
-            painter.drawText(whole.translated(0, frame.top - self._margins(sheet)[1]), Qt.AlignmentFlag.AlignHCenter, title)
+            painter.drawText(
+                whole.translated(0, frame.top - self._margins(sheet)[1]), Qt.AlignmentFlag.AlignHCenter, title
+            )
             painter.setFont(self.font())
             try:
                 paint_sheet(painter, sheet, frame)
