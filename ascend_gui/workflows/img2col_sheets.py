@@ -60,7 +60,6 @@ class Sheet(ABC):
     columns: int
     is_square = False  # its cells are pixels
     may_shrink = True  # it can afford many thousands of cells at once
-    characters = 4  # that a cell should have room for
     fractal: tuple[int, int] | None = None
 
     def __init__(self, scene: Scene, choice: Choice) -> None:
@@ -86,6 +85,12 @@ class Sheet(ABC):
 
     def fractal_label(self, row: int, column: int) -> str:
         return ""
+
+    @property
+    def characters(self) -> int:
+        """How many a cell should have room for."""
+        is_whole = self.scene.sources[0].is_counting or self.scene.dtype.is_integral
+        return max(len(short_number(-self.scale)) if is_whole else 5, len(short_number(self.scene.pad, 2)))
 
     @cached_property
     def scale(self) -> float:
@@ -118,7 +123,7 @@ class FeatureMap(Sheet):
         super().__init__(scene, choice)
         self.down, self.across = self.geometry.down, self.geometry.across
         self.rows, self.columns = self.down.padded, self.across.padded
-        self.title = _("Feature map with padding (channel {channel})").format(channel=choice.channel)
+        self.title = _("Counting data, padded") if scene.sources[0].is_counting else _("Feature map, padded")
 
     @cached_property
     def scale(self) -> float:
@@ -167,7 +172,7 @@ class Matrix(Sheet):
         self.ks = geometry.column(choice.channel, *taps) if one_channel else np.arange(geometry.columns)
         self.channels = choice.channel if one_channel else _some_channels(scene)
         self.rows, self.columns = geometry.rows, len(self.ks)
-        title = _("img2col matrix (the columns of channel {channel})") if one_channel else _("img2col matrix")
+        title = _("img2col matrix: the columns of channel {channel}") if one_channel else _("img2col matrix")
         self.title = title.format(channel=choice.channel)
 
     @cached_property
@@ -272,12 +277,12 @@ class Buffer(Sheet):
 class Output(Sheet):
     """One channel of Conv2D's result."""
 
-    is_square, may_shrink, characters = True, False, 5
+    is_square, may_shrink, characters = True, False, 6
 
     def __init__(self, scene: Scene, choice: Choice) -> None:
         super().__init__(scene, choice)
         self.rows, self.columns = self.geometry.down.stops, self.geometry.across.stops
-        self.title = _("Output channel {channel}: click for its products").format(channel=choice.kernel)
+        self.title = _("Output (click for products)")
 
     def cells(self, rows: Array, columns: Array) -> Cells:
         values = self.scene.outputs(self.choice.image, self.choice.kernel, rows * self.columns + columns)
@@ -295,7 +300,9 @@ class Output(Sheet):
 class Products(Sheet):
     """The terms of one output: a row per channel, a column per filter tap, and last their sum."""
 
-    characters = 8
+    @property
+    def characters(self) -> int:
+        return 6 if all(source.is_counting for source in self.scene.sources) else 10
 
     def __init__(self, scene: Scene, choice: Choice, m: int) -> None:
         super().__init__(scene, choice)

@@ -58,7 +58,7 @@ class Controls(QWidget):
             self._choice("dtype", {name: name for name in DTYPES if name in dtypes}),
         )
         types = {cpp_type(DTYPES[name]): name for name in PADDING_DTYPES["950"]}
-        cast = self._choice("loadDataPaddingType", {"T": None, **types})
+        cast = self._cast = self._choice("loadDataPaddingType", {"T": None, **types})
         self.setter = _chip(
             "SetLoadDataPaddingValue((", cast, ")", self._real("loadDataPaddingValue", _("no call")), ")"
         )
@@ -91,6 +91,7 @@ class Controls(QWidget):
 
     def show_winner(self, scene: Scene) -> None:
         is_on, (register, result) = scene.padding.is_set_padding, register_words(scene)
+        self._cast.setItemText(0, f"T={cpp_type(scene.dtype)}")
         losing = _("has no effect while isSetPadding is on") if is_on else _("is ignored while isSetPadding is off")
         for chip, fate, outcome, wins in (
             (self.setter, self.setter_fate, self.setter_result, not is_on),
@@ -115,7 +116,7 @@ class Controls(QWidget):
         field.valueChanged.connect(partial(self._edit, name))
         return field
 
-    def _choice(self, name: str, options: dict[str, str | None]) -> QWidget:
+    def _choice(self, name: str, options: dict[str, str | None]) -> QComboBox:
         field = self.fields[name] = QComboBox()
         field.setAccessibleName(name)
         for text, value in options.items():

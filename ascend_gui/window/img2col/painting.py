@@ -62,9 +62,14 @@ def paint_sheet(painter: QPainter, sheet: Sheet, frame: Frame) -> None:
         _rule(painter, frame, (1, 1), QPen(QColor(colours().surface)))
     if sheet.fractal:
         _rule(painter, frame, sheet.fractal, QPen(QColor(colours().text), 2))
-    _write_values(painter, frame, cells)
+    metrics = painter.fontMetrics()
+    has_numbers = frame.height >= metrics.ascent() + 2 and frame.width >= metrics.horizontalAdvance("000")
+    if has_numbers:
+        _write_values(painter, frame, cells)
     painter.setFont(small_font(painter.font()))
     _write_labels(painter, sheet, frame)
+    if sheet.fractal and not has_numbers:
+        _tag_fractals(painter, sheet, frame, *sheet.fractal)
 
 
 def _rgb(colour: str) -> Array:
@@ -115,8 +120,6 @@ def _rule(painter: QPainter, frame: Frame, steps: tuple[int, int], pen: QPen) ->
 
 def _write_values(painter: QPainter, frame: Frame, cells: Cells) -> None:
     metrics = painter.fontMetrics()
-    if frame.height < metrics.ascent() + 2:
-        return
     fitting = {} if cells.texts else {v: _fitting(v, metrics, frame.width) for v in np.unique(cells.values).tolist()}
     values = cells.values.tolist()
     for kind, colour in ((DATA, colours().text), (PAD, colours().warning)):
@@ -130,7 +133,7 @@ def _write_values(painter: QPainter, frame: Frame, cells: Cells) -> None:
 def _fitting(value: float, metrics: QFontMetrics, width: int) -> str:
     """As many digits as there is room for, and never a number cut short."""
     texts = (short_number(value, digits) for digits in (4, 3, 2, 1))
-    return next((text for text in texts if metrics.horizontalAdvance(text) <= width - 3), "…" if width > 20 else "")
+    return next((text for text in texts if metrics.horizontalAdvance(text) <= width - 3), "…")
 
 
 def _write_labels(painter: QPainter, sheet: Sheet, frame: Frame) -> None:
@@ -146,13 +149,15 @@ def _write_labels(painter: QPainter, sheet: Sheet, frame: Frame) -> None:
     for column in _spaced(frame.columns, room / frame.width):
         box = QRect(frame.cell(0, column).center().x() - room, frame.top - line - 3, 2 * room, line)
         painter.drawText(box, _CENTRED, sheet.column_label(frame.columns[column]))
-    if not sheet.fractal:
-        return
-    for row in _multiples(frame.rows[:-1], sheet.fractal[0]):
-        for column in _multiples(frame.columns[:-1], sheet.fractal[1]):
+
+
+def _tag_fractals(painter: QPainter, sheet: Sheet, frame: Frame, height: int, width: int) -> None:
+    theme, metrics = colours(), painter.fontMetrics()
+    for row in _multiples(frame.rows[:-1], height):
+        for column in _multiples(frame.columns[:-1], width):
             text = sheet.fractal_label(frame.rows[row], frame.columns[column])
-            tag = QRect(0, 0, metrics.horizontalAdvance(text) + 8, line - 2)
-            if tag.width() <= sheet.fractal[1] * frame.width:
+            tag = QRect(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height())
+            if tag.width() <= width * frame.width:
                 tag.moveTopLeft(frame.cell(row, column).topLeft())
                 painter.fillRect(tag, QColor(theme.text))
                 painter.setPen(QColor(theme.surface))

@@ -131,9 +131,8 @@ class Img2colPane(QWidget):
         zooms = _button("−", _("Zoom out (Ctrl+wheel)")), _button("+", _("Zoom in (Ctrl+wheel)"))
         for button, factor in zip(zooms, (1 / ZOOM_STEP, ZOOM_STEP), strict=True):
             button.clicked.connect(partial(self._zoom, factor))
-        self.data_remark = label(tone="muted")
         return Flow(
-            row(*self.modes.values(), spacing=4), *self._pickers, row(self.play_button, *zooms, spacing=4), self.data_remark
+            row(*self.modes.values(), spacing=4), *self._pickers, row(self.play_button, *zooms, spacing=4)
         )
 
     @property
@@ -206,10 +205,8 @@ class Img2colPane(QWidget):
             self.modes["channel"].setChecked(True)
         for widget in (self.modes["products"], self.stage.output):
             widget.setVisible(scene.is_convolution)
-        made_up = [source for source in scene.sources if source.is_counting]
-        self.data_remark.setText(_("counting data") if made_up else "")
         self._draw()
-        return [*img2col_words.remarks(scene), *(source.remark for source in made_up if source.remark)]
+        return [*img2col_words.remarks(scene), *(source.remark for source in scene.sources if source.remark)]
 
     def _draw(self) -> None:
         if scene := self.scene:

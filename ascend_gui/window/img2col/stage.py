@@ -83,10 +83,13 @@ class _Link(QWidget):
         window, row = self.image.window_box(), self.matrix.window_box()
         if window.isEmpty() or row.isEmpty() or row.height() > self.matrix.frame.height or not self.isEnabled():
             return
-        start = QPointF(self.image.pos() + QPoint(window.right(), window.center().y()))
+        frame = self.image.frame
+        y = window.top() + window.height() // frame.height // 2 * frame.height  # along a grid line, off the numbers
+        start = QPointF(self.image.pos() + QPoint(min(frame.area.right(), self.image.width()), y))
         end = QPointF(self.matrix.pos() + QPoint(row.left() - self.matrix.label_width, row.center().y()))
         middle = (start.x() + end.x()) / 2
-        curve = QPainterPath(start)
+        curve = QPainterPath(QPointF(self.image.pos() + QPoint(window.right(), y)))
+        curve.lineTo(start)
         curve.cubicTo(QPointF(middle, start.y()), QPointF(middle, end.y()), end)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

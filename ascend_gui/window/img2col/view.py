@@ -54,7 +54,7 @@ class SheetView(QAbstractScrollArea):
     def zoom_by(self, factor: float) -> None:
         if self.sheet:
             least = _SMALLEST_CELL / _LARGEST_CELL if self.sheet.may_shrink else 1
-            self.zoom = min(max(self.zoom * factor, least), 3)
+            self.zoom = min(max(self.zoom * factor, least), 8)
             self._lay_out()
 
     @property
@@ -98,8 +98,12 @@ class SheetView(QAbstractScrollArea):
         height = max(metrics.height() + 2, min(room.height() // sheet.rows, width if sheet.is_square else 40))
         if sheet.is_square:
             width = max(narrowest, height)
+        if sheet.fractal:  # their order matters more than the numbers, which zooming brings back
+            width = min(width, max(room.width() // min(sheet.columns, 3 * sheet.fractal[1]), 7))
+            height = min(max(room.height() // sheet.rows, 7), metrics.height() + 2)
         zoom = self.zoom if sheet.may_shrink else max(self.zoom, 1)
-        return max(_SMALLEST_CELL, round(width * zoom)), max(_SMALLEST_CELL, round(height * zoom))
+        width, height = (min(max(round(size * zoom), _SMALLEST_CELL), 2 * _LARGEST_CELL) for size in (width, height))
+        return width, height
 
     def _lay_out(self) -> None:
         self._drawn = None
