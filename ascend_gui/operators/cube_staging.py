@@ -92,7 +92,7 @@ def _is_same(one: Layout, other: Layout) -> bool:
 def local(memory: str, dtype: DType, address: int = 0) -> Region:
     """All of one of this core's buffers, from a byte on."""
     buffer = current_core().memory(memory)
-    return Region(buffer, dtype, address, (buffer.data.size - address) * 8 // dtype.bits)
+    return Region(buffer, dtype, address, (buffer.size - address) * 8 // dtype.bits)
 
 
 def own_share(tasks: Sequence[T]) -> Sequence[T]:

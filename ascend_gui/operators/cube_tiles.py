@@ -53,7 +53,7 @@ def bias_problems(case: Case, columns: int) -> Iterator[Problem]:
 def load_fractals(dst: Region, src: Region, params: asc.LoadData2DParams) -> None:
     """Load2D, as bytes for the dtypes that it does not know."""
     if src.dtype.name not in LOAD2D_DTYPES[current_core().chip.family]:
-        dst, src = (local(region.memory.name, UINT8, region.address) for region in (dst, src))
+        dst, src = dst.typed(UINT8), src.typed(UINT8)
     asc.load_data(dst, src, params)
 
 

@@ -137,14 +137,18 @@ class Img2col:
 
 
 class Taps(NamedTuple):
-    """What a window of the matrix reads. Its index is negative for the cells that read nothing."""
+    """A window of the matrix. As a pattern, it is what the cells that copy a pixel read, row by row."""
 
     geometry: Img2col
     rows: range
     columns: range
 
+    def cell_offsets(self) -> Array:
+        return self.geometry.offset(np.array(self.rows)[:, None], np.array(self.columns)).ravel()
+
     def index(self) -> Array:  # type: ignore[override]
-        return self.geometry.offset(np.array(self.rows)[:, None], np.array(self.columns))
+        offsets = self.cell_offsets()
+        return np.extract(offsets >= 0, offsets)
 
     def extent(self) -> int:
         return self.geometry.channels * self.geometry.pixels

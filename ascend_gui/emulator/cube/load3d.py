@@ -1,7 +1,7 @@
 """Load3Dv2: copies one window of an image's img2col matrix from L1 to L0A or L0B."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +14,9 @@ from ascend_gui.emulator.cube.strided import Strided, round_up
 from ascend_gui.emulator.cube.support import PADDING_DTYPES, absence, load3d_refusal, require
 from ascend_gui.emulator.memory import Access, Region
 from ascend_gui.emulator.patterns import Span
+from ascend_gui.emulator.trace import Record
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import DType
+from ascend_gui.tensors.dtypes import Array, DType
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
 
 NAME = "Load3D"
@@ -171,19 +172,26 @@ def load_3d(dst: Region, src: Region, params: LoadData3DParamsV2, config: IsRese
     geometry, rows, columns = window = _window(core, params, dtype.per_block)
     if not (rows and columns and geometry.pixels and geometry.columns):
         core.device.note(_("A Load3D did nothing, because one of its sizes is 0."))
-        core.issue(NAME, (), (), replace(params), config)
+        core.issue(NAME, (), (), params, config)
         return
     for _field, objection in objections(window, dtype):
         require(NAME, objection)
     for doubt in load_doubts(window, dtype, core.chip):
         core.device.note(doubt)
     target = Access(dst, _destination(core, buffer, params, geometry.c0))
-    core.issue(NAME, (target,), (Access(src, window),), replace(params), config)
+    core.issue(NAME, (target,), (Access(src, window),), params, config, flow=_unless_padding)
     image = Access(src, Span(window.extent()))
     defined = image.defined()
     if defined is not True or rows.stop > geometry.rows or columns.stop > geometry.columns:
         defined = geometry.gather(np.broadcast_to(defined, window.extent()), rows, columns, True)
     target.write(geometry.gather(image.read(), rows, columns, pad), defined)
+
+
+def _unless_padding(record: Record, write: int, position: int) -> list[Array]:
+    window = record.reads[0].pattern
+    assert isinstance(window, Taps)
+    copies = window.cell_offsets() >= 0
+    return [np.arange(int(copies[position])) + np.count_nonzero(copies[:position])]
 
 
 def _window(core: Core, params: LoadData3DParamsV2, c0: int) -> Taps:

@@ -1,6 +1,6 @@
 """LoadData, which is Load2D or Load3D by its parameters, and the ND-to-NZ form of DataCopy."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from ascend_gui.emulator.cube.load3d import IsResetLoad3dConfig, LoadData3DParam
 from ascend_gui.emulator.cube.strided import FRACTAL_BYTES, Axis, Strided, move
 from ascend_gui.emulator.cube.support import LOAD2D_DTYPES, dtype_refusal, require
 from ascend_gui.emulator.memory import Access, Region
+from ascend_gui.emulator.operands import require_one_dtype, require_tensors
+from ascend_gui.emulator.trace import with_filler
 from ascend_gui.i18n import _
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 
@@ -41,7 +43,8 @@ class Nd2NzParams:
 
     def copy(self, dst: Region, src: Region) -> None:
         """What `data_copy` does with these parameters."""
-        core, c0, name = current_core(), src.dtype.per_block, "DataCopy"
+        _require_operands(name := "DataCopy", dst, src)
+        core, c0 = current_core(), src.dtype.per_block
         if not src.memory.is_global or dst.memory.is_global:
             require(name, _("the ND-to-NZ copy goes from GM to a local tensor."))
         for field, (low, high) in _ND2NZ_LIMITS.items():
@@ -51,7 +54,7 @@ class Nd2NzParams:
         nd = Axis(self.nd_num, self.src_nd_matrix_stride), Axis(self.n_value, self.src_d_value), Axis(self.d_value, 1)
         target, source = Access(dst, Strided((*rows, across))), Access(src, Strided(nd))
         filler = Access(dst, Strided((*rows, across._replace(start=self.d_value, length=-self.d_value % c0))))
-        core.issue(name, (target, filler) if self.d_value % c0 else (target,), (source,), replace(self))
+        core.issue(name, (target, filler) if self.d_value % c0 else (target,), (source,), self, flow=with_filler)
         filler.write(np.zeros((), dst.dtype.storage))
         target.write(source.read(), source.defined())
 
@@ -72,15 +75,19 @@ def load_data(
     config: IsResetLoad3dConfig = _DEFAULT_CONFIG,
 ) -> None:
     """`config` is the template argument of the C++ call."""
-    if dst.dtype is not src.dtype:
-        require("LoadData", _("its operands must have one dtype."))
+    _require_operands("LoadData", dst, src)
     if dst.memory.name in ("L0A", "L0B") and dst.address % FRACTAL_BYTES:
-        message = _("an operand starts at byte {address} of {memory}, which is not a multiple of 512.")
-        require("LoadData", message.format(address=dst.address, memory=dst.memory.name))
+        message = _("an operand starts at byte {address} of {memory}, which is not a multiple of {size}.")
+        require("LoadData", message.format(address=dst.address, memory=dst.memory.name, size=FRACTAL_BYTES))
     if isinstance(params, LoadData3DParamsV2):
         load_3d(dst, src, params, config)
     else:
         _load_2d(dst, src, params)
+
+
+def _require_operands(instruction: str, dst: Region, src: Region) -> None:
+    require_tensors(current_core(), instruction, dst, src)
+    require_one_dtype(current_core(), instruction, dst, src)
 
 
 def _load_2d(dst: Region, src: Region, params: LoadData2DParams) -> None:
@@ -106,4 +113,4 @@ def _load_2d(dst: Region, src: Region, params: LoadData2DParams) -> None:
     lowest = params.start_index + min(0, (params.repeat_times - 1) * stride)
     walk = Axis(params.repeat_times, stride * fractal, start=1 - params.repeat_times if stride < 0 else 0)
     source = Strided((walk, *(within[::-1] if params.if_transpose else within)))
-    move(name, Access(dst, target), Access(src[lowest * fractal :], source), replace(params))
+    move(name, Access(dst, target), Access(src[lowest * fractal :], source), params)

@@ -125,6 +125,8 @@ def set_load_data_padding_value(
     core = current_core()
     if isinstance(pad_value, np.generic | np.ndarray):
         dtype, pad_value = dtype or dtype_named(pad_value.dtype.name), pad_value.item()
+    if not isinstance(pad_value, int | float):
+        require(SETTER, _("it takes a number, not {value!r}.").format(value=pad_value))
     value = PadValue(pad_value, dtype or (INT32 if isinstance(pad_value, int) else FLOAT32))
     require(SETTER, padding_refusal(core.chip, value.dtype) or value.objection())
     core.issue(SETTER, (), (), pad_value, value.dtype)
@@ -172,11 +174,10 @@ def _write(core: Core, name: str, write: _Write) -> None:
 
 
 def _last_write(core: Core, name: str) -> _Write | None:
-    write = core.registers.get(f"last write of {name}")
-    return write if isinstance(write, _Write) else None
+    return core.registers.get(f"last write of {name}")
 
 
 def _settle(core: Core, write: _Write) -> None:
-    if write.unused_note:
+    if write.unused_note in core.device.notes:
         core.device.notes.remove(write.unused_note)
-        write.unused_note = ""
+    write.unused_note = ""

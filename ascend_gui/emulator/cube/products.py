@@ -1,6 +1,6 @@
 """Mmad, the matrix product in L0C, and Fixpipe, which takes it out."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple, overload
 
@@ -12,6 +12,8 @@ from ascend_gui.emulator.cube.strided import FRACTAL_BYTES, Axis, Strided, round
 from ascend_gui.emulator.cube.support import WITH_FIXPIPE, absence, mmad_refusal, require
 from ascend_gui.emulator.memory import Access, Region
 from ascend_gui.emulator.patterns import Span
+from ascend_gui.emulator.operands import require_tensors
+from ascend_gui.emulator.trace import Record
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
@@ -47,13 +49,13 @@ def mmad(
     _check(core, dst, fm, filter, bias, params)
     m, n, k = params.m, params.n, params.k
     if not (m and n and k):
-        core.issue("Mmad", (), (), replace(params))
+        core.issue("Mmad", (), (), params)
         return
     c = Access(dst, Strided.of(Layout.of("FRACTAL_NZ", (m, n), FRACTAL_ROWS)))
     a = Access(fm, _left_operand(core, fm, params))
     b = Access(filter, Strided.of(Layout.of("FRACTAL_ZN", (k, n), filter.dtype.per_block)))
     start = _start(core, c, bias, params)
-    core.issue("Mmad", (c,), (a, b, start) if start else (a, b), replace(params))
+    core.issue("Mmad", (c,), (a, b, start) if start else (a, b), params, flow=_row_and_column)
     # float64 holds every integer sum of one Mmad exactly.
     total, defined = _values(a) @ _values(b), _whole(a, axis=1) & _whole(b, axis=0)
     if start:
@@ -71,7 +73,16 @@ def mmad(
     c.write(dst.dtype.encode(total), defined if isinstance(defined, bool) else np.broadcast_to(defined, (m, n)))
 
 
+def _row_and_column(record: Record, write: int, position: int) -> list[Array]:
+    params = record.arguments[0]
+    assert isinstance(params, MmadParams)
+    (row, column), along = divmod(position, params.n), np.arange(params.k)
+    starts = [np.array([column if type(start.pattern) is Span else position]) for start in record.reads[2:]]
+    return [row * params.k + along, along * params.n + column, *starts]
+
+
 def _check(core: Core, dst: Region, fm: Region, filter: Region, bias: Region | None, params: MmadParams) -> None:
+    require_tensors(core, "Mmad", dst, fm, filter)
     require("Mmad", mmad_refusal(core.chip, fm.dtype, filter.dtype, dst.dtype, bias=bias is not None))
     for region, (memory, alignment) in zip((dst, fm, filter), _ALIGNMENT.items(), strict=True):
         if region.memory.name != memory or region.address % alignment:
@@ -154,6 +165,7 @@ class FixpipeParamsV220:
 
 def fixpipe(dst: Region, src: Region, params: FixpipeParamsV220, config: FixpipeConfig = CFG_ROW_MAJOR) -> None:
     core, name = current_core(), "Fixpipe"
+    require_tensors(core, name, dst, src)
     if core.chip.family not in WITH_FIXPIPE:
         require(name, absence(name, core.chip))
     if config == CFG_COLUMN_MAJOR and core.chip.family != "950":
@@ -184,7 +196,7 @@ def copy_out(instruction: str, dst: Region, src: Region, params: FixpipeParamsV2
         CO2Layout.COLUMN_MAJOR: (Axis(m, 1), Axis(n, params.dst_stride)),
     }[config.layout]
     target = Access(dst, Strided((Axis(count, params.dst_nd_stride), *axes)))
-    current_core().issue(instruction, (target,), (source,), replace(params), config)
+    current_core().issue(instruction, (target,), (source,), params, config)
     values = src.dtype.decode(source.read())
     target.write(dst.dtype.encode(np.maximum(values, 0) if params.relu_en else values), source.defined())
 

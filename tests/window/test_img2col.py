@@ -1,0 +1,259 @@
+import json
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+
+from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED, Img2col
+from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.window.app import settle
+from ascend_gui.window.img2col.pane import Img2colPane
+from tests.configs import write_config
+from tests.cube_reference import buffer_offsets, convolve, img2col, random_geometry
+from tests.window.driving import click, failing_pixels, open_files, pixels, press
+
+THREE = {"padList": [1, 1, 1, 1], "filterH": 3, "filterW": 3}
+
+
+@pytest.fixture
+def pane(window):
+    if not (pane := window.findChild(Img2colPane)):
+        pane = Img2colPane(window.session, window.files.start_new)
+        window.views.tabs.addTab(pane, "img2col")
+    return pane
+
+
+def show(window, pane, config="Load3D"):
+    if isinstance(config, str):
+        pane.teach(config)
+    else:
+        open_files(window, config)
+    window.views.tabs.setCurrentWidget(pane)
+    settle(window)
+    QTest.qWait(1)
+
+
+def centre(view, row, column):
+    return view.frame.box(range(row, row + 1), range(column, column + 1)).center()
+
+
+def hover(view, row, column):
+    QTest.mouseMove(view.viewport(), centre(view, row, column))
+
+
+def marked(view, style):
+    return sorted((row, column) for each, rows, columns in view.marks if each == style for row in rows for column in columns)
+
+
+def everything(sheet):
+    return sheet.cells(np.arange(sheet.rows)[:, None], np.arange(sheet.columns))
+
+
+def enter(window, pane, name, text):
+    field = pane.controls.fields[name]
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClick(field, Qt.Key.Key_Backspace)
+    QTest.keyClicks(field, text)
+    press(window, "Return")
+
+
+def shape_of(window, section, index=0):
+    return json.loads(window.session.document.text)[section][index]["shape"]
+
+
+def test_hovering_a_cell_lights_its_pixel_and_window(window, pane):
+    show(window, pane)
+    image, matrix = pane.stage.image, pane.stage.matrix
+    before = pixels(image)
+    hover(matrix, 4, 3)
+    assert marked(image, "cell") == [(2, 0)]
+    assert marked(image, "window") == [(row, column) for row in (1, 2, 3) for column in (0, 1, 2)]
+    assert (pixels(image) != before).any() and not failing_pixels(pane).size
+    words = pane.explanation.text()
+    assert "matrix[4, 48]" in words and "w = 0·1 + 0 − 1 = −1" in words and "the pad value, −1" in words
+    hover(matrix, 5, 4)
+    assert "fmap[0, 0, 1, 1] = 6 (L1 byte 160 → L0A byte 2,208)" in pane.explanation.text()
+    QTest.mouseMove(matrix.viewport(), centre(matrix, 15, 0) - QPoint(matrix.frame.width, 0))
+    assert (marked(image, "cell"), marked(image, "window")[0]) == ([], (3, 3))
+
+
+def test_hovering_a_pixel_lights_every_copy(window, pane):
+    show(window, pane)
+    hover(pane.stage.image, 1, 2)
+    matrix = img2col(np.arange(1, 17).reshape(1, 4, 4), THREE, 1, -1)
+    assert [*map(list, marked(pane.stage.matrix, "cell"))] == np.argwhere(matrix == 2).tolist()
+    assert "goes to 6 cells" in pane.explanation.text()
+
+
+def test_another_channels_cell_brings_that_channel_up(window, pane):
+    show(window, pane)
+    click(window, pane.modes["all"])
+    hover(pane.stage.matrix, 5, 3)
+    assert pane.choice.channel == 3
+    assert everything(pane.stage.image.sheet).values[marked(pane.stage.image, "cell")[0]] == 49
+
+
+def test_play_walks_the_window_and_the_keys_move_too(window, pane, qtbot):
+    show(window, pane)
+    pane.stage.player.setInterval(1)
+    click(window, pane.play_button)
+    qtbot.waitUntil(lambda: pane.stage.focus.m > 2)
+    click(window, pane.play_button)
+    assert not pane.stage.player.isActive()
+    hover(pane.stage.matrix, 2, 2)
+    QTest.keyClick(pane.stage.matrix, Qt.Key.Key_Down)
+    assert pane.stage.focus[:2] == (3, 32)
+
+
+def test_a_control_is_one_undo_step_with_the_outputs_shape(window, pane):
+    show(window, pane)
+    text = window.session.document.text
+    enter(window, pane, "strideW", "2")
+    assert (shape_of(window, "outputs"), pane.stage.matrix.sheet.rows) == ([8, 144], 8)
+    assert pane.formulas[1].text() == "Wo = (4 + 1 + 1 − 3) / 2 + 1 = 2"
+    window.session.history.undo()
+    assert (window.session.document.text, pane.controls.fields["strideW"].value()) == (text, 1)
+    pane.controls.fields["dtype"].setCurrentText("int8")
+    enter(window, pane, "channels", "40")
+    assert shape_of(window, "outputs") == [16, 576] and not pane.error.isVisible()
+
+
+def test_the_flag_decides_which_value_pads(window, pane):
+    show(window, pane)
+    controls = pane.controls
+    assert (controls.setter_fate.text(), controls.setter_result.text()) == ("→ register 0xBC00 →", "pads with −1")
+    enter(window, pane, "padValue", "2.5")
+    assert everything(pane.stage.image.sheet).values[0, 0] == -1
+    click(window, controls.fields["isSetPadding"], QPoint(6, controls.fields["isSetPadding"].height() // 2))
+    assert everything(pane.stage.image.sheet).values[0, 0] == 2.5
+    assert "no effect" in controls.setter_fate.text() and controls.field_result.text() == "pads with 2.5"
+    window.session.history.undo()
+    controls.fields["loadDataPaddingType"].setCurrentText("int32_t")
+    assert controls.setter_result.text() == "pads with NaN" and "untyped bits" in pane.warning.text()
+    enter(window, pane, "loadDataPaddingValue", "")
+    assert "never called" in controls.setter_fate.text()
+
+
+def test_an_illegal_value_is_marked_in_place(window, pane):
+    show(window, pane)
+    enter(window, pane, "dilationFilterH", "3")
+    assert [name for name, field in pane.controls.fields.items() if field.property("illegal")] == ["dilationFilterH"]
+    assert "spans 7 pixels, but the padded image has only 6" in pane.error.text()
+    assert not pane.stage.isEnabled()
+    enter(window, pane, "top", "2")
+    assert pane.stage.isEnabled() and shape_of(window, "outputs") == [4, 144]
+
+
+def test_an_edit_makes_the_golden_stale_until_it_is_undone(window, pane, tmp_path):
+    image = np.ones((1, 16, 4, 4), "f2")
+    attrs = THREE | {"mExtension": 16}
+    show(window, pane, write_config(tmp_path, "Load3D", {"x": image}, {"y": img2col(image[0], THREE, 16, 0)}, attrs))
+    assert not pane.warning.isVisible()
+    enter(window, pane, "left", "2")
+    assert "y.bin is stale" in pane.warning.text()
+    assert shape_of(window, "outputs") == [32, 144]  # the load window still reaches the end
+    window.session.history.undo()
+    assert not pane.warning.isVisible()
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_the_pictures_show_the_users_data(window, pane, tmp_path, transposed):
+    random = np.random.default_rng(transposed)
+    image = random.normal(size=(20, 15, 14)).astype("f4")
+    attrs = random_geometry(random, 15, 14) | {"padValue": 7.0, "mStartPt": 2, "mExtension": 5, "kStartPt": 8}
+    matrix, output = img2col(image, attrs, 8, 7), {"dtype": "float32", "shape": [1, 1]}
+    attrs["enTranspose"] = transposed
+    show(window, pane, write_config(tmp_path, "Load3D", {"x": image[None]}, {"y": output}, attrs))
+    click(window, pane.modes["all"])
+    values, kinds, _texts = everything(pane.stage.matrix.sheet)
+    np.testing.assert_array_equal(values, matrix)
+    np.testing.assert_array_equal(kinds == PAD, matrix == 7)
+    assert pane.stage.matrix.marks[0] == ("load", range(2, 7), range(8, matrix.shape[1]))
+    click(window, pane.modes["buffer"])
+    sheet, loaded = pane.stage.matrix.sheet, matrix[2:7, 8:]
+    values, kinds, _texts = everything(sheet)
+    np.testing.assert_array_equal(values[kinds != UNDEFINED], (loaded.T if transposed else loaded).ravel())
+    assert sheet.address(5, 17) == 4 * buffer_offsets("ZZ", *loaded.shape, 8, transposed)[3, 9]
+
+
+def test_a_click_on_an_output_shows_its_products(window, pane, tmp_path):
+    random = np.random.default_rng(0)
+    images, weights = random.integers(1, 9, (1, 3, 4, 4), "i1"), random.integers(1, 9, (2, 3, 3, 3), "i1")
+    attrs = {"padList": [1] * 4, "padValue": 2}
+    expected = (convolve(images, weights, attrs, 2) + 100).astype("i4")
+    inputs = {"x": images, "w": weights, "b": np.full(2, 100, "i4")}
+    show(window, pane, write_config(tmp_path, "Conv2D", inputs, {"y": expected}, attrs))
+    pane.planes["kernel"].setValue(1)
+    output = pane.stage.output
+    np.testing.assert_array_equal(everything(output.sheet).values, expected[0, 1])
+    click(window, output.viewport(), centre(output, 0, 1))
+    texts = everything(pane.stage.matrix.sheet).texts
+    assert (texts[2][0], texts[2][4]) == (f"2×{weights[1, 2, 0, 0]}", f"{images[0, 2, 0, 1]}×{weights[1, 2, 1, 1]}")
+    assert sum(int(row[-1]) for row in texts) + 100 == expected[0, 1, 0, 1]
+    assert pane.explanation.text().endswith(f"the bias 100 give {expected[0, 1, 0, 1]}.")
+    enter(window, pane, "filterW", "2")
+    assert (shape_of(window, "inputs", 1), shape_of(window, "outputs")) == ([2, 3, 3, 2], [1, 2, 4, 5])
+    assert "w shows counting data" in pane.warning.text()
+
+
+def test_the_copied_code_has_the_parameters(window, pane):
+    show(window, pane)
+    enter(window, pane, "bottom", "2")
+    click(window, pane.copy_button)
+    lines = QGuiApplication.clipboard().text().splitlines()
+    assert {
+        "AscendC::LoadData3DParamsV2<half> params;",
+        "params.padList[3] = 2;  // bottom",
+        "params.l1H = 4;",
+        "params.mExtension = 32;",
+        "params.kExtension = 144;",
+        "params.dilationFilterW = 1;",
+        "AscendC::SetLoadDataPaddingValue((half)-1);",
+        "static constexpr AscendC::IsResetLoad3dConfig CONFIG = {true, false};",
+    } <= set(lines)
+
+
+def test_a_real_layer_costs_only_its_visible_cells(window, pane, tmp_path, monkeypatch):
+    image, output = np.zeros((1, 64, 224, 224), "f2"), {"dtype": "float16", "shape": [224 * 224, 576]}
+    show(window, pane, write_config(tmp_path, "Load3D", {"x": image}, {"y": output}, THREE))
+    evaluated, pixel = [], Img2col.pixel
+    monkeypatch.setattr(Img2col, "pixel", lambda *cell: evaluated.append(np.broadcast(*cell[1:]).size) or pixel(*cell))
+    monkeypatch.delattr(Tensor, "raw")  # which would read the whole file
+    enter(window, pane, "left", "2")
+    matrix = pane.stage.matrix
+    matrix.verticalScrollBar().setValue(30_000)
+    pane.grab()
+    hover(matrix, 30_001, 0)
+    assert 0 < sum(evaluated) < 2000
+    row, column = marked(pane.stage.image, "cell")[0]
+    assert (row, column) == divmod(30_001, 225)
+    assert row in pane.stage.image.frame.rows and column in pane.stage.image.frame.columns
+    assert "first tile" in (pane.copy_code() or QGuiApplication.clipboard().text())
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("[1, 16, 4, 4]", "[16]"),
+        ("[1, 16, 4, 4]", "[1, -1, 4, 4]"),
+        ("[1, 1, 1, 1]", '"wide"'),
+        ("[1, 1, 1, 1]", "[1, 99999999999]"),
+        ('"float16"', '"bool"'),
+        ('"float16"', '"float64"'),
+        ('"ND"', '"NC1HWC0"'),
+        ('"value": 3', '"value": [3]'),
+        ('"value": -1', '"value": "x"'),
+    ],
+)
+def test_a_broken_config_is_explained_and_its_controls_still_answer(window, pane, old, new):
+    show(window, pane)
+    document = window.session.document
+    window.session.open(type(document)(document.text.replace(old, new), document.path))
+    assert pane.error.text()
+    pane.grab()
+    for name in ("right", "filterW", "height"):
+        pane.controls.fields[name].stepUp()
+    pane.controls.fields["dtype"].setCurrentText("int8")
