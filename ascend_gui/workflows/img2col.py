@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ascend_gui.config.document import Document
-from ascend_gui.config.problems import Problem
+from ascend_gui.config.findings import Problem
 from ascend_gui.emulator.chips import CHIPS, Chip
 from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED, Img2col, Indices, Taps
 from ascend_gui.emulator.cube.padding import pad_number

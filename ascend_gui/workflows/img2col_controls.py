@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ascend_gui.config.document import Document, Edit
-from ascend_gui.config.edits import Change, combined, set_attr, set_value
+from ascend_gui.config.edits import Change, combined, set_attr, set_values, setting
 from ascend_gui.config.model import read_config
-from ascend_gui.config.problems import Problem
+from ascend_gui.config.findings import Problem
 from ascend_gui.config.workspace import Workspace
 from ascend_gui.emulator.cube.strided import round_up
 from ascend_gui.files import Stamp, stamp
@@ -78,7 +78,7 @@ def _changes(operator: Operator, case: Case, name: str, value: Any) -> Iterator[
         data = case.inputs[:2]
         for operand in (*case.inputs, *case.outputs):
             new = usual_result(dtype) if is_convolution and operand not in data else dtype
-            yield partial(set_value, path=(*operand.path, "dtype"), value=new.name)
+            yield setting({(*operand.path, "dtype"): new.name})
             if operand.layout:  # C0 changes, and with it a shape in storage form
                 yield partial(_reshape, operand, operand.layout.shape, operand.layout.shape)
     elif name in _IMAGE_AXES:
@@ -109,11 +109,8 @@ def _resize(operand: Operand, axis: int, size: int) -> Change:
 
 def _reshape(operand: Operand, written: Shape, logical: Shape, document: Document) -> Edit:
     shapes = {"shape": written, "ori_shape": logical if operand.layout else written}
-    paths = {(*operand.path, key): list(shape) for key, shape in shapes.items()}
-    return combined(
-        document,
-        *(partial(set_value, path=path, value=shape) for path, shape in paths.items() if document.root.find(path)),
-    )
+    values = {(*operand.path, key): list(shape) for key, shape in shapes.items()}
+    return set_values(document, {path: shape for path, shape in values.items() if document.root.find(path)})
 
 
 def _follow_window(operator: Operator, old: Case, document: Document) -> Edit:

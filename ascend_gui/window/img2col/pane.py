@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QButtonGroup, QStackedLayout, QToolButton, QVBoxLayout, QWidget
 
 from ascend_gui.config.document import Document
-from ascend_gui.config.problems import Problem
+from ascend_gui.config.findings import Problem
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
 from ascend_gui.operators.declaration import Case
