@@ -36,7 +36,7 @@ def test_the_matrix_follows_the_formulas(tmp_path, seed, chip, dtype):
     attrs |= by_setter if seed % 2 and dtype != "int4" else {"padValue": 7}
     values, result = load(tmp_path, image, dtype, attrs, expected.shape, chip=chip)
     np.testing.assert_array_equal(values, expected.ravel())
-    assert not result.notes
+    assert len(result.notes) == (dtype == "float32" and chip != A2)  # whose headers cut the pad value
     operator = result.checked.operator
     np.testing.assert_array_equal(padded_outputs(operator, operator.bind(result.checked.config)), values == 7)
 

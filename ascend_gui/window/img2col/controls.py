@@ -66,7 +66,7 @@ class Controls(QWidget):
         self.setter_fate, self.field_fate = label(), label()
         self.setter_result, self.field_result = label(bold=True), label(bold=True)
         flag = self.fields["isSetPadding"] = QCheckBox("isSetPadding")
-        flag.clicked.connect(partial(self._edit, "isSetPadding"))
+        flag.toggled.connect(partial(self._edit, "isSetPadding"))
         padding = Flow(
             row(self.setter, self.setter_fate, self.setter_result),
             row(self.field, self.field_fate, self.field_result),
