@@ -100,7 +100,7 @@ class Scene:
 
     def pixels(self, image: int, channel: Indices, h: Indices, w: Indices) -> tuple[Array, Array]:
         """The values and kinds of pixels of the padded image."""
-        inside = self.geometry.down.holds(h) & self.geometry.across.holds(w)
+        inside = self.geometry.holds(h, w)
         return np.where(inside, self.sources[0].at(image, channel, h, w), self.pad), np.where(inside, DATA, PAD)
 
     def cells(self, image: int, m: Indices, k: Indices) -> tuple[Array, Array]:
@@ -133,7 +133,8 @@ def padded_outputs(operator: Operator, case: Case) -> Array | None:
     geometry, rows, columns = window_of(operator, case)
     if operator.name == "Conv2D":
         layout = layout_for(case.outputs[0], conv2d.logical_shape(case))
-        touched = geometry.down.touches_padding()[:, None] | geometry.across.touches_padding()
+        ho, wo = np.ogrid[: geometry.down.stops, : geometry.across.stops]
+        touched = geometry.down.touches_padding(ho) | geometry.across.touches_padding(wo)
         return layout.to_storage(np.broadcast_to(touched, layout.shape))
     layout = layout_for(case.outputs[0], load3d.logical_shape(case))
     touched = geometry.gather(np.zeros(geometry.channels * geometry.pixels, bool), rows, columns, True)

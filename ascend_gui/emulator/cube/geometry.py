@@ -13,7 +13,6 @@ from ascend_gui.tensors.dtypes import Array
 
 Indices: TypeAlias = Any
 PAD, UNDEFINED = -1, -2  # in place of an offset: outside the image, and outside the matrix
-_BLOCKS_AT_ONCE = 1 << 15
 
 
 class Sweep(NamedTuple):
@@ -51,9 +50,7 @@ class Sweep(NamedTuple):
         found = ((divmod(pixel - self.at(0, tap), self.stride), tap) for tap in range(self.taps))
         return [(stop, tap) for (stop, rest), tap in found if not rest and 0 <= stop < self.stops]
 
-    def touches_padding(self) -> Array:
-        """For each stop."""
-        stops = np.arange(self.stops)
+    def touches_padding(self, stops: Array) -> Array:
         return np.asarray(~self.holds(self.at(stops, 0)) | ~self.holds(self.at(stops, self.taps - 1)))
 
 
@@ -102,9 +99,7 @@ class Img2col:
     def offset(self, m: Indices, k: Indices) -> Array:
         """Where in L1 a cell comes from, or PAD, or UNDEFINED."""
         channel, h, w = self.pixel(m, k)
-        first, width = self._group(channel // self.c0)
-        offset = (h * self.across.size + w) * width + (first * self.pixels + channel - first)
-        offset = np.where(self.down.holds(h) & self.across.holds(w), offset, PAD)
+        offset = np.where(self.holds(h, w), self._address(channel, h, w), PAD)
         return np.where((m < self.rows) & (k < self.columns), offset, UNDEFINED)
 
     def copies(self, channel: int, h: int, w: int) -> list[tuple[int, int]]:
@@ -118,17 +113,25 @@ class Img2col:
     def gather(self, image: Array, rows: range, columns: range, pad: object) -> Array:
         """A window of the matrix, from a flat image. Undefined cells are zero."""
         lanes = math.gcd(self.c0, self.channels, columns.start, len(columns))  # that always move together
-        blocks, k = image.reshape(-1, lanes), np.arange(columns.start, columns.stop, lanes)
-        window = np.empty((len(rows), len(k), lanes), image.dtype)
-        batch = max(1, _BLOCKS_AT_ONCE // len(k))
-        for start in range(0, len(rows), batch):
-            part, some = window[start : start + batch], rows[start : start + batch]
-            offsets = self.offset(np.arange(some.start, some.stop)[:, None], k)
-            blocks.take(offsets // lanes, axis=0, out=part, mode="clip")
-            outside = np.flatnonzero(offsets < 0)
-            fillers = np.array([0, pad], image.dtype)  # at UNDEFINED and PAD
-            part.reshape(-1, lanes)[outside] = fillers[offsets.ravel()[outside], None]
+        m, k = np.arange(rows.start, rows.stop), np.arange(columns.start, columns.stop, lanes)
+        # A row reads what row 0 reads, moved by as many pixels as its window is.
+        (channel, h, w), (_channel, tops, lefts) = self.pixel(0, k), self.pixel(m, 0)
+        moves = (tops + self.down.before) * self.across.size + lefts + self.across.before
+        index = moves[:, None] * (self._group(channel // self.c0)[1] // lanes) + self._address(channel, h, w) // lanes
+        window = image.reshape(-1, lanes).take(index, axis=0, mode="clip")
+        ho, wo = divmod(m, self.across.stops)
+        edge = np.flatnonzero(self.down.touches_padding(ho) | self.across.touches_padding(wo))
+        row, column = np.nonzero(~self.holds(*self.pixel(m[edge, None], k)[1:]))
+        window[edge[row], column] = pad
+        window[m >= self.rows] = window[:, k >= self.columns] = 0
         return window.reshape(len(rows), len(columns))
+
+    def holds(self, h: Indices, w: Indices) -> Indices:
+        return self.down.holds(h) & self.across.holds(w)
+
+    def _address(self, channel: Indices, h: Indices, w: Indices) -> Indices:
+        first, width = self._group(channel // self.c0)
+        return (h * self.across.size + w) * width + (first * self.pixels + channel - first)
 
     def _group(self, c1: Indices) -> tuple[Indices, Indices]:
         """The first channel of a group, and how many it has."""
