@@ -75,7 +75,7 @@ class Sheet(ABC):
 
     @abstractmethod
     def marks(self, focus: Focus) -> list[Mark]:
-        """The last is the one to keep in sight."""
+        """The last ones are those to keep in sight."""
 
     def row_label(self, row: int) -> str:
         return str(row)

@@ -76,7 +76,10 @@ def previewing(folder):
         pane.controls.fields["left"].setValue(next(pads))
         app.processEvents()
 
-    for name, document, target in (("4 x 4 x 16", teaching_config("Load3D"), 1), ("224 x 224 x 64", Document.load(layer), None)):
+    for name, document, target in (
+        ("4 x 4 x 16", teaching_config("Load3D"), 1),
+        ("224 x 224 x 64", Document.load(layer), None),
+    ):
         session.open(document)
         app.processEvents()
         work = f"img2col preview of {name}: edit, check and redraw"

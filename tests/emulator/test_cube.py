@@ -151,10 +151,22 @@ def test_set_fmatrix_replaces_the_image_fields():
         return l0a.raw[buffer_offsets("ZZ", 6, 64, 16)], Access(l0a, Span(256)).defined()
 
     (matrix, defined), device = launch(kernel)
-    assert matrix[:, ::16].tolist() == [[9, 1, 9, 4], [1, 2, 4, 5], [2, 3, 5, 6], [9, 4, 9, 9], [4, 5, 9, 9], [5, 6, 9, 9]]
+    assert matrix[:, ::16].tolist() == [
+        [9, 1, 9, 4],
+        [1, 2, 4, 5],
+        [2, 3, 5, 6],
+        [9, 4, 9, 9],
+        [4, 5, 9, 9],
+        [5, 6, 9, 9],
+    ]
     assert defined.tolist() == [True] * 96 + [False] * 160
     load = device.trace[-1]
-    assert [load.sources(0, 64 * m + k)[0].tolist() for m, k in ((0, 0), (0, 16), (2, 51), (6, 0))] == [[], [0], [83], []]
+    assert [load.sources(0, 64 * m + k)[0].tolist() for m, k in ((0, 0), (0, 16), (2, 51), (6, 0))] == [
+        [],
+        [0],
+        [83],
+        [],
+    ]
 
 
 def test_a_filter_may_be_wider_than_255():

@@ -27,10 +27,14 @@ def test_ragged_tiles_give_the_exact_product(tmp_path, seed, chip, dtype, result
     k *= 1 + (dtype == "int4")
     a, b = random.integers(-4, 5, (m, k)), random.integers(-4, 5, (k, n))
     bias = random.integers(-99, 99, n) if chip in (A2, C950, X90) and dtype != "int4" else None
-    np.testing.assert_array_equal(matmul(tmp_path, a, b, dtype, result, chip, bias), a @ b + (0 if bias is None else bias))
+    np.testing.assert_array_equal(
+        matmul(tmp_path, a, b, dtype, result, chip, bias), a @ b + (0 if bias is None else bias)
+    )
 
 
-@pytest.mark.parametrize(("left", "n"), [((1, 70), 5), ((129, 3), 1), ((2, 3, 40), 17), ((2, 66000), 2), ((2, 33), 66000)])
+@pytest.mark.parametrize(
+    ("left", "n"), [((1, 70), 5), ((129, 3), 1), ((2, 3, 40), 17), ((2, 66000), 2), ((2, 33), 66000)]
+)
 def test_unusual_shapes(tmp_path, left, n):
     random = np.random.default_rng(n)
     a, b = random.integers(-128, 128, left), random.integers(-128, 128, (left[-1], n))
@@ -49,14 +53,20 @@ def test_nz_goes_in_and_comes_out(tmp_path):
     def nz(matrix):
         return matrix.reshape(len(matrix), -1, 16).transpose(1, 0, 2)
 
-    inputs = {name: stored(tmp_path, name, nz(data), "float16", data.shape, "NZ") for name, data in (("a", a), ("b", b))}
+    inputs = {
+        name: stored(tmp_path, name, nz(data), "float16", data.shape, "NZ") for name, data in (("a", a), ("b", b))
+    }
     values, _result = run_case(tmp_path, "Matmul", inputs, ("float32", (2, 2, 16, 16), "NZ"))
     np.testing.assert_array_equal(values, nz(a @ b).ravel())
 
 
 @pytest.mark.parametrize(
     ("b", "bias", "chip", "message"),
-    [((9, 4), (4,), None, "[..., M, K] and [K, N]"), ((8, 4), (5,), None, "shape [4]"), ((8, 4), (4,), C310P, "no bias")],
+    [
+        ((9, 4), (4,), None, "[..., M, K] and [K, N]"),
+        ((8, 4), (5,), None, "shape [4]"),
+        ((8, 4), (4,), C310P, "no bias"),
+    ],
 )
 def test_an_illegal_case_names_its_rule(tmp_path, b, bias, chip, message):
     inputs = {"a": np.ones((2, 8), "f2"), "b": np.ones(b, "f2"), "bias": np.ones(bias, "f4")}

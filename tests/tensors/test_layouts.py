@@ -3,7 +3,7 @@ import pytest
 
 from ascend_gui.errors import UserError
 from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32, INT8
-from ascend_gui.tensors.layouts import find_format, layout_of
+from ascend_gui.tensors.layouts import Layout, find_format, layout_of
 
 
 def offset_by_formula(name, shape, c0, *at):
@@ -63,3 +63,15 @@ def test_the_capital_names_the_order_of_fractals():
 def test_a_flat_shape_cannot_be_fractal():
     with pytest.raises(UserError, match="M, N"):
         layout_of("NZ", (256,), FLOAT16)
+
+
+@pytest.mark.parametrize(("name", "order"), [("NHWC", (0, 2, 3, 1)), ("HWCN", (2, 3, 1, 0))])
+def test_an_image_may_have_its_axes_in_another_order(name, order):
+    logical = np.arange(120).reshape(2, 3, 4, 5)
+    layout = Layout.permuted(name, logical.shape)
+    np.testing.assert_array_equal(layout.to_storage(logical), logical.transpose(order).ravel())
+    np.testing.assert_array_equal(layout.to_logical(logical.transpose(order)), logical)
+
+
+def test_the_four_channel_format_states_its_c0():
+    assert layout_of("ACL_FORMAT_NC1HWC0_C04", (1, 3, 5, 6), FLOAT16).storage == (1, 1, 5, 6, 4)

@@ -44,7 +44,9 @@ def hover(view, row, column):
 
 
 def marked(view, style):
-    return sorted((row, column) for each, rows, columns in view.marks if each == style for row in rows for column in columns)
+    return sorted(
+        (row, column) for each, rows, columns in view.marks if each == style for row in rows for column in columns
+    )
 
 
 def everything(sheet):

@@ -1,6 +1,5 @@
 """The fields above the pictures. Each stands for a value in the config."""
 
-from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -26,6 +25,7 @@ _HELP = {
     "dtype": N_("The data's type. It sets C0, the elements in 32 bytes."),
     **dict.fromkeys(SIDES, N_("Pixels of padding on this side.")),
 }
+_NUMBER = r"(-?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?)?"
 _SIDE_NAMES = N_("left"), N_("right"), N_("top"), N_("bottom")
 
 
@@ -49,7 +49,7 @@ class Controls(QWidget):
         self._help: dict[str, str] = {}
         dtypes = {name for names in LOAD3D_DTYPES["L0A"].values() for name in names}
         sides = (self._number(side, prefix=f"{_(name)} ") for side, name in zip(SIDES, _SIDE_NAMES, strict=True))
-        geometry = Flow(
+        flow = Flow(
             self._sizes(_("Filter"), "filterH", "filterW"),
             self._sizes(_("Stride"), "strideH", "strideW"),
             self._sizes(_("Dilation"), "dilationFilterH", "dilationFilterW"),
@@ -67,16 +67,9 @@ class Controls(QWidget):
         self.setter_result, self.field_result = label(bold=True), label(bold=True)
         flag = self.fields["isSetPadding"] = QCheckBox("isSetPadding")
         flag.toggled.connect(partial(self._edit, "isSetPadding"))
-        padding = Flow(
-            row(self.setter, self.setter_fate, self.setter_result),
-            row(self.field, self.field_fate, self.field_result),
-            flag,
-        )
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(5)
-        column.addLayout(geometry)
-        column.addLayout(padding)
+        flow.addWidget(row(self.setter, self.setter_fate, self.setter_result))
+        flow.addWidget(row(flag, self.field, self.field_fate, self.field_result))
+        self.setLayout(flow)
 
     def show_values(self, operator: Operator, values: dict[str, Any], errors: dict[str, str]) -> None:
         """`errors` has the broken rule of each field to mark."""
@@ -147,9 +140,6 @@ class Controls(QWidget):
             self._edit(name, (int(text) if text.lstrip("-").isdigit() else float(text)) if text else None)
 
 
-_NUMBER = r"(-?([0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?)?"
-
-
 def _fill(field: QWidget, value: Any) -> None:
     if isinstance(field, QSpinBox) and type(value) is int and field.value() != value:
         value = min(max(value, -field.maximum()), field.maximum())
@@ -166,7 +156,7 @@ def _fill(field: QWidget, value: Any) -> None:
 
 def _chip(*parts: str | QWidget) -> QFrame:
     """A line of C++ with fields in it."""
-    widgets: Iterable[QWidget] = [label(part) if isinstance(part, str) else part for part in parts]
+    widgets = [label(part) if isinstance(part, str) else part for part in parts]
     chip = QFrame()
     chip.setObjectName("chip")
     layout = QVBoxLayout(chip)

@@ -132,8 +132,8 @@ def _write_values(painter: QPainter, frame: Frame, cells: Cells) -> None:
 
 def _fitting(value: float, metrics: QFontMetrics, width: int) -> str:
     """As many digits as there is room for, and never a number cut short."""
-    texts = (short_number(value, digits) for digits in (4, 3, 2, 1))
-    return next((text for text in texts if metrics.horizontalAdvance(text) <= width - 3), "…")
+    tries = ((short_number(value, digits), margin) for digits, margin in ((4, 12), (3, 10), (2, 4), (1, 0)))
+    return next((text for text, margin in tries if metrics.horizontalAdvance(text) <= width - margin), "…")
 
 
 def _write_labels(painter: QPainter, sheet: Sheet, frame: Frame) -> None:
@@ -159,8 +159,8 @@ def _tag_fractals(painter: QPainter, sheet: Sheet, frame: Frame, height: int, wi
             tag = QRect(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height())
             if tag.width() <= width * frame.width:
                 tag.moveTopLeft(frame.cell(row, column).topLeft())
-                painter.fillRect(tag, QColor(theme.text))
-                painter.setPen(QColor(theme.surface))
+                painter.fillRect(tag.translated(1, 1), QColor(theme.surface))
+                painter.setPen(QColor(theme.text))
                 painter.drawText(tag, _CENTRED, text)
 
 

@@ -131,9 +131,7 @@ class Img2colPane(QWidget):
         zooms = _button("−", _("Zoom out (Ctrl+wheel)")), _button("+", _("Zoom in (Ctrl+wheel)"))
         for button, factor in zip(zooms, (1 / ZOOM_STEP, ZOOM_STEP), strict=True):
             button.clicked.connect(partial(self._zoom, factor))
-        return Flow(
-            row(*self.modes.values(), spacing=4), *self._pickers, row(self.play_button, *zooms, spacing=4)
-        )
+        return Flow(row(*self.modes.values(), spacing=4), *self._pickers, row(self.play_button, *zooms, spacing=4))
 
     @property
     def choice(self) -> Choice:

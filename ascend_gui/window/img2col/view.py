@@ -12,7 +12,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.window.img2col.painting import Frame, paint_marks, paint_sheet, small_font
@@ -22,6 +22,12 @@ from ascend_gui.workflows.img2col_sheets import Focus, Mark, Sheet
 ZOOM_STEP = 1.4
 _LARGEST_CELL, _SMALLEST_CELL, _MARGIN = 58, 2, 4
 _ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
+
+
+def _is_in_view(bar: QScrollBar, part: range) -> bool:
+    """All of it, or as much as there is room for."""
+    shared = min(part.stop, bar.value() + bar.pageStep()) - max(part.start, bar.value())
+    return shared >= min(len(part), bar.pageStep())
 
 
 class SheetView(QAbstractScrollArea):
@@ -47,8 +53,9 @@ class SheetView(QAbstractScrollArea):
 
     def show_focus(self, focus: Focus, *, reveal: bool) -> None:
         self.marks = self.sheet.marks(focus) if self.sheet else []
-        if reveal and self.marks and self.marks[-1].style != "load":
-            self._reveal(self.marks[-1])
+        linked = [mark for mark in self.marks if mark.style == self.marks[-1].style != "load"]
+        if reveal and linked and not any(map(self._shows, linked)):
+            self._reveal(linked[len(linked) // 2])
         self.viewport().update()
 
     def zoom_by(self, factor: float) -> None:
@@ -118,12 +125,15 @@ class SheetView(QAbstractScrollArea):
         self.viewport().update()
         self.moved.emit()
 
+    def _shows(self, mark: Mark) -> bool:
+        return _is_in_view(self.verticalScrollBar(), mark.rows) and _is_in_view(
+            self.horizontalScrollBar(), mark.columns
+        )
+
     def _reveal(self, mark: Mark) -> None:
         for bar, part in ((self.verticalScrollBar(), mark.rows), (self.horizontalScrollBar(), mark.columns)):
-            first, page = bar.value(), bar.pageStep()
-            is_seen = first <= part.start and part.stop <= first + page
-            if not is_seen and (len(part) <= page or part.stop <= first or part.start >= first + page):
-                bar.setValue(min(part.start - max(0, page - len(part)) // 2, bar.maximum()))
+            if not _is_in_view(bar, part):
+                bar.setValue(min(part.start - max(0, bar.pageStep() - len(part)) // 2, bar.maximum()))
 
     def _focus_at(self, point: QPoint) -> Focus | None:
         if not self.sheet:
