@@ -65,7 +65,9 @@ def blamed(case: Case, problem: Problem) -> tuple[str, ...]:
 
 def change(document: Document, operator: Operator, case: Case, name: str, value: Any) -> Edit:
     changes = list(_changes(operator, case, name, value))
-    return combined(document, *changes, partial(_follow_window, operator, case), partial(_follow_shape, operator))
+    if (case.attrs.get("mExtension") or case.attrs.get("kExtension")) and not obstacles(operator, case):
+        changes.append(partial(_follow_window, operator, case))
+    return combined(document, *changes, partial(_follow_shape, operator))
 
 
 def _changes(operator: Operator, case: Case, name: str, value: Any) -> Iterator[Change]:
@@ -115,8 +117,6 @@ def _reshape(operand: Operand, written: Shape, logical: Shape, document: Documen
 
 def _follow_window(operator: Operator, old: Case, document: Document) -> Edit:
     """A load window that reached the matrix's end still does."""
-    if operator.name != "Load3D" or obstacles(operator, old):
-        return _NO_EDIT
     new = operator.bind(read_config(document))
     new.attrs.update(mExtension=None, kExtension=None)
     if obstacles(operator, new):

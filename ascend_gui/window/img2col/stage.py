@@ -86,7 +86,7 @@ class _Link(QWidget):
         frame = self.image.frame
         y = window.top() + window.height() // frame.height // 2 * frame.height  # along a grid line, off the numbers
         start = QPointF(self.image.pos() + QPoint(min(frame.area.right(), self.image.width()), y))
-        end = QPointF(self.matrix.pos() + QPoint(row.left() - self.matrix.label_width, row.center().y()))
+        end = QPointF(self.matrix.pos() + QPoint(row.left() - self.matrix.margins[0], row.center().y()))
         middle = (start.x() + end.x()) / 2
         curve = QPainterPath(QPointF(self.image.pos() + QPoint(window.right(), y)))
         curve.lineTo(start)

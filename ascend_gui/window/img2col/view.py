@@ -43,7 +43,7 @@ class SheetView(QAbstractScrollArea):
         self.sheet: Sheet | None = None
         self.marks: list[Mark] = []
         self.zoom = 1.0
-        self._cursor = 0, 0
+        self.margins = self._cell = self._cursor = 0, 0
         self._drawn: tuple[Frame, QPixmap] | None = None
 
     def show_sheet(self, sheet: Sheet | None) -> None:
@@ -68,7 +68,7 @@ class SheetView(QAbstractScrollArea):
     def frame(self) -> Frame:
         sheet = self.sheet
         assert sheet
-        (left, top), (width, height) = self._margins(sheet), self._cell_size(sheet)
+        (left, top), (width, height) = self.margins, self._cell
         room = self.viewport().rect().adjusted(left, top, -_MARGIN, -_MARGIN)
         rows, columns = (
             range(bar.value(), min(total, bar.value() + max(1, -(-length // size))))
@@ -79,10 +79,6 @@ class SheetView(QAbstractScrollArea):
         )
         spare = max(0, room.width() - sheet.columns * width), max(0, room.height() - sheet.rows * height)
         return Frame(left + spare[0] // 2, top + spare[1] // 2, width, height, rows, columns)
-
-    @property
-    def label_width(self) -> int:
-        return self._margins(self.sheet)[0] if self.sheet else 0
 
     def window_box(self) -> QRect:
         """The visible part of the filter window's outline, which may be empty."""
@@ -98,7 +94,7 @@ class SheetView(QAbstractScrollArea):
 
     def _cell_size(self, sheet: Sheet) -> tuple[int, int]:
         """As large as fits, but at least large enough for a number. Scroll bars do not count, or they would flicker."""
-        metrics, (left, top) = self.fontMetrics(), self._margins(sheet)
+        metrics, (left, top) = self.fontMetrics(), self.margins
         room = self.contentsRect().adjusted(left, top, -_MARGIN - 12, -_MARGIN - 12)
         narrowest = metrics.horizontalAdvance("0" * sheet.characters) + 6
         width = max(narrowest, min(room.width() // sheet.columns, _LARGEST_CELL))
@@ -116,7 +112,9 @@ class SheetView(QAbstractScrollArea):
         self._drawn = None
         pages = totals = 0, 0
         if sheet := self.sheet:
-            (left, top), (width, height), size = self._margins(sheet), self._cell_size(sheet), self.viewport().size()
+            left, top = self.margins = self._margins(sheet)
+            width, height = self._cell = self._cell_size(sheet)
+            size = self.viewport().size()
             pages = max(1, (size.height() - top - _MARGIN) // height), max(1, (size.width() - left - _MARGIN) // width)
             totals = sheet.rows, sheet.columns
         for bar, page, total in zip((self.verticalScrollBar(), self.horizontalScrollBar()), pages, totals, strict=True):
@@ -156,9 +154,7 @@ class SheetView(QAbstractScrollArea):
             painter.setFont(bold)
             painter.setPen(QColor(theme.text))
             title = painter.fontMetrics().elidedText(sheet.title, Qt.TextElideMode.ElideRight, whole.width())
-            painter.drawText(
-                whole.translated(0, frame.top - self._margins(sheet)[1]), Qt.AlignmentFlag.AlignHCenter, title
-            )
+            painter.drawText(whole.translated(0, frame.top - self.margins[1]), Qt.AlignmentFlag.AlignHCenter, title)
             painter.setFont(self.font())
             try:
                 paint_sheet(painter, sheet, frame)
