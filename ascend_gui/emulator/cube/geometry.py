@@ -118,7 +118,7 @@ class Img2col:
         (channel, h, w), (_channel, tops, lefts) = self.pixel(0, k), self.pixel(m, 0)
         moves = (tops + self.down.before) * self.across.size + lefts + self.across.before
         index = moves[:, None] * (self._group(channel // self.c0)[1] // lanes) + self._address(channel, h, w) // lanes
-        window = image.reshape(-1, lanes).take(index, axis=0, mode="clip")
+        window: Array = image.reshape(-1, lanes).take(index, axis=0, mode="clip")
         ho, wo = divmod(m, self.across.stops)
         edge = np.flatnonzero(self.down.touches_padding(ho) | self.across.touches_padding(wo))
         row, column = np.nonzero(~self.holds(*self.pixel(m[edge, None], k)[1:]))

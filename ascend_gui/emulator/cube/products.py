@@ -11,8 +11,8 @@ from ascend_gui.emulator.cube.load3d import buffer_format
 from ascend_gui.emulator.cube.strided import FRACTAL_BYTES, Axis, Strided, round_up
 from ascend_gui.emulator.cube.support import WITH_FIXPIPE, absence, mmad_refusal, require
 from ascend_gui.emulator.memory import Access, Region
-from ascend_gui.emulator.patterns import Span
 from ascend_gui.emulator.operands import require_tensors
+from ascend_gui.emulator.patterns import Span
 from ascend_gui.emulator.trace import Record
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
