@@ -1,21 +1,20 @@
 """Why an output is wrong."""
 
-import numpy as np
-
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.diagnosis.findings import Diagnosis, Finding, Hints, Theory
-from ascend_gui.i18n import _
-from ascend_gui.jobs import Job
+from ascend_gui.diff.diagnosis.weak_evidence import weak_evidence
+from ascend_gui.jobs import Job, stage
 
 __all__ = ["Diagnosis", "Finding", "Hints", "Theory", "diagnose"]
 _NO_HINTS = Hints()
 
 
 def diagnose(comparison: Comparison, hints: Hints = _NO_HINTS) -> Job[Diagnosis]:
-    yield 0
-    actual = comparison.pair.actual
-    if not comparison.mismatches or actual.size > 1 << 20 or actual.values().any():
-        return Diagnosis()
-    summary = _("Every element is zero: the kernel seems to have written nothing.")
-    fix = _("Print the tiling data, clean the build, and prefill the output with a sentinel.")
-    return Diagnosis([Finding("nothing-written", 1, summary, fix, lambda index: np.ones(index.shape, bool))])
+    """Also for a comparison that passed, since an allowed share may forgive a bug."""
+    warnings = yield from stage(weak_evidence(comparison.pair), 0, 0.1)
+    if not comparison.mismatches:
+        return Diagnosis([], warnings)
+    from ascend_gui.diff.diagnosis.ranking import explain  # a pass does not pay for the detectors
+
+    found = yield from stage(explain(comparison, hints), 0.1, 1)
+    return Diagnosis(found.causes, found.notes + warnings)

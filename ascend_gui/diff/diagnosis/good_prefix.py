@@ -1,0 +1,105 @@
+"""The first tile is right, and the offset of the later ones is not."""
+
+from functools import partial
+
+import numpy as np
+
+from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
+from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
+from ascend_gui.diff.diagnosis.moves import Moves
+from ascend_gui.diff.diagnosis.places import Places, round_up
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import Array
+
+
+def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+    tiles = [tile for tile in places.first_starts if tile % evidence.block == 0 and 2 * tile <= evidence.size]
+    for tile in tiles or [tile for tile in places.first_starts if tile in evidence.known_rows]:
+        if claim := _misplaced(evidence, moves, tile):
+            return claim
+    for tile in tiles:
+        if claim := _rest_fails(evidence, places, tile):
+            return claim
+    return _piled_up(evidence, moves)
+
+
+def _fix() -> str:
+    return _(
+        "Advance the global offset by one tile in each pass of the loop, in elements and not in bytes, and check the "
+        "loop's count. Test with a kernel that only copies."
+    )
+
+
+def _read_at(tile: int, step: int, at: Array) -> Array:
+    return np.asarray(at // tile * step * tile + at % tile)
+
+
+def _written_at(tile: int, step: int, at: Array) -> Array:
+    return np.where(at // tile % step, -1, at // (tile * step) * tile + at % tile)
+
+
+def _misplaced(evidence: Evidence, moves: Moves, tile: int) -> Claim | None:
+    models = [(_read_at, 0, _("The first {tile:,} elements are right, and every later tile repeats them."))]
+    for step in (2, 4, 8) if tile % evidence.block == 0 else ():
+        models += [
+            (_read_at, step, _("The first {tile:,} elements are right, but tile t holds the golden's tile {step}t.")),
+            (
+                _written_at,
+                step,
+                _("The first {tile:,} elements are right, but the golden's tile t lies at tile {step}t."),
+            ),
+        ]
+    for model, step, summary in models:
+        origin = partial(model, tile, step)
+        if explains := moves.explained_by(origin, known=0.02):
+            return Claim(
+                Strength.SIGNATURE if step and tile in evidence.known_rows else Strength.VALUES,
+                explains,
+                summary.format(tile=tile, step=step),
+                _fix(),
+                partial(np.less_equal, tile),
+                moves.theory(_("Move the golden's tiles alike"), origin),
+            )
+    return None
+
+
+def _rest_fails(evidence: Evidence, places: Places, tile: int) -> Claim | None:
+    size, hints = evidence.size, evidence.hints
+    for share in (size, *(length for length in places.rows if length >= max(4 * tile, 512))):
+
+        def rest(at: Array, share: int = share) -> Array:
+            return np.asarray(at % share >= tile)
+
+        parts = -(-share // tile)
+        if (parts > 2 or evidence.fill or tile == hints.tile) and (explains := places.explained_by(rest, odds=1e6)):
+            if hints.cores and share == size:
+                is_core = parts == hints.cores and tile != hints.tile
+            else:
+                is_core = bool(evidence.fill) and (parts <= 8 or parts in (20, 24, 40, 48))
+            place = (
+                _("The first {tile:,} elements are right, and the rest fail.")
+                if share == size
+                else _("The first {tile:,} elements of every {share:,} are right, and the rest fail.")
+            ).format(tile=tile, share=share)
+            return Claim(
+                Strength.RIVAL if is_core else Strength.SIGNATURE, explains, with_fill(evidence, place), _fix(), rest
+            )
+    return None
+
+
+def _piled_up(evidence: Evidence, moves: Moves) -> Claim | None:
+    """Every tile was written over the first."""
+    start, size = evidence.stretches[0], evidence.size
+    written = start.at[start.actual != start.actual[-1]]
+    tile = round_up(int(written.max(initial=0)) + 1, evidence.block)
+    if (
+        start.at[0]
+        or not 1 < written.size <= tile <= size / 2
+        or np.ptp(evidence.spread.actual[evidence.spread.at >= tile])
+    ):
+        return None
+    head = start.where(start.at < tile).thinned(256)
+    if not evidence.is_varied or moves.held(head, head.at + size - tile)[1].mean() < NEARLY_ALL:
+        return None
+    summary = _("Only the first {tile:,} elements were written, and they hold the golden's last tile.")
+    return Claim(Strength.VALUES, 1, summary.format(tile=tile), _fix())

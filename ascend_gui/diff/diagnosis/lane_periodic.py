@@ -1,0 +1,82 @@
+"""The same lanes fail in every repeat of a vector instruction."""
+
+from functools import partial
+
+import numpy as np
+
+from ascend_gui.diff.diagnosis.claims import Claim, Strength, listed, with_fill
+from ascend_gui.diff.diagnosis.evidence import Evidence
+from ascend_gui.diff.diagnosis.findings import Region
+from ascend_gui.diff.diagnosis.moves import Moves
+from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import Array
+
+
+def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+    return _folded(evidence, places) or _unpacked(evidence, moves)
+
+
+def _spread_out(period: int, kept: int, at: Array) -> Array:
+    return np.where(at % period < kept, at // period * kept + at % period, -1)
+
+
+def _unpacked(evidence: Evidence, moves: Moves) -> Claim | None:
+    """The right values in the right order, with zeros between them."""
+    sample = evidence.spread
+    for period, kept in ((2, 1), (4, 1), (4, 2)):
+        origin = partial(_spread_out, period, kept)
+        if not sample.actual[sample.at % period >= kept].any() and (explains := moves.explained_by(origin, known=0.2)):
+            summary = _("The right values are spread out: {kept} in every {period} elements, with zeros between.")
+            fix = _(
+                "The result was left unpacked after a narrowing step. Check the pack mode of the Cast or the store."
+            )
+            return Claim(Strength.VALUES, explains, summary.format(kept=kept, period=period), fix)
+    return None
+
+
+def _folded(evidence: Evidence, places: Places) -> Claim | None:
+    size = evidence.size
+    for row in (size, *places.rows):
+        for period in (1 << power for power in range(1, 9)):
+            if period >= row or 4 * period > size or (row != size and row % period == 0):
+                continue
+            bad = places.failing_groups(evidence.witnesses.at % row % period, period)
+
+            def region(at: Array, row: int = row, bad: Array = bad) -> Array:
+                return np.asarray(bad[at % row % bad.size])
+
+            spared = 0.03 if evidence.fill else 0.4
+            if row != size and row < period + int(bad.argmax()) + 1:
+                continue  # no lane comes round again within a row
+            if explains := places.explained_by(region, spared=spared, odds=1e4 * 2.0 ** min(period, 64)):
+                return _claim(evidence, explains, bad, row, region)
+    return None
+
+
+def _claim(evidence: Evidence, explains: float, bad: Array, row: int, region: Region) -> Claim:
+    period, repeat = bad.size, 8 * evidence.block
+    place = (
+        _("In every {period} elements, the same lanes fail: {lanes}.")
+        if row == evidence.size
+        else _("In every {period} elements of each row of {row:,}, the same lanes fail: {lanes}.")
+    ).format(period=period, row=row, lanes=listed(np.flatnonzero(bad).tolist()))
+    fix = _(
+        "Check the mask and the repeat count. One repeat covers 256 bytes, which is {lanes} {dtype} elements; where "
+        "data is widened, size every step by the widest type. Also check masks that are reused, and the pack mode."
+    ).format(lanes=repeat, dtype=evidence.dtype)
+    is_column = bad.sum() < evidence.block and 8 * bad.sum() <= period and period >= 32
+    # Regular inputs make ties, and so rounding errors, regular too.
+    is_slight = (
+        np.median(
+            evidence.failing.error / np.maximum(evidence.tolerance(evidence.failing.golden), evidence.dtype.smallest)
+        )
+        <= 1
+    )
+    is_doubtful = (
+        (is_slight and not evidence.fill)
+        or period > max(128, repeat)
+        or (is_column and (period > repeat or period in evidence.known_rows))
+    )
+    strength = Strength.VALUES if evidence.fill or row == evidence.size else Strength.SIGNATURE
+    return Claim(Strength.RIVAL if is_doubtful else strength, explains, with_fill(evidence, place), fix, region)

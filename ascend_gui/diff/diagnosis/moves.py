@@ -1,0 +1,119 @@
+"""Where wrong values came from, and whether a misplaced copy accounts for them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+
+from ascend_gui.diff.diagnosis.claims import derived, everywhere
+from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
+from ascend_gui.diff.diagnosis.findings import Region, Theory
+from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.sampling import STRETCH, Sample, raw_at, real, values_at
+from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.tensor import Reader
+
+Origin: TypeAlias = Callable[[Array], Array]  # the golden index that each actual one holds; out of range if none
+Model = TypeVar("Model")
+_PROBES = 24
+
+
+class Moves:
+    def __init__(self, evidence: Evidence, places: Places) -> None:
+        self._evidence, self._places = evidence, places
+
+    @cached_property
+    def traces(self) -> list[tuple[int, int | None]]:
+        """Some failing indices, each with the offset at which the golden holds the values that start there."""
+        evidence, places, stretch = self._evidence, self._places, self._evidence.stretches[0]
+        if evidence.fill or not evidence.is_varied:
+            return []
+        low = max(0, evidence.first - STRETCH)
+        pool = real(evidence.pair.golden.values(low, min(evidence.size, evidence.first + STRETCH)))
+        length = max(3, evidence.matches_needed(100 * pool.size))
+        failing = stretch.where(slice(np.searchsorted(stretch.at, evidence.first + STRETCH // 2)))
+        failing = failing.where(failing.fails & np.isfinite(failing.actual) & (failing.actual != 0))
+        # The earliest failures too, since a drift soon leads out of the golden.
+        early = failing.at[(2 ** np.arange(0, np.log2(failing.at.size + 0.5) - 4, 1.5)).astype(int) - 1]
+        probes = np.append(failing.thinned(_PROBES).at, early)
+        run = np.maximum(np.searchsorted(places.start, probes, "right") - 1, 0)
+        probes = np.maximum(np.minimum(probes, places.stop[run] - length), places.start[run])
+        found: list[tuple[int, int | None]] = []
+        for at in np.unique(probes[probes + length <= evidence.size]).tolist():
+            found.append((at, self._locate(pool, at - low, real(evidence.pair.actual.values(at, at + length)))))
+        return found
+
+    def _locate(self, pool: Array, own: int, values: Array) -> int | None:
+        slack = self._evidence.tolerance(values)
+        lead, *others = np.argsort(-np.abs(values), kind="stable").tolist()
+        leads = pool[lead : pool.size - values.size + 1 + lead]
+        starts = np.flatnonzero((leads >= values[lead] - slack[lead]) & (leads <= values[lead] + slack[lead]))
+        for step in others:
+            starts = starts[np.abs(pool[starts + step] - values[step]) <= slack[step]]
+        starts = starts[starts != own]
+        if not starts.size or np.ptp(values) == 0:
+            return None
+        # Smooth data is close to itself at many offsets, and repeating data equal.
+        residual = sum(np.abs(pool[starts + step] - value) for step, value in enumerate(values))
+        return int(starts[np.lexsort((np.abs(starts - own), residual))[0]]) - own
+
+    @cached_property
+    def offsets(self) -> list[int]:
+        """The commonest first."""
+        return [offset for offset, _count in Counter(offset for _at, offset in self.traces).most_common() if offset]
+
+    @property
+    def traced_share(self) -> float:
+        return sum(offset is not None for _at, offset in self.traces) / max(len(self.traces), 1)
+
+    def held(self, sample: Sample, origin: Array) -> tuple[Array, Array]:
+        """Whether each origin lies in the golden, and whether the element holds its value."""
+        evidence = self._evidence
+        known = (origin >= 0) & (origin < evidence.size)
+        held = known.copy()
+        held[known] = evidence.close(sample.actual[known], values_at(evidence.pair.golden, origin[known]))
+        return known, held
+
+    def explained_by(self, origin: Origin, region: Region | None = everywhere, *, known: float = 0.4) -> float:
+        """The share of failures that are such copies, or else have no origin; 0 unless that is nearly all.
+
+        The good elements of `region` must be such copies too, and a `known` share of the failures must have an origin.
+        """
+        evidence = self._evidence
+        failing = evidence.failing.thinned(512)
+        traced, held = self.held(failing, origin(failing.at))
+        if not evidence.is_varied or traced.mean() < known or held.sum() < evidence.matches_needed(1e8):
+            return 0
+        if held.sum() < NEARLY_ALL * traced.sum():
+            return 0
+        if region:
+            sample = evidence.spread.thinned(256)
+            sample = sample.where(region(sample.at))
+            predicted, true = self.held(sample, origin(sample.at))
+            unpredicted = evidence.telling(sample.where(~predicted & (sample.golden != 0))).fails
+            if true.sum() < 0.8 * predicted.sum() or unpredicted.sum() < unpredicted.size / 2 - 2:
+                return 0
+        return float(np.mean(held | ~traced))
+
+    def promising(self, models: Iterable[Model], origin: Callable[[Model, Array], Array]) -> Iterator[Model]:
+        """The models that a few elements bear out, which one pass over the golden tells for all of them."""
+        listed, few = list(models), self._evidence.failing.thinned(12)
+        if listed and self._evidence.is_varied:
+            origins = np.concatenate([origin(model, few.at) for model in listed])
+            repeated = few.where(np.tile(np.arange(few.at.size), len(listed)))
+            known, held = (mask.reshape(len(listed), -1).sum(axis=1) for mask in self.held(repeated, origins))
+            order = np.argsort(-held, kind="stable")
+            yield from (listed[index] for index in order[(held >= 0.7 * known)[order]][:8].tolist())
+
+    def theory(self, title: str, origin: Origin) -> Theory:
+        """The golden moved as the kernel moved it. Elements without an origin stay, and go on failing."""
+        pair = self._evidence.pair
+
+        def compute(_read: Reader, start: int, stop: int) -> Array:
+            at = np.arange(start, stop)
+            source = origin(at)
+            return raw_at(pair.golden, np.where((source >= 0) & (source < pair.golden.size), source, at))
+
+        return Theory(title, pair.actual, derived(pair.golden, pair.golden.dtype, compute))

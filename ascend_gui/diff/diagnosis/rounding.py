@@ -1,0 +1,63 @@
+"""The two sides round differently: every error is one step of the format."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ascend_gui.diff.diagnosis.claims import Claim, Strength
+from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
+from ascend_gui.diff.diagnosis.moves import Moves
+from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import BFLOAT16, FLOAT16, FLOAT32, Array, DType
+
+
+def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+    failing, spread = evidence.failing, evidence.spread
+    if evidence.dtype.kind in ("bool", "complex") or (evidence.chance > 0.45 and evidence.dtype.bits > 4):
+        return None
+    for dtype in _grids(evidence):
+        smaller = np.minimum(np.abs(failing.actual), np.abs(failing.golden))
+        explains = float(np.mean(failing.error == _step(dtype, smaller)))
+        if explains < NEARLY_ALL or (dtype is None and np.mean(spread.actual != spread.golden) > 0.75):
+            continue
+        place = (
+            _("Every error is one step of {dtype}.").format(dtype=dtype) if dtype else _("Every error is exactly 1.")
+        )
+        larger = np.maximum(np.abs(failing.actual), np.abs(failing.golden))
+        outward, upward = np.mean(np.abs(failing.actual) == larger), np.mean(failing.actual > failing.golden)
+        is_odd = np.mean(larger / _step(dtype, smaller) % 2 == 1) > 0.98
+        if failing.at.size < 6:
+            way = _("They are too few to tell the rounding mode.")
+        elif outward > 0.98 and is_odd:
+            way = _("The actual rounds ties away from zero (CAST_ROUND), and the golden to even.")
+        elif outward < 0.02 and is_odd:
+            way = _("The golden rounds ties away from zero, and the actual to even (CAST_RINT).")
+        elif outward < 0.02:
+            way = _("The actual is always nearer zero, as truncation (CAST_TRUNC) leaves it.")
+        elif outward > 0.98:
+            way = _("The golden is always nearer zero, as truncation by astype leaves it.")
+        elif not 0.02 < upward < 0.98:
+            way = _("They all go one way, as with CAST_FLOOR or CAST_CEIL.")
+        else:
+            way = _("They go both ways, as with a fused multiply-add or another order of operations.")
+        fix = _("Use the same rounding on both sides: CAST_RINT matches NumPy and PyTorch, and CAST_ROUND does not.")
+        return Claim(Strength.SIGNATURE, explains, f"{place} {way}", fix)
+    return None
+
+
+def _grids(evidence: Evidence) -> Iterator[DType | None]:
+    """The formats whose values both sides hold, since results are often saved widened. None stands for integers."""
+    values = np.concatenate([evidence.spread.actual, evidence.spread.golden])
+    values = values[np.isfinite(values)]
+    for dtype in (None,) if evidence.dtype.is_integral else (evidence.dtype, FLOAT32, FLOAT16, BFLOAT16, None):
+        if dtype is evidence.dtype or not np.any(values / _step(dtype, np.abs(values)) % 1):
+            yield dtype
+
+
+def _step(dtype: DType | None, sizes: Array) -> Array:
+    if dtype is None:
+        return np.ones_like(sizes)
+    return np.asarray(
+        np.maximum(np.ldexp(np.sign(sizes), np.frexp(sizes)[1] - 1 - dtype.mantissa_bits), dtype.smallest)
+    )

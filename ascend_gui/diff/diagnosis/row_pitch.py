@@ -1,0 +1,118 @@
+"""Copy-in, compute and copy-out disagree on how far apart the rows lie."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
+from ascend_gui.diff.diagnosis.evidence import Evidence
+from ascend_gui.diff.diagnosis.moves import Moves
+from ascend_gui.diff.diagnosis.places import Places, round_up
+from ascend_gui.i18n import _, ngettext
+from ascend_gui.tensors.dtypes import Array
+
+
+class _Pitches(NamedTuple):
+    actual: int
+    golden: int
+    has_gaps: bool = False  # the actual's rows lie apart, with anything between them
+
+    def origin(self, at: Array) -> Array:
+        row, column = np.divmod(at, self.actual)
+        return np.where(self.has_gaps & (column >= self.golden), -1, row * self.golden + column)
+
+
+def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+    return _drift(evidence, places, moves) or _last_columns(evidence, places) or _first_row_only(evidence, places)
+
+
+def _fix() -> str:
+    return _(
+        "Make copy-in, compute and copy-out agree on one pitch. DataCopyPad pads each local row to 32 bytes, and its "
+        "strides are gaps: in bytes on the global side, in 32-byte blocks on the local side."
+    )
+
+
+def _candidates(evidence: Evidence, places: Places, moves: Moves) -> Iterator[_Pitches]:
+    """The first row is right, so the first failure gives one pitch; a traced value or an alignment gives the other."""
+    for width in dict.fromkeys(places.first_starts[:6] + evidence.known_rows[:2]):
+        votes: Counter[_Pitches] = Counter()
+        for at, offset in moves.traces:
+            if offset and (row := at // width) and offset % row == 0:
+                votes[_Pitches(width, width + offset // row)] += 1
+            if offset and (row := (at + offset) // width) and offset % row == 0 > offset:
+                votes[_Pitches(width - offset // row, width, has_gaps=True)] += 1
+        yield from (pitches for pitches, _count in votes.most_common(3) if pitches.golden > 0)
+        aligned = {round_up(width, unit) for unit in (evidence.block, 8, 16, 32, 64, 128)}
+        for other in sorted({*aligned, *evidence.known_rows, *(range(1, 33) if width < 16 else ())} - {width}):
+            yield _Pitches(width, other)
+            if other > width > 1:
+                yield _Pitches(other, width, has_gaps=True)
+
+
+def _drift(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+    # Two rows at another pitch are merely a shift, unless the shape says that they are rows.
+    models = [
+        model
+        for model in dict.fromkeys(_candidates(evidence, places, moves))
+        if 3 * max(model[:2]) <= evidence.size or min(model[:2]) in evidence.known_rows
+    ]
+    for pitches in moves.promising(models, _Pitches.origin):
+        if explains := moves.explained_by(pitches.origin, known=0.02):
+            actual, golden, has_gaps = pitches
+            is_written = has_gaps or golden in evidence.known_rows
+            row, pitch = (golden, actual) if is_written else (actual, golden)
+            summary = (
+                _("Rows of {row:,} elements ({size:,} bytes) were written {pitch:,} apart ({step:,} bytes).")
+                if is_written
+                else _("Rows of {row:,} elements ({size:,} bytes) were read {pitch:,} apart ({step:,} bytes).")
+            ).format(row=row, pitch=pitch, size=evidence.dtype.nbytes(row), step=evidence.dtype.nbytes(pitch))
+            theory = moves.theory(_("Give the golden a row pitch of {pitch:,}").format(pitch=pitch), pitches.origin)
+            return Claim(
+                Strength.VALUES, explains, summary, _fix(), partial(np.less_equal, min(actual, golden)), theory
+            )
+    return None
+
+
+def _last_columns(evidence: Evidence, places: Places) -> Claim | None:
+    for row in (row for row in places.rows if evidence.size % row == 0 and evidence.size >= 3 * row):
+        spares_first = evidence.first >= row
+        for column in dict.fromkeys(row - row % (evidence.block << power) for power in range(10)):
+
+            def region(at: Array, row: int = row, column: int = column, start: int = row * spares_first) -> Array:
+                return np.asarray((at % row >= column) & (at >= start))
+
+            is_tile = 0 < column < row and any(start % row == column for start in places.first_starts)
+            if is_tile and (explains := places.explained_by(region, odds=1e8)):
+                place = _("Only the narrow last tile of each row fails: columns {first:,} to {last:,}.")
+                is_lost = not spares_first and (evidence.fill or row - column < evidence.block)
+                return Claim(
+                    Strength.VALUES if spares_first else Strength.RIVAL if is_lost else Strength.SIGNATURE,
+                    explains,
+                    with_fill(evidence, place.format(first=column, last=row - 1)),
+                    _fix(),
+                    region,
+                )
+    return None
+
+
+def _first_row_only(evidence: Evidence, places: Places) -> Claim | None:
+    """What is left of a drift once the rows have been computed on."""
+    rows = evidence.known_rows or [row for row in evidence.divisors if 4 * row <= evidence.size]
+    for row in (row for row in places.first_starts if row in rows):
+        rest = partial(np.less_equal, row)
+        if explains := places.explained_by(rest, odds=1e4 if row > 1 else 40):
+            is_ragged = row % evidence.block and not evidence.fill
+            if row == 1 and (evidence.fill or evidence.chance > 0.05 or evidence.spread.fails[1:].mean() < 0.97):
+                return None
+            place = ngettext(
+                "Only the first element is right, as when each row is reduced at the wrong pitch.",
+                "Only the first row of {row:,} elements is right.",
+                row,
+            ).format(row=row)
+            strength = Strength.SIGNATURE if is_ragged else Strength.STATISTICS if evidence.fill else Strength.RIVAL
+            return Claim(strength, explains, with_fill(evidence, place), _fix(), rest)
+    return None

@@ -1,0 +1,174 @@
+"""The actual is the golden times a factor: one for all, one for a sign, or one for each row or column."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ascend_gui.diff.diagnosis.claims import Claim, Strength, derived
+from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
+from ascend_gui.diff.diagnosis.findings import Theory
+from ascend_gui.diff.diagnosis.moves import Moves
+from ascend_gui.diff.diagnosis.places import Places, round_up
+from ascend_gui.diff.diagnosis.sampling import STRETCH, Sample, joined, real
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import FLOAT32, FLOAT64, Array
+from ascend_gui.tensors.tensor import Reader
+
+
+def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+    if (evidence.fill and evidence.fill.value != 0) or evidence.dtype.kind == "bool" or evidence.chance > 0.7:
+        return None
+    return _one_factor(evidence) or (None if evidence.fill else _factor_per_line(evidence) or _rough_factor(evidence))
+
+
+def _fix() -> str:
+    return _(
+        "Check the scalars and attributes. After ReduceSum or ReduceMax, check that the padding is not counted: reduce "
+        "over the true length, or fill the padding with the neutral value."
+    )
+
+
+def _sized(evidence: Evidence, sample: Sample) -> Sample:
+    """The elements whose ratio is not mostly rounding."""
+    sample = sample.where(np.isfinite(sample.actual) & np.isfinite(sample.golden) & (sample.golden != 0))
+    return sample.where(np.abs(sample.golden) >= np.median(np.abs(sample.golden))) if sample.at.size > 16 else sample
+
+
+def _fitting(evidence: Evidence, sample: Sample, factor: Array | float) -> float:
+    """The share of elements that the factor predicts, or 0 unless it removes most of their error."""
+    size = np.abs(factor)
+    residual = np.abs(sample.actual - factor * sample.golden)
+    rounding = (1 + size) / 2 if evidence.dtype.is_integral else size * evidence.tolerance(sample.golden)
+    if not sample.at.size or not np.median(residual) <= 0.45 * np.median(sample.error[sample.error >= 0]):
+        return 0
+    return float(np.mean(residual <= rounding))
+
+
+def _one_factor(evidence: Evidence) -> Claim | None:
+    failing, spread, sized = evidence.failing, evidence.spread, _sized(evidence, evidence.failing)
+    if failing.at.size < 4 or np.unique(sized.golden).size < 3:
+        return None
+    factor = float(np.median(sized.actual / sized.golden))
+    if abs(factor - 1) < 2**-7 and np.std(sized.golden) < abs(np.mean(sized.golden)) / 20:
+        return None  # among like values, any slight error of one sign looks like a factor
+    if (explains := _fitting(evidence, failing, factor)) < NEARLY_ALL:
+        return None
+    for sign, summary in (
+        (0, _("The actual is the golden times {factor:.5g}.")),
+        (-1, _("Where the golden is negative, the actual is {factor:.5g} times it; the rest is right.")),
+        (1, _("Where the golden is positive, the actual is {factor:.5g} times it; the rest is right.")),
+    ):
+        part = spread.where((spread.golden * sign >= 0) & (spread.golden != 0))
+        applies = (
+            np.mean(spread.golden * sign < 0) > 0.02 and np.mean(failing.golden * sign > 0) > 0.98 if sign else factor
+        )
+        if applies and _fitting(evidence, part, factor) >= 0.8:
+            title = _("Multiply the golden by {factor:.5g}").format(factor=factor)
+            theory = _theory(evidence, title, factor, sign)
+            summary = " ".join([summary.format(factor=factor), *_meaning(evidence, factor)])
+            return Claim(Strength.VALUES, explains, summary, _fix(), theory=theory)
+    if not factor or abs(factor - 1) < 4 * evidence.rtol or failing.at.size < evidence.matches_needed(1e8):
+        return None
+    if evidence.dtype.is_integral and np.median(failing.error) < 4:
+        return None
+    summary = _("The failing elements are the golden times {factor:.5g}; the rest is right.").format(factor=factor)
+    return Claim(Strength.SIGNATURE, explains, summary, _fix())
+
+
+def _rough_factor(evidence: Evidence) -> Claim | None:
+    """Padding that is counted in a reduction adds a little more or less to each result."""
+    sample = evidence.spread.where(evidence.spread.golden != 0)
+    if sample.at.size < 6 or sample.fails.mean() < NEARLY_ALL:
+        return None
+    ratios = sample.actual / sample.golden
+    factor = float(np.median(ratios))
+    explains = float(np.mean(np.abs(ratios - factor) < min(abs(factor - 1), abs(factor)) / 3))
+    is_bias = np.std(sample.actual - sample.golden) < np.std(sample.actual - factor * sample.golden) / 2
+    if abs(factor - 1) < 0.1 or explains < NEARLY_ALL or is_bias:
+        return None
+    summary = _("The actual is roughly, but not exactly, the golden times {factor:.3g}.").format(factor=factor)
+    return Claim(Strength.RIVAL, explains, summary, _fix())
+
+
+def _meaning(evidence: Evidence, factor: float) -> Iterator[str]:
+    row = evidence.shape[-1]
+    for padded in sorted({round_up(row, unit) for unit in (evidence.block, 8, 16, 32, 64, 128)} - {row}):
+        if any(abs(factor - ratio) < abs(factor - 1) / 20 for ratio in (row / padded, padded / row)):
+            yield _("That is the ratio of the row's {row:,} elements to a padded {padded:,}.").format(
+                row=row, padded=padded
+            )
+            return
+
+
+def _theory(evidence: Evidence, title: str, factor: float, sign: int) -> Theory:
+    golden = evidence.pair.golden
+    dtype = golden.dtype if golden.dtype.kind != "float" else FLOAT64 if golden.dtype is FLOAT64 else FLOAT32
+
+    def compute(read: Reader, start: int, stop: int) -> Array:
+        values = golden.dtype.decode(read(start, stop))
+        scaled = np.where(real(values) * sign >= 0, values * np.float64(factor), values)
+        return dtype.encode(np.rint(scaled) if dtype.is_integral else scaled)
+
+    return Theory(title, evidence.pair.actual, derived(golden, dtype, compute))
+
+
+def _lines(evidence: Evidence, sample: Sample) -> Iterator[tuple[int, int]]:
+    """The stride and count of the lines that may share a factor, the longest lines first."""
+    size = evidence.size
+    if evidence.known_rows:
+        yield from ((row, size // row) for row in reversed(evidence.known_rows))
+        yield from (
+            (math.prod(evidence.shape[axis + 1 :]), evidence.shape[axis]) for axis in range(1, len(evidence.shape))
+        )
+        return
+    # With no shape: the row length at which the ratio jumps the most, and the one at which it repeats the best.
+    ratio = np.where(np.abs(sample.golden) > evidence.typical / 4, sample.actual / sample.golden, np.nan)
+    rows = [row for row in evidence.divisors if 4 <= row <= ratio.size // 2]
+    jump = np.nan_to_num(np.abs(np.diff(ratio)), posinf=0)
+    for row in sorted(rows, key=lambda row: -(jump[row - 1 :: row].sum() ** 2) / (ratio.size // row))[:2]:
+        yield row, size // row
+    change = {row: np.sort(np.abs(ratio[row:][:256] - ratio[:-row][:256]))[min(row, 256) // 8] for row in rows}
+    yield from ((1, row) for row in sorted(rows, key=lambda row: np.nan_to_num(change[row], nan=np.inf))[:3])
+
+
+def _factor_per_line(evidence: Evidence) -> Claim | None:
+    stretch = evidence.stretches[0]
+    start = max(0, int(np.searchsorted(stretch.at, evidence.first)) - (1 << 14))
+    start -= start % (1 << 14)
+    sample = stretch.where(slice(start, start + (1 << 15)))
+    if (
+        sample.fails.sum() < 16
+        or np.mean(evidence.failing.actual == 0) > 0.3
+        or (evidence.dtype.is_integral and np.median(evidence.failing.error) < 4)
+    ):
+        return None
+    # Several rows, however long they are; and ends of the tensor that the stretch does not reach.
+    wide = joined(
+        [sample.thinned(2048), evidence.spread.where(slice(None)) if evidence.size > STRETCH else stretch.thinned(4096)]
+    )
+    wide = wide.where(np.isfinite(wide.actual) & np.isfinite(wide.golden))
+    for stride, count in _lines(evidence, sample):
+        _lines_seen, line, members = np.unique(wide.at // stride % count, return_inverse=True, return_counts=True)
+        factors = np.bincount(line, wide.actual * wide.golden) / np.bincount(line, wide.golden**2)
+        judged = ((members >= 4) & (factors != 0))[line] & wide.fails
+        # A line that is zeroed, or whose golden is constant, has a factor whatever went wrong.
+        variety = np.bincount(line, wide.golden) ** 2 / members / np.bincount(line, wide.golden**2)
+        if judged.sum() < max(16, wide.fails.sum() / 4) or np.median(variety[line[judged]]) > 0.995:
+            continue
+        explains = _fitting(evidence, wide.where(judged), factors[line[judged]])
+        if (
+            explains >= NEARLY_ALL
+            and _fitting(evidence, wide.where(np.isin(line, line[judged])), factors[line[np.isin(line, line[judged])]])
+            >= 0.8
+        ):
+            low, high = np.min(factors[line[judged]]), np.max(factors[line[judged]])
+            summary = (
+                _("Each row of {stride:,} elements is the golden times its own factor, from {low:.4g} to {high:.4g}.")
+                if stride * count == evidence.size
+                else _("Each of {count:,} columns or channels is off by its own factor, from {low:.4g} to {high:.4g}.")
+            ).format(stride=stride, count=count, low=low, high=high)
+            # An approximate Rsqrt or Reciprocal scales each row too, but only a little and both ways.
+            is_slight = low > 1 - 2**-7 and high < 1 + 2**-7
+            return Claim(Strength.STATISTICS if is_slight else Strength.VALUES, explains, summary, _fix())
+    return None

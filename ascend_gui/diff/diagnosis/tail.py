@@ -1,0 +1,63 @@
+"""DataCopy rounds its length down to whole 32-byte blocks, which loses the end of a tensor, row or share."""
+
+from functools import partial
+
+import numpy as np
+
+from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
+from ascend_gui.diff.diagnosis.evidence import Evidence
+from ascend_gui.diff.diagnosis.moves import Moves
+from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.i18n import _, ngettext
+from ascend_gui.tensors.dtypes import Array
+
+
+def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+    size, block = evidence.size, evidence.block
+    first_stops = range(places.stop[0], places.latest[0] + 1)[:block]
+    shares = (length for _cores, length in places.shares())
+    for length in dict.fromkeys([size, *places.rows, *first_stops, *shares]):
+        if length % block == 0 or evidence.first % length < length - length % block:
+            continue
+        is_guess = length != size and length not in evidence.known_rows
+        if (length < block and length != size) or (is_guess and places.count < 2):
+            continue
+        lost = partial(_lost, size, length, block)
+        if size < block:
+            explains = float(evidence.fill is not None and evidence.fill.value == 0 and evidence.witnesses.fails.all())
+        else:
+            explains = places.explained_by(lost, odds=10 if evidence.fill and not is_guess else 1e4)
+        if explains:
+            return Claim(
+                Strength.VALUES if evidence.fill else Strength.SIGNATURE,
+                explains,
+                _summary(evidence, length),
+                _("Copy with DataCopyPad, which takes the exact length in bytes."),
+                lost,
+            )
+    return None
+
+
+def _lost(size: int, length: int, block: int, at: Array) -> Array:
+    copied = np.minimum(length, size - at // length * length) // block * block
+    return np.asarray(at % length >= copied)
+
+
+def _summary(evidence: Evidence, length: int) -> str:
+    count = length % evidence.block
+    if length == evidence.size:
+        place = ngettext("The last element is lost.", "The last {count} elements are lost.", count)
+    elif length in evidence.known_rows:
+        place = ngettext(
+            "The last element of every row is lost.", "The last {count} elements of every row are lost.", count
+        )
+    else:
+        place = ngettext(
+            "The last element of every {length:,} (a row, or a core's share) is lost.",
+            "The last {count} elements of every {length:,} (a row, or a core's share) are lost.",
+            count,
+        )
+    reason = _("{length:,} elements are {size:,} bytes, which DataCopy rounds down to {copied:,}.").format(
+        length=length, size=evidence.dtype.nbytes(length), copied=evidence.dtype.nbytes(length - count)
+    )
+    return f"{with_fill(evidence, place.format(count=count, length=length))} {reason}"

@@ -1,0 +1,48 @@
+"""Pairs whose verdict proves little."""
+
+import numpy as np
+
+from ascend_gui.diff.pair import Pair
+from ascend_gui.diff.scan import BLOCK
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job
+from ascend_gui.tensors.tensor import Tensor
+
+
+def weak_evidence(pair: Pair) -> Job[list[str]]:
+    if not pair.golden.size:
+        return [_("Both tensors are empty, so nothing was tested.")]
+    notes = []
+    if _same_source(pair.actual, pair.golden):
+        notes.append(_("The actual is the golden's own data, so this tests nothing. Pick the kernel's output."))
+    if (yield from _is_constant(pair.golden)):
+        if not pair.golden.values(0, 1).any():
+            notes.append(_("The golden is all zeros, which a kernel that writes nothing matches. Use other inputs."))
+        elif pair.golden.size > 1:
+            notes.append(_("The golden is one value throughout, which hides misplaced data. Use varied inputs."))
+    return notes
+
+
+def _same_source(actual: Tensor, golden: Tensor) -> bool:
+    if actual.path and golden.path:
+        return actual.path.samefile(golden.path)
+    first, second = actual.data, golden.data
+    return isinstance(first, np.ndarray) and isinstance(second, np.ndarray) and first.ctypes.data == second.ctypes.data
+
+
+def _is_constant(tensor: Tensor) -> Job[bool]:
+    codes = np.dtype(f"u{min(tensor.dtype.sizeof(), 8)}")
+    with tensor.reader() as read:
+        value = read(0, 1).copy().view(codes)
+        for start in range(0, tensor.size, BLOCK):
+            block = read(start, min(start + BLOCK, tensor.size))
+            differs = (np.ascontiguousarray(block).view(codes).reshape(-1, value.size) != value).any(axis=1)
+            if not differs.any():
+                yield start / tensor.size
+            elif not tensor.layout or tensor.layout.padded == tensor.layout.shape:
+                return False
+            else:
+                position = tensor.layout.position(start + np.flatnonzero(differs))
+                if np.less(np.transpose(position), tensor.layout.shape).all(axis=1).any():  # not only filler
+                    return False
+    return True

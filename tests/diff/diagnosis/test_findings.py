@@ -1,0 +1,238 @@
+import itertools
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+from ascend_gui.diff.diagnosis import Hints, diagnose
+from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.scan import compare
+from ascend_gui.jobs import finish
+from ascend_gui.tensors.dtypes import DTYPES, FLOAT16, FLOAT32
+from ascend_gui.tensors.layouts import Layout
+from ascend_gui.tensors.loading import from_array, open_tensor
+from ascend_gui.tensors.tensor import Tensor
+from tests.diff.diagnosis.accuracy import diagnosed
+
+
+def normal(*shape, dtype=np.float16, seed=0):
+    return np.random.default_rng(seed).normal(size=shape).astype(dtype)
+
+
+def diagnosis(actual, golden, rule=None, hints=None):
+    return diagnosed(from_array(actual), from_array(golden), rule, hints)
+
+
+def spoilt(golden, where, value=0):
+    actual = golden.copy()
+    actual[where] = value
+    return actual
+
+
+def as_nz(matrix):
+    return matrix.reshape(len(matrix), -1, 16).transpose(1, 0, 2).reshape(matrix.shape)
+
+
+def unexplained(theory):
+    actual, golden = (
+        from_array(side.layout.to_logical(side.values())) if side.layout else side
+        for side in (theory.actual, theory.golden)
+    )
+    return finish(compare(actual, golden, Rule())).mismatches
+
+
+def test_a_lost_tail_is_told_in_the_users_numbers():
+    golden = normal(12, 1000)
+    cause = diagnosis(spoilt(golden, np.s_[:, -8:]), golden).causes[0]
+    assert (cause.pattern, cause.explains) == ("tail-32B", 1)
+    assert cause.summary == (
+        "The last 8 elements of every row are lost. They are zero. "
+        "1,000 elements are 2,000 bytes, which DataCopy rounds down to 1,984."
+    )
+    assert "DataCopyPad" in cause.fix
+    assert cause.covers(np.array([0, 991, 992, 999, 1000, 11999])).tolist() == [False, False, True, True, False, True]
+
+
+def test_the_row_length_is_found_in_flat_files():
+    golden = normal(12, 1000)
+    cause = diagnosis(spoilt(golden, np.s_[:, -8:]).ravel(), golden.ravel()).causes[0]
+    assert "last 8 elements of every 1,000" in cause.summary
+
+
+def test_a_zero_golden_does_not_hide_part_of_a_tail():
+    golden = spoilt(normal(100, dtype=np.float32), 96)
+    assert "last 4 elements" in diagnosis(spoilt(golden, np.s_[96:]), golden).causes[0].summary
+
+
+MOVED = {
+    "shift": lambda g: np.roll(g, 5),
+    "shift in rows": lambda g: np.roll(g, -16, axis=1),
+    "scale": lambda g: g * 3,
+    "scale of negatives": lambda g: np.where(g < 0, g * 100, g),
+    "bfloat16": lambda g: g.astype(ml_dtypes.bfloat16).view(np.float16),
+    "repeat": lambda g: np.resize(g.ravel()[:128], g.shape),
+    "NZ": as_nz,
+    "transposition": lambda g: g.T.reshape(g.shape),
+}
+
+
+@pytest.mark.parametrize("shape", [(32, 80), (2560,)])
+@pytest.mark.parametrize("fault", MOVED)
+def test_the_mismatch_vanishes_under_the_theory(fault, shape):
+    golden = normal(32, 80)
+    theory = diagnosis(MOVED[fault](golden).reshape(shape), golden.reshape(shape)).causes[0].theory
+    assert unexplained(theory) == 0
+
+
+def test_under_another_pitch_only_the_gaps_fail():
+    golden = normal(20, 100)
+    actual = np.pad(golden, ((0, 0), (0, 12))).ravel()[:2000].reshape(20, 100)
+    cause = diagnosis(actual, golden).causes[0]
+    assert cause.summary == "Rows of 100 elements (200 bytes) were written 112 apart (224 bytes)."
+    assert unexplained(cause.theory) == np.sum(actual == 0)
+
+
+def test_plain_rows_in_a_tensor_that_is_declared_as_fractals():
+    golden, layout = normal(32, 80), Layout.of("FRACTAL_NZ", (32, 80), 16)
+    sides = (replace(from_array(side, shape=layout.storage), layout=layout) for side in (golden, as_nz(golden)))
+    cause = diagnosed(*sides).causes[0]
+    assert "the golden is stored as FRACTAL_NZ" in cause.summary
+    assert unexplained(cause.theory) == 0
+
+
+def test_both_files_read_as_a_narrower_type():
+    golden = normal(4000, dtype=np.float32)
+    actual = golden * (1 + normal(4000, dtype=np.float32, seed=1) * np.float32(1e-5))
+    assert diagnosis(actual.view(np.float16), golden.view(np.float16)).causes[0].theory.actual.dtype is FLOAT32
+
+
+def test_copies_are_not_claimed_on_data_of_few_values():
+    golden = (normal(64, 64) > 0).astype(np.int32)
+    found = diagnosis(np.roll(golden, 3), golden)
+    assert not found.causes
+    assert "random inputs" in found.notes[1]
+
+
+def test_without_a_cause_the_place_and_the_next_experiment_are_given():
+    golden = normal(64, 50)
+    found = diagnosis(spoilt(golden, np.s_[[3, 4, 5, 41], ::3], normal(4, 17, seed=1) + 9), golden)
+    assert not found.causes
+    assert "On axis 0, the errors lie only at 3-5, 41." in found.notes[0]
+    assert found.notes[1].startswith("Next, ")
+
+
+def test_a_pass_by_the_allowed_share_is_diagnosed():
+    golden = normal(10007)
+    found = diagnosis(spoilt(golden, np.s_[-7:]), golden, Rule(allow=0.001))
+    assert found.causes[0].pattern == "tail-32B"
+    assert "passes only by the allowed share" in found.notes[0]
+
+
+def test_a_fault_is_found_beneath_noise_that_fails_too():
+    golden = normal(20, 200)
+    actual = spoilt(np.where(normal(20, 200, seed=1) > 0, np.nextafter(golden, 9), golden), np.s_[:, -8:])
+    found = diagnosis(actual, golden, Rule("exact"))
+    assert found.causes[0].pattern == "tail-32B"
+    assert found.causes[0].explains == pytest.approx(160 / np.sum(actual != golden))
+
+
+def test_hints_decide_between_a_tile_and_a_core():
+    golden = normal(16 * 256)
+    actual = spoilt(golden, np.s_[256:])
+    assert diagnosis(actual, golden, hints=Hints(cores=16, tile=128)).causes[0].pattern == "core-slice"
+    assert diagnosis(actual, golden, hints=Hints(cores=1, tile=256)).causes[0].pattern == "good-prefix"
+
+
+def test_a_second_run_proves_a_race():
+    golden = normal(5000)
+    actual, rerun = (np.where(normal(5000, seed=seed) > 1, normal(5000, seed=9), golden) for seed in (1, 2))
+    assert not diagnosis(actual, golden).causes
+    assert diagnosis(actual, golden, hints=Hints(rerun=from_array(rerun))).causes[0].pattern == "stale-race"
+
+
+def test_tied_indices_are_a_false_alarm():
+    values = np.random.default_rng(0).integers(5, size=(40, 30))
+    first, last = values.argmax(axis=1), 29 - values[:, ::-1].argmax(axis=1)
+    assert diagnosis(last, first, hints=Hints((from_array(values),))).causes[0].pattern == "false-alarm"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words", "actual", "golden", "rule"),
+    [
+        ("false-alarm", "+0 against -0", np.float32([0, 1, 2]), np.float32([-0.0, 1, 2]), "exact"),
+        ("false-alarm", "NaN", np.uint16([0x7FC0, 0x3F80, 0x4100]), np.uint16([0x7FFF, 0x3F80, 0x4100]), "exact"),
+        ("special-values", "65504 stands for inf", np.float16([1, 65504, 2]), np.float16([1, np.inf, 2]), "default"),
+        (
+            "special-values",
+            "wraps",
+            np.arange(200).astype(np.int8),
+            np.arange(200).clip(0, 127).astype(np.int8),
+            "exact",
+        ),
+        ("rounding", "ties away", np.int32(np.arange(99) / 2 + 0.5), np.int32(np.rint(np.arange(99) / 2)), "exact"),
+        ("accumulation", "stops at 2048", np.full(8, 2048, np.float16), np.float16(np.arange(8) * 9 + 3000), "default"),
+        ("dtype-bits", "byte order", normal(99).byteswap(), normal(99), "default"),
+    ],
+)
+def test_rarer_forms(pattern, words, actual, golden, rule):
+    cause = diagnosis(actual, golden, Rule(rule)).causes[0]
+    assert cause.pattern == pattern
+    assert words in cause.summary
+
+
+def test_weak_evidence(tmp_path):
+    assert "all zeros" in diagnosis(np.zeros(9), np.zeros(9)).notes[0]
+    assert "one value" in diagnosis(np.ones(300_000), np.ones(300_000)).notes[0]
+    late = spoilt(np.ones(300_000), -1, 2)
+    assert not diagnosis(late.copy(), late).notes
+    normal(9).tofile(tmp_path / "z.bin")
+    sides = (open_tensor(path, FLOAT16) for path in (tmp_path / "z.bin", tmp_path / ".." / tmp_path.name / "z.bin"))
+    assert "golden's own" in diagnosed(*sides).notes[0]
+
+
+@pytest.mark.filterwarnings("ignore:Casting complex values")
+@pytest.mark.parametrize("dtype", DTYPES.values(), ids=str)
+def test_any_bits_of_any_dtype_and_shape_get_an_answer(dtype):
+    rng = np.random.default_rng(0)
+    for shape, lost in itertools.product([(), (0,), (2,), (3, 1, 5), (2, 3, 8, 40)], (False, True)):
+        size = int(np.prod(shape))
+        actual, golden = (dtype.unpack(rng.integers(256, size=16 * size, dtype=np.uint8))[:size] for _ in range(2))
+        actual = spoilt(golden, np.s_[size // 2 :]) if lost else actual
+        comparison = finish(compare(Tensor(dtype, shape, actual), Tensor(dtype, shape, golden), Rule("exact")))
+        found = finish(diagnose(comparison))
+        assert found.causes or found.notes or not comparison.mismatches
+        assert all(cause.covers(np.arange(size)).shape == (size,) for cause in found.causes)
+
+
+def test_a_large_pair_is_only_sampled():
+    golden, count = np.resize(normal(1_000_003), 1 << 25), 0
+    actual = spoilt(golden, np.s_[5 << 22 : 6 << 22])
+
+    @contextmanager
+    def counting():
+        def read(start, stop):
+            nonlocal count
+            count += stop - start
+            return actual[start:stop]
+
+        yield read
+
+    comparison = finish(compare(Tensor(FLOAT16, actual.shape, counting), from_array(golden), Rule()))
+    count = 0
+    assert (
+        "8 cores at 4,194,304 elements each, exactly these fail: 5." in finish(diagnose(comparison)).causes[0].summary
+    )
+    assert count < golden.size / 8
+
+
+def test_a_pass_imports_no_detector():
+    program = (
+        "import sys; from tests.diff.diagnosis.test_findings import *; diagnosis(normal(9), normal(9)); "
+        "sys.exit('ascend_gui.diff.diagnosis.ranking' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[3]).returncode == 0
