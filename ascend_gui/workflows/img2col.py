@@ -12,6 +12,7 @@ from ascend_gui.emulator.chips import CHIPS, Chip
 from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED, Img2col, Indices, Taps
 from ascend_gui.emulator.cube.padding import pad_number
 from ascend_gui.errors import UserError
+from ascend_gui.i18n import _
 from ascend_gui.operators import conv2d, find_operator, load3d
 from ascend_gui.operators.cube_attrs import Padding, padding_of
 from ascend_gui.operators.cube_staging import layout_for, logical_layout
@@ -21,6 +22,7 @@ from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.img2col_sources import Source, open_source
 
 DATA = 0  # a cell's kind, beside PAD and UNDEFINED
+_MOST_TAPS, _MOST_COLUMNS, _MOST_PRODUCTS = 1 << 12, 1 << 20, 1 << 22  # all is drawn on the window's thread
 _WINDOWS = {"Load3D": load3d.window_of, "Conv2D": conv2d.window_of}
 
 
@@ -70,6 +72,9 @@ class Scene:
         if not operator or not case or _not_about_outputs(case, errors) or obstacles(operator, case):
             return None
         window = window_of(operator, case)
+        if window.geometry.taps > _MOST_TAPS or window.geometry.columns > _MOST_COLUMNS:
+            message = _("This filter is too large to preview: the limits are {taps:,} taps and {columns:,} columns.")
+            raise UserError(message.format(taps=_MOST_TAPS, columns=_MOST_COLUMNS))
         periods = None, window.geometry.taps, None
         sources = [open_source(checked.workspace, *each) for each in zip(case.inputs, periods, strict=False)]
         return cls(case, checked.chip or chip or CHIPS[0], window, padding_of(case), sources)
@@ -117,6 +122,8 @@ class Scene:
 
     def outputs(self, image: int, kernel: int, m: Indices) -> Array:
         """Conv2D's results for rows of the matrix, summed in float64."""
+        if np.size(m) * self.geometry.columns > _MOST_PRODUCTS:
+            raise UserError(_("These outputs have too many products to preview. Run the config to see them."))
         k = np.arange(self.geometry.columns)
         values, _kinds = self.cells(image, np.asarray(m)[..., None], k)
         with np.errstate(all="ignore"):

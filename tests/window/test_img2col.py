@@ -116,7 +116,7 @@ def test_a_control_is_one_undo_step_with_the_outputs_shape(window, pane):
     enter(window, pane, "strideW", "2")
     assert (shape_of(window, "outputs"), pane.stage.matrix.sheet.rows) == ([8, 144], 8)
     assert pane.formulas[1].text() == "Wo = (4 + 1 + 1 − 3) / 2 + 1 = 2"
-    window.session.history.undo()
+    press(window, "Ctrl+Z")
     assert (window.session.document.text, pane.controls.fields["strideW"].value()) == (text, 1)
     pane.controls.fields["dtype"].setCurrentText("int8")
     enter(window, pane, "channels", "40")
@@ -234,6 +234,15 @@ def test_a_real_layer_costs_only_its_visible_cells(window, pane, tmp_path, monke
     assert (row, column) == divmod(30_001, 225)
     assert row in pane.stage.image.frame.rows and column in pane.stage.image.frame.columns
     assert "first tile" in (pane.copy_code() or QGuiApplication.clipboard().text())
+
+
+def test_an_absurd_size_is_refused_at_once(window, pane):
+    show(window, pane, "Conv2D")
+    for name in ("height", "width", "channels"):
+        enter(window, pane, name, "9999")
+    pane.grab()
+    enter(window, pane, "filterH", "500")
+    assert "too large to preview" in pane.warning.text() and not pane.stage.isEnabled()
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,8 @@ class PadValue(NamedTuple):
 
     @property
     def bits(self) -> int:
-        number = int(self.number) if self.dtype.is_integral else float(self.number)
+        # By way of text, a whole number too large for a float becomes infinity.
+        number = int(self.number) if self.dtype.is_integral else float(str(self.number + 0))
         return _repeated(int(self.dtype.encode([number]).view(f"u{self.dtype.sizeof()}")[0]), self.dtype)
 
     def __str__(self) -> str:

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QRegularExpression, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QRegularExpressionValidator
+from PySide6.QtCore import QEvent, QObject, QRegularExpression, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
 from ascend_gui.emulator.cube.support import LOAD3D_DTYPES, PADDING_DTYPES
@@ -26,6 +26,7 @@ _HELP = {
     **dict.fromkeys(SIDES, N_("Pixels of padding on this side.")),
 }
 _NUMBER = r"(-?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?)?"
+_HISTORY_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
 _SIDE_NAMES = N_("left"), N_("right"), N_("top"), N_("bottom")
 
 
@@ -70,6 +71,13 @@ class Controls(QWidget):
         flow.addWidget(row(self.setter, self.setter_fate, self.setter_result))
         flow.addWidget(row(flag, self.field, self.field_fate, self.field_result))
         self.setLayout(flow)
+        for field in self.fields.values():
+            field.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Undo and redo go to the config, not to the field that was last typed in."""
+        is_claim = event.type() == QEvent.Type.ShortcutOverride
+        return is_claim and isinstance(event, QKeyEvent) and any(map(event.matches, _HISTORY_KEYS))
 
     def show_values(self, operator: Operator, values: dict[str, Any], errors: dict[str, str]) -> None:
         """`errors` has the broken rule of each field to mark."""

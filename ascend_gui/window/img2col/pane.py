@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QStackedLayout, QToolButton, QVBoxLa
 
 from ascend_gui.config.document import Document
 from ascend_gui.config.findings import Problem
-from ascend_gui.errors import EXPECTED, explain
+from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import _
 from ascend_gui.operators.declaration import Case
 from ascend_gui.window.commands import Command
@@ -79,7 +79,7 @@ class Img2colPane(QWidget):
             QGuiApplication.clipboard().setText(img2col_words.ascend_c(self.scene))
             self.session.said.emit(_("Copied the load as Ascend C."))
         else:
-            self.session.failed.emit(self.error.text())
+            self.session.failed.emit(self.error.text() or self.warning.text())
 
     def _build(self) -> None:
         self.formulas = [label() for _index in range(_FORMULAS)]
@@ -160,8 +160,13 @@ class Img2colPane(QWidget):
             self.scene = None
             return
         case, errors = bound(checked), _config_errors(checked)
-        self.scene = scene = Scene.of(checked, self.session.chip)
         warnings = self._show_settings(checked, case) if case else []
+        try:
+            scene = Scene.of(checked, self.session.chip)
+        except UserError as error:
+            scene = None
+            warnings.append(str(error))
+        self.scene = scene
         self.controls.setEnabled(case is not None)
         for widget in (self.stage, self.copy_button, *self.formulas, self.explanation):
             widget.setEnabled(scene is not None)
