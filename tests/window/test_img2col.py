@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -245,26 +246,26 @@ def test_an_absurd_size_is_refused_at_once(window, pane):
     assert "too large to preview" in pane.warning.text() and not pane.stage.isEnabled()
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("[1, 16, 4, 4]", "[16]"),
-        ("[1, 16, 4, 4]", "[1, -1, 4, 4]"),
-        ("[1, 1, 1, 1]", '"wide"'),
-        ("[1, 1, 1, 1]", "[1, 99999999999]"),
-        ('"float16"', '"bool"'),
-        ('"float16"', '"float64"'),
-        ('"ND"', '"NC1HWC0"'),
-        ('"value": 3', '"value": [3]'),
-        ('"value": -1', '"value": "x"'),
-    ],
-)
-def test_a_broken_config_is_explained_and_its_controls_still_answer(window, pane, old, new):
+BREAKAGES = [
+    ("[1, 16, 4, 4]", "[16]"),
+    ("[1, 16, 4, 4]", "[1, -1, 4, 4]"),
+    ("[1, 1, 1, 1]", '"wide"'),
+    ("[1, 1, 1, 1]", "[1, 99999999999]"),
+    ('"float16"', '"bool"'),
+    ('"float16"', '"float64"'),
+    ('"ND"', '"NC1HWC0"'),
+    ('"value": 3', '"value": [3]'),
+    ('"value": -1', '"value": "x"'),
+]
+
+
+def test_a_broken_config_is_explained_and_its_controls_still_answer(window, pane):
     show(window, pane)
     document = window.session.document
-    window.session.open(type(document)(document.text.replace(old, new), document.path))
-    assert pane.error.text()
-    pane.grab()
-    for name in ("right", "filterW", "height"):
-        pane.controls.fields[name].stepUp()
-    pane.controls.fields["dtype"].setCurrentText("int8")
+    for old, new in BREAKAGES:
+        window.session.open(replace(document, text=document.text.replace(old, new)))
+        assert pane.error.text(), new
+        pane.grab()
+        for name in ("right", "filterW", "height"):
+            pane.controls.fields[name].stepUp()
+        pane.controls.fields["dtype"].setCurrentText("int8")
