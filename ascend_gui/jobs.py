@@ -1,9 +1,13 @@
 """Long work is a generator: it yields the share that is done, returns its result, and stops when closed."""
 
-from collections.abc import Callable, Generator
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from typing import TypeAlias, TypeVar
 
+_MOST_THREADS = 6  # more only queue for the interpreter lock
+Item = TypeVar("Item")
 T = TypeVar("T")
 Job: TypeAlias = Generator[float, None, T]
 
@@ -30,3 +34,21 @@ def stage(job: Job[T], start: float, end: float) -> Job[T]:
                 result: T = stop.value
                 return result
             yield start + share * (end - start)
+
+
+def in_parallel(work: Callable[[Item], T], items: Sequence[Item]) -> Generator[T, None, None]:
+    """Results in order, from a thread per core. Only a few items are ahead, so closing it stops at once."""
+    if len(items) < 2:
+        yield from map(work, items)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    threads = min(os.cpu_count() or 1, _MOST_THREADS)
+    ahead: deque[Future[T]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in items:
+            ahead.append(pool.submit(work, item))
+            if len(ahead) > 2 * threads:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()

@@ -1,22 +1,28 @@
 """An actual tensor and its golden, judged element by element."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.rules import Rule, standard
+from ascend_gui.diff.criteria import Criterion, Default, Msopst, criterion_for
+from ascend_gui.diff.local_scale import LocalScale
+from ascend_gui.diff.lost_lines import Lines
+from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.sides import Sides, prepare
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.gather import RUN, filler, read_values, rearranged
+from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import Shape, format_shape
 from ascend_gui.tensors.tensor import Tensor
 
-RUN = 256  # elements that share one local scale
-_MASK_VALUE = 1000  # attention masks and the like start here, and say nothing of the data's scale
+SINGLE, DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
+_DOUBT = 2.0**-18  # of an error: nearer to its limit than this, float32 may decide wrongly
 
 
 class Block(NamedTuple):
@@ -26,119 +32,149 @@ class Block(NamedTuple):
     golden: Array
     error: Array  # 0 where both hold the same NaN or infinity, else infinite where either holds one
     fails: Array
-    atol: Array | float
-    off: Array | None  # errors that fail if most elements share them
 
 
-@dataclass(frozen=True)
+@dataclass
+class Judged:
+    """Arrays with a row for each run."""
+
+    actual: Array
+    golden: Array
+    sides: Sides
+    fails: Array
+    off: Array | None = None
+    suspects: Array | None = None  # storage indices of zeros that pass, though the golden is not zero
+    atol: float = 0  # the largest used
+    excess: float = 0  # the least atol that would pass all of these
+
+    @property
+    def error(self) -> Array:
+        return self.sides.error if self.sides.broken is None else np.where(self.sides.broken, np.inf, self.sides.error)
+
+
+@dataclass(frozen=True, eq=False)
 class Pair:
+    """Both tensors are stored alike; flat indices are places in that storage."""
+
     actual: Tensor
     golden: Tensor
     rule: Rule
-    biased: bool = False  # the scan found most elements slightly off
+    criterion: Criterion
+    local_scale: LocalScale | None
+    strict: bool = False  # the whole tensor drew an objection, so errors that are merely off fail
+    lost: tuple[Lines, ...] = ()
 
-    def __post_init__(self) -> None:
-        actual, golden = self.actual, self.golden
-        sizes = [[size for size in tensor.shape if size != 1] for tensor in (actual, golden)]
-        if actual.size != golden.size or (min(map(len, sizes)) > 1 and sizes[0] != sizes[1]):
-            raise UserError(
-                _("{actual} is {first}, but {golden} is {second}. Check the dtype and shape of each.").format(
-                    actual=actual.label,
-                    golden=golden.label,
-                    first=f"{actual.dtype} {format_shape(actual.shape)}",
-                    second=f"{golden.dtype} {format_shape(golden.shape)}",
-                )
-            )
+    @classmethod
+    def of(cls, actual: Tensor, golden: Tensor, rule: Rule) -> "Pair":
+        actual, golden = aligned(actual, golden)
+        criterion = criterion_for(rule, actual.dtype)
+        scale = LocalScale.of(golden, actual.dtype) if criterion.atol is None else None
+        return cls(actual, golden, rule, criterion, scale)
 
     @property
     def shape(self) -> Shape:
-        return max(self.actual.shape, self.golden.shape, key=len)
+        return self.actual.shape
 
     @property
-    def is_exact(self) -> bool:
-        return not self.rule.has_tolerance and (self.rule.name == "exact" or self.actual.dtype.is_integral)
+    def layout(self) -> Layout:
+        return self.actual.arrangement
 
     @property
     def rtol(self) -> float:
-        if self.rule.rtol is not None:
-            return self.rule.rtol
-        if self.rule.name == "exact" or self.actual.dtype.is_integral:
-            return 0
-        return 2**-13 if self.actual.dtype.bits >= 32 else standard(self.actual.dtype).rtol
+        return self.criterion.rtol
+
+    @property
+    def is_exact(self) -> bool:
+        return self.criterion.is_exact
 
     @contextmanager
     def reader(self) -> Iterator[Callable[[int, int], Block]]:
-        """Gives `read(start, stop)`, for one thread. The block lasts until the next call."""
-
-        def read(start: int, stop: int) -> Block:
-            size = self.actual.size
-            first, last = max(0, min(start - start % RUN, size - RUN)), min(size, stop + -stop % RUN)
-            golden = read_golden(first, last)
-            atol = self._atol(self.golden.dtype.decode(golden), first, start, stop)
-            return self._judge(read_actual(start, stop), golden[start - first : stop - first], atol)
-
-        with (
-            self.actual.reader() as read_actual,
-            self.golden.reader() as read_golden,
-            np.errstate(all="ignore"),
-        ):
-            yield read
+        yield self.block
 
     def block(self, start: int, stop: int) -> Block:
-        with self.reader() as read:
-            return read(start, stop)
+        stop = min(stop, self.actual.size)
+        first = min(start, self.actual.size - 1) // RUN
+        judged = self.judge(range(first, max(first + 1, -(-stop // RUN))))
+        wanted = slice(start - first * RUN, stop - first * RUN)
+        return Block(*(array.ravel()[wanted] for array in (judged.actual, judged.golden, judged.error, judged.fails)))
 
-    def _judge(self, raw_actual: Array, raw_golden: Array, atol: Array | float) -> Block:
-        actual, golden = self.actual.dtype.decode(raw_actual), self.golden.dtype.decode(raw_golden)
-        error, size = _distance(actual, golden), np.abs(golden.astype(np.float64))
-        fails = (error > atol + self.rtol * size) | np.isinf(error)
-        dtype, off = self.actual.dtype, None
-        if self.is_exact and dtype is self.golden.dtype and dtype.kind == "float":
-            fails |= (actual == 0) & (np.signbit(actual) != np.signbit(golden))
-        if not self.is_exact and not self.rule.has_tolerance:
-            off = _counted(size) & (error > standard(dtype).threshold * size + dtype.smallest)
-            fails |= off & self.biased
-        return Block(actual, golden, error, fails, atol, off)
+    def judge(self, runs: range | Array, *, wide: bool = False) -> Judged:
+        """Decides as float64 would, but computes in float32 where that gives the same."""
+        actual, golden = (read_values(tensor, runs) for tensor in (self.actual, self.golden))
+        narrow = not wide and np.can_cast(actual.dtype, SINGLE) and np.can_cast(golden.dtype, SINGLE)
+        with np.errstate(all="ignore"):
+            judged = (narrow and self._judge(runs, actual, golden, SINGLE)) or self._judge(runs, actual, golden, DOUBLE)
+        assert judged
+        return judged
 
-    def _atol(self, golden: Array, first: int, start: int, stop: int) -> Array | float:
-        """For the elements from `start` to `stop`, given the golden's whole runs around them."""
-        if self.rule.atol is not None or self.rule.name == "exact" or self.actual.dtype.is_integral:
-            return self.rule.atol or 0
-        runs = np.arange(start // RUN, -(-stop // RUN))
-        width = min(RUN, golden.size)
-        starts = np.minimum(runs * RUN, self.golden.size - width) - first
-        sizes = np.abs(np.lib.stride_tricks.sliding_window_view(golden, width)[starts].astype(np.float64))
-        counted = _counted(sizes)
-        scale = np.minimum(sizes.sum(axis=1, where=counted) / np.maximum(counted.sum(axis=1), 1), self._scale_cap)
-        table = standard(self.actual.dtype)
-        atol: Array = np.clip(table.atol * scale, self.actual.dtype.smallest, table.limit)
-        return atol.repeat(RUN)[start % RUN :][: stop - start]
+    def _judge(self, runs: range | Array, actual: Array, golden: Array, precision: np.dtype[Any]) -> Judged | None:
+        criterion, ignored = self.criterion, filler(self.actual.layout, runs)
+        seen = [actual, golden]
+        if isinstance(criterion, Msopst) and not np.iscomplexobj(actual[0] + golden[0]):  # as its source does
+            seen = [side.astype(SINGLE, copy=False) for side in seen]
+        sides = prepare(seen[0], seen[1], precision, ignored, self.actual.blur + self.golden.blur)
+        atol = self.local_scale.atol(runs, sides.size, sides.counted) if self.local_scale else criterion.atol or 0
+        judged = Judged(actual, golden, sides, np.zeros(actual.shape, bool), atol=float(np.max(atol)))
+        if sides.largest_error:
+            limit, bound = criterion.slack(sides), criterion.bound(atol)
+            judged.excess = float((sides.error - limit).max())
+            if not judged.excess + _DOUBT * sides.largest_error <= np.min(bound):
+                limit += bound
+                judged.fails = sides.error > limit
+                if precision is SINGLE and _in_doubt(limit, sides):
+                    return None
+            self._add_shared_faults(judged, runs)
+        if sides.broken is not None:
+            judged.fails |= sides.broken
+        if self.rule.name == "exact" and criterion.is_exact and self.actual.dtype is self.golden.dtype:
+            judged.fails |= _opposite_zeros(sides)
+        return judged
 
-    @cached_property
-    def _scale_cap(self) -> float:
-        """Keeps a few huge values from excusing errors in their small neighbours."""
-        positions = np.sort(np.random.default_rng(0).integers(self.golden.size, size=4096))
-        with self.golden.reader() as read:
-            sample = np.concatenate([read(position, position + 1).copy() for position in positions.tolist()])
-        sizes = np.abs(self.golden.dtype.decode(sample).astype(np.float64))
-        distinct = np.unique(sizes[_counted(sizes)])
-        return 4 * float(np.median(distinct)) if distinct.size else np.inf
+    def _add_shared_faults(self, judged: Judged, runs: range | Array) -> None:
+        """Errors that fail only for what the rest of the tensor looks like."""
+        sides = judged.sides
+        judged.off = self.criterion.off(sides)
+        if self.strict and judged.off is not None:
+            judged.fails |= judged.off
+        if isinstance(self.criterion, Default) and (zeros := sides.actual == 0).any():
+            places = np.flatnonzero(zeros & (sides.error >= self.actual.dtype.smallest) & ~judged.fails)
+            judged.suspects = np.asarray(runs)[places // RUN] * RUN + places % RUN
+            for lines in self.lost:
+                judged.fails.ravel()[places[lines.hold(judged.suspects)]] = True
 
 
-def _counted(sizes: Array) -> Array:
-    return (sizes > 0) & (sizes < _MASK_VALUE)
+def _in_doubt(limit: Array, sides: Sides) -> bool:
+    margin = np.subtract(limit, sides.error, out=limit)
+    np.abs(margin, out=margin)
+    margin *= 1 / _DOUBT
+    return math.isinf(sides.largest_error) or bool((margin < sides.error).any())
 
 
-def _distance(actual: Array, golden: Array) -> Array:
-    if actual.dtype.kind in "iub" and golden.dtype.kind in "iub":
-        # In halves, since float64 cannot tell large neighbours apart.
-        (high_a, low_a), (high_g, low_g) = (
-            np.divmod(side.astype(np.uint64 if side.dtype.kind == "u" else np.int64), 2**32)
-            for side in (actual, golden)
+def _opposite_zeros(sides: Sides) -> Array:
+    differ: Array = np.signbit(sides.actual.real) != np.signbit(sides.golden.real)
+    return (
+        differ | (np.signbit(sides.actual.imag) != np.signbit(sides.golden.imag))
+        if np.iscomplexobj(sides.actual)
+        else differ
+    )
+
+
+def aligned(actual: Tensor, golden: Tensor) -> tuple[Tensor, Tensor]:
+    """A flat tensor takes the other's shape, and the golden takes the actual's layout."""
+    first, second = actual.arrangement, golden.arrangement
+    sizes = [[size for size in layout.shape if size != 1] for layout in (first, second)]
+    if math.prod(first.shape) != math.prod(second.shape) or (min(map(len, sizes)) > 1 and sizes[0] != sizes[1]):
+        raise UserError(
+            _("{actual} is {first}, but {golden} is {second}. Check the dtype and shape of each.").format(
+                actual=actual.label,
+                golden=golden.label,
+                first=f"{actual.dtype} {format_shape(first.shape)}",
+                second=f"{golden.dtype} {format_shape(second.shape)}",
+            )
         )
-        exact: Array = np.abs((high_a.astype(float) - high_g) * 2**32 + (low_a.astype(float) - low_g))
-        return exact
-    error: Array = np.abs(actual.astype(np.float64) - golden)
-    error[np.isnan(error)] = np.inf
-    error[(actual == golden) | (np.isnan(actual) & np.isnan(golden))] = 0
-    return error
+    if not actual.layout and not golden.layout:
+        shape = max(actual.shape, golden.shape, key=len)
+        return replace(actual, shape=shape), replace(golden, shape=shape)
+    if (first.storage, first.axes) == (second.storage, second.axes):
+        return actual, replace(golden, layout=actual.layout)
+    return actual, replace(rearranged(golden, first), layout=actual.layout)

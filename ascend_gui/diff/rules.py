@@ -1,13 +1,11 @@
-"""The rules that decide whether an element fails."""
+"""A rule as the user asks for it. `criteria` says what each one means."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from ascend_gui.errors import UserError, suggest
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import DType
 
-RULES = ("default", "exact")
+RULES = ("default", "exact", "isclose", "ascendebug", "msopst", "cann", "cann-mere", "msprobe")
 
 
 @dataclass(frozen=True)
@@ -32,24 +30,3 @@ class Rule:
     @property
     def has_tolerance(self) -> bool:
         return self.rtol is not None or self.atol is not None
-
-
-class Standard(NamedTuple):
-    """One column of CANN's operator precision standard."""
-
-    rtol: float
-    atol: float
-    limit: float  # on the absolute error
-    threshold: float  # on the mean relative error
-
-
-_STANDARDS = {
-    "float16": Standard(2**-9, 2**-9, 0.1, 2**-10),
-    "bfloat16": Standard(2**-6, 2**-6, 1, 2**-7),
-    "float32": Standard(2**-10, 2**-16, 0.01, 2**-13),
-    "float64": Standard(2**-10, 2**-16, 0.01, 2**-13),
-}
-
-
-def standard(dtype: DType) -> Standard:
-    return _STANDARDS[dtype.name]

@@ -1,91 +1,121 @@
 """One pass over a pair, in storage order, gives the verdict and the metrics."""
 
 import math
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 
-from ascend_gui.diff.comparison import Comparison
-from ascend_gui.diff.pair import Block, Pair
+from ascend_gui.diff.comparison import BLOCK, Comparison
+from ascend_gui.diff.criteria import Default, Evidence, Msopst
+from ascend_gui.diff.lost_lines import Lines
+from ascend_gui.diff.pair import Pair
 from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.tally import Tally, metrics, tally
 from ascend_gui.i18n import _
-from ascend_gui.jobs import Job
-from ascend_gui.tensors.dtypes import DType
-from ascend_gui.tensors.shapes import coordinates
+from ascend_gui.jobs import Job, in_parallel
+from ascend_gui.tensors.gather import RUN
 from ascend_gui.tensors.tensor import Tensor
 
-BLOCK = 1 << 17
+__all__ = ["BLOCK", "blocks_of_runs", "compare"]
+_VENDOR_RULES = ("cann", "ascendebug", "msopst", "isclose")
 
 
 def compare(actual: Tensor, golden: Tensor, rule: Rule) -> Job[Comparison]:
-    pair, notes = Pair(actual, golden, rule), []
-    tally = yield from _scan(pair)
-    if tally.off >= 16 and tally.off > tally.counted / 2:
-        pair = replace(pair, biased=True)
-        notes.append(_("Most elements are slightly off, so small errors that would pass alone fail too."))
-        tally = yield from _scan(pair)
-    first = None if tally.first is None else coordinates(tally.first, pair.shape)
-    return Comparison(pair, sum(tally.block_failures), first, tally.atol, tally.metrics(), notes, tally.block_failures)
+    pair = Pair.of(actual, golden, rule)
+    tallies = yield from _scan(pair)
+    if lost := (yield from _lost_lines(pair, tallies)):
+        pair = replace(pair, lost=lost)
+        tallies = yield from _scan(pair)
+    comparison = _concluded(pair, tallies)
+    comparison.notes.extend(_notes(comparison))
+    if _is_near_miss(comparison):
+        comparison.notes.append((yield from _near_miss_note(pair)))
+    return comparison
 
 
-@dataclass
-class _Tally:
-    block_failures: list[int] = field(default_factory=list)
-    first: int | None = None
-    off: int = 0
-    counted: int = 0
-    finite: int = 0
-    nonzero: int = 0
-    atol: float = 0
-    max_abs: float = 0
-    max_rel: float = 0
-    max_ulp: float = 0
-    relative: float = 0
-    squared: float = 0
-    actual_norm: float = 0
-    golden_norm: float = 0
-    product: float = 0
-
-    def add(self, start: int, block: Block, dtype: DType) -> None:
-        if self.first is None and block.fails.any():
-            self.first = start + int(block.fails.argmax())
-        self.block_failures.append(int(np.count_nonzero(block.fails)))
-        self.atol = max(self.atol, float(np.max(block.atol)))
-        finite = np.isfinite(block.actual) & np.isfinite(block.golden)
-        actual, golden, error = (side[finite].astype(np.float64) for side in block[:3])
-        size = np.abs(golden)
-        if block.off is not None:
-            self.off += int(np.count_nonzero(block.off))
-            self.counted += int(np.count_nonzero((size > 0) & (size < 1000)))
-        relative = error[size > 0] / size[size > 0]
-        step = np.maximum(np.ldexp(size > 0, np.frexp(size)[1] - 1 - dtype.mantissa_bits, dtype=float), dtype.smallest)
-        self.finite += error.size
-        self.nonzero += relative.size
-        self.max_abs = max(self.max_abs, float(error.max(initial=0)))
-        self.max_rel = max(self.max_rel, float(relative.max(initial=0)))
-        self.max_ulp = max(self.max_ulp, float((error if dtype.is_integral else error / step).max(initial=0)))
-        self.relative += float(relative.sum())
-        self.squared += float(error @ error)
-        self.actual_norm += float(actual @ actual)
-        self.golden_norm += float(golden @ golden)
-        self.product += float(actual @ golden)
-
-    def metrics(self) -> dict[str, float]:
-        norms = math.sqrt(self.actual_norm) * math.sqrt(self.golden_norm)
-        return {
-            "max_abs": self.max_abs,
-            "max_rel": self.max_rel,
-            "mean_rel": self.relative / max(self.nonzero, 1),
-            "rmse": math.sqrt(self.squared / max(self.finite, 1)),
-            "cosine": min(self.product / norms, 1) if norms else math.nan if self.squared else 1,
-            "max_ulp": self.max_ulp,
-        }
+def blocks_of_runs(size: int) -> list[range]:
+    return [range(start // RUN, -(-min(start + BLOCK, size) // RUN)) for start in range(0, size, BLOCK)]
 
 
-def _scan(pair: Pair) -> Job[_Tally]:
-    tally, size = _Tally(), pair.actual.size
-    with pair.reader() as read:
-        for start in range(0, size, BLOCK):
-            tally.add(start, read(start, min(start + BLOCK, size)), pair.actual.dtype)
-            yield start / size
-    return tally
+def _scan(pair: Pair) -> Job[list[Tally]]:
+    # Freeing a large array teaches glibc to keep smaller ones, which spares every block its page faults.
+    np.empty(30 << 20, np.uint8)
+    blocks, tallies = blocks_of_runs(pair.actual.size), []
+    with closing(in_parallel(lambda runs: tally(pair, runs), blocks)) as results:
+        for result in results:
+            tallies.append(result)
+            yield len(tallies) / len(blocks)
+    return tallies
+
+
+def _lost_lines(pair: Pair, tallies: list[Tally]) -> Job[tuple[Lines, ...]]:
+    suspects = [each.suspects for each in tallies if each.suspects is not None]
+    found = []
+    for lines in Lines.through(pair.layout, np.concatenate(suspects)) if suspects else ():
+        found.append((yield from lines.lost(pair.actual, pair.golden)))
+    return tuple(lines for lines in found if lines.starts.size)
+
+
+def _concluded(pair: Pair, tallies: list[Tally]) -> Comparison:
+    figures = metrics(pair, tallies)
+    off, counted, score = (sum(getattr(each, name) for each in tallies) for name in ("off", "counted", "score"))
+    mean_score = score / max(math.prod(pair.layout.shape), 1)
+    objection = pair.criterion.objection(Evidence(off, counted, mean_score, figures["max_abs"], figures["cosine"]))
+    failures = [each.strict_failures if objection else each.failures for each in tallies]
+    decides = objection and sum(failures) > 2 * sum(each.failures for each in tallies)
+    pair = replace(pair, strict=bool(objection))
+    start = next((number * BLOCK for number, count in enumerate(failures) if count), None)
+    first = None if start is None else start + int(pair.block(start, start + BLOCK).fails.argmax())
+    return Comparison(
+        pair=pair,
+        first_mismatch=None if first is None else pair.layout.position(first),
+        block_failures=failures,
+        block_errors=[math.inf if each.specials.special_mismatches else each.max_abs for each in tallies],
+        fatal=sum(each.fatal for each in tallies),
+        atol=max((each.atol for each in tallies), default=pair.criterion.atol or 0),
+        metrics=figures,
+        notes=[objection] if objection and decides else [],
+    )
+
+
+def _notes(comparison: Comparison) -> Iterator[str]:
+    pair = comparison.pair
+    if pair.lost:
+        yield _("Whole rows or columns are zero where the golden is not. They fail however small their values.")
+    if comparison.fatal and comparison.within_share(comparison.mismatches):
+        yield _("{count:,} errors are above this rule's limit on any one error.").format(count=comparison.fatal)
+    if _original_would_pass(comparison):
+        yield _("Only a NaN or infinity mismatch fails this. It always does here, though the original rule would pass.")
+    if pair.rule.name == "ascendebug":
+        yield _("ascendebug does not publish its formula; this rule is reconstructed from its report.")
+    if pair.layout.assumed:
+        yield _("The shape was taken as the storage shape of {format}.").format(format=pair.layout.name)
+    if pair.actual.blur or pair.golden.blur:
+        yield _("DumpTensor prints six decimals, so smaller differences are ignored.")
+
+
+def _original_would_pass(comparison: Comparison) -> bool:
+    pair, broken = comparison.pair, int(comparison.metrics["special_mismatches"])
+    if not broken or comparison.fatal or pair.rule.name in ("default", "exact"):
+        return False
+    if pair.rule.name == "msprobe":
+        return comparison.mismatches == comparison.metrics["opposite_inf"]
+    return comparison.within_share(comparison.mismatches - broken * isinstance(pair.criterion, Msopst))
+
+
+def _is_near_miss(comparison: Comparison) -> bool:
+    pair, figures = comparison.pair, comparison.metrics
+    if comparison.passed or not isinstance(pair.criterion, Default) or pair.lost or figures["special_mismatches"]:
+        return False
+    return figures["rmse"] <= pair.rtol * figures["golden_rms"] and figures["passing_atol"] <= 16 * comparison.atol
+
+
+def _near_miss_note(pair: Pair) -> Job[str]:
+    advice = _("Rounding in the golden may be the cause: compute it in float64.")
+    for name in _VENDOR_RULES:
+        other = Pair.of(pair.actual, pair.golden, Rule(name))
+        if _concluded(other, (yield from _scan(other))).passed:
+            return _("A near miss: the rule {name} passes it. {advice}").format(name=name, advice=advice)
+    return _("A near miss, though no vendor's rule passes it either. {advice}").format(advice=advice)

@@ -1,6 +1,7 @@
 """Tensors from raw .bin files, .npy files and arrays."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tokenize import TokenError
@@ -21,6 +22,13 @@ from ascend_gui.tensors.tensor import FileData, Tensor
 
 class DTypeNeeded(UserError):
     """The file does not say what it holds, and a guess could be wrong without showing it."""
+
+
+def holds_numbers(path: Path) -> bool:
+    """Whether an .npy file names a dtype that we know, rather than opaque bytes."""
+    with suppress(UserError):
+        return bool(open_tensor(path))
+    return False
 
 
 def is_npy(path: Path) -> bool:

@@ -43,10 +43,15 @@ class Tensor:
     label: str = ""
     unwritten: Array | None = None  # flat; true where an emulated kernel computed nothing
     layout: Layout | None = None  # with one, `shape` is its storage shape
+    blur: float = 0  # how far printing may have moved a value
 
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+    @property
+    def arrangement(self) -> Layout:
+        return self.layout or Layout.plain(self.shape)
 
     @property
     def path(self) -> Path | None:

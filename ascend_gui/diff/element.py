@@ -1,0 +1,62 @@
+"""One element, in full: its exact value, its bits and its place in memory."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascend_gui.tensors.dtypes import BLOCK_BYTES, DTYPES, DType
+from ascend_gui.tensors.tensor import Tensor
+
+_REPEAT_BLOCKS = 8
+
+
+class Place(NamedTuple):
+    byte: int
+    block: int
+    lane: int  # in its repeat of 256 bytes
+
+
+def place(dtype: DType, index: int) -> Place:
+    byte = index * dtype.bits // 8
+    return Place(byte, byte // BLOCK_BYTES, index % (_REPEAT_BLOCKS * dtype.per_block))
+
+
+def number_text(value: Any, dtype: DType) -> str:
+    """The shortest text that tells a value from its neighbours in `dtype`."""
+    if dtype.is_integral:
+        return str(int(value))
+    if dtype.bits > 16:
+        return str(value).strip("()").removesuffix(".0")
+    # That many digits tell apart any two values with so many mantissa bits.
+    return f"{float(value):.{int(np.ceil((dtype.mantissa_bits + 1) * np.log10(2))) + 1}g}"
+
+
+def exact_text(value: Any, dtype: DType) -> str:
+    """With all the digits that float64 would print."""
+    return str(int(value)) if dtype.is_integral else repr(value.item()).strip("()").removesuffix(".0")
+
+
+def bit_fields(tensor: Tensor, index: int) -> list[tuple[str, str, str]]:
+    """Sign, exponent and mantissa; a complex number has two of them. An integer's bits are all mantissa."""
+    dtype, raw = tensor.dtype, tensor.raw(index, index + 1)
+    parts = 2 if dtype.kind == "complex" else 1
+    width = dtype.bits // parts
+    fields = []
+    for code in raw.view(f"u{raw.itemsize // parts}").tolist():
+        bits = f"{code:0{width}b}"
+        sign = 1 if dtype.kind == "int" or dtype.name == "hifloat8" else 0  # whose other fields move about
+        exponent = 0 if dtype.is_integral or sign else dtype.exponent_bits
+        sign = width - exponent - dtype.mantissa_bits if exponent else sign
+        fields.append((bits[:sign], bits[sign : sign + exponent], bits[sign + exponent :]))
+    return fields
+
+
+def other_readings(tensor: Tensor, index: int) -> dict[str, str]:
+    """The bytes from this element on, as each common dtype that they are enough for."""
+    data = tensor.dtype.pack(tensor.raw(index, min(index + 16, tensor.size)))
+    names = "float16", "bfloat16", "float32", "float64", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64"
+    return {
+        dtype.name: number_text(dtype.decode(dtype.unpack(data[: dtype.sizeof()]))[0], dtype)
+        for dtype in map(DTYPES.__getitem__, names)
+        if dtype is not tensor.dtype and dtype.sizeof() <= data.size
+    }

@@ -1,0 +1,114 @@
+"""What a picture can show of each element: a number, and flags."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ascend_gui.diff.comparison import BLOCK, Comparison
+from ascend_gui.diff.plane import Plane
+from ascend_gui.diff.sides import in_steps
+from ascend_gui.tensors.dtypes import BOOL, Array
+from ascend_gui.tensors.gather import RUN, filler, read_runs, read_values
+from ascend_gui.tensors.tensor import Tensor
+
+PRESENT, FILLER, UNWRITTEN, INFINITE, NAN, FAILS, EXPLAINED = (1 << bit for bit in range(7))
+Measure: TypeAlias = Literal["absolute", "relative", "ulp"]
+_MOST_RUNS = 8 * BLOCK // RUN
+
+
+class Cells(NamedTuple):
+    values: Array  # exact
+    marks: Array
+
+
+@dataclass(frozen=True)
+class Values:
+    tensor: Tensor
+
+    def read(self, runs: range | Array) -> Cells:
+        values = read_values(self.tensor, runs)
+        return Cells(values, _marks(self.tensor, runs, values))
+
+
+@dataclass(frozen=True, eq=False)
+class Errors:
+    comparison: Comparison
+    measure: Measure = "absolute"
+    explained: Callable[[Array], Array] | None = None  # which storage indices to highlight, if they fail
+    only_failing: bool = False  # blocks without a failure need not be read
+
+    @property
+    def tensor(self) -> Tensor:
+        return self.comparison.pair.actual
+
+    def read(self, runs: range | Array) -> Cells:
+        number, last = (int(run) * RUN // BLOCK for run in (runs[0], runs[-1]))
+        figures, span = self.comparison.metrics, slice(number, last + 1)
+        is_finite = not figures["actual_nan"] + figures["actual_inf"]
+        is_equal = is_finite and not any(self.comparison.block_errors[span])
+        if (is_equal or self.only_failing) and not any(self.comparison.block_failures[span]):
+            return Cells(np.zeros((len(runs), RUN), np.float32), _marks(self.tensor, runs))
+        judged = self.comparison.pair.judge(runs)
+        error, size = judged.sides.error, judged.sides.size
+        with np.errstate(all="ignore"):
+            if self.measure == "relative":
+                error = np.divide(error, size, out=np.zeros_like(error), where=size > 0)
+            elif self.measure == "ulp":
+                error = in_steps(error, size, self.tensor.dtype)
+        marks = _marks(self.tensor, runs, None if is_finite else judged.actual)
+        marks |= judged.fails.view(np.uint8) * np.uint8(FAILS)
+        if self.explained and (places := np.flatnonzero(judged.fails)).size:
+            indices = np.asarray(runs)[places // RUN] * RUN + places % RUN
+            marks.ravel()[places[self.explained(indices)]] |= EXPLAINED
+        return Cells(error, marks)
+
+
+Layer: TypeAlias = Values | Errors
+
+
+def _marks(tensor: Tensor, runs: range | Array, values: Array | None = None) -> Array:
+    marks = np.full((len(runs), RUN), PRESENT, np.uint8)
+    if values is not None and not np.isfinite(values).all():
+        marks |= np.isnan(values) * np.uint8(NAN) | np.isinf(values) * np.uint8(INFINITE)
+    if tensor.unwritten is not None:
+        flags = Tensor(BOOL, tensor.shape, tensor.unwritten.view(np.uint8))
+        marks |= read_runs(flags, runs) * np.uint8(UNWRITTEN)
+    if (padding := filler(tensor.layout, runs)) is not None:
+        marks[padding] = FILLER
+    return marks
+
+
+def read_cells(layer: Layer, plane: Plane, rows: range, columns: range) -> Cells:
+    """Every cell of a region. Those past the tensor's end have no mark."""
+    size, shape = layer.tensor.size, (len(rows), len(columns))
+    first = plane.offset(rows.start, columns.start)
+    if first >= size or not all(shape):
+        return Cells(np.zeros(shape), np.zeros(shape, np.uint8))
+    stop = first + len(rows) * len(columns)
+    if plane.is_row_major and (len(rows) == 1 or len(columns) == plane.width) and stop <= size:
+        whole = layer.read(range(first // RUN, -(-stop // RUN)))
+        return Cells(*(array.ravel()[first % RUN :][: stop - first].reshape(shape) for array in whole))
+    offsets = plane.offset(np.arange(rows.start, rows.stop)[:, None], np.arange(columns.start, columns.stop))
+    beyond = offsets >= size if offsets[-1, -1] >= size else None
+    np.minimum(offsets, size - 1, out=offsets)
+    lowest = int(offsets.min()) // RUN
+    numbers = offsets // RUN - lowest
+    needed = np.zeros(int(numbers.max()) + 1, bool)
+    needed[numbers] = True
+    runs = np.flatnonzero(needed)
+    if runs.size > _MOST_RUNS:
+        axis = int(len(columns) > len(rows))
+        halves = [[rows, columns], [rows, columns]]
+        middle = shape[axis] // 2
+        halves[0][axis], halves[1][axis] = halves[0][axis][:middle], halves[1][axis][middle:]
+        parts = [read_cells(layer, plane, *half) for half in halves]
+        return Cells(*(np.concatenate(arrays, axis) for arrays in zip(*parts, strict=True)))
+    shifts = np.empty(needed.size, np.int64)
+    shifts[runs] = (np.arange(runs.size) - runs - lowest) * RUN
+    offsets += shifts[numbers]
+    cells = Cells(*(array.take(offsets) for array in layer.read(runs + lowest)))
+    if beyond is not None:
+        cells.marks[beyond] = 0
+    return cells

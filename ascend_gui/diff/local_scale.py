@@ -1,0 +1,58 @@
+"""The `atol` of the default rule, which follows the golden data run by run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ascend_gui.diff.criteria import STANDARDS
+from ascend_gui.diff.sides import MASK_VALUE
+from ascend_gui.tensors.dtypes import Array, DType
+from ascend_gui.tensors.gather import RUN, gather
+from ascend_gui.tensors.tensor import Tensor
+
+_SAMPLES = 4096
+
+
+@dataclass(frozen=True)
+class LocalScale:
+    dtype: DType
+    cap: float  # keeps a few huge values from excusing errors in their small neighbours
+    last_run: int
+    last_mean: float  # a short last run borrows from the one before
+
+    @classmethod
+    def of(cls, golden: Tensor, dtype: DType) -> "LocalScale":
+        sample = np.unique(_counted_sizes(golden, _scattered(golden.size)))
+        middle = (sample[(sample.size - 1) // 2] + sample[sample.size // 2]) / 2 if sample.size else np.inf
+        tail = _counted_sizes(golden, np.arange(max(golden.size - RUN, 0), golden.size))
+        return cls(dtype, 4 * float(middle), (golden.size - 1) // RUN, float(tail.sum() / max(tail.size, 1)))
+
+    def atol(self, runs: range | Array, size: Array, counted: Array | None) -> Array:
+        """A column, with a row for each run."""
+        if counted is None:
+            mean = np.einsum("ij->i", size) / RUN
+        else:
+            weights = counted.astype(size.dtype)
+            mean = np.einsum("ij,ij->i", size, weights) / np.maximum(np.einsum("ij->i", weights), 1)
+        if runs[-1] == self.last_run:
+            mean[-1] = self.last_mean
+        standard = STANDARDS[self.dtype.name]
+        atol: Array = np.clip(standard.atol * np.minimum(mean, self.cap), self.dtype.smallest, standard.limit)
+        return atol[:, None]
+
+
+def _scattered(size: int) -> Array:
+    """Fixed positions that fall in step with no row length. Cheaper than importing `numpy.random`."""
+    if size <= _SAMPLES:
+        return np.arange(size)
+    return np.array(np.arange(_SAMPLES) ** 2 * (5**0.5 - 1) / 2 % 1 * size, np.int64)
+
+
+def _counted_sizes(golden: Tensor, indices: Array) -> Array:
+    if layout := golden.layout:
+        real = [along < size for along, size in zip(layout.position(indices), layout.shape, strict=True)]
+        indices = indices[np.logical_and.reduce(real)]
+    with np.errstate(all="ignore"):
+        sizes: Array = np.abs(golden.dtype.decode(gather(golden, indices)) * np.float64(1)).astype(float)
+    counted: Array = sizes[(sizes > 0) & (sizes < MASK_VALUE)]
+    return counted

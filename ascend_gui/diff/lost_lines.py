@@ -1,0 +1,58 @@
+"""Rows and columns that are all zero where the golden is not. Beside large neighbours, `atol` would excuse them."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ascend_gui.jobs import Job
+from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.gather import gather
+from ascend_gui.tensors.layouts import Layout
+from ascend_gui.tensors.tensor import Tensor
+
+_BATCH = 1 << 18
+_EVIDENCE = 2  # one lone zero may be honest cancellation
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Some lines along one logical axis, each named by the storage offset of its first element."""
+
+    layout: Layout
+    axis: int
+    starts: Array
+
+    @classmethod
+    def through(cls, layout: Layout, indices: Array) -> list["Lines"]:
+        """The rows and the columns that hold these elements. A flat tensor has neither."""
+        axes = [axis for axis, size in enumerate(layout.shape) if size > 1][-2:]
+        return [cls(layout, axis, np.unique(_starts(layout, axis, indices))) for axis in axes if len(axes) == 2]
+
+    def hold(self, indices: Array) -> Array:
+        return np.isin(_starts(self.layout, self.axis, indices), self.starts)
+
+    def lost(self, actual: Tensor, golden: Tensor) -> Job["Lines"]:
+        """Walks all lines together in growing steps, and drops each at its first value."""
+        starts, evidence = self.starts, np.zeros(self.starts.size, int)
+        length, done = self.layout.shape[self.axis], 0
+        while done < length and starts.size:
+            along = np.arange(done, min(length, done + 1 + min(done, _BATCH // starts.size)))
+            indices = starts[:, None] + _along(self.layout, self.axis, along)
+            empty = (actual.dtype.decode(gather(actual, indices)) == 0).all(axis=1)
+            expected = np.abs(golden.dtype.decode(gather(golden, indices[empty]))) >= actual.dtype.smallest
+            starts, evidence = starts[empty], evidence[empty] + expected.sum(axis=1)
+            done += along.size
+            yield done / length
+        return replace(self, starts=starts[evidence >= _EVIDENCE])
+
+
+def _along(layout: Layout, axis: int, steps: Array) -> Array:
+    return np.asarray(replace(layout, axes=(layout.axes[axis],)).offset((steps,)))
+
+
+def _starts(layout: Layout, axis: int, indices: Array) -> Array:
+    for part in layout.axes[axis]:
+        stride = math.prod(layout.storage[part + 1 :])
+        indices = indices - indices // stride % layout.storage[part] * stride
+    return indices

@@ -1,0 +1,92 @@
+"""A tensor laid flat: which of its axes run down, which across, and where the others are held."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ascend_gui.tensors.layouts import Index, Layout
+
+
+class Axis(NamedTuple):
+    size: int
+    stride: int  # in storage
+
+
+@dataclass(frozen=True)
+class Plane:
+    rows: tuple[Axis, ...]  # the outer one first
+    columns: tuple[Axis, ...]
+    origin: int = 0  # the storage offset of the first cell
+
+    @classmethod
+    def folded(cls, size: int, width: int | None = None) -> "Plane":
+        """All of storage in rows of `width`. The last row may be short."""
+        width = width or 2 ** math.ceil(math.log2(max(size, 1)) / 2)
+        return cls((Axis(max(-(-size // width), 1), width),), (Axis(width, 1),))
+
+    @classmethod
+    def across(cls, layout: Layout, row: int, column: int, held: Mapping[int, int]) -> "Plane":
+        """By logical axes. Those that are not `held` at an index are folded into the rows."""
+
+        def parts(axes: Sequence[int]) -> tuple[Axis, ...]:
+            stored = (part for axis in axes for part in layout.axes[axis])
+            return tuple(Axis(layout.storage[part], math.prod(layout.storage[part + 1 :])) for part in stored)
+
+        every = range(len(layout.shape))
+        folded = [axis for axis in every if axis not in (row, column, *held)]
+        return cls(parts([*folded, row]), parts([column]), layout.offset(tuple(held.get(axis, 0) for axis in every)))
+
+    @classmethod
+    def overview(cls, layout: Layout) -> "Plane":
+        """Of the whole tensor."""
+        axes = main_axes(layout)
+        return cls.across(layout, *axes, {}) if axes else cls.folded(layout.size)
+
+    @property
+    def height(self) -> int:
+        return math.prod(axis.size for axis in self.rows)
+
+    @property
+    def width(self) -> int:
+        return math.prod(axis.size for axis in self.columns)
+
+    def offset(self, row: Index, column: Index) -> Index:
+        """Arrays broadcast."""
+        offset: Index = _offset(self.rows, row) + self.origin + _offset(self.columns, column)
+        return offset
+
+    def cell(self, offset: int) -> tuple[int, int] | None:
+        """None for an element of another slice."""
+        row, column = (_place(axes, offset - self.origin) for axes in (self.rows, self.columns))
+        return (row, column) if self.offset(row, column) == offset else None
+
+    @property
+    def is_row_major(self) -> bool:
+        """Whether its cells, row after row, are neighbours in storage."""
+        stride = 1
+        for axis in reversed(self.rows + self.columns):
+            if axis.size > 1 and axis.stride != stride:
+                return False
+            stride *= axis.size
+        return True
+
+
+def main_axes(layout: Layout) -> tuple[int, int] | None:
+    """The row and column axes to open with: the last two that are longer than 1."""
+    long = [axis for axis, size in enumerate(layout.shape) if size > 1]
+    return (long[-2], long[-1]) if len(long) > 1 and layout.size else None
+
+
+def _offset(axes: tuple[Axis, ...], place: Index) -> Index:
+    offset = place * 0
+    for size, stride in reversed(axes):
+        offset, place = offset + place % size * stride, place // size
+    return offset
+
+
+def _place(axes: tuple[Axis, ...], offset: int) -> int:
+    place = 0
+    for size, stride in axes:
+        place = place * size + offset // stride % size
+    return place

@@ -1,0 +1,115 @@
+"""Both sides of a pair, ready for arithmetic."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascend_gui.tensors.dtypes import Array, DType
+
+MASK_VALUE = 1000  # attention masks and the like start here, and say nothing of the data's scale
+
+
+class Specials(NamedTuple):
+    actual_nan: int = 0
+    golden_nan: int = 0
+    actual_inf: int = 0
+    golden_inf: int = 0
+    opposite_inf: int = 0
+    special_mismatches: int = 0
+
+
+@dataclass
+class Sides:
+    """Arrays of one shape. Filler, and places where either side is not finite, hold zero on both sides."""
+
+    actual: Array
+    golden: Array
+    size: Array  # |golden|
+    error: Array
+    largest_error: float
+    has_zero: bool  # in `size`
+    counted: Array | None  # where 0 < size < MASK_VALUE; None if that is everywhere
+    broken: Array | None = None  # where a NaN or an infinity is not matched
+    specials: Specials = field(default_factory=Specials)
+    skipped: int = 0  # places that are not finite
+
+
+def prepare(actual: Array, golden: Array, precision: np.dtype[Any], ignored: Array | None, blur: float) -> Sides:
+    """`precision` is the float type to compute in."""
+    if ignored is not None:
+        actual, golden = _keep(actual, ~ignored), _keep(golden, ~ignored)
+    wide = np.dtype(np.complex128) if "c" in actual.dtype.kind + golden.dtype.kind else precision
+    a, g = actual.astype(wide, copy=False), golden.astype(wide, copy=False)
+    error = _magnitude(a - g)
+    largest = float(error.max())
+    if not np.isfinite(largest) and not (finite := np.isfinite(a) & np.isfinite(g)).all():
+        sides = prepare(actual, golden, precision, ~finite, blur)
+        sides.broken, sides.specials = _specials(a, g, finite)
+        sides.skipped = finite.size - count(finite)
+        return sides
+    size = np.abs(g)
+    least, most = size.min(), size.max()
+    if most + largest >= 2**53 and {actual.dtype.name, golden.dtype.name} & {"int64", "uint64"}:
+        (high_a, low_a), (high_g, low_g) = _halves(actual), _halves(golden)
+        error = np.abs((high_a - high_g) + (low_a - low_g))
+        largest = float(error.max())
+    if blur:
+        error *= error > blur
+        largest = float(error.max())
+    counted = None if least > 0 and most < MASK_VALUE else (size > 0) & (size < MASK_VALUE)
+    return Sides(a, g, size, error, largest, least == 0, counted)
+
+
+def count(flags: Array | None) -> int:
+    return 0 if flags is None else int(np.count_nonzero(flags))
+
+
+def in_steps(error: Array, size: Array, dtype: DType) -> Array:
+    """Errors in ULP: in the gaps between neighbouring values of `dtype` at `size`."""
+    if dtype.is_integral:
+        return error
+    if dtype.bits <= 8:
+        values = _magnitudes(dtype)
+        below = np.clip(np.searchsorted(values, size, "right") - 1, 0, values.size - 2)
+        return np.divide(error, np.diff(values)[below])
+    exponents = size.view(f"i{size.itemsize}") & size.dtype.type(np.inf).view(f"i{size.itemsize}")
+    power: Array = exponents.view(size.dtype)
+    np.maximum(power, dtype.smallest * 2**dtype.mantissa_bits, out=power)
+    np.divide(error, power, out=power)
+    power *= 2.0**dtype.mantissa_bits
+    return power
+
+
+@cache
+def _magnitudes(dtype: DType) -> Array:
+    values = dtype.decode(np.arange(1 << dtype.bits, dtype=np.uint8))
+    return np.unique(np.abs(values[np.isfinite(values)]))
+
+
+def _magnitude(difference: Array) -> Array:
+    magnitude: Array = np.abs(difference, out=difference if difference.dtype.kind == "f" else None)
+    return magnitude
+
+
+def _keep(values: Array, wanted: Array) -> Array:
+    """Zero elsewhere. Multiplying the bits is several times faster than `where`, and clears a NaN too."""
+    if values.itemsize > 8:
+        return np.where(wanted, values, 0)
+    kept: Array = (values.view(f"u{values.itemsize}") * wanted).view(values.dtype)
+    return kept
+
+
+def _specials(actual: Array, golden: Array, finite: Array) -> tuple[Array, Specials]:
+    nan_a, nan_g, inf_a, inf_g = np.isnan(actual), np.isnan(golden), np.isinf(actual), np.isinf(golden)
+    broken = ~(finite | (actual == golden) | (nan_a & nan_g))
+    return broken, Specials(*map(count, (nan_a, nan_g, inf_a, inf_g, inf_a & inf_g & broken, broken)))
+
+
+def _halves(values: Array) -> tuple[Array, Array | int]:
+    """Two floats that add up to each value exactly, since one cannot tell large integers apart."""
+    if values.dtype.name not in ("int64", "uint64"):
+        return values * 1.0, 0
+    low = values & values.dtype.type(0xFFFFFFFF)
+    return (values - low).astype(float), low.astype(float)

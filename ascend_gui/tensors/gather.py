@@ -1,0 +1,82 @@
+"""Reading scattered parts of a tensor, with neighbouring parts in one read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.layouts import Layout
+from ascend_gui.tensors.tensor import Reader, Tensor
+
+RUN = 256
+_GAP = 4096  # skipping fewer elements than this costs more than reading them
+_WINDOW = 1 << 20
+
+
+def read_runs(tensor: Tensor, runs: range | Array, length: int = RUN) -> Array:
+    """Raw elements, a row for each of the ascending run numbers. Zeros fill the row that the tensor ends in."""
+
+    def rows(first: int, stop: int) -> Array:
+        raw = read(first * length, min(stop * length, tensor.size))
+        return (np.pad(raw, (0, -raw.size % length)) if raw.size % length else raw).reshape(-1, length)
+
+    with tensor.reader() as read:
+        if isinstance(runs, range):
+            return rows(runs.start, runs.stop)
+        gathered = np.empty((len(runs), length), tensor.dtype.storage)
+        apart = (np.diff(runs) * length > _GAP) | (np.diff(runs * length // _WINDOW) > 0)
+        for start, stop in pairwise([0, *(np.flatnonzero(apart) + 1).tolist(), len(runs)] if len(runs) else []):
+            first, last = int(runs[start]), int(runs[stop - 1])
+            near = rows(first, last + 1)
+            gathered[start:stop] = near if last - first == stop - start - 1 else near[runs[start:stop] - first]
+        return gathered
+
+
+def read_values(tensor: Tensor, runs: range | Array) -> Array:
+    """As `read_runs`, decoded."""
+    values = tensor.dtype.decode(read_runs(tensor, runs))
+    if runs[-1] == tensor.size // RUN:
+        values[-1, tensor.size % RUN :] = 0  # in float8_e8m0, the code 0 is not zero
+    return values
+
+
+def gather(tensor: Tensor, indices: Array) -> Array:
+    """Raw elements at flat indices of any shape and order."""
+    distinct, places = np.unique(indices, return_inverse=True)
+    return read_runs(tensor, distinct, 1).ravel()[places].reshape(indices.shape)
+
+
+def filler(layout: Layout | None, runs: range | Array) -> Array | None:
+    """Which elements of these runs only pad the layout, if it has any such."""
+    if layout is None or layout.padded == layout.shape:
+        return None
+    group = int(np.gcd(layout.storage[-1], RUN))  # neighbours that differ only along the last storage axis
+    starts = (np.asarray(runs)[:, None] * RUN + np.arange(0, RUN, group)).ravel()
+    real = np.full(starts.shape, group, np.int16)
+    for size, padded, parts in zip(layout.shape, layout.padded, layout.axes, strict=True):
+        if size != padded:
+            (along,) = replace(layout, axes=(parts,)).position(starts)
+            is_last = parts[-1] == len(layout.storage) - 1
+            real = np.minimum(real, np.clip(size - along, 0, group) if is_last else group * (along < size))
+    if real.min() == group:
+        return None
+    return (np.arange(group) >= np.arange(group + 1)[:, None]).take(real, axis=0).reshape(-1, RUN)
+
+
+def rearranged(tensor: Tensor, layout: Layout) -> Tensor:
+    """The same logical elements as another layout would store them."""
+
+    @contextmanager
+    def reader() -> Iterator[Reader]:
+        def read(start: int, stop: int) -> Array:
+            position = layout.position(np.arange(start, stop))
+            inside = tuple(np.minimum(along, size - 1) for along, size in zip(position, layout.shape, strict=True))
+            own = np.unravel_index(np.ravel_multi_index(inside, layout.shape), tensor.arrangement.shape)
+            return gather(tensor, np.asarray(tensor.arrangement.offset(own)))
+
+        yield read
+
+    return replace(tensor, shape=layout.storage, data=reader, layout=layout, unwritten=None)

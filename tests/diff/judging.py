@@ -1,0 +1,8 @@
+from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.scan import compare
+from ascend_gui.jobs import finish
+from ascend_gui.tensors.loading import from_array
+
+
+def judge(actual, golden, *rule, dtype=None, **numbers):
+    return finish(compare(from_array(actual, dtype), from_array(golden, dtype), Rule(*rule, **numbers)))

@@ -1,0 +1,87 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ascend_gui.diff.comparison import BLOCK
+from ascend_gui.diff.element import bit_fields, other_readings, place
+from ascend_gui.diff.grids import borders, every
+from ascend_gui.diff.histogram import histogram
+from ascend_gui.diff.layers import FAILS, FILLER, Errors, Values, read_cells
+from ascend_gui.diff.mismatches import first_runs, mismatch_number, neighbouring_mismatch, worst_mismatch
+from ascend_gui.diff.plane import Plane
+from ascend_gui.diff.raster import Pyramid, pixel_cells, whole_raster
+from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.scan import compare
+from ascend_gui.jobs import finish
+from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32
+from ascend_gui.tensors.layouts import Layout, layout_of
+from ascend_gui.tensors.loading import from_array
+from tests.diff.judging import judge
+
+
+def largest_by_loop(matrix, rows, columns):
+    return [[matrix[y : y + rows.step, x : x + columns.step].max() for x in columns] for y in rows]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_plane_shows_the_largest_value_of_each_pixel(seed):
+    random = np.random.default_rng(seed)
+    array = random.random(random.permutation([3, 5, 211, 301] if seed % 2 else [2, 3, 7, 20001]), "f4")
+    row, column, held, folded = random.permutation(4).tolist()
+    plane = Plane.across(Layout.plain(array.shape), row, column, {held: 1})
+    matrix = array.transpose(held, folded, row, column)[1].reshape(-1, array.shape[column])
+    base = finish(whole_raster(Values(from_array(array)), plane, 50, 60))
+    np.testing.assert_array_equal(base.high, largest_by_loop(matrix, base.rows, base.columns))
+    part = Pyramid(base).cut(*(pixel_cells(size / 3, size, size, 5) for size in matrix.shape))
+    np.testing.assert_array_equal(part.high, largest_by_loop(matrix, part.rows, part.columns))
+
+
+def test_a_flat_tensor_folds_at_any_width():
+    values, marks = read_cells(Values(from_array(np.arange(10))), Plane.folded(10, 4), range(3), range(1, 4))
+    assert np.where(marks, values, -1).tolist() == [[1, 2, 3], [5, 6, 7], [9, -1, -1]]
+
+
+@pytest.mark.parametrize(("name", "shape"), [("NZ", (2, 20, 28)), ("ZN", (20, 28)), ("NC1HWC0", (2, 11, 3, 5))])
+@pytest.mark.parametrize("golden_is_plain", [False, True])
+def test_filler_is_shown_as_such_and_not_judged(name, shape, golden_is_plain):
+    layout, golden = layout_of(name, shape, FLOAT32), np.random.default_rng(0).uniform(1, 2, shape).astype("f4")
+    actual = golden.copy()
+    actual[..., -1, -1] += 1
+    stored = layout.to_storage(actual)
+    stored[stored == 0] = np.nan
+    first, second = (
+        replace(from_array(raw.reshape(layout.storage)), layout=layout) for raw in (stored, layout.to_storage(golden))
+    )
+    result = finish(compare(first, from_array(golden) if golden_is_plain else second, Rule()))
+    assert (result.elements, result.mismatches) == (golden.size, golden[..., 0, 0].size)
+    assert result.first_mismatch[-2:] == (shape[-2] - 1, shape[-1] - 1)
+    plane = Plane.overview(layout)
+    marks = read_cells(Errors(result), plane, range(plane.height), range(plane.width)).marks.reshape(layout.padded)
+    assert np.count_nonzero(marks == FILLER) == layout.size - golden.size
+    np.testing.assert_array_equal(marks[tuple(map(slice, shape))] & FAILS != 0, actual != golden)
+
+
+def test_finding_mismatches_across_blocks():
+    golden = np.ones(3 * BLOCK, "f4")
+    actual = golden.copy()
+    actual[[5, BLOCK - 1, BLOCK, -1]] = 2, 3, 9, 4
+    result = judge(actual, golden)
+    runs = [(run.start, run.length, run.worst) for run in finish(first_runs(result, 9))]
+    assert runs == [(5, 1, 1), (BLOCK - 1, 2, 8), (3 * BLOCK - 1, 1, 3)]
+    assert finish(worst_mismatch(result)) == BLOCK
+    assert [finish(neighbouring_mismatch(result, BLOCK, way)) for way in (-1, 1)] == [BLOCK - 1, 3 * BLOCK - 1]
+    assert [finish(mismatch_number(result, index)) for index in (BLOCK, 6)] == [3, None]
+    counts = finish(histogram(Errors(result), 0, 8))
+    assert (counts.passing.sum(), np.flatnonzero(counts.failing).tolist()) == (3 * BLOCK - 4, [8, 16, 24, 63])
+
+
+def test_an_element_in_full():
+    tensor = from_array(np.array([1.372, -1], "f2"))
+    assert bit_fields(tensor, 0) == [("0", "01111", "0101111101")]
+    assert other_readings(tensor, 1)["bfloat16"] == "-0.007812"
+    assert place(FLOAT16, 992) == (1984, 62, 96)
+
+
+def test_grid_lines_follow_units_that_do_not_divide_a_row():
+    assert borders(every(6), Plane.folded(8, 4), range(2), range(4)) == [(2, 1, 4, 1), (2, 1, 2, 2)]
