@@ -1,3 +1,18 @@
 """Edit, emulate and debug Ascend C operators without an NPU."""
 
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ascend_gui.api import compare, show
+
 __version__ = "0.1.0"
+__all__ = ["compare", "show"]
+
+
+def __getattr__(name: str) -> Any:
+    """On first use, so that a kernel's `from ascend_gui import asc` does not pay for them."""
+    if name not in __all__:
+        raise AttributeError(name)
+    from ascend_gui import api
+
+    return getattr(api, name)

@@ -2,11 +2,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ascend_gui.cli import options
+from ascend_gui.cli.terminal import finish_visibly
 from ascend_gui.cli.verdicts import present_comparison, present_results
-from ascend_gui.diff.scan import compare
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import N_, _
-from ascend_gui.jobs import finish
+from ascend_gui.workflows.compare import TENSOR_SUFFIXES, compare_and_explain
 
 NAME = "compare"
 SUMMARY = N_("Compare two tensor files, or a device's results with a config's goldens.")
@@ -23,11 +23,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> int:
     if len(arguments.files) == 2:
         actual, golden = options.chosen_tensors(arguments)
-        return present_comparison(finish(compare(actual, golden, options.chosen_rule(arguments))), arguments)
-    if len(arguments.files) > 2 or arguments.files[0].suffix in (".bin", ".npy"):
+        return present_comparison(
+            finish_visibly(compare_and_explain(actual, golden, options.chosen_rule(arguments))), arguments
+        )
+    if len(arguments.files) > 2 or arguments.files[0].suffix in TENSOR_SUFFIXES:
         raise UserError(_("Give two tensor files, ACTUAL GOLDEN, or one config."))
     from ascend_gui.workflows.results import device_result, judge, usual_rule
 
     checked = options.checked_config(arguments.files[0], arguments)
     rule = options.chosen_rule(arguments, usual_rule(checked))
-    return present_results([finish(judge(device_result(checked, arguments.backend), rule))], arguments)
+    return present_results([finish_visibly(judge(device_result(checked, arguments.backend), rule))], arguments)

@@ -3,7 +3,14 @@
 import json
 import re
 import sys
+import time
+from contextlib import ExitStack
+from functools import partial
 from typing import TextIO
+
+from ascend_gui.jobs import Job, T, finish
+
+_PATIENCE_SECONDS = 0.5
 
 
 def plain(text: str) -> str:
@@ -29,3 +36,22 @@ def complain(message: str) -> None:
 
 def say_json(value: object) -> None:
     print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def finish_visibly(job: Job[T]) -> T:
+    """Run a job, with a progress bar if it takes long and someone is watching."""
+    due, advance = time.monotonic() + _PATIENCE_SECONDS, None
+
+    def report(share: float) -> None:
+        nonlocal advance
+        if advance:
+            advance(completed=share)
+        elif time.monotonic() > due and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bar = shown.enter_context(Progress(console=Console(stderr=True), transient=True, redirect_stdout=False))
+            advance = partial(bar.update, bar.add_task("", total=1))
+
+    with ExitStack() as shown:
+        return finish(job, report)

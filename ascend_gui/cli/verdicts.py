@@ -1,31 +1,45 @@
-"""Verdicts in the terminal."""
+"""Verdicts in the terminal, as JSON, and as a report. Each `present` gives the exit status."""
 
+import unicodedata
 from argparse import Namespace
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ascend_gui.cli.terminal import say, say_json
-from ascend_gui.diff.comparison import METRIC_NAMES, Comparison
+from ascend_gui.cli.terminal import finish_visibly, say, say_json
+from ascend_gui.diff.comparison import Comparison, cause_headline
 from ascend_gui.i18n import _
-from ascend_gui.tensors.shapes import format_shape
 
 if TYPE_CHECKING:
     from ascend_gui.workflows.results import Result
 
+_LISTED = 8
+
 
 def present_comparison(comparison: Comparison, arguments: Namespace) -> int:
-    """Gives the exit status."""
+    source = str(comparison.pair.actual.path or comparison.pair.actual.label)
+    if arguments.report:
+        from ascend_gui.workflows.report import Section, write_report
+
+        finish_visibly(write_report(arguments.report, [Section(source, comparison)]))
     if arguments.json:
         say_json(comparison.as_json())
     else:
-        _say_comparison(str(comparison.pair.actual.path), comparison)
+        _say_comparison(source, comparison)
     return int(not comparison.passed)
 
 
 def present_results(results: list["Result"], arguments: Namespace) -> int:
-    """Gives the exit status."""
+    from ascend_gui.workflows.report import Section, write_report
     from ascend_gui.workflows.results import all_passed
 
     passed = all_passed(results)
+    if arguments.report:
+        sections = [
+            Section(result.source_of(output), output.comparison, result.notes)
+            for result in results
+            for output in result.outputs
+        ]
+        finish_visibly(write_report(arguments.report, sections))
     if arguments.json:
         say_json({"passed": passed, "results": [result.as_json() for result in results]})
     else:
@@ -35,30 +49,50 @@ def present_results(results: list["Result"], arguments: Namespace) -> int:
 
 
 def _say_result(result: "Result") -> None:
-    source = _("{source} on {chip}").format(source=result.source, chip=result.chip) if result.chip else result.source
     for output in result.outputs:
-        if output.comparison:
-            _say_comparison(f"{output.spec.name}: {source}", output.comparison)
+        if output.comparison is None:
+            say(_("{source}. It has no golden, so nothing was compared.").format(source=result.source_of(output)))
         else:
-            say(
-                _("{name}: {source}. It has no golden, so nothing was compared.").format(
-                    name=output.spec.name, source=source
-                )
-            )
-        say("  " + _("Output: {file}").format(file=output.file))
+            _say_comparison(result.source_of(output), output.comparison)
+        say(_("Output: {file}").format(file=output.file))
     _say_notes(result.notes)
 
 
 def _say_comparison(source: str, comparison: Comparison) -> None:
-    say(_("{actual} against {golden}").format(actual=source, golden=comparison.pair.golden.path))
-    word, style = (_("PASS"), "bold green") if comparison.passed else (_("MISMATCH"), "bold red")
-    say(f"{word}: {comparison.count_text}", style)
+    golden = comparison.pair.golden
+    say(_("{actual} against {golden}").format(actual=source, golden=golden.path or golden.label))
+    say(f"{comparison.headline.upper()}: {comparison.count_text}", "bold green" if comparison.passed else "bold red")
     say(f"  {comparison.rule_text}")
-    if comparison.first_mismatch is not None:
-        say("  " + _("First mismatch: {index}").format(index=format_shape(comparison.first_mismatch)))
-    for key, name in METRIC_NAMES.items():
-        say(f"  {_(name)}: {comparison.metrics[key]:.6g}")
+    for cause in comparison.causes:
+        say(f"\n{cause_headline(cause)}", "bold")
+        say(f"  {cause.summary}\n  " + _("Try: {fix}").format(fix=cause.fix))
+    if comparison.mismatches:
+        _say_mismatches(comparison)
+    say()
+    _say_table(comparison.figures())
     _say_notes(comparison.notes)
+
+
+def _say_mismatches(comparison: Comparison) -> None:
+    from ascend_gui.cli.picture import say_heatmap
+    from ascend_gui.diff.mismatches import first_mismatches, run_row
+
+    rows = [run_row(comparison, mismatch) for mismatch in first_mismatches(comparison, _LISTED)]
+    say()
+    _say_table([[_("First mismatches"), _("Actual"), _("Golden"), _("Error")], *([row[0], *row[2:]] for row in rows)])
+    say()
+    say_heatmap(comparison)
+
+
+def _say_table(rows: Sequence[Sequence[str]]) -> None:
+    def width(text: str) -> int:
+        return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
+
+    widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        say(
+            "  " + "  ".join(cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)).rstrip()
+        )
 
 
 def _say_notes(notes: list[str]) -> None:

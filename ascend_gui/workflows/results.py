@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ascend_gui.config.model import TensorSpec
-from ascend_gui.config.workspace import BACKENDS
+from ascend_gui.config.workspace import BACKENDS, Workspace
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.rules import Rule
-from ascend_gui.diff.scan import compare
 from ascend_gui.emulator.core import Record
 from ascend_gui.errors import UserError
 from ascend_gui.files import stamp
@@ -18,6 +17,7 @@ from ascend_gui.jobs import Job, stage
 from ascend_gui.tensors.loading import open_laid_out
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.check import Checked
+from ascend_gui.workflows.compare import compare_and_explain
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,13 @@ class Result:
     notes: list[str]
     chip: str | None = None
     trace: list[Record] | None = None
+
+    @property
+    def maker(self) -> str:
+        return _("{source} on {chip}").format(source=self.source, chip=self.chip) if self.chip else self.source
+
+    def source_of(self, output: Output) -> str:
+        return f"{output.spec.name}: {self.maker}"
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -66,10 +73,14 @@ def usual_rule(checked: Checked) -> str:
 
 def judge(result: Result, rule: Rule) -> Job[Result]:
     """Compare each output that names a golden."""
+    from ascend_gui.workflows.hints import hints_for
+
     outputs = list(result.outputs)
     for index, output in enumerate(outputs):
         if output.spec.data_file:
-            job = compare(output.tensor, result.checked.workspace.open(output.spec), rule)
+            job = compare_and_explain(
+                output.tensor, result.checked.workspace.open(output.spec), rule, hints_for(result, output)
+            )
             comparison = yield from stage(job, index / len(outputs), (index + 1) / len(outputs))
             outputs[index] = replace(output, comparison=comparison)
     return replace(result, outputs=outputs)
@@ -104,10 +115,12 @@ def device_result(checked: Checked, backend: str | None = None) -> Result:
                 )
             )
     written = min((stamp(output.file).modified_ns for output in outputs if output.file), default=0)
-    notes = [
-        _("This result is older than its input {file}; run the kernel again.").format(file=workspace.data_path(spec))
-        for spec in config.inputs
-        if workspace.has_data(spec) and stamp(workspace.data_path(spec)).modified_ns > written
-    ]
+    notes = staleness(workspace, written)
     time = datetime.fromtimestamp(written / 1e9).isoformat(" ", "seconds")
     return Result(checked, _("{backend} result of {time}").format(backend=backend, time=time), outputs, notes)
+
+
+def staleness(workspace: Workspace, written_ns: int) -> list[str]:
+    inputs = [workspace.data_path(spec) for spec in workspace.config.inputs if spec.data_file]
+    message = _("This result is older than its input {file}; run the kernel again.")
+    return [message.format(file=file) for file in inputs if file.is_file() and stamp(file).modified_ns > written_ns]

@@ -1,0 +1,132 @@
+"""A comparison as files to pass on: one self-contained HTML page, or the failing runs as CSV."""
+
+import base64
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from ascend_gui import __version__
+from ascend_gui.bundled import resource
+from ascend_gui.diff.colours import Scale, marks_in, paint
+from ascend_gui.diff.comparison import Comparison, cause_headline
+from ascend_gui.diff.layers import Errors, Layer, Values
+from ascend_gui.diff.mismatches import FailingRun, failing_runs, first_runs, run_headings, run_row
+from ascend_gui.diff.plane import Plane
+from ascend_gui.diff.raster import Raster, whole_raster
+from ascend_gui.errors import UserError
+from ascend_gui.files import replacing
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job, stage
+from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.shapes import format_shape
+
+_LISTED_RUNS = 50
+
+
+@dataclass(frozen=True)
+class Section:
+    source: str  # what made the actual
+    comparison: Comparison | None
+    notes: Sequence[str] = ()
+
+
+def write_report(path: Path, sections: Sequence[Section]) -> Job[None]:
+    from jinja2 import Environment, StrictUndefined
+
+    details = []
+    for number, section in enumerate(sections):
+        if section.comparison is not None:
+            _spare_the_data(path, section.comparison)
+        details.append((yield from stage(_details(section), number / len(sections), (number + 1) / len(sections))))
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    page = environment.from_string(resource("report.html.jinja").read_text(encoding="utf-8")).render(
+        sections=details,
+        title=_("Comparison report"),
+        footer=f"Ascend GUI {__version__} · {datetime.now().isoformat(' ', 'seconds')}",
+    )
+    with replacing(path) as stream:
+        stream.write(page.encode("utf-8", "backslashreplace"))
+
+
+def write_failing_runs(path: Path, comparison: Comparison) -> Job[None]:
+    _spare_the_data(path, comparison)
+    # The BOM is how a spreadsheet learns that translated headings are UTF-8.
+    with replacing(path) as stream:
+        text = io.TextIOWrapper(stream, "utf-8-sig", newline="")
+        table = csv.writer(text)
+        table.writerow([*run_headings(), _("Flat index")])
+        for found in failing_runs(comparison):
+            if isinstance(found, FailingRun):
+                # A spreadsheet would take -inf, or a complex number that begins with a minus, for a formula.
+                cells = [
+                    f"({cell})" if cell[0] == "-" and cell[-1] in "fj" else cell for cell in run_row(comparison, found)
+                ]
+                table.writerow([*cells, found.start])
+            else:
+                yield found
+        text.detach()
+
+
+def _spare_the_data(path: Path, comparison: Comparison) -> None:
+    for tensor in (comparison.pair.actual, comparison.pair.golden):
+        if tensor.path and path.exists() and path.samefile(tensor.path):
+            raise UserError(_("{file} is one of the compared files. Choose another name.").format(file=path))
+
+
+def _details(section: Section) -> Job[dict[str, Any]]:
+    comparison = section.comparison
+    if comparison is None:
+        return {"comparison": None, "sides": section.source, "headline": _("Not compared"), "notes": section.notes}
+    pair, plane = comparison.pair, Plane.overview(comparison.pair.layout)
+    layers: dict[str, Layer] = {
+        _("Absolute error"): Errors(comparison),
+        _("Actual"): Values(pair.actual),
+        _("Golden"): Values(pair.golden),
+    }
+    rasters = []
+    for number, layer in enumerate(layers.values()):
+        rasters.append((yield from stage(whole_raster(layer, plane, 128, 256), number / 3, (number + 1) / 3)))
+    shared = Scale.covering(rasters[1:])
+    runs = yield from stage(first_runs(comparison, _LISTED_RUNS), 1, 1)
+    return {
+        "comparison": comparison,
+        "headline": comparison.headline,
+        "sides": _("{actual} against {golden}").format(
+            actual=section.source, golden=pair.golden.path or pair.golden.label
+        ),
+        "tensor": f"{pair.actual.dtype} {format_shape(pair.layout.shape)} {pair.layout.name}",
+        "notes": [*section.notes, *comparison.notes],
+        "causes": [
+            (cause_headline(cause), cause.summary, _("Try: {fix}").format(fix=cause.fix)) for cause in comparison.causes
+        ],
+        "pictures": list(map(_picture, layers, rasters, (Scale.covering(rasters[:1]), shared, shared))),
+        "caption": _("{rows:,} rows by {columns:,} columns. Each cell shows the worst element that it covers.").format(
+            rows=plane.height, columns=plane.width
+        ),
+        "metrics_title": _("Metrics"),
+        "runs_title": _("First failing runs"),
+        "headings": run_headings(),
+        "runs": [run_row(comparison, run) for run in runs],
+    }
+
+
+def _picture(title: str, raster: Raster, scale: Scale) -> dict[str, Any]:
+    return {
+        "title": title,
+        "image": _data_url(paint(raster, scale)),
+        "ramp": _data_url(scale.ramp(128)[None]),
+        "limits": [f"{limit:.4g}" for limit in scale],
+        "marks": [(mark.colour, _(mark.name)) for mark in marks_in(raster)],
+    }
+
+
+def _data_url(pixels: Array) -> str:
+    from PIL import Image
+
+    png = io.BytesIO()
+    Image.fromarray(pixels).save(png, "PNG")
+    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()

@@ -1,0 +1,126 @@
+"""The things that can stand on either side of a comparison. Listing them reads no data."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from ascend_gui.config.model import TensorSpec
+from ascend_gui.config.workspace import BACKENDS
+from ascend_gui.diff.comparison import Comparison
+from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.scan import compare
+from ascend_gui.errors import EXPECTED, explain
+from ascend_gui.files import Stamp, stamp
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job
+from ascend_gui.tensors.loading import open_laid_out
+from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.workflows.check import Checked
+from ascend_gui.workflows.compare import DUMP_SUFFIXES, Reading
+from ascend_gui.workflows.results import Result, staleness
+
+EMULATOR, GOLDEN = "emulator", "golden"
+
+
+@dataclass(frozen=True)
+class Source:
+    """Equal sources hold the same data."""
+
+    key: str
+    label: str
+    version: object  # differs when the data, or the way to read it, does
+    open: Callable[[], Tensor] = field(compare=False)
+    path: Path | None = None
+    description: str = ""  # for a verdict, where the label says too little
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of_file(cls, path: Path, reading: Reading) -> "Source":
+        return cls(str(path), path.name, (_stamp(path), reading), partial(reading.open, path), path)
+
+    @classmethod
+    def of_tensor(cls, tensor: Tensor) -> "Source":
+        if tensor.path:
+            reopen = partial(open_laid_out, tensor.path, tensor.dtype, tensor.shape, tensor.layout)
+            return cls(str(tensor.path), tensor.label, (_stamp(tensor.path), tensor), reopen, tensor.path)
+        return cls(str(id(tensor)), tensor.label, tensor, lambda: tensor)
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """What could be made of two sources."""
+
+    actual: Tensor | None = None
+    golden: Tensor | None = None
+    comparison: Comparison | None = None
+    failure: str = ""
+
+
+def sources_of(checked: Checked, spec: TensorSpec, result: Result | None) -> list[Source]:
+    """Device results, the newest first; then the emulator's; then the config's own file."""
+    workspace, sources = checked.workspace, []
+    if spec.is_absent or spec.is_scalar:
+        return []
+    for backend in BACKENDS if spec.direction == "output" else ():
+        if (file := workspace.device_output(spec, backend)) and (written := _stamp(file)):
+            time = datetime.fromtimestamp(written.modified_ns / 1e9).isoformat(" ", "seconds")
+            source = replace(
+                file_source(file, spec),
+                key=backend,
+                label=f"{backend}/output/{file.name}",
+                description=_("{backend} result of {time}").format(backend=backend, time=time),
+                notes=tuple(staleness(workspace, written.modified_ns)),
+            )
+            sources.append((written.modified_ns, source))
+    found = [source for _time, source in sorted(sources, key=lambda each: -each[0])]
+    for output in result.outputs if result else ():
+        if result and output.spec.path == spec.path:
+            source = Source.of_tensor(output.tensor)
+            found.append(
+                replace(source, key=EMULATOR, label=_("emulator"), description=result.maker, notes=(*result.notes,))
+            )
+    if spec.data_file:
+        source = file_source(workspace.data_path(spec), spec)
+        label = _("golden {file}").format(file=source.label) if spec.direction == "output" else source.label
+        found.append(replace(source, key=GOLDEN, label=label))
+    return found
+
+
+def file_source(path: Path, spec: TensorSpec, dump: str | None = None) -> Source:
+    """Any file, read as this tensor of the config."""
+    source = Source.of_file(path, Reading(spec.dtype, spec.shape, spec.format, dump))
+    if path.suffix.lower() in DUMP_SUFFIXES:
+        return source
+    return replace(source, open=lambda: open_laid_out(path, spec.dtype, spec.shape, spec.layout))
+
+
+def sight(actual: Source | None, golden: Source | None, rule: Rule) -> Job[Sighting]:
+    tensors: list[Tensor | None] = []
+    failures = []
+    for source in (actual, golden):
+        try:
+            tensors.append(source.open() if source else None)
+        except EXPECTED as error:
+            tensors.append(None)
+            failures.append(explain(error))
+    first, second = tensors
+    if not first or not second:
+        return Sighting(first, second, failure=next(iter(failures), ""))
+    try:
+        comparison = yield from compare(first, second, rule)
+    except EXPECTED as error:
+        return Sighting(first, second, failure=explain(error))
+    return Sighting(comparison.pair.actual, comparison.pair.golden, comparison)
+
+
+def input_stamps(checked: Checked) -> list[Stamp | None]:
+    return [_stamp(checked.workspace.data_path(spec)) for spec in checked.config.inputs if spec.data_file]
+
+
+def _stamp(path: Path) -> Stamp | None:
+    with suppress(*EXPECTED, ValueError):
+        return stamp(path)
+    return None

@@ -1,0 +1,87 @@
+import os
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+
+import ascend_gui
+from ascend_gui.errors import UserError
+
+
+@pytest.fixture
+def golden(tmp_path):
+    golden = np.random.default_rng(0).uniform(1, 2, (64, 1000)).astype("f2")
+    actual = golden.copy()
+    actual[:, 992:] = 0
+    golden.tofile("golden.bin")
+    actual.tofile("<img src=x>.bin")
+    return golden
+
+
+PAIR = "<img src=x>.bin", "golden.bin", "--dtype", "half", "--shape", "64,1000"
+
+
+def test_a_pipe_gets_plain_text_with_coordinates_and_a_map(cli, golden):
+    compared = cli("compare", *PAIR)
+    assert (compared.status, "\x1b" in compared.out) == (1, False)
+    assert "512 of 64,000" in compared.out
+    assert "[0, 992]" in compared.out
+    assert compared.out.count("." * 62 + "X\n") == 16
+
+
+def test_the_report_stands_alone_and_keeps_names_as_text(cli, golden, tmp_path):
+    assert cli("compare", *PAIR, "--report", "r.html", "--json").json["mismatches"] == 512
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "&lt;img src=x&gt;" in page
+    assert page.count("src=") == page.count('src="data:image/png') + page.count("src=x&gt;")
+    assert cli("compare", *PAIR, "--report", "golden.bin").status == 2
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_a_browser_draws_the_failing_elements(cli, golden, tmp_path):
+    from PIL import Image
+
+    cli("compare", *PAIR, "--report", "r.html")
+    quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    quiet += "--disable-component-update --disable-sync"
+    as_root = ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    page = f"--user-data-dir={tmp_path}/profile", "--screenshot=page.png", "--window-size=1200,1200", "r.html"
+    subprocess.run(
+        ["chromium", "--headless", *quiet.split(), *as_root, *page], check=True, capture_output=True, timeout=120
+    )
+    with Image.open("page.png") as shot:
+        assert (np.array(shot.convert("RGB")) == (0xFF, 0x1F, 0x5B)).all(axis=2).sum() > 1000
+
+
+def test_the_sides_may_differ_in_dtype_and_format(cli, golden):
+    np.save("wide.npy", golden.astype(float))
+    np.pad(golden, ((0, 0), (0, 8))).reshape(4, 16, 63, 16).transpose(2, 0, 1, 3).tofile("nz.bin")
+    options = "--dtype", "half", "--shape", "64,1000"
+    assert cli("compare", "golden.bin", "wide.npy", *options).status == 0
+    assert cli("compare", "nz.bin", "golden.bin", *options, "--format", "NZ", "--golden-format", "ND").status == 0
+
+
+def test_printed_decimals_do_not_fail_a_dump(cli, tmp_path):
+    np.array([1.23456e-4, 2.5e-7], "f4").tofile("golden.bin")
+    dump = "DumpTensor: desc=1, addr=0, data_type=float32, position=UB\n[0.000123, 0.000000]\n"
+    (tmp_path / "run.log").write_text(dump + dump.replace("123", "126"))
+    command = "compare", "run.log", "golden.bin", "--golden-dtype", "float32"
+    assert "--dump" in cli(*command).err
+    assert [cli(*command, "--dump", number).status for number in (0, 1)] == [0, 1]
+
+
+def test_python_gives_the_same_result(cli, golden):
+    result = ascend_gui.compare("<img src=x>.bin", golden, dtype=np.float16, shape=(64, 1000))
+    assert not result
+    assert result.as_json() == cli("compare", *PAIR, "--json").json
+    assert ascend_gui.compare(golden.T, golden.T.astype(float))
+    with pytest.raises(UserError, match=r"\[1000, 64\].*\[64, 1000\]"):
+        ascend_gui.compare(golden.T, golden)
+
+
+def test_torch_tensors():
+    torch = pytest.importorskip("torch")
+    golden = torch.arange(12.0, requires_grad=True).reshape(3, 4)
+    assert ascend_gui.compare(golden.bfloat16().T, golden.T)
+    assert ascend_gui.compare((golden * 2).bfloat16(), golden.bfloat16()).first_mismatch == (0, 1)
