@@ -3,7 +3,6 @@ import shutil
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -68,15 +67,6 @@ def test_closing_asks_before_edits_are_lost(window, add_custom):
     QTimer.singleShot(0, lambda: QApplication.activeModalWidget().button(QMessageBox.Cancel).click())
     assert not window.close()
     assert window.isWindowModified()
-
-
-def test_one_failing_element_stays_visible(window, tmp_path):
-    golden = np.ones((1500, 2000), "f2")
-    np.save(tmp_path / "golden.npy", golden)
-    golden[1499, 1999] = 2
-    np.save(tmp_path / "actual.npy", golden)
-    open_files(window, tmp_path / "actual.npy", tmp_path / "golden.npy")
-    assert len(failing_pixels(window.data.heatmap))
 
 
 def test_commands_have_their_own_ids_and_keys(window):

@@ -1,86 +1,195 @@
-"""The heatmap. A worker reduces the visible region to at most a cell per pixel; this only shows that."""
+"""One heatmap. It draws at once from a pyramid, and a worker refines the region that is in view."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
-import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
-from ascend_gui.diff.colours import MARKS, paint
-from ascend_gui.diff.pair import Pair
-from ascend_gui.diff.raster import PRESENT, UNWRITTEN, Plane, Raster, rasterize
-from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.diff.colours import Scale, paint
+from ascend_gui.diff.layers import Cells, Layer, read_cells
+from ascend_gui.diff.plane import Plane
+from ascend_gui.diff.raster import Pyramid, Raster, pixel_cells, rasterize
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job
+from ascend_gui.window.data.overlay import Overlay
 from ascend_gui.window.runner import Runner
 from ascend_gui.window.theme import colours
 
-_CELL_PIXELS = 2  # the least, so that one failing element can be seen
+_LEAST_PIXELS = 2  # for a cell of the image, so that one failing element can be seen
+_NUMBER_PIXELS = 34, 15
+_READING_PIXELS = 64, 26
+_ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
+
+
+class CellAxis(pg.AxisItem):
+    """Ticks in the middle of whole cells."""
+
+    def __init__(self, orientation: str) -> None:
+        super().__init__(orientation, pen=colours().border, textPen=colours().muted, maxTickLength=3)
+        self.name_of: Callable[[int], str] = str
+        self.setStyle(maxTextLevel=0, tickTextOffset=3, hideOverlappingLabels=False)
+
+    def tickValues(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, list[float]]]:
+        low, high = sorted((minVal, maxVal))
+        room = 30 if self.orientation == "left" else 24 + 8 * len(str(int(high)))
+        step = 1 << max(math.ceil((high - low) * room / max(size, 1)) - 1, 0).bit_length()
+        return [
+            (step, [cell + 0.5 for cell in range(math.ceil((low - 0.5) / step) * step, math.ceil(high - 0.5), step)])
+        ]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [self.name_of(int(value)) for value in values]
 
 
 class Heatmap(pg.PlotWidget):
-    def __init__(self, runner: Runner) -> None:
-        super().__init__(background=colours().surface, enableMenu=False)
-        self.runner = runner
-        self.source: Tensor | Pair | None = None
-        self.plane = Plane(1, 1)
-        self.raster: Raster | None = None
-        self.scale_to = 0.0
+    picked = Signal(object)  # a cell: row, column
+    flipped = Signal(bool)
+
+    def __init__(self, runner: Runner, channel: str) -> None:
+        self.row_axis, self.column_axis = CellAxis("left"), CellAxis("bottom")
+        axes = {"left": self.row_axis, "bottom": self.column_axis}
+        super().__init__(background=colours().surface, enableMenu=False, axisItems=axes)
+        self.runner, self.channel = runner, channel
+        self.plane = Plane.folded(1)
+        self.shown: tuple[Layer, Pyramid, Scale] | None = None
+        self.overlay = Overlay()
+        self._pressed_at = QPointF()
         self.image = pg.ImageItem(axisOrder="row-major")
         self.camera = self.getViewBox()
         self.camera.invertY()
-        self.camera.addItem(self.image)
+        self.camera.addItem(self.image, ignoreBounds=True)
+        self.camera.disableAutoRange()
+        self.getPlotItem().setContentsMargins(0, 8, 10, 0)
         self.hideButtons()
-        self.camera.sigRangeChanged.connect(self._request)
-        self.camera.sigResized.connect(self._request)
+        self.setAccessibleName(_("Heatmap"))
+        self.camera.sigRangeChanged.connect(self.redraw)
+        self.camera.sigResized.connect(self.redraw)
 
-    def display(self, source: Tensor | Pair | None) -> None:
-        self.source, self.raster, self.scale_to = source, None, 0
-        self.image.clear()
-        if source and (plane := Plane.of(source.shape)) != self.plane:
-            self.plane = plane
-            self.camera.setLimits(xMin=0, xMax=plane.width, yMin=0, yMax=plane.height, minXRange=1, minYRange=1)
+    def set_plane(self, plane: Plane) -> None:
+        """The camera stays where it is, unless the size is another."""
+        resized, self.plane = (plane.height, plane.width) != (self.plane.height, self.plane.width), plane
+        self.shown = None
+        self.row_axis.picture = self.column_axis.picture = None
+        if resized:
+            height, width = plane.height, plane.width
+            self.image.clear()
+            self.camera.setLimits(
+                xMin=0, xMax=width, yMin=0, yMax=height, minXRange=min(2, width), minYRange=min(2, height)
+            )
             self.fit()
-        self._request()
+
+    def display(self, shown: tuple[Layer, Pyramid, Scale] | None) -> None:
+        self.shown = shown
+        self.redraw()
 
     def fit(self) -> None:
         self.camera.setRange(QRectF(0, 0, self.plane.width, self.plane.height), padding=0)
 
-    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
-        """Numbers and hatching, once cells are large enough."""
-        raster = self.raster
-        cell = self.camera.mapViewToScene(QRectF(0, 0, 1, 1)).boundingRect() if raster else QRectF()
-        if not raster or cell.width() < 44 or cell.height() < 16:
-            return
-        painter.setClipRect(self.camera.sceneBoundingRect())
-        for y, x in np.argwhere(raster.marks & PRESENT):
-            box = cell.translated(raster.columns[x] * cell.width(), raster.rows[y] * cell.height())
-            marks, value = int(raster.marks[y, x]), float(raster.values[y, x])
-            if marks & UNWRITTEN:
-                painter.fillRect(box, QBrush(QColor(255, 255, 255, 110), Qt.BrushStyle.BDiagPattern))
-            painter.setPen(QColor(colours().surface))
-            painter.drawRect(box)
-            painter.setPen(QColor("white" if marks > PRESENT or abs(value) > self.scale_to / 2 else "#1f2430"))
-            symbols = [symbol for flag, (_colour, symbol, _name) in MARKS.items() if marks & flag & ~UNWRITTEN]
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, "".join(symbols) or f"{value:.4g}")
+    def zoom(self, factor: float, centre: QPointF | None = None) -> None:
+        """Going in, only the crowded axis grows until the cells have a readable shape."""
+        width, height = self._cell_pixels()
+        target = min(width / 2, height) * factor
+        factors = (max(2 * target / width, 1), max(target / height, 1)) if factor > 1 else (factor, factor)
+        self.camera.scaleBy((1 / factors[0], 1 / factors[1]), centre)
 
-    def _request(self) -> None:
-        if not self.source:
-            self.runner.cancel("raster")
+    def reveal(self, row: int, column: int, *, readable: bool = False) -> None:
+        view, centre = self.camera.viewRect(), QPointF(column + 0.5, row + 0.5)
+        if readable:
+            view.setWidth(min(view.width(), self.camera.width() / _READING_PIXELS[0]))
+            view.setHeight(min(view.height(), self.camera.height() / _READING_PIXELS[1]))
+        if readable or not view.contains(centre):
+            view.moveCenter(centre)
+            self.camera.setRange(view, padding=0)
+
+    def redraw(self) -> None:
+        self.runner.cancel(self.channel)
+        if not self.shown:
+            self.image.clear()
+            self.overlay.clear()
+            self.viewport().update()
             return
+        layer, pyramid, _scale = self.shown
+        rows, columns = self._visible(_LEAST_PIXELS)
+        raster = pyramid.cut(rows, columns)
+        self.overlay.layer = layer
+        self.overlay.lay_grid(self.plane, *self._visible(3))
+        self._draw((raster, None))
+        has_numbers = all(have >= need for have, need in zip(self._cell_pixels(), _NUMBER_PIXELS, strict=True))
+        if has_numbers or (raster.rows.step, raster.columns.step) != (rows.step, columns.step):
+            # A file that changed is noticed, and reported, by the inspector.
+            self.runner.start(self.channel, _refined(layer, self.plane, rows, columns, has_numbers), self._draw, str)
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | Any) -> None:
+        if self.shown:
+            painter.setClipRect(self.camera.sceneBoundingRect().adjusted(-5, -5, 5, 5))
+            self.overlay.paint(painter, self.camera.childGroup.sceneTransform(), self.camera.sceneBoundingRect())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(1.0025 ** event.angleDelta().y(), self._point(event.position()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.position()
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if (event.position() - self._pressed_at).manhattanLength() < 4 and (cell := self._cell(event.position())):
+            self.picked.emit(cell)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = QPointF(-9, -9)  # its release must not pick what the zoom puts under the pointer
+        if cell := self._cell(event.position()):
+            self.reveal(*cell, readable=True)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        row, column = self.overlay.cursor or (0, 0)
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self.flipped.emit(True)
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.reveal(row, column, readable=True)
+        elif step := _ARROWS.get(Qt.Key(event.key())):
+            self.picked.emit((row + step[0], column + step[1]))
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self.flipped.emit(False)
+
+    def _point(self, position: QPointF) -> QPointF:
+        return QPointF(self.camera.mapSceneToView(self.mapToScene(position.toPoint())))
+
+    def _cell(self, position: QPointF) -> tuple[int, int] | None:
+        point = self._point(position)
+        return (int(point.y()), int(point.x())) if self.shown and self.camera.viewRect().contains(point) else None
+
+    def _cell_pixels(self) -> tuple[float, float]:
+        view = self.camera.viewRect()
+        return max(self.camera.width(), 1) / view.width(), max(self.camera.height(), 1) / view.height()
+
+    def _visible(self, pixels: int) -> tuple[range, range]:
         (left, right), (top, bottom) = self.camera.viewRange()
-        rows = _cells(top, bottom, self.plane.height, self.camera.height())
-        columns = _cells(left, right, self.plane.width, self.camera.width())
-        self.runner.start("raster", rasterize(self.source, self.plane, rows, columns), self._show)
+        return (
+            pixel_cells(top, bottom, self.plane.height, self.camera.height() / pixels),
+            pixel_cells(left, right, self.plane.width, self.camera.width() / pixels),
+        )
 
-    def _show(self, raster: Raster) -> None:
-        self.raster = raster
-        self.scale_to = max(self.scale_to, float(np.abs(raster.values).max(initial=0)))
+    def _draw(self, picture: tuple[Raster, Cells | None]) -> None:
+        assert self.shown
+        raster, (_layer, _pyramid, scale) = picture[0], self.shown
         rows, columns = raster.rows, raster.columns
-        self.image.setImage(paint(raster, self.scale_to), levels=None, autoLevels=False)
-        self.image.setRect(columns.start, rows.start, columns.stop - columns.start, rows.stop - rows.start)
+        pixels = paint(raster, scale)
+        self.overlay.raster, self.overlay.cells, self.overlay.pixels = *picture, pixels
+        self.image.setImage(pixels, levels=None, autoLevels=False)
+        # Squeezed to the plane's edge, so that a last pixel that covers few cells is as wide as the others.
+        height = min(len(rows) * rows.step, self.plane.height - rows.start)
+        self.image.setRect(
+            columns.start, rows.start, min(len(columns) * columns.step, self.plane.width - columns.start), height
+        )
         self.viewport().update()
 
 
-def _cells(low: float, high: float, size: int, pixels: float) -> range:
-    start, stop = max(0, math.floor(low)), min(size, math.ceil(high))
-    return range(start, stop, max(1, math.ceil((stop - start) * _CELL_PIXELS / max(pixels, 1))))
+def _refined(layer: Layer, plane: Plane, rows: range, columns: range, exact: bool) -> Job[tuple[Raster, Cells | None]]:
+    raster = yield from rasterize(layer, plane, rows, columns)
+    return raster, read_cells(layer, plane, rows, columns) if exact else None

@@ -1,121 +1,260 @@
 """The Data tab: the selected tensor, or an output against its golden."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QSpinBox, QSplitter, QVBoxLayout, QWidget
 
-from ascend_gui.config.model import TensorSpec
-from ascend_gui.diff.comparison import Comparison
+from ascend_gui.diff import grids
+from ascend_gui.diff.diagnosis import Finding
+from ascend_gui.diff.layers import Errors, Layer, Values
 from ascend_gui.diff.rules import RULES, Rule
-from ascend_gui.diff.scan import compare
-from ascend_gui.errors import EXPECTED
-from ascend_gui.i18n import _
-from ascend_gui.tensors.loading import open_tensor
+from ascend_gui.errors import EXPECTED, UserError
+from ascend_gui.i18n import N_, _
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.commands import Command
-from ascend_gui.window.data.heatmap import Heatmap
-from ascend_gui.window.data.sidebar import Sidebar
+from ascend_gui.window.data.canvas import Canvas
+from ascend_gui.window.data.details import Details, View
+from ascend_gui.window.data.exports import Exports
+from ascend_gui.window.data.inspector import Inspector
+from ascend_gui.window.data.navigator import Navigator
+from ascend_gui.window.data.reading_dialog import ask_readings
+from ascend_gui.window.data.sidebar import Sidebar, button
+from ascend_gui.window.data.slicer import Slicer
+from ascend_gui.window.data.source_bar import SourceBar
 from ascend_gui.window.session import Session
-from ascend_gui.window.widgets import captioned, label, row
-from ascend_gui.workflows.results import Result, judge
+from ascend_gui.window.widgets import captioned, row
+from ascend_gui.workflows.sources import Source
+
+ACTUAL, GOLDEN, ERROR, BOTH = range(4)
+_MODES = N_("Actual"), N_("Golden"), N_("Error"), N_("Side by side")
+_MEASURES = {"absolute": N_("absolute"), "relative": N_("relative"), "ulp": N_("ULP")}
+_GRIDS = {
+    "": N_("none"),
+    "blocks": N_("blocks"),
+    "repeats": N_("repeats"),
+    "fractals": N_("fractals"),
+    "cores": N_("cores"),
+}
 
 
-class DataPane(QWidget):
+class DataPane(QSplitter):
+    element_selected = Signal()  # `navigator.index` is new
+
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=4)
         self.session = session
-        self.loose: Sequence[Tensor] = ()
-        self.actual: Tensor | None = None
-        self.golden: Tensor | None = None
-        self.comparison: Comparison | None = None
-        self.heatmap, self.sidebar, self.title = Heatmap(session.runner), Sidebar(), label(bold=True)
-        self.rule_box = QComboBox()
-        self.rule_box.addItems(RULES)
-        self.rule_box.currentIndexChanged.connect(self._judge)
+        self.inspector = Inspector(session)
+        self.sides: dict[int, Values] = {}  # by mode
+        self.errors: Errors | None = None
+        self.is_flipped = False
+        self.canvas, self.details = Canvas(session.runner), Details(session.runner)
+        self.heatmap = self.canvas.heatmap
+        self.sources, self.slicer = SourceBar(self.inspector), Slicer()
+        self.navigator, self.sidebar = Navigator(session), Sidebar(session)
+        self.exports = Exports(self.canvas, self.inspector)
+        self.rule_box, self.measure, self.grid = (
+            _choice({name: name for name in RULES}),
+            _choice(_MEASURES),
+            _choice(_GRIDS),
+        )
+        self.cores = QSpinBox(minimum=1, maximum=256, value=8)
+        self.cores.setToolTip(_("The number of cores that share the tensor equally."))
         self.modes = QButtonGroup(self)
-        for number, title in enumerate((_("Actual"), _("Golden"), _("Error"))):
-            button = QPushButton(title)
-            button.setCheckable(True)
-            button.setChecked(True)
-            self.modes.addButton(button, number)
-            button.setChecked(True)
-        self.modes.idClicked.connect(self._draw)
-        layout = QVBoxLayout(self)
-        layout.addWidget(row(self.title, None, *self.modes.buttons()))
-        layout.addWidget(self.heatmap, 1)
-        session.opened.connect(self._forget_loose)
-        session.ran.connect(self._judge)
-        session.selected.connect(self._show_selection)
-        session.judged.connect(self._show_selection)
+        for mode, title in enumerate(_MODES):
+            self.modes.addButton(button(_(title), f"{_(title)} (Ctrl+{mode + 1})", checkable=True), mode)
+        self.modes.button(ERROR).setChecked(True)
+        self._build()
+        self._connect()
 
     def commands(self) -> list[Command]:
-        return [Command("view.fit", _("Fit to window"), self.heatmap.fit, ("Ctrl+0",))]
+        modes = [
+            Command(f"view.mode_{mode}", _(title), self.modes.button(mode).click, (f"Ctrl+{mode + 1}",))
+            for mode, title in enumerate(_MODES)
+        ]
+        return [
+            *modes,
+            Command(
+                "view.zoom_in", _("Zoom in"), partial(self.heatmap.zoom, 2), ("Ctrl+=", "Ctrl++"), starts_group=True
+            ),
+            Command("view.zoom_out", _("Zoom out"), partial(self.heatmap.zoom, 0.5), ("Ctrl+-",)),
+            Command("view.fit", _("Fit to window"), self.heatmap.fit, ("Ctrl+0",)),
+            *self.navigator.commands(),
+            *self.exports.commands(),
+        ]
 
     def toolbar_widgets(self) -> list[QWidget]:
         return [captioned(_("Rule"), self.rule_box)]
 
     def open_files(self, paths: list[Path]) -> None:
-        self.open_tensors([open_tensor(path) for path in paths[:2]])
+        if len(paths) > 2:
+            raise UserError(_("Give one config, or one or two tensor files."))
+        if readings := ask_readings(self, paths):
+            self._open([partial(Source.of_file, *each) for each in readings])
 
     def open_tensors(self, tensors: Sequence[Tensor]) -> None:
-        self.loose = tensors
-        self._judge()
+        self._open([partial(Source.of_tensor, tensor) for tensor in tensors])
 
-    def _forget_loose(self) -> None:
-        self.loose = ()
+    def _open(self, sources: list[partial[Source]]) -> None:
+        if self.session.checked and self.session.history.isClean():
+            self.session.open(None)
+        self.inspector.open_loose(sources)
 
-    def _judge(self) -> None:
-        session, rule = self.session, Rule(self.rule_box.currentText())
-        session.runner.cancel("compare")
-        session.set_verdicts({})
-        if len(self.loose) == 2:
-            session.runner.start("compare", compare(self.loose[0], self.loose[1], rule), self._compared, self._failed)
-        elif session.result and not self.loose:
-            session.runner.start("compare", judge(session.result, rule), self._judged, self._failed)
+    def _build(self) -> None:
+        self.measure_field = captioned(_("Show"), self.measure)
+        top = QWidget()
+        column = QVBoxLayout(top)
+        column.setContentsMargins(9, 8, 9, 0)
+        column.addWidget(row(self.sources, *self.modes.buttons(), spacing=4))
+        column.addWidget(
+            row(self.slicer, captioned(_("Grid"), self.grid), self.cores, self.measure_field, None, self.navigator)
+        )
+        column.addWidget(self.slicer.others)
+        column.addWidget(self.canvas, 1)
+        self.addWidget(top)
+        self.addWidget(self.details)
+        self.setStretchFactor(0, 1)
+        self.setSizes([520, 160])
+        self.cores.hide()
+        self.navigator.hide()
 
-    def _compared(self, comparison: Comparison) -> None:
-        self.session.set_verdicts({(): comparison})
+    def _connect(self) -> None:
+        inspector = self.inspector
+        inspector.sighted.connect(self._take_sighting)
+        inspector.explained.connect(self._show_verdict)
+        inspector.listed.connect(self._show_rule)
+        self.rule_box.activated.connect(self._choose_rule)
+        self.sidebar.rule_edited.connect(inspector.set_rule)
+        self.sidebar.theory_chosen.connect(inspector.try_theory)
+        self.sidebar.highlighted.connect(self._highlight)
+        self.measure.activated.connect(self._choose_measure)
+        for signal in (self.modes.idClicked, self.slicer.changed):
+            signal.connect(self._draw)
+        for signal in (self.grid.activated, self.cores.valueChanged):
+            signal.connect(self._draw_grid)
+        self.canvas.flipped.connect(self._flip)
+        self.canvas.drawn.connect(self._follow_cursor)
+        self.canvas.picked.connect(self.navigator.go)
+        self.details.runs.chosen.connect(self.navigator.go)
+        self.navigator.moved.connect(self._reveal_cursor)
 
-    def _judged(self, result: Result) -> None:
-        self.session.set_verdicts({each.spec.path: each.comparison for each in result.outputs if each.comparison})
+    @property
+    def _tensor(self) -> Tensor | None:
+        return next((layer.tensor for layer in self.sides.values()), None)
 
-    def _failed(self, message: str) -> None:
-        self.sidebar.show_message(_("No verdict"), message, [])
-
-    def _selected_spec(self) -> TensorSpec | None:
-        if not self.session.checked or self.loose:
-            return None
-        config, selection = self.session.checked.config, self.session.selection
-        chosen = (spec for spec in config.tensors if selection[: len(spec.path)] == spec.path)
-        return next(chosen, next(iter(config.outputs), None))
-
-    def _show_selection(self) -> None:
-        session, spec, result = self.session, self._selected_spec(), self.session.result
-        self.actual, self.golden, *_none = *self.loose, None, None
-        source, notes = self.actual.label if self.actual else "", []
-        if spec and session.checked:
-            try:
-                self.golden = session.checked.workspace.open(spec)
-            except EXPECTED:
-                self.golden = None  # the list of problems says why
-            if result and spec.direction == "output":
-                self.actual = next((each.tensor for each in result.outputs if each.spec.path == spec.path), None)
-                source, notes = (
-                    _("{source} on {chip}").format(source=result.source, chip=result.chip),
-                    result.notes,
-                )
-        self.title.setText(spec.name if spec else source)
-        self.comparison = session.verdicts.get(spec.path if spec else ())
-        if self.comparison:
-            sides = _("{actual} against {golden}").format(actual=source, golden=self.comparison.pair.golden.label)
-            self.sidebar.show_verdict(self.comparison, sides, notes)
-        else:
-            self.sidebar.show_message(_("No verdict"), session.run_failure or _("Nothing was compared."), notes)
+    def _take_sighting(self) -> None:
+        sighting, comparison = self.inspector.sighting, self.inspector.comparison
+        self.details.list_runs(comparison)
+        self._show_verdict()
+        if sighting is None:  # the last picture stays until the next is ready
+            self.navigator.start(None, None)
+            return
+        self.sides = {mode: Values(tensor) for mode, tensor in enumerate((sighting.actual, sighting.golden)) if tensor}
+        self.errors = Errors(comparison, self.measure.currentData()) if comparison else None
+        self.navigator.start(self._tensor.arrangement if self._tensor else None, comparison)
+        for mode, each in enumerate(self.modes.buttons()):
+            each.setEnabled(mode in self.sides or comparison is not None)
         self._draw()
+        self._describe_element()
+
+    def _show_verdict(self) -> None:
+        inspector, sighting = self.inspector, self.inspector.sighting
+        if sighting is None:
+            self.sidebar.show_pending(_("Comparing…"), inspector.sides)
+        elif comparison := inspector.diagnosed or sighting.comparison:
+            self.sidebar.show_verdict(comparison, inspector.sides, inspector.notes, is_theory=bool(inspector.theory))
+        else:
+            self.sidebar.show_message(_("No verdict"), inspector.why_no_verdict, inspector.notes)
 
     def _draw(self) -> None:
-        sources = self.actual, self.golden, self.comparison and self.comparison.pair
-        for button, source in zip(self.modes.buttons(), sources, strict=True):
-            button.setEnabled(source is not None)
-        self.heatmap.display(sources[self.modes.checkedId()] or self.actual or self.golden)
+        mode = self.modes.checkedId()
+        if self.is_flipped:
+            mode = ACTUAL if mode == GOLDEN else GOLDEN
+        shown = [each for each in ((ACTUAL, GOLDEN) if mode == BOTH and self.errors else (mode,)) if each in self.sides]
+        layers: dict[str, Layer] = {_(_MODES[each]): self.sides[each] for each in shown or list(self.sides)[:1]}
+        on_scale: list[Layer] = [*(self.sides if self.errors else layers).values()]
+        if mode == ERROR and self.errors:
+            layers, on_scale = {"": self.errors}, [self.errors]
+        self.measure_field.setVisible(self.modes.checkedId() == ERROR and self.errors is not None)
+        tensor = next((layer.tensor for layer in layers.values()), None)
+        if not tensor or not tensor.size:
+            self.canvas.show_nothing(_("This tensor is empty.") if tensor else self.inspector.why_no_verdict)
+            return
+        self.slicer.set_layout(tensor.arrangement)
+        self.canvas.show_layers(self.slicer.plane, layers, on_scale)
+        self.canvas.name_rows(self.slicer.row_name)
+        self._draw_grid()
+
+    def _draw_grid(self) -> None:
+        kind, tensor = self.grid.currentData(), self._tensor
+        writers = self.inspector.writing_cores() if kind == "cores" else None
+        self.cores.setVisible(kind == "cores" and not writers)
+        if tensor:
+            groupings = {
+                "blocks": grids.every(tensor.dtype.per_block),
+                "repeats": grids.every(8 * tensor.dtype.per_block),
+                "fractals": grids.fractals(tensor),
+                "cores": writers or grids.every(-(-tensor.size // self.cores.value())),
+            }
+            self.canvas.set_grid(groupings.get(kind), _("core {number}") if kind == "cores" else "")
+
+    def _reveal_cursor(self) -> None:
+        index = self.navigator.index
+        assert index is not None
+        self.slicer.bring_into_view(index)
+        if cell := self.canvas.plane.cell(index):
+            self.heatmap.reveal(*cell)
+        self._follow_cursor()
+        self._describe_element()
+
+    def _follow_cursor(self) -> None:
+        canvas, index = self.canvas, self.navigator.index
+        canvas.set_cursor(index)
+        layer, cell = next(iter(canvas.layers.values()), None), canvas.heatmap.overlay.cursor or (0, 0)
+        sides = {_(_MODES[mode]): side for mode, side in self.sides.items() if self.errors or side is layer}
+        self.details.follow(View(layer, canvas.limits, canvas.plane, cell, sides) if layer and canvas.scale else None)
+
+    def _describe_element(self) -> None:
+        tensor, checked, spec, inputs = self._tensor, self.session.checked, self.inspector.spec, {}
+        sides = {
+            _(_MODES[mode]): side.tensor for mode, side in self.sides.items() if self.errors or side.tensor is tensor
+        }
+        if checked and spec and spec.direction == "output":
+            for other in [
+                each for each in checked.config.inputs if (each.shape, each.format) == (spec.shape, spec.format)
+            ][:4]:
+                with suppress(*EXPECTED):
+                    inputs[other.name] = checked.workspace.open(other)
+        same_size = {name: each for name, each in inputs.items() if tensor and each.shape == tensor.shape}
+        self.sidebar.element.describe(self.navigator.index, sides, same_size)
+        self.element_selected.emit()
+
+    def _flip(self, held: bool) -> None:
+        self.is_flipped = held and self.errors is not None and self.modes.checkedId() != BOTH
+        self._draw()
+
+    def _highlight(self, cause: Finding | None) -> None:
+        if self.errors:
+            self.errors = Errors(self.errors.comparison, self.measure.currentData(), cause.covers if cause else None)
+            self.modes.button(ERROR).click()
+
+    def _choose_measure(self) -> None:
+        if self.errors:
+            self.errors = Errors(self.errors.comparison, self.measure.currentData(), self.errors.explained)
+            self._draw()
+
+    def _choose_rule(self) -> None:
+        self.inspector.set_rule(Rule(self.rule_box.currentData()))
+
+    def _show_rule(self) -> None:
+        self.rule_box.setCurrentIndex(self.rule_box.findData(self.inspector.request.rule.name))
+
+
+def _choice(titles: dict[str, str]) -> QComboBox:
+    box = QComboBox()
+    for key, title in titles.items():
+        box.addItem(_(title), key)
+    return box

@@ -1,0 +1,143 @@
+"""One or two heatmaps on one camera, with their legend."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from ascend_gui.diff.colours import Scale, marks_in
+from ascend_gui.diff.grids import Grouping
+from ascend_gui.diff.layers import Layer
+from ascend_gui.diff.plane import Plane
+from ascend_gui.diff.raster import Pyramid, whole_raster
+from ascend_gui.jobs import Job, stage
+from ascend_gui.window.data.heatmap import Heatmap
+from ascend_gui.window.data.legend import Legend
+from ascend_gui.window.runner import Runner
+from ascend_gui.window.widgets import label
+
+_OVERVIEW_SIDE = 1024
+_KEPT_PYRAMIDS = 5
+
+
+class Canvas(QWidget):
+    picked = Signal(object)  # a storage index
+    flipped = Signal(bool)
+    drawn = Signal()  # `scale` is new
+
+    def __init__(self, runner: Runner) -> None:
+        super().__init__()
+        self.runner = runner
+        self.plane = Plane.folded(1)
+        self.layers: dict[str, Layer] = {}  # by title
+        self.scale: Scale | None = None
+        self.limits = 0.0, 0.0  # of the first layer
+        self.heatmaps: list[Heatmap] = []
+        self.titles = [label(tone="muted"), label(tone="muted")]
+        self.legend = Legend()
+        self.empty = label(tone="muted", wrap=True)
+        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._on_scale: Sequence[Layer] = ()
+        self._pyramids: dict[Layer, Pyramid] = {}
+        self.grid = QGridLayout(self)
+        self.grid.setContentsMargins(0, 0, 0, 0)
+        self.grid.setSpacing(0)
+        self.grid.setRowStretch(1, 1)
+        self.grid.addWidget(self.legend, 1, 2)
+        self.grid.addWidget(self.empty, 1, 0, 1, 3)
+        for column, title in enumerate(self.titles):
+            self.grid.addWidget(title, 0, column, Qt.AlignmentFlag.AlignHCenter)
+        self.heatmap = self._add_heatmap()
+        self.show_nothing("")
+
+    def show_nothing(self, message: str) -> None:
+        self.runner.cancel("overview")
+        self.layers, self.scale, self._pyramids = {}, None, {}
+        self.empty.setText(message)
+        self._arrange()
+        for heatmap in self.heatmaps:
+            heatmap.display(None)
+        self.drawn.emit()
+
+    def show_layers(self, plane: Plane, layers: dict[str, Layer], on_scale: Sequence[Layer]) -> None:
+        """`on_scale` holds these and any others that share their colours."""
+        if plane != self.plane:
+            self._pyramids = {}
+        self.plane, self.layers, self._on_scale = plane, layers, on_scale
+        if len(layers) > len(self.heatmaps):
+            self._add_heatmap()
+        self._arrange()
+        self.runner.cancel("overview")
+        if missing := [layer for layer in on_scale if layer not in self._pyramids]:
+            self.runner.start("overview", _overviews(missing, plane), self._draw, self.show_nothing)
+        else:
+            self._draw({})
+
+    def name_rows(self, name_of: Callable[[int], str]) -> None:
+        for heatmap in self.heatmaps:
+            heatmap.row_axis.name_of = name_of
+
+    def set_grid(self, grouping: Grouping | None, caption: str) -> None:
+        for heatmap in self.heatmaps:
+            heatmap.overlay.grouping, heatmap.overlay.caption = grouping, caption
+            heatmap.redraw()
+
+    def set_cursor(self, index: int | None) -> None:
+        cell = None if index is None else self.plane.cell(index)
+        for heatmap in self.heatmaps:
+            heatmap.overlay.cursor = cell
+            heatmap.viewport().update()
+
+    def _add_heatmap(self) -> Heatmap:
+        """The second is made when it is first wanted, which keeps the start fast."""
+        heatmap = Heatmap(self.runner, f"heatmap {len(self.heatmaps)}")
+        if self.heatmaps:
+            heatmap.set_plane(self.heatmap.plane)
+            heatmap.camera.setRange(self.heatmap.camera.viewRect(), padding=0)
+        heatmap.picked.connect(self._pick)
+        heatmap.flipped.connect(self.flipped)
+        heatmap.camera.sigRangeChanged.connect(self._share_camera)
+        self.grid.addWidget(heatmap, 1, len(self.heatmaps))
+        self.heatmaps.append(heatmap)
+        return heatmap
+
+    def _arrange(self) -> None:
+        self.empty.setVisible(not self.layers)
+        self.legend.setVisible(bool(self.layers))
+        for column, title in enumerate(self.titles):
+            title.setVisible(len(self.layers) > 1)
+            title.setText([*self.layers, "", ""][column])
+            self.grid.setColumnStretch(column, column < len(self.layers))
+        for column, heatmap in enumerate(self.heatmaps):
+            heatmap.setVisible(column < len(self.layers))
+
+    def _draw(self, fresh: dict[Layer, Pyramid]) -> None:
+        wanted = {layer: fresh.get(layer) or self._pyramids[layer] for layer in self._on_scale}
+        others = [item for item in self._pyramids.items() if item[0] not in wanted]
+        self._pyramids = dict([*others, *wanted.items()][-_KEPT_PYRAMIDS:])
+        self.scale = Scale.covering([pyramid.base for pyramid in wanted.values()])
+        self.limits = wanted[next(iter(self.layers.values()))].base.limits()
+        for heatmap in self.heatmaps:
+            heatmap.set_plane(self.plane)
+        for heatmap, layer in zip(self.heatmaps, self.layers.values(), strict=False):
+            heatmap.display((layer, wanted[layer], self.scale))
+        marks = (mark for layer in self.layers.values() for mark in marks_in(wanted[layer].base))
+        self.legend.explain(self.scale, list(dict.fromkeys(marks)))
+        self.drawn.emit()
+
+    def _share_camera(self, camera: object, ranges: list[list[float]]) -> None:
+        for heatmap in self.heatmaps:
+            if heatmap.camera is not camera and heatmap.plane == self.plane and heatmap.camera.viewRange() != ranges:
+                heatmap.camera.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
+
+    def _pick(self, cell: tuple[int, int]) -> None:
+        if 0 <= cell[0] < self.plane.height and 0 <= cell[1] < self.plane.width:
+            self.picked.emit(self.plane.offset(*cell))
+
+
+def _overviews(layers: Sequence[Layer], plane: Plane) -> Job[dict[Layer, Pyramid]]:
+    pyramids = {}
+    for done, layer in enumerate(layers):
+        job = whole_raster(layer, plane, _OVERVIEW_SIDE, _OVERVIEW_SIDE)
+        pyramids[layer] = Pyramid((yield from stage(job, done / len(layers), (done + 1) / len(layers))))
+    return pyramids

@@ -1,0 +1,87 @@
+"""The selected element: its place, its values and their bits."""
+
+from collections.abc import Mapping
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QToolButton
+
+from ascend_gui.diff.element import bit_fields, exact_text, other_readings, place
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job
+from ascend_gui.tensors.shapes import format_shape
+from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.window.runner import Runner
+from ascend_gui.window.theme import colours, monospace
+from ascend_gui.window.widgets import Card, label, row
+
+
+class ElementCard(Card):
+    def __init__(self, runner: Runner) -> None:
+        self.title, self.place = label(bold=True, wrap=True), label(tone="muted", wrap=True)
+        self.values, self.readings = _table(), _table()
+        self.more = QToolButton()
+        self.more.setText(_("As other dtypes"))
+        self.more.setCheckable(True)
+        self.more.toggled.connect(self.readings.setVisible)
+        super().__init__(self.title, self.place, self.values, row(self.more, None), self.readings)
+        self.runner = runner
+        self.readings.hide()
+        self.hide()
+
+    def describe(self, index: int | None, sides: Mapping[str, Tensor], inputs: Mapping[str, Tensor]) -> None:
+        self.setHidden(index is None or not sides)
+        if index is None or not sides:
+            self.runner.cancel("element")
+            return
+        tensor = next(iter(sides.values()))
+        layout, position = tensor.arrangement, tensor.arrangement.position(index)
+        self.title.setText(_("Element {position}").format(position=format_shape(position)))
+        facts = [_("byte {byte:,} · block {block:,} · lane {lane}").format(**place(tensor.dtype, index)._asdict())]
+        if any(along >= size for along, size in zip(position, layout.shape, strict=True)):
+            facts.append(_("filler, which is not judged"))
+        elif tensor.unwritten is not None and tensor.unwritten[index]:
+            facts.append(_("never written"))
+        self.place.setText(" · ".join(facts))
+        self.runner.start("element", _tables(index, sides, inputs), self._fill, self.place.setText)
+
+    def _fill(self, tables: tuple[str, str]) -> None:
+        self.values.setText(tables[0])
+        self.readings.setText(tables[1])
+
+
+def _table() -> QLabel:
+    table = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+    table.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    table.setFont(monospace())
+    table.setMinimumWidth(1)
+    return table
+
+
+def _tables(index: int, sides: Mapping[str, Tensor], inputs: Mapping[str, Tensor]) -> Job[tuple[str, str]]:
+    rows = []
+    for name, tensor in (*sides.items(), *inputs.items()):
+        rows.append((name, escape(exact_text(tensor.values(index, index + 1)[0], tensor.dtype))))
+        rows += [("", _coloured(*fields)) for fields in bit_fields(tensor, index) if tensor in sides.values()]
+        yield 0
+    readings = other_readings(next(iter(sides.values())), index)
+    return _html(rows), _html([(name, escape(text)) for name, text in readings.items()])
+
+
+def _coloured(sign: str, exponent: str, mantissa: str) -> str:
+    theme = colours()
+    whole_bytes = [mantissa[max(end - 8, 0) : end] for end in range(len(mantissa) % 8 or 8, len(mantissa) + 1, 8)]
+    parts = (
+        (theme.bad, sign),
+        (theme.accent, exponent),
+        (theme.text, " ".join(whole_bytes) if len(mantissa) > 12 else mantissa),
+    )
+    return " ".join(f"<span style='color: {colour}'>{bits}</span>" for colour, bits in parts if bits)
+
+
+def _html(rows: list[tuple[str, str]]) -> str:
+    cells = (
+        f"<tr><td style='color: {colours().muted}'>{escape(name[:12])}&nbsp;</td><td>{value}</td></tr>"
+        for name, value in rows
+    )
+    return f"<table>{''.join(cells)}</table>"

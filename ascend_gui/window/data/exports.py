@@ -1,0 +1,65 @@
+"""Saving what the Data tab shows."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from ascend_gui.diff.comparison import Comparison
+from ascend_gui.files import replacing
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job
+from ascend_gui.window.commands import Command
+from ascend_gui.window.data.inspector import Inspector
+
+
+class Exports:
+    def __init__(self, picture: QWidget, inspector: Inspector) -> None:
+        self.picture, self.inspector, self.session = picture, inspector, inspector.session
+
+    def commands(self) -> list[Command]:
+        return [
+            Command("data.report", _("Export report…"), self.report, ("Ctrl+E",), self._can_export, starts_group=True),
+            Command("data.csv", _("Export mismatches as CSV…"), self.mismatches, enabled=self._can_export),
+            Command("data.png", _("Export heatmap as PNG…"), self.heatmap),
+        ]
+
+    def report(self) -> None:
+        inspector = self.inspector
+        if (comparison := inspector.comparison) and (path := self._ask("report.html", "HTML (*.html)")):
+            self._write(path, _report(path, inspector.actual_name, inspector.diagnosed or comparison, inspector.notes))
+
+    def mismatches(self) -> None:
+        from ascend_gui.workflows.report import write_failing_runs
+
+        if (comparison := self.inspector.comparison) and (path := self._ask("mismatches.csv", "CSV (*.csv)")):
+            self._write(path, write_failing_runs(path, comparison))
+
+    def heatmap(self) -> None:
+        if path := self._ask("heatmap.png", "PNG (*.png)"):
+            png = QBuffer()
+            self.picture.grab().save(png, "PNG")
+            self._write(path, _file(path, bytes(png.data().data())))
+
+    def _can_export(self) -> bool:
+        return bool(self.session.verdicts)
+
+    def _ask(self, name: str, kind: str) -> Path | None:
+        chosen, _filter = QFileDialog.getSaveFileName(self.picture, _("Export"), name, kind)
+        return Path(chosen) if chosen else None
+
+    def _write(self, path: Path, job: Job[None]) -> None:
+        said = self.session.said
+        self.session.runner.start(f"export {path}", job, lambda _none: said.emit(_("Saved {file}").format(file=path)))
+
+
+def _report(path: Path, source: str, comparison: Comparison, notes: tuple[str, ...]) -> Job[None]:
+    from ascend_gui.workflows.report import Section, write_report
+
+    return write_report(path, [Section(source, comparison, notes)])
+
+
+def _file(path: Path, data: bytes) -> Job[None]:
+    yield 0
+    with replacing(path) as stream:
+        stream.write(data)

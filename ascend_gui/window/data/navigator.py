@@ -1,0 +1,114 @@
+"""The selected element, and the ways to move it from one mismatch to another."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QInputDialog, QWidget
+
+from ascend_gui.diff.comparison import Comparison
+from ascend_gui.diff.mismatches import mismatch_number, neighbouring_mismatch, worst_mismatch
+from ascend_gui.errors import UserError
+from ascend_gui.i18n import _
+from ascend_gui.tensors.layouts import Layout
+from ascend_gui.tensors.shapes import format_shape, parse_shape
+from ascend_gui.window.commands import Command
+from ascend_gui.window.data.sidebar import button
+from ascend_gui.window.session import Session
+from ascend_gui.window.widgets import label
+
+
+class Navigator(QWidget):
+    moved = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.index: int | None = None  # in storage
+        self.arrangement: Layout | None = None
+        self.comparison: Comparison | None = None
+        self.back, self.forward = button("◀", _("Previous mismatch (Shift+F3)")), button("▶", _("Next mismatch (F3)"))
+        self.count = label()
+        self.back.clicked.connect(self.previous)
+        self.forward.clicked.connect(self.next)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.back, self.count, self.forward):
+            widget.setAccessibleName(widget.toolTip())
+            layout.addWidget(widget)
+
+    def commands(self) -> list[Command]:
+        return [
+            Command("view.next", _("Next mismatch"), self.next, ("F3",), starts_group=True),
+            Command("view.previous", _("Previous mismatch"), self.previous, ("Shift+F3",)),
+            Command("view.worst", _("Worst mismatch"), self.worst, ("F4",)),
+            Command("view.go_to", _("Go to index…"), self.ask_index, ("Ctrl+G",)),
+        ]
+
+    def start(self, arrangement: Layout | None, comparison: Comparison | None) -> None:
+        """Keeps its place in data of the same shape, or else begins at the first mismatch."""
+        self.session.runner.cancel("navigation")
+        if arrangement and arrangement != self.arrangement:
+            self.arrangement, self.index = arrangement, None
+        self.comparison = comparison
+        if self.index is None and comparison and comparison.first_mismatch is not None:
+            self.index = comparison.pair.layout.offset(comparison.first_mismatch)
+        self.setVisible(bool(comparison and comparison.mismatches))
+        self._count()
+
+    def go(self, index: int | None) -> None:
+        if index is None:
+            self.session.said.emit(_("There are no more mismatches that way."))
+        elif self.arrangement and index < self.arrangement.size:
+            self.index = index
+            self._count()
+            self.moved.emit()
+
+    def next(self) -> None:
+        self._step(1)
+
+    def previous(self) -> None:
+        self._step(-1)
+
+    def worst(self) -> None:
+        if self.comparison and self.comparison.mismatches:
+            self.session.runner.start("navigation", worst_mismatch(self.comparison), self.go)
+
+    def ask_index(self) -> None:
+        text, given = QInputDialog.getText(
+            self.window(), _("Go to index"), _("Coordinates such as 3,17, or a flat index:")
+        )
+        if given and self.arrangement:
+            try:
+                self.go(_index(text, self.arrangement))
+            except UserError as error:
+                self.session.failed.emit(str(error))
+
+    def _step(self, direction: int) -> None:
+        if self.comparison:
+            start = -1 if self.index is None else self.index
+            self.session.runner.start("navigation", neighbouring_mismatch(self.comparison, start, direction), self.go)
+
+    def _count(self) -> None:
+        self.session.runner.cancel("count")
+        if self.comparison and self.index is not None:
+            self.session.runner.start("count", mismatch_number(self.comparison, self.index), self._show_number, str)
+
+    def _show_number(self, number: int | None) -> None:
+        assert self.comparison
+        text = _("{number} of {total:,}")
+        self.count.setText(
+            text.format(number="–" if number is None else f"{number:,}", total=self.comparison.mismatches)
+        )
+
+
+def _index(text: str, layout: Layout) -> int:
+    message = _("“{text}” is no place in a tensor of shape {shape}.").format(
+        text=text, shape=format_shape(layout.shape)
+    )
+    try:
+        position = parse_shape(text)
+    except UserError:
+        raise UserError(message) from None
+    if len(position) == 1 and position[0] < layout.size:
+        return position[0]
+    if len(position) != len(layout.shape) or any(at >= size for at, size in zip(position, layout.shape, strict=True)):
+        raise UserError(message)
+    return layout.offset(position)

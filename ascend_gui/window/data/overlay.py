@@ -1,0 +1,91 @@
+"""What is drawn over a heatmap: numbers, hatching, the grid and the cursor."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QTransform
+
+from ascend_gui.diff.element import number_text
+from ascend_gui.diff.grids import Grouping, borders
+from ascend_gui.diff.layers import FILLER, INFINITE, NAN, UNWRITTEN, Cells, Layer, Values
+from ascend_gui.diff.plane import Plane
+from ascend_gui.diff.raster import Raster
+from ascend_gui.tensors.dtypes import Array
+from ascend_gui.window.theme import colours
+
+_HATCHES = {UNWRITTEN: Qt.BrushStyle.BDiagPattern, FILLER: Qt.BrushStyle.Dense7Pattern}
+_CURSOR_PIXELS = 11
+_MOST_CAPTIONS = 96
+
+
+def cell_text(layer: Layer, value: Any, marks: int) -> str:
+    if isinstance(layer, Values):
+        return number_text(value, layer.tensor.dtype)
+    return "NaN" if marks & NAN else "Inf" if marks & INFINITE else f"{value:.4g}"
+
+
+class Overlay:
+    def __init__(self) -> None:
+        self.layer: Layer | None = None
+        self.raster: Raster | None = None
+        self.cells: Cells | None = None
+        self.pixels: Array | None = None
+        self.cursor: tuple[int, int] | None = None
+        self.grouping: Grouping | None = None
+        self.caption = ""  # for each unit of the grid, with a place for its number
+        self.lines: list[QLineF] = []
+        self.captions: dict[int, QPointF] = {}
+
+    def clear(self) -> None:
+        self.layer = self.raster = self.cells = self.pixels = None
+
+    def lay_grid(self, plane: Plane, rows: range, columns: range) -> None:
+        self.lines = [QLineF(*line) for line in borders(self.grouping, plane, rows, columns)] if self.grouping else []
+        self.captions = {}
+        if self.grouping and self.caption:
+            units = self.grouping(plane.offset(np.array(rows)[:, None], np.array(columns)))
+            numbers, firsts = np.unique(units, return_index=True)
+            for number, first in zip(numbers.tolist()[:_MOST_CAPTIONS], firsts.tolist(), strict=False):
+                if number >= 0:
+                    self.captions[number] = QPointF(columns[first % len(columns)], rows[first // len(columns)])
+
+    def paint(self, painter: QPainter, to_scene: QTransform, frame: QRectF) -> None:
+        painter.save()
+        painter.setClipRect(frame)
+        self._paint_cells(painter, to_scene)
+        painter.setPen(QPen(QColor(colours().muted), 0))
+        painter.drawLines([to_scene.map(line) for line in self.lines])
+        taken = QRectF()
+        for number, corner in self.captions.items():
+            text = self.caption.format(number=number)
+            box = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(0, 0, 6, 0)
+            box.moveTopLeft(to_scene.map(corner) + QPointF(2, 2))
+            if not box.intersects(taken):
+                painter.fillRect(taken := box, QColor(colours().surface))
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        painter.restore()
+        if self.cursor:
+            box = to_scene.mapRect(QRectF(self.cursor[1], self.cursor[0], 1, 1))
+            # Around the cell and never on it, so that a failing pixel stays in sight.
+            wider, taller = (max(_CURSOR_PIXELS - side, 0) / 2 + 1 for side in (box.width(), box.height()))
+            painter.setPen(QPen(QColor(colours().text), 2))
+            painter.drawRect(box.adjusted(-wider, -taller, wider, taller))
+
+    def _paint_cells(self, painter: QPainter, to_scene: QTransform) -> None:
+        if not self.cells or not self.raster or not self.layer or self.pixels is None:
+            return
+        metrics, rows, columns = painter.fontMetrics(), self.raster.rows, self.raster.columns
+        for y, x in np.argwhere(self.cells.marks).tolist():
+            box = to_scene.mapRect(QRectF(columns[x], rows[y], 1, 1))
+            marks, value = int(self.cells.marks[y, x]), self.cells.values[y, x]
+            is_dark = QColor(*self.pixels[y, x].tolist()).lightnessF() < 0.62
+            for flag, style in _HATCHES.items():
+                if marks & flag:
+                    painter.fillRect(box, QBrush(QColor(255, 255, 255, 90) if is_dark else QColor(0, 0, 0, 60), style))
+            painter.setPen(QPen(QColor(colours().surface), 0))
+            painter.drawRect(box)
+            texts = cell_text(self.layer, value, marks), f"{value * 1.0:.3g}", f"{value * 1.0:.1g}"
+            painter.setPen(QColor("#ffffff" if is_dark else "#1f2430"))
+            fitting = (text for text in texts if metrics.horizontalAdvance(text) < box.width() - 2)
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, next(fitting, "…"))

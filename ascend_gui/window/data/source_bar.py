@@ -1,0 +1,61 @@
+"""The two lists that say what is compared with what."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QComboBox, QFileDialog, QHBoxLayout, QSizePolicy, QWidget
+
+from ascend_gui.errors import EXPECTED, explain
+from ascend_gui.i18n import _
+from ascend_gui.window.data.inspector import Inspector
+from ascend_gui.window.data.reading_dialog import ask_dump
+from ascend_gui.window.widgets import label, tooltip
+
+
+class SourceBar(QWidget):
+    def __init__(self, inspector: Inspector) -> None:
+        super().__init__()
+        self.inspector = inspector
+        self.actual, self.golden, self.against = QComboBox(), QComboBox(), label(_("against"), "muted")
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.actual, self.against, self.golden):
+            layout.addWidget(widget, 0 if widget is self.against else 100)
+        layout.addStretch(1)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        for box, name in ((self.actual, _("Actual")), (self.golden, _("Golden"))):
+            box.setAccessibleName(name)
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            box.setMinimumContentsLength(6)
+            box.setMaximumWidth(220)
+            box.activated.connect(self._choose)
+        inspector.listed.connect(self._list)
+
+    def _list(self) -> None:
+        inspector = self.inspector
+        for box, chosen in zip((self.actual, self.golden), inspector.request[:2], strict=True):
+            box.clear()
+            for source in inspector.sources:
+                box.addItem(source.label, source.key)
+            box.addItem(_("nothing"), "")
+            if inspector.spec:
+                box.addItem(_("Other file…"))
+            box.setCurrentIndex(box.findData(chosen.key if chosen else ""))
+            box.setToolTip(tooltip(str(chosen.path or chosen.description) if chosen else ""))
+
+    def _choose(self) -> None:
+        keys = [box.currentData() for box in (self.actual, self.golden)]
+        actual, golden = (self._other_file() if key is None else key for key in keys)
+        if actual is not None and golden is not None:
+            self.inspector.choose(actual, golden)
+        self._list()
+
+    def _other_file(self) -> str | None:
+        name, _filter = QFileDialog.getOpenFileName(self, _("Open"))
+        try:
+            if not name or (dump := ask_dump(self, Path(name))) == "":
+                return None
+        except EXPECTED as error:
+            self.inspector.session.failed.emit(explain(error))
+            return None
+        self.inspector.add_file(Path(name), dump)
+        return str(Path(name))

@@ -1,0 +1,205 @@
+import csv
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from ascend_gui.window.app import settle
+from tests.window.driving import FAIL_COLOUR, click, failing_pixels, open_files, pixels, press
+
+
+def open_pair(window, folder, actual, golden):
+    np.save(folder / "actual.npy", actual)
+    np.save(folder / "golden.npy", golden)
+    open_files(window, folder / "actual.npy", folder / "golden.npy")
+
+
+def with_faults(shape, *places):
+    golden = np.random.default_rng(0).uniform(1, 2, shape).astype("f2")
+    actual = golden.copy()
+    for number, place in enumerate(places):
+        actual[place] = 5 + number
+    return actual, golden
+
+
+def choose(window, box, text):
+    box.setFocus()
+    while box.currentText() != text:
+        assert box.findText(text) >= 0
+        press(window, "Down" if box.findText(text) > box.currentIndex() else "Up")
+
+
+def point_of(heatmap, row, column):
+    return heatmap.mapFromScene(heatmap.camera.mapViewToScene(QPointF(column + 0.5, row + 0.5)))
+
+
+def verdict(window):
+    return window.data.sidebar.headline.text() + window.data.sidebar.detail.text()
+
+
+@pytest.mark.parametrize("place", [(0, 0), (0, 2050), (1030, 0), (1030, 2050), (517, 1024)])
+def test_one_failing_element_shows_at_any_place_and_zoom(window, tmp_path, place):
+    open_pair(window, tmp_path, *with_faults((1031, 2051), place))
+    heatmap = window.data.heatmap
+    for span in (3000, 900, 333, 41, 5):
+        heatmap.camera.setRange(QRectF(place[1] - span / 3, place[0] - span / 2, span, span), padding=0)
+        for _moment in ("at once", "refined"):
+            point = point_of(heatmap, *place)
+            assert abs(failing_pixels(heatmap) - (point.y(), point.x())).max(axis=1).min() <= 10
+            settle(window)
+
+
+@pytest.mark.parametrize("scale", ["1.5", "2"])
+def test_one_failing_element_shows_on_a_scaled_screen(tmp_path, scale):
+    for name, array in zip(("a.npy", "g.npy"), with_faults((3, 700, 1500), (2, 699, 1499)), strict=True):
+        np.save(name, array)
+    command = [sys.executable, "-m", "ascend_gui", "a.npy", "g.npy", "--screenshot", "s.png"]
+    subprocess.run(command, env=os.environ | {"QT_SCALE_FACTOR": scale}, check=True, capture_output=True)
+    with Image.open("s.png") as shot:
+        failing = (np.array(shot.convert("RGB")) == FAIL_COLOUR).all(axis=2)
+    assert failing[len(failing) // 2 :].any()  # the legend is in the upper half
+
+
+def test_stepping_through_mismatches_crosses_slices(window, tmp_path):
+    open_pair(window, tmp_path, *with_faults((4, 8, 16), (0, 1, 2), (3, 7, 15), (2, 0, 0)))
+    data = window.data
+    click(window, data.slicer.sliders[0].hold, QPointF(6, 9).toPoint())
+    assert data.canvas.plane.height == 8
+    press(window, "F3")
+    assert (data.sidebar.element.title.text(), data.navigator.count.text()) == ("Element [2, 0, 0]", "2 of 3")
+    press(window, "F3")
+    assert data.slicer.sliders[0].number.value() == 3
+    assert "10001" in data.sidebar.element.values.text()
+    press(window, "F4")
+    assert data.navigator.index == 256
+    click(window, data.heatmap.viewport(), point_of(data.heatmap, 5, 6))
+    press(window, "Right")
+    assert data.sidebar.element.title.text() == "Element [2, 5, 7]"
+
+
+def test_axes_can_be_exchanged_and_a_tensor_folded(window, tmp_path):
+    open_pair(window, tmp_path, *with_faults((4, 8, 16), (3, 7, 15)))
+    slicer = window.data.slicer
+    choose(window, slicer.rows, "axis 0")
+    choose(window, slicer.columns, "axis 1")
+    assert (window.data.canvas.plane.height, window.data.canvas.plane.width) == (64, 8)
+    choose(window, slicer.rows, "flat")
+    slicer.fold.setValue(100)
+    settle(window)
+    assert window.data.heatmap.overlay.cursor == (5, 11)
+
+
+def test_side_by_side_shares_a_camera_and_space_flips(window, tmp_path):
+    open_pair(window, tmp_path, *with_faults((40, 60), np.s_[:20]))
+    heatmap = window.data.heatmap
+    press(window, "Ctrl+2")
+    golden = pixels(heatmap)
+    press(window, "Ctrl+1")
+    assert (pixels(heatmap) != golden).any()
+    QTest.keyPress(heatmap, Qt.Key_Space)
+    assert (pixels(heatmap) == golden).all()
+    QTest.keyRelease(heatmap, Qt.Key_Space)
+    press(window, "Ctrl+4")
+    press(window, "Ctrl+=")
+    left, right = (each.camera.viewRect() for each in window.data.canvas.heatmaps)
+    assert left == right != QRectF(0, 0, 60, 40)
+
+
+def test_a_rewritten_file_is_compared_again_in_place(window, tmp_path, qtbot):
+    actual, golden = with_faults((64, 64), (3, 3))
+    open_pair(window, tmp_path, actual, golden)
+    press(window, "Ctrl+=")
+    view = window.data.heatmap.camera.viewRect()
+    os.truncate(tmp_path / "actual.npy", 1000)
+    qtbot.waitUntil(lambda: "No verdict" in verdict(window) and "needs 8,192" in verdict(window))
+    np.save(tmp_path / "actual.npy", golden)
+    qtbot.waitUntil(lambda: "Pass" in verdict(window))
+    settle(window)
+    assert window.data.heatmap.camera.viewRect() == view
+
+
+def test_a_tolerance_recolours_the_map(window, tmp_path):
+    open_pair(window, tmp_path, *with_faults((8, 8), (3, 3)))
+    assert len(failing_pixels(window.data.heatmap))
+    field = window.data.sidebar.numbers["atol"]
+    click(window, field)
+    QTest.keyClicks(field, "4")
+    press(window, "Return")
+    assert "Pass" in verdict(window)
+    assert not len(failing_pixels(window.data.heatmap))
+
+
+def test_raw_files_are_read_as_the_user_says(window, tmp_path):
+    for name, array in zip(("output.bin", "golden.bin"), with_faults((8, 32), (2, 5)), strict=True):
+        array.tofile(name)
+    listed = []
+
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        QTest.keyClicks(dialog.shape, "8x32")
+        listed.extend(dialog.dtypes.topLevelItem(row).text(0) for row in range(dialog.dtypes.topLevelItemCount()))
+        first = dialog.dtypes.visualItemRect(dialog.dtypes.topLevelItem(0))
+        QTest.mouseClick(dialog.dtypes.viewport(), Qt.LeftButton, pos=first.center())
+        QTest.keyClick(dialog, Qt.Key_Return)
+
+    QTimer.singleShot(0, answer)
+    open_files(window, tmp_path / "golden.bin", tmp_path / "output.bin")
+    assert listed == ["float16", "bfloat16", "int16", "uint16"]
+    assert "output.bin against golden.bin" in verdict(window)
+    assert window.data.sidebar.element.title.text() == "Element [2, 5]"
+
+
+def test_a_device_result_comes_first_and_any_two_sources_compare(window, add_custom, tmp_path):
+    folder = tmp_path / "debug_workspace/AddCustom/npu/output"
+    folder.mkdir(parents=True)
+    (folder / "z.bin").write_bytes((tmp_path / "z.bin").read_bytes())
+    open_files(window, add_custom)
+    assert "Passnpu result" in verdict(window)
+    choose(window, window.data.sources.golden, "emulator")
+    assert "against emulator\n29 of 32" in verdict(window)
+
+
+@pytest.mark.parametrize(
+    "golden",
+    [np.float32(2), np.zeros((0, 3)), np.eye(3, dtype=bool), np.arange(5) * 1j, np.array([np.nan, np.inf, 1e308])],
+)
+def test_odd_tensors_show_in_every_view(window, tmp_path, golden):
+    open_pair(window, tmp_path, np.ones_like(golden), golden)
+    for number in range(4):
+        press(window, f"Ctrl+{number + 1}")
+        window.data.details.setCurrentIndex(number)
+        window.data.grid.setCurrentIndex(number + 1)
+        settle(window)
+        window.grab()
+    assert ("Mismatch" in verdict(window)) == bool(golden.size)
+
+
+def test_the_table_copies_as_text(window, tmp_path):
+    open_pair(window, tmp_path, np.array([[2**60 + 1, 2], [3, 4]]), np.zeros((2, 2), int))
+    press(window, "Ctrl+1")
+    window.data.details.setCurrentWidget(table := window.data.details.table)
+    settle(window)
+    table.setFocus()
+    press(window, "Ctrl+A")
+    press(window, "Ctrl+C")
+    assert QApplication.clipboard().text() == f"{2**60 + 1}\t2\n3\t4\n"
+
+
+def test_exports(window, tmp_path, monkeypatch):
+    actual, golden = with_faults((8, 8), np.s_[1, 2:5])
+    actual[7, 7], golden[1, 2] = -np.inf, 1.5
+    open_pair(window, tmp_path, actual, golden)
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda parent, title, name, kind: (name, kind))
+    for name in ("report", "csv", "png"):
+        window.commands.actions[f"data.{name}"].trigger()
+    settle(window)
+    _headings, first, second = csv.reader((tmp_path / "mismatches.csv").read_text("utf-8-sig").splitlines())
+    assert (first[:4], second[2]) == (["[1, 2]", "3", "5", "1.5"], "(-inf)")
+    assert "4 of 64" in (tmp_path / "report.html").read_text("utf-8")
+    assert (tmp_path / "heatmap.png").read_bytes().startswith(b"\x89PNG")
