@@ -52,6 +52,11 @@ class Criterion:
     def is_exact(self) -> bool:
         return type(self) is Criterion and self.rtol == self.atol == 0
 
+    @property
+    def harmless(self) -> float:
+        """A relative error up to which no element fails or is off."""
+        return self.rtol
+
     def describe(self, atol: float) -> str:
         return _("exact") if self.is_exact else f"rtol {self.rtol:.3g}, atol {atol:.3g}"
 
@@ -80,6 +85,10 @@ class Criterion:
 
 class Default(Criterion):
     """With no tolerance given. It also catches a small error that most elements share."""
+
+    @property
+    def harmless(self) -> float:
+        return min(self.rtol, STANDARDS[self.dtype.name].threshold)
 
     def off(self, sides: Sides) -> Array:
         limit = sides.size * STANDARDS[self.dtype.name].threshold

@@ -8,7 +8,7 @@ import numpy as np
 
 from ascend_gui.diff.comparison import BLOCK, Comparison
 from ascend_gui.diff.plane import Plane
-from ascend_gui.diff.sides import in_steps
+from ascend_gui.diff.sides import in_steps, keep
 from ascend_gui.tensors.dtypes import BOOL, Array
 from ascend_gui.tensors.gather import RUN, filler, read_runs, read_values
 from ascend_gui.tensors.tensor import Tensor
@@ -54,7 +54,7 @@ class Errors:
         error, size = judged.sides.error, judged.sides.size
         with np.errstate(all="ignore"):
             if self.measure == "relative":
-                error = np.divide(error, size, out=np.zeros_like(error), where=size > 0)
+                error = keep(judged.sides.relative, size > 0)
             elif self.measure == "ulp":
                 error = in_steps(error, size, self.tensor.dtype)
         marks = _marks(self.tensor, runs, None if is_finite else judged.actual)

@@ -12,7 +12,7 @@ from ascend_gui.diff.criteria import Criterion, Default, Msopst, criterion_for
 from ascend_gui.diff.local_scale import LocalScale
 from ascend_gui.diff.lost_lines import Lines
 from ascend_gui.diff.rules import Rule
-from ascend_gui.diff.sides import Sides, prepare
+from ascend_gui.diff.sides import Sides, count, prepare
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
@@ -22,6 +22,7 @@ from ascend_gui.tensors.shapes import Shape, format_shape
 from ascend_gui.tensors.tensor import Tensor
 
 SINGLE, DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
+FINEST_RATIO = 1e-3  # the metrics count the relative errors from here on
 _DOUBT = 2.0**-18  # of an error: nearer to its limit than this, float32 may decide wrongly
 
 
@@ -42,9 +43,12 @@ class Judged:
     golden: Array
     sides: Sides
     fails: Array
-    off: Array | None = None
+    atol: float  # the largest used
+    notable: Sides | None = None  # the elements whose errors were looked at
+    off: int = 0
+    only_off: int = 0  # and not failing
+    fatal: int = 0
     suspects: Array | None = None  # storage indices of zeros that pass, though the golden is not zero
-    atol: float = 0  # the largest used
     excess: float = 0  # the least atol that would pass all of these
 
     @property
@@ -114,33 +118,43 @@ class Pair:
             seen = [side.astype(SINGLE, copy=False) for side in seen]
         sides = prepare(seen[0], seen[1], precision, ignored, self.actual.blur + self.golden.blur)
         atol = self.local_scale.atol(runs, sides.size, sides.counted) if self.local_scale else criterion.atol or 0
-        judged = Judged(actual, golden, sides, np.zeros(actual.shape, bool), atol=float(np.max(atol)))
-        if sides.largest_error:
-            limit, bound = criterion.slack(sides), criterion.bound(atol)
-            judged.excess = float((sides.error - limit).max())
-            if not judged.excess + _DOUBT * sides.largest_error <= np.min(bound):
-                limit += bound
-                judged.fails = sides.error > limit
-                if precision is SINGLE and _in_doubt(limit, sides):
-                    return None
-            self._add_shared_faults(judged, runs)
+        judged = Judged(actual, golden, sides, np.zeros(actual.shape, bool), float(np.max(atol)))
+        if sides.largest_error and not self._judge_errors(judged, runs, atol):
+            return None
         if sides.broken is not None:
             judged.fails |= sides.broken
         if self.rule.name == "exact" and criterion.is_exact and self.actual.dtype is self.golden.dtype:
             judged.fails |= _opposite_zeros(sides)
         return judged
 
-    def _add_shared_faults(self, judged: Judged, runs: range | Array) -> None:
-        """Errors that fail only for what the rest of the tensor looks like."""
-        sides = judged.sides
-        judged.off = self.criterion.off(sides)
-        if self.strict and judged.off is not None:
-            judged.fails |= judged.off
-        if isinstance(self.criterion, Default) and (zeros := sides.actual == 0).any():
-            places = np.flatnonzero(zeros & (sides.error >= self.actual.dtype.smallest) & ~judged.fails)
-            judged.suspects = np.asarray(runs)[places // RUN] * RUN + places % RUN
+    def _judge_errors(self, judged: Judged, runs: range | Array, atol: Array | float) -> bool:
+        """False if the precision is too low to decide. In a healthy result, few errors are worth a look."""
+        criterion, sides, places = self.criterion, judged.sides, None
+        is_notable = sides.relative > min(criterion.harmless, FINEST_RATIO) * (1 - _DOUBT)
+        if not (notable := count(is_notable)):
+            return True
+        if notable < is_notable.size / 16:
+            places = np.flatnonzero(is_notable)
+            sides, atol = sides.at(places), atol.take(places // RUN) if isinstance(atol, np.ndarray) else atol
+        limit = criterion.slack(sides)
+        judged.notable, judged.excess = sides, float((sides.error - limit).max())
+        limit += criterion.bound(atol)
+        fails = sides.error > limit
+        if sides.error.dtype == SINGLE and _in_doubt(limit, sides):
+            return False
+        if isinstance(criterion, Default) and (zeros := (sides.actual == 0) & ~fails).any():
+            among = np.flatnonzero(zeros & (sides.error >= self.actual.dtype.smallest))
+            within = among if places is None else places[among]
+            judged.suspects = np.asarray(runs)[within // RUN] * RUN + within % RUN
             for lines in self.lost:
-                judged.fails.ravel()[places[lines.hold(judged.suspects)]] = True
+                fails.ravel()[among[lines.hold(judged.suspects)]] = True
+        if (off := criterion.off(sides)) is not None:
+            judged.off, judged.only_off = count(off), count(off > fails)
+            fails = fails | off if self.strict else fails
+        if (fatal := criterion.fatal(sides)) is not None:
+            judged.fatal = count(fatal & fails)
+        judged.fails.ravel()[slice(None) if places is None else places] = fails.ravel()
+        return True
 
 
 def _in_doubt(limit: Array, sides: Sides) -> bool:

@@ -28,6 +28,7 @@ class Sides:
     golden: Array
     size: Array  # |golden|
     error: Array
+    relative: Array  # infinite, or NaN if there is no error, where the golden is zero
     largest_error: float
     has_zero: bool  # in `size`
     counted: Array | None  # where 0 < size < MASK_VALUE; None if that is everywhere
@@ -35,11 +36,19 @@ class Sides:
     specials: Specials = field(default_factory=Specials)
     skipped: int = 0  # places that are not finite
 
+    def at(self, places: Array) -> "Sides":
+        """Only the elements at these flat places."""
+        a, g, size, error, relative = (
+            array.take(places) for array in (self.actual, self.golden, self.size, self.error, self.relative)
+        )
+        counted = None if self.counted is None else self.counted.take(places)
+        return Sides(a, g, size, error, relative, self.largest_error, self.has_zero, counted)
+
 
 def prepare(actual: Array, golden: Array, precision: np.dtype[Any], ignored: Array | None, blur: float) -> Sides:
     """`precision` is the float type to compute in."""
     if ignored is not None:
-        actual, golden = _keep(actual, ~ignored), _keep(golden, ~ignored)
+        actual, golden = keep(actual, ~ignored), keep(golden, ~ignored)
     wide = np.dtype(np.complex128) if "c" in actual.dtype.kind + golden.dtype.kind else precision
     a, g = actual.astype(wide, copy=False), golden.astype(wide, copy=False)
     error = _magnitude(a - g)
@@ -59,7 +68,7 @@ def prepare(actual: Array, golden: Array, precision: np.dtype[Any], ignored: Arr
         error *= error > blur
         largest = float(error.max())
     counted = None if least > 0 and most < MASK_VALUE else (size > 0) & (size < MASK_VALUE)
-    return Sides(a, g, size, error, largest, least == 0, counted)
+    return Sides(a, g, size, error, error / size if largest else error, largest, least == 0, counted)
 
 
 def count(flags: Array | None) -> int:
@@ -74,12 +83,15 @@ def in_steps(error: Array, size: Array, dtype: DType) -> Array:
         values = _magnitudes(dtype)
         below = np.clip(np.searchsorted(values, size, "right") - 1, 0, values.size - 2)
         return np.divide(error, np.diff(values)[below])
-    exponents = size.view(f"i{size.itemsize}") & size.dtype.type(np.inf).view(f"i{size.itemsize}")
-    power: Array = exponents.view(size.dtype)
-    np.maximum(power, dtype.smallest * 2**dtype.mantissa_bits, out=power)
-    np.divide(error, power, out=power)
-    power *= 2.0**dtype.mantissa_bits
-    return power
+    codes, per_unit = f"i{size.itemsize}", 2.0**dtype.mantissa_bits
+    exponent_mask, least_normal = np.array([np.inf, dtype.smallest * per_unit], size.dtype).view(codes)
+    exponents = size.view(codes) & exponent_mask
+    if exponents.min() < least_normal:
+        np.maximum(exponents, least_normal, out=exponents)
+    steps: Array = exponents.view(size.dtype)
+    np.divide(error, steps, out=steps)
+    steps *= per_unit
+    return steps
 
 
 @cache
@@ -93,7 +105,7 @@ def _magnitude(difference: Array) -> Array:
     return magnitude
 
 
-def _keep(values: Array, wanted: Array) -> Array:
+def keep(values: Array, wanted: Array) -> Array:
     """Zero elsewhere. Multiplying the bits is several times faster than `where`, and clears a NaN too."""
     if values.itemsize > 8:
         return np.where(wanted, values, 0)

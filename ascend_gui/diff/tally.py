@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.pair import SINGLE, Judged, Pair
-from ascend_gui.diff.sides import Sides, Specials, count, in_steps
+from ascend_gui.diff.pair import FINEST_RATIO, SINGLE, Judged, Pair
+from ascend_gui.diff.sides import Sides, Specials, count, in_steps, keep
 from ascend_gui.tensors.dtypes import Array
 
 _SAFE_SUMS = 1e-25, 1e30  # of squares, in float32
@@ -27,6 +27,7 @@ class Tally:
     failures: int
     strict_failures: int  # had there been an objection
     off: int
+    fatal: int
     counted: int
     skipped: int
     nonzero: int
@@ -36,7 +37,6 @@ class Tally:
     excess: float
     max_abs: float
     norms: Norms
-    fatal: int = 0
     score: float = 0
     max_rel: float = 0
     relative: float = 0
@@ -54,12 +54,13 @@ def tally(pair: Pair, runs: range) -> Tally:
 
 
 def _tally(pair: Pair, judged: Judged) -> Tally:
-    sides, failures, off = judged.sides, count(judged.fails), count(judged.off)
+    sides, failures = judged.sides, count(judged.fails)
     nonzero = sides.size > 0 if sides.has_zero else None
     result = Tally(
         failures=failures,
-        strict_failures=count(judged.fails | judged.off) if failures and judged.off is not None else failures + off,
-        off=off,
+        strict_failures=failures + judged.only_off,
+        off=judged.off,
+        fatal=judged.fatal,
         counted=sides.size.size if sides.counted is None else count(sides.counted),
         skipped=sides.skipped,
         nonzero=sides.size.size if nonzero is None else count(nonzero),
@@ -72,17 +73,12 @@ def _tally(pair: Pair, judged: Judged) -> Tally:
     )
     if not sides.largest_error:
         return result
-    if failures and (fatal := pair.criterion.fatal(sides)) is not None:
-        result.fatal = count(fatal & judged.fails)
     result.score = pair.criterion.score(sides)
     result.max_ulp = float(in_steps(sides.error, sides.size, pair.actual.dtype).max())
-    relative = sides.error / sides.size
-    result.max_rel = float(np.fmax.reduce(relative, axis=None) if sides.has_zero else relative.max())
-    if result.max_rel >= 1e-3:
-        result.beyond_1e3, result.beyond_5e3 = count(relative >= 1e-3), count(relative >= 5e-3)
-    if nonzero is not None:  # no relative error exists where the golden is zero
-        relative.view(f"u{relative.itemsize}").__imul__(nonzero)
-        result.max_rel = float(relative.max())
+    if notable := judged.notable:
+        result.beyond_1e3, result.beyond_5e3 = (count(notable.relative >= n * FINEST_RATIO) for n in (1, 5))
+    relative = sides.relative if nonzero is None else keep(sides.relative, nonzero)
+    result.max_rel = float(relative.max())
     result.relative = float(np.einsum("ij->i", relative).sum(dtype=float))
     return result
 
