@@ -1,5 +1,6 @@
 """Reading and writing users' files without putting them at risk."""
 
+import itertools
 import os
 import shutil
 import stat
@@ -38,6 +39,12 @@ def stamp_if_any(path: Path) -> Stamp | None:
 def exists(path: Path) -> bool:
     """Unlike `Path.exists`, it also answers for a name that is too long or a folder that is closed to us."""
     return os.path.exists(path)  # noqa: PTH110
+
+
+def numbered(path: Path) -> Iterator[Path]:
+    """x.bin, x_2.bin, x_3.bin and so on."""
+    yield path
+    yield from (path.with_stem(f"{path.stem}_{number}") for number in itertools.count(2))
 
 
 @contextmanager

@@ -93,3 +93,7 @@ class Document:
         """Line and column, both from 1."""
         line = bisect.bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
+
+    def offset(self, line: int, column: int) -> int:
+        """The inverse of `position`."""
+        return self._line_starts[min(line, len(self._line_starts)) - 1] + column - 1

@@ -7,9 +7,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from ascend_gui.config.document import Document, Edit
+from ascend_gui.config.edits import difference
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.emulator.chips import Chip
+from ascend_gui.i18n import _
 from ascend_gui.window.runner import Runner
 from ascend_gui.workflows.check import Checked, check
 from ascend_gui.workflows.results import Result
@@ -18,6 +20,7 @@ from ascend_gui.workflows.results import Result
 class Session(QObject):
     opened = Signal()  # another config, or none; `changed` follows
     changed = Signal()  # `checked` is new
+    saved = Signal()
     selected = Signal()
     ran = Signal()  # `result` or `run_failure` is new
     judged = Signal()  # `verdicts` is new
@@ -32,6 +35,7 @@ class Session(QObject):
         self.work_dir = work_dir
         self.chip: Chip | None = None
         self.checked: Checked | None = None
+        self.untitled = False  # it lies in a scratch folder until the user names a place
         self.selection: JsonPath = ()
         self.result: Result | None = None
         self.run_failure = ""
@@ -45,24 +49,29 @@ class Session(QObject):
     def has_config(self) -> bool:
         return self.checked is not None
 
-    def open(self, document: Document | None) -> None:
+    def open(self, document: Document | None, *, untitled: bool = False) -> None:
         self.history.clear()
+        self.untitled = untitled
         self.selection, self.result, self.run_failure, self.verdicts = (), None, "", {}
         self.checked = check(document, self.chip, self.work_dir) if document else None
         self.opened.emit()
         self.changed.emit()
 
-    def edit(self, edit: Edit, title: str) -> None:
-        """One undo step, unless it changes nothing."""
+    def edit(self, edit: Edit, title: str, *, typed: bool = False) -> None:
+        """One undo step, unless it changes nothing. A run of `typed` edits on a line is one step."""
         if self.document.inverse(edit) != edit:
-            self.history.push(_Step(self, edit, title))
+            self.history.push(_Step(self, edit, title, typed))
 
-    def save(self, path: Path) -> None:
-        document = replace(self.document, path=path.absolute())
-        document.save()
+    def save(self, path: Path, edit: Edit) -> None:
+        """The edit is what the move to `path` calls for. It is made only once the save has worked."""
+        moved = replace(self.document, path=path.absolute())
+        moved.apply(edit).save()
+        self.untitled = False
+        if moved.path != self.document.path:
+            self.recheck(moved)
+        self.edit(edit, _("Adjust paths"))
         self.history.setClean()
-        if document.path != self.document.path:
-            self.recheck(document)
+        self.saved.emit()
 
     def recheck(self, document: Document | None = None) -> None:
         """Call it too when files, or the chip, have changed."""
@@ -85,9 +94,23 @@ class Session(QObject):
 
 
 class _Step(QUndoCommand):
-    def __init__(self, session: Session, edit: Edit, title: str) -> None:
+    def __init__(self, session: Session, edit: Edit, title: str, typed: bool) -> None:
         super().__init__(title)
         self.session, self.forward, self.back = session, edit, session.document.inverse(edit)
+        self.joins = typed and "\n" not in edit.text
+
+    def id(self) -> int:
+        return 1 if self.joins else -1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        assert isinstance(other, _Step)
+        if other.forward.start > self.back.end + 1 or other.forward.end < self.back.start - 1:
+            return False
+        after = self.session.document
+        before = after.apply(other.back).apply(self.back)
+        self.forward = difference(before.text, after.text)
+        self.back = before.inverse(self.forward)
+        return True
 
     def redo(self) -> None:
         self.session.recheck(self.session.document.apply(self.forward))

@@ -1,6 +1,7 @@
 """Small parts that all panes are built from. Qt guesses at markup in text, so these say which it is."""
 
 import html
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -62,10 +63,27 @@ def captioned(caption: str, widget: QWidget) -> QWidget:
 
 def ask(parent: QWidget, question: str, buttons: QMessageBox.StandardButton) -> QMessageBox.StandardButton:
     box = QMessageBox(QMessageBox.Icon.Question, "Ascend GUI", question, buttons, parent)
+    if buttons & QMessageBox.StandardButton.Yes:
+        box.setDefaultButton(QMessageBox.StandardButton.Cancel)  # a stray Enter must not run or replace anything
     box.setTextFormat(Qt.TextFormat.PlainText)
     answer = QMessageBox.StandardButton(box.exec())
     box.deleteLater()
     return answer
+
+
+def confirm(parent: QWidget, question: str) -> bool:
+    button = QMessageBox.StandardButton
+    return ask(parent, question, button.Yes | button.Cancel) == button.Yes
+
+
+def column(*widgets: QWidget, margin: int = 0, spacing: int = 4) -> QWidget:
+    holder = QWidget()
+    layout = QVBoxLayout(holder)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return holder
 
 
 class Card(QFrame):
@@ -88,20 +106,29 @@ class TabCard(Card):
 
 
 class Banner(QFrame):
-    """Why a command could not be done. It blocks nothing."""
+    """Why a command could not be done, or with `calm` some news. It blocks nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, calm: bool = False) -> None:
         super().__init__()
-        self.setObjectName("banner")
+        self.setObjectName("card" if calm else "banner")
         self.message = label(wrap=True)
-        dismiss = QToolButton()
-        dismiss.setText(_("Dismiss"))
-        dismiss.clicked.connect(self.hide)
-        layout = QHBoxLayout(self)
-        layout.addWidget(self.message, 1)
-        layout.addWidget(dismiss)
+        self.buttons: list[QToolButton] = []
+        self._line = QHBoxLayout(self)
+        self._line.addWidget(self.message, 1)
         self.hide()
 
-    def announce(self, message: str) -> None:
+    def announce(self, message: str, answers: Mapping[str, Callable[[], object]] | None = None) -> None:
+        for button in self.buttons:
+            button.hide()
+            button.deleteLater()
+        self.buttons = [self._button(*answer) for answer in {**(answers or {}), _("Dismiss"): self.hide}.items()]
         self.message.setText(message)
         self.show()
+
+    def _button(self, title: str, answer: Callable[[], object]) -> QToolButton:
+        button = QToolButton()
+        button.setText(title)
+        button.clicked.connect(self.hide)
+        button.clicked.connect(lambda: answer())
+        self._line.addWidget(button)
+        return button

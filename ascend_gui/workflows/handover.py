@@ -1,7 +1,6 @@
 """Taking a config elsewhere: to another folder, or to ascendebug."""
 
 import filecmp
-import itertools
 import shlex
 import shutil
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ from ascend_gui.config.edits import set_values
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.config.workspace import Workspace
 from ascend_gui.emulator.chips import Chip
-from ascend_gui.files import exists, replacing
+from ascend_gui.files import exists, numbered, replacing, stamp_if_any
 from ascend_gui.workflows.check import Checked
 
 
@@ -26,7 +25,7 @@ def keep_files_found(checked: Checked, folder: Path, *, copy: bool) -> Edit:
     moved = replace(old, folder=folder)
     values: dict[JsonPath, object] = {}
     for (path, before), (_path, after) in zip(_files(checked, old), _files(checked, moved), strict=True):
-        if not before.is_file():
+        if not stamp_if_any(before):
             continue
         if copy and before.is_relative_to(old.folder):
             if (kept := _copied(before, folder)) != after:
@@ -50,8 +49,7 @@ def _files(checked: Checked, workspace: Workspace) -> Iterator[tuple[JsonPath, P
 
 
 def _copied(file: Path, folder: Path) -> Path:
-    names = itertools.chain([file.name], (f"{file.stem}_{number}{file.suffix}" for number in itertools.count(2)))
-    copies = (folder / name for name in names)
+    copies = numbered(folder / file.name)
     copy = next(each for each in copies if not exists(each) or filecmp.cmp(file, each, shallow=False))
     if not exists(copy):
         with file.open("rb") as source, replacing(copy) as stream:

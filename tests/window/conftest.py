@@ -10,20 +10,31 @@ from ascend_gui.window.theme import apply_theme
 
 
 @pytest.fixture
-def window(qapp, qtbot):
-    threads = set(threading.enumerate())
+def start_window(qapp, qtbot):
+    threads, windows = set(threading.enumerate()), []
     gc.disable()  # as in the program: a worker must not collect widgets
-    apply_theme(qapp)
-    window = MainWindow()
-    window.show()
-    with qtbot.waitActive(window):
-        window.activateWindow()
-    yield window
-    settle(window)
-    window.session.history.setClean()
-    assert window.close()
-    window.deleteLater()
+    if not qapp.styleSheet():
+        apply_theme(qapp)
+
+    def start():
+        windows.append(window := MainWindow())
+        window.show()
+        with qtbot.waitActive(window):
+            window.activateWindow()
+        return window
+
+    yield start
+    for window in windows:
+        settle(window)
+        window.session.history.setClean()
+        assert window.close()
+        window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     gc.enable()
     assert set(threading.enumerate()) <= threads
+
+
+@pytest.fixture
+def window(start_window):
+    return start_window()

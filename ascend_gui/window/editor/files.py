@@ -1,77 +1,201 @@
-"""Opening and saving."""
+"""Starting, opening and saving configs."""
 
-from collections.abc import Callable
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from ascend_gui.config.document import Document
-from ascend_gui.errors import EXPECTED, explain
+from ascend_gui.config.importers import Template, is_template, read_templates
+from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import _
-from ascend_gui.window.commands import Command
+from ascend_gui.jobs import finish
+from ascend_gui.operators import all_operators
+from ascend_gui.tensors.generating import Recipe
+from ascend_gui.window.commands import Command, Submenu
+from ascend_gui.window.editor.chooser import choose
+from ascend_gui.window.editor.disk_watch import DiskWatch
 from ascend_gui.window.session import Session
-from ascend_gui.window.widgets import ask
+from ascend_gui.window.settings import Settings
+from ascend_gui.window.widgets import ask, confirm
+from ascend_gui.workflows.check import check
+from ascend_gui.workflows.generate import generate_missing
+from ascend_gui.workflows.handover import ascendebug_command, keep_files_found
+from ascend_gui.workflows.new_config import config_in, new_config, refuse_source
+from ascend_gui.workflows.samples import copy_samples
 
 Button = QMessageBox.StandardButton
+_TENSOR_SUFFIXES = (".bin", ".npy", ".txt", ".log")
+_MAX_RECENT = 10
 
 
 class Files(QObject):
-    def __init__(self, window: QWidget, session: Session, open_data: Callable[[list[Path]], None]) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        session: Session,
+        open_data: Callable[[list[Path]], None],
+        settings: Settings,
+        disk_watch: DiskWatch,
+    ) -> None:
         super().__init__(window)
         self.window, self.session, self.open_data = window, session, open_data
+        self.settings, self.disk_watch = settings, disk_watch
+        self.source: Path | None = None  # the template that the open config was made from
+        self._scratch: list[Path] = []
+        session.opened.connect(self._forget_source)
+        session.opened.connect(self._note_config)
+        session.saved.connect(self._note_config)
 
-    def commands(self) -> list[Command]:
+    def commands(self) -> list[Command | Submenu]:
+        has_config = self.session.has_config
         return [
+            Command("file.new", _("New…"), self.new, ("Ctrl+N",)),
             Command("file.open", _("Open…"), self.choose, ("Ctrl+O",)),
-            Command("file.save", _("Save"), self.save, ("Ctrl+S",), self.session.has_config),
-            Command("file.save_as", _("Save as…"), self.save_as, ("Ctrl+Shift+S",), self.session.has_config),
+            Submenu("file.recent", _("Open recent"), self._recent_commands),
+            Command("file.save", _("Save"), self.save, ("Ctrl+S",), has_config, starts_group=True),
+            Command("file.save_as", _("Save as…"), self.save_as, ("Ctrl+Shift+S",), has_config),
+            Command("file.copy_command", _("Copy ascendebug command"), self.copy_command, (), has_config, True),
         ]
 
+    def new(self) -> None:
+        """It comes with random inputs, so that there is something to see at once."""
+        operators = sorted(all_operators(), key=lambda operator: operator.name.casefold())
+        rows = [(operator.name, _(operator.summary)) for operator in operators]
+        chosen = choose(self.window, _("New config"), [(_("Blank"), _("For an operator of your own.")), *rows])
+        if chosen is not None and self.may_discard():
+            with self._reporting():
+                document = new_config(operators[chosen - 1] if chosen else None, self._scratch_folder())
+                finish(generate_missing(check(document), Recipe()))
+                self.session.open(document, untitled=True)
+
+    def start_new(self, document: Document) -> None:
+        """Opens a config that is not on disk yet. Of its path only the name counts."""
+        if self.may_discard():
+            self.session.open(replace(document, path=self._scratch_folder() / document.path.name), untitled=True)
+
+    def open_sample(self, name: str) -> None:
+        if self.may_discard():
+            self.session.open(Document.load(*copy_samples([name], self._scratch_folder())), untitled=True)
+
     def choose(self) -> None:
-        names, _filter = QFileDialog.getOpenFileNames(
-            self.window, _("Open"), "", _("Configs and tensors (*.json *.bin *.npy);;All files (*)")
-        )
+        kinds = _("Configs, op-info and tensors (*.json *.ini *.bin *.npy *.txt *.log);;All files (*)")
+        names, _filter = QFileDialog.getOpenFileNames(self.window, _("Open"), str(self._usual_folder()), kinds)
         if names:
             self.open([Path(name) for name in names])
 
     def open(self, paths: list[Path]) -> None:
-        """A config, or one or two tensor files."""
-        try:
-            if len(paths) > 1 or paths[0].suffix in (".bin", ".npy"):
+        """A config, an op-info template, or one or two tensor files."""
+        with self._reporting():
+            if len(paths) > 2 or (len(paths) == 2 and any(path.suffix.lower() in (".json", ".ini") for path in paths)):
+                raise UserError(_("Give one config, or one or two tensor files."))
+            if len(paths) == 2 or paths[0].suffix.lower() in _TENSOR_SUFFIXES:
                 self.open_data(paths)
+            elif is_template(document := Document.load(paths[0])):
+                self.open_template(document.path, read_templates(document))
             elif self.may_discard():
-                self.session.open(Document.load(paths[0]))
-        except EXPECTED as error:
-            self.session.failed.emit(explain(error))
+                self.session.open(Document.load(paths[0]))  # the answer may have been to save this very file
 
-    def start_new(self, document: Document) -> None:
-        """Opens a config that is not on disk yet."""
-        if self.may_discard():
-            self.session.open(document)
+    def open_template(self, source: Path, templates: Sequence[Template]) -> None:
+        rows = [(template.op_type, template.summary) for template in templates]
+        chosen = choose(self.window, _("Choose from {file}").format(file=source.name), rows) if rows[1:] else 0
+        if chosen is not None and self.may_discard():
+            self.session.open(config_in(self._scratch_folder(), templates[chosen].config), untitled=True)
+            self.source = source
+            self._note_recent(source)
+            made = _("Made a new config from {file}.").format(file=source.name)
+            self.session.said.emit(" ".join([made, *templates[chosen].notes]))
 
-    def save(self, path: Path | None = None) -> bool:
-        if editing := self.window.focusWidget():
-            editing.clearFocus()  # commits a field that is still being typed in
-        try:
-            self.session.save(path or self.session.document.path)
-        except EXPECTED as error:
-            self.session.failed.emit(explain(error))
-            return False
-        self.session.said.emit(_("Saved {file}").format(file=self.session.document.path))
-        return True
+    def save(self) -> bool:
+        if self.session.untitled:
+            return self.save_as()
+        path = self.session.document.path
+        question = _("{file} has changed on disk. Replace it with your version?").format(file=path)
+        return (not self.disk_watch.differs() or confirm(self.window, question)) and self._write(path)
 
     def save_as(self) -> bool:
-        name, _filter = QFileDialog.getSaveFileName(
-            self.window, _("Save as"), str(self.session.document.path), "JSON (*.json)"
-        )
-        return bool(name) and self.save(Path(name))
+        suggested = self._usual_folder() / self.session.document.path.name
+        name, _filter = QFileDialog.getSaveFileName(self.window, _("Save as"), str(suggested), "JSON (*.json)")
+        return bool(name) and self._write(Path(name).absolute())
 
     def may_discard(self) -> bool:
+        self._finish_typing()
         if self.session.history.isClean():
             return True
         question = _("Save the changes to {file}?").format(file=self.session.document.path.name)
         answer = ask(self.window, question, Button.Save | Button.Discard | Button.Cancel)
-        if answer == Button.Discard:
-            self.session.history.setClean()
         return answer == Button.Discard or (answer == Button.Save and self.save())
+
+    def copy_command(self) -> None:
+        session = self.session
+        is_on_disk = session.history.isClean() and not session.untitled
+        if is_on_disk or (confirm(self.window, _("ascendebug reads the file. Save it first?")) and self.save()):
+            assert session.checked
+            command = ascendebug_command(session.checked, session.chip)
+            QGuiApplication.clipboard().setText(command)
+            session.said.emit(_("Copied: {command}").format(command=command))
+
+    def shut_down(self) -> None:
+        while self._scratch:
+            shutil.rmtree(self._scratch.pop(), ignore_errors=True)
+
+    def _write(self, path: Path) -> bool:
+        session = self.session
+        self._finish_typing()
+        with self._reporting():
+            assert session.checked
+            refuse_source(self.source, path)
+            session.save(path, keep_files_found(session.checked, path.parent, copy=session.untitled))
+            session.said.emit(_("Saved {file}").format(file=path))
+            return True
+        return False
+
+    def _finish_typing(self) -> None:
+        """A field is committed as it loses the focus."""
+        if typing := self.window.focusWidget():
+            typing.clearFocus()
+            if typing.isVisible():
+                typing.setFocus()
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except EXPECTED as error:
+            self.session.failed.emit(explain(error))
+
+    def _scratch_folder(self) -> Path:
+        """It outlives a crash, so that a recovered config still has its data."""
+        self._scratch.append(Path(tempfile.mkdtemp(prefix="ascend-gui-")))
+        return self._scratch[-1]
+
+    def _usual_folder(self) -> Path:
+        if self.session.checked and not self.session.untitled:
+            return self.session.document.path.parent
+        return self.source.parent if self.source else Path.cwd()
+
+    def _forget_source(self) -> None:
+        self.source = None
+
+    def _note_config(self) -> None:
+        if self.session.checked and not self.session.untitled:
+            self._note_recent(self.session.document.path)
+
+    def _note_recent(self, path: Path) -> None:
+        names = dict.fromkeys([str(path), *self.settings.get_list("recent", str)])
+        self.settings.update(recent=list(names)[:_MAX_RECENT])
+
+    def _recent_commands(self) -> list[Command]:
+        names = self.settings.get_list("recent", str)
+        forget = partial(self.settings.update, recent=[])
+        return [
+            *(Command("file.recent", name, partial(self.open, [Path(name)])) for name in names),
+            Command("file.forget", _("Clear this list"), forget, enabled=lambda: bool(names), starts_group=True),
+        ]

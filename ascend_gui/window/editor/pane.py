@@ -1,51 +1,171 @@
-"""The left column: the config above, its problems below."""
+"""The left column: the config above, as a tree or as text, and its problems below."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSplitter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QSplitter, QToolButton
+
+from ascend_gui.config.edits import make_strict
+from ascend_gui.config.file_checks import make_absolute, repoint
+from ascend_gui.config.problems import Fix, Problem
+from ascend_gui.config.syntax import JsonFault
 from ascend_gui.i18n import _
-from ascend_gui.window.commands import Command
+from ascend_gui.window.commands import Command, fill_menu
+from ascend_gui.window.editor.entry_actions import EntryActions
+from ascend_gui.window.editor.json_pane import JsonPane
+from ascend_gui.window.editor.problem_list import ProblemList
 from ascend_gui.window.editor.tree import ConfigTree
 from ascend_gui.window.session import Session
-from ascend_gui.window.theme import colours
-from ascend_gui.window.widgets import TabCard
+from ascend_gui.window.widgets import TabCard, column, row
 
 
 class EditorPane(QSplitter):
-    def __init__(self, session: Session) -> None:
+    states_changed = Signal()  # other commands may be enabled now
+
+    def __init__(self, session: Session, generate: Callable[[], object]) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
-        self.session = session
-        self.tree = ConfigTree(session)
-        self.problems = QListWidget()
-        self.problems.setWordWrap(True)
-        self.problems.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.problems.itemClicked.connect(self._go_to_problem)
+        self.session, self.generate = session, generate
+        self.tree, self.text, self.problems = ConfigTree(session), JsonPane(session), ProblemList(session)
+        self.entries = EntryActions(session, self.tree)
+        self.menu = QMenu(self)
+        self.filter = QLineEdit(placeholderText=_("Filter"), clearButtonEnabled=True)
+        self.filter.setAcceptDrops(False)
+        self.add_button = QToolButton()
+        self.add_button.setText("+ " + _("Add"))
+        self.tree_page = column(row(self.filter, self.add_button), self.tree, self.entries.offer, margin=4)
+        self.views = TabCard({_("Config"): self.tree_page, "JSON": self.text})
         self.problems_card = TabCard({_("Problems"): self.problems})
-        self.addWidget(TabCard({_("Config"): self.tree}))
+        self.addWidget(self.views)
         self.addWidget(self.problems_card)
         self.setStretchFactor(0, 1)
-        self.setSizes([560, 160])
-        session.changed.connect(self._list_problems)
+        self.setSizes([540, 180])
+        self._visited: Problem | None = None
+        self._is_fresh = False  # a config was opened, and its rows and text are yet to come
+        self.tree.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.tree.customContextMenuRequested.connect(self._pop_up_on_rows)
+        self.add_button.clicked.connect(self._pop_up_adding)
+        self.filter.textChanged.connect(self.tree.narrow)
+        self.filter.returnPressed.connect(self.tree.setFocus)
+        self.tree.selectionModel().selectionChanged.connect(self.states_changed)
+        self.tree.selectionModel().currentChanged.connect(self.states_changed)
+        self.entries.offered.connect(self.states_changed)
+        self.problems.visited.connect(self.visit)
+        self.problems.fixed.connect(self.apply_fix, Qt.ConnectionType.QueuedConnection)  # it rewrites the list
+        session.opened.connect(self._start)
+        session.changed.connect(self._refresh)
 
     def commands(self) -> list[Command]:
-        history = self.session.history
+        history, has_config = self.session.history, self.session.has_config
+        adding = [replace(each, run=partial(self._in_tree, each.run)) for each in self.entries.adding_commands()]
         return [
             Command("edit.undo", _("Undo"), history.undo, ("Ctrl+Z",), history.canUndo),
             Command("edit.redo", _("Redo"), history.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), history.canRedo),
+            *adding,
+            *self.entries.commands(),
+            Command("edit.next_problem", _("Next problem"), self.visit_next, ("F8",), self._has_problems, True),
+            Command("edit.fix", _("Fix the problem…"), self.offer_fixes, ("Ctrl+.",), lambda: bool(self._fixes())),
+            Command("edit.absolute", _("Make all paths absolute"), self._make_absolute, (), self._is_parsed),
+            Command("edit.repoint", _("Point all paths at another folder…"), self._repoint, (), self._is_parsed),
+            Command("edit.strict", _("Make the JSON strict"), self._make_strict, (), self._is_parsed),
+            Command("view.text", _("Switch between tree and JSON"), self.switch, ("Ctrl+J",), has_config),
+            Command("view.filter", _("Filter the config"), self._focus_filter, ("Ctrl+F",), has_config),
         ]
 
-    def _list_problems(self) -> None:
+    def switch(self) -> None:
+        self._show_text(not self.text.isVisible())
+
+    def visit(self, problem: Problem) -> None:
+        """In the tree where that is in front and has a row for it."""
+        self._visited = problem
+        self.filter.clear()
+        self._show_text(
+            self.text.isVisible() or problem.offset is not None or not self.tree.index_of(problem.path).isValid()
+        )
+        self.session.select(problem.path)
+        self.tree.go_to(problem.path)
+        self.text.go_to(problem.start(self.session.document))
+        self.session.said.emit(problem.message)
+
+    def visit_next(self) -> None:
+        listed = self.problems.listed
+        last = next((number for number, problem in enumerate(listed) if problem is self._visited), -1)
+        self.visit(listed[(last + 1) % len(listed)])
+
+    def offer_fixes(self) -> None:
+        commands = [Command("edit.fix", fix.title, partial(self.apply_fix, fix)) for fix in self._fixes()]
+        fill_menu(self.menu, commands)
+        self.menu.popup(self.problems.mapToGlobal(QPoint(8, 0)))
+        self.menu.setActiveAction(self.menu.actions()[0])
+
+    def apply_fix(self, fix: Fix) -> None:
+        if callable(fix.change):
+            self.session.edit(fix.change(self.session.document), fix.title)
+        else:
+            {"generate": self.generate, "repoint": self._repoint}[fix.change]()
+
+    def _fixes(self) -> tuple[Fix, ...]:
+        """Of the problem that was visited last, or else of the selection's, or else of the first that has any."""
+        selection = self.session.selection
+        fixable = [problem for problem in self.problems.listed if problem.fixes]
+        fixable.sort(key=lambda each: (each is not self._visited, each.path[: len(selection)] != selection))
+        return fixable[0].fixes if fixable else ()
+
+    def _make_absolute(self) -> None:
+        assert self.session.checked
+        self.apply_fix(
+            Fix(_("Make all paths absolute"), partial(make_absolute, workspace=self.session.checked.workspace))
+        )
+
+    def _make_strict(self) -> None:
+        self.apply_fix(Fix(_("Make the JSON strict"), make_strict))
+
+    def _repoint(self) -> None:
+        session = self.session
+        name = QFileDialog.getExistingDirectory(self, _("Folder with the data"), str(session.document.path.parent))
+        if name and session.checked:
+            session.edit(repoint(session.document, session.checked.workspace, Path(name)), _("Change paths"))
+
+    def _has_problems(self) -> bool:
+        return bool(self.problems.listed)
+
+    def _is_parsed(self) -> bool:
+        return self.session.has_config() and not isinstance(self.session.document.parsed, JsonFault)
+
+    def _show_text(self, wanted: bool) -> None:
+        self.views.tabs.setCurrentWidget(self.text if wanted else self.tree_page)
+        (self.text if wanted else self.tree).setFocus()
+
+    def _in_tree(self, run: Callable[[], object]) -> None:
+        self.filter.clear()
+        self._show_text(False)
+        run()
+
+    def _focus_filter(self) -> None:
+        self._show_text(False)
+        self.filter.setFocus()
+        self.filter.selectAll()
+
+    def _pop_up_adding(self) -> None:
+        fill_menu(self.menu, self.entries.adding_commands())
+        self.menu.popup(self.add_button.mapToGlobal(self.add_button.rect().bottomLeft()))
+
+    def _pop_up_on_rows(self, point: QPoint) -> None:
+        commands = [command for command in self.entries.commands() if command.enabled()]
+        fill_menu(self.menu, [*commands, *self.entries.adding_commands()])
+        self.menu.popup(self.tree.viewport().mapToGlobal(point))
+
+    def _start(self) -> None:
+        self.filter.clear()
+        self._is_fresh = True
+
+    def _refresh(self) -> None:
         problems = self.session.checked.problems if self.session.checked else []
         self.problems_card.tabs.setTabText(0, _("Problems ({count})").format(count=len(problems)))
-        self.problems.clear()
-        for problem in problems:
-            line, _column = problem.position(self.session.document)
-            item = QListWidgetItem(
-                _("Line {line}: {message}").format(line=line, message=problem.message), self.problems
-            )
-            item.setForeground(QColor(colours().bad if problem.severity == "error" else colours().warning))
-
-    def _go_to_problem(self, item: QListWidgetItem) -> None:
-        assert self.session.checked
-        self.session.select(self.session.checked.problems[self.problems.row(item)].path)
+        if self._is_fresh and self.session.checked:
+            fault = self.session.document.parsed
+            self._show_text(not self.tree.rows)
+            self.text.go_to(fault.offset if isinstance(fault, JsonFault) else 0)
+        self._is_fresh = False

@@ -1,13 +1,15 @@
 """The config as rows of name, type, shape or value, and data."""
 
-import json
 from dataclasses import dataclass, field
-from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
-from ascend_gui.config.model import TensorSpec
+from ascend_gui.config.edits import written
+from ascend_gui.config.model import AttrSpec, TensorSpec
+from ascend_gui.config.problems import Problem
 from ascend_gui.config.syntax import JsonPath
-from ascend_gui.i18n import N_, _
+from ascend_gui.config.workspace import base_name
+from ascend_gui.i18n import N_, _, ngettext
+from ascend_gui.window.editor.fields import as_text, declared_attr, size_text
 from ascend_gui.window.session import Session
 
 _SECTIONS = {
@@ -16,14 +18,19 @@ _SECTIONS = {
     "params": N_("Parameters"),
     "attrs": N_("Attributes"),
 }
+_MAX_SHOWN = 200
+NAME, TYPE, VALUE, DATA = range(4)
 
 
-@dataclass
-class Cell:
+class Cell(NamedTuple):
     text: str = ""
     edits: JsonPath | None = None
     tone: str = "text"  # a colour of the theme
     tip: str = ""
+    bold: bool = False
+
+
+_EMPTY = Cell()
 
 
 @dataclass
@@ -31,32 +38,23 @@ class Row:
     path: JsonPath
     cells: list[Cell]
     children: list["Row"] = field(default_factory=list)
-    is_heading: bool = False
-
-
-def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    unfolded: bool = False  # at first
 
 
 def config_rows(session: Session) -> list[Row]:
     if not session.checked or not isinstance(top := session.document.root.value, dict):
         return []
-    config = session.checked.config
     builder = _Builder(session)
-    settings = builder.fields((), {key: value for key, value in top.items() if key not in _SECTIONS})
-    rows = [
-        Row(
-            ("op_type",),
-            [Cell(config.op_type, ("op_type",)), Cell(), Cell(), Cell()],
-            settings,
-            is_heading=True,
-        )
-    ]
-    for section, title in _SECTIONS.items():
-        if section in top:
-            members = [builder.tensor(spec) for spec in config.tensors if spec.path[0] == section]
-            members += [builder.attr(attr.path, attr.name) for attr in config.attrs if section == "attrs"]
-            rows.append(Row((section,), [Cell(_(title)), Cell(), Cell(), Cell()], members, is_heading=True))
+    settings = {"data_script": "", "gen_data": False} | {
+        key: value for key, value in top.items() if key not in _SECTIONS
+    }
+    title = builder.cell(("op_type",), settings.pop("op_type", ""))._replace(bold=True)
+    rows = [builder.row(("op_type",), [title], builder.fields((), settings))]
+    usual = ("params",) if "params" in top else ("inputs", "outputs", "attrs")
+    for section, heading in _SECTIONS.items():
+        if section in top or section in usual:
+            members = builder.entries((section,), top.get(section))
+            rows.append(builder.row((section,), [Cell(_(heading), bold=True)], members, unfolded=True))
     return rows
 
 
@@ -64,41 +62,99 @@ class _Builder:
     def __init__(self, session: Session) -> None:
         assert session.checked
         self.checked, self.verdicts = session.checked, session.verdicts
-        self.problems = {problem.path: problem for problem in self.checked.problems}
+        entries: list[TensorSpec | AttrSpec] = [*self.checked.config.tensors, *self.checked.config.attrs]
+        self.specs = {spec.path: spec for spec in entries}
+        self.problems: dict[JsonPath, list[Problem]] = {}
+        for problem in self.checked.problems:
+            self.problems.setdefault(problem.path, []).append(problem)
 
-    def entry(self, path: JsonPath) -> Any:
-        node = self.checked.document.root.find(path)
-        return node.value if node else ""
+    def marked(self, cell: Cell, problems: list[Problem]) -> Cell:
+        if not problems:
+            return cell
+        tone = "bad" if cell.tone == "bad" or any(problem.severity == "error" for problem in problems) else "warning"
+        return cell._replace(tone=tone, tip="\n".join(filter(None, (*(each.message for each in problems), cell.tip))))
 
-    def cell(self, path: JsonPath) -> Cell:
-        if problem := self.problems.get(path):
-            return Cell(
-                as_text(self.entry(path)),
-                path,
-                "bad" if problem.severity == "error" else "warning",
-                problem.message,
-            )
-        return Cell(as_text(self.entry(path)), path)
+    def cell(self, path: JsonPath, value: Any, tip: str = "") -> Cell:
+        text = as_text(value)
+        tip = tip or (text[: 5 * _MAX_SHOWN] if len(text) > 12 else "")
+        return self.marked(
+            Cell(text[:_MAX_SHOWN] or "—", path, "text" if text else "muted", tip), self.problems.get(path, [])
+        )
+
+    def row(self, path: JsonPath, cells: list[Cell], children: list[Row], *, unfolded: bool = False) -> Row:
+        """Its name is marked for its own problems, and for those of the rows that are folded away in it."""
+        shown = {cell.edits for cell in cells}
+        hidden = [each for each in (path, *(child.path for child in children if not unfolded)) if each not in shown]
+        if problems := [problem for each in hidden for problem in self.problems.get(each, ())]:
+            cells[NAME] = self.marked(cells[NAME]._replace(text=f"{cells[NAME].text} ▲"), problems)
+        return Row(path, cells + [_EMPTY] * (4 - len(cells)), children, unfolded)
 
     def fields(self, path: JsonPath, entry: dict[str, Any]) -> list[Row]:
-        return [Row((*path, key), [Cell(key, tone="muted"), Cell(), self.cell((*path, key)), Cell()]) for key in entry]
+        return [
+            self.row((*path, key), [Cell(key, tone="muted")], self.fields((*path, key), value))
+            if isinstance(value, dict)
+            else Row((*path, key), [Cell(key, tone="muted"), _EMPTY, self.cell((*path, key), value), _EMPTY])
+            for key, value in entry.items()
+        ]
 
-    def tensor(self, spec: TensorSpec) -> Row:
-        keys = ("name", "dtype", "data_value" if spec.is_scalar else "shape", "data_file")
-        cells = [self.cell((*spec.path, key)) for key in keys]
-        data = cells[-1]
-        if spec.data_file:
-            data.text = ("✗ " if data.tone == "bad" else "✓ ") + PurePath(spec.data_file).name
-            data.tip = data.tip or str(self.checked.workspace.data_path(spec))
-            data.tone = "good" if data.tone == "text" else data.tone
+    def entries(self, path: JsonPath, items: Any) -> list[Row]:
+        return [self.entry((*path, index), item) for index, item in enumerate(items if isinstance(items, list) else [])]
+
+    def entry(self, path: JsonPath, item: Any) -> Row:
+        spec = self.specs.get(path)
+        if isinstance(spec, TensorSpec):
+            return self.tensor(spec, item)
+        if spec:
+            return self.attr(spec, item)
+        if not isinstance(item, list):
+            return self.row(path, [Cell("?"), _EMPTY, self.cell(path, item)], [])
+        count = ngettext("{count} tensor", "{count} tensors", len(item)).format(count=len(item))
+        cells = [Cell("TensorList", tone="muted"), _EMPTY, Cell(count, tone="muted")]
+        return self.row(path, cells, self.entries(path, item), unfolded=True)
+
+    def columns(self, path: JsonPath, entry: dict[str, Any], keys: tuple[str, ...]) -> tuple[list[Cell], list[Row]]:
+        """Cells for these keys, and rows for the rest."""
+        rest = {key: value for key, value in entry.items() if key not in keys}
+        return [self.cell((*path, key), entry.get(key, "")) for key in keys], self.fields(path, rest)
+
+    def tensor(self, spec: TensorSpec, entry: dict[str, Any]) -> Row:
+        keys = ("name", "dtype", "data_value") if spec.is_scalar else ("name", "dtype", "shape", "data_file")
+        if spec.is_stored and spec.path[0] != "params":
+            entry = dict.fromkeys(("format", "ignore", "param_type"), "") | entry
+        cells, rest = self.columns(spec.path, entry, keys)
+        if spec.path[0] == "params":
+            cells[NAME] = cells[NAME]._replace(text=("← " if spec.direction == "output" else "→ ") + cells[NAME].text)
+        if spec.is_scalar:
+            cells.append(Cell("Scalar", tone="muted"))
+        else:
+            cells[DATA] = self.data(spec, cells)
+        if spec.is_stored and spec.dtype and cells[VALUE].tone == "text":
+            cells[VALUE] = cells[VALUE]._replace(tip=size_text(spec))
+        return self.row(spec.path, cells, rest)
+
+    def data(self, spec: TensorSpec, cells: list[Cell]) -> Cell:
+        path, workspace = (*spec.path, "data_file"), self.checked.workspace
+        cell = Cell(_("no golden") if spec.direction == "output" else _("no file"), path, "muted")
+        if spec.is_absent and cells[VALUE].tone != "bad":
+            cell = cell._replace(text=_("absent"))
+        elif spec.data_file:
+            cell = Cell(base_name(spec.data_file), path, "muted", str(workspace.data_path(spec)))
+            if cells[DATA].tone == "bad":
+                cell = cell._replace(text=f"✗ {cell.text}")
+            elif all(each.tone != "bad" for each in cells) and workspace.has_data(spec):
+                cell = cell._replace(text=f"✓ {cell.text}", tone="good")
         if (verdict := self.verdicts.get(spec.path)) and not verdict.passed:
-            data.text, data.tone = "✗ " + _("{count:,} differ").format(count=verdict.mismatches), "bad"
-        return Row(spec.path, cells, self.fields(spec.path, self.entry(spec.path)))
+            cell = cell._replace(text="✗ " + _("{count:,} differ").format(count=verdict.mismatches), tone="bad")
+        return self.marked(cell, self.problems.get(path, []))
 
-    def attr(self, path: JsonPath, name: str) -> Row:
-        cells = [*(self.cell((*path, key)) for key in ("name", "dtype", "value")), Cell(tone="muted")]
-        if operator := self.checked.operator:
-            declared = next((attr for attr in operator.attrs if attr.name == name), None)
-            cells[0].tip = cells[0].tip or (_(declared.help) if declared else "")
-            cells[-1].text = "" if declared else _("not read")
-        return Row(path, cells)
+    def attr(self, spec: AttrSpec, entry: dict[str, Any]) -> Row:
+        cells, rest = self.columns(spec.path, entry, ("name", "dtype", "value"))
+        if spec.value is None:
+            cells[VALUE] = cells[VALUE]._replace(text=_("to fill in"))
+        elif spec.value == "":
+            cells[VALUE] = cells[VALUE]._replace(text=written(""))
+        if declared := declared_attr(self.checked, spec.name):
+            cells[NAME] = cells[NAME]._replace(tip=cells[NAME].tip if cells[NAME].tone != "text" else _(declared.help))
+        elif self.checked.operator:
+            cells.append(Cell(_("not read"), tone="muted", tip=_("The built-in operator does not read this attr.")))
+        return self.row(spec.path, cells, rest)

@@ -1,44 +1,48 @@
 """The editable tree. It holds no data of its own: an edit goes to the text, and the rows follow."""
 
-import json
-from typing import Any
+from collections.abc import Iterator
 
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QLineEdit,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTreeView,
-    QWidget,
-)
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QHeaderView, QTreeView
 
-from ascend_gui.config.edits import set_value
-from ascend_gui.config.syntax import JsonPath
-from ascend_gui.errors import UserError
+from ascend_gui.config.syntax import JsonFault, JsonPath
 from ascend_gui.i18n import _
-from ascend_gui.tensors.shapes import parse_shape
-from ascend_gui.window.editor.rows import Row, as_text, config_rows
+from ascend_gui.window.editor.chooser import has_words
+from ascend_gui.window.editor.delegate import FieldDelegate, Index
+from ascend_gui.window.editor.rows import DATA, NAME, VALUE, Cell, Row, config_rows
 from ascend_gui.window.session import Session
 from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import tooltip
 
-Index = QModelIndex | QPersistentModelIndex
-_ROW = Qt.ItemDataRole.UserRole
+_Select = QItemSelectionModel.SelectionFlag
+_FOCUS_STYLE = """
+QTreeView { outline: 0; }
+QTreeView::item:selected:focus { border-bottom: 1px solid palette(link); padding-bottom: 2px; }
+"""
 
 
 class ConfigTree(QTreeView):
     def __init__(self, session: Session) -> None:
-        super().__init__(uniformRowHeights=True, indentation=14, allColumnsShowFocus=True)
+        super().__init__(uniformRowHeights=True, indentation=14)
         self.session = session
+        self.rows: list[Row] = []
+        self._words = ""
+        self._is_following = False  # the current row moves, but not by the user's hand
         self.items = QStandardItemModel(self)
         self.items.setHorizontalHeaderLabels([_("Name"), _("Type"), _("Shape / value"), _("Data")])
         self.setModel(self.items)
-        self.setItemDelegate(_FieldEditor(self))
+        self.delegate = FieldDelegate(self, session, self._field_at)
+        self.setItemDelegate(self.delegate)
+        self.setAccessibleName(_("Config"))
+        self.setSelectionMode(self.SelectionMode.ExtendedSelection)
         self.setEditTriggers(self.editTriggers() | self.EditTrigger.AnyKeyPressed | self.EditTrigger.SelectedClicked)
+        self.setStyleSheet(_FOCUS_STYLE)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.header().setMaximumSectionSize(150)
+        self.header().setSectionResizeMode(DATA, QHeaderView.ResizeMode.Stretch)
+        self.header().setResizeContentsPrecision(40)
+        self.header().setMaximumSectionSize(130)
+        self.header().setMinimumSectionSize(50)
         self.selectionModel().currentRowChanged.connect(self._announce)
         session.opened.connect(self._clear)
         session.changed.connect(self._refresh)
@@ -46,100 +50,144 @@ class ConfigTree(QTreeView):
         session.selected.connect(self._follow)
 
     def row_at(self, index: Index) -> Row:
-        row: Row = index.sibling(index.row(), 0).data(_ROW)
-        return row
+        parent = index.parent()
+        return (self.row_at(parent).children if parent.isValid() else self.rows)[index.row()]
 
-    def index_of(self, path: JsonPath, column: int = 0) -> QModelIndex:
+    def index_of(self, path: JsonPath, column: int = NAME) -> QModelIndex:
         """The deepest row on the way to `path`."""
-        found, candidates = QModelIndex(), [self.items.index(row, 0) for row in range(self.items.rowCount())]
-        while candidates:
-            index = candidates.pop(0)
-            own = self.row_at(index).path
-            if path[: len(own)] == own:
-                found = index
-                candidates = [self.items.index(row, 0, index) for row in range(self.items.rowCount(index))]
+        found = QModelIndex()
+        for number in _way_to(self.rows, path):
+            found = self.items.index(number, NAME, found)
         return found.siblingAtColumn(column)
 
+    def selected_paths(self) -> list[JsonPath]:
+        return [self.row_at(index).path for index in self.selectionModel().selectedRows()]
+
+    def current_field(self) -> JsonPath | None:
+        index = self.currentIndex()
+        return self.row_at(index).cells[index.column()].edits if index.isValid() else None
+
+    def go_to(self, path: JsonPath, *, keep_selection: bool = False) -> None:
+        """To the cell that shows `path`, or else to its row."""
+        if not (index := self.index_of(path)).isValid():
+            return
+        edited = [cell.edits for cell in self.row_at(index).cells]
+        column = next((number for number, own in enumerate(edited) if own and path[: len(own)] == own), None)
+        index = index.siblingAtColumn(max(self.currentIndex().column(), NAME) if column is None else column)
+        self.selectionModel().setCurrentIndex(
+            index, _Select.NoUpdate if keep_selection else _Select.ClearAndSelect | _Select.Rows
+        )
+
+    def begin_editing(self, path: JsonPath, *, keep_selection: bool = False) -> None:
+        self.setFocus()
+        self.go_to(path, keep_selection=keep_selection)
+        if self.current_field() == path:
+            self.edit(self.currentIndex())
+
+    def narrow(self, words: str) -> None:
+        """Shows the rows that hold these words, with the rows above and below them."""
+        self._words = words
+        self._narrow(QModelIndex(), self.rows, is_matched=not words)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Left and Right walk along a row's fields. At its ends they fold and unfold it."""
+        index, key = self.currentIndex(), event.key()
+        if index.isValid() and self.state() != self.State.EditingState:
+            fields = [number for number, cell in enumerate(self.row_at(index).cells) if cell.edits]
+            ahead = [number for number in fields if number > index.column()]
+            behind = [number for number in reversed(fields) if number < index.column()]
+            if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2) and fields:
+                self.begin_editing(
+                    self.current_field() or self._field_at(index.siblingAtColumn(fields[0])), keep_selection=True
+                )
+                return
+            if key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+                column = next(iter(ahead if key == Qt.Key.Key_Right else behind), None)
+                self.selectionModel().setCurrentIndex(index.siblingAtColumn(column or NAME), _Select.NoUpdate)
+                if column is not None:
+                    return
+        super().keyPressEvent(event)
+
+    def _field_at(self, index: Index) -> JsonPath:
+        path = self.row_at(index).cells[index.column()].edits
+        assert path
+        return path
+
     def _clear(self) -> None:
-        self.items.setRowCount(0)
+        self._show([])
 
     def _refresh(self) -> None:
-        self._update(self.items.invisibleRootItem(), config_rows(self.session))
+        """While the text cannot be parsed, the last rows stay, greyed."""
+        is_broken = bool(self.session.checked) and isinstance(self.session.document.parsed, JsonFault)
+        self.setEnabled(not is_broken)
+        if not is_broken:
+            self._show(config_rows(self.session))
 
-    def _update(self, parent: QStandardItem, rows: list[Row]) -> None:
+    def _show(self, rows: list[Row]) -> None:
+        old, self.rows, self._is_following = self.rows, rows, True
+        self._update(self.items.invisibleRootItem(), old, rows)
+        self._is_following = False
+        if self._words:
+            self.narrow(self._words)
+
+    def _update(self, parent: QStandardItem, old: list[Row], rows: list[Row]) -> None:
         """In place, so that the selection and what is unfolded stay."""
-        known = parent.rowCount()
-        parent.setRowCount(min(known, len(rows)))
+        parent.setRowCount(min(len(old), len(rows)))
         for number, row in enumerate(rows):
-            if number >= known:
-                parent.appendRow([QStandardItem() for _cell in row.cells])
-            first = parent.child(number)
-            first.setData(row, _ROW)
-            for column, cell in enumerate(row.cells):
-                item = parent.child(number, column)
-                font = monospace() if column == 2 else self.font()
-                font.setBold(row.is_heading)
-                item.setFont(font)
-                item.setText(cell.text)
-                item.setToolTip(tooltip(cell.tip))
-                item.setEditable(cell.edits is not None)
-                item.setForeground(QColor(getattr(colours(), cell.tone)))
-            self._update(first, row.children)
-            if number >= known and row.is_heading and row.path != ("op_type",):
-                self.expand(first.index())
+            was = old[number] if number < len(old) else Row((), [])
+            if row == was:
+                continue
+            if not was.cells:
+                parent.appendRow([self._filled(QStandardItem(), cell, column) for column, cell in enumerate(row.cells)])
+            for column, (before, cell) in enumerate(zip(was.cells, row.cells, strict=False)):
+                if cell != before:
+                    self._filled(parent.child(number, column), cell, column)
+            self._update(parent.child(number), was.children, row.children)
+            if row.unfolded != was.unfolded:
+                self.setExpanded(parent.child(number).index(), row.unfolded)
+
+    def _filled(self, item: QStandardItem, cell: Cell, column: int) -> QStandardItem:
+        item.setText(cell.text)
+        item.setEditable(cell.edits is not None)
+        if cell.text or item.toolTip():
+            font = monospace() if column == VALUE else self.font()
+            font.setBold(cell.bold)
+            item.setFont(font)
+            item.setToolTip(tooltip(cell.tip))
+            item.setForeground(QColor(getattr(colours(), cell.tone)))
+        return item
+
+    def _narrow(self, parent: QModelIndex, rows: list[Row], is_matched: bool) -> bool:
+        shown = []
+        for number, row in enumerate(rows):
+            index = self.items.index(number, NAME, parent)
+            matches = is_matched or has_words(" ".join(cell.text for cell in row.cells), self._words)
+            holds_match = self._narrow(index, row.children, matches)
+            shown.append(matches or holds_match)
+            if self.isRowHidden(number, parent) == shown[-1]:
+                self.setRowHidden(number, parent, not shown[-1])
+            if holds_match and not matches:
+                self.expand(index)
+        return any(shown)
 
     def _announce(self, current: QModelIndex) -> None:
-        if current.isValid():
+        if current.isValid() and not self._is_following:
+            self._is_following = True
             self.session.select(self.row_at(current).path)
+            self._is_following = False
 
     def _follow(self) -> None:
-        index = self.index_of(self.session.selection)
-        if index.isValid() and index != self.currentIndex().siblingAtColumn(0):
-            self.setCurrentIndex(index)
+        if not self._is_following:
+            self._is_following = True
+            self.go_to(self.session.selection)
+            self._is_following = False
 
 
-class _FieldEditor(QStyledItemDelegate):
-    """Text that we parse ourselves: Qt's number editors would round 1e-5 to 0 and stop at 32 bits."""
-
-    def __init__(self, tree: ConfigTree) -> None:
-        super().__init__(tree)
-        self.tree = tree
-
-    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        return QLineEdit(as_text(self._field(index)[1]), parent)
-
-    def setEditorData(self, editor: QWidget, index: Index) -> None:
-        """Left empty, or a verdict that arrives would wipe what is being typed."""
-
-    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
-        assert isinstance(editor, QLineEdit)
-        session, (path, old) = self.tree.session, self._field(index)
-        if editor.text() == as_text(old):
+def _way_to(rows: list[Row], path: JsonPath) -> Iterator[int]:
+    """Row numbers from the top. The settings of the config lie under its op_type."""
+    for number, row in enumerate(rows):
+        is_setting = row.path == ("op_type",) and any(path[:1] == child.path for child in row.children)
+        if is_setting or path[: len(row.path)] == row.path:
+            yield number
+            yield from _way_to(row.children, path)
             return
-        try:
-            value = _parsed(editor.text(), path, old)
-        except UserError as error:
-            session.failed.emit(str(error))
-        else:
-            session.edit(set_value(session.document, path, value), _("Change {key}").format(key=path[-1]))
-
-    def _field(self, index: Index) -> tuple[JsonPath, Any]:
-        path = self.tree.row_at(index).cells[index.column()].edits
-        assert path
-        node = self.tree.session.document.root.find(path)
-        return path, node.value if node else ""
-
-
-def _parsed(text: str, path: JsonPath, old: Any) -> Any:
-    if path[-1] == "shape" and text != "null":
-        return parse_shape(text)
-    if path[-1] in ("name", "dtype", "data_file") or (isinstance(old, str) and old):
-        return text
-    try:
-        return json.loads(text)
-    except ValueError:
-        if isinstance(old, str):
-            return text
-        raise UserError(
-            _("“{text}” is not a number, list, true or false, so nothing changed.").format(text=text)
-        ) from None

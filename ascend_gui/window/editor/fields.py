@@ -1,0 +1,103 @@
+"""How each field of a config is typed: its choices, what the text means, and a line of help."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from ascend_gui.config.edits import written
+from ascend_gui.config.model import AttrSpec, TensorSpec
+from ascend_gui.config.syntax import JsonPath
+from ascend_gui.config.values import ATTR_DTYPES, attr_dtype, typed_value
+from ascend_gui.errors import UserError
+from ascend_gui.i18n import _
+from ascend_gui.operators.declaration import Attr
+from ascend_gui.tensors.dtypes import DTYPES, find_dtype
+from ascend_gui.tensors.layouts import FORMATS
+from ascend_gui.tensors.shapes import parse_shape
+from ascend_gui.workflows.check import Checked
+
+_FILE_KEYS = ("data_file", "data_script", "kernel_source")
+_TEXT_KEYS = ("name", "op_type", "kernel_name")
+_BOOLEANS = ("true", "false")
+
+
+@dataclass(frozen=True)
+class Field:
+    parse: Callable[[str], Any] = str  # raises UserError
+    choices: Sequence[str] = ()
+    hint: Callable[[Any], str] = lambda value: ""
+    is_file: bool = False
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else written(value)
+
+
+def declared_attr(checked: Checked, name: str) -> Attr | None:
+    return next((attr for attr in checked.operator.attrs if attr.name == name), None) if checked.operator else None
+
+
+def size_text(spec: TensorSpec) -> str:
+    count = math.prod(spec.shape or ())
+    if not spec.dtype:
+        return _("{count:,} elements").format(count=count)
+    return _("{count:,} elements, {size:,} bytes").format(count=count, size=spec.dtype.nbytes(spec.size))
+
+
+def field_at(checked: Checked, path: JsonPath) -> Field:
+    key, old = path[-1], checked.document.value_at(path)
+    tensor = next((spec for spec in checked.config.tensors if spec.path == path[:-1]), None)
+    attr = next((spec for spec in checked.config.attrs if spec.path == path[:-1]), None)
+    if own := (tensor and _tensor_field(tensor, key)) or (attr and _attr_field(checked, attr, key)):
+        return own
+    if key in ("ignore", "gen_data"):
+        return Field(partial(typed_value, dtype="bool"), _BOOLEANS)
+    if key in _FILE_KEYS and not isinstance(old, list):
+        return Field(lambda text: text.strip().strip('"'), is_file=True)  # Windows copies a path with quotes
+    return Field() if key in _TEXT_KEYS or isinstance(old, str) else Field(_json_or_text)
+
+
+def _tensor_field(spec: TensorSpec, key: str | int) -> Field | None:
+    if key == "dtype":
+        return Field(lambda text: str(find_dtype(text) or text), list(DTYPES))
+    if key == "format":
+        return Field(str.strip, ["NZ" if name == "FRACTAL_NZ" else name for name in FORMATS])
+    if key == "param_type":
+        return Field(str.strip, ("input", "output") if spec.path[0] == "params" else ("required", "optional"))
+    if key in ("shape", "ori_shape"):
+        return Field(_shape, hint=lambda shape: "" if shape is None else size_text(replace(spec, shape=tuple(shape))))
+    if key == "data_value":
+        return Field(typed_value, _BOOLEANS if spec.dtype and spec.dtype.kind == "bool" else ())
+    return None
+
+
+def _attr_field(checked: Checked, spec: AttrSpec, key: str | int) -> Field | None:
+    if key == "dtype":
+        return Field(str.strip, ATTR_DTYPES)
+    if key != "value":
+        return None
+    dtype, declared = attr_dtype(spec.dtype) or "", declared_attr(checked, spec.name)
+    choices = {"bool": _BOOLEANS, "data_type": tuple(DTYPES)}.get(dtype, ())
+    parse = partial(typed_value, dtype=dtype) if dtype else _json_or_text
+    if not declared:
+        return Field(parse, choices)
+    return Field(
+        parse,
+        declared.choices or choices,
+        lambda value: (value is not None and declared.objection(value)) or _(declared.help),
+    )
+
+
+def _shape(text: str) -> list[int] | None:
+    if not text.strip():
+        raise UserError(_("Write whole sizes, such as 8,2048, or null for no shape."))
+    return None if text.strip().lower() in ("null", "none") else list(parse_shape(text))
+
+
+def _json_or_text(text: str) -> Any:
+    with suppress(UserError):
+        return typed_value(text, "list_string" if '"' in text and text.startswith("[") else "")
+    return text

@@ -1,0 +1,168 @@
+"""The config's text. Qt's copy of it has lost its CRs, so only the span that was typed goes to the document."""
+
+import re
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QKeyEvent,
+    QKeySequence,
+    QResizeEvent,
+    QShowEvent,
+    QTextCharFormat,
+    QTextCursor,
+)
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QToolTip
+
+from ascend_gui.config.document import Edit
+from ascend_gui.config.edits import difference
+from ascend_gui.i18n import _
+from ascend_gui.window.editor.highlighting import JsonHighlighter, LineNumbers, units
+from ascend_gui.window.session import Session
+from ascend_gui.window.theme import colours, monospace
+from ascend_gui.window.widgets import tooltip
+
+_MAX_MARKS = 200
+_HISTORY_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
+
+
+def _as_shown(text: str) -> str:
+    """Qt would begin a new line at these three characters too."""
+    return re.sub("[\u2029\ufdd0\ufdd1]", "\ufffd", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+class JsonPane(QPlainTextEdit):
+    def __init__(self, session: Session) -> None:
+        super().__init__(undoRedoEnabled=False, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        self.session = session
+        self.shown = ""
+        self._is_following = False  # the text or the cursor moves, but not by the user's hand
+        self.setFont(monospace())
+        self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
+        self.setAccessibleName("JSON")
+        self.setAcceptDrops(False)  # a dropped file is for the window to open
+        self.numbers = LineNumbers(self)
+        self.highlighter = JsonHighlighter(self)
+        self.textChanged.connect(self._send)
+        self.cursorPositionChanged.connect(self._announce)
+        self.blockCountChanged.connect(self._place_numbers)
+        self.updateRequest.connect(self._repaint_numbers)
+        session.changed.connect(self._refresh)
+        session.selected.connect(self._follow)
+
+    def go_to(self, offset: int) -> None:
+        """To a place in the document's text."""
+        self._is_following = True
+        self.setTextCursor(self._cursor_at(offset))
+        self.ensureCursorVisible()
+        self._is_following = False
+
+    def event(self, event: QEvent) -> bool:
+        is_claim = event.type() == QEvent.Type.ShortcutOverride
+        if is_claim and isinstance(event, QKeyEvent) and any(map(event.matches, _HISTORY_KEYS)):
+            return False  # the window's history serves the text too
+        return super().event(event)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (checked := self.session.checked):
+            line = self.cursorForPosition(event.pos()).blockNumber() + 1
+            messages = (each.message for each in checked.problems if each.position(checked.document)[0] == line)
+            QToolTip.showText(event.globalPos(), tooltip("\n".join(messages)), self)
+            return True
+        return super().viewportEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            line = self.textCursor().block().text()[: self.textCursor().positionInBlock()]
+            self.insertPlainText("\n" + line[: len(line) - len(line.lstrip(" \t"))])
+            self.ensureCursorVisible()
+        else:
+            super().keyPressEvent(event)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.highlighter.document() is None:  # colouring a long text takes a while, and many never look
+            self.highlighter.setDocument(self.document())
+        super().showEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._place_numbers()
+
+    def _place_numbers(self) -> None:
+        self.setViewportMargins(self.numbers.wanted_width(), 0, 0, 0)
+        self.numbers.setGeometry(0, self.viewport().y(), self.numbers.wanted_width(), self.viewport().height())
+
+    def _repaint_numbers(self) -> None:
+        self.numbers.update()
+
+    def _cursor_at(self, offset: int) -> QTextCursor:
+        document = self.session.document
+        line, column = document.position(offset)
+        cursor = QTextCursor(self.document().findBlockByNumber(line - 1))
+        cursor.setPosition(cursor.position() + units(document.text[offset - column + 1 : offset]))
+        return cursor
+
+    def _offset(self, shown_offset: int) -> int:
+        """From a place in what is shown to that in the document."""
+        before = self.shown[:shown_offset]
+        return self.session.document.offset(before.count("\n") + 1, shown_offset - before.rfind("\n"))
+
+    def _send(self) -> None:
+        if self._is_following or not self.session.checked:
+            return
+        text = self.document().toRawText().replace("\u2029", "\n")  # toPlainText would replace no-break spaces
+        if text != self.shown:
+            typed = difference(self.shown, text)
+            added = typed.text.replace("\n", self.session.document.newline)
+            edit = Edit(self._offset(typed.start), self._offset(typed.end), added)
+            self.shown = text
+            self.session.edit(edit, _("Typing"), typed=True)
+
+    def _refresh(self) -> None:
+        text = _as_shown(self.session.document.text) if self.session.checked else ""
+        if text != self.shown:
+            edit, cursor = difference(self.shown, text), QTextCursor(self.document())
+            cursor.setPosition(units(self.shown[: edit.start]))
+            cursor.setPosition(units(self.shown[: edit.end]), QTextCursor.MoveMode.KeepAnchor)
+            self.shown, self._is_following = text, True
+            cursor.insertText(edit.text)
+            if self.hasFocus():  # such as after an undo
+                self.setTextCursor(cursor)
+            self._is_following = False
+        self._mark_problems()
+
+    def _mark_problems(self) -> None:
+        checked, marks = self.session.checked, []
+        self.numbers.tones = {}
+        for problem in sorted(
+            checked.problems[:_MAX_MARKS] if checked else [], key=lambda each: each.severity == "error"
+        ):
+            tone = "bad" if problem.severity == "error" else "warning"
+            cursor = self._cursor_at(problem.start(self.session.document))
+            self.numbers.tones[cursor.blockNumber() + 1] = tone
+            cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
+            style = QTextCharFormat()
+            style.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+            style.setUnderlineColor(QColor(getattr(colours(), tone)))
+            mark = QTextEdit.ExtraSelection()
+            mark.cursor, mark.format = cursor, style
+            marks.append(mark)
+        self.setExtraSelections(marks)
+        self.numbers.update()
+
+    def _announce(self) -> None:
+        if self._is_following or not self.session.checked or not self.hasFocus():
+            return
+        document, cursor = self.session.document, self.textCursor()
+        if self.document().characterCount() - 1 != units(self.shown):
+            return  # the typing that moved the cursor has not reached the document yet
+        if path := document.root.path_at(document.offset(cursor.blockNumber() + 1, cursor.positionInBlock() + 1)):
+            self._is_following = True
+            self.session.select(path)
+            self._is_following = False
+
+    def _follow(self) -> None:
+        if not self._is_following and self.session.checked:
+            *_above, node = self.session.document.root.along(self.session.selection)
+            self.go_to(node.key_start)

@@ -1,0 +1,109 @@
+"""Asks which inputs to generate, and with what values."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QSpinBox,
+    QWidget,
+)
+
+from ascend_gui.config.entries import bin_name
+from ascend_gui.config.model import TensorSpec
+from ascend_gui.config.workspace import Workspace
+from ascend_gui.errors import UserError
+from ascend_gui.i18n import _
+from ascend_gui.tensors.generating import PATTERNS, RANGED, Recipe, generated_blocks, parse_number
+from ascend_gui.window.widgets import label, row, set_tone, tooltip
+
+Button = QDialogButtonBox.StandardButton
+
+
+class RecipeDialog(QDialog):
+    """It is kept, so that it opens with the last answers."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(_("Generate data"))
+        self.specs: Sequence[TensorSpec] = ()
+        self._has_data: list[bool] = []
+        self.inputs, self.pattern, self.seed = QListWidget(), QComboBox(), QSpinBox(maximum=2**31 - 1)
+        for name, title in PATTERNS.items():
+            self.pattern.addItem(_(title), name)
+        self.low = QLineEdit(placeholderText=_("-1, or -100 for integers"))
+        self.high = QLineEdit(placeholderText=_("1, or 100 for integers"))
+        self.value = QLineEdit("1")
+        self.remark = label(wrap=True)
+        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        self._range = row(self.low, label("…", "muted"), self.high)
+        self._form = QFormLayout(self)
+        self._form.addRow(_("Inputs"), self.inputs)
+        self._form.addRow(_("Values"), self.pattern)
+        self._form.addRow(_("Range"), self._range)
+        self._form.addRow(_("Value"), self.value)
+        self._form.addRow(_("Seed"), self.seed)
+        self._form.addRow(self.remark)
+        self._form.addRow(self.buttons)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        for signal in (self.inputs.itemChanged, self.pattern.currentIndexChanged):
+            signal.connect(self._review)
+        for line in (self.low, self.high, self.value):
+            line.textChanged.connect(self._review)
+        self.resize(520, 340)
+
+    def offer(self, workspace: Workspace, specs: Sequence[TensorSpec]) -> None:
+        """Those without data are ticked, or else all."""
+        self.specs, self._has_data = specs, [workspace.has_data(spec) for spec in specs]
+        self.inputs.clear()
+        for spec, has_data in zip(specs, self._has_data, strict=True):
+            text = _("{name}: replace {file}") if has_data else _("{name}: make {file}")
+            item = QListWidgetItem(text.format(name=spec.name, file=spec.data_file or bin_name(spec.name)))
+            item.setToolTip(tooltip(str(workspace.candidates(spec)[0])))
+            item.setCheckState(
+                Qt.CheckState.Unchecked if has_data and not all(self._has_data) else Qt.CheckState.Checked
+            )
+            self.inputs.addItem(item)
+        self._review()
+
+    def chosen(self) -> list[TensorSpec]:
+        return [self.specs[number] for number in self._ticked()]
+
+    def recipe(self) -> Recipe:
+        pattern, limits = self.pattern.currentData(), None
+        if pattern in RANGED and (self.low.text() or self.high.text()):
+            if not (self.low.text() and self.high.text()):
+                raise UserError(_("Give both ends of the range, or neither."))
+            limits = parse_number(self.low.text()), parse_number(self.high.text())
+        value = parse_number(self.value.text()) if pattern == "constant" else 1
+        return Recipe(pattern, limits, value, self.seed.value())
+
+    def _ticked(self) -> list[int]:
+        return [n for n in range(self.inputs.count()) if self.inputs.item(n).checkState() == Qt.CheckState.Checked]
+
+    def _review(self) -> None:
+        pattern = self.pattern.currentData()
+        self._form.setRowVisible(self._range, pattern in RANGED)
+        self._form.setRowVisible(self.value, pattern == "constant")
+        self._form.setRowVisible(self.seed, pattern not in ("constant", "counting"))
+        replaces = any(self._has_data[number] for number in self._ticked())
+        remark, tone = (
+            _("The goldens will be stale, since they belong to the old inputs.") if replaces else "",
+            "warning",
+        )
+        try:
+            for dtype in {spec.dtype for spec in self.chosen() if spec.dtype}:
+                generated_blocks(self.recipe(), dtype, 0)
+        except UserError as error:
+            remark, tone = str(error), "bad"
+        self.remark.setText(remark)
+        set_tone(self.remark, tone)
+        self.buttons.button(Button.Ok).setText(_("Replace") if replaces else _("Generate"))
+        self.buttons.button(Button.Ok).setEnabled(tone != "bad" and bool(self._ticked()))

@@ -1,0 +1,208 @@
+import json
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from tests.configs import rewrite, write_config
+from tests.window.dialogs import answering, click_answer, click_link, picking
+from tests.window.driving import open_files, press, type_in_tree
+
+X, Y, Z = ("inputs", 0), ("inputs", 1), ("outputs", 0)
+
+
+@pytest.fixture
+def config(tmp_path):
+    x = np.zeros((4, 8), "f2")
+    return write_config(tmp_path, "Mine", {"x": x, "y": x}, {"z": x}, {"big": 1, "eps": 0.5, "on": True})
+
+
+@pytest.fixture
+def editor(window, config):
+    open_files(window, config)
+    return window.editor
+
+
+def value(window, *path):
+    return window.session.document.value_at(path)
+
+
+def shapes(window):
+    return [list(spec.shape) for spec in window.session.checked.config.tensors]
+
+
+def typing(text):
+    QTest.keyClicks(QApplication.focusWidget(), text)
+
+
+def test_values_stay_exact_and_both_views_follow(window, editor):
+    type_in_tree(window, ("attrs", 0), 2, "18446744073709551615")
+    type_in_tree(window, ("attrs", 1), 2, "1e-5")
+    type_in_tree(window, X, 1, "half")
+    type_in_tree(window, (*X, "format"), 2, "FRACTAL_Z")
+    shown = json.loads(editor.text.toPlainText())
+    assert [attr["value"] for attr in shown["attrs"]] == [2**64 - 1, 1e-5, True]
+    assert (shown["inputs"][0]["dtype"], shown["inputs"][0]["format"]) == ("float16", "FRACTAL_Z")
+
+
+def test_a_list_is_picked_from(window, editor):
+    editor.tree.begin_editing((*X, "dtype"))
+    choices = editor.tree.indexWidget(editor.tree.currentIndex())
+    choices.showPopup()
+    QTest.keyClick(choices.view(), Qt.Key.Key_Down)
+    QTest.keyClick(choices.view(), Qt.Key.Key_Return)
+    assert value(window, *X, "dtype") == "float32"
+
+
+@pytest.mark.parametrize("text", ["8,2048", "8x2048", "[8, 2048]", "(8, 2048)", "８，2048"])
+def test_a_shape_shows_its_size_as_it_is_typed(window, editor, text):
+    editor.tree.begin_editing((*X, "shape"))
+    (editing,) = editor.tree.delegate.editing.values()
+    editing.line.insert(text)
+    assert editing.hint.text() == "16,384 elements, 32,768 bytes"
+    press(window, "Return")
+    assert (value(window, *X, "shape"), editor.tree.delegate.editing) == ([8, 2048], {})
+
+
+def test_text_that_cannot_be_used_stays_in_its_editor(window, editor):
+    type_in_tree(window, X, 2, "8,,")
+    (editing,) = editor.tree.delegate.editing.values()
+    assert "is not a shape" in editing.hint.text()
+    press(window, "Esc")
+    assert not window.isWindowModified()
+
+
+def test_the_keyboard_alone_edits_several_tensors(window, editor):
+    for keys in ("Home", "Down", "Down", "Right", "Right", "Shift+Down", "Return"):
+        press(window, keys)
+    typing("32")
+    press(window, "Return")
+    assert shapes(window) == [[32], [32], [4, 8]]
+    assert editor.entries.offer.message.text() == "z also has [4, 8]."
+    press(window, "Ctrl+Return")
+    assert (shapes(window), window.session.history.count()) == ([[32]] * 3, 2)
+    press(window, "Ctrl+T")
+    typing("int16")
+    press(window, "Return")
+    assert [str(spec.dtype) for spec in window.session.checked.config.tensors] == ["int16", "int16", "float16"]
+
+
+def test_an_offer_to_carry_a_change_ends_with_the_next_edit(window, editor):
+    type_in_tree(window, X, 2, "2,16")
+    click_answer(window, editor.entries.offer, "Change too")
+    assert shapes(window) == [[2, 16]] * 3
+    type_in_tree(window, X, 2, "32")
+    press(window, "Ctrl+Z")
+    assert not editor.entries.offer.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ("Ctrl+D", lambda inputs: [each["name"] for each in inputs] == ["x", "x1", "y"]),
+        ("Del", lambda inputs: [each["name"] for each in inputs] == ["y"]),
+        ("Alt+Down", lambda inputs: [each["name"] for each in inputs] == ["y", "x"]),
+        ("Ctrl+Shift+I", lambda inputs: (inputs[2]["name"], inputs[2]["shape"]) == ("x1", [4, 8])),
+        (
+            "Alt+1",
+            lambda inputs: (
+                inputs[0] == {"name": "x", "dtype": "float16", "shape": None, "param_type": "required", "data_value": 0}
+            ),
+        ),
+        ("Alt+3", lambda inputs: (inputs[0]["shape"], inputs[0]["param_type"]) == (None, "optional")),
+        ("Alt+4", lambda inputs: inputs[0][0]["name"] == "x"),
+    ],
+)
+def test_each_action_is_one_undo_step(window, editor, config, keys, expected):
+    editor.tree.go_to(X)
+    press(window, keys)
+    press(window, "Esc")
+    assert expected(json.loads(window.session.document.text)["inputs"])
+    press(window, "Ctrl+Z")
+    assert window.session.document.text == editor.text.toPlainText() == config.read_text()
+
+
+def test_a_scalar_and_a_list_turn_back(window, editor):
+    editor.tree.go_to(X)
+    for keys in ("Alt+1", "Alt+2", "Alt+4", "Alt+4"):
+        press(window, keys)
+    assert (value(window, *X, "shape"), value(window, *X, "data_file"), value(window, *X, "data_value")) == (
+        [1],
+        "x.bin",
+        None,
+    )
+
+
+def test_an_operator_offers_the_attrs_that_it_reads(window, add_custom):
+    rewrite(add_custom, '"repeatTimes"', '"other"')
+    open_files(window, add_custom)
+    with answering(window, picking("repeatTimes")):
+        press(window, "Ctrl+Shift+A")
+    assert window.session.checked.config.attrs[-1].name == "repeatTimes"
+
+
+def test_the_filter_keeps_matches_and_their_headings(window, editor):
+    press(window, "Ctrl+F")
+    typing("eps")
+    paths = X, ("inputs",), ("attrs",), ("attrs", 0), ("attrs", 1)
+    indexes = [editor.tree.index_of(path) for path in paths]
+    assert [editor.tree.isRowHidden(each.row(), each.parent()) for each in indexes] == [True, True, False, True, False]
+
+
+def test_typing_in_the_text_keeps_every_other_byte(window, config):
+    text = config.read_text().replace('"Mine",', '"Mine", // 😀\xa0\u2029').replace("\n", "\r\n")
+    config.write_bytes(text.encode("utf-16"))
+    open_files(window, config)
+    press(window, "Ctrl+J")
+    assert window.editor.text.find("0.5")
+    assert window.session.selection == ("attrs", 1, "value")
+    typing("0.125")
+    assert window.editor.tree.index_of(("attrs", 1), 2).data() == "0.125"
+    press(window, "Return")
+    press(window, "Ctrl+S")
+    assert config.read_bytes() == text.replace("0.5", "0.125\r\n" + " " * 12).encode("utf-16")
+    press(window, "Ctrl+Z")
+    press(window, "Ctrl+Z")
+    assert window.session.document.text == text
+    assert '"value": 0.5\n' in window.editor.text.toPlainText()
+
+
+def test_broken_text_opens_at_its_fault_and_is_mended_by_a_click(window, config):
+    rewrite(config, "false,", "false，")
+    open_files(window, config)
+    cursor = window.editor.text.textCursor()
+    assert (window.editor.text.isVisible(), cursor.blockNumber(), cursor.positionInBlock()) == (True, 3, 21)
+    click_link(window, "Use plain punctuation")
+    assert window.editor.tree.index_of(X).data() == "x"
+
+
+def test_problems_are_those_of_check_and_lead_to_their_cell(window, config, cli):
+    rewrite(config, '"float16"', '"<b>float16"')
+    open_files(window, config)
+    for problem in cli("check", config, "--json").json["problems"]:
+        assert "{line}:{column} {message}".format(**problem) in window.editor.problems.toPlainText()
+    press(window, "F8")
+    assert "not a dtype" in window.editor.tree.currentIndex().data(Qt.ItemDataRole.ToolTipRole)
+    press(window, "Ctrl+.")
+    QTest.keyClick(window.editor.menu, Qt.Key.Key_Return)
+    assert value(window, *X, "dtype") == "float16"
+
+
+@pytest.mark.parametrize(
+    "text", ["[]", "{}", '{"inputs": [1, [], [[{}]]], "attrs": 3, "a": {"b": {}}}', '{"params": {}}']
+)
+def test_every_command_takes_a_malformed_config(window, tmp_path, text):
+    (tmp_path / "c.json").write_text(text)
+    open_files(window, tmp_path / "c.json")
+    entries = window.editor.entries
+    for path in (("inputs", 0), ("inputs", 1), ("inputs", 2, 0, 0), ("a", "b"), ("attrs",)):
+        for command in (*entries.adding_commands(), *entries.commands()):
+            window.editor.tree.go_to(path)
+            if command.id != "edit.browse" and command.enabled():
+                command.run()
+                press(window, "Esc")
+                json.loads(window.session.document.text)
+                window.session.history.undo()
+    assert window.session.document.text == text
