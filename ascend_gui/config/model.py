@@ -113,7 +113,7 @@ def _entries(path: JsonPath, items: object) -> Iterator[tuple[JsonPath, dict[str
     for index, item in enumerate(items if isinstance(items, list) else []):
         if isinstance(item, dict):
             yield (*path, index), item
-        else:
+        elif len(path) == 1:
             yield from _entries((*path, index), item)
 
 

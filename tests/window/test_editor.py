@@ -179,7 +179,7 @@ def test_broken_text_opens_at_its_fault_and_is_mended_by_a_click(window, config)
 
 
 def test_problems_are_those_of_check_and_lead_to_their_cell(window, config, cli):
-    rewrite(config, '"float16"', '"<b>float16"')
+    rewrite(config, '"float16"', '"<i>float16"')
     open_files(window, config)
     for problem in cli("check", config, "--json").json["problems"]:
         assert "{line}:{column} {message}".format(**problem) in window.editor.problems.toPlainText()

@@ -25,6 +25,7 @@ def trigger(window, name):
 
 def test_the_sample_is_saved_where_the_user_says_with_its_data(window, tmp_path, cli):
     window.files.open_sample("add_custom")
+    settle(window)
     scratch = window.session.document.path.parent
     (tmp_path / "x.bin").write_bytes(b"mine")
     type_in_tree(window, ("attrs", 0), 2, "32")

@@ -40,8 +40,9 @@ class _Choices(QComboBox):
 
     picked = Signal()
 
-    def __init__(self, parent: QWidget, field: Field) -> None:
-        super().__init__(parent, editable=True, maxVisibleItems=14)
+    def __init__(self, parent: QWidget, field: Field, line: QLineEdit) -> None:
+        super().__init__(parent, maxVisibleItems=14)
+        self.setLineEdit(line)  # one of our own: PySide can lose track of the one that Qt would make
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setCompleter(cast(QCompleter, None))  # it would turn FRACTAL_Z into FRACTAL_ZZ
         self.addItems(list(field.choices))
@@ -63,13 +64,13 @@ class _Editing(QObject):
     def __init__(self, session: Session, path: JsonPath, parent: QWidget) -> None:
         assert session.checked
         self.path, self.document, self.field = path, session.document, field_at(session.checked, path)
-        self.widget: QLineEdit | _Choices = _Choices(parent, self.field) if self.field.choices else QLineEdit(parent)
+        self.viewport, self.line = parent, QLineEdit(parent)
+        self.widget = _Choices(parent, self.field, self.line) if self.field.choices else self.line
         super().__init__(self.widget)
         old = self.document.value_at(path)
         self.old_text = "" if old is None and path[-1] != "shape" else as_text(old)
         if isinstance(self.widget, _Choices):
             self.widget.setCurrentIndex(self.widget.findText(self.old_text))
-        self.line = cast(QLineEdit, self.widget.lineEdit() if isinstance(self.widget, _Choices) else self.widget)
         self.line.setMaxLength(max(self.line.maxLength(), 2 * len(self.old_text)))
         self.line.setText(self.old_text)
         self.line.selectAll()
@@ -87,7 +88,7 @@ class _Editing(QObject):
             text, tone = str(error), "bad"
         self.hint.setText(text)
         set_tone(self.hint, tone)
-        room, cell = cast(QWidget, self.widget.parent()).rect(), self.widget.geometry()
+        room, cell = self.viewport.rect(), self.widget.geometry()
         width = min(self.hint.fontMetrics().horizontalAdvance(text) + 24, room.width())
         height = self.hint.heightForWidth(width)
         top = cell.bottom() + 2 if cell.bottom() + height < room.height() else cell.top() - height - 1
@@ -126,7 +127,7 @@ class FieldDelegate(QStyledItemDelegate):
         super().destroyEditor(editor, index)
 
     def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
-        cell, room = option.rect, cast(QWidget, editor.parent()).width()
+        cell, room = option.rect, self.editing[editor].viewport.width()
         width = min(max(cell.width(), _MIN_WIDTH * (2 if self.editing[editor].field.is_file else 1)), room)
         editor.setGeometry(min(cell.left(), room - width), cell.top(), width, cell.height())
         self.editing[editor].explain()
@@ -155,4 +156,4 @@ class FieldDelegate(QStyledItemDelegate):
 
     def _finish(self, editor: QWidget) -> None:
         self.commitData.emit(editor)
-        self.closeEditor.emit(editor)
+        self.closeEditor.emit(editor, self.EndEditHint.NoHint)

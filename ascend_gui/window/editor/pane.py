@@ -49,8 +49,7 @@ class EditorPane(QSplitter):
         self.add_button.clicked.connect(self._pop_up_adding)
         self.filter.textChanged.connect(self.tree.narrow)
         self.filter.returnPressed.connect(self.tree.setFocus)
-        self.tree.selectionModel().selectionChanged.connect(self.states_changed)
-        self.tree.selectionModel().currentChanged.connect(self.states_changed)
+        self.tree.moved.connect(self.states_changed)
         self.entries.offered.connect(self.states_changed)
         self.problems.visited.connect(self.visit)
         self.problems.fixed.connect(self.apply_fix, Qt.ConnectionType.QueuedConnection)  # it rewrites the list

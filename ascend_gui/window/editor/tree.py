@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QHeaderView, QTreeView
 
@@ -23,12 +23,15 @@ QTreeView::item:selected:focus { border-bottom: 1px solid palette(link); padding
 
 
 class ConfigTree(QTreeView):
+    moved = Signal()  # the selection or the current cell
+
     def __init__(self, session: Session) -> None:
         super().__init__(uniformRowHeights=True, indentation=14)
         self.session = session
         self.rows: list[Row] = []
         self._words = ""
         self._is_following = False  # the current row moves, but not by the user's hand
+        self._is_updating = False  # the rows and the items disagree
         self.items = QStandardItemModel(self)
         self.items.setHorizontalHeaderLabels([_("Name"), _("Type"), _("Shape / value"), _("Data")])
         self.setModel(self.items)
@@ -36,7 +39,7 @@ class ConfigTree(QTreeView):
         self.setItemDelegate(self.delegate)
         self.setAccessibleName(_("Config"))
         self.setSelectionMode(self.SelectionMode.ExtendedSelection)
-        self.setEditTriggers(self.editTriggers() | self.EditTrigger.AnyKeyPressed | self.EditTrigger.SelectedClicked)
+        self.setEditTriggers(self.editTriggers() | self.EditTrigger.AnyKeyPressed)
         self.setStyleSheet(_FOCUS_STYLE)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.header().setSectionResizeMode(DATA, QHeaderView.ResizeMode.Stretch)
@@ -44,6 +47,8 @@ class ConfigTree(QTreeView):
         self.header().setMaximumSectionSize(130)
         self.header().setMinimumSectionSize(50)
         self.selectionModel().currentRowChanged.connect(self._announce)
+        self.selectionModel().currentChanged.connect(self._report_move)
+        self.selectionModel().selectionChanged.connect(self._report_move)
         session.opened.connect(self._clear)
         session.changed.connect(self._refresh)
         session.judged.connect(self._refresh)
@@ -124,9 +129,9 @@ class ConfigTree(QTreeView):
             self._show(config_rows(self.session))
 
     def _show(self, rows: list[Row]) -> None:
-        old, self.rows, self._is_following = self.rows, rows, True
+        old, self.rows, self._is_updating = self.rows, rows, True
         self._update(self.items.invisibleRootItem(), old, rows)
-        self._is_following = False
+        self._is_updating = False
         if self._words:
             self.narrow(self._words)
 
@@ -170,8 +175,12 @@ class ConfigTree(QTreeView):
                 self.expand(index)
         return any(shown)
 
+    def _report_move(self) -> None:
+        if not self._is_updating:
+            self.moved.emit()
+
     def _announce(self, current: QModelIndex) -> None:
-        if current.isValid() and not self._is_following:
+        if current.isValid() and not (self._is_following or self._is_updating):
             self._is_following = True
             self.session.select(self.row_at(current).path)
             self._is_following = False
