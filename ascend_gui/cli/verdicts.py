@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ascend_gui.cli.terminal import finish_visibly, say, say_json
-from ascend_gui.diff.comparison import Comparison, cause_headline
+from ascend_gui.diff.comparison import Comparison
 from ascend_gui.i18n import _
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def _say_comparison(source: str, comparison: Comparison) -> None:
     say(f"{comparison.headline.upper()}: {comparison.count_text}", "bold green" if comparison.passed else "bold red")
     say(f"  {comparison.rule_text}")
     for cause in comparison.causes:
-        say(f"\n{cause_headline(cause)}", "bold")
+        say(f"\n{comparison.cause_headline(cause)}", "bold")
         say(f"  {cause.summary}\n  " + _("Try: {fix}").format(fix=cause.fix))
     if comparison.mismatches:
         _say_mismatches(comparison)

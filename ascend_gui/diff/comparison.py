@@ -90,6 +90,13 @@ class Comparison:
         )
         return float(rounded) if math.isfinite(needed) else None
 
+    def cause_headline(self, cause: "Finding") -> str:
+        if cause is self.causes[0]:
+            text = _("Likely cause: {pattern} (explains {share:.0%})")
+        else:
+            text = _("Also fits: {pattern} (explains {share:.0%})")
+        return text.format(pattern=cause.pattern, share=cause.explains)
+
     def figures(self) -> list[tuple[str, str]]:
         """The metrics, named and written for people."""
         figures = self.metrics
@@ -119,10 +126,6 @@ class Comparison:
             "causes": [cause.as_json() for cause in self.causes],
             "notes": self.notes,
         }
-
-
-def cause_headline(cause: "Finding") -> str:
-    return _("Likely cause: {pattern} (explains {share:.0%})").format(pattern=cause.pattern, share=cause.explains)
 
 
 def _percent(share: float) -> str:

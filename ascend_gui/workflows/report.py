@@ -12,7 +12,7 @@ from typing import Any
 from ascend_gui import __version__
 from ascend_gui.bundled import resource
 from ascend_gui.diff.colours import Scale, marks_in, paint
-from ascend_gui.diff.comparison import Comparison, cause_headline
+from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.layers import Errors, Layer, Values
 from ascend_gui.diff.mismatches import FailingRun, failing_runs, first_runs, run_headings, run_row
 from ascend_gui.diff.plane import Plane
@@ -101,7 +101,8 @@ def _details(section: Section) -> Job[dict[str, Any]]:
         "tensor": f"{pair.actual.dtype} {format_shape(pair.layout.shape)} {pair.layout.name}",
         "notes": [*section.notes, *comparison.notes],
         "causes": [
-            (cause_headline(cause), cause.summary, _("Try: {fix}").format(fix=cause.fix)) for cause in comparison.causes
+            (comparison.cause_headline(cause), cause.summary, _("Try: {fix}").format(fix=cause.fix))
+            for cause in comparison.causes
         ],
         "pictures": list(map(_picture, layers, rasters, (Scale.covering(rasters[:1]), shared, shared))),
         "caption": _("{rows:,} rows by {columns:,} columns. Each cell shows the worst element that it covers.").format(

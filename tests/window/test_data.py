@@ -203,3 +203,17 @@ def test_exports(window, tmp_path, monkeypatch):
     assert (first[:4], second[2]) == (["[1, 2]", "3", "5", "1.5"], "(-inf)")
     assert "4 of 64" in (tmp_path / "report.html").read_text("utf-8")
     assert (tmp_path / "heatmap.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_cause_can_be_highlighted_and_its_theory_tried(window, tmp_path):
+    golden = np.random.default_rng(0).normal(size=(64, 64)).astype("f2")
+    open_pair(window, tmp_path, golden.T.copy(), golden)
+    sidebar, heatmap = window.data.sidebar, window.data.heatmap
+    assert sidebar.causes[0].cause.pattern == "layout"
+    before = len(failing_pixels(heatmap))
+    click(window, sidebar.causes[0].highlight)
+    assert len(failing_pixels(heatmap)) < before / 10
+    click(window, sidebar.causes[0].apply)
+    assert "Pass" in verdict(window)
+    click(window, sidebar.back)
+    assert "Mismatch" in verdict(window)

@@ -72,7 +72,7 @@ class Chart(QWidget):
     def cleared(self) -> Any:
         if not self.plot:
             self.plot = pg.PlotWidget(background=colours().surface, enableMenu=False)
-            self.plot.addLegend(offset=(-4, 2), labelTextColor=colours().text, colCount=2)
+            self.plot.addLegend(offset=(-4, 1), labelTextColor=colours().text, brush=colours().surface, colCount=2)
             for side in ("left", "bottom"):
                 self.plot.getAxis(side).setPen(colours().border)
                 self.plot.getAxis(side).setTextPen(colours().muted)
@@ -101,7 +101,9 @@ class Chart(QWidget):
     def draw_rows(self, rasters: dict[str, Raster]) -> None:
         """Each point's low and high, so that a spike in a long row survives."""
         plot = self.cleared()
-        for (name, raster), colour in zip(rasters.items(), (colours().accent, colours().warning), strict=False):
+        for (name, raster), colour in zip(
+            reversed(rasters.items()), (colours().warning, colours().accent), strict=False
+        ):
             values = np.stack([raster.low[0], raster.high[0]], axis=1).ravel().astype(float)
             plot.plot(np.repeat(raster.columns, 2), values, pen=colour, name=name, connect="finite")
 

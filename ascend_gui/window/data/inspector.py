@@ -206,9 +206,9 @@ class Inspector(QObject):
         if comparison := self.comparison:
             job = _diagnosis(comparison, self._result(comparison))
             self.session.runner.start("diagnosis", job, self._take_diagnosis, self.session.said.emit)
-            if watched := [source.label for source in self.request[:2] if source and source.path]:
-                message = _("Watching {files} · compared at {time}")
-                self.session.said.emit(message.format(files=", ".join(watched), time=f"{datetime.now():%H:%M:%S}"))
+            watched = [source.label for source in self.request[:2] if source and source.path]
+            message = _("Watching {files} · compared at {time}") if watched else _("Compared at {time}")
+            self.session.said.emit(message.format(files=", ".join(watched), time=f"{datetime.now():%H:%M:%S}"))
 
     def _result(self, comparison: Comparison) -> tuple[Result, Output] | None:
         checked, result, actual = self.session.checked, self.session.result, self.request.actual

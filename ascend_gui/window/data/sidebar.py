@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
-from ascend_gui.diff.comparison import Comparison, cause_headline
+from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.diagnosis import Finding
 from ascend_gui.diff.rules import Rule
 from ascend_gui.errors import UserError
@@ -26,15 +26,13 @@ def button(text: str, tip: str = "", *, checkable: bool = False) -> QToolButton:
 
 
 class CauseCard(Card):
-    def __init__(self, cause: Finding) -> None:
+    def __init__(self, cause: Finding, headline: str) -> None:
         self.cause = cause
         self.highlight = button(_("Highlight"), _("Mark the failing elements that this explains."), checkable=True)
         self.apply = button(_("Try the theory"), cause.theory.title if cause.theory else "")
         self.links = row(self.highlight, self.apply, None)
         fix = label(_("Try: {fix}").format(fix=cause.fix), "muted", wrap=True)
-        super().__init__(
-            label(cause_headline(cause), bold=True, wrap=True), label(cause.summary, wrap=True), fix, self.links
-        )
+        super().__init__(label(headline, bold=True, wrap=True), label(cause.summary, wrap=True), fix, self.links)
         self.apply.setVisible(cause.theory is not None)
 
 
@@ -47,7 +45,7 @@ class Sidebar(QScrollArea):
         super().__init__(widgetResizable=True)
         self.session, self.rule = session, Rule()
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 40)
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 44)
         self.headline, self.detail, self.basis = label(bold=True), label(wrap=True), label(tone="muted", wrap=True)
         font = self.headline.font()
         font.setPointSizeF(font.pointSizeF() * 1.6)
@@ -93,10 +91,10 @@ class Sidebar(QScrollArea):
             widget.show()
         self.back.setVisible(is_theory)
         for cause in comparison.causes:
-            self.causes.append(card := CauseCard(cause))
+            self.causes.append(card := CauseCard(cause, comparison.cause_headline(cause)))
             card.highlight.clicked.connect(self._highlight)
             card.apply.clicked.connect(self._apply)
-            self.column.insertWidget(len(self.causes), card)
+            self.column.insertWidget(1 if len(self.causes) == 1 else self.column.count() - 1, card)
 
     def show_message(self, headline: str, detail: str, notes: Sequence[str], tone: str = "muted") -> None:
         self.show_pending(headline, detail, tone)
