@@ -24,6 +24,7 @@ from ascend_gui.operators.cube_attrs import (
 )
 from ascend_gui.operators.cube_staging import (
     IMAGE_FORMATS,
+    cores_for,
     format_problems,
     image_problems,
     layout_for,
@@ -114,7 +115,7 @@ def _run(case: Case, device: Device, inputs: Sequence[Region], outputs: Sequence
             out = result[(image * geometry.rows + rows.start) * n :]
             yield from product.compute(out, len(rows), dtype, partial(loader.load, image, rows))
 
-    yield from device.launch(min(len(bands), device.chip.cube_cores), kernel)
+    yield from device.launch(cores_for(device, bands), kernel)
     trans_data(device, outputs[0], written, result, by_pixel)
 
 

@@ -95,6 +95,10 @@ def local(memory: str, dtype: DType, address: int = 0) -> Region:
     return Region(buffer, dtype, address, (buffer.size - address) * 8 // dtype.bits)
 
 
+def cores_for(device: Device, tasks: Sequence[object]) -> int:
+    return min(len(tasks), device.cores or device.chip.cube_cores)
+
+
 def own_share(tasks: Sequence[T]) -> Sequence[T]:
     index, cores = asc.get_block_idx(), asc.get_block_num()
     return tasks[len(tasks) * index // cores : len(tasks) * (index + 1) // cores]

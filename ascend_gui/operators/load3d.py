@@ -22,6 +22,7 @@ from ascend_gui.operators.cube_attrs import (
     shared_problems,
 )
 from ascend_gui.operators.cube_staging import (
+    cores_for,
     format_problems,
     image_problems,
     layout_for,
@@ -141,7 +142,7 @@ def _run(case: Case, device: Device, inputs: Sequence[Region], outputs: Sequence
                 move("DumpTensor", Access(outputs[0], target), Access(l0, source))
                 yield
 
-    yield from device.launch(min(len(bands), chip.cube_cores), kernel)
+    yield from device.launch(cores_for(device, bands), kernel)
 
 
 def _shifted(part: range, by: int) -> range:

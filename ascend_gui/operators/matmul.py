@@ -13,6 +13,7 @@ from ascend_gui.emulator.memory import Region
 from ascend_gui.i18n import N_, _
 from ascend_gui.jobs import Job
 from ascend_gui.operators.cube_staging import (
+    cores_for,
     format_problems,
     layout_for,
     local,
@@ -86,7 +87,7 @@ def _run(case: Case, device: Device, inputs: Sequence[Region], outputs: Sequence
         for rows in own_share(bands):
             yield from product.compute(c[rows.start * n :], len(rows), a.dtype, partial(_load_a, a, k, rows))
 
-    yield from device.launch(min(len(bands), device.chip.cube_cores), kernel)
+    yield from device.launch(cores_for(device, bands), kernel)
     trans_data(device, outputs[0], written, c, row_major)
 
 

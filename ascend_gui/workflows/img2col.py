@@ -1,12 +1,12 @@
 """What the img2col preview shows of a Load3D or Conv2D config. Nothing here builds the whole matrix."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from ascend_gui.config.document import Document
+from ascend_gui.config.entries import config_entry, new_document, tensor_entry
 from ascend_gui.config.findings import Problem
 from ascend_gui.emulator.chips import CHIPS, Chip
 from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED, Img2col, Indices, Taps
@@ -157,18 +157,13 @@ def teaching_config(op_type: str) -> Document:
     filter_attrs = {"filterH": 3, "filterW": 3} if operator.name == "Load3D" else {}
     values = {"padList": [1] * 4, **filter_attrs, "loadDataPaddingValue": -1, "padValue": 0, "isSetPadding": False}
     dtypes = {attr.name: attr.dtype for attr in operator.attrs}
-    sections: dict[str, list[dict[str, object]]] = {
-        section: [
-            {"name": slot.name, "dtype": slot.dtype, "format": slot.format, "shape": shapes.get(slot.name, slot.shape)}
+    inputs, outputs = (
+        [
+            tensor_entry(slot.name, slot.dtype, shapes.get(slot.name, slot.shape), slot.format) | {"data_file": None}
             for slot in slots
             if not slot.optional
         ]
-        for section, slots in (("inputs", operator.inputs), ("outputs", operator.outputs))
-    }
-    sections["attrs"] = [{"name": name, "dtype": dtypes[name], "value": value} for name, value in values.items()]
-    lists = (
-        f'  "{name}": [\n' + ",\n".join(f"    {json.dumps(entry)}" for entry in entries) + "\n  ]"
-        for name, entries in sections.items()
+        for slots in (operator.inputs, operator.outputs)
     )
-    text = ",\n".join([f'{{\n  "op_type": "{operator.name}"', *lists]) + "\n}\n"
-    return Document(text, Path(f"{operator.name.lower()}.json").absolute())
+    attrs = [{"name": name, "dtype": dtypes[name], "value": value} for name, value in values.items()]
+    return new_document(config_entry(operator.name, inputs, outputs, attrs), Path(f"{operator.name.lower()}.json"))

@@ -57,17 +57,17 @@ def previewing(folder):
     from PySide6.QtWidgets import QApplication
 
     from ascend_gui.config.document import Document
-    from ascend_gui.window.img2col.pane import Img2colPane
-    from ascend_gui.window.session import Session
+    from ascend_gui.window.app import settle
+    from ascend_gui.window.main_window import MainWindow
     from ascend_gui.window.theme import apply_theme
     from ascend_gui.workflows.img2col import teaching_config
 
     app = QApplication.instance() or QApplication([])
     apply_theme(app)
-    session = Session(app)
-    pane = Img2colPane(session, session.open)
-    pane.resize(1040, 680)
-    pane.show()
+    window = MainWindow()
+    session, pane = window.session, window.img2col
+    window.resize(1366, 768)
+    window.show()
     image = np.random.default_rng(0).normal(size=(1, 64, 224, 224)).astype("f2")
     layer = write_config(folder, "Load3D", {"x": image}, {"y": {"dtype": "float16", "shape": [224**2, 576]}}, THREE)
     pads = cycle((2, 1))
@@ -81,7 +81,10 @@ def previewing(folder):
         ("224 x 224 x 64", Document.load(layer), None),
     ):
         session.open(document)
-        app.processEvents()
-        work = f"img2col preview of {name}: edit, check and redraw"
+        pane.wanted.emit()
+        settle(window)
+        work = f"img2col preview of {name}: a control's edit, to the redrawn window"
         yield Timing(work, fastest(change, 20), "one frame at 60 Hz", FRAME, at_most=target)
-    pane.close()
+    settle(window)
+    session.history.setClean()
+    window.close()

@@ -10,7 +10,6 @@ from PySide6.QtTest import QTest
 from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED, Img2col
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.app import settle
-from ascend_gui.window.img2col.pane import Img2colPane
 from tests.configs import write_config
 from tests.cube_reference import buffer_offsets, convolve, img2col, random_geometry
 from tests.window.driving import click, failing_pixels, open_files, pixels, press
@@ -20,20 +19,18 @@ THREE = {"padList": [1, 1, 1, 1], "filterH": 3, "filterW": 3}
 
 @pytest.fixture
 def pane(window):
-    if not (pane := window.findChild(Img2colPane)):
-        pane = Img2colPane(window.session, window.files.start_new)
-        window.views.tabs.addTab(pane, "img2col")
-    return pane
+    return window.img2col
 
 
 def show(window, pane, config="Load3D"):
     if isinstance(config, str):
-        pane.teach(config)
+        window.commands.actions[{"Load3D": "view.img2col", "Conv2D": "view.conv2d"}[config]].trigger()
     else:
         open_files(window, config)
-    window.views.tabs.setCurrentWidget(pane)
+        window.views.tabs.setCurrentWidget(pane)
     settle(window)
     QTest.qWait(1)
+    assert pane.isVisible()
 
 
 def centre(view, row, column):
