@@ -1,34 +1,107 @@
 """The names that kernels are written in. They follow pyasc, Huawei's Python front end for Ascend C."""
 
-from ascend_gui.emulator.copies import DataCopyExtParams as DataCopyExtParams
-from ascend_gui.emulator.copies import DataCopyPadExtParams as DataCopyPadExtParams
-from ascend_gui.emulator.copies import DataCopyPadParams as DataCopyPadParams
-from ascend_gui.emulator.copies import DataCopyParams as DataCopyParams
-from ascend_gui.emulator.copies import data_copy as data_copy
-from ascend_gui.emulator.copies import data_copy_pad as data_copy_pad
-from ascend_gui.emulator.core import current_core
+# ruff: noqa: F401
+# mypy: implicit-reexport
+import builtins
+from types import SimpleNamespace
+from typing import Any
+
+from ascend_gui.emulator import dsp, elementwise, reductions
+from ascend_gui.emulator.casts import cast, set_deq_scale
+from ascend_gui.emulator.copies import (
+    DataCopyExtParams,
+    DataCopyPadExtParams,
+    DataCopyPadParams,
+    DataCopyParams,
+    data_copy,
+    data_copy_pad,
+    set_pad_value,
+)
 from ascend_gui.emulator.cube import *  # noqa: F403
-from ascend_gui.emulator.pipes import HardEvent as HardEvent
-from ascend_gui.emulator.pipes import PipeID as PipeID
-from ascend_gui.emulator.pipes import TBuf as TBuf
-from ascend_gui.emulator.pipes import TPipe as TPipe
-from ascend_gui.emulator.pipes import TQue as TQue
-from ascend_gui.emulator.pipes import TQueBind as TQueBind
-from ascend_gui.emulator.pipes import get_tpipe_ptr as get_tpipe_ptr
-from ascend_gui.emulator.pipes import pipe_barrier as pipe_barrier
-from ascend_gui.emulator.pipes import set_flag as set_flag
-from ascend_gui.emulator.pipes import wait_flag as wait_flag
-from ascend_gui.emulator.tensors import GlobalAddress as GlobalAddress
-from ascend_gui.emulator.tensors import GlobalTensor as GlobalTensor
-from ascend_gui.emulator.tensors import LocalTensor as LocalTensor
-from ascend_gui.emulator.tensors import TPosition as TPosition
-from ascend_gui.emulator.vector import BinaryRepeatParams as BinaryRepeatParams
-from ascend_gui.emulator.vector import add as add
+from ascend_gui.emulator.dsp import FillParameter
+from ascend_gui.emulator.launching import (
+    Backend,
+    ConstExpr,
+    Field,
+    KernelType,
+    MaskMode,
+    Platform,
+    Struct,
+    StructField,
+    current_stream,
+    get_block_idx,
+    get_block_num,
+    jit,
+    set_platform,
+)
+from ascend_gui.emulator.moves import (
+    BrcbRepeatParams,
+    TransposeParamsExt,
+    TransposeType,
+    brcb,
+    create_vec_index,
+    duplicate,
+    gather,
+    transpose,
+)
+from ascend_gui.emulator.pipes import (
+    HardEvent,
+    PipeID,
+    TBuf,
+    TPipe,
+    TQue,
+    TQueBind,
+    get_tpipe_ptr,
+    pipe_barrier,
+    set_flag,
+    wait_flag,
+)
+from ascend_gui.emulator.reductions import ReduceOrder
+from ascend_gui.emulator.selection import CMPMODE, SelMode, compare, compare_scalar, select
+from ascend_gui.emulator.support import python_name
+from ascend_gui.emulator.tensors import GlobalAddress, GlobalTensor, LocalTensor, TPosition
+from ascend_gui.emulator.vector import (
+    BinaryRepeatParams,
+    SaturationMode,
+    UnaryRepeatParams,
+    reset_mask,
+    set_mask_count,
+    set_mask_norm,
+    set_saturation_flag,
+    set_vector_mask,
+)
+from ascend_gui.errors import nearest
+from ascend_gui.i18n import _
+from ascend_gui.tensors import dtypes
+from ascend_gui.tensors.rounding import RoundMode
 
 
-def get_block_idx() -> int:
-    return current_core().index
+class _DataTypes(type):
+    def __call__(cls, name: str) -> dtypes.DType:
+        return dtypes.dtype_named(name)
+
+    def __instancecheck__(cls, instance: object) -> builtins.bool:
+        return isinstance(instance, dtypes.DType)
 
 
-def get_block_num() -> int:
-    return current_core().count
+class DataType(metaclass=_DataTypes):
+    """`DataType("int32")` is `asc.int32`."""
+
+
+KnownTypes = SimpleNamespace(
+    **{"bool_" if name == "bool" else name: dtype for name, dtype in dtypes.DTYPES.items()},
+    half=dtypes.FLOAT16,
+    float_=dtypes.FLOAT32,
+    double=dtypes.FLOAT64,
+    int_=dtypes.INT32,
+)
+range = builtins.range
+globals().update(vars(KnownTypes), **dsp.FILL_FUNCTIONS)
+globals().update({python_name(name): call for name, call in (elementwise.CALLS | reductions.CALLS).items()})
+
+
+def __getattr__(name: str) -> Any:
+    message = _("asc.{name} is not emulated.").format(name=name)
+    if match := nearest(name, (known for known in globals() if not known.startswith("_"))):
+        message += " " + _("Did you mean {name}?").format(name=match)
+    raise AttributeError(message)

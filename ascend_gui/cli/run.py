@@ -1,9 +1,12 @@
+import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from ascend_gui.cli import options
 from ascend_gui.cli.verdicts import present_results
-from ascend_gui.i18n import N_
+from ascend_gui.errors import UserError
+from ascend_gui.i18n import N_, _
 from ascend_gui.jobs import finish
 
 NAME = "run"
@@ -14,16 +17,29 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("configs", nargs="+", type=Path, metavar="CONFIG")
     options.add_chip(parser)
     options.add_work_dir(parser)
+    parser.add_argument("--kernel", metavar="FILE.py:FUNC", help=_("run your own kernel, not the built-in operator"))
+    parser.add_argument(
+        "--block-num", type=int, metavar="N", help=_("cores to run on; default: 1 for your kernel, else the chip's")
+    )
     options.add_verdict_options(parser)
 
 
 def execute(arguments: Namespace) -> int:
+    from ascend_gui.config.document import Document
+    from ascend_gui.emulator.launching import MAX_CORES
+    from ascend_gui.workflows.check import check
+    from ascend_gui.workflows.kernels import KernelName
     from ascend_gui.workflows.results import judge, usual_rule
     from ascend_gui.workflows.run import emulate, write_outputs
 
-    results = []
+    cores, results = arguments.block_num, []
+    if cores is not None and not 1 <= cores <= MAX_CORES:
+        raise UserError(_("--block-num must be from 1 to {most}.").format(most=MAX_CORES))
+    kernel = None if arguments.kernel is None else KernelName.parse(arguments.kernel)
     for path in arguments.configs:
-        checked = options.checked_config(path, arguments)
+        checked = check(Document.load(path), arguments.chip_version, arguments.work_dir, kernel, cores)
         rule = options.chosen_rule(arguments, usual_rule(checked))
-        results.append(finish(judge(write_outputs(finish(emulate(checked))), rule)))
+        with redirect_stdout(sys.stderr if arguments.json else sys.stdout):  # a kernel may print
+            result = finish(emulate(checked))
+        results.append(finish(judge(write_outputs(result), rule)))
     return present_results(results, arguments)

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, DType
 
+# Called with (step, record, done), before and after each instruction moves its data.
+Observer: TypeAlias = Callable[[int, Record, bool], object]
 MAX_RECORDS = 250_000  # so that an endless loop does not fill the memory
 MAX_NOTES = 50
 _EMULATOR_FOLDER = str(Path(__file__).parent)
@@ -38,8 +40,7 @@ class Device:
     trace: Trace = field(default_factory=Trace)
     notes: list[str] = field(default_factory=list)
     cores: int | None = None  # how many the user asked for
-    # Called with (step, record, done), before and after each instruction moves its data.
-    observer: Callable[[int, Record, bool], object] | None = None
+    observer: Observer | None = None
     steps: int = 0
     _observed: Record | None = None
 
@@ -112,6 +113,14 @@ class Core:
             problem = _("{name} is {value}, outside {low} to {high}.")
             raise self.fault(instruction, problem.format(name=name, value=value, low=low, high=high))
 
+    def require_within(self, instruction: str, access: Access) -> None:
+        region, pattern = access
+        if pattern.extent() > region.size:
+            problem = _("it reaches element {last:,} of a tensor in {memory} that has {size:,}.")
+            raise self.fault(
+                instruction, problem.format(last=pattern.extent() - 1, memory=region.memory.name, size=region.size)
+            )
+
     def issue(
         self,
         instruction: str,
@@ -133,13 +142,10 @@ class Core:
 
     def _checked(self, instruction: str, accesses: tuple[Access, ...], alignment: int) -> tuple[Access, ...]:
         checked = accesses
-        for region, pattern in accesses:
+        for access in accesses:
+            region, pattern = access
             if pattern.extent() > region.size:
-                problem = _("it reaches element {last:,} of a tensor in {memory} that has {size:,}.")
-                raise self.fault(
-                    instruction,
-                    problem.format(last=pattern.extent() - 1, memory=region.memory.name, size=region.size),
-                )
+                self.require_within(instruction, access)
             if region.memory.is_global:
                 self._note_overrun(instruction, region, pattern.extent())
                 # A GlobalTensor can be pointed elsewhere later.

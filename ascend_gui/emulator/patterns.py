@@ -5,6 +5,7 @@ execution and pictures both use it.
 """
 
 from collections.abc import Hashable
+from dataclasses import dataclass
 from functools import lru_cache
 from operator import mul
 from typing import NamedTuple, Protocol
@@ -95,12 +96,13 @@ class Grid(NamedTuple):
         return 0 if 0 in self.shape else self.start + sum(map(mul, self.shape, self.steps)) - sum(self.steps) + 1
 
 
-class Listed(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Listed:
     """Offsets that came from data, as Gather's do."""
 
     offsets: Array
 
-    def index(self) -> Array:  # type: ignore[override]
+    def index(self) -> Array:
         return self.offsets
 
     def extent(self) -> int:

@@ -1,5 +1,6 @@
 """Which chips take which dtypes, in a notation short enough for one row per instruction."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -67,3 +68,9 @@ def unsupported(core: Core, instruction: str, what: str, takes: Callable[[str], 
 def require_family(core: Core, instruction: str, what: str, *families: str) -> None:
     if core.chip.family not in families:
         raise unsupported(core, instruction, what, families.__contains__)
+
+
+def python_name(instruction: str) -> str:
+    """pyasc's name for an instruction of Ascend C."""
+    name = re.sub(r"\B([A-Z])", r"_\1", instruction).lower()
+    return f"bitwise_{name}" if name in ("and", "or", "not") else name

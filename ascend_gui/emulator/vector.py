@@ -1,23 +1,22 @@
-"""The vector unit: 8 blocks of 32 bytes per repeat."""
+"""How the vector unit addresses its operands: 8 blocks of 32 bytes per repeat, under a mask or a count."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-
-import numpy as np
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, NamedTuple, TypeAlias
 
 from ascend_gui.emulator.core import Core, current_core
 from ascend_gui.emulator.memory import Access, Region
 from ascend_gui.emulator.patterns import Lanes, Span
+from ascend_gui.emulator.support import require_family
 from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import DType
 
 BLOCKS_PER_REPEAT = 8
-_COMMON = ("int16", "int32", "float16", "float32")
-ADD_DTYPES = {
-    **dict.fromkeys(("A2", "310B", "310P", "X90", "9030"), _COMMON),
-    "950": (*_COMMON, "uint16", "uint32", "bfloat16"),
-    "310P-VectorCore": (),
-    "910": ("int32", "float16", "float32"),
-}
+REPEAT_BYTES = 256
+MAX_REPEATS = 255
+Mask: TypeAlias = int | Sequence[int]
+Strides: TypeAlias = tuple[int, int]  # between blocks, and between repeats
 
 
 @dataclass
@@ -30,54 +29,168 @@ class BinaryRepeatParams:
     src1_rep_stride: int = 8
 
 
-def add(
-    dst: Region,
-    src0: Region,
-    src1: Region,
-    mask: int | Sequence[int],
-    repeat_times: int | None = None,
-    repeat_params: BinaryRepeatParams | None = None,
-) -> None:
-    """Without `repeat_times`, the fourth argument is a count of elements."""
-    core, dtype, operands = current_core(), dst.dtype, (dst, src0, src1)
-    if any(operand.dtype is not dtype for operand in operands):
-        raise core.fault("Add", _("its operands must have one dtype."))
-    if dtype.name not in ADD_DTYPES[core.chip.family]:
-        raise core.fault("Add", _("{chip} does not take {dtype}.").format(chip=core.chip.name, dtype=dtype))
-    if repeat_times is None:
-        assert isinstance(mask, int)
-        target, *sources = (Access(operand, Span(mask)) for operand in operands)
-        core.issue("Add", (target,), tuple(sources), mask)
-        _add(target, *sources)
-        return
-    params = asdict(repeat_params or BinaryRepeatParams())
-    for name, value in {"repeat_times": repeat_times, **params}.items():
-        core.require_range("Add", name, value, int(name == "dst_blk_stride"), 255)
-    strides = list(params.values())
-    bits = _lane_bits(core, mask, BLOCKS_PER_REPEAT * dtype.per_block)
-    lanes = [
-        Lanes(bits, repeat_times, dtype.per_block, strides[i], strides[i + 3], 8 * dtype.per_block) for i in range(3)
-    ]
-    target, *sources = map(Access, operands, lanes)
-    core.issue("Add", (target,), tuple(sources), mask, repeat_times, repeat_params)
-    for repeat in range(repeat_times):  # in order, since a repeat may read what the last one wrote
-        _add(
-            *(
-                Access(operand[repeat * own.repeat_stride * own.per_block], own._replace(repeats=1))
-                for operand, own in zip(operands, lanes, strict=True)
-            )
+@dataclass
+class UnaryRepeatParams:
+    dst_blk_stride: int = 1
+    src_blk_stride: int = 1
+    dst_rep_stride: int = 8
+    src_rep_stride: int = 8
+
+
+class SaturationMode(Enum):
+    FLOAT = "FLOAT"  # float16 and bfloat16 arithmetic, and casts to narrow floats
+    INT = "INT"  # integer arithmetic
+    CAST = "CAST"  # casts to integers
+
+
+def set_saturation_flag(mode: SaturationMode, enable: bool) -> None:
+    core = current_core()
+    if saturates(core, mode) != bool(enable) and mode is SaturationMode.FLOAT and core.chip.family in ("310P", "910"):
+        require_family(core, "SetSaturationFlag", _("results that do not saturate"), "A2", "950")
+    core.issue("SetSaturationFlag", (), (), mode, enable)
+    core.registers[mode.value] = bool(enable)
+
+
+def saturates(core: Core, mode: SaturationMode) -> bool:
+    if (chosen := core.registers.get(mode._value_)) is not None:
+        return bool(chosen)
+    return mode is SaturationMode.CAST or (mode is SaturationMode.FLOAT and core.chip.family in ("310P", "910"))
+
+
+def set_mask_count() -> None:
+    _set_register("SetMaskCount", "counter_mode", True)
+
+
+def set_mask_norm() -> None:
+    _set_register("SetMaskNorm", "counter_mode", False)
+
+
+def reset_mask() -> None:
+    _set_register("ResetMask", "mask", None)
+
+
+def set_vector_mask(*words: Any, dtype: DType | None = None, mode: object = None, **named: int) -> None:
+    """`(length)`, or `(mask_high, mask_low)`: the other way round from an instruction's mask."""
+    given = [word for word in words if not isinstance(word, DType | Enum)]
+    given += [named[key] for key in ("length", "len", "mask_high", "mask_low") if key in named]
+    if len(given) not in (1, 2):
+        raise current_core().fault("SetVectorMask", _("it takes (length) or (mask_high, mask_low)."))
+    _set_register("SetVectorMask", "mask", given[::-1], *given)
+
+
+def _set_register(instruction: str, register: str, value: object, *arguments: int) -> None:
+    core = current_core()
+    core.issue(instruction, (), (), *arguments)
+    core.registers[register] = value
+
+
+class Form(NamedTuple):
+    """Which lanes of which repeats one call covers."""
+
+    width: int  # lanes in a repeat
+    mask: int
+    repeats: int
+    total: int | None  # in counter mode, how many lanes are on
+    strides: Sequence[Strides] | None  # of dst, then each source; None in the count form
+    arguments: tuple[object, ...]
+
+    def lanes(self, per_block: int, block_stride: int, repeat_stride: int) -> Lanes:
+        return Lanes(self.mask, self.repeats, per_block, block_stride, repeat_stride, self.width, self.total)
+
+    def accesses(self, *operands: Region) -> list[Access]:
+        if self.strides is None:
+            span = Span(self.total or 0)
+            return [Access(operand, span) for operand in operands]
+        pairs = zip(operands, self.strides, strict=False)
+        return [Access(operand, self.lanes(operand.dtype.per_block, *strides)) for operand, strides in pairs]
+
+    def in_order(self, operand: Region) -> Access:
+        """An operand that has no strides: lane j of repeat r is its element `r * width + j`."""
+        return Access(operand, Span(self.total or 0) if self.strides is None else self.lanes(self.width, 1, 1))
+
+
+def read_form(
+    core: Core,
+    instruction: str,
+    dtype: DType,
+    params_type: type,
+    /,
+    mask: Any = None,
+    repeat_times: Any = None,
+    repeat_params: Any = None,
+    is_set_mask: bool = True,
+    *,
+    count: int | None = None,
+) -> Form:
+    """From the end of a call: `count`, or `mask, repeat_times, repeat_params`. `dtype` is its widest."""
+    if repeat_times is None or type(repeat_times) is bool:  # the latter is a count form's `is_set_mask`
+        return count_form(core, instruction, dtype, mask if count is None else count)
+    params = params_type() if repeat_params is None else repeat_params
+    if not isinstance(params, params_type):
+        problem = _("it takes a {wanted}, not a {given}.")
+        raise core.fault(instruction, problem.format(wanted=params_type.__name__, given=type(params).__name__))
+    fields = vars(params)
+    for name, value in fields.items():
+        high = 65535 if params_type is UnaryRepeatParams and "blk" in name else 255
+        if type(value) is not int or not 0 < value <= high:
+            core.require_range(instruction, name, value, int(name == "dst_blk_stride"), high)
+    values = [*map(int, fields.values())]
+    strides = [*zip(values, values[len(values) // 2 :], strict=False)]
+    return mask_form(core, instruction, dtype, mask, repeat_times, strides, is_set_mask, (mask, repeat_times, params))
+
+
+def count_form(core: Core, instruction: str, dtype: DType, count: Any) -> Form:
+    if type(count) is not int or not 0 <= count < 2**31:
+        core.require_range(instruction, "count", count, 0, 2**31 - 1)
+        count = int(count)
+    core.registers["counter_mode"] = core.registers["mask"] = None  # it ends in normal mode with a full mask
+    width = REPEAT_BYTES * 8 // dtype.bits
+    return Form(width, (1 << width) - 1, -(-count // width), count, None, (count,))
+
+
+def mask_form(
+    core: Core,
+    instruction: str,
+    dtype: DType,
+    mask: Any,
+    repeats: int,
+    strides: Sequence[Strides],
+    is_set_mask: bool,
+    arguments: tuple[object, ...],
+    max_repeats: int = MAX_REPEATS,
+) -> Form:
+    width = REPEAT_BYTES * 8 // dtype.bits
+    if is_set_mask:
+        core.registers["mask"] = list(mask) if isinstance(mask, list | tuple) else [mask]
+    words = core.registers.get("mask") or [width]
+    if len(words) > 2:
+        raise core.fault(instruction, _("mask is one count of lanes or two 64-bit words."))
+    for word in words:
+        core.require_range(instruction, "mask", word, 0, 2**64 - 1)
+    if core.registers.get("counter_mode"):
+        core.require_range(instruction, "mask", words[0], 0, 2**24)
+        total = int(words[0])
+        return Form(width, (1 << width) - 1, -(-total // width), total, strides, arguments)
+    core.require_range(instruction, "repeat_times", repeats, 0, max_repeats)
+    bits = (1 << min(int(words[0]), width + 1)) - 1 if len(words) == 1 else int(words[0]) | int(words[1]) << 64
+    if bits >> width:
+        note = _(
+            "The mask of {instruction} names more than the {width} lanes of a {dtype} repeat; the rest is ignored."
         )
+        core.device.note(note.format(instruction=instruction, width=width, dtype=dtype))
+        bits &= (1 << width) - 1
+    if not bits or not repeats:
+        note = _(
+            "{instruction} did nothing: its mask selects no lane, or it has no repeat. Debug builds may stop here."
+        )
+        core.device.note(note.format(instruction=instruction))
+    return Form(width, bits, int(repeats), None, strides, arguments)
 
 
-def _add(dst: Access, src0: Access, src1: Access) -> None:
-    dtype = dst.region.dtype
-    total = np.add(dtype.decode(src0.read()), dtype.decode(src1.read()))
-    dst.write(dtype.encode(total), src0.defined() & src1.defined())
-
-
-def _lane_bits(core: Core, mask: int | Sequence[int], lanes: int) -> int:
-    if isinstance(mask, int):
-        core.require_range("Add", "mask", mask, 0, lanes)
-        return (1 << mask) - 1
-    low, high = mask
-    return (low | high << 64) & ((1 << lanes) - 1)
+def by_repeat(access: Access) -> list[Access]:
+    """A mask-form access as one for each repeat."""
+    region, lanes = access
+    assert isinstance(lanes, Lanes)
+    rests = (None if lanes.limit is None else lanes.limit - done * lanes.width for done in range(lanes.repeats))
+    pitch = lanes.repeat_stride * lanes.per_block
+    return [Access(region[done * pitch], lanes._replace(repeats=1, limit=rest)) for done, rest in enumerate(rests)]

@@ -6,6 +6,8 @@ from functools import cache
 
 from ascend_gui.operators.declaration import Operator
 
+_NEWER_NAMES = {"compares": "comparescalar"}
+
 
 @cache
 def all_operators() -> list[Operator]:
@@ -15,7 +17,8 @@ def all_operators() -> list[Operator]:
 
 def find_operator(op_type: str) -> Operator | None:
     """Ignores case, underscores and a trailing `Custom`."""
-    return next((operator for operator in all_operators() if _folded(operator.name) == _folded(op_type)), None)
+    name = _NEWER_NAMES.get(_folded(op_type), _folded(op_type))
+    return next((operator for operator in all_operators() if _folded(operator.name) == name), None)
 
 
 def _folded(name: str) -> str:

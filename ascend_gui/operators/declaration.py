@@ -1,5 +1,6 @@
 """An operator is declared once. Validation, editors, tooltips and the manual all read the declaration."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -7,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from ascend_gui.config.model import Config
 from ascend_gui.config.problems import Problem
 from ascend_gui.config.syntax import JsonPath
-from ascend_gui.emulator.chips import Chip
+from ascend_gui.emulator.chips import CHIPS, Chip
 from ascend_gui.emulator.core import Device
 from ascend_gui.emulator.memory import Region
 from ascend_gui.i18n import _
@@ -27,8 +28,10 @@ class Attr:
     help: str
     limits: tuple[int, int] | None = None  # of a number, or of each item of a list
     choices: tuple[str, ...] = ()
+    respell: Callable[[Any], Any] = lambda value: value  # turns other spellings into the declared one
 
     def objection(self, value: Any) -> str | None:
+        value = self.respell(value)
         is_list = self.dtype == "list_int"
         items = value if is_list and isinstance(value, list) else [value]
         types = _PYTHON_TYPES[self.dtype.removeprefix("list_")]
@@ -64,6 +67,14 @@ class Operand(NamedTuple):
     value: Any  # None unless a Scalar
     layout: Layout | None
 
+    @property
+    def stored_shape(self) -> Shape:
+        return self.layout.storage if self.layout else self.shape
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.stored_shape)
+
 
 @dataclass(frozen=True)
 class Case:
@@ -91,6 +102,7 @@ class Operator:
     refusal: Callable[[Case, Chip], str | None]  # why a chip cannot run such a case
     run: Callable[[Case, Device, Sequence[Region], Sequence[Region]], Job[None]]  # inputs, then outputs
     exact: bool = False  # it only moves or converts data
+    chips: tuple[Chip, ...] = CHIPS  # one of each family that it may run on
 
     def bind(self, config: Config) -> Case:
         inputs, outputs = (
@@ -102,7 +114,12 @@ class Operator:
             for specs in (config.inputs, config.outputs)
         )
         given = {attr.name: attr.value for attr in config.attrs if attr.value is not None}
-        return Case(config, inputs, outputs, {attr.name: given.get(attr.name, attr.default) for attr in self.attrs})
+        return Case(
+            config,
+            inputs,
+            outputs,
+            {attr.name: attr.respell(given.get(attr.name, attr.default)) for attr in self.attrs},
+        )
 
     def unread_attrs(self, config: Config) -> list[str]:
         read = {attr.name for attr in self.attrs}

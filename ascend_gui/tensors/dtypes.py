@@ -75,10 +75,12 @@ class DType:
                 return numbers.astype(bool).view(np.uint8)
             if self is INT4:
                 return np.asarray(numbers.astype(np.int8).view(np.uint8) & 0xF)
+            if self is BFLOAT16:
+                return _bfloat16_codes(_odd_float32(numbers))
             if self.name in ML_DTYPES_NAMES:
                 import ml_dtypes
 
-                return numbers.astype(getattr(ml_dtypes, ML_DTYPES_NAMES[self.name])).view(self.storage)
+                return _odd_float32(numbers).astype(getattr(ml_dtypes, ML_DTYPES_NAMES[self.name])).view(self.storage)
             if self.kind == "float" and self.bits <= 8:
                 return nearest_codes(self.name, self.bits, numbers.astype(np.float64))
             return numbers.astype(self.storage)
@@ -113,6 +115,24 @@ class DType:
 def _float16_values() -> Array:
     with np.errstate(invalid="ignore"):
         return np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
+
+
+def _odd_float32(numbers: Array) -> Array:
+    """Narrowed so that a further rounding gives what a single one would: an inexact result is made odd."""
+    narrow = numbers.astype(np.float32, copy=False)
+    if narrow is numbers:
+        return narrow
+    wide = numbers.astype(np.float64)
+    codes = narrow.view(np.uint32) - (np.abs(narrow) > np.abs(wide))
+    return np.asarray(codes | (narrow != wide), np.uint32).view(np.float32)
+
+
+def _bfloat16_codes(values: Array) -> Array:
+    bits = values.view(np.uint32)
+    nearest = (bits + (bits >> np.uint32(16) & np.uint32(1)) + np.uint32(0x7FFF)) >> np.uint32(16)
+    codes = np.asarray(nearest).astype(np.uint16)
+    codes[np.isnan(values)] = 0x7FC0
+    return codes
 
 
 def _integer(name: str) -> DType:

@@ -50,7 +50,14 @@ def nearest_codes(name: str, bits: int, numbers: NDArray[np.float64]) -> NDArray
     sign = np.signbit(numbers).astype(np.uint8) << (bits - 1)
     if name == "float4_e1m2":
         return np.where(np.isnan(numbers), 0, np.rint(np.fmin(np.abs(numbers) * 4, 7)) + sign).astype(np.uint8)
-    magnitudes = np.nan_to_num(code_values(name, bits)[:128], posinf=49152)
-    order = np.argsort(magnitudes)
-    codes = order[np.searchsorted((magnitudes[order][:-1] + magnitudes[order][1:]) / 2, np.abs(numbers), "right")]
+    order, ladder = hifloat8_ladder()
+    codes = order[np.searchsorted((ladder[:-1] + ladder[1:]) / 2, np.abs(numbers), "right")]
     return np.where(np.isnan(numbers), 0x80, np.where(codes, codes + sign, 0)).astype(np.uint8)
+
+
+@cache
+def hifloat8_ladder() -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """Its codes in order of magnitude, and the magnitudes. Infinity counts as the step after the largest."""
+    magnitudes = np.nan_to_num(code_values("hifloat8", 8)[:128], posinf=49152).astype(np.float64)
+    order = np.argsort(magnitudes)
+    return order, magnitudes[order]

@@ -7,11 +7,12 @@ from ascend_gui.config.document import Document
 from ascend_gui.config.model import Config, read_config
 from ascend_gui.config.problems import Problem, find_problems
 from ascend_gui.config.workspace import Workspace
-from ascend_gui.emulator.chips import CHIPS, Chip
+from ascend_gui.emulator.chips import CHIPS, DSPS, Chip, takers
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.operators import find_operator
 from ascend_gui.operators.declaration import Case, Operator
+from ascend_gui.workflows.kernels import KernelName
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,10 @@ class Checked:
     document: Document
     workspace: Workspace
     problems: list[Problem]
-    operator: Operator | None
-    chip: Chip | None  # the one that would run the built-in operator
+    operator: Operator | None  # None too where the user's kernel takes its place
+    chip: Chip | None  # the one that would run it
+    kernel: KernelName | None = None
+    cores: int | None = None  # as asked for
 
     @property
     def config(self) -> Config:
@@ -36,24 +39,41 @@ class Checked:
             raise UserError(f"{errors[0].located(self.document)}: {errors[0].message}")
 
 
-def check(document: Document, chip: Chip | None = None, work_dir: Path | None = None) -> Checked:
+def check(
+    document: Document,
+    chip: Chip | None = None,
+    work_dir: Path | None = None,
+    kernel: KernelName | None = None,
+    cores: int | None = None,
+) -> Checked:
     config = read_config(document)
     workspace = Workspace(config, document.path.parent, work_dir)
     problems = find_problems(document, workspace)
-    operator = find_operator(config.op_type)
+    kernel = kernel or KernelName.of(config, document.path.parent)
+    operator = None if kernel else find_operator(config.op_type)
+    if kernel:
+        chip = chip or CHIPS[0]
     if operator and not any(problem.severity == "error" and not problem.about_data for problem in problems):
         case = operator.bind(config)
         objections = operator.problems(case)
         if not objections:
             chip, objections = _choose_chip(operator, case, chip)
         problems += objections
-    return Checked(document, workspace, sorted(problems, key=lambda p: p.position(document)), operator, chip)
+    return Checked(
+        document, workspace, sorted(problems, key=lambda p: p.position(document)), operator, chip, kernel, cores
+    )
 
 
 def _choose_chip(operator: Operator, case: Case, wanted: Chip | None) -> tuple[Chip | None, list[Problem]]:
-    for chip in [wanted] if wanted else CHIPS:
-        if not operator.refusal(case, chip):
-            return chip, []
-    able = ", ".join(chip.name for chip in CHIPS if not operator.refusal(case, chip))
-    advice = _("Chips that take it: {names}.").format(names=able) if able else _("No chip takes it.")
-    return None, [Problem(f"{operator.refusal(case, wanted or CHIPS[0])} {advice}", ("op_type",))]
+    def refusal(chip: Chip) -> str | None:
+        if (chip in DSPS) != (operator.chips[0] in DSPS):
+            return _("{chip} does not have {operator}.").format(chip=chip.name, operator=operator.name)
+        return operator.refusal(case, chip)
+
+    first = wanted or operator.chips[0]
+    if not (reason := refusal(first)):
+        return first, []
+    able = (chip for chip in operator.chips if not refusal(chip))
+    if not wanted and (chip := next(able, None)):
+        return chip, []
+    return None, [Problem(f"{reason} {takers(able)}", ("op_type",))]

@@ -1,59 +1,58 @@
 """Running a config in the emulator."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ascend_gui.config.model import TensorSpec
-from ascend_gui.emulator.core import Device
-from ascend_gui.emulator.memory import Memory, Region
+from ascend_gui.emulator.core import Device, Observer
+from ascend_gui.emulator.launching import launch
+from ascend_gui.emulator.memory import Access, Memory, Region
+from ascend_gui.emulator.patterns import Span
+from ascend_gui.emulator.tensors import GlobalAddress
 from ascend_gui.errors import UserError
 from ascend_gui.files import replacing
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
-from ascend_gui.tensors.dtypes import BLOCK_BYTES
+from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.check import Checked
+from ascend_gui.workflows.kernels import bind, loaded
 from ascend_gui.workflows.results import Output, Result
 
 MAX_BYTES = 4 << 30
+_PIECE = 1 << 18  # elements read at a time
 
 
 def tensor_bytes(checked: Checked) -> int:
     return sum(spec.dtype.nbytes(spec.size) for spec in checked.config.tensors if spec.dtype and not spec.is_absent)
 
 
-def emulate(checked: Checked) -> Job[Result]:
-    """Run in memory. No file is written."""
-    config, operator = checked.config, checked.operator
-    if tensor_bytes(checked) > MAX_BYTES:
-        raise UserError(
-            _("{file} has more than 4 GiB of tensors, the limit for one run. Use smaller shapes.").format(
-                file=checked.document.path
-            )
-        )
-    goldens = {(*spec.path, "data_file") for spec in config.outputs}
-    checked.refuse([error for error in checked.errors if not error.about_data])
-    if not operator or not checked.chip:
-        raise UserError(
-            _(
-                "{file}: {name} is not a built-in operator, so the emulator cannot run it. "
-                "Run it on a device, then check that result with “ascend-gui compare”."
-            ).format(file=checked.document.path, name=config.op_type)
-        )
-    checked.refuse([error for error in checked.errors if error.path not in goldens])
-    specs = [spec for spec in config.outputs if not spec.is_absent]
-    inputs = [_allocate(checked, spec) for spec in config.inputs if not spec.is_absent]
-    regions = [_allocate(checked, spec) for spec in specs]
-    device = Device(checked.chip)
-    yield from operator.run(operator.bind(config), device, inputs, regions)
-    outputs = [Output(spec, _collect(spec, region, device)) for spec, region in zip(specs, regions, strict=True)]
-    if unread := operator.unread_attrs(config):
-        device.note(
-            _("Attrs that {operator} does not read: {names}.").format(operator=operator.name, names=", ".join(unread))
-        )
-    source = _("built-in {operator} (not your kernel)").format(operator=operator.name)
-    return Result(checked, source, outputs, device.notes, device.chip.name, device.trace)
+def emulate(checked: Checked, observer: Observer | None = None) -> Job[Result]:
+    """Run in memory; no file is written. A user's kernel runs in this process, where it cannot be cancelled."""
+    _require_runnable(checked)
+    assert checked.chip
+    config, device = checked.config, Device(checked.chip, cores=checked.cores, observer=observer)
+    inputs, outputs = ([spec for spec in specs if not spec.is_absent] for specs in (config.inputs, config.outputs))
+    regions = {}
+    for spec in inputs:
+        regions[spec.path] = yield from _load(checked, spec)
+    for spec in outputs:
+        twins = (regions[twin.path] for twin in inputs if _is_in_place(spec, twin))
+        regions[spec.path] = next(twins, None) or _allocate(spec)
+    if operator := checked.operator:
+        sources, targets = ([regions[spec.path] for spec in specs] for specs in (inputs, outputs))
+        yield from operator.run(operator.bind(config), device, sources, targets)
+        name, unread = operator.name, operator.unread_attrs(config)
+        source = _("built-in {operator} (not your kernel)").format(operator=name)
+    else:
+        unread = yield from _run_kernel(checked, device, [regions.get(spec.path) for spec in config.tensors])
+        name, source = str(checked.kernel), _("your kernel {kernel}").format(kernel=checked.kernel)
+    results = [Output(spec, _collect(spec, regions[spec.path], device)) for spec in outputs]
+    if unread:
+        device.note(_("Attrs that {operator} does not read: {names}.").format(operator=name, names=", ".join(unread)))
+    return Result(checked, source, results, device.notes, device.chip.name, device.trace)
 
 
 def write_outputs(result: Result) -> Result:
@@ -72,26 +71,80 @@ def write_outputs(result: Result) -> Result:
     return replace(result, outputs=outputs)
 
 
-def _allocate(checked: Checked, spec: TensorSpec) -> Region:
+def _require_runnable(checked: Checked) -> None:
+    file = checked.document.path
+    if tensor_bytes(checked) > MAX_BYTES:
+        message = _("{file} has more than 4 GiB of tensors, the limit for one run. Use smaller shapes.")
+        raise UserError(message.format(file=file))
+    checked.refuse([error for error in checked.errors if not error.about_data])
+    if not checked.operator and not checked.kernel:
+        message = _(
+            "{file}: {name} is not a built-in operator. Attach your own kernel (--kernel FILE.py:FUNC, or Kernel in "
+            "the window), or run it on a device and check that result with “ascend-gui compare”."
+        )
+        raise UserError(message.format(file=file, name=checked.config.op_type))
+    goldens = {(*spec.path, "data_file") for spec in checked.config.outputs}
+    checked.refuse([error for error in checked.errors if error.path not in goldens])
+
+
+def _run_kernel(checked: Checked, device: Device, regions: list[Region | None]) -> Job[list[str]]:
+    """Gives the attrs that it did not read. An absent tensor is None, as it is a null pointer on a device."""
+    assert checked.kernel
+    config, arguments = checked.config, list[Any]()
+    for spec, region in zip(config.tensors, regions, strict=True):
+        if region and spec.is_scalar:
+            arguments.append(region.dtype.decode(region.raw)[0].item())
+        else:
+            arguments.append(region and GlobalAddress(region.memory, region.dtype, spec.size))
+    with loaded(checked.kernel) as function:
+        named, used = bind(function, arguments, config)
+        yield from launch(device, checked.cores or 1, function, arguments, named)
+    return [attr.name for attr in config.attrs if attr.name not in used]
+
+
+def _is_in_place(output: TensorSpec, twin: TensorSpec) -> bool:
+    return (output.name, output.dtype, output.size) == (twin.name, twin.dtype, twin.size) and not twin.is_scalar
+
+
+def _allocate(spec: TensorSpec) -> Region:
     """Whole blocks, as the runtime allocates them, so that a kernel may copy past a ragged end."""
     assert spec.dtype
     size = spec.dtype.nbytes(spec.size)
     data = np.zeros(size + -size % BLOCK_BYTES, np.uint8)
     memory = Memory(spec.name, data, written=spec.direction == "input", is_global=True)
-    region = Region(memory, spec.dtype, 0, data.size // spec.dtype.sizeof())
-    if spec.direction == "input":
-        raw = spec.dtype.encode(spec.value) if spec.is_scalar else checked.workspace.open(spec).raw()
-        region.raw[: spec.size] = raw
+    return Region(memory, spec.dtype, 0, data.size * 8 // spec.dtype.bits)
+
+
+def _load(checked: Checked, spec: TensorSpec) -> Job[Region]:
+    region = _allocate(spec)
+    if spec.is_scalar:
+        Access(region, Span(1)).write(_scalar(region, spec.value))
+        return region
+    with checked.workspace.open(spec).reader() as read:
+        for start in range(0, spec.size, _PIECE):
+            stop = min(start + _PIECE, spec.size)
+            Access(region[start], Span(stop - start)).write(read(start, stop))
+            yield 0
     return region
 
 
+def _scalar(region: Region, value: Any) -> Array:
+    """Infinity and NaN come as text, and a complex value as [re, im]."""
+    dtype = region.dtype
+    if dtype.is_integral:
+        return dtype.encode(int(value))
+    return dtype.encode(complex(*map(float, value)) if isinstance(value, list) else float(value))
+
+
 def _collect(spec: TensorSpec, region: Region, device: Device) -> Tensor:
-    shadow = region.memory.shadow[: region.dtype.nbytes(spec.size)]
-    unwritten = None if shadow.all() else shadow.reshape(spec.size, -1).min(axis=1) == 0
+    access = Access(region, Span(spec.size))
+    defined = access.defined()
+    unwritten = None if defined is True else np.logical_not(defined)
     if unwritten is not None:
         note = _(
-            "Nothing wrote {count:,} of the {size:,} elements of {name}. They are 0 here, and leftovers on a chip."
+            "Nothing wrote {count:,} of the {size:,} elements of {name}, or the memory that they were made from. "
+            "Such memory holds 0 here, and leftovers on a chip."
         )
         device.note(note.format(count=np.count_nonzero(unwritten), size=spec.size, name=spec.name))
     shape = spec.layout.storage if spec.layout else spec.shape or ()
-    return Tensor(region.dtype, shape, region.raw[: spec.size], spec.name, unwritten, spec.layout)
+    return Tensor(region.dtype, shape, access.read(), spec.name, unwritten, spec.layout)

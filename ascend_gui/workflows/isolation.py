@@ -1,0 +1,90 @@
+"""A user's code cannot be asked to stop, so the window runs it in a child process that can be killed."""
+
+import io
+import multiprocessing
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ascend_gui.errors import EXPECTED, UserError, explain
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job, finish
+from ascend_gui.workflows.check import Checked
+from ascend_gui.workflows.results import Result
+from ascend_gui.workflows.run import emulate
+
+_POLL_SECONDS = 0.05
+_MAX_PRINTED = 1 << 20  # characters; a print in an endless loop must not swamp the window
+
+
+def emulate_apart(checked: Checked, printed: Callable[[str], object]) -> Job[Result]:
+    """As `emulate`, but closing the job kills the kernel. The trace comes back without the memories' data."""
+    context = multiprocessing.get_context("spawn")  # the one way that suits Qt, every platform and a frozen app
+    ours, theirs = context.Pipe(duplex=False)
+    child = context.Process(target=_serve, args=(checked, theirs), daemon=True)
+    child.start()
+    theirs.close()
+    try:
+        share = 0.0
+        while True:
+            yield share
+            if not ours.poll(_POLL_SECONDS):
+                continue
+            match ours.recv():
+                case str(text):
+                    printed(text)
+                case float(done):
+                    share = done
+                case UserError() as error:
+                    raise error
+                case Result() as result:
+                    return replace(result, checked=checked)
+    except EOFError:
+        child.join(1)
+        message = _("The process that ran {kernel} ended with status {status} before it had a result.")
+        raise UserError(message.format(kernel=checked.kernel, status=child.exitcode)) from None
+    finally:
+        child.kill()
+        child.join()
+        child.close()
+        ours.close()
+
+
+class _Relay(io.TextIOBase):
+    """Standard output that goes to the parent."""
+
+    def __init__(self, send: Callable[[object], None]) -> None:
+        self.send, self.room = send, _MAX_PRINTED
+
+    def write(self, text: str) -> int:
+        if self.room > 0:
+            self.send(text[: self.room] + ("\n" + _("Further output was left out.")) * (len(text) >= self.room))
+            self.room -= len(text)
+        return len(text)
+
+
+def _serve(checked: Checked, pipe: Any) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    sys.stdout = sys.stderr = _Relay(pipe.send)
+    try:
+        result = finish(emulate(checked), lambda share: share and pipe.send(float(share)))
+    except EXPECTED as error:
+        pipe.send(UserError(explain(error)))
+        return
+    with suppress(pickle.PicklingError, AttributeError, TypeError):
+        pipe.send(result)
+        return
+    note = _("The trace was left out, since an instruction was given an object of the kernel's own.")
+    pipe.send(replace(result, trace=None, notes=[*result.notes, note]))
+
+
+def _end_with_parent() -> None:
+    """Or an endless loop would outlive a window that crashed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

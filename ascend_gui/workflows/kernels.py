@@ -1,0 +1,135 @@
+"""A user's kernel: naming it, loading it and giving it a config's arguments."""
+
+import ast
+import inspect
+import os
+import runpy
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ascend_gui.config.model import Config
+from ascend_gui.emulator.core import KernelFault
+from ascend_gui.emulator.launching import Kernel, Struct
+from ascend_gui.errors import UserError, suggest
+from ascend_gui.files import stamp
+from ascend_gui.i18n import _
+
+_PACKAGE = str(Path(__file__).parents[1]) + os.sep
+
+
+class KernelName(NamedTuple):
+    file: Path
+    function: str = ""  # empty where the file has only one kernel
+
+    def __str__(self) -> str:
+        return f"{self.file.name}:{self.function}" if self.function else self.file.name
+
+    @classmethod
+    def parse(cls, text: str) -> "KernelName":
+        """`FILE.py:FUNC`, or `FILE.py`."""
+        file, _colon, function = (text, "", "") if text.lower().endswith(".py") else text.rpartition(":")
+        if not file.lower().endswith(".py"):
+            raise UserError(_("“{text}” does not name a kernel. Write FILE.py:FUNC.").format(text=text))
+        return cls(Path(file).absolute(), function)
+
+    @classmethod
+    def of(cls, config: Config, folder: Path) -> "KernelName | None":
+        if config.kernel_source.lower().endswith(".py"):
+            return cls((folder / config.kernel_source).absolute(), config.kernel_name)
+        return None
+
+
+def kernels_in(file: Path) -> list[str]:
+    """The functions that look like entry points, found without running the file."""
+    stamp(file)
+    try:
+        tree = ast.parse(file.read_bytes(), file)
+    except (SyntaxError, ValueError) as error:
+        raise _user_error(error, file) from error
+    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+    marked = [node for node in functions if any("jit" in ast.unparse(mark) for mark in node.decorator_list)]
+    called = {ast.unparse(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
+    names = [node.name for node in marked or functions]
+    return [name for name in names if name not in called] or names
+
+
+@contextmanager
+def loaded(kernel: KernelName) -> Iterator[Callable[..., Any]]:
+    """Runs the file as a module. What goes wrong in it, then or within the block, is told with the user's line."""
+    file, found = kernel.file, kernels_in(kernel.file)
+    if not kernel.function and len(found) != 1:
+        message = _("Name the kernel, as in {file}:FUNC. It offers: {names}.")
+        raise UserError(message.format(file=file, names=", ".join(found) or _("nothing")))
+    name = kernel.function or found[0]
+    sys.path.insert(0, str(file.parent))
+    try:
+        function = runpy.run_path(str(file), run_name="__kernel__").get(name)
+        if not callable(function):
+            message = _("{file} has no function {name}. {advice}")
+            raise UserError(message.format(file=file, name=name, advice=suggest(name, found) if found else ""))
+        yield function.function if isinstance(function, Kernel) else function
+    except KernelFault as fault:
+        raise KernelFault(f"{fault}{_source_line(fault)}") from fault
+    except UserError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise _user_error(error, file) from error
+    finally:
+        sys.path.remove(str(file.parent))
+
+
+def bind(function: Callable[..., Any], tensors: list[Any], config: Config) -> tuple[dict[str, Any], set[str]]:
+    """The arguments that follow the tensors and Scalars, by name; and the attrs that found a use in them."""
+    parameters = list(inspect.signature(function).parameters.values())
+    positional = [each for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
+    if len(tensors) > len(positional) and all(each.kind != each.VAR_POSITIONAL for each in parameters):
+        message = _("{kernel} takes {count} arguments, but the config has {given} tensors and Scalars: {names}.")
+        names = ", ".join(spec.name for spec in config.tensors)
+        raise UserError(
+            message.format(kernel=function.__name__, count=len(positional), given=len(tensors), names=names)
+        )
+    attrs = {attr.name: attr.value for attr in config.attrs if attr.value is not None}
+    named, used, unbound = {}, set(), []
+    for parameter in parameters:
+        name, kind = parameter.name, parameter.annotation
+        if parameter in positional[: len(tensors)] or parameter.kind in (
+            parameter.VAR_POSITIONAL,
+            parameter.VAR_KEYWORD,
+        ):
+            continue
+        if name in attrs:
+            named[name] = attrs[name]
+            used.add(name)
+        elif isinstance(kind, type) and issubclass(kind, Struct) and (fields := attrs.keys() & set(dir(kind))):
+            named[name] = kind(**{field: attrs[field] for field in fields})
+            used |= fields
+        elif parameter.default is parameter.empty:
+            unbound.append(name)
+    if unbound:
+        message = _("{kernel} has no value for {names}. Add an attr of that name to the config, or give it a default.")
+        raise UserError(message.format(kernel=function.__name__, names=", ".join(unbound)))
+    return named, used
+
+
+def _user_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    ours = (_PACKAGE, "<frozen", runpy.__file__, sys.prefix + os.sep + "lib", str(Path(os.__file__).parent))
+    return [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(ours)]
+
+
+def _source_line(error: BaseException) -> str:
+    return "".join(f"\n    {frame.line}" for frame in _user_frames(error)[-1:] if frame.line)
+
+
+def _user_error(error: BaseException, file: Path) -> UserError:
+    place, reason = str(file), f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError):
+        place, reason = f"{error.filename or file}:{error.lineno}", f"{type(error).__name__}: {error.msg}"
+    elif frames := _user_frames(error):
+        place = f"{frames[-1].filename}:{frames[-1].lineno}"
+    if isinstance(error, ModuleNotFoundError) and error.name == "asc":
+        reason += ". " + _("Change its imports to “from ascend_gui import asc”.")
+    return UserError(f"{place}: {reason}{_source_line(error)}")
