@@ -49,9 +49,10 @@ def run_plan(plan: Plan, case: Case, device: Device, inputs: Sequence[Region], o
     operands = [*case.inputs, *case.outputs]
     rates = plan.rates or [None] * len(operands)
     tile = _tile_units(device.chip, operands, rates) if plan.rates else 1
-    tiles = -(-plan.units // tile)
+    covered = plan.units if plan.old_dst is None or not plan.rates else case.outputs[0].size  # old values go out too
+    tiles = -(-covered // tile)
     lengths = [
-        _in_blocks(operand.dtype, operand.size if rate is None else math.ceil(min(tile, _padded(plan.units)) * rate))
+        _in_blocks(operand.dtype, operand.size if rate is None else math.ceil(min(tile, _padded(covered)) * rate))
         for operand, rate in zip(operands, rates, strict=True)
     ]
     sources = list(inputs)
@@ -77,15 +78,10 @@ def run_plan(plan: Plan, case: Case, device: Device, inputs: Sequence[Region], o
             for local, far, rate in loads:
                 if rate is not None or number == first:
                     _copy(local, far[int(start * (rate or 0))])
-            plan.step(dst, near, start, min(tile, plan.units - start))
+            plan.step(dst, near, start, max(min(tile, plan.units - start), 0))
             if rates[-1] is not None or number == tiles - 1:
                 _copy(output[int(start * (rates[-1] or 0))], dst)
             yield
-        if plan.old_dst is not None and index == cores - 1 and rates[-1]:
-            for start in range(tiles * tile, output.size, dst.size):  # what lies past the count is dst as it was
-                _copy(dst, sources[plan.old_dst][start])
-                _copy(output[start], dst)
-                yield
 
     cores = 1 if None in rates else max(min(tiles, device.cores or device.chip.vector_cores), 1)
     return device.launch(cores, kernel)

@@ -1,15 +1,22 @@
-"""Running the config in the emulator: by command, and by itself where the case is small."""
+"""Running the config in the emulator: by command, and by itself where a built-in operator's case is small."""
+
+from contextlib import suppress
+from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
-from ascend_gui.emulator.chips import CHIPS
+from ascend_gui.errors import EXPECTED
+from ascend_gui.files import stamp
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.window.commands import Command
+from ascend_gui.window.kernel_output import KernelOutput
+from ascend_gui.window.launch_bar import LaunchBar
 from ascend_gui.window.session import Session
-from ascend_gui.window.widgets import captioned
-from ascend_gui.workflows.check import Checked
+from ascend_gui.window.widgets import ask
+from ascend_gui.workflows.check import Checked, check
+from ascend_gui.workflows.kernels import KernelName
 from ascend_gui.workflows.results import Result
 from ascend_gui.workflows.run import emulate, tensor_bytes, write_outputs
 
@@ -17,36 +24,94 @@ SMALL_BYTES = 8 << 20
 
 
 class Running(QObject):
+    """Made before the panes, so that they see `session.checked` with the toolbar's choices in it."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.session = session
-        self.chip_box = QComboBox()
-        self.chip_box.addItems([_("automatic"), *(chip.name for chip in CHIPS)])
-        self.chip_box.currentIndexChanged.connect(self._choose_chip)
+        self.bar = LaunchBar(self)
+        self.trusted: set[Path] = set()
+        self._output: KernelOutput | None = None
+        self._commanded: object = None  # the premises of the last Run
+        self.bar.changed.connect(self._rechoose)
+        self.bar.failed.connect(session.failed)
+        session.opened.connect(self._recall)
         session.changed.connect(self._preview)
 
+    @property
+    def output(self) -> KernelOutput:
+        self._output = self._output or KernelOutput(self.bar.kernel_box.window())
+        return self._output
+
     def commands(self) -> list[Command]:
+        has_config = self.session.has_config
         return [
-            Command("run.run", _("Run"), self.run, ("F5", "Ctrl+R"), self.session.has_config),
+            Command("run.run", _("Run"), self.run, ("F5", "Ctrl+R"), has_config),
             Command("run.cancel", _("Cancel"), self.cancel, ("Shift+F5",)),
+            Command("run.kernel", _("Choose a kernel…"), self.bar.choose_file, (), has_config, starts_group=True),
+            Command("run.output", _("Kernel output"), self._show_output),
         ]
 
     def toolbar_widgets(self) -> list[QWidget]:
-        return [captioned(_("Chip"), self.chip_box)]
+        return self.bar.widgets()
 
     def run(self) -> None:
         self.session.recheck()  # the data files may have changed
-        assert self.session.checked
-        self.session.runner.start("run", _run_and_write(self.session.checked), self._written, self._failed)
+        checked = self.session.checked
+        assert checked
+        if not checked.kernel:
+            job = emulate(checked)
+        elif self._may_run(checked.kernel.file):
+            from ascend_gui.workflows.isolation import emulate_apart
+
+            self.output.log.clear()
+            job = emulate_apart(checked, self.output.printed.emit)
+        else:
+            return
+        self._commanded = _premises(checked)
+        self.session.runner.start("run", _and_write(job), self._written, self._failed)
 
     def cancel(self) -> None:
         self.session.runner.cancel_all(_("Cancelled."))
 
+    def _may_run(self, file: Path) -> bool:
+        question = _("Run {script}? It can do all that you can do on this computer.").format(script=file)
+        buttons = QMessageBox.StandardButton
+        if file in self.trusted or ask(self.bar.kernel_box.window(), question, buttons.Yes | buttons.No) == buttons.Yes:
+            self.trusted.add(file)
+        return file in self.trusted
+
+    def _show_output(self) -> None:
+        self.output.show()
+
+    def _recall(self) -> None:
+        self._commanded = None
+        if self.session.checked:
+            self.bar.recall(self.session.document.path)
+            self._apply_choices(chip_changed=self.session.chip != self.bar.chip)
+
+    def _rechoose(self) -> None:
+        self.session.chip = self.bar.chip
+        self.session.recheck()
+
+    def _apply_choices(self, *, chip_changed: bool = False) -> None:
+        session, bar = self.session, self.bar
+        session.chip = bar.chip
+        if chip_changed or bar.kernel or bar.cores:
+            session.checked = check(session.document, bar.chip, session.work_dir, bar.kernel, bar.cores)
+
     def _preview(self) -> None:
-        session, checked = self.session, self.session.checked
+        session = self.session
+        if session.checked:
+            path = session.document.path
+            self.bar.follow(path, KernelName.of(session.checked.config, path.parent))
+            self._apply_choices()
+        checked = session.checked
         if checked and checked.operator and tensor_bytes(checked) <= SMALL_BYTES:
+            self._commanded = None
             session.runner.start("run", emulate(checked), session.set_result, self._preview_failed)
-        else:
+        elif not checked or _premises(checked) != self._commanded:  # else the last Run stands, done or not
+            self._commanded = None
             session.runner.cancel("run")
             session.set_result(None)
 
@@ -63,10 +128,15 @@ class Running(QObject):
         self.session.set_result(None, message)
         self.session.failed.emit(message)
 
-    def _choose_chip(self, row: int) -> None:
-        self.session.chip = CHIPS[row - 1] if row else None
-        self.session.recheck()
+
+def _premises(checked: Checked) -> object:
+    """All that a result depends on. Goldens are not among it."""
+    config, stamps = checked.config, []
+    for spec in config.inputs:
+        with suppress(*EXPECTED):
+            stamps.append(stamp(checked.workspace.data_path(spec)))
+    return checked.document.path, config, checked.chip, checked.cores, checked.kernel, stamps
 
 
-def _run_and_write(checked: Checked) -> Job[Result]:
-    return write_outputs((yield from emulate(checked)))
+def _and_write(job: Job[Result]) -> Job[Result]:
+    return write_outputs((yield from job))

@@ -1,0 +1,50 @@
+import pytest
+
+from tests.configs import rewrite
+from tests.kernels import write_kernel_case
+
+
+@pytest.fixture
+def config(tmp_path):
+    return write_kernel_case(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["mine.py:scaled_sum", "mine.py"])
+def test_a_kernel_runs_on_the_cores_asked_for(cli, config, name):
+    ran = cli("run", config, "--kernel", name, "--block-num", 2, "--json")
+    assert (ran.status, ran.json["passed"], ran.err) == (0, True, "core 0\ncore 1\n")
+    assert ran.json["results"][0]["source"] == f"your kernel {name}"
+
+
+def test_a_config_names_its_own_kernel_and_check_does_not_run_it(cli, config):
+    info = '"kernel_info": {"kernel_source": ["mine.py"], "kernel_name": "scaled_sum", "kernel_includes": []},'
+    rewrite(config, '"gen_data"', f'{info} "gen_data"')
+    checked, ran = cli("check", config), cli("run", config)
+    assert (checked.status, "core 0" in checked.out) == (0, False)
+    assert (ran.status, "core 0" in ran.out, "core 1" in ran.out, "PASS" in ran.out) == (0, True, False, True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("total: int,", "total, depth,", "scaled_sum has no value for depth"),
+        ("def scaled_sum(", "def scaled_sun(", "Did you mean scaled_sun?"),
+        (", y, scale, z, total: int, tile: asc.ConstExpr[int] = 64", "", "takes 1 arguments, but the config has 4"),
+        ("asc.muls(z, z, scale, tile)", "[][0]", "mine.py:7: IndexError: list index out of range\n    [][0]"),
+        ("asc.muls(z, z, scale, tile)", "raise SystemExit", "mine.py:7: SystemExit"),
+        ("asc.muls(z, z,", "asc.muls(z[1:], z,", "Muls on core 0 (mine.py:7): it reaches element 63"),
+        ("asc.muls(", "asc.softmax(", "asc.softmax is not emulated"),
+        ("from ascend_gui import asc", "import asc", "Change its imports"),
+        ("def compute(", "def compute((", "mine.py:5: SyntaxError"),
+    ],
+)
+def test_what_goes_wrong_is_told_with_the_users_line(cli, config, tmp_path, old, new, message):
+    rewrite(tmp_path / "mine.py", old, new)
+    ran = cli("run", config, "--kernel", "mine.py:scaled_sum")
+    assert (ran.status, message in ran.err, "Traceback" in ran.err) == (2, True, False), ran.err
+
+
+@pytest.mark.parametrize("options", [("--kernel", "gone.py:f"), ("--kernel", "mine"), ("--block-num", 0)])
+def test_bad_options_are_refused(cli, config, options):
+    ran = cli("run", config, *options)
+    assert (ran.status, ran.err.count("\n")) == (2, 1)
