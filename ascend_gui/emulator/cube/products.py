@@ -18,6 +18,7 @@ from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
 
+_UNTHREADED_PRODUCTS = 1 << 18
 _ALIGNMENT = {"L0C": 2 * FRACTAL_BYTES, "L0A": FRACTAL_BYTES, "L0B": FRACTAL_BYTES}
 
 
@@ -57,7 +58,7 @@ def mmad(
     start = _start(core, c, bias, params)
     core.issue("Mmad", (c,), (a, b, start) if start else (a, b), params, flow=_row_and_column)
     # float64 holds every integer sum of one Mmad exactly.
-    total, defined = _values(a) @ _values(b), _whole(a, axis=1) & _whole(b, axis=0)
+    total, defined = _product(_values(a), _values(b)), _whole(a, axis=1) & _whole(b, axis=0)
     if start:
         total, defined = total + _values(start), defined & start.defined()
     if dst.dtype.is_integral:
@@ -119,6 +120,13 @@ def _start(core: Core, c: Access, bias: Region | None, params: MmadParams) -> Ac
 
 def _values(operand: Access) -> Array:
     return operand.region.dtype.decode(operand.read()).astype(np.float64)
+
+
+def _product(a: Array, b: Array) -> Array:
+    """In bands too small for BLAS to start threads, which on a busy machine wait on each other for milliseconds."""
+    band = max(2, _UNTHREADED_PRODUCTS // b.size)
+    whole = len(a) - len(a) % band
+    return np.concatenate([(a[:whole].reshape(-1, band, len(b)) @ b).reshape(whole, b.shape[1]), a[whole:] @ b])
 
 
 def _whole(operand: Access, axis: int) -> Array | bool:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QButtonGroup, QStackedLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtGui import QGuiApplication, QResizeEvent
+from PySide6.QtWidgets import QButtonGroup, QToolButton, QVBoxLayout, QWidget
 
 from ascend_gui.config.document import Document
 from ascend_gui.config.findings import Problem
@@ -48,6 +48,8 @@ class Img2colPane(QWidget):
         self._goldens = img2col_controls.GoldenWatch()
         self._editing = ""  # the control whose edit is under way
         self._products_row = 0
+        self.setMinimumSize(480, 360)
+        self._page = QWidget(self)  # in no layout, or each new text would make the whole tab repaint
         self._build()
         self.controls.edited.connect(self._edit)
         self.stage.focused.connect(self._explain)
@@ -81,6 +83,9 @@ class Img2colPane(QWidget):
         else:
             self.session.failed.emit(self.error.text() or self.warning.text())
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._page.resize(event.size())
+
     def _build(self) -> None:
         self.formulas = [label() for _index in range(_FORMULAS)]
         self.explanation = label(wrap=True)
@@ -90,8 +95,7 @@ class Img2colPane(QWidget):
         self.explanation.setFixedHeight(2 * self.explanation.fontMetrics().lineSpacing() + 2)
         self.copy_button = _button(_("Copy as Ascend C"), _("Copies the parameters of this load as C++."))
         self.copy_button.clicked.connect(self.copy_code)
-        page = QWidget()
-        column = QVBoxLayout(page)
+        column = QVBoxLayout(self._page)
         column.setContentsMargins(9, 7, 9, 5)
         column.setSpacing(5)
         for widget in (self.controls, self.error, self.warning):
@@ -101,13 +105,6 @@ class Img2colPane(QWidget):
         column.addLayout(Flow(*self.formulas))
         footer = row(self.explanation, self.copy_button)
         column.addWidget(footer)
-        empty = label(
-            _("This tab shows Load3D and Conv2D configs. View > img2col preview opens an example."), "muted", wrap=True
-        )
-        empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._pages = QStackedLayout(self)
-        self._pages.addWidget(empty)
-        self._pages.addWidget(page)
 
     def _build_view_bar(self) -> Flow:
         self.modes = {
@@ -147,7 +144,7 @@ class Img2colPane(QWidget):
 
     def _edit(self, name: str, value: object) -> None:
         checked = self.session.checked
-        if checked and checked.operator and (case := bound(checked)):
+        if checked and checked.operator and self.applies() and (case := bound(checked)):
             edit = img2col_controls.change(checked.document, checked.operator, case, name, value)
             self._editing = "" if _config_errors(checked) else name
             self.session.edit(edit, _("Set {name}").format(name=name))
@@ -155,17 +152,14 @@ class Img2colPane(QWidget):
 
     def _refresh(self) -> None:
         checked = self.session.checked
-        self._pages.setCurrentIndex(self.applies())
-        if not checked or not self.applies():
-            self.scene = None
-            return
-        case, errors = bound(checked), _config_errors(checked)
-        warnings = self._show_settings(checked, case) if case else []
-        try:
-            scene = Scene.of(checked, self.session.chip)
-        except UserError as error:
-            scene = None
-            warnings.append(str(error))
+        errors, warnings, scene = _config_errors(checked) if checked else [], [], None
+        case = bound(checked) if checked and self.applies() else None
+        if checked and case:
+            warnings += self._show_settings(checked, case)
+            try:
+                scene = Scene.of(checked, self.session.chip)
+            except UserError as error:
+                warnings.append(str(error))
         self.scene = scene
         self.controls.setEnabled(case is not None)
         for widget in (self.stage, self.copy_button, *self.formulas, self.explanation):
