@@ -23,9 +23,7 @@ def conv(folder, images, weights, attrs, dtype="int8", result="int32", chip=None
     return values.reshape(expected.shape), expected, ran
 
 
-@pytest.mark.parametrize(
-    ("seed", "chip", "dtype", "result"), [(seed, *taken) for seed, taken in enumerate(TAKEN * 2) if "int4" not in taken]
-)
+@pytest.mark.parametrize(("seed", "chip", "dtype", "result"), [(seed, *taken) for seed, taken in enumerate(TAKEN * 2)])
 def test_it_equals_a_direct_convolution(tmp_path, seed, chip, dtype, result):
     random = np.random.default_rng(seed)
     count, channels, kernels, height, width = random.integers(1, (3, 80, 150, 14, 14))

@@ -26,9 +26,7 @@ def errors(folder, attrs, dtype="float16", chip=None, format="ND", shape=(1, 16,
     return " ".join(e.message for e in checked_case(folder, "Load3D", {"x": fmap}, output, THREE | attrs, chip).errors)
 
 
-@pytest.mark.parametrize(
-    ("seed", "chip", "dtype"), [(seed, *taken) for seed, taken in enumerate(TAKEN * 2) if "int4" not in taken]
-)
+@pytest.mark.parametrize(("seed", "chip", "dtype"), [(seed, *taken) for seed, taken in enumerate(TAKEN * 2)])
 def test_the_matrix_follows_the_formulas(tmp_path, seed, chip, dtype):
     random, c0 = np.random.default_rng(seed), C0[dtype]
     shape = random.integers(1, c0 if chip == C310P else 3 * c0), *random.integers(1, 10, 2)

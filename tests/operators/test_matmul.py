@@ -20,9 +20,7 @@ def matmul(folder, a, b, dtype="int8", result="int32", chip=None, bias=None):
     return run_case(folder, "Matmul", inputs, (result, shape), chip=chip)[0].reshape(shape)
 
 
-@pytest.mark.parametrize(
-    ("seed", "chip", "dtype", "result"), [(seed, *taken) for seed, taken in enumerate(TAKEN) if "int4" not in taken]
-)
+@pytest.mark.parametrize(("seed", "chip", "dtype", "result"), [(seed, *taken) for seed, taken in enumerate(TAKEN)])
 def test_ragged_tiles_give_the_exact_product(tmp_path, seed, chip, dtype, result):
     random = np.random.default_rng(seed)
     m, k, n = random.integers(1, (200, 600, 200))
