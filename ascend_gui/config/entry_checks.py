@@ -126,7 +126,10 @@ def name_problems(config: Config) -> Iterator[Problem]:
         seen: dict[str, tuple[Fix, ...]] = {}
         for entry in group:
             path = (*entry.path, "name")
-            if entry.name and entry.name in seen:
+            if (bare := "".join(filter(str.isprintable, entry.name)).strip()) != entry.name:
+                message = _("The name {name} has spaces around it, or characters that do not show.")
+                yield Problem(message.format(name=excerpt(entry.name)), path, fixes=(setting_fix(path, bare),))
+            elif entry.name and entry.name in seen:
                 # Only the first repeat gets a fix: finding a free name for each would take quadratic time.
                 fixes = () if seen[entry.name] else (setting_fix(path, free_name(entry.name, taken)),)
                 seen[entry.name] += fixes

@@ -60,7 +60,8 @@ def _missing_fixes(workspace: Workspace, spec: TensorSpec) -> Iterator[Fix]:
         yield Fix(_("Use the files beside the config"), partial(repoint, workspace=workspace, folder=workspace.folder))
     if spec.direction == "input" or workspace.script:
         yield _generating()
-    yield Fix(_("Point all paths at another folder…"), "repoint")
+    if not workspace.config.gen_data:
+        yield Fix(_("Point all paths at another folder…"), "repoint")
     if spec.direction == "output":
         yield Fix(_("Go without a golden"), setting({path: ""}))
 

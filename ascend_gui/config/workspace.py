@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path, PureWindowsPath
 
 from ascend_gui.config.model import Config, TensorSpec
@@ -25,6 +25,12 @@ def file_name(name: str) -> str:
 def base_name(path: str) -> str:
     """Of a path that was written on any system."""
     return PureWindowsPath(path).name
+
+
+@lru_cache(4096)
+def _joined(folders: tuple[Path, ...], name: str) -> tuple[Path, ...]:
+    """Every edit looks up every file again, and building the paths cost more than asking the disk."""
+    return tuple(dict.fromkeys(folder / name for folder in folders))
 
 
 @dataclass(frozen=True)
@@ -56,11 +62,14 @@ class Workspace:
         """How this config should name a file: relative where it lies in the config's folder."""
         return (file.relative_to(self.folder) if file.is_relative_to(self.folder) else file).as_posix()
 
-    def candidates(self, spec: TensorSpec) -> list[Path]:
-        """Where a `data_file` is looked up, in order."""
+    @cached_property
+    def _data_folders(self) -> tuple[Path, ...]:
         generated = [folder / "data" for folder in self.operator_dirs]
-        folders = [*generated, self.folder] if self.config.gen_data else [self.folder, *generated]
-        return list(dict.fromkeys(folder / spec.data_file for folder in folders))
+        return (*generated, self.folder) if self.config.gen_data else (self.folder, *generated)
+
+    def candidates(self, spec: TensorSpec) -> tuple[Path, ...]:
+        """Where a `data_file` is looked up, in order."""
+        return _joined(self._data_folders, spec.data_file)
 
     def data_path(self, spec: TensorSpec) -> Path:
         candidates = self.candidates(spec)

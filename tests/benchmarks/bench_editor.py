@@ -31,7 +31,7 @@ def measure(folder):
 
         def edit():
             window.session.edit(set_value(window.session.document, path, ("int33", "int32")[next(values) % 2]), "")
-            window.editor.repaint()
+            window.editor.grab()  # repaint() would draw the heatmap too
 
         for _round in range(10):
             settle(window)

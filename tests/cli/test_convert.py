@@ -182,7 +182,12 @@ def test_nothing_is_replaced_unasked_and_the_source_never(convert, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [('[{"op": 1，}]', "source.json:1:10: Expected"), ('{"op_type": "A"}', "a config already"), ("hi", "not describe")],
+    [
+        ('[{"op": 1，}]', "source.json:1:10: Expected"),
+        ('{"op_type": "A"}', "a config already"),
+        ("[1]", "not describe"),
+        ('[{"output_desc": []}]', "op is missing"),
+    ],
 )
 def test_other_files_are_named_for_what_they_are(convert, text, message):
     assert message in convert(text).err

@@ -40,13 +40,13 @@ def _reader(document: Document) -> Callable[[Document], Iterable[Template]] | No
     if isinstance(top, dict) and "test_cases" in top:
         return cases.read_profile
     items = top if isinstance(top, list) else [top]
-    if any(isinstance(item, dict) and "op" in item and "output_desc" in item for item in items):
+    if any(isinstance(item, dict) and ("input_desc" in item or "output_desc" in item) for item in items):
         return cases.read if cases.has_shapes(items) else prototypes.read_msopgen
     return prototypes.read_ops_info if prototypes.is_ops_info(document) else None
 
 
 def _refusal(document: Document) -> str:
-    if isinstance(document.parsed, JsonFault) and document.text.lstrip().startswith(("{", "[", "/")):
+    if isinstance(document.parsed, JsonFault) and document.path.suffix.lower() == ".json":
         line, column = document.position(document.parsed.offset)
         return f"{document.path}:{line}:{column}: {document.parsed}"
     if document.root.child("op_type"):

@@ -97,9 +97,12 @@ def attr(name: str, spelling: str, value: Any) -> Entry:
 def member(entry: Entry, key: str, kind: type[T], default: T | None = None) -> T:
     """Without a default the key is required."""
     value = entry.get(key)
+    value = value.strip() if isinstance(value, str) else value
     if value is None or value == "":
         if default is None:
-            raise Malformed(_("The key {key} is missing from {entry}.").format(key=key, entry=excerpt(entry)))
+            raise Malformed(
+                _("{key} is missing or empty in {entry}. Fill it in.").format(key=key, entry=excerpt(entry))
+            )
         return default
     if not isinstance(value, kind):
         raise unusable(key, value)

@@ -34,6 +34,7 @@ class RecipeDialog(QDialog):
         self.setWindowTitle(_("Generate data"))
         self.specs: Sequence[TensorSpec] = ()
         self._has_data: list[bool] = []
+        self._has_goldens = False
         self.inputs, self.pattern, self.seed = QListWidget(), QComboBox(), QSpinBox(maximum=2**31 - 1)
         for name, title in PATTERNS.items():
             self.pattern.addItem(_(title), name)
@@ -42,6 +43,7 @@ class RecipeDialog(QDialog):
         self.value = QLineEdit("1")
         self.remark = label(wrap=True)
         self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        self.buttons.button(Button.Ok).setMinimumWidth(96)  # its bold title is wider than Qt reckons
         self._range = row(self.low, label("…", "muted"), self.high)
         self._form = QFormLayout(self)
         self._form.addRow(_("Inputs"), self.inputs)
@@ -62,6 +64,7 @@ class RecipeDialog(QDialog):
     def offer(self, workspace: Workspace, specs: Sequence[TensorSpec]) -> None:
         """Those without data are ticked, or else all."""
         self.specs, self._has_data = specs, [workspace.has_data(spec) for spec in specs]
+        self._has_goldens = any(map(workspace.has_data, workspace.config.outputs))
         self.inputs.clear()
         for spec, has_data in zip(specs, self._has_data, strict=True):
             text = _("{name}: replace {file}") if has_data else _("{name}: make {file}")
@@ -94,10 +97,9 @@ class RecipeDialog(QDialog):
         self._form.setRowVisible(self.value, pattern == "constant")
         self._form.setRowVisible(self.seed, pattern not in ("constant", "counting"))
         replaces = any(self._has_data[number] for number in self._ticked())
-        remark, tone = (
-            _("The goldens will be stale, since they belong to the old inputs.") if replaces else "",
-            "warning",
-        )
+        remark, tone = "", "warning"
+        if self._has_goldens:
+            remark = _("The goldens will be stale, since they belong to other inputs.")
         try:
             for dtype in {spec.dtype for spec in self.chosen() if spec.dtype}:
                 generated_blocks(self.recipe(), dtype, 0)

@@ -154,7 +154,7 @@ class _Builder:
         elif spec.value == "":
             cells[VALUE] = cells[VALUE]._replace(text=written(""))
         if declared := declared_attr(self.checked, spec.name):
-            cells[NAME] = cells[NAME]._replace(tip=cells[NAME].tip if cells[NAME].tone != "text" else _(declared.help))
+            cells[NAME] = cells[NAME]._replace(tip=f"{cells[NAME].tip}\n{_(declared.help)}".strip())
         elif self.checked.operator:
             cells.append(Cell(_("not read"), tone="muted", tip=_("The built-in operator does not read this attr.")))
         return self.row(spec.path, cells, rest)

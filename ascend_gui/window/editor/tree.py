@@ -43,6 +43,7 @@ class ConfigTree(QTreeView):
         self.setStyleSheet(_FOCUS_STYLE)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.header().setSectionResizeMode(DATA, QHeaderView.ResizeMode.Stretch)
+        self.header().setStretchLastSection(False)  # which would never make it narrower than 100
         self.header().setResizeContentsPrecision(40)
         self.header().setMaximumSectionSize(130)
         self.header().setMinimumSectionSize(50)
@@ -132,6 +133,8 @@ class ConfigTree(QTreeView):
         old, self.rows, self._is_updating = self.rows, rows, True
         self._update(self.items.invisibleRootItem(), old, rows)
         self._is_updating = False
+        if rows and not old:
+            self.setFirstColumnSpanned(0, QModelIndex(), True)  # an op_type is often long
         if self._words:
             self.narrow(self._words)
 
