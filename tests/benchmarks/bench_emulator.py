@@ -41,7 +41,13 @@ def cases():
     yield "Transpose", {"x": squares}, ("int16", squares.shape), {}, "x.reshape(-1, 16, 16).swapaxes(1, 2).copy()"
     yield "PairReduceSum", {"x": x}, ("float32", [SIZE // 2]), {}, "x[::2] + x[1::2]"
     yield "BlockReduceSum", {"x": h}, ("float16", [SIZE // 16]), {}, "x.reshape(-1, 16).sum(1)"
-    yield "WholeReduceMax", {"x": x}, ("float32", [SIZE // 32]), {}, "np.c_[(r := x.reshape(-1, 64)).max(1), r.argmax(1)]"
+    yield (
+        "WholeReduceMax",
+        {"x": x},
+        ("float32", [SIZE // 32]),
+        {},
+        "np.c_[(r := x.reshape(-1, 64)).max(1), r.argmax(1)]",
+    )
     yield "ReduceSum", {"x": x}, ("float32", [1]), {}, "x.sum(keepdims=True)"
     yield "ConvertToTensor", {"x": x}, ("int32", [SIZE]), {}, "x.astype('i4')"
     yield "Fill", {"x": one}, like, {"core_mask": 255}, f"np.full({SIZE}, 1, 'f4')"

@@ -145,6 +145,8 @@ def test_ops_info_is_read_in_columns(convert):
     config = convert(INI, "--op", "pick", "--entry", "1").json
     assert [(each["name"], each["dtype"]) for each in config["inputs"]] == [("x", "float32"), ("last", "")]
     assert list(values(config).items()) == [("eps", 1e-12), ("axes", [1, 2]), ("mode", "50%")]
+    untidy = INI.replace("eps,axes,mode", '"eps,axes,mode"').replace("\n", "\r")
+    assert convert(untidy, "--op", "Pick", "--entry", "1").json == config
     assert values(convert(OPS_INFO).json) == {"k": None}
     assert "list 2 and 3 combinations" in convert(INI.replace("int8,", "int8,int16,")).err
     assert "Line 2 is neither" in convert(INI.replace("input10.name=", "")).err

@@ -1,11 +1,13 @@
 import json
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
+from ascend_gui.window.app import settle
 from tests.configs import rewrite, write_config
 from tests.window.dialogs import answering, click_answer, click_link, picking
 from tests.window.driving import open_files, press, type_in_tree
@@ -206,3 +208,12 @@ def test_every_command_takes_a_malformed_config(window, tmp_path, text):
                 json.loads(window.session.document.text)
                 window.session.history.undo()
     assert window.session.document.text == text
+
+
+def test_the_folder_button_chooses_a_file(window, editor, tmp_path):
+    editor.tree.begin_editing((*X, "data_file"))
+    (editing,) = editor.tree.delegate.editing.values()
+    with patch.object(QFileDialog, "getOpenFileName", return_value=(str(tmp_path / "y.bin"), "")):
+        editing.line.actions()[0].trigger()
+        settle(window)
+    assert value(window, *X, "data_file") == (tmp_path / "y.bin").as_posix()

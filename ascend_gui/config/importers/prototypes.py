@@ -36,7 +36,7 @@ def is_ops_info(document: Document) -> bool:
     top = document.root.value
     if isinstance(top, dict):
         return any(isinstance(groups, dict) and ("input0" in groups or "output0" in groups) for groups in top.values())
-    return top is None and bool(re.search(r"(?m)^[ \t]*(input|output)0\.\w+[ \t]*=", document.text))
+    return top is None and bool(re.search(r"(?:^|[\r\n])[ \t]*(input|output)0\.\w+[ \t]*=", document.text))
 
 
 def read_ops_info(document: Document) -> Iterator[Template]:
@@ -69,7 +69,9 @@ def _ini(text: str) -> dict[str, dict[str, Entry]]:
     for op_type in parser.sections():
         for name, value in parser.items(op_type):
             group, _dot, key = name.partition(".")
-            operators.setdefault(op_type.strip(), {}).setdefault(group, {})[key] = value
+            operators.setdefault(op_type.strip(), {}).setdefault(group, {})[key] = re.sub(
+                r"""^(["'])(.*)\1$""", r"\2", value
+            )
     return operators
 
 

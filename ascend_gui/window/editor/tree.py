@@ -98,7 +98,8 @@ class ConfigTree(QTreeView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Left and Right walk along a row's fields. At its ends they fold and unfold it."""
         index, key = self.currentIndex(), event.key()
-        if index.isValid() and self.state() != self.State.EditingState:
+        is_plain = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        if is_plain and index.isValid() and self.state() != self.State.EditingState:
             fields = [number for number, cell in enumerate(self.row_at(index).cells) if cell.edits]
             ahead = [number for number in fields if number > index.column()]
             behind = [number for number in reversed(fields) if number < index.column()]
