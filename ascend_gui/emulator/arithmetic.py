@@ -156,19 +156,30 @@ def estimated(name: str, exact: Callable[[Array], Array], *, root: bool) -> Comp
     """Before the 950, a table gives 8 bits. Arm's FRECPE and FRSQRTE tables match all the vendor's figures."""
     precise = approximate(name, exact)
 
+    def estimate(x: Array) -> Array:
+        fraction, exponent = np.frexp(np.abs(x))
+        if root:
+            odd = exponent & 1
+            fraction, exponent = np.ldexp(fraction, -odd), (exponent + odd) >> 1
+        magnitude = np.ldexp(_estimates(root).take((fraction * 512).astype(np.int32), mode="clip"), -exponent)
+        true = exact(x)
+        return np.where((x != 0) & np.isfinite(x) & ~np.isnan(true), np.copysign(magnitude, x), true)
+
+    @cache
+    def table() -> Array:
+        """Only the first 17 bits of a normal float32 matter."""
+        return estimate((np.arange(1 << 17, dtype=np.uint32) << np.uint32(15)).view(np.float32))
+
     def compute(core: Core, dtype: DType, x: Array) -> Array:
         if core.chip.family == "950":
             return precise(core, dtype, x)
         note = _("{instruction} on this chip is an estimate, good to 2^-8. The table behind these results is inferred.")
         core.device.note(note.format(instruction=name))
         x = dtype.decode(x)
-        fraction, exponent = np.frexp(np.abs(x))
-        if root:
-            odd = exponent & 1
-            fraction, exponent = np.ldexp(fraction, -odd), (exponent + odd) >> 1
-        estimate = np.ldexp(_estimates(root).take((fraction * 512).astype(np.int32), mode="clip"), -exponent)
-        true = exact(x)
-        return np.where((x != 0) & np.isfinite(x) & ~np.isnan(true), np.copysign(estimate, x), true)
+        estimates = table().take(x.view(np.uint32) >> np.uint32(15), mode="wrap")
+        if not (normal := np.abs(x) >= 2.0**-126).all():
+            estimates[~normal] = estimate(x[~normal])
+        return estimates
 
     return compute
 

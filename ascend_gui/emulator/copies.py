@@ -65,7 +65,8 @@ def data_copy(
         require_family(core, "DataCopy", _("a copy from UB to UB"), "950", "A2", "310P", "910")
     if dtype not in PLAIN_DTYPES and "UB" in route:
         require_family(core, "DataCopy", dtype.name, "950", *(("A2", "310B") if dtype is BFLOAT16 else ()))
-    per_block, patterns = dtype.per_block, list[Pattern]()
+    per_block = dtype.per_block
+    patterns: list[Pattern] = []
     if isinstance(how, DataCopyParams):
         _require_limits(core, "DataCopy", how, 65535, 65535)
         length = int(how.block_len) * per_block
@@ -154,7 +155,7 @@ def _route(
     core: Core, instruction: str, dst: Region, src: Region, routes: set[tuple[str, str]] = _ROUTES
 ) -> tuple[str, str]:
     require_tensors(core, instruction, dst, src)
-    start, end = ("GM" if operand.memory.is_global else operand.memory.name for operand in (src, dst))
+    start, end = "GM" if src.memory.is_global else src.memory.name, "GM" if dst.memory.is_global else dst.memory.name
     if (start, end) not in routes:
         raise core.fault(instruction, _("it does not copy from {start} to {end}.").format(start=start, end=end))
     require_one_dtype(core, instruction, dst, src)

@@ -132,30 +132,27 @@ class Core:
         read_alignment: int = BLOCK_BYTES,
     ) -> None:
         """Check an instruction's addresses and record it. The caller then moves the data."""
-        writes = self._checked(instruction, writes, write_alignment)
-        reads = self._checked(instruction, reads, read_alignment)
-        for argument in arguments:
-            if type(argument) is not int:
-                arguments = tuple(map(_snapshot, arguments))
-                break
-        self.device.record(Record(instruction, self.index, _kernel_line(), writes, reads, arguments, flow))
-
-    def _checked(self, instruction: str, accesses: tuple[Access, ...], alignment: int) -> tuple[Access, ...]:
-        checked = accesses
-        for access in accesses:
-            region, pattern = access
+        movable, alignment, first_read = False, write_alignment, len(writes)
+        for at, (region, pattern) in enumerate(writes + reads):
+            if at == first_read:
+                alignment = read_alignment
             if pattern.extent() > region.size:
-                self.require_within(instruction, access)
+                self.require_within(instruction, Access(region, pattern))
             if region.memory.is_global:
+                movable |= region.declared is not None
                 self._note_overrun(instruction, region, pattern.extent())
-                # A GlobalTensor can be pointed elsewhere later.
-                checked = tuple(Access(Region(r.memory, r.dtype, r.address, r.size), p) for r, p in accesses)
             elif region.address % alignment:
                 problem = _("an operand starts at byte {address} of {memory}, which is not a multiple of {size}.")
                 raise self.fault(
                     instruction, problem.format(address=region.address, memory=region.memory.name, size=alignment)
                 )
-        return checked
+        if movable:
+            writes, reads = _pinned(writes), _pinned(reads)
+        for argument in arguments:
+            if type(argument) is not int:
+                arguments = tuple(map(_snapshot, arguments))
+                break
+        self.device.record(Record(instruction, self.index, _kernel_line(), writes, reads, arguments, flow))
 
     def _note_overrun(self, instruction: str, region: Region, extent: int) -> None:
         if region.declared is not None and extent > max(region.declared, 0):
@@ -173,6 +170,11 @@ def current_core() -> Core:
         return _running.get()
     except LookupError:
         raise KernelFault(_("Instructions run only inside a kernel that has been launched.")) from None
+
+
+def _pinned(accesses: tuple[Access, ...]) -> tuple[Access, ...]:
+    """A GlobalTensor can be pointed elsewhere later."""
+    return tuple(Access(region.typed(region.dtype), pattern) for region, pattern in accesses)
 
 
 def _snapshot(argument: object) -> object:

@@ -9,7 +9,7 @@ import numpy as np
 from ascend_gui.emulator.chips import DSPS, Chip, takers
 from ascend_gui.emulator.core import Core, Device, KernelFault
 from ascend_gui.emulator.memory import Access, Memory, Region
-from ascend_gui.emulator.patterns import Grid, Span
+from ascend_gui.emulator.patterns import Span
 from ascend_gui.emulator.support import dtypes
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, finish
@@ -59,7 +59,7 @@ def fill(device: Device, value: Region, output: Region, core_mask: int | None, p
         device.note(_("Assumed: each core fills an equal run, and the last one the remainder. The output is the same."))
     arguments = (param,) if core_mask is None else (core_mask, param)
     for rank, (index, share) in enumerate(work.items()):
-        write, read = Access(output, Grid((len(share),), (1,), share.start)), Access(value, Span(1))
+        write, read = Access(output[share.start], Span(len(share))), Access(value, Span(1))
         Core(device, index, len(work)).issue(name, (write,), (read,), *arguments)
         write.write(read.read())
         device.settle()

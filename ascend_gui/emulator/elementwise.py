@@ -1,6 +1,6 @@
 """Element-wise instructions. Each is a row of the table; addressing, checks and the trace are shared."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from ascend_gui.emulator.memory import Access, Region
 from ascend_gui.emulator.operands import check_repeats, require_apart, require_in_ub, require_one_dtype
 from ascend_gui.emulator.support import Support, require_family, support
 from ascend_gui.emulator.tensors import scalar_raw
-from ascend_gui.emulator.vector import BinaryRepeatParams, Form, UnaryRepeatParams, by_repeat, read_form
+from ascend_gui.emulator.vector import BinaryRepeatParams, Form, Strides, UnaryRepeatParams, by_repeat, read_form
 from ascend_gui.i18n import N_, _
 from ascend_gui.tensors.dtypes import COMPLEX64, FLOAT16, FLOAT32, INT16, INT32, UINT32, Array, DType
 
@@ -31,25 +31,26 @@ class Row:
         if (dtype, dst.dtype) != self.mixed:
             require_one_dtype(core, name, dst, *sources)
         self.support.require(core, name, dtype, masked=form.strides is not None)
-        target, *reads = form.accesses(dst, *sources)
+        accesses = form.accesses(dst, *sources)
+        target, reads = accesses[0], tuple(accesses[1:])
         constants = scalar and (do.operand_values(scalar_raw(core, name, scalar[0], dtype), dtype),)
         adds_to_dst = self is AXPY
-        core.issue(name, (target,), (*reads, target) if adds_to_dst else tuple(reads), *scalar, *form.arguments)
-        if dtype is not dst.dtype and adds_to_dst:
+        core.issue(name, (target,), (*reads, target) if adds_to_dst else reads, *scalar, *form.arguments)
+        if adds_to_dst and dtype is not dst.dtype:
             require_apart(core, name, target, *reads)
         chained = adds_to_dst and check_repeats(core, name, target, target, form.width, may_chain=True)
         for index, read in enumerate(reads):
-            chained |= check_repeats(
-                core, name, target, read, form.width, may_chain=self._accumulates(form, index, dst)
-            )
-        steps = zip(*map(by_repeat, (target, *reads)), strict=True) if chained else [(target, *reads)]
-        for step in steps:
+            may_chain = form.strides is not None and self._accumulates(form.strides, index, dst)
+            chained |= check_repeats(core, name, target, read, form.width, may_chain=may_chain)
+        if not chained:
+            self._apply(core, target, reads, constants)
+            return
+        for step in zip(*map(by_repeat, accesses), strict=True):
             self._apply(core, step[0], step[1:], constants)
 
-    def _accumulates(self, form: Form, source: int, dst: Region) -> bool:
+    def _accumulates(self, strides: Sequence[Strides], source: int, dst: Region) -> bool:
         """Whether this is the running total that the chip allows on src1."""
-        strides = form.strides
-        if not source or not strides or (strides[0][1] and strides[2][1]):
+        if not source or (strides[0][1] and strides[2][1]):
             return False
         return self.name in ("Add", "Sub", "Mul", "Max", "Min") and dst.dtype in (FLOAT16, FLOAT32, INT32)
 

@@ -17,14 +17,18 @@ class Memory:
     def __init__(self, name: str, data: Array, *, written: bool, is_global: bool = False) -> None:
         self.name, self.data, self.is_global, self.size = name, data, is_global, data.size
         self.is_input = written
-        self._marks: bytearray | None = None
-        if written:
-            self.shadow: Array = np.broadcast_to(np.uint8(0xFF), data.shape)
-        elif self.size > _SEARCHED_BYTES:
-            self.shadow = np.zeros(self.size, np.uint8)
-        else:
-            self._marks = bytearray(self.size)  # searching it takes a tenth of the time of a NumPy call
-            self.shadow = np.frombuffer(self._marks, np.uint8)
+        # Inputs, and outputs that are written from first byte to last, never need their shadow.
+        self._solid = self.size if written else 0  # this many leading bytes are real, whatever the shadow says
+        self._marks = None if written or self.size > _SEARCHED_BYTES else bytearray(self.size)
+        self._shadow = None if self._marks is None else np.frombuffer(self._marks, np.uint8)
+
+    @property
+    def shadow(self) -> Array:
+        if self._shadow is None:
+            self._shadow = np.zeros(self.size, np.uint8)
+        if self._solid:
+            self._shadow[: self._solid], self._solid = 0xFF, 0
+        return self._shadow
 
     @classmethod
     def blank(cls, name: str, size: int, *, is_global: bool = False) -> "Memory":
@@ -36,9 +40,21 @@ class Memory:
 
     def is_written(self, start: int, stop: int) -> bool:
         """Whether real values reached all these bytes."""
-        if self._marks is not None:
+        if stop <= self._solid:
+            return True
+        if self._marks is not None:  # searching it takes a tenth of the time of a NumPy call
             return self._marks.find(0, start, stop) < 0
-        return not self.shadow.flags.writeable or bool(self.shadow[start:stop].min(initial=1))
+        return bool(self.shadow[start:stop].min(initial=1))
+
+    def is_solid(self, stop: int) -> bool:
+        """Whether the bytes up to there are known to be real in every bit."""
+        return stop <= self._solid
+
+    def mark_written(self, start: int, stop: int) -> None:
+        if self._marks is None and start <= self._solid:
+            self._solid = max(self._solid, stop)
+        elif self._marks is None or self._marks.find(0, start, stop) >= 0:
+            self.shadow[start:stop] = 0xFF
 
 
 class Region:
@@ -82,33 +98,35 @@ class Access(NamedTuple):
 
     def read(self) -> Array:
         """Raw elements; may be a view of the memory."""
-        return _pick(self._items(self.region.memory.data), self.pattern)
+        region, pattern = self
+        if type(pattern) is Span and region.dtype.bits >= 8:
+            return np.ndarray(pattern[0], region.dtype.storage, region.memory.data, region.address)
+        return _pick(self._items(region.memory.data), pattern)
 
     def defined(self) -> Array | bool:
         """Which of the elements hold real values: True if all do."""
-        region = self.region
-        if region.dtype.bits < 8 and region.memory.shadow.flags.writeable:
+        region, end = self.region, self.end()
+        if region.dtype.bits < 8 and not region.memory.is_solid(end):
             marks = self._items(region.memory.shadow) != 0
-        elif region.memory.is_written(region.address, self.end()):
+        elif region.memory.is_written(region.address, end):
             return True
         else:
-            marks = _whole(region.memory.shadow[region.address : self.end()] != 0, region.dtype.sizeof())
+            marks = _whole(region.memory.shadow[region.address : end] != 0, region.dtype.sizeof())
         picked = _pick(marks, self.pattern)
         return True if picked.all() else picked
 
     def write(self, raw: Array, defined: Array | bool = True) -> None:
         region, pattern = self
-        memory, start = region.memory, region.address
+        memory, start, bits = region.memory, region.address, region.dtype.bits
+        if defined is True and type(pattern) is Span and bits >= 8:
+            np.ndarray(pattern[0], region.dtype.storage, memory.data, start)[...] = raw
+            memory.mark_written(start, start + pattern[0] * bits // 8)
+            return
         self._store(memory.data, raw)
         if defined is not True:
-            if not memory.shadow.flags.writeable:
-                memory.shadow = memory.shadow.copy()
             self._store(memory.shadow, np.where(defined, *_marks(region.dtype)))
-        elif memory.shadow.flags.writeable:
-            if type(pattern) is Span and region.dtype.bits >= 8:
-                memory.shadow[start : self.end()].fill(0xFF)
-            elif region.dtype.bits < 8 or not memory.is_written(start, self.end()):
-                self._store(memory.shadow, _marks(region.dtype)[0])
+        elif not (memory.is_solid(self.end()) if bits < 8 else memory.is_written(start, self.end())):
+            self._store(memory.shadow, _marks(region.dtype)[0])
 
     def _items(self, data: Array) -> Array:
         """All the elements from the operand's start to the last that it touches."""

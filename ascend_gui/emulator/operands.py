@@ -7,7 +7,7 @@ import numpy as np
 
 from ascend_gui.emulator.core import Core, KernelFault
 from ascend_gui.emulator.memory import Access, Region
-from ascend_gui.emulator.patterns import Lanes, Pattern, offsets
+from ascend_gui.emulator.patterns import Lanes, Pattern, Span, offsets
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 
@@ -65,7 +65,7 @@ def check_repeats(
     core: Core, instruction: str, target: Access, source: Access, width: int, *, may_chain: bool = False
 ) -> bool:
     """Applies the vector unit's rules on overlap. True if a repeat reads what an earlier one wrote."""
-    if _lie_apart(target, source):
+    if _lie_apart(target, source) or (type(target.pattern) is Span and _coincide(target, source)):
         return False
     dst, src = ((region.address, region.dtype.bits, pattern) for region, pattern in (target, source))
     clash = _clash(dst, src, width)
@@ -80,6 +80,11 @@ def check_repeats(
 def _lie_apart(target: Access, source: Access) -> bool:
     dst, src = target.region, source.region
     return (target.end() <= src.address) if dst.address < src.address else (source.end() <= dst.address)
+
+
+def _coincide(target: Access, source: Access) -> bool:
+    dst, src = target.region, source.region
+    return dst.address == src.address and dst.dtype is src.dtype and target.pattern == source.pattern
 
 
 def _units(address: int, bits: int, pattern: Pattern, unit: int) -> Array:

@@ -7,7 +7,7 @@ from functools import partial
 from ascend_gui import asc
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import Chip
-from ascend_gui.emulator.core import Device
+from ascend_gui.emulator.core import Device, current_core
 from ascend_gui.emulator.memory import Region
 from ascend_gui.i18n import N_, _
 from ascend_gui.jobs import Job
@@ -87,8 +87,13 @@ def _transpose_plan(case: Case) -> Plan:
     source = case.inputs[0]
 
     def squares(dst: Region, sources: Sequence[Region], start: int, count: int) -> None:
-        for at in range(0, count, 256):
+        # Where the chip has it, one call takes all matrices but the first as 16 channels of 4 x 4.
+        singly = count if count <= 4096 or current_core().chip.family in ("310B", "910") else 256
+        for at in range(0, singly, 256):
             asc.transpose(dst[at], sources[0][at])
+        if singly < count:
+            rest = asc.TransposeParamsExt(count // 256 - 1, 16, 4, 4, asc.TransposeType.TRANSPOSE_NCHW2NHWC)
+            asc.transpose(dst[256], sources[0][256], None, rest)
 
     if not _permutation(case):
         return Plan(squares, source.size, [1, 1])

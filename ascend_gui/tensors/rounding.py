@@ -28,7 +28,9 @@ def _half_away(values: Array) -> Array:
 
 
 def _to_odd(values: Array) -> Array:
-    return np.where(np.trunc(values) == values, values, 2 * np.floor(values / 2) + 1)
+    half = values * 0.5
+    odd: Array = np.floor(half) + np.ceil(half)  # the value itself if that is even, or else the odd number beside it
+    return odd
 
 
 _WHOLE: list[Callable[[Array], Array]] = [np.rint, np.rint, np.floor, np.ceil, _half_away, np.trunc, _to_odd]
@@ -75,6 +77,8 @@ def to_integer(values: Array, dtype: DType, *, saturate: bool = True) -> Array:
         return dtype.encode(values.clip(max(low, own.min), min(high, own.max)) if saturate else values)
     exact = values.astype(np.float64)
     exact[np.isnan(exact)] = 0
+    if saturate and dtype.bits < 64:
+        return dtype.encode(exact.clip(low, high, out=exact))
     over = exact >= float(high + 1)
     under = exact < low
     if not saturate:

@@ -15,14 +15,13 @@ from ascend_gui.errors import UserError
 from ascend_gui.files import replacing
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
-from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array
+from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array, DType
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.kernels import bind, loaded
 from ascend_gui.workflows.results import Output, Result
 
 MAX_BYTES = 4 << 30
-_PIECE = 1 << 18  # elements read at a time
 
 
 def tensor_bytes(checked: Checked) -> int:
@@ -37,7 +36,8 @@ def emulate(checked: Checked, observer: Observer | None = None) -> Job[Result]:
     inputs, outputs = ([spec for spec in specs if not spec.is_absent] for specs in (config.inputs, config.outputs))
     regions = {}
     for spec in inputs:
-        regions[spec.path] = yield from _load(checked, spec)
+        regions[spec.path] = _load(checked, spec)
+        yield 0
     for spec in outputs:
         twins = (regions[twin.path] for twin in inputs if _is_in_place(spec, twin))
         regions[spec.path] = next(twins, None) or _allocate(spec)
@@ -106,31 +106,26 @@ def _is_in_place(output: TensorSpec, twin: TensorSpec) -> bool:
     return (output.name, output.dtype, output.size) == (twin.name, twin.dtype, twin.size) and not twin.is_scalar
 
 
-def _allocate(spec: TensorSpec) -> Region:
+def _allocate(spec: TensorSpec, content: Array | None = None) -> Region:
     """Whole blocks, as the runtime allocates them, so that a kernel may copy past a ragged end."""
     assert spec.dtype
     size = spec.dtype.nbytes(spec.size)
-    data = np.zeros(size + -size % BLOCK_BYTES, np.uint8)
-    memory = Memory(spec.name, data, written=spec.direction == "input", is_global=True)
-    return Region(memory, spec.dtype, 0, data.size * 8 // spec.dtype.bits)
+    if content is None:
+        content = np.zeros(size + -size % BLOCK_BYTES, np.uint8)
+    elif size % BLOCK_BYTES or not content.flags.writeable:
+        content = np.concatenate([content, np.zeros(-size % BLOCK_BYTES, np.uint8)])
+    memory = Memory(spec.name, content, written=spec.direction == "input", is_global=True)
+    return Region(memory, spec.dtype, 0, content.size * 8 // spec.dtype.bits)
 
 
-def _load(checked: Checked, spec: TensorSpec) -> Job[Region]:
-    region = _allocate(spec)
-    if spec.is_scalar:
-        Access(region, Span(1)).write(_scalar(region, spec.value))
-        return region
-    with checked.workspace.open(spec).reader() as read:
-        for start in range(0, spec.size, _PIECE):
-            stop = min(start + _PIECE, spec.size)
-            Access(region[start], Span(stop - start)).write(read(start, stop))
-            yield 0
-    return region
+def _load(checked: Checked, spec: TensorSpec) -> Region:
+    assert spec.dtype
+    raw = _scalar(spec.dtype, spec.value) if spec.is_scalar else checked.workspace.open(spec).raw()
+    return _allocate(spec, spec.dtype.pack(raw))
 
 
-def _scalar(region: Region, value: Any) -> Array:
+def _scalar(dtype: DType, value: Any) -> Array:
     """Infinity and NaN come as text, and a complex value as [re, im]."""
-    dtype = region.dtype
     if dtype.is_integral:
         return dtype.encode(int(value))
     return dtype.encode(complex(*map(float, value)) if isinstance(value, list) else float(value))

@@ -20,7 +20,7 @@ BITS = np.packbits(X < Y, bitorder="little")
 WHOLE = I.astype("f4")[:99_968]  # sums of these are exact in any order
 CUBE = np.arange(2 * 3 * 4 * 8, dtype="f4").reshape(2, 3, 4, 8)
 OFFSETS = np.random.default_rng(2).integers(0, 500, SIZE, "u4")
-SQUARES = I[:1024].reshape(4, 16, 16)
+SQUARES = I[: 300 * 256].reshape(-1, 16, 16)
 
 
 @pytest.fixture

@@ -1,0 +1,130 @@
+"""Kernels launched from Python: arrays, tiling data, queues and chips."""
+
+import numpy as np
+import pytest
+
+from ascend_gui import asc
+from ascend_gui.emulator.chips import chip_named
+from ascend_gui.emulator.core import KernelFault
+from ascend_gui.errors import UserError
+from tests.emulator.rig import far, on_core, values
+
+
+class Shape(asc.Struct):
+    width = asc.Field(dtype=asc.uint8, default=8)
+
+
+class Tiling(asc.Struct):
+    shape = asc.StructField(Shape)
+    computed = asc.Field(dtype=asc.int32)
+
+
+@asc.jit
+def number_rows(out, tiling: Tiling):
+    row, width = asc.GlobalTensor(), tiling.shape.width
+    row.set_global_buffer(out + asc.get_block_idx() * width, width)
+    local = asc.LocalTensor(asc.DataType("int32"), asc.TPosition.VECOUT, 0, width)
+    asc.duplicate(local, asc.get_block_idx() + 1, count=tiling.computed)
+    asc.set_flag(asc.HardEvent.V_MTE3)
+    asc.wait_flag(asc.HardEvent.V_MTE3)
+    asc.data_copy(row, local, width)
+
+
+def test_arrays_are_written_in_place_and_leftovers_are_noted(caplog):
+    out = np.full((3, 8), 9, "i4")
+    device = number_rows[3, asc.current_stream()](out, Tiling(computed=7))
+    assert out.tolist() == [[row] * 7 + [0] for row in (1, 2, 3)]
+    assert [record.core for record in device.trace] == [0, 0, 1, 1, 2, 2]
+    assert "Part of out was made from memory that nothing wrote" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("cores", "out", "message"),
+    [(4, np.zeros(24, "i4"), "on core 3 .* element 7"), (1, np.zeros(16, "i4")[::2], "contiguous"), (0, 0, "1 to")],
+)
+def test_a_bad_launch_is_refused(cores, out, message):
+    with pytest.raises(KernelFault, match=message):
+        number_rows[cores](out, Tiling(computed=8))
+
+
+def test_the_trace_keeps_what_a_kernel_later_changes():
+    @asc.jit
+    def kernel(x):
+        tensor, params = asc.GlobalTensor(), asc.DataCopyParams(1, 0)
+        for params.block_len in (1, 2):
+            tensor.set_global_buffer(x + params.block_len, 8)
+            asc.data_copy(asc.LocalTensor(x.dtype, asc.TPosition.VECIN, 0, 16), tensor, params)
+
+    device = kernel[1](np.zeros(32, "f4"))
+    assert [(each.reads[0].region.address, each.arguments[0].block_len) for each in device.trace] == [(4, 1), (8, 2)]
+    assert "past the end of its GlobalTensor in x" in device.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("misuse", "message"),
+    [
+        (lambda que, pipe: [que.alloc_tensor(asc.half) for _ in range(3)], "all 2 buffers"),
+        (lambda que, pipe: que.deque(asc.half), "empty"),
+        (lambda que, pipe: [que.enque(que.alloc_tensor(asc.half)) for _ in range(2)], "full at its depth of 1"),
+        (lambda que, pipe: [*map(que.free_tensor, [que.alloc_tensor(asc.half)] * 2)], "has been freed"),
+        (lambda que, pipe: que.enque(asc.LocalTensor(asc.half, asc.TPosition.VECIN, 512, 8)), "did not come from"),
+        (lambda que, pipe: asc.TQue().alloc_tensor(asc.half), "Call init_buffer"),
+        (lambda que, pipe: pipe.init_buffer(asc.TBuf(), 196_608), "196,480 of 196,608 are free"),
+        (lambda que, pipe: asc.wait_flag(asc.HardEvent.MTE2_V, 1), "wait for ever"),
+        (lambda que, pipe: asc.data_copy(que.alloc_tensor(asc.half), asc.GlobalTensor(), 16), "points nowhere"),
+    ],
+)
+def test_a_misused_queue_stops_the_run(misuse, message):
+    def body(rig):
+        que, pipe = asc.TQue(asc.TPosition.VECIN, 1), asc.TPipe()
+        pipe.init_buffer(que, 2, 50)
+        misuse(que, pipe)
+
+    with pytest.raises(KernelFault, match=message):
+        on_core(body)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_data_copy_pad_counts_bytes_outside_and_blocks_inside(seed):
+    rows, length, outer, inner, left, right = np.random.default_rng(seed).integers((1, 1, 0, 0, 1, 0), 9).tolist()
+    source, back = np.arange(1, 257, dtype="u2") * 257, np.zeros(256, "u2")
+    row = -(-(left + length + right) // 16) * 16
+    expected = np.zeros(2048, "u2")
+    for piece in range(rows):
+        data = source.view("u1")[piece * (2 * length + outer) :][: 2 * length].copy().view("u2")
+        expected[piece * (row + 16 * inner) :][:row] = [*[7] * left, *data, *[7] * (row - left - length)]
+
+    def body(rig):
+        local = rig.blank("uint16", 2048)
+        pad = asc.DataCopyPadExtParams(asc.uint16, True, left, right, 7)
+        asc.data_copy_pad(local, far(source), asc.DataCopyExtParams(rows, 2 * length, outer, inner), pad)
+        asc.data_copy_pad(far(back), local, asc.DataCopyExtParams(2, 6, 1, 4))
+        return values(local)
+
+    assert on_core(body)[0].tolist() == expected.tolist()
+    assert back[:9].tolist() == [*expected[:3], 0, 0, *expected[32:35], 0]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "family", "cores"),
+    [
+        ("ascend910b", "A2", 48),
+        ("Ascend910B", "910", 30),
+        ("910b4", "A2", 40),
+        ("Atlas A2 training series", "A2", 48),
+        ("ascend910_93", "A2", 48),
+        ("Ascend910_9362", "A2", 40),
+        ("Ascend950DT_9581", "950", 64),
+        ("Atlas 200I/500 A2", "310B", 1),
+        ("Ascend310P3Vir04", "310P", 8),
+        ("kirinx90", "X90", 1),
+        ("ft04", "MT7004", 4),
+    ],
+)
+def test_chips_by_any_spelling(spelling, family, cores):
+    assert (chip_named(spelling).family, chip_named(spelling).vector_cores) == (family, cores)
+
+
+def test_an_unknown_chip_gets_a_suggestion():
+    with pytest.raises(UserError, match="Did you mean Kirin9030"):
+        chip_named("Kirin9020")

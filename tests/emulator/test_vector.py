@@ -1,0 +1,196 @@
+"""Addressing against plain loops, and the rules that differ from NumPy's."""
+
+import numpy as np
+import pytest
+
+from ascend_gui import asc
+from ascend_gui.emulator.core import KernelFault
+from tests.emulator.rig import assert_same, computed, on_core, values
+
+NAN, INF = np.nan, np.inf
+
+
+def index(repeat, lane, per_block, block_stride, repeat_stride):
+    return (repeat * repeat_stride + lane // per_block * block_stride) * per_block + lane % per_block
+
+
+def random_call(seed, lanes):
+    """A mask, the lanes that it leaves on, repeats, and strides for two operands."""
+    random = np.random.default_rng(seed)
+    words = [int(word) for word in random.integers(1, 2**64, 2, "u8") & random.integers(1, 2**64, 2, "u8")]
+    mask = int(random.integers(1, lanes + 1)) if seed % 2 else [words[0], words[1] * (lanes > 64)]
+    on = range(mask) if seed % 2 else [lane for lane in range(lanes) if mask[lane // 64] >> lane % 64 & 1]
+    strides = [*random.integers((1, 0), 4).tolist(), *random.integers(0, 20, 2).tolist()]
+    return mask, on, int(random.integers(1, 5)), strides
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_widening_cast_follows_each_operands_own_blocks(seed):
+    mask, on, repeats, strides = random_call(seed, 64)
+    x, expected = np.arange(1, 2001, dtype="f2"), np.zeros(1000, "f4")
+    for repeat in range(repeats):
+        for lane in on:
+            expected[index(repeat, lane, 8, *strides[::2])] = x[index(repeat, lane, 16, *strides[1::2])]
+
+    def body(rig):
+        dst = rig.blank("float32", 1000)
+        asc.cast(dst, rig.local(x), asc.RoundMode.CAST_NONE, mask, repeats, asc.UnaryRepeatParams(*strides))
+        return values(dst)
+
+    assert_same(on_core(body)[0], expected)
+
+
+def tree(items):
+    while len(items) > 1:
+        items = [a + b for a, b in zip(items[::2], items[1::2], strict=True)]
+    return items[0]
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize(("name", "width"), [("pair", 2), ("block", 16), ("whole", 128)])
+def test_sums_go_up_a_tree_and_skip_empty_groups(seed, name, width):
+    mask, on, repeats, (gap, block_stride, _unused, repeat_stride) = random_call(seed, 128)
+    x, expected = np.random.default_rng(seed).uniform(-9, 9, 2000).astype("f2"), np.full(1024, 7, "f2")
+    for repeat in range(repeats):
+        lanes = [x[index(repeat, j, 16, block_stride, repeat_stride)] if j in on else np.float16(0) for j in range(128)]
+        for group in {lane // width for lane in on}:
+            expected[repeat * gap * (128 // width) + group] = tree(lanes[group * width :][:width])
+
+    def body(rig):
+        dst, order = rig.local(np.full(1024, 7, "f2")), (mask, repeats)[:: 1 if name == "whole" else -1]
+        getattr(asc, f"{name}_reduce_sum")(dst, rig.local(x), *order, gap, block_stride, repeat_stride)
+        return values(dst)
+
+    assert_same(on_core(body)[0], expected)
+
+
+@pytest.mark.parametrize(("chip", "expected"), [("A2", 2048), ("310P", 2050)])
+def test_reduce_sum_combines_repeats_in_the_chips_order(chip, expected):
+    def body(rig):
+        x, dst = np.zeros((4, 128), "f2"), rig.blank("half", 1)
+        x[:, 0] = 2048, 0, 1, 1
+        asc.reduce_sum(dst, rig.local(x), rig.blank("half", 16), count=512)
+        return dst.get_value(0)
+
+    assert on_core(body, chip)[0] == expected
+
+
+def test_the_first_extreme_lane_that_is_on_wins():
+    def body(rig):
+        dst = rig.blank("float32", 2)
+        asc.whole_reduce_max(dst, rig.local(np.resize([9, 1, 5, 5], 64), "float32"), [0b1110, 0], 1, 1, 1, 8)
+        return dst.get_value(0), dst.reinterpret_cast(asc.uint32).get_value(1)
+
+    assert on_core(body)[0] == (5, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "chip", "dtype", "arrays", "extra", "expected"),
+    [
+        ("max", "A2", "f2", [[0.0, -0.0, NAN, 1], [-0.0, 0.0, 1, NAN]], [], [0.0, 0.0, NAN, NAN]),
+        ("min", "A2", "f4", [[0.0, -0.0], [-0.0, 0.0]], [], [-0.0, -0.0]),
+        ("relu", "A2", "f4", [[-0.0, NAN, -1]], [], [0.0, NAN, 0.0]),
+        ("add", "A2", "f2", [[6e4, INF], [6e4, -INF]], [], [INF, NAN]),
+        ("add", "310P", "f2", [[6e4, INF], [6e4, -INF]], [], [65504, 0]),
+        ("shift_left", "A2", "i2", [[-0x5556, 0x4000]], [1], [-0x2AAC, 0]),
+        ("shift_right", "950", "i2", [[-5, 5]], [40], [-1, 0]),
+        ("reciprocal", "A2", "f4", [[1, -0.0, INF, 2.0**-127]], [], [0.998046875, -INF, 0, 0.998046875 * 2**127]),
+        ("rsqrt", "A2", "f2", [[1, 4, -1, 0]], [], [0.998046875, 0.4990234375, NAN, INF]),
+        ("div", "950", "i4", [[-7, 7], [2, 2]], [], [-3, 3]),
+        ("sqrt", "950", "f4", [[1e-40]], [], [0]),
+        ("bitwise_or", "A2", "i4", [[1, 1], [2, 2]], [], [3, 0]),
+    ],
+)
+def test_special_values(name, chip, dtype, arrays, extra, expected):
+    assert_same(computed(name, *(np.array(each, dtype) for each in arrays), extra=extra, chip=chip), expected)
+
+
+@pytest.mark.parametrize(("chip", "expected"), [("950", 2.0**-24), ("A2", 0)])
+def test_axpy_is_fused_on_the_950(chip, expected):
+    def body(rig):
+        dst = rig.local([-1 - 2**-11], "float32")
+        asc.axpy(dst, rig.local([1 + 2**-12], "float32"), 1 + 2**-12, 1)
+        return dst.get_value(0)
+
+    assert on_core(body, chip)[0] == expected
+
+
+@pytest.mark.parametrize(("chip", "expected"), [("A2", [0xFE, 0xFF]), ("950", [0x0F, 0])])
+def test_compare_heeds_its_mask_and_nan_by_chip(chip, expected):
+    def body(rig):
+        dst = rig.blank("uint8", 8)
+        asc.compare_scalar(dst, rig.local([NAN, *[1] * 63], "float32"), 0, asc.CMPMODE.NE, 4, 1)
+        return values(dst, 2).tolist()
+
+    assert on_core(body, chip)[0] == expected
+
+
+def test_a_mask_set_beforehand_and_counter_mode():
+    def body(rig):
+        dst = rig.blank("half", 512)
+        asc.set_vector_mask(2, 8)
+        asc.duplicate(dst, 1, 0, 1, 1, 8, is_set_mask=False)
+        asc.set_mask_count()
+        asc.duplicate(dst[128:], 1, 130, 1, 1, 16)
+        return np.flatnonzero(values(dst)).tolist()
+
+    assert on_core(body)[0] == [3, 65, *range(128, 256), 384, 385]
+
+
+def test_src1_may_hold_a_running_total():
+    def body(rig):
+        total, rows = rig.local(np.zeros(64, "i4")), rig.local(np.arange(192, dtype="i4"))
+        asc.add(total, rows, total, 64, 3, asc.BinaryRepeatParams(1, 1, 1, 0, 8, 0))
+        return values(total)
+
+    assert_same(on_core(body)[0], np.arange(192).reshape(3, 64).sum(axis=0))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda x: asc.abs(x[8:], x, 64), r"dst \(bytes 32 to 287 of UB\) overlaps a source .* coincide"),
+        (lambda x: asc.abs(x[64:], x, 128), "must not read what an earlier one wrote"),
+        (lambda x: asc.add(x, x, x[256:], 64, 2, asc.BinaryRepeatParams(1, 1, 1, 0, 0, 8)), "earlier one wrote"),
+        (lambda x: asc.cast(x, x.reinterpret_cast(asc.half), 0, 128), "overlaps"),
+        (lambda x: asc.brcb(x, x, 1), "overlaps"),
+        (lambda x: asc.abs(x[256:], x[1:], 8), "byte 4 of UB"),
+        (lambda x: asc.abs(x, x, 64, 256), "repeat_times is 256"),
+        (lambda x: asc.abs(x, x, 64, 1, asc.UnaryRepeatParams(0)), "dst_blk_stride is 0"),
+        (lambda x: asc.abs(x, x, 2.5), "not a whole number"),
+        (lambda x: asc.abs(x, x.reinterpret_cast(asc.half), 8), "one dtype"),
+        (lambda x: asc.abs(x, 3, 8), "given int"),
+    ],
+)
+def test_what_the_hardware_forbids_stops_the_run(call, message):
+    with pytest.raises(KernelFault, match=rf"on core 0 \(test_vector.py:\d+\).*{message}"):
+        on_core(lambda rig: call(rig.blank("float32", 512)))
+
+
+@pytest.mark.parametrize(
+    ("call", "note"),
+    [
+        (lambda x: asc.abs(x, x, [0, 0], 1), "did nothing"),
+        (lambda x: asc.abs(x, x, 65, 1), "more than the 64 lanes"),
+        (lambda x: asc.compare(x[256:].reinterpret_cast(asc.uint8), x, x, 0, 70), "last 6 of 70"),
+        (lambda x: x.get_value(3), "nothing wrote"),
+        (lambda x: asc.cast(x.reinterpret_cast(asc.half), x, 0, 256), None),
+    ],
+)
+def test_what_it_does_silently_is_noted(call, note):
+    notes = on_core(lambda rig: call(rig.blank("float32", 512)))[1].notes
+    assert [note in each for each in notes] == [True] * bool(note)
+
+
+def test_an_observer_sees_memory_before_and_after_each_instruction():
+    seen = []
+
+    def observer(step, record, done):
+        seen.append((step, record.name, done, record.writes[0].read()[0]))
+
+    def body(rig):
+        asc.duplicate(x := rig.blank("int32", 8), 5, 8)
+        asc.adds(x, x, 1, 8)
+
+    on_core(body, observer=observer)
+    assert seen == [(0, "Duplicate", False, 0), (0, "Duplicate", True, 5), (1, "Adds", False, 5), (1, "Adds", True, 6)]
