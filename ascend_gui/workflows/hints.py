@@ -1,12 +1,59 @@
 """What a config and a trace tell the diagnosis."""
 
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from ascend_gui.diff.diagnosis import Hints
+from ascend_gui.emulator.lineage import Place, last_writers, output_memory
+from ascend_gui.emulator.patterns import Span
+from ascend_gui.emulator.trace import Record
+from ascend_gui.errors import UserError
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import Array
+from ascend_gui.workflows.check import Checked
+from ascend_gui.workflows.img2col import padded_outputs
 from ascend_gui.workflows.results import Output, Result
 
 
 def hints_for(result: Result, output: Output) -> Hints:
-    workspace = result.checked.workspace
-    specs = [spec for spec in result.checked.config.inputs if workspace.has_data(spec)]
-    return Hints(tuple(replace(workspace.open(spec), label=spec.name) for spec in specs))
+    if output.comparison and not output.comparison.mismatches:
+        return Hints()  # only a failure needs them
+    workspace, inputs = result.checked.workspace, []
+    for spec in filter(workspace.has_data, result.checked.config.inputs):
+        with suppress(UserError):  # a device's result is judged even if an input is damaged
+            inputs.append(replace(workspace.open(spec), label=spec.name))
+    padded = _padded(result.checked)
+    fits = padded is not None and padded.size == output.tensor.size
+    hints = Hints(tuple(inputs), touches_padding=padded.take if padded is not None and fits else None)
+    return _with_trace(hints, result.trace, output) if result.trace else hints
+
+
+def _padded(checked: Checked) -> Array | None:
+    if not checked.operator or any(not error.about_data for error in checked.errors):
+        return None
+    return padded_outputs(checked.operator, checked.operator.bind(checked.config))
+
+
+def _with_trace(hints: Hints, trace: Sequence[Record], output: Output) -> Hints:
+    memory, bits = output_memory(trace, output.spec.name), output.tensor.dtype.bits
+    if not memory:
+        return hints
+
+    def writer(at: int) -> str | None:
+        for found in last_writers(trace, Place(memory, at * bits, bits)):
+            record = trace[found.step]
+            return _("{instruction} on core {core} ({file}:{line})").format(
+                instruction=record.name, core=record.core, file=Path(record.source[0]).name, line=record.source[1]
+            )
+        return None
+
+    stores = [(record.core, write) for record in trace for write in record.writes if write.region.memory is memory]
+    tiles = Counter(write.pattern.extent() for _core, write in stores if isinstance(write.pattern, Span))
+    # From where the cores begin, since a launch may have fewer than the tiling is for.
+    starts = {core: write.region.address * 8 // bits for core, write in reversed(stores)}
+    share = starts.get(1, 0) - starts.get(0, 0)
+    cores = -(-output.tensor.size // share) if share > 0 else trace[-1].core + 1
+    return hints._replace(cores=cores, tile=max(tiles, key=tiles.__getitem__, default=None), writer=writer)

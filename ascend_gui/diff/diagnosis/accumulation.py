@@ -55,6 +55,7 @@ def _growth(evidence: Evidence, sample: Sample) -> Claim | None:
     shape = evidence.shape
     axes = [(math.prod(shape[axis + 1 :]), length) for axis, length in enumerate(shape)]
     axes += [] if evidence.known_rows else [(1, row) for row in evidence.divisors[:-1]]
+    sample = sample.thinned(4096)
     error = np.minimum(sample.error, np.sort(sample.error)[sample.at.size * 49 // 50])  # outliers are no trend
     best, found = 0.0, None
     for stride, length in (axis for axis in axes if axis[1] >= _BINS):

@@ -46,8 +46,7 @@ def _slices(evidence: Evidence, places: Places) -> Claim | None:
     for bounds in _splits(evidence, places):
         cores, edges = bounds.size - 1, min(places.edges.shape[1], 8)
         is_known = cores == evidence.hints.cores
-        # Many faults spoil one half with plausible values.
-        if not (is_known or evidence.fill or cores in USUAL_CORES[1:]) or not places.end_at(bounds):
+        if not (is_known or evidence.fill or cores in USUAL_CORES) or not places.end_at(bounds):
             continue
         # Among so many splits, one has a bound at any given place in a small tensor.
         by_chance = cores * (cores / evidence.size) ** edges
@@ -57,14 +56,18 @@ def _slices(evidence: Evidence, places: Places) -> Claim | None:
         bad = places.failing_groups(core_of(evidence.witnesses.at), cores)
         region = partial(_in_bad_share, core_of, bad)
         if explains := places.explained_by(region):
+            is_vague = not (is_known or evidence.fill) and edges == 1
+            if is_vague and cores == 2:
+                return None  # many faults spoil one half with plausible values
             row = next((row for row in evidence.known_rows[:1] if not (bounds % row).any()), None)
             share = (
-                _("Split over {cores} cores at {length:,} rows each, exactly these fail: {bad}.")
+                _("Split over {cores} cores of {length:,} rows, the failures are the whole of core {bad}.")
                 if row
-                else _("Split over {cores} cores at {length:,} elements each, exactly these fail: {bad}.")
+                else _("Split over {cores} cores of {length:,} elements, the failures are the whole of core {bad}.")
             ).format(cores=cores, length=bounds[1] // (row or 1), bad=listed(np.flatnonzero(bad).tolist()))
             others = "" if is_known else " " + _("A multiple of {cores} cores fits too.").format(cores=cores)
-            return Claim(Strength.SIGNATURE, explains, with_fill(evidence, share) + others, _fix(), region)
+            strength = Strength.RIVAL if is_vague else Strength.SIGNATURE
+            return Claim(strength, explains, with_fill(evidence, share) + others, _fix(), region)
     return None
 
 
@@ -85,16 +88,18 @@ def _lengths(total: int, most: int) -> list[int]:
 def _rectangles(evidence: Evidence, places: Places) -> Claim | None:
     for row in (row for row in places.rows if evidence.size % row == 0):
         rows = evidence.size // row
-        width = next((width for width in _lengths(row, 32)[1:] if width >= 8 and places.aligned(width, row)), None)
-        across = -(-row // (width or row))
-        for height in _lengths(rows, MAX_CORES // across) if width and rows >= 4 else ():
-            cell_of = partial(_cell, row, height, width or row)
+        widths = (width for width in _lengths(row, 32)[1:] if (row % width or width) >= evidence.block)
+        if not (width := next((width for width in widths if places.aligned(width, row)), None)):
+            continue
+        across = -(-row // width)
+        for height in (height for height in _lengths(rows, MAX_CORES // across) if height >= 4):
+            cell_of = partial(_cell, row, height, width)
             bad = places.failing_groups(cell_of(evidence.witnesses.at), -(-rows // height) * across)
             region = partial(_in_bad_share, cell_of, bad)
-            if height >= 4 and (explains := places.explained_by(region, odds=1e12)):
+            if explains := places.explained_by(region, odds=1e12):
                 place = _(
                     "With {rows:,} rows of {row:,} split over {cores} cores in blocks of {height:,} × {width:,}, "
-                    "exactly these blocks fail: {bad}."
+                    "the failures are the whole of core {bad}."
                 ).format(
                     rows=rows,
                     row=row,

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength, derived
-from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
+from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence, epsilon, noise
 from ascend_gui.diff.diagnosis.findings import Theory
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
@@ -16,24 +16,8 @@ from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import BFLOAT16, DTYPES, FLOAT16, FLOAT32, FLOAT64, Array, DType
 from ascend_gui.tensors.tensor import Reader, Tensor
 
-_VIEWS = [
-    DTYPES[name]
-    for name in (
-        "float16",
-        "bfloat16",
-        "float32",
-        "float64",
-        "int8",
-        "uint8",
-        "int16",
-        "uint16",
-        "int32",
-        "uint32",
-        "int64",
-        "float8_e4m3fn",
-        "float8_e5m2",
-    )
-]
+_VIEWS = "float16 bfloat16 float32 float64 int8 uint8 int16 uint16 int32 uint32 int64"
+_BYTE_FLOATS = "float8_e4m3fn float8_e5m2"
 
 
 def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
@@ -88,7 +72,9 @@ def _low_halves(dtype: DType, read: Reader, start: int, stop: int) -> Array:
 
 
 def _theories(actual: Tensor, golden: Tensor) -> Iterator[tuple[str, Theory]]:
-    for dtype in _VIEWS:
+    # Decoding float8 takes a slow import, so it is tried only on bytes that stand against floats.
+    has_bytes = 8 in (actual.dtype.bits, golden.dtype.bits) and "float" in (actual.dtype.kind, golden.dtype.kind)
+    for dtype in map(DTYPES.__getitem__, f"{_VIEWS} {_BYTE_FLOATS * has_bytes}".split()):
         for side, other in ((actual, golden), (golden, actual)):
             count = min(side.size, side.size * side.dtype.sizeof() // dtype.sizeof())
             if dtype is not side.dtype and count:
@@ -124,8 +110,7 @@ def _theories(actual: Tensor, golden: Tensor) -> Iterator[tuple[str, Theory]]:
 
 def _agreement(theory: Theory, at: Array) -> float:
     actual, golden = values_at(theory.actual, at), values_at(theory.golden, at)
-    steps = [2.0**-side.dtype.mantissa_bits for side in (theory.actual, theory.golden) if not side.dtype.is_integral]
-    rtol = max(min(4 * max(steps), max(*steps, 2**-5)), 2**-13) if steps else 0
+    rtol = noise(epsilon(theory.actual, theory.golden))
     return float(
         np.mean(np.abs(actual - golden) <= rtol * (np.abs(golden) + np.sort(np.abs(golden))[at.size // 2] / 4))
     )
@@ -141,7 +126,7 @@ def _is_telling(evidence: Evidence, theory: Theory) -> bool:
         pair.actual.dtype,
         pair.golden.dtype,
     ):
-        return not evidence.close(evidence.failing.actual, evidence.failing.golden).mean() > 0.5
+        return not evidence.is_slight
     # Read as a narrower type, the low halves of floats are random bits, which the high halves are not.
     codes = np.ascontiguousarray(pair.golden.raw(0, count * 4 // pair.golden.dtype.sizeof())).view(np.uint8)
     return bool(np.unique(codes[1::4]).size > 3 * np.unique(codes[3::4]).size)

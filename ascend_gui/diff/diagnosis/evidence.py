@@ -8,14 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from ascend_gui.diff.comparison import Comparison
-from ascend_gui.diff.diagnosis import sampling
 from ascend_gui.diff.diagnosis.findings import Hints
-from ascend_gui.diff.diagnosis.sampling import SAMPLE, STRETCH, Sample, joined, real, scattered, values_at
+from ascend_gui.diff.diagnosis.sampling import Sample, Samples, joined, scattered, values_at
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.tensor import Tensor
 
 NEARLY_ALL = 0.9  # of the failing elements, which a cause must explain
+
+
+def epsilon(*tensors: Tensor) -> float:
+    """The relative step of the coarsest float among them; 0 for integers."""
+    return max(0 if tensor.dtype.is_integral else 2.0**-tensor.dtype.mantissa_bits for tensor in tensors)
+
+
+def noise(step: float, rtol: float = 0) -> float:
+    """The relative error of a good element: a few steps or the rule's limit, while that tells values apart."""
+    return step and max(step, min(max(4 * step, rtol, 2**-13), 2**-5))
 
 
 class Fill(NamedTuple):
@@ -27,62 +36,38 @@ class Fill(NamedTuple):
 
 
 class Evidence:
-    """With `gross_only`, elements that fail by no more than rounding noise count as good."""
-
-    def __init__(self, comparison: Comparison, hints: Hints, *, gross_only: bool = False) -> None:
-        self.comparison, self.hints, self.pair = comparison, hints, comparison.pair
+    def __init__(self, comparison: Comparison, hints: Hints, samples: Samples, judged_share: float = 1) -> None:
+        """`judged_share` of the comparison's failures count as failing in the samples."""
+        self.comparison, self.hints, self.pair, self.judged_share = comparison, hints, comparison.pair, judged_share
         self.dtype, self.size = self.pair.actual.dtype, self.pair.actual.size
         self.block = self.dtype.per_block
-        self.layout = self.pair.actual.layout or self.pair.golden.layout
         self.shape = tuple(length for length in self.pair.shape if length > 1) or (1,)
-        self.epsilon = 0 if self.dtype.is_integral else 2.0**-self.dtype.mantissa_bits
-        self.rtol = max(self.epsilon, min(max(4 * self.epsilon, self.pair.rtol, 2**-16), 2**-5)) if self.epsilon else 0
-        self._take_samples(gross_only)
+        self.epsilon = epsilon(self.pair.actual, self.pair.golden)
+        self.rtol = noise(self.epsilon, self.pair.rtol)
+        self.spread, self.failing, self.stretches = samples.spread, samples.failing.thinned(4096), samples.stretches
+        known = np.concatenate([samples.failing.at, *(stretch.at[stretch.fails] for stretch in self.stretches)])
+        self.first, self.last = int(known.min()), int(known.max())
 
-    def _take_samples(self, gross_only: bool) -> None:
-        def read(at: Array) -> Sample:
-            start, stop = int(at[0]), int(at[-1]) + 1
-            block = read_block(start, stop)
-            chosen = slice(None) if at.size == stop - start else at - start
-            return Sample(at, real(block.actual[chosen]), real(block.golden[chosen]), block.fails[chosen].copy())
+    def beneath_noise(self) -> "Evidence | None":
+        """The same with only the gross errors as failures, if a tight rule fails both those and rounding noise."""
 
         def judged(sample: Sample) -> Sample:
             return sample._replace(fails=sample.fails & ~self.close(sample.actual, sample.golden))
 
-        with self.pair.reader() as read_block:
-            if self.size <= STRETCH:
-                stretches = [read(np.arange(self.size))]
-                spread, failing = stretches[0].thinned(SAMPLE), stretches[0].where(stretches[0].fails)
-            else:
-                counts = np.array(self.comparison.block_failures)
-                stretches = sampling.stretches(read, self.size, counts)
-                spread, failing = sampling.spread(read, self.size), sampling.failures(read, self.size, counts)
-        self.spread = self._without_filler(spread)
-        """Even over the whole tensor."""
-        self.stretches = [self._without_filler(stretch) for stretch in stretches]
-        """Unbroken, in order; the first holds the first failure and the last the last."""
-        self.judged_share = 1.0
-        """Of the comparison's failures, those that count as failing here."""
-        if gross_only:
-            self.spread, self.stretches, gross = judged(self.spread), list(map(judged, self.stretches)), judged(failing)
-            failing, self.judged_share = gross.where(gross.fails), float(gross.fails.mean())
-        self.failing = failing.thinned(SAMPLE // 2)
-        """Even over the failing elements."""
-        known = np.concatenate([failing.at, *(stretch.at[stretch.fails] for stretch in self.stretches)])
-        self.first, self.last = int(known.min(initial=self.size)), int(known.max(initial=0))
-
-    def _without_filler(self, sample: Sample) -> Sample:
-        layout = self.layout
-        if not layout or layout.padded == layout.shape or layout.size != self.size:
-            return sample
-        return sample.where(np.less(np.transpose(layout.position(sample.at)), layout.shape).all(axis=1))
+        failing = judged(self.failing)
+        share = float(failing.fails.mean())
+        gross = failing.where(failing.fails)
+        if not 0 < share < 0.98 or np.mean(gross.error <= 4 * self.tolerance(gross.golden)) > 0.5:
+            return None
+        samples = Samples(judged(self.spread), gross, list(map(judged, self.stretches)))
+        return Evidence(self.comparison, self.hints, samples, share)
 
     @cached_property
     def survey(self) -> Sample:
         """Good and failing elements from everywhere, and all those around the first and last failure."""
         parts = [self.spread]
         for stretch in self.stretches:
-            parts.append(stretch.thinned(SAMPLE))
+            parts.append(stretch.thinned(self.spread.at.size))
             for end in (self.first, self.last):
                 parts.append(stretch.where(slice(*np.searchsorted(stretch.at, (end - 512, end + 512)))))
         return joined(parts)
@@ -115,6 +100,11 @@ class Evidence:
     def is_varied(self) -> bool:
         """Otherwise a value says nothing of where it came from."""
         return self.chance < 0.45
+
+    @cached_property
+    def is_slight(self) -> bool:
+        """Most errors are within rounding noise, so a value that seems to come from elsewhere may be in its place."""
+        return bool(self.close(self.failing.actual, self.failing.golden).mean() > 0.5)
 
     def matches_needed(self, odds: float) -> int:
         """How many values must match so that chance is `odds` to one against."""

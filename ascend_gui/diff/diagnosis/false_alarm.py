@@ -6,9 +6,10 @@ from ascend_gui.diff.diagnosis.claims import Claim, Strength
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.sampling import raw_at, values_at
+from ascend_gui.diff.diagnosis.sampling import values_at
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import BFLOAT16, FLOAT16, FLOAT32
+from ascend_gui.tensors.gather import gather
 
 
 def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
@@ -31,20 +32,16 @@ def _near_zero(evidence: Evidence, places: Places) -> Claim | None:
     failing, spread = evidence.failing, evidence.spread
     finite = spread.where(np.isfinite(spread.error))
     # A small row or column that is lost has small errors too, but in a pattern.
-    if finite.at.size < 8 or (
-        (places.is_regular() or np.median(places.stop - places.start) > 4)
-        and np.ptp(np.abs(failing.golden)) > 0
-        and evidence.fill
-    ):
+    has_pattern = places.is_regular() or np.median(places.stop - places.start) > 4
+    if finite.at.size < 8 or (has_pattern and evidence.fill):
         return None
     size = min(float(np.sqrt(np.mean(finite.golden**2))), 4 * evidence.typical)
     large = finite.where(np.abs(finite.golden) >= size / 2)
     if not large.at.size or large.fails.mean() > 0.02:
         return None
     noise = float(np.sqrt(np.mean(large.where(~large.fails).error ** 2)))
-    ceiling = min(max(8 * evidence.epsilon * size, 8 * noise, 2**-17 * size), size / 16)
-    if places.is_regular():
-        ceiling = min(ceiling, max(8 * noise, evidence.epsilon * size))
+    steps = 1 if has_pattern else 2 if evidence.dtype.bits < 32 else 64
+    ceiling = min(max(steps * evidence.epsilon * size, 8 * noise), size / 16)
     explains = float(np.mean((failing.error <= ceiling) & (np.abs(failing.golden) < size / 2)))
     if explains < NEARLY_ALL:
         return None
@@ -64,17 +61,13 @@ def _near_zero(evidence: Evidence, places: Places) -> Claim | None:
 
 def _nan_payloads(evidence: Evidence) -> Claim | None:
     """Floats that are compared as their bit codes."""
-    at = evidence.failing.thinned(256).at
-    sides = evidence.pair.actual, evidence.pair.golden
+    at, sides = evidence.failing.thinned(256).at, (evidence.pair.actual, evidence.pair.golden)
+    if np.abs(evidence.failing.golden).min() < 2.0 ** (evidence.dtype.bits - 2):
+        return None  # small negative integers have the codes of NaNs too
     for dtype in (BFLOAT16, FLOAT16, FLOAT32):
         if all(side.dtype.bits == dtype.bits for side in sides):
-            is_nan = [np.isnan(dtype.decode(raw_at(side, at).view(dtype.storage))) for side in sides]
-            others = np.isnan(dtype.decode(sides[1].raw(0, min(evidence.size, 4096)).view(dtype.storage))).mean()
-            # Small negative integers are NaN codes too.
-            is_code = (
-                np.abs(evidence.failing.golden).min() > 100 and evidence.spread.golden.std() > 100 and others < 0.9
-            )
-            if is_code and (explains := float(np.all(is_nan, axis=0).mean())) >= NEARLY_ALL:
+            is_nan = [np.isnan(dtype.decode(gather(side, at).view(dtype.storage))) for side in sides]
+            if (explains := float(np.all(is_nan, axis=0).mean())) >= NEARLY_ALL:
                 summary = _("As {dtype}, both sides are NaN wherever they differ; only the NaN's bits do.")
                 fix = _("Compare them as {dtype}, where any NaN equals any NaN.")
                 return Claim(Strength.VALUES, explains, summary.format(dtype=dtype), fix.format(dtype=dtype))
@@ -90,9 +83,11 @@ def _tied_indices(evidence: Evidence) -> Claim | None:
         indices = np.stack([failing.actual, failing.golden]).astype(np.int64)
         if ragged or not per_row or indices.min() < 0 or indices.max() >= length:
             continue
-        chosen = [values_at(source, failing.at // per_row * length + index) for index in indices]
-        explains = float(np.mean(chosen[0] == chosen[1]))
-        if explains >= NEARLY_ALL:
+        ours, theirs, other = (
+            values_at(source, failing.at // per_row * length + index) for index in (*indices, (indices[1] + 1) % length)
+        )
+        explains = float(np.mean(ours == theirs))
+        if explains >= NEARLY_ALL > np.mean(other == theirs):
             summary = _("Taken as indices into {name}, both sides select equal values: they break ties differently.")
             fix = _("Compare the selected values instead of the indices, or use inputs without ties.")
             return Claim(Strength.VALUES, explains, summary.format(name=source.label), fix)

@@ -17,7 +17,7 @@ def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
     for tile in tiles or [tile for tile in places.first_starts if tile in evidence.known_rows]:
         if claim := _misplaced(evidence, moves, tile):
             return claim
-    for tile in tiles:
+    for tile in tiles or [start for start in places.first_starts[:1] if evidence.fill and 2 * start <= evidence.size]:
         if claim := _rest_fails(evidence, places, tile):
             return claim
     return _piled_up(evidence, moves)
@@ -25,8 +25,8 @@ def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
 
 def _fix() -> str:
     return _(
-        "Advance the global offset by one tile in each pass of the loop, in elements and not in bytes, and check the "
-        "loop's count. Test with a kernel that only copies."
+        "Check the count of elements (calCount) and of passes of the loop. Each pass must advance the global offset by "
+        "one tile, in elements and not in bytes. Test with a kernel that only copies."
     )
 
 
@@ -71,19 +71,21 @@ def _rest_fails(evidence: Evidence, places: Places, tile: int) -> Claim | None:
             return np.asarray(at % share >= tile)
 
         parts = -(-share // tile)
-        if (parts > 2 or evidence.fill or tile == hints.tile) and (explains := places.explained_by(rest, odds=1e6)):
-            if hints.cores and share == size:
-                is_core = parts == hints.cores and tile != hints.tile
+        if (parts > 2 or evidence.fill or tile == hints.tile) and (
+            explains := places.explained_by(rest, odds=1e4 if evidence.fill else 1e6)
+        ):
+            if hints.tile or (hints.cores and share == size):
+                is_core = tile > hints.tile if hints.tile else parts == hints.cores
             else:
                 is_core = bool(evidence.fill) and (parts <= 8 or parts in (20, 24, 40, 48))
+            is_tile = tile % evidence.block == 0 or evidence.pair.actual.unwritten is not None
+            strength = Strength.SIGNATURE if is_tile and not is_core else Strength.RIVAL
             place = (
                 _("The first {tile:,} elements are right, and the rest fail.")
                 if share == size
                 else _("The first {tile:,} elements of every {share:,} are right, and the rest fail.")
             ).format(tile=tile, share=share)
-            return Claim(
-                Strength.RIVAL if is_core else Strength.SIGNATURE, explains, with_fill(evidence, place), _fix(), rest
-            )
+            return Claim(strength, explains, with_fill(evidence, place), _fix(), rest)
     return None
 
 

@@ -67,12 +67,7 @@ def _claim(evidence: Evidence, explains: float, bad: Array, row: int, region: Re
     ).format(lanes=repeat, dtype=evidence.dtype)
     is_column = bad.sum() < evidence.block and 8 * bad.sum() <= period and period >= 32
     # Regular inputs make ties, and so rounding errors, regular too.
-    is_slight = (
-        np.median(
-            evidence.failing.error / np.maximum(evidence.tolerance(evidence.failing.golden), evidence.dtype.smallest)
-        )
-        <= 1
-    )
+    is_slight = evidence.is_slight or (evidence.dtype.is_integral and np.median(evidence.failing.error) == 1)
     is_doubtful = (
         (is_slight and not evidence.fill)
         or period > max(128, repeat)

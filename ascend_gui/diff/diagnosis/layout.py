@@ -13,6 +13,7 @@ from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.findings import Theory
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.sampling import is_data
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
@@ -29,9 +30,7 @@ class _View(NamedTuple):
         layout = self.layout
         if not self.is_actual:
             return np.asarray(layout.offset(np.unravel_index(at, layout.shape)))
-        position = layout.position(at)
-        inside = np.less(np.transpose(position), layout.shape).all(axis=1)
-        return np.where(inside, np.ravel_multi_index(position, layout.shape, "clip"), -1)
+        return np.where(is_data(layout, at), np.ravel_multi_index(layout.position(at), layout.shape, "clip"), -1)
 
 
 def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
@@ -50,7 +49,8 @@ def _permuted(shape: Shape, order: tuple[int, ...]) -> Layout:
 
 
 def _named(evidence: Evidence) -> Iterator[_View]:
-    shapes = [evidence.layout.shape] if evidence.layout else dict.fromkeys([evidence.pair.shape, evidence.shape])
+    declared = evidence.pair.actual.layout
+    shapes = [declared.shape] if declared else dict.fromkeys([evidence.pair.shape, evidence.shape])
     for shape in (shape for shape in shapes if math.prod(shape) == evidence.size):
         names = ["FRACTAL_NZ", "FRACTAL_ZZ", "FRACTAL_ZN"] * (len(shape) > 1) + ["NC1HWC0", "FRACTAL_Z"] * (
             len(shape) == 4

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -11,13 +11,15 @@ from ascend_gui.diff.diagnosis.claims import derived, everywhere
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.findings import Region, Theory
 from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.sampling import STRETCH, Sample, raw_at, real, values_at
+from ascend_gui.diff.diagnosis.sampling import STRETCH, Sample, real, values_at
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.gather import gather
 from ascend_gui.tensors.tensor import Reader
 
 Origin: TypeAlias = Callable[[Array], Array]  # the golden index that each actual one holds; out of range if none
 Model = TypeVar("Model")
 _PROBES = 24
+_REACH = 1 << 20  # how far from the first failure a value is looked for
 
 
 class Moves:
@@ -28,10 +30,11 @@ class Moves:
     def traces(self) -> list[tuple[int, int | None]]:
         """Some failing indices, each with the offset at which the golden holds the values that start there."""
         evidence, places, stretch = self._evidence, self._places, self._evidence.stretches[0]
-        if evidence.fill or not evidence.is_varied:
+        if evidence.fill or evidence.is_slight or not evidence.is_varied:
             return []
-        low = max(0, evidence.first - STRETCH)
-        pool = real(evidence.pair.golden.values(low, min(evidence.size, evidence.first + STRETCH)))
+        low = max(0, min(evidence.first - _REACH, evidence.size - 2 * _REACH))
+        pool = evidence.pair.golden.values(low, min(evidence.size, low + 2 * _REACH))
+        pool = pool if pool.dtype == np.float32 else real(pool)
         length = max(3, evidence.matches_needed(100 * pool.size))
         failing = stretch.where(slice(np.searchsorted(stretch.at, evidence.first + STRETCH // 2)))
         failing = failing.where(failing.fails & np.isfinite(failing.actual) & (failing.actual != 0))
@@ -40,16 +43,22 @@ class Moves:
         probes = np.append(failing.thinned(_PROBES).at, early)
         run = np.maximum(np.searchsorted(places.start, probes, "right") - 1, 0)
         probes = np.maximum(np.minimum(probes, places.stop[run] - length), places.start[run])
-        found: list[tuple[int, int | None]] = []
-        for at in np.unique(probes[probes + length <= evidence.size]).tolist():
-            found.append((at, self._locate(pool, at - low, real(evidence.pair.actual.values(at, at + length)))))
-        return found
+        ordered = sorted(set(probes[probes + length <= evidence.size].tolist()))
+
+        @cache
+        def trace(at: int) -> int | None:
+            values, near = real(evidence.pair.actual.values(at, at + length)), max(0, at - low - STRETCH // 4)
+            found = self._locate(pool[near : near + STRETCH // 2], at - low - near, values)
+            return found or (self._locate(pool, at - low, values) if pool.size > STRETCH // 4 else None)
+
+        return [(at, trace(at)) for at in ordered] if any(map(trace, ordered[::4])) else []
 
     def _locate(self, pool: Array, own: int, values: Array) -> int | None:
         slack = self._evidence.tolerance(values)
         lead, *others = np.argsort(-np.abs(values), kind="stable").tolist()
         leads = pool[lead : pool.size - values.size + 1 + lead]
-        starts = np.flatnonzero((leads >= values[lead] - slack[lead]) & (leads <= values[lead] + slack[lead]))
+        low, high = float(values[lead] - slack[lead]), float(values[lead] + slack[lead])
+        starts = np.flatnonzero((leads >= low) & (leads <= high))
         for step in others:
             starts = starts[np.abs(pool[starts + step] - values[step]) <= slack[step]]
         starts = starts[starts != own]
@@ -82,11 +91,11 @@ class Moves:
         The good elements of `region` must be such copies too, and a `known` share of the failures must have an origin.
         """
         evidence = self._evidence
+        if evidence.is_slight or not evidence.is_varied:
+            return 0
         failing = evidence.failing.thinned(512)
         traced, held = self.held(failing, origin(failing.at))
-        if not evidence.is_varied or traced.mean() < known or held.sum() < evidence.matches_needed(1e8):
-            return 0
-        if held.sum() < NEARLY_ALL * traced.sum():
+        if traced.mean() < known or held.sum() < max(evidence.matches_needed(1e8), NEARLY_ALL * traced.sum()):
             return 0
         if region:
             sample = evidence.spread.thinned(256)
@@ -114,6 +123,6 @@ class Moves:
         def compute(_read: Reader, start: int, stop: int) -> Array:
             at = np.arange(start, stop)
             source = origin(at)
-            return raw_at(pair.golden, np.where((source >= 0) & (source < pair.golden.size), source, at))
+            return gather(pair.golden, np.where((source >= 0) & (source < pair.golden.size), source, at))
 
         return Theory(title, pair.actual, derived(pair.golden, pair.golden.dtype, compute))

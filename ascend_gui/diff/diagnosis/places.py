@@ -94,7 +94,8 @@ class Places:
         good = ~part.fails & ~evidence.fill.holds(part) if evidence.fill else ~part.fails
         lags = [lag for lag in evidence.divisors if 8 <= lag <= part.at.size // 3] if self.count > 3 else []
         clashes = {lag: np.mean(part.fails[:-lag] & good[lag:]) for lag in lags}
-        return [lag for lag in lags if clashes[lag] < part.fails.mean() * good.mean() / 8][:2]
+        fitting = [lag for lag in lags if clashes[lag] < part.fails.mean() * good.mean() / 8]
+        return sorted({*fitting[:2], *sorted(fitting, key=clashes.__getitem__)[:1]})
 
     def shares(self) -> Iterator[tuple[int, int]]:
         """The usual ways to give each core an equal share: the count of cores and the share's length."""

@@ -32,6 +32,7 @@ from ascend_gui.diff.diagnosis.findings import Diagnosis, Finding, Hints
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.notes import notes_on
 from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.sampling import take
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, stage
 
@@ -62,28 +63,30 @@ _MOST_CAUSES = 3
 
 
 def explain(comparison: Comparison, hints: Hints) -> Job[Diagnosis]:
+    """NaN and overflow are the data's own, so NumPy is silenced; but never across a yield, where the caller runs."""
     with np.errstate(all="ignore"):
-        evidence = Evidence(comparison, hints)
-        slight = evidence.close(evidence.failing.actual, evidence.failing.golden)
-    claims, places = yield from stage(_claims(evidence), 0, 0.6)
-    if 0.02 < slight.mean() < 1 and all(claim.strength < Strength.VALUES for claim in claims.values()):
-        # A tight rule fails rounding noise too, which may bury the real fault.
-        with np.errstate(all="ignore"):
-            gross = Evidence(comparison, hints, gross_only=True)
-        beneath, gross_places = yield from stage(_claims(gross), 0.6, 1)
+        evidence = Evidence(comparison, hints, take(comparison))
+        gross = evidence.beneath_noise()
+    claims, places = yield from stage(_claims(evidence), 0.3, 0.7)
+    if gross and all(claim.strength < Strength.VALUES for claim in claims.values()):
+        beneath, gross_places = yield from stage(_claims(gross), 0.7, 1)
         if any(claim.strength >= Strength.SIGNATURE for claim in beneath.values()):
             evidence, claims, places = gross, beneath, gross_places
-    ranked = sorted(claims.items(), key=lambda item: -item[1].strength)[:_MOST_CAUSES]
-    causes = [
-        Finding(pattern, claim.explains * evidence.judged_share, claim.summary, claim.fix, claim.covers, claim.theory)
-        for pattern, claim in ranked
-        if claim.strength >= ranked[0][1].strength - 1
-    ]
+    best = max((claim.strength for claim in claims.values()), default=None)
+    causes = []
+    for pattern, claim in sorted(claims.items(), key=lambda item: -item[1].strength)[:_MOST_CAUSES]:
+        if best and claim.strength >= best - 1:
+            summary = " ".join([*_reservation(claim.strength, best), claim.summary])
+            explains = claim.explains * evidence.judged_share
+            causes.append(Finding(pattern, explains, summary, claim.fix, claim.covers, claim.theory))
     with np.errstate(all="ignore"):
-        notes = notes_on(evidence, places, causes)
-    if causes and ranked[0][1].strength <= Strength.RIVAL:
-        notes.append(_("The data only suggests this cause; other faults can look the same."))
-    return Diagnosis(causes, notes)
+        return Diagnosis(causes, notes_on(evidence, places, causes))
+
+
+def _reservation(strength: Strength, best: Strength) -> list[str]:
+    if strength < best:
+        return [_("This fits too, but is less likely.")]
+    return [_("This fits, but so may other faults.")] if strength <= Strength.RIVAL else []
 
 
 def _claims(evidence: Evidence) -> Job[tuple[dict[str, Claim], Places]]:

@@ -79,10 +79,14 @@ def _drift(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
 
 def _last_columns(evidence: Evidence, places: Places) -> Claim | None:
     for row in (row for row in places.rows if evidence.size % row == 0 and evidence.size >= 3 * row):
-        spares_first = evidence.first >= row
+        spares_first = evidence.first >= row and np.any(
+            (evidence.witnesses.at < row) & (evidence.witnesses.at >= evidence.first % row)
+        )
         for column in dict.fromkeys(row - row % (evidence.block << power) for power in range(10)):
 
-            def region(at: Array, row: int = row, column: int = column, start: int = row * spares_first) -> Array:
+            def region(
+                at: Array, row: int = row, column: int = column, start: int = row if spares_first else 0
+            ) -> Array:
                 return np.asarray((at % row >= column) & (at >= start))
 
             is_tile = 0 < column < row and any(start % row == column for start in places.first_starts)

@@ -1,19 +1,24 @@
 """Bounded samples of a pair, so that a diagnosis costs about the same at any size."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
+from ascend_gui.diff.comparison import Comparison
+from ascend_gui.diff.pair import Block, Judged, Pair
 from ascend_gui.diff.scan import BLOCK
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.gather import RUN, gather
+from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.tensor import Tensor
 
 STRETCH = 1 << 18  # neighbouring elements that are examined together
-SAMPLE = 1 << 13
-_CLUSTERS = 256
+_SAMPLE = 1 << 13
+_RUNS = 256
 _BLOCKS = 12
-_NEAR = 2048  # reading across a gap this wide is cheaper than a second read
+_MARGIN = 2048
 
 
 class Sample(NamedTuple):
@@ -36,7 +41,27 @@ class Sample(NamedTuple):
         return error
 
 
-Read = Callable[[Array], Sample]  # takes sorted indices that lie near each other
+class Samples(NamedTuple):
+    spread: Sample  # even over the whole tensor
+    failing: Sample  # even over the failing elements
+    stretches: list[Sample]  # unbroken and in order; the first holds the first failure, and the last the last
+
+
+def take(comparison: Comparison) -> Samples:
+    """Of a comparison in which something fails."""
+    pair = comparison.pair
+    if pair.actual.size <= STRETCH:
+        whole = _stretch(pair, 0, pair.actual.size)
+        spread, failing, stretches = whole.thinned(_SAMPLE), whole.where(whole.fails), [whole]
+    else:
+        counts = np.array(comparison.block_failures)
+        spread, failing, stretches = _spread(pair), _failures(pair, counts), _stretches(pair, counts)
+    layout = pair.actual.layout
+
+    def without_filler(sample: Sample) -> Sample:
+        return sample.where(is_data(layout, sample.at)) if layout and layout.padded != layout.shape else sample
+
+    return Samples(without_filler(spread), failing, list(map(without_filler, stretches)))
 
 
 def joined(samples: Iterable[Sample]) -> Sample:
@@ -59,47 +84,52 @@ def real(values: Array) -> Array:
     return values.astype(np.float64)
 
 
-def raw_at(tensor: Tensor, at: Array) -> Array:
-    order = np.argsort(at, kind="stable")
-    raw = np.empty(at.size, tensor.dtype.storage)
-    if at.size:
-        with tensor.reader() as read:
-            parts = [read(int(part[0]), int(part[-1]) + 1)[part - part[0]] for part in _neighbourhoods(at[order])]
-        raw[order] = np.concatenate(parts)
-    return raw
+def is_data(layout: Layout, at: Array) -> Array:
+    """As against filler."""
+    inside = [along < length for along, length in zip(layout.position(at), layout.shape, strict=True)]
+    return np.asarray(np.all(inside, axis=0))
 
 
 def values_at(tensor: Tensor, at: Array) -> Array:
-    return real(tensor.dtype.decode(raw_at(tensor, at)))
+    return real(tensor.dtype.decode(gather(tensor, at)))
 
 
-def spread(read: Read, size: int) -> Sample:
-    """Even over the whole tensor, in short clusters that take one read each."""
-    width = SAMPLE // _CLUSTERS
-    at = np.unique(scattered(size - width, _CLUSTERS)[:, None] + np.arange(width))
-    return joined(map(read, _neighbourhoods(at)))
+def _picked(block: Block | Judged, chosen: Array | slice, at: Array) -> Sample:
+    actual, golden, fails = (column.ravel()[chosen] for column in (block.actual, block.golden, block.fails))
+    return Sample(at, real(actual), real(golden), fails.copy())
 
 
-def failures(read: Read, size: int, counts: Array) -> Sample:
-    """Even over the failing elements, from a few blocks drawn by their counts."""
+def _stretch(pair: Pair, start: int, stop: int) -> Sample:
+    return _picked(pair.block(start, stop), slice(None), np.arange(start, stop))
+
+
+def _spread(pair: Pair) -> Sample:
+    """From a few hundred runs, which take one read each."""
+    runs, chosen = scattered(pair.actual.size // RUN, _RUNS), scattered(_RUNS * RUN, _SAMPLE)
+    return _picked(pair.judge(runs), chosen, runs[chosen // RUN] * RUN + chosen % RUN)
+
+
+def _failures(pair: Pair, counts: Array) -> Sample:
+    """From a few blocks, drawn by their counts of failures."""
     drawn = np.searchsorted(counts.cumsum(), (np.arange(_BLOCKS) + 0.5) * counts.sum() / _BLOCKS)
     parts = []
-    for block, times in zip(*np.unique(drawn, return_counts=True), strict=True):
-        whole = read(np.arange(block * BLOCK, min((block + 1) * BLOCK, size)))
-        parts.append(whole.where(np.flatnonzero(whole.fails)).thinned(times * SAMPLE // _BLOCKS))
+    for index, times in Counter(drawn.tolist()).items():
+        block = pair.block(index * BLOCK, (index + 1) * BLOCK)
+        failing = np.flatnonzero(block.fails)
+        chosen = failing[scattered(failing.size, min(failing.size, times * _SAMPLE // _BLOCKS))]
+        parts.append(_picked(block, chosen, index * BLOCK + chosen))
     return joined(parts)
 
 
-def stretches(read: Read, size: int, counts: Array) -> list[Sample]:
+def _stretches(pair: Pair, counts: Array) -> list[Sample]:
     """Around the first failure, the last one, and the sharpest change between them."""
     first, last = np.flatnonzero(counts)[[0, -1]].tolist()
-    sharpest = first + int(np.abs(np.diff(counts[first:last], prepend=counts[first])).argmax()) if last > first else 0
-    blocks = {first - 1, first, first + 1, max(first, sharpest - 1), max(first, sharpest), last, last + 1}
-    ordered = np.array(sorted(block for block in blocks if 0 <= block < counts.size))
+    blocks = {first, first + 1, last}
+    changes = np.abs(np.diff(counts[first + 1 : last]))
+    if changes.size and changes.max() > counts.max() / 4:
+        blocks |= {first + 1 + int(changes.argmax()), first + 2 + int(changes.argmax())}
+    ordered = np.array(sorted(blocks))
     groups = np.split(ordered, np.flatnonzero(np.diff(ordered) > 1) + 1)
-    return [read(np.arange(group[0] * BLOCK, min((group[-1] + 1) * BLOCK, size))) for group in groups]
-
-
-def _neighbourhoods(ordered: Array) -> Iterator[Array]:
-    apart = (np.diff(ordered) > _NEAR) | (np.diff(ordered // STRETCH) > 0)
-    yield from np.split(ordered, np.flatnonzero(apart) + 1)
+    # With a margin, to see a run begin or end exactly at a block's bound.
+    bounds = ((int(group[0]) * BLOCK - _MARGIN, int(group[-1] + 1) * BLOCK + _MARGIN) for group in groups)
+    return [_stretch(pair, max(start, 0), min(stop, pair.actual.size)) for start, stop in bounds]

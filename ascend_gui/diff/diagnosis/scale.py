@@ -10,7 +10,7 @@ from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.findings import Theory
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places, round_up
-from ascend_gui.diff.diagnosis.sampling import STRETCH, Sample, joined, real
+from ascend_gui.diff.diagnosis.sampling import Sample, joined, real
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import FLOAT32, FLOAT64, Array
 from ascend_gui.tensors.tensor import Reader
@@ -70,7 +70,7 @@ def _one_factor(evidence: Evidence) -> Claim | None:
             return Claim(Strength.VALUES, explains, summary, _fix(), theory=theory)
     if not factor or abs(factor - 1) < 4 * evidence.rtol or failing.at.size < evidence.matches_needed(1e8):
         return None
-    if evidence.dtype.is_integral and np.median(failing.error) < 4:
+    if _is_coarse(evidence):
         return None
     summary = _("The failing elements are the golden times {factor:.5g}; the rest is right.").format(factor=factor)
     return Claim(Strength.SIGNATURE, explains, summary, _fix())
@@ -126,7 +126,9 @@ def _lines(evidence: Evidence, sample: Sample) -> Iterator[tuple[int, int]]:
     ratio = np.where(np.abs(sample.golden) > evidence.typical / 4, sample.actual / sample.golden, np.nan)
     rows = [row for row in evidence.divisors if 4 <= row <= ratio.size // 2]
     jump = np.nan_to_num(np.abs(np.diff(ratio)), posinf=0)
-    for row in sorted(rows, key=lambda row: -(jump[row - 1 :: row].sum() ** 2) / (ratio.size // row))[:2]:
+    for row in sorted(
+        rows, key=lambda row: -(jump[(row - 1 - sample.at[0]) % row :: row].sum() ** 2) / (ratio.size // row)
+    )[:2]:
         yield row, size // row
     change = {row: np.sort(np.abs(ratio[row:][:256] - ratio[:-row][:256]))[min(row, 256) // 8] for row in rows}
     yield from ((1, row) for row in sorted(rows, key=lambda row: np.nan_to_num(change[row], nan=np.inf))[:3])
@@ -134,41 +136,37 @@ def _lines(evidence: Evidence, sample: Sample) -> Iterator[tuple[int, int]]:
 
 def _factor_per_line(evidence: Evidence) -> Claim | None:
     stretch = evidence.stretches[0]
-    start = max(0, int(np.searchsorted(stretch.at, evidence.first)) - (1 << 14))
-    start -= start % (1 << 14)
-    sample = stretch.where(slice(start, start + (1 << 15)))
-    if (
-        sample.fails.sum() < 16
-        or np.mean(evidence.failing.actual == 0) > 0.3
-        or (evidence.dtype.is_integral and np.median(evidence.failing.error) < 4)
-    ):
-        return None
-    # Several rows, however long they are; and ends of the tensor that the stretch does not reach.
-    wide = joined(
-        [sample.thinned(2048), evidence.spread.where(slice(None)) if evidence.size > STRETCH else stretch.thinned(4096)]
+    near = stretch.where(slice(max(0, np.searchsorted(stretch.at, evidence.first) - (1 << 14)), None)).where(
+        slice(1 << 15)
     )
-    wide = wide.where(np.isfinite(wide.actual) & np.isfinite(wide.golden))
-    for stride, count in _lines(evidence, sample):
-        _lines_seen, line, members = np.unique(wide.at // stride % count, return_inverse=True, return_counts=True)
-        factors = np.bincount(line, wide.actual * wide.golden) / np.bincount(line, wide.golden**2)
-        judged = ((members >= 4) & (factors != 0))[line] & wide.fails
+    if near.fails.sum() < 16 or np.mean(evidence.failing.actual == 0) > 0.3 or _is_coarse(evidence):
+        return None
+    sample = joined([near.where(slice(1024)), near.thinned(2048), evidence.spread])
+    sample = sample.where(np.isfinite(sample.error))
+    for stride, count in _lines(evidence, near):
+        line = np.unique(sample.at // stride % count, return_inverse=True)[1]
+        members, power = np.bincount(line), np.bincount(line, sample.golden**2)
+        factors = np.bincount(line, sample.actual * sample.golden) / power
         # A line that is zeroed, or whose golden is constant, has a factor whatever went wrong.
-        variety = np.bincount(line, wide.golden) ** 2 / members / np.bincount(line, wide.golden**2)
-        if judged.sum() < max(16, wide.fails.sum() / 4) or np.median(variety[line[judged]]) > 0.995:
+        is_varied = np.bincount(line, sample.golden) ** 2 < 0.995 * members * power
+        judged = ((members >= 4) & (factors != 0) & is_varied & (np.bincount(line, sample.fails) > 0))[line]
+        failing = judged & sample.fails
+        if failing.sum() < max(16, sample.fails.sum() / 4):
             continue
-        explains = _fitting(evidence, wide.where(judged), factors[line[judged]])
-        if (
-            explains >= NEARLY_ALL
-            and _fitting(evidence, wide.where(np.isin(line, line[judged])), factors[line[np.isin(line, line[judged])]])
-            >= 0.8
-        ):
+        explains, whole = (_fitting(evidence, sample.where(part), factors[line[part]]) for part in (failing, judged))
+        if explains >= NEARLY_ALL and whole >= 0.8:
             low, high = np.min(factors[line[judged]]), np.max(factors[line[judged]])
             summary = (
                 _("Each row of {stride:,} elements is the golden times its own factor, from {low:.4g} to {high:.4g}.")
                 if stride * count == evidence.size
                 else _("Each of {count:,} columns or channels is off by its own factor, from {low:.4g} to {high:.4g}.")
             ).format(stride=stride, count=count, low=low, high=high)
-            # An approximate Rsqrt or Reciprocal scales each row too, but only a little and both ways.
+            # An approximate Rsqrt or Reciprocal scales each row too, but only a little.
             is_slight = low > 1 - 2**-7 and high < 1 + 2**-7
             return Claim(Strength.STATISTICS if is_slight else Strength.VALUES, explains, summary, _fix())
     return None
+
+
+def _is_coarse(evidence: Evidence) -> bool:
+    """Integers that are off by a few fit some factor."""
+    return bool(evidence.dtype.is_integral and np.median(evidence.failing.error) < 4)

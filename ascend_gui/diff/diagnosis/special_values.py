@@ -1,7 +1,7 @@
 """Failure follows the size of a value, not its place: overflow, saturation, or a flush to zero."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ascend_gui.diff.diagnosis.claims import Claim, Strength
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.sampling import values_at
+from ascend_gui.diff.diagnosis.sampling import Sample, values_at
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import FLOAT16, Array, DType
 
@@ -39,67 +39,66 @@ def _special_golden(evidence: Evidence) -> Claim | None:
 
 
 def _beyond_threshold(evidence: Evidence, places: Places) -> Claim | None:
-    failing, sample = evidence.failing, evidence.survey
-    sizes = np.abs(failing.actual)
-    limit = float(np.max(sizes, where=np.isfinite(sizes), initial=0))
-    if (sizes == limit).sum() < 3 and limit not in (FLOAT16.largest, evidence.dtype.largest):
-        limit = 0
+    failing, survey, limit = evidence.failing, evidence.survey, _clamp(evidence)
+    stuck = (0, limit, -limit, limit - 1) if evidence.dtype.is_integral else (0, limit, -limit)
 
     def is_special(values: Array) -> Array:
-        stuck = (np.abs(values) == limit) | (values == 1 - limit) & evidence.dtype.is_integral
-        return np.asarray(~np.isfinite(values) | (values == 0) | stuck)
+        return np.asarray(~np.isfinite(values) | np.isin(values, stuck))
 
     explains = float(is_special(failing.actual).mean())
-    good = sample.where(~sample.fails & ~is_special(sample.actual))
+    good = survey.where(~survey.fails & ~is_special(survey.actual))
     if explains < NEARLY_ALL or good.at.size < 4:
         return None
-    measures = [(_("the golden"), failing.golden, good.golden)]
-    for source in (source for source in evidence.hints.inputs if source.size == evidence.size):
-        name = _("the input {name}").format(name=source.label)
-        measures.append((name, values_at(source, failing.at), values_at(source, good.at)))
-    for (name, bad, fine), (measure, sign, sentence) in itertools.product(measures, _sides()):
-        bad_sizes, fine_sizes = np.sort(sign * measure(bad)), sign * measure(fine)
-        threshold = bad_sizes[bad_sizes.size // 50]
-        overlap = (np.sum(fine_sizes >= threshold) + 1) / (fine_sizes.size + 1)
-        beyond = np.sum(bad_sizes >= threshold) / evidence.failing.at.size * evidence.comparison.mismatches
-        # The good elements beyond the threshold must be few beside the failing ones.
-        if (overlap - 1 / (fine_sizes.size + 1)) * evidence.size > beyond / 4 or overlap > 0.05:
+    is_extreme = limit == FLOAT16.largest or not np.isfinite(failing.actual).any()
+    content = _("They stop at {limit:.6g} in size.") if limit else _("They are zero, NaN or infinite.")
+    content = evidence.fill.sentence if evidence.fill else content.format(limit=limit)
+    for (name, bad, fine), (measure, sign, sentence) in itertools.product(_values(evidence, good), _sides()):
+        threshold = _separation(evidence, sign * measure(bad), sign * measure(fine), 100 if is_extreme else 1e5)
+        if threshold is None:
             continue
         is_flush = measure is np.abs and sign < 0 and not np.any(failing.actual)
-        is_extreme = limit == FLOAT16.largest or not np.isfinite(failing.actual).any()
-        if overlap ** min(bad.size, 8) > (0.01 if is_extreme else 1e-5):
-            continue
         if is_flush and -threshold > 2 * max(_smallest_normal(FLOAT16), _smallest_normal(evidence.dtype)):
             continue
-        place = sentence.format(name=name, threshold=sign * threshold)
-        content = (
-            evidence.fill.sentence
-            if evidence.fill
-            else (
-                _("They stop at ±{limit:.6g}.").format(limit=limit) if limit else _("They are zero, NaN or infinite.")
-            )
-        )
+        strength = Strength.VALUES
+        if places.is_one_run and bad.size > 1 and limit != FLOAT16.largest:  # in sorted data, any end has a threshold
+            strength = Strength.SIGNATURE if is_extreme or is_flush else Strength.RIVAL
         flush_fix = _("Subnormal values are flushed to zero. Compute in a wider type, or flush the golden too.")
-        # In sorted data, any one run of failures lies beyond a threshold.
-        is_one_run = places.is_one_run and bad.size > 1
-        strength = (
-            Strength.VALUES
-            if not is_one_run or limit == FLOAT16.largest
-            else Strength.SIGNATURE
-            if is_extreme or is_flush
-            else Strength.RIVAL
-        )
-        return Claim(strength, explains, f"{place} {content}", flush_fix if is_flush else _overflow_fix())
+        summary = f"{sentence.format(name=name, threshold=sign * threshold)} {content}"
+        return Claim(strength, explains, summary, flush_fix if is_flush else _overflow_fix())
     return None
+
+
+def _clamp(evidence: Evidence) -> float:
+    """The size at which the failing values stop, or 0."""
+    sizes = np.abs(evidence.failing.actual)
+    limit = float(np.max(sizes, where=np.isfinite(sizes), initial=0))
+    return limit if (sizes == limit).sum() >= 3 or limit in (FLOAT16.largest, evidence.dtype.largest) else 0
+
+
+def _values(evidence: Evidence, good: Sample) -> Iterator[tuple[str, Array, Array]]:
+    """Each tensor that failure may follow: its name, and its values at the failing and the good elements."""
+    yield _("the golden"), evidence.failing.golden, good.golden
+    for source in (source for source in evidence.hints.inputs if source.size == evidence.size):
+        name = _("the input {name}").format(name=source.label)
+        yield name, values_at(source, evidence.failing.at), values_at(source, good.at)
 
 
 def _sides() -> list[tuple[Callable[[Array], Array], int, str]]:
     return [
-        (np.abs, 1, _("Elements fail where {name} is {threshold:.5g} or more in size, wherever they lie.")),
-        (np.abs, -1, _("Elements fail where {name} is {threshold:.5g} or less in size, wherever they lie.")),
-        (np.positive, 1, _("Elements fail where {name} is {threshold:.5g} or more, wherever they lie.")),
-        (np.positive, -1, _("Elements fail where {name} is {threshold:.5g} or less, wherever they lie.")),
+        (np.abs, 1, _("Elements fail where {name} is about {threshold:.4g} or more in size, wherever they lie.")),
+        (np.abs, -1, _("Elements fail where {name} is about {threshold:.4g} or less in size, wherever they lie.")),
+        (np.positive, 1, _("Elements fail where {name} is about {threshold:.4g} or more, wherever they lie.")),
+        (np.positive, -1, _("Elements fail where {name} is about {threshold:.4g} or less, wherever they lie.")),
     ]
+
+
+def _separation(evidence: Evidence, bad: Array, fine: Array, odds: float) -> float | None:
+    """A value that nearly all the bad ones reach, and so few of the fine ones that chance is `odds` to one against."""
+    threshold = float(np.sort(bad)[bad.size // 50])
+    beyond = np.sum(fine >= threshold)
+    overlap = (beyond + 1) / (fine.size + 1)
+    are_few = beyond / fine.size * evidence.size <= evidence.comparison.mismatches / 4 and overlap <= 0.05
+    return threshold if are_few and overlap ** min(bad.size, 8) <= 1 / odds else None
 
 
 def _smallest_normal(dtype: DType) -> float:

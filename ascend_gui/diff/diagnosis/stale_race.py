@@ -53,6 +53,8 @@ def _neighbours(evidence: Evidence, places: Places, moves: Moves) -> Claim | Non
             wraps = moves.held(head, head.at + evidence.size - tile)[1].mean() > 0.5
             is_whole = lag < 0 and evidence.first <= 2 * tile and evidence.size % tile == 0
             is_race = is_whole and (tile in known or (tile >= 64 and not wraps))
+        if not is_race and tile < 64:
+            return None
         summary = (
             _("Tiles of {tile:,} elements hold an earlier tile's result, from {lag:,} elements back.")
             if lag < 0

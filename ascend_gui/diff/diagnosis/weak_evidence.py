@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from ascend_gui.diff.diagnosis.sampling import is_data
 from ascend_gui.diff.pair import Pair
 from ascend_gui.diff.scan import BLOCK
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
+from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.tensor import Tensor
 
 
@@ -36,13 +39,12 @@ def _is_constant(tensor: Tensor) -> Job[bool]:
         value = read(0, 1).copy().view(codes)
         for start in range(0, tensor.size, BLOCK):
             block = read(start, min(start + BLOCK, tensor.size))
-            differs = (np.ascontiguousarray(block).view(codes).reshape(-1, value.size) != value).any(axis=1)
-            if not differs.any():
-                yield start / tensor.size
-            elif not tensor.layout or tensor.layout.padded == tensor.layout.shape:
+            differs = np.ascontiguousarray(block).view(codes).reshape(-1, value.size) != value
+            if differs.any() and _has_data(tensor.layout, start, differs):
                 return False
-            else:
-                position = tensor.layout.position(start + np.flatnonzero(differs))
-                if np.less(np.transpose(position), tensor.layout.shape).all(axis=1).any():  # not only filler
-                    return False
+            yield start / tensor.size
     return True
+
+
+def _has_data(layout: Layout | None, start: int, chosen: Array) -> bool:
+    return not layout or bool(is_data(layout, start + np.flatnonzero(chosen.any(axis=1))).any())

@@ -3,7 +3,6 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 
 import ml_dtypes
 import numpy as np
@@ -39,11 +38,7 @@ def as_nz(matrix):
 
 
 def unexplained(theory):
-    actual, golden = (
-        from_array(side.layout.to_logical(side.values())) if side.layout else side
-        for side in (theory.actual, theory.golden)
-    )
-    return finish(compare(actual, golden, Rule())).mismatches
+    return finish(compare(theory.actual, theory.golden, Rule())).mismatches
 
 
 def test_a_lost_tail_is_told_in_the_users_numbers():
@@ -148,6 +143,18 @@ def test_hints_decide_between_a_tile_and_a_core():
     assert diagnosis(actual, golden, hints=Hints(cores=1, tile=256)).causes[0].pattern == "good-prefix"
 
 
+def test_a_lost_column_of_small_values_is_no_false_alarm():
+    golden = normal(64, 50) * np.where(np.arange(50) == 7, 0.004, 1).astype(np.float16)
+    found = diagnosis(spoilt(golden, np.s_[:, 7]), golden, Rule(atol=1e-5))
+    assert "false-alarm" not in [cause.pattern for cause in found.causes]
+
+
+def test_values_near_zero_are_not_taken_for_copies_of_each_other():
+    golden = spoilt(normal(4096, dtype=np.float32), np.s_[90::90], 1e-9)
+    found = diagnosis(spoilt(golden, np.s_[90::90], 3e-8), golden, Rule("exact"))
+    assert "displaced" not in [cause.pattern for cause in found.causes]
+
+
 def test_a_second_run_proves_a_race():
     golden = normal(5000)
     actual, rerun = (np.where(normal(5000, seed=seed) > 1, normal(5000, seed=9), golden) for seed in (1, 2))
@@ -195,7 +202,6 @@ def test_weak_evidence(tmp_path):
     assert "golden's own" in diagnosed(*sides).notes[0]
 
 
-@pytest.mark.filterwarnings("ignore:Casting complex values")
 @pytest.mark.parametrize("dtype", DTYPES.values(), ids=str)
 def test_any_bits_of_any_dtype_and_shape_get_an_answer(dtype):
     rng = np.random.default_rng(0)
@@ -225,14 +231,23 @@ def test_a_large_pair_is_only_sampled():
     comparison = finish(compare(Tensor(FLOAT16, actual.shape, counting), from_array(golden), Rule()))
     count = 0
     assert (
-        "8 cores at 4,194,304 elements each, exactly these fail: 5." in finish(diagnose(comparison)).causes[0].summary
+        "8 cores of 4,194,304 elements, the failures are the whole of core 5."
+        in finish(diagnose(comparison)).causes[0].summary
     )
     assert count < golden.size / 8
 
 
-def test_a_pass_imports_no_detector():
-    program = (
-        "import sys; from tests.diff.diagnosis.test_findings import *; diagnosis(normal(9), normal(9)); "
-        "sys.exit('ascend_gui.diff.diagnosis.ranking' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parents[3]).returncode == 0
+@pytest.mark.parametrize(("factor", "unwanted"), [(1, "ascend_gui.diff.diagnosis.ranking"), (-3, "ml_dtypes")])
+def test_slow_imports_wait_until_they_are_needed(factor, unwanted):
+    program = f"""
+import sys, numpy as np
+from ascend_gui.diff.diagnosis import diagnose
+from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.scan import compare
+from ascend_gui.jobs import finish
+from ascend_gui.tensors.loading import from_array
+golden = np.arange(99, dtype=np.float16)
+finish(diagnose(finish(compare(from_array(golden * {factor}), from_array(golden), Rule()))))
+assert "{unwanted}" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
