@@ -94,11 +94,8 @@ def _piled_up(evidence: Evidence, moves: Moves) -> Claim | None:
     start, size = evidence.stretches[0], evidence.size
     written = start.at[start.actual != start.actual[-1]]
     tile = round_up(int(written.max(initial=0)) + 1, evidence.block)
-    if (
-        start.at[0]
-        or not 1 < written.size <= tile <= size / 2
-        or np.ptp(evidence.spread.actual[evidence.spread.at >= tile])
-    ):
+    rest = evidence.spread.actual[evidence.spread.at >= tile]
+    if start.at[0] or not 1 < written.size <= tile <= size / 2 or np.any(rest != start.actual[-1]):
         return None
     head = start.where(start.at < tile).thinned(256)
     if not evidence.is_varied or moves.held(head, head.at + size - tile)[1].mean() < NEARLY_ALL:

@@ -77,7 +77,7 @@ def explain(comparison: Comparison, hints: Hints) -> Job[Diagnosis]:
     for pattern, claim in sorted(claims.items(), key=lambda item: -item[1].strength)[:_MOST_CAUSES]:
         if best and claim.strength >= best - 1:
             summary = " ".join([*_reservation(claim.strength, best), claim.summary])
-            explains = claim.explains * evidence.judged_share
+            explains = float(claim.explains * evidence.judged_share)
             causes.append(Finding(pattern, explains, summary, claim.fix, claim.covers, claim.theory))
     with np.errstate(all="ignore"):
         return Diagnosis(causes, notes_on(evidence, places, causes))

@@ -100,6 +100,20 @@ def test_plain_rows_in_a_tensor_that_is_declared_as_fractals():
     assert unexplained(cause.theory) == 0
 
 
+def test_filler_is_no_evidence():
+    golden, layout = normal(5, 7), Layout.of("FRACTAL_NZ", (5, 7), 16)
+    for actual, pattern in ((2 * golden, "scale"), (0 * golden + 9, "nothing-written")):
+        stored = (from_array(layout.to_storage(side), shape=layout.storage) for side in (actual, golden))
+        assert diagnosed(*(replace(side, layout=layout) for side in stored)).causes[0].pattern == pattern
+
+
+def test_every_tile_written_over_the_first():
+    golden = normal(12, 128)
+    cause = diagnosis(spoilt(0 * golden, 0, golden[-1]).ravel(), golden.ravel()).causes[0]
+    assert cause.pattern == "good-prefix"
+    assert "last tile" in cause.summary
+
+
 def test_both_files_read_as_a_narrower_type():
     golden = normal(4000, dtype=np.float32)
     actual = golden * (1 + normal(4000, dtype=np.float32, seed=1) * np.float32(1e-5))
