@@ -107,7 +107,7 @@ class Core:
         return fault
 
     def require_range(self, instruction: str, name: str, value: int, low: int, high: int) -> None:
-        if not isinstance(value, int | np.integer):
+        if type(value) is not int and not isinstance(value, int | np.integer):
             raise self.fault(instruction, _("{name} is {value!r}, not a whole number.").format(name=name, value=value))
         if not low <= value <= high:
             problem = _("{name} is {value}, outside {low} to {high}.")
@@ -179,6 +179,8 @@ def _pinned(accesses: tuple[Access, ...]) -> tuple[Access, ...]:
 
 def _snapshot(argument: object) -> object:
     """Kernels change and reuse their parameter records and masks."""
+    if type(argument) is int:
+        return argument
     if type(argument) is list:
         return argument.copy()
     if not hasattr(argument, "__dataclass_fields__") or isinstance(argument, DType):

@@ -105,7 +105,7 @@ def launch(
 
 def _argument(name: str, value: Any) -> Any:
     """Arrays become addresses, and are written in place."""
-    if isinstance(value, np.generic) or not hasattr(value, "__array__"):
+    if isinstance(value, np.generic) or not (hasattr(value, "__array__") or isinstance(value, memoryview)):
         return value
     array = np.asarray(value)
     dtype = dtype_named(array.dtype.name)

@@ -207,15 +207,17 @@ def _whole_tensor(name: str, kind: str) -> Callable[..., None]:
         dtype, masked = src.dtype, len(extent) > 2 or "mask" in named or "src_rep_stride" in named
         keys = [*(("mask", "repeat_time", "src_rep_stride") if masked else ("count",)), "cal_index"]
         given: dict[str, Any] = dict(zip(keys, extent, strict=False)) | named
+        if given.keys() - keys or len(extent) > len(keys) or {*keys[:-1]} - given.keys():
+            raise core.fault(name, _("it ends in count, or in mask, repeat_time and src_rep_stride."))
         arguments = tuple(given[key] for key in keys if key in given)
         (_TENSORS if kind == "Sum" else _REPEATS).require(core, name, dtype, masked=masked)
         if masked:
-            stride = given.get("src_rep_stride", 8)
+            stride = given["src_rep_stride"]
             core.require_range(name, "src_rep_stride", stride, 0, 65535)
-            repeats = given.get("repeat_time", 1)
-            form = mask_form(core, name, dtype, given.get("mask"), repeats, (), True, (), max_repeats=65535)
+            repeats = given["repeat_time"]
+            form = mask_form(core, name, dtype, given["mask"], repeats, (), True, (), max_repeats=65535)
         else:
-            form, stride = count_form(core, name, dtype, given.get("count")), 8
+            form, stride = count_form(core, name, dtype, given["count"]), 8
         read = Access(src, form.lanes(dtype.per_block, 1, int(stride)))
         in_turn = kind == "Sum" and core.chip.family == "A2" and not masked
         if not in_turn and shared_tmp_buffer.size < form.repeats:

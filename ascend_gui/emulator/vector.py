@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from ascend_gui.emulator.core import Core, current_core
@@ -10,7 +11,7 @@ from ascend_gui.emulator.memory import Access, Region
 from ascend_gui.emulator.patterns import Lanes, Span
 from ascend_gui.emulator.support import require_family
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import DType
+from ascend_gui.tensors.dtypes import BLOCK_BYTES, DType
 
 BLOCKS_PER_REPEAT = 8
 REPEAT_BYTES = 256
@@ -101,12 +102,20 @@ class Form(NamedTuple):
         if self.strides is None:
             span = Span(self.total or 0)
             return [Access(operand, span) for operand in operands]
+        shape = self.mask, self.repeats, self.width, self.total
         pairs = zip(operands, self.strides, strict=False)
-        return [Access(operand, self.lanes(operand.dtype.per_block, *strides)) for operand, strides in pairs]
+        return [Access(operand, _lanes(shape, operand.dtype.bits, strides)) for operand, strides in pairs]
 
     def in_order(self, operand: Region) -> Access:
         """An operand that has no strides: lane j of repeat r is its element `r * width + j`."""
         return Access(operand, Span(self.total or 0) if self.strides is None else self.lanes(self.width, 1, 1))
+
+
+@lru_cache(maxsize=256)
+def _lanes(shape: tuple[int, int, int, int | None], bits: int, strides: Strides) -> Lanes:
+    """A loop's calls share one pattern, which spares time and keeps the trace small."""
+    mask, repeats, width, total = shape
+    return Lanes(mask, repeats, BLOCK_BYTES * 8 // bits, *strides, width, total)
 
 
 def read_form(
@@ -129,14 +138,23 @@ def read_form(
     if not isinstance(params, params_type):
         problem = _("it takes a {wanted}, not a {given}.")
         raise core.fault(instruction, problem.format(wanted=params_type.__name__, given=type(params).__name__))
-    fields = vars(params)
-    for name, value in fields.items():
-        high = 65535 if params_type is UnaryRepeatParams and "blk" in name else 255
-        if type(value) is not int or not 0 < value <= high:
+    values = tuple(vars(params).values())
+    if (strides := _plain_strides(values)) is None:
+        for name, value in vars(params).items():
+            high = 65535 if params_type is UnaryRepeatParams and "blk" in name else 255
             core.require_range(instruction, name, value, int(name == "dst_blk_stride"), high)
-    values = [*map(int, fields.values())]
-    strides = [*zip(values, values[len(values) // 2 :], strict=False)]
+        strides = _paired([*map(int, values)])
     return mask_form(core, instruction, dtype, mask, repeat_times, strides, is_set_mask, (mask, repeat_times, params))
+
+
+@lru_cache(maxsize=256)
+def _plain_strides(values: tuple[Any, ...]) -> Sequence[Strides] | None:
+    """Those that every instruction takes need checking only once."""
+    return _paired(values) if values[0] and all(type(value) is int and 0 <= value <= 255 for value in values) else None
+
+
+def _paired(values: Sequence[int]) -> Sequence[Strides]:
+    return tuple(zip(values, values[len(values) // 2 :], strict=False))
 
 
 def count_form(core: Core, instruction: str, dtype: DType, count: Any) -> Form:
@@ -161,7 +179,7 @@ def mask_form(
 ) -> Form:
     width = REPEAT_BYTES * 8 // dtype.bits
     if is_set_mask:
-        core.registers["mask"] = list(mask) if isinstance(mask, list | tuple) else [mask]
+        core.registers["mask"] = list(mask) if isinstance(mask, (list, tuple)) else [mask]
     words = core.registers.get("mask") or [width]
     if len(words) > 2:
         raise core.fault(instruction, _("mask is one count of lanes or two 64-bit words."))

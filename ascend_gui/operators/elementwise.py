@@ -107,10 +107,9 @@ def _compare(name: str, summary: str, scalar: Sequence[Attr]) -> Operator:
     def step(case: Case, dst: Region, sources: Sequence[Region], start: int, count: int) -> None:
         whole = count + -count % (REPEAT_BYTES // sources[0].dtype.sizeof())
         mode = asc.CMPMODE[case.attrs["cmpMode"]]
+        call(dst, *sources, *forms.values_of(case, scalar), mode, *extent(case, whole, strides))
         if whole > count and not forms.is_masked(case):
-            _compare_ragged(dst, count, lambda: call(dst, *sources, *forms.values_of(case, scalar), mode, whole))
-        else:
-            call(dst, *sources, *forms.values_of(case, scalar), mode, *extent(case, count, strides))
+            _keep_bits(dst, count)
 
     def constraints(case: Case) -> Iterator[Problem]:
         yield from forms.dtype_problems(case.inputs[0].dtype, *case.inputs)
@@ -135,16 +134,13 @@ def _compare(name: str, summary: str, scalar: Sequence[Attr]) -> Operator:
     )
 
 
-def _compare_ragged(dst: Region, count: int, compare: Callable[[], None]) -> None:
-    """Compares whole repeats, then takes back the bits past the count."""
+def _keep_bits(dst: Region, count: int) -> None:
+    """Takes back the results of the lanes that padded the last repeat."""
     note = _("Compare works on whole repeats of 256 bytes. This operator pads the last; your kernel must too.")
     current_core().device.note(note)
-    first, past = dst.address + count // 8, Region(dst.memory, UINT8, dst.address + -(-count // 8), 16)
-    compare()
-    past.size = min(past.size, dst.span.stop - past.address)
-    past.forget()
+    dst[-(-count // 8)].forget()
     if count % 8:
-        dst.memory.data[first] &= (1 << count % 8) - 1
+        dst.raw[count // 8] &= (1 << count % 8) - 1
 
 
 def _select_mode(case: Case) -> asc.SelMode:

@@ -1,6 +1,7 @@
 """The reductions, as operators."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -91,7 +92,7 @@ def _total(name: str, summary: str) -> Operator:
         name,
         summary,
         (Slot("x"), Slot("z", shape=(1,))),
-        (*index, *forms.FORM, _STRIDES[2], forms.SATURATE),
+        (*index, forms.COUNT, forms.MASK, replace(forms.REPEATS, limits=(0, 65535)), _STRIDES[2], forms.SATURATE),
         plan,
         partial(_constraints, name),
         lambda case: forms.holding(case, 2 if case.attrs.get("calIndex") else 1),

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ascend_gui.errors import EXPECTED
 from ascend_gui.files import stamp
@@ -14,7 +14,7 @@ from ascend_gui.window.commands import Command
 from ascend_gui.window.kernel_output import KernelOutput
 from ascend_gui.window.launch_bar import LaunchBar
 from ascend_gui.window.session import Session
-from ascend_gui.window.widgets import ask
+from ascend_gui.window.widgets import confirm
 from ascend_gui.workflows.check import Checked, check
 from ascend_gui.workflows.kernels import KernelName
 from ascend_gui.workflows.results import Result
@@ -76,8 +76,7 @@ class Running(QObject):
 
     def _may_run(self, file: Path) -> bool:
         question = _("Run {script}? It can do all that you can do on this computer.").format(script=file)
-        buttons = QMessageBox.StandardButton
-        if file in self.trusted or ask(self.bar.kernel_box.window(), question, buttons.Yes | buttons.No) == buttons.Yes:
+        if file not in self.trusted and confirm(self.bar.kernel_box.window(), question):
             self.trusted.add(file)
         return file in self.trusted
 

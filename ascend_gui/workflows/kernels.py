@@ -96,6 +96,8 @@ def bind(function: Callable[..., Any], tensors: list[Any], config: Config) -> tu
     named, used, unbound = {}, set(), []
     for parameter in parameters:
         name, kind = parameter.name, parameter.annotation
+        if isinstance(kind, str):  # with postponed annotations
+            kind = getattr(function, "__globals__", {}).get(kind)
         if parameter in positional[: len(tensors)] or parameter.kind in (
             parameter.VAR_POSITIONAL,
             parameter.VAR_KEYWORD,

@@ -1,6 +1,8 @@
 """Running a config in the emulator."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,10 +36,9 @@ def emulate(checked: Checked, observer: Observer | None = None) -> Job[Result]:
     assert checked.chip
     config, device = checked.config, Device(checked.chip, cores=checked.cores, observer=observer)
     inputs, outputs = ([spec for spec in specs if not spec.is_absent] for specs in (config.inputs, config.outputs))
-    regions = {}
-    for spec in inputs:
-        regions[spec.path] = _load(checked, spec)
-        yield 0
+    with ThreadPoolExecutor(2) as readers:
+        regions = dict(zip((spec.path for spec in inputs), readers.map(partial(_load, checked), inputs), strict=True))
+    yield 0
     for spec in outputs:
         twins = (regions[twin.path] for twin in inputs if _is_in_place(spec, twin))
         regions[spec.path] = next(twins, None) or _allocate(spec)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.configs import rewrite
+from tests.configs import rewrite, write_config
 from tests.kernels import write_kernel_case
 
 
@@ -42,6 +42,20 @@ def test_what_goes_wrong_is_told_with_the_users_line(cli, config, tmp_path, old,
     rewrite(tmp_path / "mine.py", old, new)
     ran = cli("run", config, "--kernel", "mine.py:scaled_sum")
     assert (ran.status, message in ran.err, "Traceback" in ran.err) == (2, True, False), ran.err
+
+
+def test_attrs_fill_a_struct_and_an_absent_tensor_is_none(cli, tmp_path):
+    (tmp_path / "tiled.py").write_text(
+        "from __future__ import annotations\n"
+        "from ascend_gui import asc\n"
+        "class Tiling(asc.Struct):\n"
+        "    rows = asc.Field(asc.int32)\n"
+        "def kernel(bias, z, tiling: Tiling):\n"
+        "    print(bias, tiling.rows)\n"
+    )
+    absent = {"dtype": "int8", "shape": None, "param_type": "optional", "data_file": None}
+    config = write_config(tmp_path, "Mine", {"bias": absent}, {"z": {"dtype": "int8", "shape": [4]}}, {"rows": 7})
+    assert cli("run", config, "--kernel", "tiled.py").out.startswith("None 7\n")
 
 
 @pytest.mark.parametrize("options", [("--kernel", "gone.py:f"), ("--kernel", "mine"), ("--block-num", 0)])

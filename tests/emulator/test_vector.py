@@ -159,6 +159,7 @@ def test_src1_may_hold_a_running_total():
         (lambda x: asc.abs(x, x, 64, 1, asc.UnaryRepeatParams(0)), "dst_blk_stride is 0"),
         (lambda x: asc.abs(x, x, 2.5), "not a whole number"),
         (lambda x: asc.abs(x, x.reinterpret_cast(asc.half), 8), "one dtype"),
+        (lambda x: asc.reduce_sum(x, x, x, mask=64, repeats=2, src_rep_stride=8), "it ends in count"),
         (lambda x: asc.abs(x, 3, 8), "given int"),
     ],
 )

@@ -1,7 +1,6 @@
 import multiprocessing
 
 import pytest
-from PySide6.QtWidgets import QMessageBox
 
 from ascend_gui.emulator.lineage import Place, output_memory, walk_back
 from ascend_gui.window import running
@@ -16,11 +15,11 @@ def questions(monkeypatch):
     """Answers No the first time, and then Yes."""
     asked = []
 
-    def ask(parent, question, buttons):
+    def confirm(parent, question):
         asked.append(question)
-        return QMessageBox.StandardButton.Yes if asked[1:] else QMessageBox.StandardButton.No
+        return len(asked) > 1
 
-    monkeypatch.setattr(running, "ask", ask)
+    monkeypatch.setattr(running, "confirm", confirm)
     return asked
 
 
