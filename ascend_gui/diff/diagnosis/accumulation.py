@@ -61,6 +61,8 @@ def _growth(evidence: Evidence, sample: Sample) -> Claim | None:
     for stride, length in (axis for axis in axes if axis[1] >= _BINS):
         part = sample.at // stride % length * _BINS // length
         count = np.bincount(part, minlength=_BINS)
+        if not count.all():
+            continue
         errors, sizes = (np.bincount(part, weights, _BINS) / count for weights in (error, np.abs(sample.golden)))
         rises = np.sum(errors[1:] > 1.05 * errors[:-1]), np.sum(errors[1:] < 0.7 * errors[:-1])
         growth = errors[-2:].sum() / (errors[:2].sum() + 1e-3 * errors.sum())
