@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ascend_gui.config.document import Edit
 from ascend_gui.config.edits import set_values
-from ascend_gui.config.syntax import JsonPath
+from ascend_gui.config.syntax import JsonFault, JsonPath
 from ascend_gui.config.workspace import Workspace
 from ascend_gui.emulator.chips import Chip
 from ascend_gui.files import exists, numbered, replacing, stamp_if_any
@@ -22,6 +22,10 @@ def keep_files_found(checked: Checked, folder: Path, *, copy: bool) -> Edit:
     With `copy`, those in its old folder, which is about to vanish, are copied beside it. No file is replaced.
     """
     old = checked.workspace
+    if copy and isinstance(checked.document.parsed, JsonFault):  # there is no telling which files it names
+        for file in old.folder.glob("*"):
+            if file != checked.document.path and stamp_if_any(file):
+                _copied(file, folder)
     moved = replace(old, folder=folder)
     values: dict[JsonPath, object] = {}
     for (path, before), (_path, after) in zip(_files(checked, old), _files(checked, moved), strict=True):

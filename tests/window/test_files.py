@@ -35,6 +35,14 @@ def test_the_sample_is_saved_where_the_user_says_with_its_data(window, tmp_path,
     assert (cli("run", "kept.json", "--json").json["passed"], (tmp_path / "x.bin").read_bytes()) == (True, b"mine")
 
 
+def test_the_sample_keeps_its_data_when_it_is_saved_half_typed(window, tmp_path):
+    window.files.open_sample("add_custom")
+    window.editor.text.insertPlainText("x")
+    with saving_as(tmp_path / "kept.json"):
+        assert window.files.save()
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["kept.json", "x.bin", "y.bin", "z.bin"]
+
+
 def test_a_config_saved_elsewhere_still_finds_its_data(window, add_custom, tmp_path, cli):
     open_files(window, add_custom)
     with saving_as(tmp_path / "nowhere/c.json"):

@@ -101,7 +101,7 @@ class EntryActions(QObject):
                 "shape",
                 _("Set shape"),
                 partial(self._edit_all, "shape"),
-                "Ctrl+H",
+                "Ctrl+L",
                 partial(self._selected, "shape"),
                 True,
             ),
