@@ -14,7 +14,7 @@ from ascend_gui.tensors.shapes import Shape
 if TYPE_CHECKING:
     from ascend_gui.diff.diagnosis import Finding
 
-BLOCK = 1 << 17  # elements
+BLOCK = 1 << 18  # elements
 
 
 @dataclass(frozen=True, repr=False)

@@ -18,7 +18,6 @@ from ascend_gui.jobs import Job, in_parallel
 from ascend_gui.tensors.gather import RUN
 from ascend_gui.tensors.tensor import Tensor
 
-__all__ = ["BLOCK", "blocks_of_runs", "compare"]
 _VENDOR_RULES = ("cann", "ascendebug", "msopst", "isclose")
 
 

@@ -85,3 +85,14 @@ def test_torch_tensors():
     golden = torch.arange(12.0, requires_grad=True).reshape(3, 4)
     assert ascend_gui.compare(golden.bfloat16().T, golden.T)
     assert ascend_gui.compare((golden * 2).bfloat16(), golden.bfloat16()).first_mismatch == (0, 1)
+
+
+def test_a_second_run_that_differs_proves_a_race(cli, golden):
+    for seed in (1, 2):
+        random = np.random.default_rng(seed)
+        np.where(random.random(golden.shape) < 0.01, random.normal(size=golden.shape), golden).astype("f2").tofile(
+            f"{seed}.bin"
+        )
+    command = "compare", "1.bin", "golden.bin", "--dtype", "half", "--json"
+    assert cli(*command).json["causes"] == []
+    assert cli(*command, "--rerun", "2.bin").json["causes"][0]["pattern"] == "stale-race"

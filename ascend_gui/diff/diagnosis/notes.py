@@ -8,7 +8,7 @@ from ascend_gui.diff.diagnosis.findings import Finding
 from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.sampling import STRETCH
 from ascend_gui.i18n import _
-from ascend_gui.tensors.shapes import coordinates, format_shape
+from ascend_gui.tensors.shapes import format_shape
 
 _HARMLESS = ("rounding", "false-alarm", "precision-noise")
 
@@ -32,15 +32,15 @@ def notes_on(evidence: Evidence, places: Places, causes: list[Finding]) -> list[
 
 
 def _place(evidence: Evidence, places: Places) -> str:
-    shape = evidence.pair.shape
-    first, last = (format_shape(coordinates(at, shape)) for at in (evidence.first, evidence.last))
+    layout = evidence.pair.layout
+    first, last = (format_shape(layout.position(at)) for at in (evidence.first, evidence.last))
     if evidence.first == evidence.last:
         return _("Only element {position} fails.").format(position=first)
     if len(evidence.shape) > 1 and evidence.size <= STRETCH:
         whole = evidence.stretches[0]
-        for axis, along in enumerate(np.unravel_index(whole.at[whole.fails], shape)):
+        for axis, along in enumerate(layout.position(whole.at[whole.fails])):
             hit = np.unique(along)
-            if hit.size <= shape[axis] / 2 and along.size >= 4 * hit.size:
+            if hit.size <= layout.shape[axis] / 2 and along.size >= 4 * hit.size:
                 return _("On axis {axis}, the errors lie only at {indices}.").format(
                     axis=axis, indices=listed(hit.tolist())
                 )
@@ -53,6 +53,8 @@ def _content(evidence: Evidence) -> str:
     failing = evidence.failing
     if evidence.fill and failing.at.size > 1:
         return evidence.fill.sentence
+    if not np.isfinite(failing.actual).any():
+        return _("The actual holds NaN or infinity there.")
     difference = np.sort(failing.actual - failing.golden)
     low, middle, high = difference[np.array([1, 10, 19]) * difference.size // 20]
     if difference.size > 8 and high - low < abs(middle) / 5 and evidence.dtype.kind != "complex":

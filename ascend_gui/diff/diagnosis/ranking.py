@@ -84,9 +84,7 @@ def explain(comparison: Comparison, hints: Hints) -> Job[Diagnosis]:
 
 
 def _reservation(strength: Strength, best: Strength) -> list[str]:
-    if strength < best:
-        return [_("This fits too, but is less likely.")]
-    return [_("This fits, but so may other faults.")] if strength <= Strength.RIVAL else []
+    return [_("This fits, but so may other faults.")] if best == strength <= Strength.RIVAL else []
 
 
 def _claims(evidence: Evidence) -> Job[tuple[dict[str, Claim], Places]]:

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.comparison import Comparison
+from ascend_gui.diff.comparison import BLOCK, Comparison
 from ascend_gui.diff.pair import Block, Judged, Pair
-from ascend_gui.diff.scan import BLOCK
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.gather import RUN, gather
 from ascend_gui.tensors.layouts import Layout
@@ -17,7 +16,7 @@ from ascend_gui.tensors.tensor import Tensor
 STRETCH = 1 << 18  # neighbouring elements that are examined together
 _SAMPLE = 1 << 13
 _RUNS = 256
-_BLOCKS = 12
+_BLOCKS = 7
 _MARGIN = 2048
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ascend_gui.diff.comparison import BLOCK
 from ascend_gui.diff.diagnosis.sampling import is_data
 from ascend_gui.diff.pair import Pair
-from ascend_gui.diff.scan import BLOCK
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import Array
