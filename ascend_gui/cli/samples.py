@@ -13,9 +13,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    from ascend_gui.workflows.samples import copy_samples, sample_names
+    from ascend_gui.workflows.lessons import lessons
+    from ascend_gui.workflows.samples import copy_samples
 
-    names = sample_names()
-    for line in copy_samples(names, arguments.folder) if arguments.folder else names:
-        say(str(line))
+    if arguments.folder:
+        for config in copy_samples(list(lessons()), arguments.folder):
+            say(str(config))
+    else:
+        for name, lesson in lessons().items():
+            say(f"{name:<20}{_(lesson.summary)}")
     return 0

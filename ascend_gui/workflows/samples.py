@@ -1,17 +1,27 @@
 """The bundled samples. People work on copies of them."""
 
+import runpy
 import shutil
 from pathlib import Path
 
 from ascend_gui.bundled import resource
+from ascend_gui.config.document import Document
+from ascend_gui.config.model import read_config
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import Array
 
 FIRST_SAMPLE = "add_custom"
+_DATA_FILE = "data.py"
 
 
-def sample_names() -> list[str]:
-    return sorted(folder.name for folder in resource("samples").iterdir())
+def sample_file(name: str, file: str) -> Path:
+    return resource("samples") / name / file
+
+
+def sample_data(name: str) -> dict[str, Array]:
+    """What its data.py makes with NumPy alone. Each array is named as its file is, or else as its tensor."""
+    return runpy.run_path(str(sample_file(name, _DATA_FILE)))
 
 
 def copy_samples(names: list[str], folder: Path) -> list[Path]:
@@ -19,9 +29,16 @@ def copy_samples(names: list[str], folder: Path) -> list[Path]:
     for name in names:
         if (folder / name).exists():
             raise UserError(_("{folder} exists already. Choose another folder.").format(folder=folder / name))
-    for name in names:
-        (folder / name).mkdir(parents=True)
-        for file in resource("samples").joinpath(name).iterdir():
-            if file.is_file():
-                shutil.copyfile(file, folder / name / file.name)  # not its mode: an install may be read-only
-    return [folder / name / f"{name}.json" for name in names]
+    return [_copy(name, folder / name) for name in names]
+
+
+def _copy(name: str, folder: Path) -> Path:
+    folder.mkdir(parents=True)
+    for file in resource("samples").joinpath(name).iterdir():
+        if file.is_file() and file.name != _DATA_FILE:
+            shutil.copyfile(file, folder / file.name)  # not its mode: an install may be read-only
+    config, arrays = folder / f"{name}.json", sample_data(name)
+    for spec in read_config(Document.load(config)).tensors:
+        if spec.data_file:
+            (folder / spec.data_file).write_bytes(arrays[Path(spec.data_file).stem].tobytes())
+    return config
