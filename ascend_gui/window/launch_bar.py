@@ -1,21 +1,21 @@
 """The toolbar's chip, cores and kernel, which are remembered for each config."""
 
-import hashlib
-import os
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QComboBox, QFileDialog, QSpinBox, QWidget
 
 from ascend_gui.emulator.chips import MODELS, Chip
 from ascend_gui.emulator.launching import MAX_CORES
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import _
+from ascend_gui.window.settings import Settings
 from ascend_gui.window.widgets import captioned, tooltip
 from ascend_gui.workflows.kernels import KernelName, kernels_in
 
 _CHIPS = {chip.name: chip for chip in MODELS}
+_MAX_REMEMBERED = 200
 
 
 class LaunchBar(QObject):
@@ -24,6 +24,7 @@ class LaunchBar(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.settings = Settings(None)  # the window puts its own here
         self.config = Path()
         self.kernel: KernelName | None = None
         self._usual = ""
@@ -61,8 +62,9 @@ class LaunchBar(QObject):
     def recall(self, config: Path) -> None:
         """Show what was last chosen for this config. It signals nothing."""
         self.config = config
-        settings = self._settings()
-        chip, cores, kernel = (str(settings.value(key, "")) for key in ("chip", "cores", "kernel"))
+        launch = self._launches().get(str(config))
+        chosen = launch if isinstance(launch, dict) else {}
+        chip, cores, kernel = (str(chosen.get(key, "")) for key in ("chip", "cores", "kernel"))
         for box in (self.chip_box, self.cores_box):
             box.blockSignals(True)
         self.chip_box.setCurrentIndex(max(self.chip_box.findText(chip), 0))
@@ -127,15 +129,17 @@ class LaunchBar(QObject):
         self.changed.emit()
 
     def _store(self) -> None:
-        settings, kernel = self._settings(), self.kernel
-        values = self.chip and self.chip.name, self.cores, kernel and f"{kernel.file}:{kernel.function}"
-        for key, value in zip(("chip", "cores", "kernel"), values, strict=True):
-            if value:
-                settings.setValue(key, str(value))
-            else:
-                settings.remove(key)
+        launches, kernel = self._launches(), self.kernel
+        chosen = {
+            "chip": self.chip and self.chip.name,
+            "cores": self.cores,
+            "kernel": kernel and f"{kernel.file}:{kernel.function}",
+        }
+        launches.pop(str(self.config), None)
+        if any(chosen.values()):
+            launches[str(self.config)] = {key: value for key, value in chosen.items() if value}
+        self.settings.update(launches=dict(list(launches.items())[-_MAX_REMEMBERED:]))
 
-    def _settings(self) -> QSettings:
-        settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "ascend-gui", "launches")
-        settings.beginGroup(hashlib.sha256(os.fsencode(self.config.absolute())).hexdigest()[:24])
-        return settings
+    def _launches(self) -> dict[str, object]:
+        """By config, the latest last."""
+        return self.settings.get("launches", {})

@@ -1,12 +1,15 @@
 """Puts the panes side by side, and their commands in the menus."""
 
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import (
     QMainWindow,
     QProgressBar,
+    QPushButton,
+    QSizePolicy,
     QSplitter,
     QToolBar,
     QToolButton,
@@ -24,12 +27,17 @@ from ascend_gui.window.editor.generating import Generating
 from ascend_gui.window.editor.pane import EditorPane
 from ascend_gui.window.editor.recovery import Recovery
 from ascend_gui.window.img2col.pane import Img2colPane
+from ascend_gui.window.learn.learning import Learning
+from ascend_gui.window.palette import offer
+from ascend_gui.window.preferences import Preferences
 from ascend_gui.window.running import Running
 from ascend_gui.window.session import Session
 from ascend_gui.window.settings import Settings, state_folder
+from ascend_gui.window.steps.pane import StepsPane
 from ascend_gui.window.widgets import Banner, TabCard, row
 
 _TOOLBAR = ("file.open", "file.save", "data.generate", "run.run")
+_USUAL_SIZE, _WINDOW_FRAME = QSize(1360, 820), QSize(6, 40)
 
 
 class MainWindow(QMainWindow):
@@ -38,7 +46,9 @@ class MainWindow(QMainWindow):
         self.settings = Settings(state_folder() if remember else None)
         self.banner = Banner()
         self.session = session = Session(self, work_dir)
+        self.preferences = Preferences(self, session, self.settings)
         self.running = Running(session)
+        self.running.bar.settings = self.settings
         self.generating = Generating(self, session)
         self.editor = EditorPane(session, self.generating.generate)
         self.data = DataPane(session)
@@ -46,7 +56,9 @@ class MainWindow(QMainWindow):
         self.files = Files(self, session, self._open_data, self.settings, self.disk_watch)
         self.recovery = Recovery(session, self.settings.folder, self.files.may_discard)
         self.img2col = Img2colPane(session, self.files.start_new)
-        self.views = TabCard({_("Data"): self.data, "img2col": self.img2col})
+        self.steps = StepsPane(session, self.data)
+        self.learning = learning = Learning(session, self.files, self.running)
+        self._build_tabs()
         self.commands = CommandTable(
             self,
             [
@@ -56,13 +68,23 @@ class MainWindow(QMainWindow):
                 *self.generating.commands(),
                 *self.running.commands(),
                 *self.data.commands(),
+                *self.steps.commands(),
                 *self.img2col.commands(),
+                *self.preferences.commands(),
+                *learning.commands(),
+                Command("help.find", _("Find a command…"), self._find_command, ("Ctrl+Shift+P",)),
+                Command("help.keys", _("Keyboard shortcuts"), self._list_shortcuts, ("Ctrl+/",)),
             ],
         )
         self._build_toolbar()
         self._build_panes()
         self._build_status_bar()
-        self.img2col.wanted.connect(self._show_img2col)
+        self.img2col.wanted.connect(partial(self.show_tab, "img2col"))
+        self.steps.wanted.connect(partial(self.show_tab, "steps"))
+        learning.wanted.connect(self.show_tab)
+        learning.switched.connect(self._place_lesson)
+        self.data.sidebar.lesson_wanted.connect(learning.open, Qt.ConnectionType.QueuedConnection)  # it drops the link
+        session.opened.connect(self._leave_start_page)
         self.views.tabs.currentChanged.connect(self._fit_sidebar)
         session.failed.connect(self.banner.announce)
         session.changed.connect(self.banner.hide)
@@ -73,6 +95,7 @@ class MainWindow(QMainWindow):
             session.ran,
             session.judged,
             self.editor.states_changed,
+            learning.switched,
             session.history.indexChanged,
             session.history.cleanChanged,
         ):
@@ -80,6 +103,10 @@ class MainWindow(QMainWindow):
         self._refresh()
         self._restore_layout()
         self.setAcceptDrops(True)
+        self.editor.tree.setFocus()
+
+    def show_tab(self, name: str) -> None:
+        self.views.tabs.setCurrentWidget(self._pages[name])
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_discard():
@@ -104,7 +131,9 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, lambda: self.files.open(paths))  # a question now would freeze the source
 
     def _restore_layout(self) -> None:
-        self.resize(1360, 820)
+        self.resize(_USUAL_SIZE)
+        if QGuiApplication.platformName() != "offscreen":  # whose screen is a small stand-in
+            self.resize(_USUAL_SIZE.boundedTo(self.screen().availableSize() - _WINDOW_FRAME))
         if len(size := self.settings.get_list("size", int)) == 2 and min(size) > 0:
             room = self.screen().availableVirtualSize().expandedTo(self.size())
             self.resize(min(size[0], room.width()), min(size[1], room.height()))
@@ -122,6 +151,18 @@ class MainWindow(QMainWindow):
     def _splitters(self) -> dict[str, QSplitter]:
         return {"columns": self.columns, "editor_rows": self.editor}
 
+    def _build_tabs(self) -> None:
+        pages = (
+            ("start", _("Start"), self.learning.start_page),
+            ("data", _("Data"), self.data),
+            ("steps", _("Steps"), self.steps),
+            ("img2col", "img2col", self.img2col),
+            ("kernel", _("Kernel"), self.learning.kernel),
+        )
+        self._pages = {name: page for name, _title, page in pages}
+        self.views = TabCard({title: page for _name, title, page in pages})
+        self.show_tab("data")
+
     def _build_toolbar(self) -> None:
         self.toolbar = QToolBar(_("Toolbar"), self, movable=False)
         self.toolbar.setObjectName("toolbar")
@@ -130,6 +171,13 @@ class MainWindow(QMainWindow):
         self.toolbar.widgetForAction(self.commands.actions["run.run"]).setObjectName("primary")
         for widget in (*self.running.toolbar_widgets(), *self.data.toolbar_widgets()):
             self.toolbar.addWidget(widget)
+        find = self.commands.actions["help.find"]
+        self.finder = QPushButton(f"{find.text()}  {find.shortcut().toString(QKeySequence.SequenceFormat.NativeText)}")
+        self.finder.setObjectName("find")
+        self.finder.clicked.connect(find.trigger)
+        holder = row(None, self.finder)
+        holder.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.toolbar.addWidget(holder)
         self.addToolBar(self.toolbar)
 
     def _build_panes(self) -> None:
@@ -164,20 +212,49 @@ class MainWindow(QMainWindow):
         self.progress_bar.setValue(round(share * 1000))
         self.progress.setVisible(self.session.runner.busy)
 
-    def _show_img2col(self) -> None:
-        self.views.tabs.setCurrentWidget(self.img2col)
+    def _find_command(self) -> None:
+        offer(self, _("Find a command"), [(menu, each) for menu, each in self.commands.listed() if each.enabled()])
+
+    def _list_shortcuts(self) -> None:
+        offer(self, _("Keyboard shortcuts"), [(menu, each) for menu, each in self.commands.listed() if each.keys])
 
     def _fit_sidebar(self) -> None:
-        self.data.sidebar.setVisible(self.views.tabs.currentWidget() is not self.img2col)
+        self.data.sidebar.setVisible(self.views.tabs.currentWidget() in (self.data, self.learning.kernel))
+
+    def _leave_start_page(self) -> None:
+        if self.views.tabs.currentWidget() is self.learning.start_page:
+            self.show_tab("data")
+
+    def _place_lesson(self) -> None:
+        """Its card shares a place with the problems."""
+        tabs, card = self.editor.problems_card.tabs, self.learning.card
+        if not self.learning.lesson:
+            tabs.removeTab(tabs.indexOf(card))
+        elif tabs.indexOf(card) < 0:
+            tabs.setCurrentIndex(tabs.addTab(card, _("Lesson")))
+            QTimer.singleShot(0, self, self._make_room_for_lesson)  # once the column has its size
+
+    def _make_room_for_lesson(self) -> None:
+        card, whole = self.learning.card, sum(self.editor.sizes())
+        wanted = min(self.editor.problems_card.height() - card.height() + card.wanted_height(), whole // 2)
+        self.editor.setSizes([whole - wanted, wanted])
 
     def _open_data(self, paths: list[Path]) -> None:
-        self.views.tabs.setCurrentWidget(self.data)
+        self.show_tab("data")
         self.data.open_files(paths)
 
+    def _offer_tab(self, page: QWidget, is_offered: bool) -> None:
+        tabs = self.views.tabs
+        if tabs.isTabVisible(index := tabs.indexOf(page)) != is_offered:  # setting it repaints the tab in front
+            if tabs.currentWidget() is page:
+                self.show_tab("data")
+            tabs.setTabVisible(index, is_offered)
+
     def _refresh(self) -> None:
-        session, tabs = self.session, self.views.tabs
+        session = self.session
         if not isinstance(session.checked and session.document.parsed, JsonFault):  # half-typed text decides nothing
-            tabs.setTabVisible(tabs.indexOf(self.img2col), self.img2col.applies())
+            self._offer_tab(self.img2col, self.img2col.applies())
+        self._offer_tab(self.learning.kernel, self.learning.kernel.file is not None)
         self.commands.refresh()
         self.editor.setVisible(session.has_config())
         name = session.document.path.name.replace("[*]", "[*][*]") if session.checked else ""

@@ -1,30 +1,67 @@
-"""The window's colours and fonts. Those of pictures are in `diff.colours`."""
+"""The window's colours and fonts. Those of pictures are in `diff.colours`.
+
+A widget that keeps colours, rather than asking `colours()` as it paints, renews them in a method named `restyle`.
+"""
 
 from dataclasses import asdict, dataclass
 from string import Template
+from typing import NamedTuple
 
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
-from PySide6.QtWidgets import QApplication
+import pyqtgraph as pg
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
+from PySide6.QtWidgets import QApplication, QWidget
 
 from ascend_gui.bundled import resource
 
 
 @dataclass(frozen=True)
 class Theme:
-    backdrop: str = "#f1f3f7"
-    surface: str = "#ffffff"
-    border: str = "#d9dde5"
-    text: str = "#1f2430"
-    muted: str = "#667085"
-    accent: str = "#2563eb"
-    tint: str = "#e1ebfe"
-    good: str = "#15803d"
-    bad: str = "#c8123f"
-    warning: str = "#b45309"
+    backdrop: str
+    surface: str
+    border: str
+    text: str
+    muted: str
+    accent: str
+    tint: str
+    good: str
+    bad: str
+    warning: str
+
+
+class Look(NamedTuple):
+    theme: Theme
+    text_scale: float = 1.0
+
+
+LIGHT = Theme(
+    backdrop="#f1f3f7",
+    surface="#ffffff",
+    border="#d9dde5",
+    text="#1f2430",
+    muted="#667085",
+    accent="#2563eb",
+    tint="#e1ebfe",
+    good="#15803d",
+    bad="#c8123f",
+    warning="#b45309",
+)
+DARK = Theme(
+    backdrop="#14171d",
+    surface="#1e222b",
+    border="#39404e",
+    text="#e4e8f0",
+    muted="#98a2b3",
+    accent="#6ea1ff",
+    tint="#263a5e",
+    good="#5ed08a",
+    bad="#ff8aa0",
+    warning="#f2b655",
+)
+_look = Look(LIGHT)
 
 
 def colours() -> Theme:
-    return Theme()
+    return _look.theme
 
 
 def monospace() -> QFont:
@@ -33,19 +70,76 @@ def monospace() -> QFont:
     return font
 
 
+def app_icon() -> QIcon:
+    return QIcon(str(resource("icons") / "app.png"))
+
+
 def apply_theme(app: QApplication) -> None:
-    theme, role = colours(), QPalette.ColorRole
     app.setStyle("Fusion")
+    app.setWindowIcon(app_icon())
+    _paint(app)
+
+
+def change_look(look: Look) -> None:
+    """At once, in the widgets that exist too."""
+    global _look
+    app = QApplication.instance()
+    if look == _look or not isinstance(app, QApplication):
+        return
+    growth, _look = look.text_scale / _look.text_scale, look
+    sizes = {widget: widget.font().pointSizeF() for widget in app.allWidgets()}
+    app.setFont(_sized(app.font(), app.font().pointSizeF() * growth))
+    _paint(app)
+    for widget, size in sizes.items():
+        if growth != 1:
+            _grow(widget, size, growth)
+        if isinstance(widget, pg.PlotWidget):
+            _recolour_plot(widget)
+    for widget in [widget for widget in sizes if hasattr(type(widget), "restyle")]:
+        widget.restyle()  # type: ignore[attr-defined]
+
+
+def _paint(app: QApplication) -> None:
+    theme, role = colours(), QPalette.ColorRole
     palette = QPalette(QColor(theme.surface), QColor(theme.surface))
     for roles, colour in (
-        ((role.WindowText, role.Text, role.ButtonText, role.HighlightedText), theme.text),
-        ((role.Base,), theme.surface),
+        ((role.WindowText, role.Text, role.ButtonText, role.HighlightedText, role.ToolTipText), theme.text),
+        ((role.Base, role.ToolTipBase), theme.surface),
+        ((role.AlternateBase,), theme.backdrop),
         ((role.Highlight,), theme.tint),
         ((role.Link,), theme.accent),
         ((role.PlaceholderText,), theme.muted),
     ):
         for each in roles:
             palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.muted))
     app.setPalette(palette)
     sheet = Template(resource("window.qss").read_text(encoding="utf-8"))
     app.setStyleSheet(sheet.substitute(asdict(theme), icons=resource("icons").as_posix()))
+
+
+def _sized(font: QFont, points: float) -> QFont:
+    font.setPointSizeF(points)
+    return font
+
+
+def _grow(widget: QWidget, old_points: float, growth: float) -> None:
+    """A font or a fixed size of its own does not follow the application's font."""
+    if old_points > 0 and abs(widget.font().pointSizeF() - old_points * growth) > 0.01:
+        widget.setFont(_sized(widget.font(), old_points * growth))
+    if widget.minimumWidth() == widget.maximumWidth():
+        widget.setFixedWidth(round(widget.maximumWidth() * growth))
+    if widget.minimumHeight() == widget.maximumHeight():
+        widget.setFixedHeight(round(widget.maximumHeight() * growth))
+
+
+def _recolour_plot(plot: pg.PlotWidget) -> None:
+    theme = colours()
+    plot.setBackground(theme.surface)
+    for side in ("left", "bottom"):
+        plot.getAxis(side).setPen(theme.border)
+        plot.getAxis(side).setTextPen(theme.muted)
+    if legend := plot.getPlotItem().legend:
+        legend.setBrush(theme.surface)
+        legend.setLabelTextColor(theme.text)

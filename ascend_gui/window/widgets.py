@@ -1,10 +1,11 @@
 """Small parts that all panes are built from. Qt guesses at markup in text, so these say which it is."""
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -32,6 +33,24 @@ def label(text: str = "", tone: str = "", *, wrap: bool = False, bold: bool = Fa
     return widget
 
 
+def heading(text: str = "") -> QLabel:
+    widget = label(text, bold=True)
+    font = widget.font()
+    font.setPointSizeF(font.pointSizeF() * 1.6)
+    widget.setFont(font)
+    return widget
+
+
+def link(text: str, follow: Callable[[], object], tip: str = "") -> QToolButton:
+    widget = QToolButton()
+    widget.setObjectName("link")
+    widget.setText(text.replace("&", "&&"))
+    widget.setToolTip(tip)
+    widget.setCursor(Qt.CursorShape.PointingHandCursor)
+    widget.clicked.connect(lambda: follow())
+    return widget
+
+
 def set_tone(widget: QWidget, tone: str) -> None:
     widget.setProperty("tone", tone)
     widget.style().polish(widget)
@@ -44,9 +63,17 @@ def tooltip(text: str) -> str:
 
 def row(*widgets: QWidget | None, spacing: int = 6) -> QWidget:
     """Side by side. None is a stretch."""
+    return _boxed(QHBoxLayout(), widgets, 0, spacing)
+
+
+def column(*widgets: QWidget | None, margin: int = 0, spacing: int = 4) -> QWidget:
+    return _boxed(QVBoxLayout(), widgets, margin, spacing)
+
+
+def _boxed(layout: QBoxLayout, widgets: Sequence[QWidget | None], margin: int, spacing: int) -> QWidget:
     holder = QWidget()
-    layout = QHBoxLayout(holder)
-    layout.setContentsMargins(0, 0, 0, 0)
+    holder.setLayout(layout)
+    layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for widget in widgets:
         if widget:
@@ -74,16 +101,6 @@ def ask(parent: QWidget, question: str, buttons: QMessageBox.StandardButton) -> 
 def confirm(parent: QWidget, question: str) -> bool:
     button = QMessageBox.StandardButton
     return ask(parent, question, button.Yes | button.Cancel) == button.Yes
-
-
-def column(*widgets: QWidget, margin: int = 0, spacing: int = 4) -> QWidget:
-    holder = QWidget()
-    layout = QVBoxLayout(holder)
-    layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(spacing)
-    for widget in widgets:
-        layout.addWidget(widget)
-    return holder
 
 
 class Card(QFrame):

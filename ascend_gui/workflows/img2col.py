@@ -1,17 +1,18 @@
 """What the img2col preview shows of a Load3D or Conv2D config. Nothing here builds the whole matrix."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from ascend_gui.config.document import Document
-from ascend_gui.config.entries import config_entry, new_document, tensor_entry
+from ascend_gui.config.entries import bin_name, config_entry, new_document, tensor_entry
 from ascend_gui.config.findings import Problem
 from ascend_gui.emulator.chips import CHIPS, Chip
 from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED, Img2col, Indices, Taps
 from ascend_gui.emulator.cube.padding import pad_number
-from ascend_gui.errors import UserError
+from ascend_gui.errors import EXPECTED, UserError
 from ascend_gui.i18n import _
 from ascend_gui.operators import conv2d, find_operator, load3d
 from ascend_gui.operators.cube_attrs import Padding, padding_of
@@ -19,10 +20,11 @@ from ascend_gui.operators.cube_staging import layout_for, logical_layout
 from ascend_gui.operators.declaration import Case, Operator
 from ascend_gui.tensors.dtypes import Array, DType
 from ascend_gui.workflows.check import Checked
-from ascend_gui.workflows.img2col_sources import Source, open_source
+from ascend_gui.workflows.img2col_sources import Source, counting_source, open_source
 
 DATA = 0  # a cell's kind, beside PAD and UNDEFINED
 _MOST_TAPS, _MOST_COLUMNS, _MOST_PRODUCTS = 1 << 12, 1 << 20, 1 << 22  # all is drawn on the window's thread
+_MOST_COUNTED = 1 << 20
 _WINDOWS = {"Load3D": load3d.window_of, "Conv2D": conv2d.window_of}
 
 
@@ -75,8 +77,7 @@ class Scene:
         if window.geometry.taps > _MOST_TAPS or window.geometry.columns > _MOST_COLUMNS:
             message = _("This filter is too large to preview: the limits are {taps:,} taps and {columns:,} columns.")
             raise UserError(message.format(taps=_MOST_TAPS, columns=_MOST_COLUMNS))
-        periods = None, window.geometry.taps, None
-        sources = [open_source(checked.workspace, *each) for each in zip(case.inputs, periods, strict=False)]
+        sources = [open_source(checked.workspace, *each) for each in zip(case.inputs, _periods(window), strict=False)]
         return cls(case, checked.chip or chip or CHIPS[0], window, padding_of(case), sources)
 
     @property
@@ -150,7 +151,7 @@ def padded_outputs(operator: Operator, case: Case) -> Array | None:
 
 
 def teaching_config(op_type: str) -> Document:
-    """A 3 × 3 filter on a small image with a border of −1. It needs no files."""
+    """A 3 × 3 filter on a small image with a border of −1. `CountingData` makes its inputs."""
     operator = find_operator(op_type)
     assert operator
     shapes = {"fmap": (1, 16, 4, 4), "matrix": (16, 144)}
@@ -159,11 +160,40 @@ def teaching_config(op_type: str) -> Document:
     dtypes = {attr.name: attr.dtype for attr in operator.attrs}
     inputs, outputs = (
         [
-            tensor_entry(slot.name, slot.dtype, shapes.get(slot.name, slot.shape), slot.format) | {"data_file": None}
+            tensor_entry(slot.name, slot.dtype, shapes.get(slot.name, slot.shape), slot.format)
             for slot in slots
             if not slot.optional
         ]
         for slots in (operator.inputs, operator.outputs)
     )
+    outputs = [entry | {"data_file": ""} for entry in outputs]
     attrs = [{"name": name, "dtype": dtypes[name], "value": value} for name, value in values.items()]
     return new_document(config_entry(operator.name, inputs, outputs, attrs), Path(f"{operator.name.lower()}.json"))
+
+
+class CountingData:
+    """Keeps the input files of a teaching config counting 1, 2, 3, whatever shape and dtype they are given."""
+
+    def __init__(self) -> None:
+        self._written: object = None
+
+    def renew(self, checked: Checked) -> bool:
+        """Whether it changed a file."""
+        specs = [spec for spec in checked.config.inputs if spec.is_stored and spec.data_file == bin_name(spec.name)]
+        if specs == self._written or not applies(checked) or sum(spec.size for spec in specs) > _MOST_COUNTED:
+            return False
+        with suppress(*EXPECTED):  # the preview says what is wrong
+            if scene := Scene.of(checked):
+                names = {spec.path: spec.data_file for spec in specs}
+                for operand, period in zip(scene.case.inputs, _periods(scene.window), strict=False):
+                    if name := names.get(operand.path):
+                        source, dtype = counting_source(operand, period), operand.dtype
+                        values = logical_layout(operand).to_storage(source.at(*np.indices(source.shape)))
+                        (checked.workspace.folder / name).write_bytes(dtype.pack(dtype.encode(values)).tobytes())
+                self._written = specs
+        return self._written is specs
+
+
+def _periods(window: Taps) -> tuple[int | None, ...]:
+    """Of counting data: each plane of the weights starts again."""
+    return None, window.geometry.taps, None

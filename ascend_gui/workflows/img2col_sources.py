@@ -43,9 +43,13 @@ def open_source(workspace: Workspace, operand: Operand, period: int | None = Non
         return Source(layout.shape, partial(_read, workspace.open(spec), layout))
     except EXPECTED as error:
         remark = _("{name} shows counting data. {reason}").format(name=operand.name, reason=explain(error))
-        period = min(period or math.prod(layout.shape), _last_exact_count(operand.dtype))
-        counting = partial(_count, Layout.plain(layout.shape), period)
-        return Source(layout.shape, counting, True, remark if spec.data_file else "")
+        return counting_source(operand, period)._replace(remark=remark if spec.data_file else "")
+
+
+def counting_source(operand: Operand, period: int | None) -> Source:
+    shape = logical_layout(operand).shape
+    period = min(period or math.prod(shape), _last_exact_count(operand.dtype))
+    return Source(shape, partial(_count, Layout.plain(shape), period), True)
 
 
 def _last_exact_count(dtype: DType) -> int:

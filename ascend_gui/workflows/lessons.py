@@ -12,6 +12,7 @@ from ascend_gui.bundled import resource
 from ascend_gui.config.document import Document, Edit
 from ascend_gui.config.edits import difference, set_values
 from ascend_gui.config.model import read_config
+from ascend_gui.files import stamp_if_any
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.workflows.results import Result
 from ascend_gui.workflows.samples import sample_data, sample_file
@@ -68,8 +69,13 @@ class Lesson:
         return difference(document.text, self._config.apply(set_values(self._config, values)).text)
 
     def solved_kernel(self) -> str:
-        wrong, right = self.solution.kernel
+        wrong, right = self.solution.kernel or ("", "")
         return self.kernel.read_text(encoding="utf-8").replace(wrong, right)
+
+    def is_own_kernel(self, file: Path) -> bool:
+        """Whether a copy is as it came, or as the solution leaves it."""
+        own = self.kernel.read_bytes(), self.solved_kernel().encode()
+        return stamp_if_any(file) is not None and file.read_bytes() in own
 
     @cached_property
     def _config(self) -> Document:
@@ -91,5 +97,5 @@ def lessons() -> dict[str, Lesson]:
     }
 
 
-def lesson_about(pattern: str) -> Lesson | None:
-    return next((lesson for lesson in lessons().values() if pattern in lesson.patterns), None)
+def lessons_about(pattern: str) -> list[Lesson]:
+    return [lesson for lesson in lessons().values() if pattern in lesson.patterns]

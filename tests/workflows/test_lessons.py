@@ -3,7 +3,7 @@ import pytest
 from ascend_gui.config.document import Document
 from ascend_gui.jobs import finish
 from ascend_gui.workflows.check import check
-from ascend_gui.workflows.lessons import KERNEL_FILE, lesson_about, lessons
+from ascend_gui.workflows.lessons import KERNEL_FILE, lessons, lessons_about
 from ascend_gui.workflows.run import emulate
 from ascend_gui.workflows.samples import copy_samples
 
@@ -36,7 +36,7 @@ def test_a_lesson_starts_sound_and_unsolved_and_its_solution_solves_it(name, tmp
 def test_the_diagnosis_names_the_fault_that_a_lesson_teaches(name, pattern, cli, tmp_path):
     (result,) = cli("run", *copy_samples([name], tmp_path), "--json").json["results"]
     assert result["outputs"][0]["comparison"]["causes"][0]["pattern"] == pattern
-    assert lesson_about(pattern)
+    assert lessons_about(pattern)
 
 
 def test_every_copied_sample_runs(cli):

@@ -1,7 +1,8 @@
 """The right column: the verdict and its tolerances, likely causes, notes, metrics and the selected element."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QToolButton, QVBoxLayout, QWidget
@@ -14,7 +15,8 @@ from ascend_gui.i18n import _
 from ascend_gui.window.data.element_card import ElementCard
 from ascend_gui.window.session import Session
 from ascend_gui.window.theme import monospace
-from ascend_gui.window.widgets import Card, label, row, set_tone
+from ascend_gui.window.widgets import Card, heading, label, link, row, set_tone
+from ascend_gui.workflows.lessons import lessons_about
 
 
 def button(text: str, tip: str = "", *, checkable: bool = False) -> QToolButton:
@@ -26,7 +28,7 @@ def button(text: str, tip: str = "", *, checkable: bool = False) -> QToolButton:
 
 
 class CauseCard(Card):
-    def __init__(self, cause: Finding, headline: str) -> None:
+    def __init__(self, cause: Finding, headline: str, open_lesson: Callable[[str], object]) -> None:
         self.cause = cause
         self.highlight = button(_("Highlight"), _("Mark the failing elements that this explains."), checkable=True)
         self.apply = button(_("Try the theory"), cause.theory.title if cause.theory else "")
@@ -34,22 +36,24 @@ class CauseCard(Card):
         fix = label(_("Try: {fix}").format(fix=cause.fix), "muted", wrap=True)
         super().__init__(label(headline, bold=True, wrap=True), label(cause.summary, wrap=True), fix, self.links)
         self.apply.setVisible(cause.theory is not None)
+        for lesson in lessons_about(cause.pattern):
+            title = _("Lesson {number}: {title}").format(number=lesson.number, title=_(lesson.title))
+            self.column.addWidget(link(title, partial(open_lesson, lesson.name), _(lesson.summary)))
 
 
 class Sidebar(QScrollArea):
     rule_edited = Signal(object)
     highlighted = Signal(object)  # a Finding or None
     theory_chosen = Signal(object)  # a Theory or None
+    lesson_wanted = Signal(str)
 
     def __init__(self, session: Session) -> None:
         super().__init__(widgetResizable=True)
         self.session, self.rule = session, Rule()
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 44)
-        self.headline, self.detail, self.basis = label(bold=True), label(wrap=True), label(tone="muted", wrap=True)
-        font = self.headline.font()
-        font.setPointSizeF(font.pointSizeF() * 1.6)
-        self.headline.setFont(font)
+        self.setAccessibleName(_("Verdict"))
+        self.restyle()
+        self.headline, self.detail, self.basis = heading(), label(wrap=True), label(tone="muted", wrap=True)
         self.back = button(_("Back to the real data"))
         self.back.clicked.connect(self._drop_theory)
         self.numbers = {name: QLineEdit() for name in ("rtol", "atol", "allow")}
@@ -73,6 +77,9 @@ class Sidebar(QScrollArea):
         self.setWidget(holder)
         self.show_message(_("No verdict"), "", [])
 
+    def restyle(self) -> None:
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 38)
+
     def show_verdict(self, comparison: Comparison, sides: str, notes: Sequence[str], *, is_theory: bool) -> None:
         tone, sign = ("good", "✓") if comparison.passed else ("bad", "✗")
         self.show_message(
@@ -91,7 +98,7 @@ class Sidebar(QScrollArea):
             widget.show()
         self.back.setVisible(is_theory)
         for cause in comparison.causes:
-            self.causes.append(card := CauseCard(cause, comparison.cause_headline(cause)))
+            self.causes.append(card := CauseCard(cause, comparison.cause_headline(cause), self.lesson_wanted.emit))
             card.highlight.clicked.connect(self._highlight)
             card.apply.clicked.connect(self._apply)
             self.column.insertWidget(1 if len(self.causes) == 1 else self.column.count() - 1, card)

@@ -30,6 +30,8 @@ class Chooser(QDialog):
         self.setWindowTitle(title)
         self.filter = QLineEdit(placeholderText=_("Filter"))
         self.list = QTreeWidget(columnCount=2)
+        self.filter.setAccessibleName(_("Filter"))
+        self.list.setAccessibleName(title)
         self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
         self.list.setUniformRowHeights(True)

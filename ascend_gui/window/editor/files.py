@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
@@ -37,6 +37,8 @@ _MAX_RECENT = 10
 
 
 class Files(QObject):
+    sample_opened = Signal(str)
+
     def __init__(
         self,
         window: QWidget,
@@ -83,7 +85,9 @@ class Files(QObject):
 
     def open_sample(self, name: str) -> None:
         if self.may_discard():
-            self.session.open(Document.load(*copy_samples([name], self._scratch_folder())), untitled=True)
+            with self._reporting():
+                self.session.open(Document.load(*copy_samples([name], self._scratch_folder())), untitled=True)
+                self.sample_opened.emit(name)
 
     def choose(self) -> None:
         kinds = _("Configs, op-info and tensors (*.json *.ini *.bin *.npy *.txt *.log);;All files (*)")

@@ -51,6 +51,11 @@ class JsonPane(QPlainTextEdit):
         session.changed.connect(self._refresh)
         session.selected.connect(self._follow)
 
+    def restyle(self) -> None:
+        self.highlighter.rehighlight()
+        self._place_numbers()
+        self._mark_problems()
+
     def go_to(self, offset: int) -> None:
         """To a place in the document's text."""
         self._is_following = True

@@ -32,6 +32,7 @@ class EditorPane(QSplitter):
         self.entries = EntryActions(session, self.tree)
         self.menu = QMenu(self)
         self.filter = QLineEdit(placeholderText=_("Filter"), clearButtonEnabled=True)
+        self.filter.setAccessibleName(_("Filter the config"))
         self.filter.setAcceptDrops(False)
         self.add_button = QToolButton()
         self.add_button.setText("+ " + _("Add"))

@@ -28,6 +28,9 @@ class ProblemList(QTextBrowser):
         self.anchorClicked.connect(self._follow_link)
         session.changed.connect(self._refresh)
 
+    def restyle(self) -> None:
+        self._refresh()
+
     def _refresh(self) -> None:
         problems = self.session.checked.problems if self.session.checked else []
         self.listed = sorted(problems, key=lambda problem: problem.severity != "error")[:_MAX_LISTED]

@@ -16,6 +16,7 @@ from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import tooltip
 
 _Select = QItemSelectionModel.SelectionFlag
+_WIDEST_COLUMN = 19  # digits
 _FOCUS_STYLE = """
 QTreeView { outline: 0; }
 QTreeView::item:selected:focus { border-bottom: 1px solid palette(link); padding-bottom: 2px; }
@@ -45,7 +46,7 @@ class ConfigTree(QTreeView):
         self.header().setSectionResizeMode(DATA, QHeaderView.ResizeMode.Stretch)
         self.header().setStretchLastSection(False)  # which would never make it narrower than 100
         self.header().setResizeContentsPrecision(40)
-        self.header().setMaximumSectionSize(130)
+        self.restyle()
         self.header().setMinimumSectionSize(50)
         self.selectionModel().currentRowChanged.connect(self._announce)
         self.selectionModel().currentChanged.connect(self._report_move)
@@ -54,6 +55,16 @@ class ConfigTree(QTreeView):
         session.changed.connect(self._refresh)
         session.judged.connect(self._refresh)
         session.selected.connect(self._follow)
+
+    def restyle(self) -> None:
+        self.header().setMaximumSectionSize(self.fontMetrics().horizontalAdvance("0") * _WIDEST_COLUMN)
+        self._refill(self.items.invisibleRootItem(), self.rows)
+
+    def _refill(self, parent: QStandardItem, rows: list[Row]) -> None:
+        for number, row in enumerate(rows):
+            for column, cell in enumerate(row.cells):
+                self._filled(parent.child(number, column), cell, column)
+            self._refill(parent.child(number), row.children)
 
     def row_at(self, index: Index) -> Row:
         parent = index.parent()

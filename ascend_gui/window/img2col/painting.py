@@ -10,7 +10,7 @@ from ascend_gui.diff.colours import MARKS, NEGATIVE
 from ascend_gui.diff.raster import INFINITE, NAN, UNWRITTEN
 from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.window.theme import colours
+from ascend_gui.window.theme import DARK, colours
 from ascend_gui.workflows.img2col import DATA
 from ascend_gui.workflows.img2col_sheets import Cells, Mark, Sheet, short_number
 
@@ -94,8 +94,10 @@ def _fill(painter: QPainter, frame: Frame, cells: Cells, scale: float) -> None:
 
 
 def _hatch(painter: QPainter, frame: Frame, kinds: Array) -> None:
+    stripes = QColor(PADDING)
+    stripes.setAlpha(70 if colours() is DARK else 255)  # or they would drown the light numbers
     for kind, brush in (
-        (PAD, QBrush(QColor(PADDING), Qt.BrushStyle.BDiagPattern)),
+        (PAD, QBrush(stripes, Qt.BrushStyle.BDiagPattern)),
         (UNDEFINED, QBrush(QColor(MARKS[UNWRITTEN][0]), Qt.BrushStyle.Dense7Pattern)),
     ):
         edges = np.argwhere(np.diff(kinds == kind, prepend=False, append=False))

@@ -22,7 +22,7 @@ from ascend_gui.window.theme import monospace
 from ascend_gui.window.widgets import captioned, label, row, tooltip
 from ascend_gui.workflows import img2col_controls, img2col_words
 from ascend_gui.workflows.check import Checked
-from ascend_gui.workflows.img2col import Scene, applies, bound, teaching_config
+from ascend_gui.workflows.img2col import CountingData, Scene, applies, bound, teaching_config
 from ascend_gui.workflows.img2col_sheets import Buffer, Choice, FeatureMap, Focus, Matrix, Output, Products, Sheet
 
 _FORMULAS = 5
@@ -46,6 +46,7 @@ class Img2colPane(QWidget):
         self.controls, self.stage = Controls(), Stage()
         self.error, self.warning = label(tone="bad", wrap=True), label(tone="warning", wrap=True)
         self._goldens = img2col_controls.GoldenWatch()
+        self._example: CountingData | None = None  # while the open config is our own example
         self._editing = ""  # the control whose edit is under way
         self._products_row = 0
         self.setMinimumSize(480, 360)
@@ -73,8 +74,14 @@ class Img2colPane(QWidget):
         checked = self.session.checked
         if not (checked and checked.operator and checked.operator.name == op_type):
             self.start_new(teaching_config(op_type))
+            if self.session.checked is not checked:
+                self._example = CountingData()
+                self._refresh()
         if self.applies():
             self.wanted.emit()
+
+    def restyle(self) -> None:
+        self._refresh()
 
     def copy_code(self) -> None:
         if self.scene:
@@ -136,6 +143,7 @@ class Img2colPane(QWidget):
 
     def _start_afresh(self) -> None:
         self._goldens, self.scene = img2col_controls.GoldenWatch(), None
+        self._example = None
         self.play_button.setChecked(False)
         self.stage.focus = Focus(0)
         for view in self.stage.views:
@@ -152,6 +160,9 @@ class Img2colPane(QWidget):
 
     def _refresh(self) -> None:
         checked = self.session.checked
+        if checked and self._example and self.session.untitled and self._example.renew(checked):
+            self.session.recheck()  # which comes back here
+            return
         errors, warnings, scene = _config_errors(checked) if checked else [], [], None
         case = bound(checked) if checked and self.applies() else None
         if checked and case:

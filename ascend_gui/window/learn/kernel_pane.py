@@ -1,0 +1,67 @@
+"""The Kernel tab: a lesson's own copy of its kernel, saved as it is typed."""
+
+import keyword
+import re
+from pathlib import Path
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtGui import QColor, QSyntaxHighlighter
+from PySide6.QtWidgets import QPlainTextEdit
+
+from ascend_gui.errors import EXPECTED, explain
+from ascend_gui.files import replacing
+from ascend_gui.i18n import _
+from ascend_gui.window.editor.highlighting import units
+from ascend_gui.window.theme import colours, monospace
+
+# Each group is named after its colour.
+_TOKEN = re.compile(
+    rf'(?P<muted>#.*)|(?P<good>".*")|(?P<warning>\b[0-9][.\w]*)|(?P<accent>\b(?:{"|".join(keyword.kwlist)})\b)'
+)
+
+
+class _Highlighter(QSyntaxHighlighter):
+    def highlightBlock(self, text: str) -> None:
+        for token in _TOKEN.finditer(text):
+            colour = QColor(getattr(colours(), str(token.lastgroup)))
+            self.setFormat(units(text[: token.start()]), units(token[0]), colour)
+
+
+class KernelPane(QPlainTextEdit):
+    edited = Signal()
+    failed = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.file: Path | None = None
+        self._saved = ""
+        self.setFont(monospace())
+        self.setAccessibleName(_("Kernel"))
+        self.setAcceptDrops(False)
+        self.document().setDocumentMargin(12)
+        self.highlighter = _Highlighter(self.document())
+        self.textChanged.connect(self._save)
+
+    def restyle(self) -> None:
+        self.highlighter.rehighlight()
+
+    def load(self, file: Path | None) -> None:
+        self.file, self._saved = file, file.read_text(encoding="utf-8") if file else ""
+        with QSignalBlocker(self):
+            self.setPlainText(self._saved)
+
+    def replace_all(self, text: str) -> None:
+        """As a step that can be undone."""
+        self.selectAll()
+        self.insertPlainText(text)
+
+    def _save(self) -> None:
+        if self.file and (text := self.toPlainText()) != self._saved:
+            try:
+                with replacing(self.file, durable=False) as stream:
+                    stream.write(text.encode())
+            except EXPECTED as error:
+                self.failed.emit(explain(error))
+            else:
+                self._saved = text
+                self.edited.emit()

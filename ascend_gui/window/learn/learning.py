@@ -1,0 +1,145 @@
+"""Taking a lesson: its copy, its card, and the check that notices when it is solved."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from ascend_gui.i18n import _
+from ascend_gui.window.commands import Command, Submenu
+from ascend_gui.window.editor.files import Files
+from ascend_gui.window.learn.card import LessonCard
+from ascend_gui.window.learn.kernel_pane import KernelPane
+from ascend_gui.window.learn.start_page import StartPage
+from ascend_gui.window.running import Running
+from ascend_gui.window.session import Session
+from ascend_gui.workflows.lessons import KERNEL_FILE, Lesson, lessons
+
+
+class Learning(QObject):
+    switched = Signal()  # `lesson` or `kernel.file` is new
+    wanted = Signal(str)  # a tab, by name
+
+    def __init__(self, session: Session, files: Files, running: Running) -> None:
+        super().__init__(session)
+        self.session, self.files, self.running = session, files, running
+        self.lesson: Lesson | None = None
+        self.is_solved = False
+        self._hinted = False
+        self._vouched: Path | None = None  # the kernel that may run unasked
+        self.kernel = KernelPane()
+        starts = [row for row in files.commands() if isinstance(row, Command) and row.id in ("file.open", "file.new")]
+        self.start_page = StartPage(files.settings, starts, files.open, self.open)
+        self._commands = self._lesson_commands()
+        back, onward, hint, solve, _again = self._commands
+        self.card = LessonCard(
+            [replace(back, title="‹ " + _("Back")), replace(onward, title=_("Next") + " ›")],
+            [replace(hint, title=_("Hint")), replace(solve, title=_("Solve")), self._start_command(_("All lessons"))],
+        )
+        self.kernel.failed.connect(session.failed)
+        self.kernel.edited.connect(session.history.resetClean)
+        files.sample_opened.connect(self._begin)
+        session.opened.connect(self._end)
+        session.saved.connect(self._release_kernel)
+        session.changed.connect(self._vouch)  # which Run signals just before it asks
+        session.ran.connect(self._check)
+
+    def commands(self) -> list[Command | Submenu]:
+        return [
+            self._start_command(_("Start page")),
+            Submenu("learn.lessons", _("Lessons"), self._lessons),
+            *self._commands,
+        ]
+
+    def open(self, name: str) -> None:
+        if self.is_solved and self.session.untitled:  # its edits have done their job
+            self.session.history.setClean()
+        self.files.open_sample(name)
+
+    def solve(self) -> None:
+        assert self.lesson
+        self.session.edit(self.lesson.solving_edit(self.session.document), _("Show the solution"))
+        self.running.bar.cores_box.setValue(self.lesson.solution.cores)
+        if self.lesson.solution.kernel:
+            self.kernel.replace_all(self.lesson.solved_kernel())
+            self.wanted.emit("kernel")
+        if self.kernel.file:
+            self.running.run()
+
+    def _start_command(self, title: str) -> Command:
+        return Command("learn.start", title, partial(self.wanted.emit, "start"), ("F1",))
+
+    def _lesson_commands(self) -> list[Command]:
+        def step(name: str, title: str, by: int, key: str) -> Command:
+            return Command(name, title, partial(self._step, by), (key,), lambda: bool(self._neighbour(by)), by < 0)
+
+        def is_unsolved() -> bool:
+            return bool(self.lesson) and self.session.untitled and not self.is_solved
+
+        return [
+            step("learn.back", _("Previous lesson"), -1, "Ctrl+["),
+            step("learn.next", _("Next lesson"), 1, "Ctrl+]"),
+            Command("learn.hint", _("Show a hint"), self._hint, ("Shift+F1",), is_unsolved),
+            Command("learn.solve", _("Show the solution"), self.solve, (), is_unsolved),
+            Command("learn.again", _("Start the lesson again"), partial(self._step, 0), (), lambda: bool(self.lesson)),
+        ]
+
+    def _lessons(self) -> list[Command]:
+        return [
+            Command("learn.lesson", f"{lesson.number}. {_(lesson.title)}", partial(self.open, name))
+            for name, lesson in lessons().items()
+        ]
+
+    def _neighbour(self, by: int) -> str | None:
+        wanted = self.lesson and self.lesson.number + by
+        return next((name for name, lesson in lessons().items() if lesson.number == wanted), None)
+
+    def _step(self, by: int) -> None:
+        if name := self._neighbour(by):
+            self.open(name)
+
+    def _begin(self, name: str) -> None:
+        self.lesson = lesson = lessons()[name]
+        self.card.show_lesson(lesson)
+        if lesson.kernel.is_file():
+            self._vouched = self.session.document.path.with_name(KERNEL_FILE)
+            self.kernel.load(self._vouched)
+            self.running.trusted.add(self._vouched)
+            self.running.run()
+        self.switched.emit()
+        self.wanted.emit(lesson.tab)
+
+    def _end(self) -> None:
+        self.lesson, self.is_solved, self._hinted = None, False, False
+        self._release_kernel()
+
+    def _release_kernel(self) -> None:
+        """Once saved, the kernel is the user's file, which is not written unasked."""
+        self.kernel.load(None)
+        self._vouch()
+        self.switched.emit()
+
+    def _vouch(self) -> None:
+        """Only the bundled text, as it came or as the solution leaves it, runs without a question."""
+        file, lesson = self._vouched, self.lesson
+        if file and not (lesson and self.kernel.file and lesson.is_own_kernel(file)):
+            self.running.trusted.discard(file)
+            self._vouched = None
+
+    def _hint(self) -> None:
+        self._hinted = True
+        self._check()
+
+    def _check(self) -> None:
+        if not (lesson := self.lesson):
+            return
+        self.is_solved = lesson.is_solved(self.session.result)
+        if self.is_solved:
+            self.card.answer("✓ " + _(lesson.done), "good")
+            settings = self.files.settings
+            settings.update(solved=sorted({*settings.get_list("solved", str), lesson.name}))
+        elif self._hinted:
+            self.card.answer(_(lesson.hint), "warning")
+        else:
+            self.card.answer(self.session.run_failure, "bad")
