@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from ascend_gui.config.findings import setting_fix
 from ascend_gui.config.model import Config
 from ascend_gui.config.problems import Problem
 from ascend_gui.config.syntax import JsonPath
@@ -155,4 +156,5 @@ class Operator:
                     right=format_shape(shape),
                     shape=format_shape(output.shape),
                 )
-                yield Problem(message, (*output.path, "shape"))
+                path = (*output.path, "shape")
+                yield Problem(message, path, fixes=(setting_fix(path, list(shape)),))
