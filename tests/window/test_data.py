@@ -217,3 +217,19 @@ def test_a_cause_can_be_highlighted_and_its_theory_tried(window, tmp_path):
     assert "Pass" in verdict(window)
     click(window, sidebar.back)
     assert "Mismatch" in verdict(window)
+
+
+def test_a_click_on_a_failing_pixel_selects_its_element(window, tmp_path):
+    open_pair(window, tmp_path, *with_faults((2000, 3000), (5, 5), (1234, 2345)))
+    click(window, window.data.heatmap.viewport(), point_of(window.data.heatmap, 1234, 2345))
+    assert window.data.sidebar.element.title.text() == "Element [1234, 2345]"
+
+
+def test_a_lone_tensor_can_be_given_its_golden_later(window, tmp_path, monkeypatch):
+    open_pair(window, tmp_path, *with_faults((8, 8), (3, 3)))
+    open_files(window, tmp_path / "actual.npy")
+    assert "No verdict" in verdict(window)
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda parent, title: (str(tmp_path / "golden.npy"), ""))
+    window.data.sources.golden.setFocus()
+    press(window, "Down")
+    assert "1 of 64" in verdict(window)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QTabWidget, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QTabWidget, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
 from ascend_gui.diff.colours import MARKS
 from ascend_gui.diff.comparison import Comparison
@@ -55,6 +56,16 @@ class RunList(QTreeWidget):
         self.clear()
         self.runs = runs
         self.addTopLevelItems([QTreeWidgetItem(run_row(comparison, run)) for run in runs if comparison])
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.runs:
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(colours().muted))
+                painter.setFont(QApplication.font())
+                painter.drawText(
+                    self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, _("Failing elements are listed here.")
+                )
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:
         if item and self.hasFocus():

@@ -2,24 +2,30 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtWidgets import QToolTip
 
 from ascend_gui.diff.colours import Scale, paint
-from ascend_gui.diff.layers import Cells, Layer, read_cells
+from ascend_gui.diff.layers import FAILS, Cells, Layer, read_cells
 from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.raster import Pyramid, Raster, pixel_cells, rasterize
+from ascend_gui.errors import EXPECTED
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
-from ascend_gui.window.data.overlay import Overlay
+from ascend_gui.tensors.shapes import format_shape
+from ascend_gui.window.data.overlay import Overlay, cell_text
 from ascend_gui.window.runner import Runner
 from ascend_gui.window.theme import colours
 
 _LEAST_PIXELS = 2  # for a cell of the image, so that one failing element can be seen
 _NUMBER_PIXELS = 34, 15
+_AIM_PIXELS = 4
 _READING_PIXELS = 64, 26
 _ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
 
@@ -137,7 +143,7 @@ class Heatmap(pg.PlotWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         if (event.position() - self._pressed_at).manhattanLength() < 4 and (cell := self._cell(event.position())):
-            self.picked.emit(cell)
+            self._pick_near(*cell)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = QPointF(-9, -9)  # its release must not pick what the zoom puts under the pointer
@@ -156,6 +162,24 @@ class Heatmap(pg.PlotWidget):
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
             self.flipped.emit(False)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self.shown and (cell := self._cell(QPointF(event.pos()))):
+            with suppress(*EXPECTED):
+                QToolTip.showText(event.globalPos(), _described(self.shown[0], self.plane, *cell), self)
+            return True
+        return bool(super().viewportEvent(event))
+
+    def _pick_near(self, row: int, column: int) -> None:
+        """Where cells are too small to aim at, a click beside a failing one means that one."""
+        assert self.shown
+        width, height = self._cell_pixels()
+        rows, columns = (
+            range(size)[max(at - int(_AIM_PIXELS / pixels), 0) : at + int(_AIM_PIXELS / pixels) + 1]
+            for at, size, pixels in ((row, self.plane.height, height), (column, self.plane.width, width))
+        )
+        job = _nearest_failure(self.shown[0], self.plane, rows, columns, (row, column))
+        self.runner.start("pick", job, self.picked.emit, str)
 
     def _point(self, position: QPointF) -> QPointF:
         return QPointF(self.camera.mapSceneToView(self.mapToScene(position.toPoint())))
@@ -193,3 +217,20 @@ class Heatmap(pg.PlotWidget):
 def _refined(layer: Layer, plane: Plane, rows: range, columns: range, exact: bool) -> Job[tuple[Raster, Cells | None]]:
     raster = yield from rasterize(layer, plane, rows, columns)
     return raster, read_cells(layer, plane, rows, columns) if exact else None
+
+
+def _described(layer: Layer, plane: Plane, row: int, column: int) -> str:
+    values, marks = read_cells(layer, plane, range(row, row + 1), range(column, column + 1))
+    position = format_shape(layer.tensor.arrangement.position(plane.offset(row, column)))
+    return f"{position}  {cell_text(layer, values[0, 0], int(marks[0, 0]))}" if marks[0, 0] else ""
+
+
+def _nearest_failure(
+    layer: Layer, plane: Plane, rows: range, columns: range, cell: tuple[int, int]
+) -> Job[tuple[int, int]]:
+    yield 0
+    failing = np.argwhere(read_cells(layer, plane, rows, columns).marks & FAILS) + np.array([rows.start, columns.start])
+    if not failing.size:
+        return cell
+    row, column = failing[(np.abs(failing - cell) / (len(rows), len(columns))).sum(axis=1).argmin()].tolist()
+    return row, column

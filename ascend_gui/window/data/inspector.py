@@ -115,6 +115,9 @@ class Inspector(QObject):
         self._chosen.pop((), None)
         self.refresh()
 
+    def add_loose(self, source: Callable[[], Source]) -> None:
+        self._loose = [*self._loose, source]
+
     def choose(self, actual: str, golden: str) -> None:
         self._chosen[self._path] = actual, golden
         self.refresh()
@@ -166,7 +169,10 @@ class Inspector(QObject):
     def _request(self, spec: TensorSpec | None, sources: list[Source]) -> Request:
         checked, by_key = self.session.checked, {source.key: source for source in sources}
         keys = [key for key in by_key if key != GOLDEN]
-        usual = (keys[0] if keys else "", GOLDEN) if spec else (*keys, "", "")
+        if spec and spec.direction == "output":
+            usual: tuple[str, ...] = keys[0] if keys else "", GOLDEN
+        else:
+            usual = *sorted(by_key, key=lambda key: key != GOLDEN), "", ""
         actual, golden = self._chosen.get(spec.path if spec else (), usual[:2])
         rule = self.rule or Rule(usual_rule(checked) if checked and spec else "default")
         return Request(by_key.get(actual) or by_key.get(usual[0]), by_key.get(golden), rule)

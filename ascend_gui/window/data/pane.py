@@ -156,6 +156,7 @@ class DataPane(QSplitter):
         self.errors = Errors(comparison, self.measure.currentData()) if comparison else None
         self.navigator.start(self._tensor.arrangement if self._tensor else None, comparison)
         for mode, each in enumerate(self.modes.buttons()):
+            each.setVisible(len(self.sides) > 1)
             each.setEnabled(mode in self.sides or comparison is not None)
         self._draw()
         self._describe_element()
@@ -229,6 +230,8 @@ class DataPane(QSplitter):
                 with suppress(*EXPECTED):
                     inputs[other.name] = checked.workspace.open(other)
         same_size = {name: each for name, each in inputs.items() if tensor and each.shape == tensor.shape}
+        if len(sides) == 1:
+            sides = dict.fromkeys([_("Value")], *sides.values())
         self.sidebar.element.describe(self.navigator.index, sides, same_size)
         self.element_selected.emit()
 

@@ -1,5 +1,6 @@
 """The two lists that say what is compared with what."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QFileDialog, QHBoxLayout, QSizePolicy, QWidget
@@ -7,8 +8,9 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QHBoxLayout, QSizePolicy, 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
 from ascend_gui.window.data.inspector import Inspector
-from ascend_gui.window.data.reading_dialog import ask_dump
+from ascend_gui.window.data.reading_dialog import ask_dump, ask_readings
 from ascend_gui.window.widgets import label, tooltip
+from ascend_gui.workflows.sources import Source
 
 
 class SourceBar(QWidget):
@@ -37,8 +39,7 @@ class SourceBar(QWidget):
             for source in inspector.sources:
                 box.addItem(source.label, source.key)
             box.addItem(_("nothing"), "")
-            if inspector.spec:
-                box.addItem(_("Other file…"))
+            box.addItem(_("Other file…"))
             box.setCurrentIndex(box.findData(chosen.key if chosen else ""))
             box.setToolTip(tooltip(str(chosen.path or chosen.description) if chosen else ""))
 
@@ -51,11 +52,15 @@ class SourceBar(QWidget):
 
     def _other_file(self) -> str | None:
         name, _filter = QFileDialog.getOpenFileName(self, _("Open"))
+        inspector, path = self.inspector, Path(name)
         try:
-            if not name or (dump := ask_dump(self, Path(name))) == "":
+            if name and inspector.spec and (dump := ask_dump(self, path)) != "":
+                inspector.add_file(path, dump)
+            elif name and not inspector.spec and (readings := ask_readings(self, [path])):
+                inspector.add_loose(partial(Source.of_file, *readings[0]))
+            else:
                 return None
         except EXPECTED as error:
-            self.inspector.session.failed.emit(explain(error))
+            inspector.session.failed.emit(explain(error))
             return None
-        self.inspector.add_file(Path(name), dump)
-        return str(Path(name))
+        return str(path)
