@@ -10,7 +10,7 @@ from ascend_gui.diff.comparison import BLOCK, Comparison
 from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.sides import in_steps, keep
 from ascend_gui.tensors.dtypes import BOOL, Array
-from ascend_gui.tensors.gather import RUN, filler, read_runs, read_values
+from ascend_gui.tensors.gather import RUN, covering_runs, filler, read_runs, read_values
 from ascend_gui.tensors.tensor import Tensor
 
 PRESENT, FILLER, UNWRITTEN, INFINITE, NAN, FAILS, EXPLAINED = (1 << bit for bit in range(7))
@@ -92,12 +92,7 @@ def read_cells(layer: Layer, plane: Plane, rows: range, columns: range) -> Cells
         return Cells(*(array.ravel()[first % RUN :][: stop - first].reshape(shape) for array in whole))
     offsets = plane.offset(np.arange(rows.start, rows.stop)[:, None], np.arange(columns.start, columns.stop))
     beyond = offsets >= size if offsets[-1, -1] >= size else None
-    np.minimum(offsets, size - 1, out=offsets)
-    lowest = int(offsets.min()) // RUN
-    numbers = offsets // RUN - lowest
-    needed = np.zeros(int(numbers.max()) + 1, bool)
-    needed[numbers] = True
-    runs = np.flatnonzero(needed)
+    runs, places = covering_runs(offsets if beyond is None else np.minimum(offsets, size - 1))
     if runs.size > _MOST_RUNS:
         axis = int(len(columns) > len(rows))
         halves = [[rows, columns], [rows, columns]]
@@ -105,10 +100,7 @@ def read_cells(layer: Layer, plane: Plane, rows: range, columns: range) -> Cells
         halves[0][axis], halves[1][axis] = halves[0][axis][:middle], halves[1][axis][middle:]
         parts = [read_cells(layer, plane, *half) for half in halves]
         return Cells(*(np.concatenate(arrays, axis) for arrays in zip(*parts, strict=True)))
-    shifts = np.empty(needed.size, np.int64)
-    shifts[runs] = (np.arange(runs.size) - runs - lowest) * RUN
-    offsets += shifts[numbers]
-    cells = Cells(*(array.take(offsets) for array in layer.read(runs + lowest)))
+    cells = Cells(*(array.take(places) for array in layer.read(runs)))
     if beyond is not None:
         cells.marks[beyond] = 0
     return cells

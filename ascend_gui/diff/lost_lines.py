@@ -1,6 +1,7 @@
 """Rows and columns that are all zero where the golden is not. Beside large neighbours, `atol` would excuse them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -29,9 +30,6 @@ class Lines:
         axes = [axis for axis, size in enumerate(layout.shape) if size > 1][-2:]
         return [cls(layout, axis, np.unique(_starts(layout, axis, indices))) for axis in axes if len(axes) == 2]
 
-    def hold(self, indices: Array) -> Array:
-        return np.isin(_starts(self.layout, self.axis, indices), self.starts)
-
     def lost(self, actual: Tensor, golden: Tensor) -> Job["Lines"]:
         """Walks all lines together in growing steps, and drops each at its first value."""
         starts, evidence = self.starts, np.zeros(self.starts.size, int)
@@ -39,12 +37,26 @@ class Lines:
         while done < length and starts.size:
             along = np.arange(done, min(length, done + 1 + min(done, _BATCH // starts.size)))
             indices = starts[:, None] + _along(self.layout, self.axis, along)
-            empty = (actual.dtype.decode(gather(actual, indices)) == 0).all(axis=1)
-            expected = np.abs(golden.dtype.decode(gather(golden, indices[empty]))) >= actual.dtype.smallest
-            starts, evidence = starts[empty], evidence[empty] + expected.sum(axis=1)
+            empty = (_values(actual, indices) == 0).all(axis=1)
+            unproven = empty & (evidence < _EVIDENCE)
+            evidence[unproven] += (np.abs(_values(golden, indices[unproven])) > actual.dtype.smallest).sum(axis=1)
+            starts, evidence = starts[empty], evidence[empty]
             done += along.size
             yield done / length
         return replace(self, starts=starts[evidence >= _EVIDENCE])
+
+
+def _values(tensor: Tensor, indices: Array) -> Array:
+    """Read across the lines where that is the order of storage."""
+    across = min(indices.shape) > 1 and indices[1, 0] < indices[0, 1]
+    return tensor.dtype.decode(gather(tensor, indices.T).T if across else gather(tensor, indices))
+
+
+def on_lines(all_lines: Sequence[Lines], indices: Array) -> Array:
+    found = np.zeros(indices.shape, bool)
+    for lines in all_lines:
+        found |= np.isin(_starts(lines.layout, lines.axis, indices), lines.starts)
+    return found
 
 
 def _along(layout: Layout, axis: int, steps: Array) -> Array:

@@ -10,13 +10,13 @@ import numpy as np
 
 from ascend_gui.diff.criteria import Criterion, Default, Msopst, criterion_for
 from ascend_gui.diff.local_scale import LocalScale
-from ascend_gui.diff.lost_lines import Lines
+from ascend_gui.diff.lost_lines import Lines, on_lines
 from ascend_gui.diff.rules import Rule
 from ascend_gui.diff.sides import Sides, count, prepare
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.tensors.gather import RUN, filler, read_values, rearranged
+from ascend_gui.tensors.gather import RUN, filler, in_logical_order, read_values
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import Shape, format_shape
 from ascend_gui.tensors.tensor import Tensor
@@ -48,7 +48,7 @@ class Judged:
     off: int = 0
     only_off: int = 0  # and not failing
     fatal: int = 0
-    suspects: Array | None = None  # storage indices of zeros that pass, though the golden is not zero
+    suspects: Array | None = None  # storage indices of zeros that are only off
     excess: float = 0  # the least atol that would pass all of these
 
     @property
@@ -142,14 +142,14 @@ class Pair:
         fails = sides.error > limit
         if sides.error.dtype == SINGLE and _in_doubt(limit, sides):
             return False
-        if isinstance(criterion, Default) and (zeros := (sides.actual == 0) & ~fails).any():
-            among = np.flatnonzero(zeros & (sides.error >= self.actual.dtype.smallest))
-            within = among if places is None else places[among]
-            judged.suspects = np.asarray(runs)[within // RUN] * RUN + within % RUN
-            for lines in self.lost:
-                fails.ravel()[among[lines.hold(judged.suspects)]] = True
         if (off := criterion.off(sides)) is not None:
-            judged.off, judged.only_off = count(off), count(off > fails)
+            only_off = off > fails
+            judged.off, judged.only_off = count(off), count(only_off)
+            if isinstance(criterion, Default) and judged.only_off:
+                among = np.flatnonzero(only_off & (sides.actual == 0))
+                within = among if places is None else places[among]
+                judged.suspects = np.asarray(runs)[within // RUN] * RUN + within % RUN
+                fails.ravel()[among[on_lines(self.lost, judged.suspects)]] = True
             fails = fails | off if self.strict else fails
         if (fatal := criterion.fatal(sides)) is not None:
             judged.fatal = count(fatal & fails)
@@ -174,7 +174,7 @@ def _opposite_zeros(sides: Sides) -> Array:
 
 
 def aligned(actual: Tensor, golden: Tensor) -> tuple[Tensor, Tensor]:
-    """A flat tensor takes the other's shape, and the golden takes the actual's layout."""
+    """A flat tensor takes the other's shape, and tensors of different layouts meet in logical order."""
     first, second = actual.arrangement, golden.arrangement
     sizes = [[size for size in layout.shape if size != 1] for layout in (first, second)]
     if math.prod(first.shape) != math.prod(second.shape) or (min(map(len, sizes)) > 1 and sizes[0] != sizes[1]):
@@ -186,9 +186,7 @@ def aligned(actual: Tensor, golden: Tensor) -> tuple[Tensor, Tensor]:
                 second=f"{golden.dtype} {format_shape(second.shape)}",
             )
         )
-    if not actual.layout and not golden.layout:
-        shape = max(actual.shape, golden.shape, key=len)
-        return replace(actual, shape=shape), replace(golden, shape=shape)
-    if (first.storage, first.axes) == (second.storage, second.axes):
+    if actual.layout and (first.storage, first.axes) == (second.storage, second.axes):
         return actual, replace(golden, layout=actual.layout)
-    return actual, replace(rearranged(golden, first), layout=actual.layout)
+    shape = max(first.shape, second.shape, key=len)
+    return replace(in_logical_order(actual), shape=shape), replace(in_logical_order(golden), shape=shape)

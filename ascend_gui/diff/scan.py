@@ -9,9 +9,10 @@ import numpy as np
 
 from ascend_gui.diff.comparison import BLOCK, Comparison
 from ascend_gui.diff.criteria import Default, Evidence, Msopst
-from ascend_gui.diff.lost_lines import Lines
+from ascend_gui.diff.lost_lines import Lines, on_lines
 from ascend_gui.diff.pair import Pair
 from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.sides import count
 from ascend_gui.diff.tally import Tally, metrics, tally
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, in_parallel
@@ -26,7 +27,8 @@ def compare(actual: Tensor, golden: Tensor, rule: Rule) -> Job[Comparison]:
     tallies = yield from _scan(pair)
     if lost := (yield from _lost_lines(pair, tallies)):
         pair = replace(pair, lost=lost)
-        tallies = yield from _scan(pair)
+        for each in tallies:
+            each.failures += 0 if each.suspects is None else count(on_lines(lost, each.suspects))
     comparison = _concluded(pair, tallies)
     comparison.notes.extend(_notes(comparison))
     if _is_near_miss(comparison):
@@ -65,7 +67,7 @@ def _concluded(pair: Pair, tallies: list[Tally]) -> Comparison:
     failures = [each.strict_failures if objection else each.failures for each in tallies]
     decides = objection and sum(failures) > 2 * sum(each.failures for each in tallies)
     pair = replace(pair, strict=bool(objection))
-    start = next((number * BLOCK for number, count in enumerate(failures) if count), None)
+    start = next((number * BLOCK for number, failed in enumerate(failures) if failed), None)
     first = None if start is None else start + int(pair.block(start, start + BLOCK).fails.argmax())
     return Comparison(
         pair=pair,

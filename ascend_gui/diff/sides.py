@@ -79,7 +79,7 @@ def in_steps(error: Array, size: Array, dtype: DType) -> Array:
     """Errors in ULP: in the gaps between neighbouring values of `dtype` at `size`."""
     if dtype.is_integral:
         return error
-    if dtype.bits <= 8:
+    if dtype.name == "hifloat8":  # its precision tapers
         values = _magnitudes(dtype)
         below = np.clip(np.searchsorted(values, size, "right") - 1, 0, values.size - 2)
         return np.divide(error, np.diff(values)[below])

@@ -49,7 +49,7 @@ def tally(pair: Pair, runs: range) -> Tally:
     with np.errstate(all="ignore"):
         judged = pair.judge(runs)
         result = _tally(pair, judged)
-        overflowed = judged.sides.error.dtype == SINGLE and math.isinf(result.relative + result.max_ulp)
+        overflowed = judged.sides.error.dtype == SINGLE and math.isinf(result.relative + result.max_abs)
         return _tally(pair, pair.judge(runs, wide=True)) if overflowed else result
 
 
@@ -75,6 +75,8 @@ def _tally(pair: Pair, judged: Judged) -> Tally:
         return result
     result.score = pair.criterion.score(sides)
     result.max_ulp = float(in_steps(sides.error, sides.size, pair.actual.dtype).max())
+    if math.isinf(result.max_ulp):  # float32 cannot count the steps from a zero golden
+        result.max_ulp = float(in_steps(sides.error.astype(float), sides.size.astype(float), pair.actual.dtype).max())
     if notable := judged.notable:
         result.beyond_1e3, result.beyond_5e3 = (count(notable.relative >= n * FINEST_RATIO) for n in (1, 5))
     relative = sides.relative if nonzero is None else keep(sides.relative, nonzero)

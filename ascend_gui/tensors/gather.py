@@ -1,7 +1,6 @@
 """Reading scattered parts of a tensor, with neighbouring parts in one read."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,9 +8,10 @@ import numpy as np
 
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import Layout
-from ascend_gui.tensors.tensor import Reader, Tensor
+from ascend_gui.tensors.tensor import Tensor
 
 RUN = 256
+_SHORT_RUN = 64
 _GAP = 4096  # skipping fewer elements than this costs more than reading them
 _WINDOW = 1 << 20
 
@@ -43,8 +43,23 @@ def read_values(tensor: Tensor, runs: range | Array) -> Array:
     return values
 
 
+def covering_runs(indices: Array, length: int = RUN) -> tuple[Array, Array]:
+    """The runs that hold these elements, and the flat place of each element in them. It needs no sorting."""
+    numbers = indices // length
+    lowest = int(numbers.min())
+    numbers -= lowest
+    needed = np.zeros(int(numbers.max()) + 1, bool)
+    needed[numbers] = True
+    runs = np.flatnonzero(needed)
+    shifts = np.empty(needed.size, np.int64)
+    shifts[runs] = (np.arange(runs.size) - runs - lowest) * length
+    return runs + lowest, indices + shifts.take(numbers)
+
+
 def gather(tensor: Tensor, indices: Array) -> Array:
     """Raw elements at flat indices of any shape and order."""
+    if (np.diff(indices.ravel()) > 0).all():
+        return read_runs(tensor, indices.ravel(), 1).reshape(indices.shape)
     distinct, places = np.unique(indices, return_inverse=True)
     return read_runs(tensor, distinct, 1).ravel()[places].reshape(indices.shape)
 
@@ -66,17 +81,19 @@ def filler(layout: Layout | None, runs: range | Array) -> Array | None:
     return (np.arange(group) >= np.arange(group + 1)[:, None]).take(real, axis=0).reshape(-1, RUN)
 
 
-def rearranged(tensor: Tensor, layout: Layout) -> Tensor:
-    """The same logical elements as another layout would store them."""
+def in_logical_order(tensor: Tensor) -> Tensor:
+    """Without its layout and filler, rearranged as it is read."""
+    if not (layout := tensor.layout):
+        return tensor
+    *leading, width = layout.shape
+    last = replace(layout, axes=layout.axes[-1:])
 
-    @contextmanager
-    def reader() -> Iterator[Reader]:
-        def read(start: int, stop: int) -> Array:
-            position = layout.position(np.arange(start, stop))
-            inside = tuple(np.minimum(along, size - 1) for along, size in zip(position, layout.shape, strict=True))
-            own = np.unravel_index(np.ravel_multi_index(inside, layout.shape), tensor.arrangement.shape)
-            return gather(tensor, np.asarray(tensor.arrangement.offset(own)))
+    def read(start: int, stop: int) -> Array:
+        rows = np.arange(start // width, -(-stop // width))
+        columns = np.arange(width) if rows.size > 1 else np.arange(start, stop) % width
+        row_starts = layout.offset((*np.unravel_index(rows, leading or 1)[: len(leading)], rows * 0))
+        offsets = np.add.outer(row_starts, last.offset((columns,))).ravel()[start % width * (rows.size > 1) :]
+        runs, places = covering_runs(offsets[: stop - start], _SHORT_RUN)
+        return read_runs(tensor, runs, _SHORT_RUN).take(places)
 
-        yield read
-
-    return replace(tensor, shape=layout.storage, data=reader, layout=layout, unwritten=None)
+    return replace(tensor, shape=layout.shape, data=lambda: nullcontext(read), layout=None, unwritten=None)

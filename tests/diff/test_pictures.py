@@ -15,6 +15,7 @@ from ascend_gui.diff.rules import Rule
 from ascend_gui.diff.scan import compare
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32
+from ascend_gui.tensors.gather import in_logical_order
 from ascend_gui.tensors.layouts import Layout, layout_of
 from ascend_gui.tensors.loading import from_array
 from tests.diff.judging import judge
@@ -56,6 +57,8 @@ def test_filler_is_shown_as_such_and_not_judged(name, shape, golden_is_plain):
     result = finish(compare(first, from_array(golden) if golden_is_plain else second, Rule()))
     assert (result.elements, result.mismatches) == (golden.size, golden[..., 0, 0].size)
     assert result.first_mismatch[-2:] == (shape[-2] - 1, shape[-1] - 1)
+    layout = result.pair.layout
+    assert (layout.name == "ND") == golden_is_plain
     plane = Plane.overview(layout)
     marks = read_cells(Errors(result), plane, range(plane.height), range(plane.width)).marks.reshape(layout.padded)
     assert np.count_nonzero(marks == FILLER) == layout.size - golden.size
@@ -85,3 +88,10 @@ def test_an_element_in_full():
 
 def test_grid_lines_follow_units_that_do_not_divide_a_row():
     assert borders(every(6), Plane.folded(8, 4), range(2), range(4)) == [(2, 1, 4, 1), (2, 1, 2, 2)]
+
+
+@pytest.mark.parametrize(("start", "stop"), [(0, 1120), (3, 9), (27, 29), (30, 700)])
+def test_any_part_of_a_layout_reads_in_logical_order(start, stop):
+    layout = layout_of("NZ", (2, 20, 28), FLOAT32)
+    stored = replace(from_array(layout.to_storage(np.arange(1120, dtype="f4")).reshape(layout.storage)), layout=layout)
+    assert in_logical_order(stored).values(start, stop).tolist() == list(range(start, stop))
