@@ -1,7 +1,61 @@
 """python docs/screenshots.py: makes the pictures in docs/images."""
 
+import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from ascend_gui.cli import main
+import numpy as np
+from PySide6.QtWidgets import QApplication
 
-main(["--screenshot", str(Path(__file__).parent / "images" / "window.png")])
+from ascend_gui.config.document import Document
+from ascend_gui.config.entries import config_entry, new_document, tensor_entry
+from ascend_gui.window.app import settle
+from ascend_gui.window.main_window import MainWindow
+from ascend_gui.window.theme import apply_theme
+
+IMAGES = Path(__file__).with_name("images")
+
+
+def lost_tail(folder: Path) -> Document:
+    """An Add whose device result lacks the end of each row."""
+    random = np.random.default_rng(0)
+    x, y, noise = random.normal(size=(3, 64, 1000)).astype("f2")
+    actual = ((x + y) * (1 + noise.astype(float) * 2e-4)).astype("f2")
+    actual[:, 992:] = 0
+    results = folder / "debug_workspace/AddCustom/npu/output"
+    results.mkdir(parents=True)
+    for file, array in (
+        (folder / "x.bin", x),
+        (folder / "y.bin", y),
+        (folder / "z.bin", x + y),
+        (results / "z.bin", actual),
+    ):
+        array.tofile(file)
+    x, y, z = (
+        tensor_entry(name, "float16", (64, 1000), "ND") | {"data_file": str(folder / f"{name}.bin")} for name in "xyz"
+    )
+    return new_document(config_entry("AddCustom", [x, y], [z], []), folder / "add_custom.json")
+
+
+def save(window: MainWindow, name: str) -> None:
+    settle(window)
+    window.grab().save(str(IMAGES / f"{name}.png"))
+
+
+def main(folder: Path) -> None:
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    app = QApplication([])
+    apply_theme(app)
+    window = MainWindow(remember=False)
+    window.resize(1366, 768)
+    window.show()
+    window.session.open(lost_tail(folder))
+    save(window, "mismatch")
+    window.commands.actions["view.img2col"].trigger()
+    save(window, "img2col")
+    window.close()
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        main(Path(scratch))

@@ -29,11 +29,12 @@ def present_comparison(comparison: Comparison, arguments: Namespace) -> int:
 
 
 def present_results(results: list["Result"], arguments: Namespace) -> int:
-    from ascend_gui.workflows.report import Section, write_report
     from ascend_gui.workflows.results import all_passed
 
     passed = all_passed(results)
     if arguments.report:
+        from ascend_gui.workflows.report import Section, write_report
+
         sections = [
             Section(result.source_of(output), output.comparison, result.notes)
             for result in results

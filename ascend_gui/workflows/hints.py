@@ -19,8 +19,6 @@ from ascend_gui.workflows.results import Output, Result
 
 
 def hints_for(result: Result, output: Output) -> Hints:
-    if output.comparison and not output.comparison.mismatches:
-        return Hints()  # only a failure needs them
     workspace, inputs = result.checked.workspace, []
     for spec in filter(workspace.has_data, result.checked.config.inputs):
         with suppress(UserError):  # a device's result is judged even if an input is damaged

@@ -9,6 +9,7 @@ from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.workspace import BACKENDS, Workspace
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.scan import compare
 from ascend_gui.emulator.core import Record
 from ascend_gui.errors import UserError
 from ascend_gui.files import stamp
@@ -17,7 +18,7 @@ from ascend_gui.jobs import Job, stage
 from ascend_gui.tensors.loading import open_laid_out
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.check import Checked
-from ascend_gui.workflows.compare import compare_and_explain
+from ascend_gui.workflows.compare import explained
 
 
 @dataclass(frozen=True)
@@ -73,17 +74,24 @@ def usual_rule(checked: Checked) -> str:
 
 def judge(result: Result, rule: Rule) -> Job[Result]:
     """Compare each output that names a golden."""
+    outputs, count = [], len(result.outputs)
+    for done, output in enumerate(result.outputs):
+        if output.spec.data_file:
+            job = compare(output.tensor, result.checked.workspace.open(output.spec), rule)
+            comparison = yield from stage(job, done / count, (done + 1) / count)
+            job = explained_output(result, output, comparison)
+            output = replace(output, comparison=(yield from stage(job, (done + 1) / count, (done + 1) / count)))
+        outputs.append(output)
+    return replace(result, outputs=outputs)
+
+
+def explained_output(result: Result, output: Output, comparison: Comparison) -> Job[Comparison]:
+    """With the help of the config and the trace, which only a failure needs."""
+    if not comparison.mismatches:
+        return (yield from explained(comparison))
     from ascend_gui.workflows.hints import hints_for
 
-    outputs = list(result.outputs)
-    for index, output in enumerate(outputs):
-        if output.spec.data_file:
-            job = compare_and_explain(
-                output.tensor, result.checked.workspace.open(output.spec), rule, hints_for(result, output)
-            )
-            comparison = yield from stage(job, index / len(outputs), (index + 1) / len(outputs))
-            outputs[index] = replace(output, comparison=comparison)
-    return replace(result, outputs=outputs)
+    return (yield from explained(comparison, hints_for(result, output)))
 
 
 def device_files(checked: Checked) -> dict[str, list[Path]]:

@@ -19,8 +19,7 @@ from ascend_gui.jobs import Job
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.session import Session
 from ascend_gui.workflows.compare import explained
-from ascend_gui.workflows.hints import hints_for
-from ascend_gui.workflows.results import Output, Result, usual_rule
+from ascend_gui.workflows.results import Output, Result, explained_output, usual_rule
 from ascend_gui.workflows.sources import (
     EMULATOR,
     GOLDEN,
@@ -62,6 +61,7 @@ class Inspector(QObject):
         self._known: dict[JsonPath, tuple[Request, Sighting]] = {}
         self._pending: Request | None = None
         self._inputs: object = None
+        self._status = ""
         session.opened.connect(self._forget)
         session.changed.connect(self._note_inputs)
         session.ran.connect(self._take_run)
@@ -73,6 +73,12 @@ class Inspector(QObject):
     @property
     def comparison(self) -> Comparison | None:
         return self.sighting.comparison if self.sighting else None
+
+    @property
+    def emulated(self) -> Result | None:
+        """The run whose output is shown as the actual, if that is what is shown."""
+        actual = self.request.actual
+        return self.session.result if actual and actual.key == EMULATOR and not self.theory else None
 
     @property
     def actual_name(self) -> str:
@@ -209,21 +215,22 @@ class Inspector(QObject):
         self.sighting, self.diagnosed = sighting, None
         self.session.runner.cancel("diagnosis")
         self.sighted.emit()
+        status = ""
         if comparison := self.comparison:
-            job = _diagnosis(comparison, self._result(comparison))
-            self.session.runner.start("diagnosis", job, self._take_diagnosis, self.session.said.emit)
+            self.session.runner.start("diagnosis", self._diagnosis(comparison), self._take_diagnosis, self.session.said.emit)
             watched = [source.label for source in self.request[:2] if source and source.path]
             message = _("Watching {files} · compared at {time}") if watched else _("Compared at {time}")
-            self.session.said.emit(message.format(files=", ".join(watched), time=f"{datetime.now():%H:%M:%S}"))
+            status = message.format(files=", ".join(watched), time=f"{datetime.now():%H:%M:%S}")
+        if status or self._status:  # else the status bar holds another's message
+            self.session.said.emit(status)
+        self._status = status
 
-    def _result(self, comparison: Comparison) -> tuple[Result, Output] | None:
-        checked, result, actual = self.session.checked, self.session.result, self.request.actual
+    def _diagnosis(self, comparison: Comparison) -> Job[Comparison]:
+        checked = self.session.checked
         if not checked or not self.spec or self.theory:
-            return None
-        is_emulated = actual and actual.key == EMULATOR
-        return result if result and is_emulated else Result(checked, "", [], []), Output(
-            self.spec, comparison.pair.actual
-        )
+            return explained(comparison)
+        result = self.emulated or Result(checked, "", [], [])
+        return explained_output(result, Output(self.spec, comparison.pair.actual), comparison)
 
     def _take_diagnosis(self, comparison: Comparison) -> None:
         self.diagnosed = comparison
@@ -253,7 +260,3 @@ class Inspector(QObject):
 
 def _fixed(tensor: Tensor) -> Source:
     return Source("", tensor.label, tensor, lambda: tensor)
-
-
-def _diagnosis(comparison: Comparison, origin: tuple[Result, Output] | None) -> Job[Comparison]:
-    return (yield from explained(comparison, origin and hints_for(*origin)))
