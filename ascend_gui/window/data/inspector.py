@@ -217,7 +217,9 @@ class Inspector(QObject):
         self.sighted.emit()
         status = ""
         if comparison := self.comparison:
-            self.session.runner.start("diagnosis", self._diagnosis(comparison), self._take_diagnosis, self.session.said.emit)
+            self.session.runner.start(
+                "diagnosis", self._diagnosis(comparison), self._take_diagnosis, self.session.said.emit
+            )
             watched = [source.label for source in self.request[:2] if source and source.path]
             message = _("Watching {files} · compared at {time}") if watched else _("Compared at {time}")
             status = message.format(files=", ".join(watched), time=f"{datetime.now():%H:%M:%S}")
