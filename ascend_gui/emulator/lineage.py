@@ -1,12 +1,12 @@
 """Walking a trace backwards: which instruction made an element, and from what."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.emulator.memory import Memory, Region
-from ascend_gui.emulator.patterns import Lanes, offsets
+from ascend_gui.emulator.memory import Access, Memory, Region
+from ascend_gui.emulator.patterns import Span, offsets
 from ascend_gui.emulator.trace import Record
 
 
@@ -26,7 +26,6 @@ class Writer(NamedTuple):
     step: int
     write: int  # which of the record's writes
     position: int
-    repeat: int | None  # in the mask form
     sources: list[Place]
 
 
@@ -36,36 +35,54 @@ def output_memory(trace: Sequence[Record], name: str) -> Memory | None:
     return next((memory for memory in written if memory.is_global and memory.name == name), None)
 
 
-def last_writers(trace: Sequence[Record], place: Place, before: int | None = None) -> list[Writer]:
-    """Those of the last instruction that wrote there before a step: several if its elements are narrower."""
-    for step in reversed(range(len(trace) if before is None else before)):
-        if writers := list(_writers(step, trace[step], place)):
-            return writers
+def last_writers(trace: Sequence[Record], place: Place) -> list[Writer]:
+    """Those of the last instruction that wrote there: several if its elements are narrower."""
+    for step in reversed(range(len(trace))):
+        if found := list(_writers(step, trace[step], {place.memory: {place}})):
+            return [writer for _place, writer in found]
     return []
 
 
 def walk_back(trace: Sequence[Record], place: Place) -> Iterator[tuple[Place, Writer | None]]:
-    """Depth first. A place with no writer is an input's element, or memory that nothing wrote."""
-    pending, seen = [(place, len(trace))], set()
-    while pending:
-        if (visit := pending.pop()) not in seen:
-            seen.add(visit)
-            writers = last_writers(trace, *visit)
-            if not writers:
-                yield visit[0], None
-            for writer in writers:
-                yield visit[0], writer
-                pending += [(source, writer.step) for source in reversed(writer.sources)]
+    """In one pass, from the last step to the first. Then come the places with no writer: an input's elements,
+    and memory that nothing wrote."""
+    pending = {place.memory: {place}}
+    for step in reversed(range(len(trace))):
+        found = []
+        for pair in _writers(step, trace[step], pending):
+            found.append(pair)
+            yield pair
+        for made, _writer in found:
+            pending[made.memory].discard(made)
+        for source in (source for _made, writer in found for source in writer.sources):
+            pending.setdefault(source.memory, set()).add(source)
+    for places in pending.values():
+        yield from ((left, None) for left in places)
 
 
-def _writers(step: int, record: Record, place: Place) -> Iterator[Writer]:
+def _writers(step: int, record: Record, wanted: dict[Memory, set[Place]]) -> Iterator[tuple[Place, Writer]]:
     for write, access in enumerate(record.writes):
-        region, pattern = access
-        if region.memory is not place.memory or place.start >= access.end() * 8:
-            continue
-        start = place.start - region.address * 8
-        for offset in range(max(start // region.dtype.bits, 0), -(-(start + place.bits) // region.dtype.bits)):
-            for position in map(int, np.flatnonzero(offsets(pattern) == offset)[-1:]):  # the last repeat wins
-                repeat = int(pattern.slots()[position]) // pattern.width if isinstance(pattern, Lanes) else None
-                pairs = zip(record.reads, record.sources(write, position), strict=True)
-                yield Writer(step, write, position, repeat, [Place.of(r.region, at) for r, ats in pairs for at in ats])
+        if (places := wanted.get(access.region.memory)) and (hits := _positions(access, places)):
+            made = record.sources_of_each(write, (position for _place, position in hits))
+            for (place, position), sources in zip(hits, made, strict=True):
+                pairs = zip(record.reads, sources, strict=True)
+                yield place, Writer(step, write, position, [Place.of(r.region, at) for r, ats in pairs for at in ats])
+
+
+def _positions(access: Access, places: Collection[Place]) -> list[tuple[Place, int]]:
+    """Where an access touches these places."""
+    region, pattern = access
+    base, bits, extent = region.address * 8, region.dtype.bits, pattern.extent()
+    within = [
+        (place, offset)
+        for place in places
+        if base - place.bits < place.start < base + extent * bits
+        for offset in range((place.start - base) // bits, -(-(place.start - base + place.bits) // bits))
+        if 0 <= offset < extent
+    ]
+    if not within or type(pattern) is Span:
+        return within
+    every = offsets(pattern)
+    hits = np.flatnonzero(np.isin(every, [offset for _place, offset in within]))
+    last = dict(zip(every[hits].tolist(), hits.tolist(), strict=True))  # the last repeat wins
+    return [(place, last[offset]) for place, offset in within if offset in last]

@@ -3,23 +3,31 @@
 A *position* counts the elements of one access in the order of execution (see `patterns.offsets`).
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ascend_gui.emulator.memory import Access, Region
-from ascend_gui.emulator.patterns import offsets
+from ascend_gui.emulator.patterns import Grid, Pattern, Span, offsets
 from ascend_gui.tensors.dtypes import Array
 
 # From (record, which write, position in it) to the positions in each read that made the value. It must pickle.
 Flow: TypeAlias = Callable[["Record", int, int], Sequence[Array]]
 
 
+def length(pattern: Pattern) -> int:
+    """How many positions it has. Those that may cover a whole tensor are counted without listing them."""
+    if isinstance(pattern, Span | Grid):
+        return pattern.length if isinstance(pattern, Span) else math.prod(pattern.shape)
+    return getattr(pattern, "size", None) or offsets(pattern).size
+
+
 def in_proportion(record: "Record", write: int, position: int) -> list[Array]:
     """One to one where a read is as long as the write; else each takes an equal share of the other."""
-    written = offsets(record.writes[write].pattern).size
-    sizes = (offsets(read.pattern).size for read in record.reads)
+    written = length(record.writes[write].pattern)
+    sizes = (length(read.pattern) for read in record.reads)
     return [np.arange(position * size // written, -(-(position + 1) * size // written)) for size in sizes]
 
 
@@ -39,8 +47,13 @@ class Record(NamedTuple):
 
     def sources(self, write: int, position: int) -> list[Array]:
         """For each read, the offsets of the elements that made the value at this position of a write."""
-        positions = self.flow(self, write, position)
-        return [offsets(read.pattern)[at] for read, at in zip(self.reads, positions, strict=True)]
+        return next(self.sources_of_each(write, [position]))
+
+    def sources_of_each(self, write: int, positions: Iterable[int]) -> Iterator[list[Array]]:
+        listed = [None if type(read.pattern) is Span else offsets(read.pattern) for read in self.reads]
+        for position in positions:
+            pairs = zip(listed, self.flow(self, write, position), strict=True)
+            yield [at if every is None else every[at] for every, at in pairs]
 
 
 class Allocation(NamedTuple):

@@ -9,11 +9,11 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import _
-from ascend_gui.jobs import Job, finish
+from ascend_gui.jobs import Job, T, finish
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.results import Result
 from ascend_gui.workflows.run import emulate
@@ -24,9 +24,15 @@ _MAX_PRINTED = 1 << 20  # characters; a print in an endless loop must not swamp 
 
 def emulate_apart(checked: Checked, printed: Callable[[str], object]) -> Job[Result]:
     """As `emulate`, but closing the job kills the kernel. The trace comes back without the memories' data."""
+    result = yield from apart(emulate, checked, printed)
+    return replace(result, checked=checked)
+
+
+def apart(work: Callable[[Checked], Job[T]], checked: Checked, printed: Callable[[str], object]) -> Job[T]:
+    """A job that runs the config's kernel. The work and its result must pickle."""
     context = multiprocessing.get_context("spawn")  # the one way that suits Qt, every platform and a frozen app
     ours, theirs = context.Pipe(duplex=False)
-    child = context.Process(target=_serve, args=(checked, theirs), daemon=True)
+    child = context.Process(target=_serve, args=(work, checked, theirs), daemon=True)
     child.start()
     theirs.close()
     try:
@@ -42,8 +48,8 @@ def emulate_apart(checked: Checked, printed: Callable[[str], object]) -> Job[Res
                     share = done
                 case UserError() as error:
                     raise error
-                case Result() as result:
-                    return replace(result, checked=checked)
+                case outcome:
+                    return cast(T, outcome)
     except EOFError:
         child.join(1)
         message = _("The process that ran {kernel} ended with status {status} before it had a result.")
@@ -68,11 +74,11 @@ class _Relay(io.TextIOBase):
         return len(text)
 
 
-def _serve(checked: Checked, pipe: Any) -> None:
+def _serve(work: Callable[[Checked], Job[Any]], checked: Checked, pipe: Any) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     sys.stdout = sys.stderr = _Relay(pipe.send)
     try:
-        result = finish(emulate(checked), lambda share: share and pipe.send(float(share)))
+        result = finish(work(checked), lambda share: share and pipe.send(float(share)))
     except EXPECTED as error:
         pipe.send(UserError(explain(error)))
         return

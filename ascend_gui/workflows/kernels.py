@@ -7,15 +7,15 @@ import runpy
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ascend_gui.config.model import Config
 from ascend_gui.emulator.core import KernelFault
 from ascend_gui.emulator.launching import Kernel, Struct
-from ascend_gui.errors import UserError, suggest
-from ascend_gui.files import stamp
+from ascend_gui.errors import EXPECTED, UserError, suggest
+from ascend_gui.files import Stamp, stamp
 from ascend_gui.i18n import _
 
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
@@ -41,6 +41,13 @@ class KernelName(NamedTuple):
         if config.kernel_source.lower().endswith(".py"):
             return cls((folder / config.kernel_source).absolute(), config.kernel_name)
         return None
+
+
+def kernel_stamp(kernel: KernelName | None) -> Stamp | None:
+    """None where there is no such file."""
+    with suppress(*EXPECTED):
+        return stamp(kernel.file) if kernel else None
+    return None
 
 
 def kernels_in(file: Path) -> list[str]:

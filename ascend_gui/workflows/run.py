@@ -121,11 +121,11 @@ def _allocate(spec: TensorSpec, content: Array | None = None) -> Region:
 
 def _load(checked: Checked, spec: TensorSpec) -> Region:
     assert spec.dtype
-    raw = _scalar(spec.dtype, spec.value) if spec.is_scalar else checked.workspace.open(spec).raw()
+    raw = scalar_elements(spec.dtype, spec.value) if spec.is_scalar else checked.workspace.open(spec).raw()
     return _allocate(spec, spec.dtype.pack(raw))
 
 
-def _scalar(dtype: DType, value: Any) -> Array:
+def scalar_elements(dtype: DType, value: Any) -> Array:
     """Infinity and NaN come as text, and a complex value as [re, im]."""
     if dtype.is_integral:
         return dtype.encode(int(value))

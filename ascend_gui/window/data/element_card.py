@@ -24,7 +24,12 @@ class ElementCard(Card):
         self.more.setText(_("As other dtypes"))
         self.more.setCheckable(True)
         self.more.toggled.connect(self.readings.setVisible)
-        super().__init__(self.title, self.place, self.values, row(self.more, None), self.readings)
+        self.origin, self.jump = label(wrap=True), QToolButton()
+        self.jump.setText(_("Show that step"))
+        self.jump.setToolTip(_("Open the Steps tab at the instruction that made this element (Shift+F6)"))
+        buttons = row(self.jump, self.more, None)
+        super().__init__(self.title, self.place, self.values, self.origin, buttons, self.readings)
+        self.show_origin("", has_step=False)
         self.runner = runner
         self.readings.hide()
         self.hide()
@@ -44,6 +49,11 @@ class ElementCard(Card):
             facts.append(_("never written"))
         self.place.setText(" · ".join(facts))
         self.runner.start("element", _tables(index, sides, inputs), self._fill, self.place.setText)
+
+    def show_origin(self, text: str, *, has_step: bool) -> None:
+        self.origin.setText(text)
+        self.origin.setVisible(bool(text))
+        self.jump.setVisible(has_step)
 
     def _fill(self, tables: tuple[str, str]) -> None:
         self.values.setText(tables[0])

@@ -1,33 +1,102 @@
-"""The Steps tab: a run, instruction by instruction."""
+"""The Steps tab. It builds nothing, and follows no run, until it is in front."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QListWidget, QVBoxLayout, QWidget
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
 
 from ascend_gui.i18n import _
 from ascend_gui.window.commands import Command
 from ascend_gui.window.data.pane import DataPane
 from ascend_gui.window.session import Session
+from ascend_gui.window.steps.origin import OriginWatch
+from ascend_gui.workflows.kernels import kernel_stamp
+
+if TYPE_CHECKING:
+    from ascend_gui.window.steps.page import Page
 
 
 class StepsPane(QWidget):
-    wanted = Signal()  # bring this tab to the front
+    wanted = Signal()  # its tab should come to the front
 
     def __init__(self, session: Session, data: DataPane) -> None:
         super().__init__()
-        self.session, self.data = session, data
-        self.list = QListWidget()
-        QVBoxLayout(self).addWidget(self.list)
-        session.ran.connect(self._refresh)
+        self.session, self.origin = session, OriginWatch(session, data)
+        self.page: Page | None = None
+        self._kernel: object = None  # the state of its file at the last run
+        self._is_stale = True
+        data.sidebar.element.jump.clicked.connect(self.show_origin)
+        session.opened.connect(self._start_afresh)
+        session.changed.connect(self._refresh)
+        session.ran.connect(self._take_run)
 
     def commands(self) -> list[Command]:
-        return [Command("run.steps", _("Step through the run"), self.wanted.emit, ("F9",), starts_group=True)]
+        rows: tuple[tuple[str, str, str, Callable[[Page], object]], ...] = (
+            ("play", _("Play or pause"), "F7", lambda page: page.transport.play.click()),
+            ("next_step", _("Next instruction"), "F10", lambda page: page.player.nudge_step(1)),
+            ("previous_step", _("Previous instruction"), "F9", lambda page: page.player.nudge_step(-1)),
+            ("next_repeat", _("Next repeat"), "F11", lambda page: page.player.nudge_repeat(1)),
+            ("previous_repeat", _("Previous repeat"), "Shift+F11", lambda page: page.player.nudge_repeat(-1)),
+        )
+        return [
+            Command("run.steps", _("Step through the run"), self.wanted.emit, ("F6",), starts_group=True),
+            Command("run.origin", _("Step that made the selected element"), self.show_origin, ("Shift+F6",), self._ran),
+            *(
+                Command(f"run.{name}", title, partial(self._do, act), (key,), self._ran)
+                for name, title, key, act in rows
+            ),
+        ]
+
+    def show_origin(self) -> None:
+        if hop := self.origin.maker:
+            self._do(lambda page: page.player.go(hop.step, hop.repeat, hop.address))
+        else:
+            self.session.said.emit(_("Select an element that the emulator wrote, in the Data tab."))
 
     def showEvent(self, event: QShowEvent) -> None:
+        if not self.page:
+            from ascend_gui.window.steps.page import Page
+
+            self.page = Page(self.session)
+            self.page.setParent(self)  # in no layout, or each new text would lay out the whole window again
+            self.page.resize(self.size())
+            self.page.show()
+        self._refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.page:
+            self.page.transport.play.setChecked(False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.page:
+            self.page.resize(event.size())
+
+    def _ran(self) -> bool:
+        return bool(self.session.result and self.session.result.trace)
+
+    def _do(self, act: Callable[["Page"], object]) -> None:
+        self.wanted.emit()
+        if self.page:
+            act(self.page)
+
+    def _start_afresh(self) -> None:
+        if self.page:
+            self.page.player.forget()
+        self._take_run()
+
+    def _take_run(self) -> None:
+        result, self._is_stale = self.session.result, True
+        self._kernel = result and kernel_stamp(result.checked.kernel)
+        if self.page:
+            self.page.player.unload()
         self._refresh()
 
     def _refresh(self) -> None:
-        if self.isVisible():
-            result = self.session.result
-            self.list.clear()
-            self.list.addItems([record.name for record in (result and result.trace) or ()])
+        if self.page and self.isVisible():
+            self.page.show_settings()
+            if self._is_stale:
+                self._is_stale = False
+                self.page.show_run(self._kernel)

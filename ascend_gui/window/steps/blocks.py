@@ -1,0 +1,157 @@
+"""One operand, as rows of 32-byte blocks. Only the rows in sight are drawn."""
+
+from collections.abc import Collection
+from typing import Any
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
+
+from ascend_gui.i18n import _, ngettext
+from ascend_gui.tensors.dtypes import Array
+from ascend_gui.window.steps.inks import CENTRED, NEVER_WRITTEN, RIGHT, Ink, inks, outline, smaller
+from ascend_gui.window.theme import colours
+from ascend_gui.workflows.steps_sheets import Sheet, State, Values
+
+
+class BlockView(QAbstractScrollArea):
+    hovered = Signal(object)  # a cell, or None
+    swept = Signal(int, int)  # the cells on which the button went down and came up
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.sheet: Sheet | None = None
+        self.values: Values | None = None
+        self.states: Array | None = None
+        self.marked: Collection[int] = ()
+        self.row_height = 1
+        self._pressed: int | None = None
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewport().setMouseTracking(True)
+
+    @property
+    def rows_in_sight(self) -> int:
+        return max(self.viewport().height() // self.row_height, 1)
+
+    def show_sheet(self, sheet: Sheet, values: Values | None, repeat: int) -> None:
+        self.sheet, self.values, self.states = sheet, values, sheet.states(repeat)
+        self.setAccessibleName(sheet.operand.role)
+        self.fit_scroll_bar()
+        self.viewport().update()
+
+    def mark(self, cells: Collection[int]) -> None:
+        self.marked = cells
+        self.viewport().update()
+
+    def reveal(self, lines: range) -> None:
+        """Scrolls no further than it must."""
+        bar = self.verticalScrollBar()
+        bar.setValue(min(max(bar.value(), lines.stop - self.rows_in_sight), lines.start))
+
+    def box(self, line: int, column: int, columns: int = 1) -> QRectF:
+        assert self.sheet
+        gutter = self.fontMetrics().horizontalAdvance(_("block {number}").format(number="0000")) + 4
+        width = (self.width() - gutter - self.verticalScrollBar().sizeHint().width()) / self.sheet.columns
+        left, right = (gutter + round(at * width) for at in (column, column + columns))
+        top = (line - self.verticalScrollBar().value()) * self.row_height
+        return QRectF(left, top, right - left - 1, self.row_height - 1)
+
+    def cell_at(self, point: QPointF) -> int | None:
+        sheet, line = self.sheet, self.verticalScrollBar().value() + int(point.y() // self.row_height)
+        if not sheet or not 0 <= line < sheet.lines.size or sheet.lines[line] < 0:
+            return None
+        whole = self.box(line, 0, sheet.columns)
+        column = int((point.x() - whole.left()) * sheet.columns // max(whole.width() + 1, 1))
+        cell = int(sheet.lines[line]) + column
+        return cell if 0 <= column < sheet.columns and cell < sheet.size else None
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit_scroll_bar()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        cell = self.cell_at(event.position())
+        self.hovered.emit(cell)
+        if self._pressed is not None and cell is not None:
+            self.mark(range(min(self._pressed, cell), max(self._pressed, cell) + 1))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = self.cell_at(event.position()) if event.button() == Qt.MouseButton.LeftButton else None
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        first, last, self._pressed = self._pressed, self.cell_at(event.position()), None
+        if first is not None and last is not None:
+            self.swept.emit(first, last)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hovered.emit(None)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(self.viewport().rect(), QColor(colours().surface))
+            if self.sheet:
+                self._paint(painter, self.sheet)
+
+    def fit_scroll_bar(self) -> None:
+        bar = self.verticalScrollBar()
+        bar.setRange(0, max((self.sheet.lines.size if self.sheet else 0) - self.rows_in_sight, 0))
+        bar.setPageStep(self.rows_in_sight)
+
+    def _paint(self, painter: QPainter, sheet: Sheet) -> None:
+        assert self.states is not None
+        theme, palette, top = colours(), inks(is_written=sheet.operand.is_written), self.verticalScrollBar().value()
+        boxes = [self.box(top, column) for column in range(sheet.columns)]
+        font = self._font(boxes[0])
+        painter.setFont(font)
+        room, marks = int(boxes[0].width() / QFontMetrics(font).horizontalAdvance("0") + 0.4), []
+        for row, start in enumerate(sheet.lines[top : top + self.rows_in_sight].tolist()):
+            if start < 0:
+                self._paint_gap(painter, palette[State.SKIPPED], self.box(top + row, 0, sheet.columns), -start)
+                continue
+            states = self.states[start : start + sheet.columns].tolist()
+            if not start % sheet.dtype.per_block:
+                painter.setPen(QColor(theme.text if State.ACTIVE in states else theme.muted))
+                gutter = QRectF(0, row * self.row_height, boxes[0].left() - 7, self.row_height)
+                painter.drawText(gutter, RIGHT, _("block {number}").format(number=sheet.block(start)))
+            for cell, (state, first) in enumerate(zip(states, boxes, strict=False), start):
+                box, ink = first.translated(0, row * self.row_height), palette[state]
+                ink.cover(painter, box)
+                painter.setPen(ink.text)
+                painter.drawText(box, CENTRED, self._text(cell, room))
+                if cell in self.marked:
+                    marks.append(box)
+        for box in marks:
+            outline(painter, box.adjusted(1, 1, -1, -1), theme.text)
+
+    def _paint_gap(self, painter: QPainter, ink: Ink, box: QRectF, blocks: int) -> None:
+        ink.cover(painter, box)
+        text = ngettext("{count:,} block skipped", "{count:,} blocks skipped", blocks).format(count=blocks)
+        painter.fillRect(painter.boundingRect(box, CENTRED, text).adjusted(-8, 0, 8, 0).intersected(box), ink.fill)
+        painter.setPen(ink.text)
+        painter.drawText(box, CENTRED, text)
+
+    def _font(self, box: QRectF) -> QFont:
+        metrics = self.fontMetrics()
+        is_roomy = box.width() > metrics.horizontalAdvance("-0.0000") and box.height() >= metrics.height()
+        return self.font() if is_roomy else smaller(self.font())
+
+    def _text(self, cell: int, room: int) -> str:
+        if not (values := self.values):
+            return ""
+        if not values.is_known[cell]:
+            return "?"
+        return short(values.numbers[cell].item(), room) if values.is_real[cell] else NEVER_WRITTEN
+
+
+def short(value: Any, room: int) -> str:
+    """With as many digits as fit so many characters. A whole number is never rounded to another."""
+    if isinstance(value, int) or (isinstance(value, float) and value.is_integer() and abs(value) < 1e6):
+        texts = [str(int(value)), f"{value:.1e}", f"{value:.0e}"]
+    else:
+        texts = [f"{value:#.{digits}g}" if abs(value) >= 1 else f"{value:.{digits}g}" for digits in (4, 3, 2, 1)]
+        texts.insert(0, f"{value:.4g}" if complex(f"{value:.4g}") == value else texts[0])
+    for text in texts:
+        text = text.replace("e+0", "e").replace("e-0", "e-").replace("e+", "e").replace(".e", "e")
+        if len(text) - 0.5 * (text.count(".") + text.count("-")) <= room:
+            return text
+    return "…"

@@ -1,0 +1,76 @@
+"""The colours, fonts and small parts that the pictures of steps share. All follow the theme when they are asked for."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QFont, QPainter, QPen
+from PySide6.QtWidgets import QToolButton
+
+from ascend_gui.diff.colours import MARKS
+from ascend_gui.diff.layers import FILLER, UNWRITTEN
+from ascend_gui.window.theme import colours
+from ascend_gui.window.widgets import tooltip
+from ascend_gui.workflows.steps_sheets import State
+
+CENTRED = Qt.AlignmentFlag.AlignCenter
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+NEVER_WRITTEN = MARKS[UNWRITTEN].symbol
+_HUES = "#3b82f6", "#f59e0b", "#10b981", "#8b5cf6", "#06b6d4", "#84cc16", "#b4784a", "#64748b"
+
+
+class Ink(NamedTuple):
+    fill: QColor
+    text: QColor
+    is_hatched: bool = False
+
+    def cover(self, painter: QPainter, box: QRectF) -> None:
+        painter.fillRect(box, self.fill)
+        if self.is_hatched:
+            painter.fillRect(box, QBrush(wash(colours().muted, 0.3), Qt.BrushStyle.BDiagPattern))
+
+
+def wash(colour: str, strength: float) -> QColor:
+    """So much of a colour over the surface."""
+    over, under = QColor(colour), QColor(colours().surface)
+    parts = (over.red(), under.red()), (over.green(), under.green()), (over.blue(), under.blue())
+    return QColor(*(round(top * strength + bottom * (1 - strength)) for top, bottom in parts))
+
+
+def inks(*, is_written: bool) -> dict[State, Ink]:
+    theme = colours()
+    hue, text, muted = theme.good if is_written else theme.accent, QColor(theme.text), QColor(theme.muted)
+    return {
+        State.UNTOUCHED: Ink(wash(theme.muted, 0.04), muted),
+        State.SKIPPED: Ink(QColor(theme.surface), muted, is_hatched=True),
+        State.MASKED: Ink(wash(theme.muted, 0.16), muted),
+        State.WAITING: Ink(wash(hue, 0.07), muted),
+        State.DONE: Ink(wash(hue, 0.14), text),
+        State.ACTIVE: Ink(wash(hue, 0.36), text),
+        State.PADDING: Ink(wash(MARKS[FILLER].colour, 0.6), text),
+    }
+
+
+def core_colour(core: int, strength: float) -> QColor:
+    return wash(_HUES[core % len(_HUES)], strength)
+
+
+def smaller(font: QFont) -> QFont:
+    small = QFont(font)
+    small.setPointSizeF(font.pointSizeF() * 0.88)
+    return small
+
+
+def outline(painter: QPainter, box: QRectF, colour: str) -> None:
+    painter.setPen(QPen(QColor(colour), 2, j=Qt.PenJoinStyle.MiterJoin))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(box)
+
+
+def tool(text: str, help_text: str, *, checkable: bool = False) -> QToolButton:
+    button = QToolButton()
+    button.setText(text)
+    button.setToolTip(tooltip(help_text))
+    button.setAccessibleName(text if text[:1].isalpha() else help_text)
+    button.setCheckable(checkable)
+    return button

@@ -1,0 +1,91 @@
+"""Play, step and scrub: by instruction, and by repeat."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QWidget
+
+from ascend_gui.i18n import _
+from ascend_gui.window.steps.inks import tool
+from ascend_gui.window.widgets import label
+
+_BEAT_MS = 600
+
+
+class Scrubber(QWidget):
+    moved = Signal(int)
+    nudged = Signal(int)  # by 1 or -1
+
+    def __init__(self, name: str, back_help: str, forward_help: str, first: int) -> None:
+        """`first` is the number that the first place goes by."""
+        super().__init__()
+        self.first, self.count = first, label()
+        self.back, self.forward = tool("◀", back_help), tool("▶", forward_help)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName(name)
+        self.slider.valueChanged.connect(self.moved)
+        self.back.clicked.connect(self._go_back)
+        self.forward.clicked.connect(self._go_forward)
+        line = QHBoxLayout(self)
+        line.setContentsMargins(0, 0, 0, 0)
+        line.setSpacing(4)
+        for widget in (label(name, "muted"), self.back, self.forward, self.slider, self.count):
+            line.addWidget(widget, int(widget is self.slider))
+        for button in (self.back, self.forward):
+            button.setAutoRepeat(True)
+
+    def show_place(self, place: int, count: int, text: str) -> None:
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, count - 1)
+            self.slider.setPageStep(max(count // 20, 1))
+            self.slider.setValue(place)
+        last = count - 1 + self.first
+        widest = self.fontMetrics().horizontalAdvance(text.format(number=last, last=last)) + 8
+        self.count.setMinimumWidth(max(widest, self.count.minimumWidth()))  # or the sliders would move under the hand
+        self.count.setText(text.format(number=place + self.first, last=last))
+
+    def _go_back(self) -> None:
+        self.nudged.emit(-1)
+
+    def _go_forward(self) -> None:
+        self.nudged.emit(1)
+
+
+class Transport(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.play = tool(_("▶ Play"), _("Play or pause (F7)"), checkable=True)
+        self.pace = QComboBox()
+        self.pace.addItems([_("by repeat"), _("by instruction")])
+        self.pace.setAccessibleName(_("What Play steps by"))
+        self.steps = Scrubber(_("Instruction"), _("Previous instruction (F9)"), _("Next instruction (F10)"), 1)
+        self.repeats = Scrubber(_("Repeat"), _("Previous repeat (Shift+F11)"), _("Next repeat (F11)"), 0)
+        self.timer = QTimer(self, interval=_BEAT_MS)
+        self.timer.timeout.connect(self._beat)
+        self.play.toggled.connect(self._set_playing)
+        line = QHBoxLayout(self)
+        line.setContentsMargins(0, 0, 0, 0)
+        line.addWidget(self.play)
+        line.addWidget(self.pace)
+        line.addSpacing(10)
+        line.addWidget(self.steps, 3)
+        line.addWidget(self.repeats, 2)
+
+    def show_place(self, step: int, steps: int, repeat: int, repeats: int) -> None:
+        self.steps.show_place(step, steps, _("{number:,} of {last:,}"))
+        self.repeats.show_place(repeat, repeats, _("{number:,} of 0–{last:,}") if repeats > 1 else "0")
+
+    def _is_at_end(self) -> bool:
+        sliders = [self.steps.slider] if self.pace.currentIndex() else [self.steps.slider, self.repeats.slider]
+        return all(slider.value() == slider.maximum() for slider in sliders)
+
+    def _set_playing(self, is_playing: bool) -> None:
+        if not is_playing:
+            self.timer.stop()
+            return
+        if self._is_at_end():
+            self.steps.moved.emit(0)
+        self.timer.start()
+
+    def _beat(self) -> None:
+        (self.steps if self.pace.currentIndex() else self.repeats).nudged.emit(1)
+        if self._is_at_end():
+            self.play.setChecked(False)
