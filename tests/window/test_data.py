@@ -233,3 +233,20 @@ def test_a_lone_tensor_can_be_given_its_golden_later(window, tmp_path, monkeypat
     window.data.sources.golden.setFocus()
     press(window, "Down")
     assert "1 of 64" in verdict(window)
+
+
+def test_a_tolerance_does_not_outlive_its_data(window, tmp_path):
+    open_pair(window, tmp_path, *with_faults((8, 8), (3, 3)))
+    choose(window, window.data.rule_box, "msopst")
+    open_pair(window, tmp_path, *with_faults((8, 9), (3, 3)))
+    assert "rule default" in window.data.sidebar.basis.text()
+
+
+def test_a_cancelled_comparison_has_no_verdict_until_it_is_repeated(window, tmp_path):
+    open_pair(window, tmp_path, *with_faults((8, 8), (3, 3)))
+    for command in ("data.again", "run.cancel"):
+        window.commands.actions[command].trigger()
+    settle(window)
+    assert verdict(window) == "No verdictCancelled."
+    press(window, "F6")
+    assert "1 of 64" in verdict(window)

@@ -19,7 +19,7 @@ class Exports:
 
     def commands(self) -> list[Command]:
         return [
-            Command("data.report", _("Export report…"), self.report, ("Ctrl+E",), self._can_export, starts_group=True),
+            Command("data.report", _("Export report…"), self.report, ("Ctrl+E",), self._can_export),
             Command("data.csv", _("Export mismatches as CSV…"), self.mismatches, enabled=self._can_export),
             Command("data.png", _("Export heatmap as PNG…"), self.heatmap),
         ]

@@ -31,6 +31,7 @@ from ascend_gui.workflows.sources import (
     sources_of,
 )
 
+_MOST_JUDGED = 32  # outputs that are compared before they are selected
 _POLL_MS = 400  # a file watcher forgets a file that is replaced, and misses network mounts
 
 
@@ -117,7 +118,7 @@ class Inspector(QObject):
 
     def open_loose(self, sources: Sequence[Callable[[], Source]]) -> None:
         """Each is called again to notice a change."""
-        self._loose = sources
+        self._loose, self.rule = sources, None
         self._chosen.pop((), None)
         self.refresh()
 
@@ -138,6 +139,10 @@ class Inspector(QObject):
     def try_theory(self, theory: Theory | None) -> None:
         self.theory = theory
         self.refresh()
+
+    def compare_again(self) -> None:
+        self._known = {}
+        self.poll()
 
     def poll(self) -> None:
         checked = self.session.checked
@@ -189,7 +194,7 @@ class Inspector(QObject):
         if theory := self.theory:
             shown = ("theory",)
             wanted[shown] = Request(_fixed(theory.actual), _fixed(theory.golden), self.request.rule)
-        for spec in session.checked.config.outputs if session.checked else ():
+        for spec in session.checked.config.outputs[:_MOST_JUDGED] if session.checked else ():
             if spec.path not in wanted:
                 wanted[spec.path] = self._request(spec, self._sources(spec))
         self._known = {path: known for path, known in self._known.items() if wanted.get(path) == known[0]}
@@ -256,7 +261,7 @@ class Inspector(QObject):
         self.refresh()
 
     def _forget(self) -> None:
-        self._chosen, self._others = {}, {}
+        self._chosen, self._others, self.rule = {}, {}, None  # a loosened rule must not judge other data
         self._follow_selection()
 
 

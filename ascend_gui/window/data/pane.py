@@ -83,6 +83,7 @@ class DataPane(QSplitter):
             Command("view.zoom_out", _("Zoom out"), partial(self.heatmap.zoom, 0.5), ("Ctrl+-",)),
             Command("view.fit", _("Fit to window"), self.heatmap.fit, ("Ctrl+0",)),
             *self.navigator.commands(),
+            Command("data.again", _("Compare again"), self.inspector.compare_again, ("F6",), starts_group=True),
             *self.exports.commands(),
         ]
 
