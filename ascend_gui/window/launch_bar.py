@@ -34,11 +34,12 @@ class LaunchBar(QObject):
         self.cores_box = QSpinBox(minimum=0, maximum=MAX_CORES)
         self.cores_box.setKeyboardTracking(False)
         self.cores_box.setSpecialValueText(_("auto"))
+        self.cores_box.setFixedWidth(self.cores_box.fontMetrics().horizontalAdvance(_("auto") + "0") + 22)
         self.cores_box.setToolTip(
             _("Cores to run on. auto: 1 for your kernel, and the chip's for a built-in operator.")
         )
         self.kernel_box = QComboBox()
-        for box, characters in ((self.chip_box, 10), (self.kernel_box, 15)):
+        for box, characters in ((self.chip_box, 10), (self.kernel_box, 12)):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setMinimumContentsLength(characters)
             box.view().setMinimumWidth(240)

@@ -4,11 +4,10 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import (
     QMainWindow,
     QProgressBar,
-    QPushButton,
     QSizePolicy,
     QSplitter,
     QToolBar,
@@ -28,7 +27,7 @@ from ascend_gui.window.editor.pane import EditorPane
 from ascend_gui.window.editor.recovery import Recovery
 from ascend_gui.window.img2col.pane import Img2colPane
 from ascend_gui.window.learn.learning import Learning
-from ascend_gui.window.palette import offer
+from ascend_gui.window.palette import FindField, offer
 from ascend_gui.window.preferences import Preferences
 from ascend_gui.window.running import Running
 from ascend_gui.window.session import Session
@@ -59,6 +58,7 @@ class MainWindow(QMainWindow):
         self.steps = StepsPane(session, self.data)
         self.learning = learning = Learning(session, self.files, self.running)
         self._build_tabs()
+        self._find = Command("help.find", _("Find a command…"), self._find_command, ("Ctrl+Shift+P",))
         self.commands = CommandTable(
             self,
             [
@@ -72,7 +72,7 @@ class MainWindow(QMainWindow):
                 *self.img2col.commands(),
                 *self.preferences.commands(),
                 *learning.commands(),
-                Command("help.find", _("Find a command…"), self._find_command, ("Ctrl+Shift+P",)),
+                self._find,
                 Command("help.keys", _("Keyboard shortcuts"), self._list_shortcuts, ("Ctrl+/",)),
             ],
         )
@@ -102,6 +102,7 @@ class MainWindow(QMainWindow):
             signal.connect(self._refresh)
         self._refresh()
         self._restore_layout()
+        self._editor_rows = [540, 180]  # as they were before a lesson took room
         self.setAcceptDrops(True)
         self.editor.tree.setFocus()
 
@@ -112,6 +113,8 @@ class MainWindow(QMainWindow):
         if not self.files.may_discard():
             event.ignore()
             return
+        if self.learning.lesson:
+            self.editor.setSizes(self._editor_rows)
         self.session.history.setClean()
         self.session.history.blockSignals(True)  # it signals once more as it is destroyed
         self.session.runner.shut_down()
@@ -171,10 +174,7 @@ class MainWindow(QMainWindow):
         self.toolbar.widgetForAction(self.commands.actions["run.run"]).setObjectName("primary")
         for widget in (*self.running.toolbar_widgets(), *self.data.toolbar_widgets()):
             self.toolbar.addWidget(widget)
-        find = self.commands.actions["help.find"]
-        self.finder = QPushButton(f"{find.text()}  {find.shortcut().toString(QKeySequence.SequenceFormat.NativeText)}")
-        self.finder.setObjectName("find")
-        self.finder.clicked.connect(find.trigger)
+        self.finder = FindField(self._find)
         holder = row(None, self.finder)
         holder.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.toolbar.addWidget(holder)
@@ -228,16 +228,19 @@ class MainWindow(QMainWindow):
     def _place_lesson(self) -> None:
         """Its card shares a place with the problems."""
         tabs, card = self.editor.problems_card.tabs, self.learning.card
-        if not self.learning.lesson:
+        if not self.learning.lesson and tabs.indexOf(card) >= 0:
             tabs.removeTab(tabs.indexOf(card))
-        elif tabs.indexOf(card) < 0:
+            self.editor.setSizes(self._editor_rows)
+        elif self.learning.lesson and tabs.indexOf(card) < 0:
             tabs.setCurrentIndex(tabs.addTab(card, _("Lesson")))
             QTimer.singleShot(0, self, self._make_room_for_lesson)  # once the column has its size
 
     def _make_room_for_lesson(self) -> None:
-        card, whole = self.learning.card, sum(self.editor.sizes())
-        wanted = min(self.editor.problems_card.height() - card.height() + card.wanted_height(), whole // 2)
-        self.editor.setSizes([whole - wanted, wanted])
+        if self.learning.lesson:
+            self._editor_rows = self.editor.sizes()
+            whole, bar = sum(self._editor_rows), self.editor.problems_card.tabs.tabBar()
+            wanted = min(bar.height() + self.learning.card.wanted_height(), whole * 11 // 20)
+            self.editor.setSizes([whole - wanted, wanted])
 
     def _open_data(self, paths: list[Path]) -> None:
         self.show_tab("data")

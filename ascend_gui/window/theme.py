@@ -91,8 +91,7 @@ def change_look(look: Look) -> None:
     app.setFont(_sized(app.font(), app.font().pointSizeF() * growth))
     _paint(app)
     for widget, size in sizes.items():
-        if growth != 1:
-            _grow(widget, size, growth)
+        _grow(widget, size, growth)
         if isinstance(widget, pg.PlotWidget):
             _recolour_plot(widget)
     for widget in [widget for widget in sizes if hasattr(type(widget), "restyle")]:
@@ -128,6 +127,7 @@ def _grow(widget: QWidget, old_points: float, growth: float) -> None:
     """A font or a fixed size of its own does not follow the application's font."""
     if old_points > 0 and abs(widget.font().pointSizeF() - old_points * growth) > 0.01:
         widget.setFont(_sized(widget.font(), old_points * growth))
+        widget.setProperty("_q_styleSheetWidgetFont", None)  # or the next polish brings back the font that Qt kept here
     if widget.minimumWidth() == widget.maximumWidth():
         widget.setFixedWidth(round(widget.maximumWidth() * growth))
     if widget.minimumHeight() == widget.maximumHeight():

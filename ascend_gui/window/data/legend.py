@@ -27,14 +27,16 @@ class Legend(QWidget):
             return
         line = self.fontMetrics().height() + _GAP
         bar = QRect(0, 8 + line * len(self.marks) + _GAP, _SWATCH, 0)
-        bar.setBottom(max(self.height() - 24, bar.top() + 2 * line))
+        is_flat = self.scale.low == self.scale.high
+        bar.setBottom(bar.top() + _SWATCH - 1 if is_flat else max(self.height() - 24, bar.top() + 2 * line))
         ramp = self.scale.ramp(256)[::-1].tobytes()
         with QPainter(self) as painter:
             texts = [(8 + row * line, _(mark.name)) for row, mark in enumerate(self.marks)]
             for (top, _name), mark in zip(texts, self.marks, strict=True):
                 painter.fillRect(0, top, _SWATCH, _SWATCH, QColor(mark.colour))
             painter.drawImage(bar, QImage(ramp, 1, 256, QImage.Format.Format_RGBA8888))
-            texts += [(bar.top(), f"{self.scale.high:.4g}"), (bar.bottom() - _SWATCH, f"{self.scale.low:.4g}")]
+            texts += [(bar.top(), f"{self.scale.high:.4g}")]
+            texts += [] if is_flat else [(bar.bottom() - _SWATCH, f"{self.scale.low:.4g}")]
             for top, text in texts:
                 painter.drawText(
                     QRect(_SWATCH + _GAP, top - 4, self.width(), _SWATCH + 8), Qt.AlignmentFlag.AlignVCenter, text

@@ -134,6 +134,7 @@ class Img2colPane(QWidget):
         self.play_button.toggled.connect(self.stage.play)
         zooms = _button("−", _("Zoom out (Ctrl+wheel)")), _button("+", _("Zoom in (Ctrl+wheel)"))
         for button, factor in zip(zooms, (1 / ZOOM_STEP, ZOOM_STEP), strict=True):
+            button.setAccessibleName(_("Zoom in") if factor > 1 else _("Zoom out"))
             button.clicked.connect(partial(self._zoom, factor))
         return Flow(row(*self.modes.values(), spacing=4), *self._pickers, row(self.play_button, *zooms, spacing=4))
 

@@ -1,6 +1,7 @@
 """A lesson's words, beside the config that it is about."""
 
 from collections.abc import Sequence
+from html import escape
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
@@ -17,6 +18,7 @@ class LessonCard(QWidget):
         super().__init__()
         self.title, self.text = label(bold=True, wrap=True), label(wrap=True)
         self.task, self.reply = label(bold=True, wrap=True), label(wrap=True)
+        self.text.setTextFormat(Qt.TextFormat.RichText)
         self.words = column(self.title, self.text, self.task, self.reply, margin=9, spacing=7)
         self.pages = QScrollArea(widgetResizable=True)
         self.pages.setObjectName("plain")
@@ -35,7 +37,7 @@ class LessonCard(QWidget):
 
     def show_lesson(self, lesson: Lesson) -> None:
         self.title.setText(_("Lesson {number}: {title}").format(number=lesson.number, title=_(lesson.title)))
-        self.text.setText("\n\n".join(map(_, lesson.text)))
+        self.text.setText("".join(f"<p style='margin: 0 0 5px'>{escape(_(each))}</p>" for each in lesson.text))
         self.task.setText(_("Try: {fix}").format(fix=_(lesson.task)))
         self.pages.verticalScrollBar().setValue(0)
         self.answer("")

@@ -1,0 +1,101 @@
+from collections import Counter
+
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QColor, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QLineEdit, QPlainTextEdit, QWidget
+
+from ascend_gui.window.app import settle
+from ascend_gui.window.theme import DARK, LIGHT, Look, change_look
+from tests.window.driving import click, failing_pixels, pixels, press
+
+
+@pytest.fixture
+def sample(window):
+    window.files.open_sample("add_custom")
+    settle(window)
+    yield window
+    change_look(Look(LIGHT))
+
+
+def type_in_palette(words, seen=None):
+    def answer():
+        palette = QApplication.activeModalWidget()
+        QTest.keyClicks(palette.filter, words)
+        if seen is not None:
+            seen.extend((item.text(0), item.text(1)) for item in palette.items if not item.isHidden())
+        QTest.keyClick(palette.filter, Qt.Key.Key_Return if seen is None else Qt.Key.Key_Escape)
+
+    QTimer.singleShot(0, answer)
+
+
+def test_the_palette_runs_a_submenus_command(sample):
+    type_in_palette("lesson strides")
+    click(sample, sample.finder)
+    assert sample.learning.lesson.name == "strides"
+
+
+def test_the_list_of_shortcuts_is_searched_by_key(sample):
+    type_in_palette("shift+f5", seen := [])
+    press(sample, "Ctrl+/")
+    assert seen == [("Cancel", "Shift+F5")]
+
+
+def test_no_key_has_two_commands(window):
+    keys = Counter((each.scope, QKeySequence(key).toString()) for each in window.commands.commands for key in each.keys)
+    assert not [key for key, count in keys.items() if count > 1]
+
+
+def test_a_theme_applies_at_once_and_is_remembered(sample, start_window):
+    sample.preferences.choose("theme", "dark")
+    settle(sample)
+    assert len(failing_pixels(sample.data.heatmap))
+    assert pixels(sample.data.heatmap)[0, 0].tolist() == [*bytes.fromhex(DARK.surface[1:])]
+    assert pixels(sample.editor).mean() < 70
+    assert sample.editor.tree.items.item(0).foreground().color() == QColor(DARK.text)
+    change_look(Look(LIGHT))
+    assert pixels(start_window()).mean() < 70
+
+
+def test_larger_text_reaches_fonts_of_their_own_and_outlasts_a_theme(sample):
+    widgets = sample.editor.filter, sample.editor.text, sample.data.sidebar.headline, sample.img2col.explanation
+    before = [widget.font().pointSizeF() for widget in widgets]
+    sample.preferences.choose("text_size", "larger")
+    sample.preferences.choose("theme", "dark")
+    sample.session.recheck()
+    settle(sample)
+    assert [widget.font().pointSizeF() for widget in widgets] == pytest.approx([1.3 * size for size in before])
+
+
+def test_the_language_is_stored_for_the_next_start(window):
+    next(each for _menu, each in window.commands.listed() if each.title == "Language: 简体中文").run()
+    assert window.settings.get("language", "") == "zh_CN"
+
+
+def test_the_window_fits_a_full_hd_screen_at_150_percent(sample):
+    sample.learning.open("rounding")
+    settle(sample)
+    sample.resize(1280, 680)
+    settle(sample)
+    assert (sample.width(), sample.height()) == (1280, 680)
+    assert sample.finder.isVisible()
+
+
+@pytest.mark.parametrize("theme", [LIGHT, DARK])
+def test_text_has_the_contrast_that_wcag_asks_for(theme):
+    def luminance(colour):
+        parts = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in QColor(colour).getRgbF())
+        return sum(weight * part for weight, part in zip((0.2126, 0.7152, 0.0722), parts, strict=False)) + 0.05
+
+    for ink in (theme.text, theme.muted, theme.accent, theme.good, theme.bad, theme.warning):
+        low, high = sorted(map(luminance, (ink, theme.surface)))
+        assert high / low >= 4.5
+
+
+def test_the_tree_has_the_first_focus_and_every_field_a_name(sample):
+    assert sample.focusWidget() is sample.editor.tree
+    kinds = QAbstractSpinBox, QComboBox, QLineEdit, QPlainTextEdit
+    panes = sample.toolbar, sample.editor, sample.img2col, sample.data.sidebar
+    fields = [each for pane in panes for each in pane.findChildren(QWidget) if isinstance(each, kinds)]
+    assert not [each for each in fields if not each.accessibleName() and not isinstance(each.parent(), kinds)]

@@ -1,0 +1,109 @@
+import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolButton
+
+from ascend_gui.window import running
+from ascend_gui.window.app import settle
+from ascend_gui.workflows.lessons import lessons
+from tests.window.driving import click, open_files, press, type_in_tree
+
+
+@pytest.fixture
+def questions(monkeypatch):
+    """The trust questions that were asked. Each is refused."""
+    asked = []
+    monkeypatch.setattr(running, "confirm", lambda parent, question: asked.append(question))
+    return asked
+
+
+def begin(window, name):
+    window.learning.open(name)
+    settle(window)
+
+
+def link_in(widget, text):
+    return next(each for each in widget.findChildren(QToolButton) if text in each.text() and each.isVisible())
+
+
+def test_every_lesson_is_played_from_its_start_to_solved(window, questions):
+    learning, links = window.learning, window.learning.card.links
+    begin(window, "first_add")
+    for lesson in lessons().values():
+        assert learning.lesson is lesson
+        assert window.views.tabs.tabText(window.views.tabs.currentIndex()).lower() == lesson.tab
+        assert window.session.result
+        assert not learning.is_solved
+        click(window, links["learn.hint"])
+        assert learning.card.reply.text() == lesson.hint
+        click(window, links["learn.solve"])
+        assert learning.card.reply.text() == f"✓ {lesson.done}"
+        click(window, links["learn.next"])
+    assert not links["learn.next"].isEnabled()
+    assert not questions
+    press(window, "F1")
+    assert set(window.settings.get_list("solved", str)) == set(lessons())
+
+
+def test_the_check_follows_the_learners_own_edits(window):
+    begin(window, "add_custom")
+    type_in_tree(window, ("attrs", 0), 2, "31")
+    assert not window.learning.is_solved
+    type_in_tree(window, ("attrs", 0), 2, "32")
+    assert window.learning.is_solved
+    press(window, "Ctrl+Z")
+    assert not window.learning.card.reply.isVisible()
+
+
+def test_the_img2col_lesson_is_solved_with_the_previews_controls(window):
+    begin(window, "img2col")
+    for side in ("left", "right", "top", "bottom"):
+        assert not window.learning.is_solved
+        window.img2col.controls.fields[side].setValue(1)
+        settle(window)
+    assert window.learning.is_solved
+
+
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_a_changed_kernel_is_asked_about(window, questions, is_typed):
+    begin(window, "bug_echo")
+    kernel = window.learning.kernel
+    if is_typed:
+        QTest.keyClicks(kernel, "pass; ")
+        assert kernel.file.read_text(encoding="utf-8").startswith("pass; ")
+        assert window.isWindowModified()
+    else:
+        kernel.file.write_text("print()\n", encoding="utf-8")
+    window.running.run()
+    assert len(questions) == 1
+
+
+def test_a_diagnosis_leads_to_its_lesson(window, add_custom):
+    open_files(window, add_custom)
+    click(window, link_in(window.data.sidebar, "calCount"))
+    assert window.learning.lesson.name == "add_custom"
+
+
+def test_the_start_page_offers_recent_files_and_lessons(window, add_custom):
+    page = window.learning.start_page
+    assert page.widget() is None
+    open_files(window, add_custom)
+    press(window, "F1")
+    click(window, link_in(page, "Rounding in Cast"))
+    assert window.learning.card.isVisible()
+    press(window, "F1")
+    click(window, link_in(page, add_custom.name))
+    assert window.session.document.path == add_custom
+    assert window.data.isVisible()
+    assert not window.learning.card.isVisible()
+
+
+@pytest.mark.parametrize("command", ["view.img2col", "view.conv2d"])
+def test_a_teaching_config_runs_whatever_its_size(window, command):
+    window.commands.actions[command].trigger()
+    for _size in range(2):
+        settle(window)
+        checked = window.session.checked
+        assert not checked.errors
+        assert window.session.result
+        assert checked.workspace.open(checked.config.inputs[0]).raw().ravel()[:3].tolist() == [1, 2, 3]
+        window.img2col.controls.fields["width"].setValue(5)
