@@ -239,7 +239,7 @@ class MainWindow(QMainWindow):
         if self.learning.lesson:
             self._editor_rows = self.editor.sizes()
             whole, bar = sum(self._editor_rows), self.editor.problems_card.tabs.tabBar()
-            wanted = min(bar.height() + self.learning.card.wanted_height(), whole * 11 // 20)
+            wanted = min(bar.height() + self.learning.card.wanted_height(), whole // 2)
             self.editor.setSizes([whole - wanted, wanted])
 
     def _open_data(self, paths: list[Path]) -> None:

@@ -38,7 +38,7 @@ class FindField(QLineEdit):
     """The toolbar's way to the palette. It gives up its width before anything else there does."""
 
     def __init__(self, command: Command) -> None:
-        super().__init__(readOnly=True, placeholderText=f"{command.title}  {command.key_names}")
+        super().__init__(readOnly=True, placeholderText=command.tip)
         self.command = command
         self.setAccessibleName(command.title)
         self.setToolTip(command.tip)

@@ -78,7 +78,7 @@ class Sidebar(QScrollArea):
         self.show_message(_("No verdict"), "", [])
 
     def restyle(self) -> None:
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 34)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 38)
 
     def show_verdict(self, comparison: Comparison, sides: str, notes: Sequence[str], *, is_theory: bool) -> None:
         tone, sign = ("good", "✓") if comparison.passed else ("bad", "✗")

@@ -3,12 +3,13 @@
 from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 
-_ACROSS, _DOWN = 14, 4
+_DOWN = 4
 
 
 class Flow(QLayout):
-    def __init__(self, *widgets: QWidget) -> None:
+    def __init__(self, *widgets: QWidget, gap: int = 14) -> None:
         super().__init__()
+        self._gap = gap
         self._items: list[QLayoutItem] = []
         self._heights: dict[int, int] = {}  # by width; Qt asks many times for each layout
         self.setContentsMargins(0, 0, 0, 0)
@@ -54,5 +55,5 @@ class Flow(QLayout):
             if x and x + size.width() > width:
                 x, y = 0, y + line + _DOWN
             places.append((item, QRect(QPoint(x, y + (line - size.height()) // 2), size)))
-            x += size.width() + _ACROSS
+            x += size.width() + self._gap
         return places

@@ -32,7 +32,7 @@ class KernelPane(QPlainTextEdit):
     failed = Signal(str)
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
         self.file: Path | None = None
         self._saved = ""
         self.setFont(monospace())

@@ -35,7 +35,7 @@ class Learning(QObject):
         back, onward, hint, solve, _again = self._commands
         self.card = LessonCard(
             [replace(back, title="‹ " + _("Back")), replace(onward, title=_("Next") + " ›")],
-            [replace(hint, title=_("Hint")), replace(solve, title=_("Solve")), self._start_command(_("All lessons"))],
+            [replace(hint, title=_("Hint")), replace(solve, title=_("Solve")), self._start_command(_("Lessons"))],
         )
         self.kernel.failed.connect(session.failed)
         self.kernel.edited.connect(session.history.resetClean)
