@@ -102,19 +102,23 @@ class MainWindow(QMainWindow):
             signal.connect(self._refresh)
         self._refresh()
         self._restore_layout()
-        self._editor_rows = [540, 180]  # as they were before a lesson took room
+        self._editor_rows: list[int] = []  # as they were before a lesson took room
         self.setAcceptDrops(True)
         self.editor.tree.setFocus()
 
     def show_tab(self, name: str) -> None:
         self.views.tabs.setCurrentWidget(self._pages[name])
 
+    def restyle(self) -> None:
+        QTimer.singleShot(0, self, self._make_room_for_lesson)
+        if self.data.navigator.index is not None:
+            self.data.navigator.moved.emit()  # the element's card has colours in its text
+
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_discard():
             event.ignore()
             return
-        if self.learning.lesson:
-            self.editor.setSizes(self._editor_rows)
+        self._take_back_room()
         self.session.history.setClean()
         self.session.history.blockSignals(True)  # it signals once more as it is destroyed
         self.session.runner.shut_down()
@@ -186,7 +190,7 @@ class MainWindow(QMainWindow):
         for pane in (self.editor, self.views, self.data.sidebar):
             self.columns.addWidget(pane)
         self.columns.setStretchFactor(1, 1)
-        self.columns.setSizes([390, 660, 290])
+        self.columns.setSizes([370, 680, 290])
         centre = QWidget()
         layout = QVBoxLayout(centre)
         layout.setContentsMargins(6, 6, 6, 0)
@@ -230,17 +234,22 @@ class MainWindow(QMainWindow):
         tabs, card = self.editor.problems_card.tabs, self.learning.card
         if not self.learning.lesson and tabs.indexOf(card) >= 0:
             tabs.removeTab(tabs.indexOf(card))
-            self.editor.setSizes(self._editor_rows)
+            self._take_back_room()
         elif self.learning.lesson and tabs.indexOf(card) < 0:
             tabs.setCurrentIndex(tabs.addTab(card, _("Lesson")))
             QTimer.singleShot(0, self, self._make_room_for_lesson)  # once the column has its size
 
     def _make_room_for_lesson(self) -> None:
         if self.learning.lesson:
-            self._editor_rows = self.editor.sizes()
+            self._editor_rows = self._editor_rows or self.editor.sizes()
             whole, bar = sum(self._editor_rows), self.editor.problems_card.tabs.tabBar()
             wanted = min(bar.height() + self.learning.card.wanted_height(), whole // 2)
             self.editor.setSizes([whole - wanted, wanted])
+
+    def _take_back_room(self) -> None:
+        if self._editor_rows:
+            self.editor.setSizes(self._editor_rows)
+        self._editor_rows = []
 
     def _open_data(self, paths: list[Path]) -> None:
         self.show_tab("data")

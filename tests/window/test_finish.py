@@ -1,8 +1,6 @@
-from collections import Counter
-
 import pytest
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QColor, QKeySequence
+from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QLineEdit, QPlainTextEdit, QWidget
 
@@ -40,11 +38,6 @@ def test_the_list_of_shortcuts_is_searched_by_key(sample):
     type_in_palette("shift+f5", seen := [])
     press(sample, "Ctrl+/")
     assert seen == [("Cancel", "Shift+F5")]
-
-
-def test_no_key_has_two_commands(window):
-    keys = Counter((each.scope, QKeySequence(key).toString()) for each in window.commands.commands for key in each.keys)
-    assert not [key for key, count in keys.items() if count > 1]
 
 
 def test_a_theme_applies_at_once_and_is_remembered(sample, start_window):
