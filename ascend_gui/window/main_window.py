@@ -81,6 +81,7 @@ class MainWindow(QMainWindow):
         self._build_status_bar()
         self.img2col.wanted.connect(partial(self.show_tab, "img2col"))
         self.steps.wanted.connect(partial(self.show_tab, "steps"))
+        self.preferences.applied.connect(self._follow_look)
         learning.wanted.connect(self.show_tab)
         learning.switched.connect(self._place_lesson)
         self.data.sidebar.lesson_wanted.connect(learning.open, Qt.ConnectionType.QueuedConnection)  # it drops the link
@@ -109,7 +110,7 @@ class MainWindow(QMainWindow):
     def show_tab(self, name: str) -> None:
         self.views.tabs.setCurrentWidget(self._pages[name])
 
-    def restyle(self) -> None:
+    def _follow_look(self) -> None:
         QTimer.singleShot(0, self, self._make_room_for_lesson)
         if self.data.navigator.index is not None:
             self.data.navigator.moved.emit()  # the element's card has colours in its text

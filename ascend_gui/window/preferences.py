@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ascend_gui.i18n import _
@@ -16,6 +16,8 @@ _TEXT_SCALES = {"": 1.0, "large": 1.15, "larger": 1.3}
 
 class Preferences(QObject):
     """Made before the panes, so that they are built in the right look."""
+
+    applied = Signal()
 
     def __init__(self, window: QWidget, session: Session, settings: Settings) -> None:
         super().__init__(window)
@@ -54,3 +56,4 @@ class Preferences(QObject):
         usual = DARK if QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
         theme = {"light": LIGHT, "dark": DARK}.get(self.chosen["theme"], usual)
         change_look(Look(theme, _TEXT_SCALES.get(self.chosen["text_size"], 1.0)))
+        self.applied.emit()
