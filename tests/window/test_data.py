@@ -248,5 +248,5 @@ def test_a_cancelled_comparison_has_no_verdict_until_it_is_repeated(window, tmp_
         window.commands.actions[command].trigger()
     settle(window)
     assert verdict(window) == "No verdictCancelled."
-    press(window, "F6")
+    press(window, "Ctrl+F5")
     assert "1 of 64" in verdict(window)

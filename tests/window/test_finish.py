@@ -66,13 +66,15 @@ def test_the_language_is_stored_for_the_next_start(window):
     assert window.settings.get("language", "") == "zh_CN"
 
 
-def test_the_window_fits_a_full_hd_screen_at_150_percent(sample):
+@pytest.mark.parametrize("text_size", ["", "larger"])
+def test_the_window_fits_a_full_hd_screen_at_150_percent(sample, text_size):
+    sample.preferences.choose("text_size", text_size)
     sample.learning.open("rounding")
     settle(sample)
     sample.resize(1280, 680)
     settle(sample)
     assert (sample.width(), sample.height()) == (1280, 680)
-    assert sample.finder.isVisible()
+    assert sample.data.rule_box.isVisible()
 
 
 @pytest.mark.parametrize("theme", [LIGHT, DARK])

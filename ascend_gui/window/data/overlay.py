@@ -12,7 +12,7 @@ from ascend_gui.diff.layers import FILLER, INFINITE, NAN, UNWRITTEN, Cells, Laye
 from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.raster import Raster
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.window.theme import colours
+from ascend_gui.window.theme import LIGHT, colours
 
 _HATCHES = {UNWRITTEN: Qt.BrushStyle.BDiagPattern, FILLER: Qt.BrushStyle.Dense7Pattern}
 _CURSOR_PIXELS = 11
@@ -69,7 +69,7 @@ class Overlay:
             box = to_scene.mapRect(QRectF(self.cursor[1], self.cursor[0], 1, 1))
             # Around the cell and never on it, so that a failing pixel stays in sight.
             wider, taller = (max(_CURSOR_PIXELS - side, 0) / 2 + 1 for side in (box.width(), box.height()))
-            painter.setPen(QPen(QColor(colours().text), 2))
+            painter.setPen(QPen(QColor(LIGHT.text), 2))  # the cells are light in both themes
             painter.drawRect(box.adjusted(-wider, -taller, wider, taller))
 
     def _paint_cells(self, painter: QPainter, to_scene: QTransform) -> None:

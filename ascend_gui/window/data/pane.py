@@ -25,6 +25,7 @@ from ascend_gui.window.data.reading_dialog import ask_readings
 from ascend_gui.window.data.sidebar import Sidebar, button
 from ascend_gui.window.data.slicer import Slicer
 from ascend_gui.window.data.source_bar import SourceBar
+from ascend_gui.window.img2col.flow import Flow
 from ascend_gui.window.session import Session
 from ascend_gui.window.widgets import captioned, row
 from ascend_gui.workflows.sources import Source
@@ -83,7 +84,7 @@ class DataPane(QSplitter):
             Command("view.zoom_out", _("Zoom out"), partial(self.heatmap.zoom, 0.5), ("Ctrl+-",)),
             Command("view.fit", _("Fit to window"), self.heatmap.fit, ("Ctrl+0",)),
             *self.navigator.commands(),
-            Command("data.again", _("Compare again"), self.inspector.compare_again, ("F6",), starts_group=True),
+            Command("data.again", _("Compare again"), self.inspector.compare_again, ("Ctrl+F5",), starts_group=True),
             *self.exports.commands(),
         ]
 
@@ -109,10 +110,9 @@ class DataPane(QSplitter):
         top = QWidget()
         column = QVBoxLayout(top)
         column.setContentsMargins(9, 8, 9, 0)
-        column.addWidget(row(self.sources, *self.modes.buttons(), spacing=4))
-        column.addWidget(
-            row(self.slicer, captioned(_("Grid"), self.grid), self.cores, self.measure_field, None, self.navigator)
-        )
+        column.addLayout(Flow(self.sources, row(*self.modes.buttons(), spacing=4), gap=6))
+        grid = row(captioned(_("Grid"), self.grid), self.cores)
+        column.addLayout(Flow(self.slicer, grid, self.measure_field, self.navigator, gap=6))
         column.addWidget(self.slicer.others)
         column.addWidget(self.canvas, 1)
         self.addWidget(top)

@@ -27,7 +27,7 @@ class SourceBar(QWidget):
         for box, name in ((self.actual, _("Actual")), (self.golden, _("Golden"))):
             box.setAccessibleName(name)
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            box.setMinimumContentsLength(6)
+            box.setMinimumContentsLength(8)
             box.setMaximumWidth(220)
             box.activated.connect(self._choose)
         inspector.listed.connect(self._list)
