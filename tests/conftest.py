@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 from ascend_gui.cli import main
+from ascend_gui.i18n import use_language
 from tests.configs import add_custom_attrs, write_config
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+use_language("en")  # while tests are collected
 
 
 @pytest.fixture(autouse=True)
@@ -19,6 +21,7 @@ def private_home(tmp_path, tmp_path_factory, monkeypatch):
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("LANGUAGE", "en")
+    use_language("")
     monkeypatch.chdir(tmp_path)
 
 

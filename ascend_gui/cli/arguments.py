@@ -5,16 +5,20 @@ from collections.abc import Sequence
 
 from ascend_gui import __version__
 from ascend_gui.cli import check, compare, convert, generate, open_window, run, samples, vendor_json
+from ascend_gui.cli.language import choose_terminal_language
 from ascend_gui.i18n import _
 
 COMMANDS = (open_window, check, generate, run, compare, convert, vendor_json, samples)
 
 
 def parse_arguments(argv: Sequence[str]) -> Namespace:
+    choose_terminal_language()
     parser = ArgumentParser(
         prog="ascend-gui", description=_("Edit, emulate and debug Ascend C operators without an NPU.")
     )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    parser.add_argument(
+        "--version", action="version", version=f"%(prog)s {__version__}", help=_("show the version and exit")
+    )
     subparsers = parser.add_subparsers(metavar="COMMAND")
     for module in COMMANDS:
         subparser = subparsers.add_parser(module.NAME, help=_(module.SUMMARY), description=_(module.SUMMARY))

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from ascend_gui.cli import options
 from ascend_gui.cli.terminal import say, say_json
-from ascend_gui.i18n import N_, _
+from ascend_gui.i18n import N_, _, pgettext
 
 NAME = "check"
 SUMMARY = N_("List what is wrong with configs and their data files.")
@@ -28,7 +28,9 @@ def execute(arguments: Namespace) -> int:
         say_json({"problems": rows})
     else:
         for document, problem in found:
-            word, style = (_("error"), "red") if problem.severity == "error" else (_("warning"), "yellow")
+            word, style = (
+                (pgettext("severity", "error"), "red") if problem.severity == "error" else (_("warning"), "yellow")
+            )
             say(f"{problem.located(document)}: {word}: {problem.message}", style)
         if not found:
             say(_("No problems."), "green")

@@ -13,6 +13,7 @@ from ascend_gui.config.importers import is_template, read_templates
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.window.language import choose_window_language
 from ascend_gui.window.main_window import MainWindow
 from ascend_gui.window.theme import apply_theme
 from ascend_gui.workflows.samples import FIRST_SAMPLE
@@ -30,6 +31,7 @@ def open_window(
     running = QApplication.instance()
     app = running if isinstance(running, QApplication) else QApplication(["ascend-gui"])
     app.setOrganizationName("ascend-gui")
+    choose_window_language(app)
     apply_theme(app)
     window = MainWindow(work_dir, remember=not screenshot)
     # The collector runs in whichever thread allocates, and must not destroy widgets in a worker.

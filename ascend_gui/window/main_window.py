@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from ascend_gui.config.syntax import JsonFault
 from ascend_gui.i18n import _
+from ascend_gui.state import state_folder
 from ascend_gui.window.commands import Command, CommandTable
 from ascend_gui.window.data.pane import DataPane
 from ascend_gui.window.editor.disk_watch import DiskWatch
@@ -31,7 +32,7 @@ from ascend_gui.window.palette import FindField, offer
 from ascend_gui.window.preferences import Preferences
 from ascend_gui.window.running import Running
 from ascend_gui.window.session import Session
-from ascend_gui.window.settings import Settings, state_folder
+from ascend_gui.window.settings import Settings
 from ascend_gui.window.steps.pane import StepsPane
 from ascend_gui.window.widgets import Banner, TabCard, row
 

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, pgettext
 from ascend_gui.window.commands import Command, Submenu
 from ascend_gui.window.session import Session
 from ascend_gui.window.settings import Settings
@@ -31,7 +31,11 @@ class Preferences(QObject):
         system = _("As the system")
         menus = (
             ("theme", _("Theme"), {"": system, "light": _("Light"), "dark": _("Dark")}),
-            ("text_size", _("Text size"), {"": _("Normal"), "large": _("Large"), "larger": _("Larger")}),
+            (
+                "text_size",
+                _("Text size"),
+                {"": pgettext("text size", "Normal"), "large": _("Large"), "larger": _("Larger")},
+            ),
             ("language", _("Language"), {"": system, "en": "English", "zh_CN": "简体中文"}),
         )
         return [

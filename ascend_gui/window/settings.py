@@ -1,30 +1,15 @@
 """What the window remembers between starts: one plain JSON object, whose unknown keys are kept."""
 
 import json
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QStandardPaths
-
 from ascend_gui.errors import EXPECTED
 from ascend_gui.files import replacing
+from ascend_gui.state import SETTINGS_FILE, read_object
 
 T = TypeVar("T")
-
-
-def state_folder() -> Path:
-    usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericStateLocation)
-    return Path(os.environ.get("XDG_STATE_HOME") or usual) / "ascend-gui"
-
-
-def read_object(file: Path) -> dict[str, Any]:
-    """Empty for a file that is missing or damaged."""
-    with suppress(OSError, ValueError):
-        if isinstance(value := json.loads(file.read_bytes()), dict):
-            return value
-    return {}
 
 
 def write_object(file: Path, value: dict[str, Any]) -> None:
@@ -50,7 +35,7 @@ class Settings:
     def update(self, **values: object) -> None:
         if self.folder:
             with suppress(*EXPECTED):  # a read-only home must not keep anyone from working
-                write_object(self.folder / "settings.json", self._all() | values)
+                write_object(self.folder / SETTINGS_FILE, self._all() | values)
 
     def _all(self) -> dict[str, Any]:
-        return read_object(self.folder / "settings.json") if self.folder else {}
+        return read_object(self.folder / SETTINGS_FILE) if self.folder else {}

@@ -11,7 +11,7 @@ from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
 from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places, round_up
-from ascend_gui.i18n import _, ngettext
+from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 
 
@@ -112,10 +112,10 @@ def _first_row_only(evidence: Evidence, places: Places) -> Claim | None:
             is_ragged = row % evidence.block and not evidence.fill
             if row == 1 and (evidence.fill or evidence.chance > 0.05 or evidence.spread.fails[1:].mean() < 0.97):
                 return None
-            place = ngettext(
-                "Only the first element is right, as when each row is reduced at the wrong pitch.",
-                "Only the first row of {row:,} elements is right.",
-                row,
+            place = (
+                _("Only the first element is right, as when each row is reduced at the wrong pitch.")
+                if row == 1
+                else _("Only the first row of {row:,} elements is right.")
             ).format(row=row)
             strength = Strength.SIGNATURE if is_ragged else Strength.STATISTICS if evidence.fill else Strength.RIVAL
             return Claim(strength, explains, with_fill(evidence, place), _fix(), rest)

@@ -16,8 +16,9 @@ from ascend_gui.config.document import Document
 from ascend_gui.config.edits import difference
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
+from ascend_gui.state import read_object
 from ascend_gui.window.session import Session
-from ascend_gui.window.settings import read_object, write_object
+from ascend_gui.window.settings import write_object
 from ascend_gui.window.widgets import Banner
 
 

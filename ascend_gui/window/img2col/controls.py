@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
 from ascend_gui.emulator.cube.support import LOAD3D_DTYPES, PADDING_DTYPES
-from ascend_gui.i18n import N_, _
+from ascend_gui.i18n import N_, _, pgettext
 from ascend_gui.operators.declaration import Operator
 from ascend_gui.tensors.dtypes import DTYPES, find_dtype
 from ascend_gui.window.img2col.flow import Flow
@@ -51,7 +51,7 @@ class Controls(QWidget):
         dtypes = {name for names in LOAD3D_DTYPES["L0A"].values() for name in names}
         sides = (self._number(side, prefix=f"{_(name)} ") for side, name in zip(SIDES, _SIDE_NAMES, strict=True))
         flow = Flow(
-            self._sizes(_("Filter"), "filterH", "filterW"),
+            self._sizes(pgettext("convolution", "Filter"), "filterH", "filterW"),
             self._sizes(_("Stride"), "strideH", "strideW"),
             self._sizes(_("Dilation"), "dilationFilterH", "dilationFilterW"),
             row(label(_("Pad"), "muted"), *sides, spacing=4),
