@@ -40,7 +40,7 @@ def merged(file: Path) -> Catalog:
     catalog = UndatedCatalog(file.stem, header_comment="", fuzzy=False)
     for source, context, text in source_messages():
         known = old.get(text, context)
-        translation = known.string if known and not known.fuzzy else None
+        translation = known.string if known and not known.fuzzy and forms(known.id) == forms(text) else None
         catalog.add(text, translation, [(source, None)], context=context)
     return catalog
 

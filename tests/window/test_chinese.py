@@ -1,0 +1,36 @@
+import pytest
+from PySide6.QtWidgets import QDialogButtonBox, QLabel
+
+from ascend_gui.window.app import settle
+from ascend_gui.window.language import choose_window_language
+from tests.window.driving import open_files
+
+
+@pytest.fixture
+def chinese_window(qapp, monkeypatch, start_window):
+    monkeypatch.setenv("LANGUAGE", "zh_CN")
+    choose_window_language(qapp)
+    yield start_window()
+    monkeypatch.setenv("LANGUAGE", "en")
+    choose_window_language(qapp)
+
+
+def shown_text(window):
+    return "\n".join(label.text() for label in window.findChildren(QLabel) if label.isVisible())
+
+
+def test_menus_and_verdict_are_in_chinese(chinese_window, add_custom):
+    open_files(chinese_window, add_custom)
+    assert chinese_window.menuBar().actions()[0].text() == "文件(&F)"
+    assert "32 个元素中有 29 个未通过" in shown_text(chinese_window)
+
+
+def test_a_lesson_is_in_chinese(chinese_window):
+    chinese_window.learning.open("first_add")
+    settle(chinese_window)
+    assert "把 op_type 从 Sub 改为 Add" in shown_text(chinese_window)
+
+
+def test_stock_buttons_are_in_chinese(chinese_window):
+    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, chinese_window)
+    assert box.buttons()[0].text().startswith("取消")
