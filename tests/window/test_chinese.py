@@ -2,12 +2,14 @@ import pytest
 from PySide6.QtWidgets import QDialogButtonBox, QLabel
 
 from ascend_gui.window.app import settle
-from ascend_gui.window.language import choose_window_language
+from ascend_gui.window.language import choose_window_language, has_chinese_font
 from tests.window.driving import open_files
 
 
 @pytest.fixture
 def chinese_window(qapp, monkeypatch, start_window):
+    if not has_chinese_font():
+        pytest.skip("no Chinese font is installed")
     monkeypatch.setenv("LANGUAGE", "zh_CN")
     choose_window_language(qapp)
     yield start_window()
@@ -34,3 +36,10 @@ def test_a_lesson_is_in_chinese(chinese_window):
 def test_stock_buttons_are_in_chinese(chinese_window):
     box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, chinese_window)
     assert box.buttons()[0].text().startswith("取消")
+
+
+def test_without_a_chinese_font_the_window_is_in_english(qapp, monkeypatch, start_window):
+    monkeypatch.setenv("LANGUAGE", "zh_CN")
+    monkeypatch.setattr("ascend_gui.window.language.has_chinese_font", lambda: False)
+    choose_window_language(qapp)
+    assert start_window().menuBar().actions()[0].text() == "&File"
