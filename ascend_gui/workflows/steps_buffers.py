@@ -1,5 +1,6 @@
 """What occupies a core's buffers, and the names by which the tensors in them go."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -30,11 +31,11 @@ class Buffers:
         """A name for the tensor that an operand lies in, and the byte at which that starts."""
         memory = region.memory
         if memory.is_global:
-            return memory.name + "Gm" * memory.name.isidentifier(), 0
+            return re.sub(r"\W+", "_", memory.name) + "Gm", 0
         for since, occupant in reversed(self._handed_out(memory)):
             if since <= step and occupant.start <= region.address < occupant.stop:
                 return occupant.name, occupant.start
-        return memory.name.lower(), 0
+        return memory.name, 0
 
     def element(self, region: Region, step: int, address: int) -> str:
         """Such as `xLocal[5]`, for an address in bits."""
@@ -59,7 +60,7 @@ class Buffers:
                     for since, occupant in reversed(self._handed_out(memory)):
                         if since <= step:
                             _add(found[memory], occupant)
-                if access in record.writes and self.tensor(access.region, step)[0] == memory.name.lower():
+                if access in record.writes and self.tensor(access.region, step)[0] == memory.name:
                     _add(found[memory], Occupant(self.view(access.region, step), access.region.address, access.end()))
         return {memory: found[memory] for memory in sorted(found, key=lambda memory: _ORDER.index(memory.name))}
 

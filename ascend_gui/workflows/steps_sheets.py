@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ascend_gui.emulator.chips import Chip
 from ascend_gui.emulator.memory import Access
 from ascend_gui.emulator.patterns import Lanes, offsets
 from ascend_gui.emulator.trace import Record, with_filler
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.workflows.steps_operands import BLOCK_BITS, Operand, all_lanes, operands, repeat_at, repeats
+from ascend_gui.workflows.steps_repeats import after_repeats
 from ascend_gui.workflows.steps_replay import Frame
 
 _MOST_COLUMNS = 32
@@ -125,7 +127,8 @@ class Sheet:
 
 
 class Picture:
-    def __init__(self, record: Record, frame: Frame | None) -> None:
+    def __init__(self, chip: Chip, record: Record, frame: Frame | None) -> None:
+        self.chip, self.frame = chip, frame
         self.record, self.repeats = record, repeats(record)
         self.sheets = [Sheet(record, operand) for operand in operands(record)]
         self.target = self.sheets[-1] if record.writes else None
@@ -136,8 +139,16 @@ class Picture:
 
     def values(self, sheet: Sheet, repeat: int) -> Values | None:
         """A source as the repeat finds it; the destination as the repeat leaves it."""
-        if not self._held:
+        if not self.frame:
             return None
+        values = self._from_frame(sheet, repeat)
+        if not values.is_known.all() and (
+            redone := after_repeats(self.chip, self.record, self.frame, repeat + (sheet is self.target))
+        ):
+            return Values(*sheet.decode(*redone[self.sheets.index(sheet)]), np.ones(sheet.size, bool))
+        return values
+
+    def _from_frame(self, sheet: Sheet, repeat: int) -> Values:
         before, target = self._held[self.sheets.index(sheet)], self.target
         known = np.ones(sheet.size + 1, bool)
         if sheet is not target:

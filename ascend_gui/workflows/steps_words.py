@@ -11,7 +11,7 @@ import numpy as np
 
 from ascend_gui.diff.element import number_text
 from ascend_gui.emulator.trace import Record
-from ascend_gui.i18n import N_, _, ngettext
+from ascend_gui.i18n import N_, _
 from ascend_gui.tensors.dtypes import DType
 from ascend_gui.workflows.img2col_words import cpp_type
 from ascend_gui.workflows.steps_buffers import Buffers
@@ -84,22 +84,20 @@ def cell_text(buffers: Buffers, step: int, picture: Picture, repeat: int, sheet:
             return _("{element} (never written)").format(element=name)
         return f"{name} = {number_text(values.numbers[cell], sheet.dtype)}"
 
-    state, text = State(sheet.states(repeat)[cell]), element(sheet, cell)
-    if sheet is picture.target and state is State.ACTIVE:
-        made = [
-            element(source, int(cells[0]))
-            if cells.size == 1
-            else ngettext("{count:,} element of {operand}", "{count:,} elements of {operand}", cells.size).format(
-                count=cells.size, operand=source.operand.role
-            )
-            for source, cells in picture.sources(cell, repeat).items()
-            if cells.size
-        ]
-        text += f"  ←  {_joined(made)}" if made else ""
-    facts = [text, _("block {number}").format(number=sheet.block(cell))]
+    state, facts = State(sheet.states(repeat)[cell]), [_("block {number}").format(number=sheet.block(cell))]
     if (lane := sheet.lane(cell, repeat)) is not None:
         facts.append(_("lane {number}").format(number=lane))
-    return " · ".join([*facts, _(_FATES[state])] if state in _FATES else facts)
+    if state in _FATES:
+        facts.append(_(_FATES[state]))
+    sources = picture.sources(cell, repeat) if sheet is picture.target and state is State.ACTIVE else {}
+    made = [
+        element(source, int(cells[0]))
+        if cells.size == 1
+        else _("{count:,} elements of {operand}").format(count=cells.size, operand=source.operand.role)
+        for source, cells in sources.items()
+        if cells.size
+    ]
+    return f"{_joined(facts)}:  {element(sheet, cell)}" + (f"  ←  {_joined(made)}" if made else "")
 
 
 def _joined(parts: list[str]) -> str:

@@ -13,7 +13,7 @@ from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.runner import Runner
 from ascend_gui.window.theme import colours, monospace
-from ascend_gui.window.widgets import Card, label, row
+from ascend_gui.window.widgets import Card, column, label, row
 
 
 class ElementCard(Card):
@@ -27,8 +27,9 @@ class ElementCard(Card):
         self.origin, self.jump = label(wrap=True), QToolButton()
         self.jump.setText(_("Show that step"))
         self.jump.setToolTip(_("Open the Steps tab at the instruction that made this element (Shift+F6)"))
+        self._origin_part = column(label(_("Origin"), bold=True), self.origin, spacing=2)
         buttons = row(self.jump, self.more, None)
-        super().__init__(self.title, self.place, self.values, self.origin, buttons, self.readings)
+        super().__init__(self.title, self.place, self.values, self._origin_part, buttons, self.readings)
         self.show_origin("", has_step=False)
         self.runner = runner
         self.readings.hide()
@@ -52,7 +53,7 @@ class ElementCard(Card):
 
     def show_origin(self, text: str, *, has_step: bool) -> None:
         self.origin.setText(text)
-        self.origin.setVisible(bool(text))
+        self._origin_part.setVisible(bool(text))
         self.jump.setVisible(has_step)
 
     def _fill(self, tables: tuple[str, str]) -> None:

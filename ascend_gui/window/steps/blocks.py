@@ -4,17 +4,18 @@ from collections.abc import Collection
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter
+from PySide6.QtWidgets import QWidget
 
 from ascend_gui.i18n import _, ngettext
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.window.steps.inks import CENTRED, NEVER_WRITTEN, RIGHT, Ink, inks, outline, smaller
+from ascend_gui.window.steps.rows import Rows
 from ascend_gui.window.theme import colours
 from ascend_gui.workflows.steps_sheets import Sheet, State, Values
 
 
-class BlockView(QAbstractScrollArea):
+class BlockView(Rows):
     hovered = Signal(object)  # a cell, or None
     swept = Signal(int, int)  # the cells on which the button went down and came up
 
@@ -24,50 +25,33 @@ class BlockView(QAbstractScrollArea):
         self.values: Values | None = None
         self.states: Array | None = None
         self.marked: Collection[int] = ()
-        self.row_height = 1
         self._pressed: int | None = None
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.viewport().setMouseTracking(True)
-
-    @property
-    def rows_in_sight(self) -> int:
-        return max(self.viewport().height() // self.row_height, 1)
 
     def show_sheet(self, sheet: Sheet, values: Values | None, repeat: int) -> None:
         self.sheet, self.values, self.states = sheet, values, sheet.states(repeat)
         self.setAccessibleName(sheet.operand.role)
-        self.fit_scroll_bar()
-        self.viewport().update()
+        self.set_rows(sheet.lines.size, self.row_height)
 
     def mark(self, cells: Collection[int]) -> None:
         self.marked = cells
         self.viewport().update()
 
-    def reveal(self, lines: range) -> None:
-        """Scrolls no further than it must."""
-        bar = self.verticalScrollBar()
-        bar.setValue(min(max(bar.value(), lines.stop - self.rows_in_sight), lines.start))
-
     def box(self, line: int, column: int, columns: int = 1) -> QRectF:
         assert self.sheet
-        gutter = self.fontMetrics().horizontalAdvance(_("block {number}").format(number="0000")) + 4
+        gutter = self.fontMetrics().horizontalAdvance(_("block {number}").format(number="0000"))
         width = (self.width() - gutter - self.verticalScrollBar().sizeHint().width()) / self.sheet.columns
         left, right = (gutter + round(at * width) for at in (column, column + columns))
-        top = (line - self.verticalScrollBar().value()) * self.row_height
+        top = (line - self.top) * self.row_height
         return QRectF(left, top, right - left - 1, self.row_height - 1)
 
     def cell_at(self, point: QPointF) -> int | None:
-        sheet, line = self.sheet, self.verticalScrollBar().value() + int(point.y() // self.row_height)
+        sheet, line = self.sheet, self.row_at(point)
         if not sheet or not 0 <= line < sheet.lines.size or sheet.lines[line] < 0:
             return None
         whole = self.box(line, 0, sheet.columns)
         column = int((point.x() - whole.left()) * sheet.columns // max(whole.width() + 1, 1))
         cell = int(sheet.lines[line]) + column
         return cell if 0 <= column < sheet.columns and cell < sheet.size else None
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.fit_scroll_bar()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         cell = self.cell_at(event.position())
@@ -86,25 +70,15 @@ class BlockView(QAbstractScrollArea):
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit(None)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self.viewport()) as painter:
-            painter.fillRect(self.viewport().rect(), QColor(colours().surface))
-            if self.sheet:
-                self._paint(painter, self.sheet)
-
-    def fit_scroll_bar(self) -> None:
-        bar = self.verticalScrollBar()
-        bar.setRange(0, max((self.sheet.lines.size if self.sheet else 0) - self.rows_in_sight, 0))
-        bar.setPageStep(self.rows_in_sight)
-
-    def _paint(self, painter: QPainter, sheet: Sheet) -> None:
-        assert self.states is not None
-        theme, palette, top = colours(), inks(is_written=sheet.operand.is_written), self.verticalScrollBar().value()
+    def paint_rows(self, painter: QPainter, rows: range) -> None:
+        sheet = self.sheet
+        assert sheet and self.states is not None
+        theme, palette, top = colours(), inks(is_written=sheet.operand.is_written), self.top
         boxes = [self.box(top, column) for column in range(sheet.columns)]
         font = self._font(boxes[0])
         painter.setFont(font)
-        room, marks = int(boxes[0].width() / QFontMetrics(font).horizontalAdvance("0") + 0.4), []
-        for row, start in enumerate(sheet.lines[top : top + self.rows_in_sight].tolist()):
+        room, marks = (boxes[0].width() - 5) / QFontMetrics(font).horizontalAdvance("0"), []
+        for row, start in enumerate(sheet.lines[top : rows.stop].tolist()):
             if start < 0:
                 self._paint_gap(painter, palette[State.SKIPPED], self.box(top + row, 0, sheet.columns), -start)
                 continue
@@ -121,7 +95,11 @@ class BlockView(QAbstractScrollArea):
                 if cell in self.marked:
                     marks.append(box)
         for box in marks:
-            outline(painter, box.adjusted(1, 1, -1, -1), theme.text)
+            outline(
+                painter,
+                box.adjusted(-1, -1, 1, 1).intersected(QRectF(self.viewport().rect()).adjusted(1, 1, -1, -1)),
+                theme.text,
+            )
 
     def _paint_gap(self, painter: QPainter, ink: Ink, box: QRectF, blocks: int) -> None:
         ink.cover(painter, box)
@@ -135,7 +113,7 @@ class BlockView(QAbstractScrollArea):
         is_roomy = box.width() > metrics.horizontalAdvance("-0.0000") and box.height() >= metrics.height()
         return self.font() if is_roomy else smaller(self.font())
 
-    def _text(self, cell: int, room: int) -> str:
+    def _text(self, cell: int, room: float) -> str:
         if not (values := self.values):
             return ""
         if not values.is_known[cell]:
@@ -143,12 +121,13 @@ class BlockView(QAbstractScrollArea):
         return short(values.numbers[cell].item(), room) if values.is_real[cell] else NEVER_WRITTEN
 
 
-def short(value: Any, room: int) -> str:
-    """With as many digits as fit so many characters. A whole number is never rounded to another."""
+def short(value: Any, room: float) -> str:
+    """With as many digits as fit so many characters."""
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer() and abs(value) < 1e6):
         texts = [str(int(value)), f"{value:.1e}", f"{value:.0e}"]
     else:
         texts = [f"{value:#.{digits}g}" if abs(value) >= 1 else f"{value:.{digits}g}" for digits in (4, 3, 2, 1)]
+        texts.append(f"{value:.0e}")
         texts.insert(0, f"{value:.4g}" if complex(f"{value:.4g}") == value else texts[0])
     for text in texts:
         text = text.replace("e+0", "e").replace("e-0", "e-").replace("e+", "e").replace(".e", "e")

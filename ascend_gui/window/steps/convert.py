@@ -1,13 +1,16 @@
 """ConvertToTensor's picture: each value beside its converted bits and error, and one value in every dtype."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QVBoxLayout, QWidget
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
-from ascend_gui.window.steps.inks import LEFT, smaller
+from ascend_gui.window.steps.inks import LEFT
+from ascend_gui.window.steps.rows import Rows
 from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import label, tooltip
 from ascend_gui.workflows.results import Result
@@ -16,9 +19,7 @@ from ascend_gui.workflows.steps_convert import Conversion, Converted
 _MOST_ROWS = 1 << 30  # that a scroll bar can count
 
 
-class Table(QAbstractScrollArea):
-    """Asks only for the rows in sight."""
-
+class Table(Rows):
     chosen = Signal(int)
 
     def __init__(self, name: str) -> None:
@@ -26,35 +27,24 @@ class Table(QAbstractScrollArea):
         self.titles: Sequence[str] = ()
         self.count, self.current = 0, 0
         self.row: Callable[[int], Converted] = [].__getitem__
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAccessibleName(name)
-        self.viewport().setMouseTracking(True)
-
-    @property
-    def row_height(self) -> int:
-        return self.fontMetrics().height() + 1
 
     def show_rows(self, titles: Sequence[str], count: int, row: Callable[[int], Converted]) -> None:
         self.titles, self.count, self.row = titles, min(count, _MOST_ROWS), row
-        self.setMaximumHeight((self.count + 1) * self.row_height + 2)
-        self._fit_scroll_bar()
+        self.set_rows(self.count + 1, self.fontMetrics().height() + 5)  # the titles stay in the top row
+        self.setMaximumHeight(min(self.row_count, 99) * self.row_height)
 
     def select(self, index: int) -> None:
-        self.current, bar = index, self.verticalScrollBar()
-        bar.setValue(min(max(bar.value(), index + 1 - bar.pageStep()), index))
-        self.viewport().update()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_scroll_bar()
+        self.current = index
+        self.reveal(range(index, index + 2))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._choose(self._index_under(event))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if 0 <= (index := self._index_under(event)) < self.count:
-            row = self.row(index)
-            self.setToolTip(tooltip("\n".join([f"{row.label} → {row.value}", _bits(row), *row.notes])))
+        with suppress(*EXPECTED):
+            row = self.row(index) if 0 <= (index := self._index_under(event)) < self.count else None
+            self.setToolTip(tooltip("\n".join([f"{row.label} → {row.value}", _bits(row), *row.notes]) if row else ""))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
@@ -62,37 +52,32 @@ class Table(QAbstractScrollArea):
         else:
             super().keyPressEvent(event)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        theme, bar, height = colours(), self.verticalScrollBar(), self.row_height
-        rows = [self.row(index) for index in range(bar.value(), min(bar.value() + bar.pageStep(), self.count))]
-        with QPainter(self.viewport()) as painter:
-            painter.fillRect(self.viewport().rect(), QColor(theme.surface))
-            painter.setFont(smaller(monospace()))
-            metrics, width = QFontMetrics(painter.font()), self.viewport().width()
-            if 0 <= self.current - bar.value() < len(rows):
-                painter.fillRect(
-                    QRectF(0, (self.current - bar.value() + 1) * height, width, height), QColor(theme.tint)
-                )
-            left = 4
-            for title, cells in zip(self.titles, zip(*map(_cells, rows), strict=True), strict=False):
-                widest = 0
-                for line, parts in enumerate([[(title, theme.muted)], *cells]):
-                    used = 0
-                    for text, colour in parts:
-                        painter.setPen(QColor(colour))
-                        shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width - left - used)
-                        painter.drawText(QRectF(left + used, line * height, width, height), LEFT, shown)
-                        used += metrics.horizontalAdvance(text)
-                    widest = max(widest, used)
-                left += widest + height
-
-    def _fit_scroll_bar(self) -> None:
-        bar, page = self.verticalScrollBar(), max(self.viewport().height() // self.row_height - 1, 1)
-        bar.setRange(0, max(self.count - page, 0))
-        bar.setPageStep(page)
+    def paint_rows(self, painter: QPainter, rows: range) -> None:
+        theme, height, width = colours(), self.row_height, self.viewport().width()
+        try:
+            shown = [_cells(self.row(index)) for index in rows[:-1]]
+        except EXPECTED as error:  # the input's file has changed under us
+            painter.drawText(self.viewport().rect(), LEFT, explain(error))
+            return
+        painter.setFont(monospace())
+        painter.fillRect(QRectF(0, 0, width, height), QColor(theme.backdrop))
+        if self.current in rows[:-1]:
+            painter.fillRect(QRectF(0, (self.current - rows.start + 1) * height, width, height), QColor(theme.tint))
+        metrics, left = painter.fontMetrics(), 6
+        for title, cells in zip(self.titles, zip(*shown, strict=True), strict=False):
+            widest = 0
+            for line, parts in enumerate([[(title, theme.muted)], *cells]):
+                used = 0
+                for text, colour in parts:
+                    painter.setPen(QColor(colour))
+                    cut = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width - left - used)
+                    painter.drawText(QRectF(left + used, line * height, width, height), LEFT, cut)
+                    used += metrics.horizontalAdvance(text)
+                widest = max(widest, used)
+            left += widest + height
 
     def _index_under(self, event: QMouseEvent) -> int:
-        return self.verticalScrollBar().value() + max(int(event.position().y() // self.row_height) - 1, 0)
+        return row - 1 if (row := self.row_at(event.position())) > self.top else -1
 
     def _choose(self, index: int) -> None:
         if 0 <= index < self.count:
@@ -107,14 +92,16 @@ class ConvertPicture(QWidget):
         self.conversion: Conversion | None = None
         self.values, self.targets = Table(_("Converted values")), Table(_("One value in every dtype"))
         self.title = label(bold=True, wrap=True)
+        self.hint = label(tone="muted", wrap=True)
         self._in_every_dtype: list[Converted] = []
-        self.values.chosen.connect(self._select)
+        self.values.chosen.connect(self._choose_value)
         self.targets.chosen.connect(self._choose_dtype)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.values, 100)
         column.addWidget(self.title)
         column.addWidget(self.targets, 150)
+        column.addWidget(self.hint)
         column.addStretch(1)
 
     def load(self, result: Result) -> None:
@@ -129,9 +116,20 @@ class ConvertPicture(QWidget):
         assert self.conversion
         self._in_every_dtype = rows = self.conversion.in_every_dtype(index)
         self.title.setText(_("{value} in every target dtype").format(value=self.conversion.row(index).label))
+        hints = [_("Click a value to see it in every dtype, or a dtype to convert to it.")]
+        hints += [_("* The host has a rule of its own here: point at the row to read it.")] * any(
+            row.notes for row in rows
+        )
+        self.hint.setText(" ".join(hints))
         self.values.select(index)
         self.targets.show_rows((_("dtype"), _("value"), _("error"), _("bits")), len(rows), rows.__getitem__)
         self.targets.select([row.label for row in rows].index(self.conversion.output.dtype.name))
+
+    def _choose_value(self, index: int) -> None:
+        try:
+            self._select(index)
+        except EXPECTED as error:
+            self.hint.setText(explain(error))
 
     def _choose_dtype(self, index: int) -> None:
         self.dtype_chosen.emit(self._in_every_dtype[index].label)

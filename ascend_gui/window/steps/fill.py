@@ -97,7 +97,7 @@ class FillPicture(QWidget):
         cells, columns = -(-self.elements // each), 8
         gutter = metrics.horizontalAdvance(f"{self.elements:,}") + 10
         room = self.height() - top - metrics.height() * (each > 1)
-        while columns < 64 and -(-cells // columns) * (metrics.height() - 2) > room:
+        while columns < 64 and -(-cells // columns) * (metrics.height() * (1.4 if columns < 16 else 0.9)) > room:
             columns *= 2
         rows = -(-cells // columns)
         width, height = (self.width() - gutter) / columns, max(min(room // rows, 3 * metrics.height()), 2)
@@ -119,4 +119,4 @@ class FillPicture(QWidget):
             painter.drawText(QRectF(gutter, top + rows * height, self.width(), metrics.height()), LEFT, note)
 
     def _colour(self, step: int) -> QColor:
-        return core_colour(self.shares[step][0], 0.62 if step == self.step else 0.3)
+        return core_colour(self.shares[step][0], 0.5 if step == self.step else 0.27)

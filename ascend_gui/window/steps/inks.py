@@ -43,10 +43,10 @@ def inks(*, is_written: bool) -> dict[State, Ink]:
     return {
         State.UNTOUCHED: Ink(wash(theme.muted, 0.04), muted),
         State.SKIPPED: Ink(QColor(theme.surface), muted, is_hatched=True),
-        State.MASKED: Ink(wash(theme.muted, 0.16), muted),
-        State.WAITING: Ink(wash(hue, 0.07), muted),
-        State.DONE: Ink(wash(hue, 0.14), text),
-        State.ACTIVE: Ink(wash(hue, 0.36), text),
+        State.MASKED: Ink(wash(theme.muted, 0.12), muted),
+        State.WAITING: Ink(wash(hue, 0.1), muted),
+        State.DONE: Ink(wash(hue, 0.13), text),
+        State.ACTIVE: Ink(wash(hue, 0.32), text),
         State.PADDING: Ink(wash(MARKS[FILLER].colour, 0.6), text),
     }
 

@@ -5,11 +5,11 @@ from itertools import groupby
 from operator import attrgetter
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
 
 from ascend_gui.i18n import _, ngettext
 from ascend_gui.window.steps.inks import LEFT, RIGHT, smaller
+from ascend_gui.window.steps.rows import Rows
 from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import tooltip
 from ascend_gui.workflows.steps_buffers import Buffers
@@ -18,7 +18,7 @@ from ascend_gui.workflows.steps_words import call_text, source_place
 _MARGIN = 6
 
 
-class Listing(QAbstractScrollArea):
+class Listing(Rows):
     """A heading comes before each core's instructions, and stays at the top while they scroll."""
 
     chosen = Signal(int)
@@ -28,34 +28,23 @@ class Listing(QAbstractScrollArea):
         self.buffers, self.step = Buffers([]), 0
         self.starts = [0]  # the first step under each heading, and then the number of steps
         self._headings: list[int] = []  # their rows
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 22)
         self.setAccessibleName(_("Instructions"))
-        self.viewport().setMouseTracking(True)
-
-    @property
-    def row_height(self) -> int:
-        return self.fontMetrics().height() + _MARGIN
 
     def load(self, buffers: Buffers) -> None:
         self.buffers, self.starts = buffers, [0]
         for _core, records in groupby(buffers.trace, attrgetter("core")):
             self.starts.append(self.starts[-1] + len(list(records)))
         self._headings = [start + group for group, start in enumerate(self.starts[:-1])]
-        self._fit_scroll_bar()
+        self.set_rows(self.starts[-1] + len(self._headings), self.fontMetrics().height() + _MARGIN)
 
     def select(self, step: int) -> None:
-        self.step, bar, row = step, self.verticalScrollBar(), self.row_of(step)
-        bar.setValue(min(max(bar.value(), row + 2 - bar.pageStep()), row - 1))
+        self.step, row = step, self.row_of(step)
+        self.reveal(range(row - 1, row + 2))
         self.setAccessibleDescription(call_text(self.buffers, step))
-        self.viewport().update()
 
     def row_of(self, step: int) -> int:
         return step + bisect_right(self.starts, step)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_scroll_bar()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (step := self._step_under(event)) is not None:
@@ -71,7 +60,7 @@ class Listing(QAbstractScrollArea):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Left and Right go from core to core."""
-        key, step, page = Qt.Key, self.step, self.verticalScrollBar().pageStep()
+        key, step, page = Qt.Key, self.step, self.page
         targets: dict[int, int] = {
             key.Key_Up: step - 1,
             key.Key_Down: step + 1,
@@ -87,26 +76,18 @@ class Listing(QAbstractScrollArea):
         else:
             super().keyPressEvent(event)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        top, height, width = self.verticalScrollBar().value(), self.row_height, self.viewport().width()
-        rows = range(top, min(top + self.viewport().height() // height + 1, self.starts[-1] + len(self._headings)))
-        with QPainter(self.viewport()) as painter:
-            painter.fillRect(self.viewport().rect(), QColor(colours().surface))
-            for row in rows:
-                box, group = QRectF(0, (row - top) * height, width, height), bisect_right(self._headings, row) - 1
-                if row in (top, self._headings[group]):
-                    self._paint_heading(painter, box, group)
-                else:
-                    self._paint_step(painter, box, row - group - 1)
-
-    def _fit_scroll_bar(self) -> None:
-        bar, page = self.verticalScrollBar(), max(self.viewport().height() // self.row_height, 1)
-        bar.setRange(0, max(self.starts[-1] + len(self._headings) - page, 0))
-        bar.setPageStep(page)
+    def paint_rows(self, painter: QPainter, rows: range) -> None:
+        for row in rows:
+            box = QRectF(0, (row - rows.start) * self.row_height, self.viewport().width(), self.row_height)
+            group = bisect_right(self._headings, row) - 1
+            if row in (rows.start, self._headings[group]):
+                self._paint_heading(painter, box, group)
+            else:
+                self._paint_step(painter, box, row - group - 1)
 
     def _step_under(self, event: QMouseEvent) -> int | None:
         """A heading stands for the instruction below it."""
-        row = self.verticalScrollBar().value() + max(int(event.position().y() // self.row_height), 1)
+        row = max(self.row_at(event.position()), self.top + 1)
         step = row - bisect_right(self._headings, row - 1)
         return step if step < self.starts[-1] else None
 
@@ -124,7 +105,7 @@ class Listing(QAbstractScrollArea):
         painter.drawText(box, LEFT, _("Core {core}").format(core=self.buffers.trace[start].core))
 
     def _paint_step(self, painter: QPainter, box: QRectF, step: int) -> None:
-        theme, font = colours(), smaller(monospace())
+        theme, font = colours(), monospace()
         metrics, line = QFontMetrics(font), f":{self.buffers.trace[step].source[1]}"
         if step == self.step:
             painter.fillRect(box, QColor(theme.tint))

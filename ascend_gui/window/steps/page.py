@@ -3,6 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
 from ascend_gui.config.edits import set_value
@@ -73,8 +74,8 @@ class Page(QWidget):
             self.message.setText(failure or self._advice(result))
             set_tone(self.message, "bad" if failure else "muted")
         self.message.setHidden(has_steps)
-        for widget in (self.transport, self.columns):
-            widget.setVisible(has_steps)
+        self.columns.setVisible(has_steps)
+        self.transport.setVisible(has_steps and not self.listing.isHidden())
 
     def _advice(self, result: Result | None) -> str:
         if not self.session.checked:
@@ -89,15 +90,14 @@ class Page(QWidget):
         if name in own:
             own[name].load(result)
         self.pictures.setCurrentWidget(own.get(name, self.blocks))
-        for widget in (self.listing, self.transport.repeats, self.transport.pace):
-            widget.setVisible(name not in own or (widget is self.listing and name == "Fill"))
-        self.transport.setEnabled(name != "ConvertToTensor")
+        for widget in (self.transport.repeats, self.transport.pace):
+            widget.setVisible(name not in own)
+        self.listing.setVisible(name != "ConvertToTensor")  # one call on the host
         player.load(result, kernel, needs_values=name not in own)
         self.listing.load(player.buffers)
         player.go(player.step, player.repeat)
 
     def _build(self) -> None:
-        self.call.setFont(monospace())
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         set_tone(self.source, "muted")
         for line in (self.source, self.caption):  # a long one is cut, and moves nothing
@@ -112,7 +112,7 @@ class Page(QWidget):
         self.columns.addWidget(self.listing)
         self.columns.addWidget(column(self.call, self.source, self.pictures, spacing=3))
         self.columns.setStretchFactor(1, 1)
-        self.columns.setSizes([self.fontMetrics().averageCharWidth() * 36, 600])
+        self.columns.setSizes([self.fontMetrics().averageCharWidth() * 38, 600])
         self.rows = QVBoxLayout(self)
         self.rows.setContentsMargins(9, 7, 9, 5)
         for widget in (self.switches, self.transport, self.message, self.columns):
@@ -139,14 +139,24 @@ class Page(QWidget):
         record = picture.record
         self.transport.show_place(step, len(buffers.trace), player.repeat, picture.repeats)
         self.listing.select(step)
-        self.call.setText(f"{call_text(buffers, step)};")
-        place = _("Core {core} · {place}").format(core=record.core, place=source_place(record))
-        self.source.setText(f"{place}    {source_text(record)}" if player.result.checked.kernel else place)
+        self._show_call(f"{call_text(buffers, step)};")
+        self.source.setText(f"{source_place(record)}    {source_text(record)}")
+        self.source.setVisible(player.result.checked.kernel is not None)  # a built-in's lines are in the list
         self.fill.show_step(step)
         if self.pictures.currentWidget() is self.blocks:
             self.buffer_bar.show_buffers(buffers.occupants(step), record)
             self.stage.set_clickable(self._masked_lanes() is not None)
             self.stage.show_picture(picture, buffers, step, player.repeat, player.address)
+
+    def _show_call(self, text: str) -> None:
+        """Large where it fits a line."""
+        large = monospace()
+        large.setPointSizeF(large.pointSizeF() * 1.2)
+        large.setBold(True)
+        metrics = QFontMetrics(large)
+        self.call.setFont(large if metrics.horizontalAdvance(text) < self.call.width() else monospace())
+        self.call.setMinimumHeight(metrics.height())
+        self.call.setText(text)
 
     def _describe(self, cell: str) -> None:
         picture = self.player.picture

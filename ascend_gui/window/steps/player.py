@@ -84,7 +84,9 @@ class Player(QObject):
 
     def _draw(self) -> None:
         self.remark = ""
-        self.picture = Picture(self.buffers.trace[self.step], self._frame() if self._needs_values else None)
+        chip = self.result and self.result.checked.chip
+        assert chip
+        self.picture = Picture(chip, self.buffers.trace[self.step], self._frame() if self._needs_values else None)
 
     def _frame(self) -> Frame | None:
         assert self.result

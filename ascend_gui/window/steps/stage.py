@@ -72,7 +72,7 @@ class Stage(QWidget):
         sheets, text = [sheet for _view, sheet in self._shown()], self.fontMetrics().height()
         above = text + 5
         room = self.height() - above * len(sheets)
-        spans = [min(max(len(sheet.lines_in(0)), _USUAL_ROWS), _MOST_ROWS) for sheet in sheets]
+        spans = [min(max(len(sheet.lines_in(0)) if sheet.lanes else 0, _USUAL_ROWS), _MOST_ROWS) for sheet in sheets]
         rows = [max(min(span, sheet.lines.size), 1) for span, sheet in zip(spans, sheets, strict=True)]
         lowest = QFontMetrics(smaller(self.font())).ascent() + 2
         height = min(max(room // max(sum(rows), 1), lowest), round(text * _TALLEST))
@@ -82,10 +82,9 @@ class Stage(QWidget):
         spare, top = max(room // height - sum(rows), 0) // max(len(longer), 1), 0
         for index, (view, title, sheet) in enumerate(zip(self.views, self.headings, sheets, strict=False)):
             tall = min(rows[index] + spare, max(sheet.lines.size, 1)) * height
-            view.row_height = height
             title.setGeometry(0, top + 2, self.width(), above - 3)
             view.setGeometry(0, top + above, self.width(), tall)
-            view.fit_scroll_bar()
+            view.set_rows(sheet.lines.size, height)
             top += above + tall
 
     def _follow_repeat(self) -> None:
@@ -129,7 +128,7 @@ class Legend(QWidget):
         entries = (
             (read[State.ACTIVE], "", _("read")),
             (written[State.ACTIVE], "", _("written")),
-            (read[State.DONE], "", _("other repeats")),
+            (read[State.WAITING], "", _("other repeats")),
             (read[State.MASKED], "", _("masked off")),
             (read[State.SKIPPED], "", _("skipped by a stride")),
             (read[State.PADDING], "", _("padding")),

@@ -71,7 +71,7 @@ class Transport(QWidget):
 
     def show_place(self, step: int, steps: int, repeat: int, repeats: int) -> None:
         self.steps.show_place(step, steps, _("{number:,} of {last:,}"))
-        self.repeats.show_place(repeat, repeats, _("{number:,} of 0–{last:,}") if repeats > 1 else "0")
+        self.repeats.show_place(repeat, repeats, "{number:,} (0–{last:,})" if repeats > 1 else "0")
 
     def _is_at_end(self) -> bool:
         sliders = [self.steps.slider] if self.pace.currentIndex() else [self.steps.slider, self.repeats.slider]

@@ -1,0 +1,65 @@
+import os
+from itertools import count
+
+import numpy as np
+
+from tests.benchmarks.timing import Timing, fastest
+from tests.configs import rewrite
+from tests.kernels import write_kernel_case
+
+FRAME = 1 / 60
+TILES = 20_000  # of five instructions each
+
+
+def measure(folder):
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    from PySide6.QtWidgets import QApplication
+
+    from ascend_gui.jobs import finish
+    from ascend_gui.window.app import settle
+    from ascend_gui.window.main_window import MainWindow
+    from ascend_gui.window.theme import apply_theme
+    from ascend_gui.workflows.isolation import emulate_apart
+    from ascend_gui.workflows.steps_origin import origin
+    from ascend_gui.workflows.steps_replay import replay
+
+    config, size = write_kernel_case(folder), 64 * TILES
+    config.write_text(config.read_text(encoding="utf-8").replace("512", str(size)), encoding="utf-8")
+    kernel = '"kernel_info": {"kernel_source": "mine.py", "kernel_name": "scaled_sum"}'
+    rewrite(config, '"gen_data"', f'{kernel}, "gen_data"')
+    for name, factor in (("x", 1), ("y", 3), ("z", 2)):
+        (factor * np.arange(size, dtype="f4")).tofile(folder / f"{name}.bin")
+
+    apply_theme(QApplication.instance() or QApplication([]))
+    window = MainWindow(remember=False)
+    window.resize(1366, 768)
+    window.show()
+    window.files.open([config])
+    window.running.trusted.add(folder / "mine.py")
+    window.running.run()
+    window.steps.wanted.emit()
+    settle(window)
+    page, result = window.steps.page, window.session.result
+    assert len(result.trace) == 100_000 and page.stage.views[0].values
+
+    def painted(move):
+        """The slowest of the kernel's five instructions."""
+        times = [fastest(lambda: (move(), page.grab()), rounds=1) for _round in range(50)]
+        assert not window.session.runner.busy  # no further replay was needed
+        return max(min(times[kind::5]) for kind in range(5))
+
+    places = count(1, 1991)
+    for work, move in (
+        ("Step", lambda: page.player.nudge_step(1)),
+        ("Scrub", lambda: page.transport.steps.slider.setValue(next(places))),
+    ):
+        yield Timing(f"{work} in 100,000 instructions, to painted", painted(move), "one 60 Hz frame", FRAME, at_most=1)
+    seconds = fastest(lambda: (page.listing.load(page.player.buffers), page.listing.grab()))
+    yield Timing("List 100,000 instructions", seconds, "one 60 Hz frame", FRAME, at_most=1)
+
+    run = fastest(lambda: finish(emulate_apart(result.checked, len)), rounds=2)
+    seconds = fastest(lambda: finish(replay(result.checked, 0)), rounds=2)
+    yield Timing("Replay 100,000 instructions for their values", seconds, "running them", run)
+    seconds = fastest(lambda: finish(origin(result, result.outputs[0], 0)))
+    yield Timing("Follow an element back through 100,000 instructions", seconds, "running them", run)
+    window.close()
