@@ -66,7 +66,11 @@ def _writers(step: int, record: Record, wanted: dict[Memory, set[Place]]) -> Ite
             made = record.sources_of_each(write, (position for _place, position in hits))
             for (place, position), sources in zip(hits, made, strict=True):
                 pairs = zip(record.reads, sources, strict=True)
-                yield place, Writer(step, write, position, [Place.of(r.region, at) for r, ats in pairs for at in ats])
+                whole = [Place.of(read.region, at) for read, ats in pairs for at in ats]
+                if record.name.startswith("DataCopy") and place.bits < (bits := access.region.dtype.bits):
+                    within = (place.start - access.region.address * 8) % bits  # a copy keeps an element's parts apart
+                    whole = [Place(each.memory, each.start + within, place.bits) for each in whole]
+                yield place, Writer(step, write, position, whole)
 
 
 def _positions(access: Access, places: Collection[Place]) -> list[tuple[Place, int]]:

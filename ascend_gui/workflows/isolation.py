@@ -1,5 +1,6 @@
 """A user's code cannot be asked to stop, so the window runs it in a child process that can be killed."""
 
+import gc
 import io
 import multiprocessing
 import os
@@ -19,6 +20,7 @@ from ascend_gui.workflows.results import Result
 from ascend_gui.workflows.run import emulate
 
 _POLL_SECONDS = 0.05
+_RARE_COLLECTIONS = 200_000  # a trace is many objects and no garbage
 _MAX_PRINTED = 1 << 20  # characters; a print in an endless loop must not swamp the window
 
 
@@ -76,6 +78,7 @@ class _Relay(io.TextIOBase):
 
 def _serve(work: Callable[[Checked], Job[Any]], checked: Checked, pipe: Any) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    gc.set_threshold(_RARE_COLLECTIONS)
     sys.stdout = sys.stderr = _Relay(pipe.send)
     try:
         result = finish(work(checked), lambda share: share and pipe.send(float(share)))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ascend_gui.emulator.memory import Memory, Region
 from ascend_gui.emulator.tensors import TPosition
 from ascend_gui.emulator.trace import Allocation, Record, Trace
+from ascend_gui.tensors.dtypes import BIT, UINT8
 
 _ORDER = ("UB", "L1", "L0A", "L0B", "BT", "L0C")
 _LOOK_BACK = 128  # instructions, for tensors that were placed by hand
@@ -44,7 +45,8 @@ class Buffers:
 
     def view(self, region: Region, step: int) -> str:
         """The operand as C++ would have it."""
-        return self.element(region, step, region.address * 8).removesuffix("[0]")
+        declared = region.typed(UINT8) if region.dtype is BIT else region
+        return self.element(declared, step, region.address * 8).removesuffix("[0]")
 
     def occupants(self, step: int) -> dict[Memory, list[Occupant]]:
         """Of each buffer that the step's core has lately used: what a TPipe gave out, or else what was written."""

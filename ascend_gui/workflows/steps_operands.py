@@ -14,9 +14,8 @@ from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array
 
 MOST_BYTES = 1 << 20  # of one operand; no buffer on a core is larger
 BLOCK_BITS = BLOCK_BYTES * 8
-MOVES = frozenset(
-    ("DataCopy", "DataCopyPad", "Load2D", "Load3D", "Fixpipe", "TransData", "BroadcastTo", "GetValue", "SetValue")
-)
+_FRAMEWORK = "TransData", "BroadcastTo", "DumpTensor"
+MOVES = frozenset(("DataCopy", "DataCopyPad", "Load2D", "Load3D", "Fixpipe", "GetValue", "SetValue", *_FRAMEWORK))
 _LONGEST_GAP = 3  # skipped blocks that are drawn one by one
 _SOURCES = {
     "Select": ("selMask", "src0", "src1"),

@@ -48,7 +48,8 @@ class Origin(NamedTuple):
     def text(self) -> str:
         stored = [_("Stored by {instruction}.").format(instruction=hop.text) for hop in self.hops[:1]]
         made = [_("Computed by {instruction}.").format(instruction=hop.text) for hop in self.hops[1:2]]
-        earlier = [_("Before that: {instruction}.").format(instruction=hop.text) for hop in self.hops[2:]]
+        others = [*dict.fromkeys(hop.text for hop in self.hops[1:])][1:]  # a sum has many steps that read alike
+        earlier = [_("Before that: {instruction}.").format(instruction=text) for text in others]
         return "\n".join([*stored, *made, *earlier, self.inputs])
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ascend_gui.emulator.chips import Chip
+from ascend_gui.emulator.cube.geometry import PAD, Taps
 from ascend_gui.emulator.memory import Access
 from ascend_gui.emulator.patterns import Lanes, offsets
 from ascend_gui.emulator.trace import Record, with_filler
@@ -51,6 +52,8 @@ class Sheet:
         self._extras = [
             (cells := self.cells_of(extra), repeat_at(record, extra, np.arange(cells.size))) for extra in operand.extras
         ]
+        window = record.reads[0].pattern if operand.is_written and record.reads else None
+        self._pads = self.cells[np.flatnonzero(window.cell_offsets() == PAD) if isinstance(window, Taps) else slice(0)]
         starts = np.arange(0, self.size, self.columns)
         lines_in_block = max(self.dtype.per_block // self.columns, 1)
         gaps = np.flatnonzero(np.diff(self.blocks) > 1)
@@ -112,6 +115,7 @@ class Sheet:
         for cells, turns in self._extras:
             states[cells[turns == repeat]] = self._extra_state
         states[self.cells[self.turns == repeat]] = State.ACTIVE
+        states[self._pads] = State.PADDING
         rows = states[:-1].reshape(-1, self.dtype.per_block)
         rows[~rows.any(axis=1)] = State.SKIPPED
         return states[:-1]

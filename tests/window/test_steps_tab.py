@@ -17,7 +17,7 @@ X = np.arange(256, dtype="f4")
 
 def step_through(window, config):
     open_files(window, config)
-    press(window, "F6")
+    press(window, "F12")
     return window.steps.page
 
 
@@ -42,12 +42,12 @@ def add(tmp_path):
 def test_nothing_is_built_or_replayed_while_the_tab_is_hidden(window, add):
     open_files(window, add)
     assert window.steps.page is None
-    press(window, "F6")
+    press(window, "F12")
     window.views.tabs.setCurrentWidget(window.data)
     window.session.recheck()
     settle(window)
     assert window.steps.page.player.result is None
-    press(window, "F6")
+    press(window, "F12")
     assert window.steps.page.player.result is window.session.result
 
 
@@ -83,6 +83,7 @@ def test_a_mask_is_edited_by_clicking_and_dragging_and_undone(window, add_custom
     page = step_through(window, add_custom)
     source, target = page.stage.views[0], page.stage.views[2]
     assert colour(target, 0, 5) == inks(is_written=True)[State.MASKED].fill.getRgb()[:3]
+    assert [*page.legend.entries()] == ["read", "written", "masked off", "never written"]
     click(window, target.viewport(), centre(target, 0, 5))
     assert attrs(window)["mask"] == [0b100111, 0]
     assert colour(target, 0, 5) == inks(is_written=True)[State.ACTIVE].fill.getRgb()[:3]
@@ -140,7 +141,8 @@ def test_a_kernel_is_replayed_only_as_it_was_run(window, tmp_path):
     window.views.tabs.setCurrentWidget(window.data)
     click_command(window, "run.run")
     file.write_text("open('ran', 'w').close()\n" + file.read_text())
-    press(window, "F6")
+    window.commands.actions["run.steps"].trigger()  # the kernel's output has the keys now
+    settle(window)
     assert ("has changed" in page.caption.text(), (tmp_path / "ran").exists()) == (True, False)
 
 

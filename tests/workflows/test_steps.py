@@ -198,3 +198,18 @@ def test_a_conversion_shows_bits_and_exact_errors(tmp_path):
     assert (conversion.row(2).value, conversion.row(2).error) == ("inf", "lost")
     errors = {row.label: row.error for row in conversion.in_every_dtype(1)}
     assert (errors["float64"], errors["int64"], len(errors)) == ("-1", "", 13)
+
+
+def test_the_padding_that_load3d_adds_is_marked(tmp_path):
+    attrs = {"filterH": 3, "filterW": 3, "padList": [1, 1, 1, 1]}
+    image, matrix = np.ones((1, 16, 4, 4), "f2"), blank("float16", 16, 144)
+    result = run(write_config(tmp_path, "Load3D", {"image": image}, {"matrix": matrix}, attrs))
+    shown = picture(result, [record.name for record in result.trace].index("Load3D"))
+    is_padding = shown.target.states(0) == State.PADDING
+    assert is_padding.sum() == 16 * (12 * 12 - 10 * 10)
+    assert np.array_equal(is_padding, shown.values(shown.target, 0).numbers == 0)
+
+
+def test_half_a_byte_is_followed_through_a_copy_of_bytes(tmp_path):
+    result = run(write_config(tmp_path, "Cast", {"x": np.ones(100, "f2")}, {"z": blank("int4", 100)}))
+    assert story(result, 7).inputs == "It comes from x[7]."

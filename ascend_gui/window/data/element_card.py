@@ -26,7 +26,7 @@ class ElementCard(Card):
         self.more.toggled.connect(self.readings.setVisible)
         self.origin, self.jump = label(wrap=True), QToolButton()
         self.jump.setText(_("Show that step"))
-        self.jump.setToolTip(_("Open the Steps tab at the instruction that made this element (Shift+F6)"))
+        self.jump.setToolTip(_("Open the Steps tab at the instruction that made this element (Shift+F12)"))
         self._origin_part = column(label(_("Origin"), bold=True), self.origin, spacing=2)
         buttons = row(self.jump, self.more, None)
         super().__init__(self.title, self.place, self.values, self._origin_part, buttons, self.readings)

@@ -1,6 +1,7 @@
 """One operand, as rows of 32-byte blocks. Only the rows in sight are drawn."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -121,6 +122,7 @@ class BlockView(Rows):
         return short(values.numbers[cell].item(), room) if values.is_real[cell] else NEVER_WRITTEN
 
 
+@lru_cache(maxsize=4096)
 def short(value: Any, room: float) -> str:
     """With as many digits as fit so many characters."""
     if isinstance(value, int) or (isinstance(value, float) and value.is_integer() and abs(value) < 1e6):

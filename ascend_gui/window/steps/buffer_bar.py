@@ -45,12 +45,15 @@ class BufferBar(QWidget):
         painter.setPen(QColor(colours().text))
         painter.drawText(area, LEFT, memory.name)
         bar = area.adjusted(metrics.horizontalAdvance(memory.name) + 6, 0, 0, 0)
-        used = max((occupant.stop for occupant in occupants), default=0)
+        start = min((occupant.start for occupant in occupants), default=0)
+        used = max((occupant.stop for occupant in occupants), default=0) - start
         scale = bar.width() * max(used / memory.size, _LEAST_SHARE) / max(used, 1)
         idle = inks(is_written=False)[State.UNTOUCHED]
         idle.cover(painter, bar)
         for occupant in occupants:
-            box = QRectF(bar.left() + occupant.start * scale, 0, (occupant.stop - occupant.start) * scale, bar.height())
+            box = QRectF(
+                bar.left() + (occupant.start - start) * scale, 0, (occupant.stop - occupant.start) * scale, bar.height()
+            )
             tip = _("{name}: {size} from byte {start:,} of {memory}").format(
                 name=occupant.name, size=_size(occupant.stop - occupant.start), start=occupant.start, memory=memory.name
             )

@@ -31,6 +31,9 @@ class Table(Rows):
 
     def show_rows(self, titles: Sequence[str], count: int, row: Callable[[int], Converted]) -> None:
         self.titles, self.count, self.row = titles, min(count, _MOST_ROWS), row
+        self.restyle()
+
+    def restyle(self) -> None:
         self.set_rows(self.count + 1, self.fontMetrics().height() + 5)  # the titles stay in the top row
         self.setMaximumHeight(min(self.row_count, 99) * self.row_height)
 

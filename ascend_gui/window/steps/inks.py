@@ -1,5 +1,6 @@
 """The colours, fonts and small parts that the pictures of steps share. All follow the theme when they are asked for."""
 
+from functools import cache
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
@@ -7,8 +8,9 @@ from PySide6.QtGui import QBrush, QColor, QFont, QPainter, QPen
 from PySide6.QtWidgets import QToolButton
 
 from ascend_gui.diff.colours import MARKS
-from ascend_gui.diff.layers import FILLER, UNWRITTEN
-from ascend_gui.window.theme import colours
+from ascend_gui.diff.layers import UNWRITTEN
+from ascend_gui.window.img2col.painting import PADDING
+from ascend_gui.window.theme import Theme, colours
 from ascend_gui.window.widgets import tooltip
 from ascend_gui.workflows.steps_sheets import State
 
@@ -38,7 +40,11 @@ def wash(colour: str, strength: float) -> QColor:
 
 
 def inks(*, is_written: bool) -> dict[State, Ink]:
-    theme = colours()
+    return _inks(colours(), is_written)
+
+
+@cache
+def _inks(theme: Theme, is_written: bool) -> dict[State, Ink]:
     hue, text, muted = theme.good if is_written else theme.accent, QColor(theme.text), QColor(theme.muted)
     return {
         State.UNTOUCHED: Ink(wash(theme.muted, 0.04), muted),
@@ -47,7 +53,7 @@ def inks(*, is_written: bool) -> dict[State, Ink]:
         State.WAITING: Ink(wash(hue, 0.1), muted),
         State.DONE: Ink(wash(hue, 0.13), text),
         State.ACTIVE: Ink(wash(hue, 0.32), text),
-        State.PADDING: Ink(wash(MARKS[FILLER].colour, 0.6), text),
+        State.PADDING: Ink(wash(PADDING, 0.4), text),
     }
 
 

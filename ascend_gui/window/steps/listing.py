@@ -1,6 +1,8 @@
 """The instructions of a run, core by core. Only the rows in sight are ever put into words."""
 
 from bisect import bisect_right
+from collections.abc import Callable
+from functools import lru_cache, partial
 from itertools import groupby
 from operator import attrgetter
 
@@ -28,11 +30,12 @@ class Listing(Rows):
         self.buffers, self.step = Buffers([]), 0
         self.starts = [0]  # the first step under each heading, and then the number of steps
         self._headings: list[int] = []  # their rows
+        self._call: Callable[[int], str] = str
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 22)
         self.setAccessibleName(_("Instructions"))
 
     def load(self, buffers: Buffers) -> None:
-        self.buffers, self.starts = buffers, [0]
+        self.buffers, self.starts, self._call = buffers, [0], lru_cache(256)(partial(call_text, buffers))
         for _core, records in groupby(buffers.trace, attrgetter("core")):
             self.starts.append(self.starts[-1] + len(list(records)))
         self._headings = [start + group for group, start in enumerate(self.starts[:-1])]
@@ -41,7 +44,7 @@ class Listing(Rows):
     def select(self, step: int) -> None:
         self.step, row = step, self.row_of(step)
         self.reveal(range(row - 1, row + 2))
-        self.setAccessibleDescription(call_text(self.buffers, step))
+        self.setAccessibleDescription(self._call(step))
 
     def row_of(self, step: int) -> int:
         return step + bisect_right(self.starts, step)
@@ -56,7 +59,7 @@ class Listing(Rows):
         elif event.buttons():
             self.chosen.emit(step)
         else:
-            self.setToolTip(tooltip(f"{call_text(self.buffers, step)}\n{source_place(self.buffers.trace[step])}"))
+            self.setToolTip(tooltip(f"{self._call(step)}\n{source_place(self.buffers.trace[step])}"))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Left and Right go from core to core."""
@@ -115,7 +118,7 @@ class Listing(Rows):
         painter.setPen(QColor(theme.muted))
         painter.drawText(box, RIGHT, line)
         room = int(box.width()) - metrics.horizontalAdvance(line) - _MARGIN
-        call = metrics.elidedText(call_text(self.buffers, step), Qt.TextElideMode.ElideRight, room)
+        call = metrics.elidedText(self._call(step), Qt.TextElideMode.ElideRight, room)
         name, bracket, rest = call.partition("(")
         painter.drawText(box.adjusted(metrics.horizontalAdvance(name), 0, 0, 0), LEFT, bracket + rest)
         painter.setPen(QColor(theme.accent if step == self.step else theme.text))

@@ -16,9 +16,10 @@ from ascend_gui.window.steps.buffer_bar import BufferBar
 from ascend_gui.window.steps.controls import Controls
 from ascend_gui.window.steps.convert import ConvertPicture
 from ascend_gui.window.steps.fill import FillPicture, FillSwitches
+from ascend_gui.window.steps.legend import Legend
 from ascend_gui.window.steps.listing import Listing
 from ascend_gui.window.steps.player import Player
-from ascend_gui.window.steps.stage import Legend, Stage
+from ascend_gui.window.steps.stage import Stage
 from ascend_gui.window.steps.transport import Transport
 from ascend_gui.window.theme import monospace
 from ascend_gui.window.widgets import column, label, set_tone
@@ -34,6 +35,7 @@ class Page(QWidget):
         self.session, self.player = session, Player(self, session)
         self.transport, self.listing, self.stage, self.buffer_bar = Transport(), Listing(), Stage(), BufferBar()
         self.fill, self.switches, self.convert = FillPicture(), FillSwitches(), ConvertPicture()
+        self.legend = Legend(self.stage.views)
         self.controls: Controls | None = None
         self.message, self.call, self.source, self.caption = label(wrap=True), label(wrap=True), label(), label()
         self._build()
@@ -77,6 +79,10 @@ class Page(QWidget):
         self.columns.setVisible(has_steps)
         self.transport.setVisible(has_steps and not self.listing.isHidden())
 
+    def restyle(self) -> None:
+        self.listing.load(self.player.buffers)
+        self._show_place()
+
     def _advice(self, result: Result | None) -> str:
         if not self.session.checked:
             return _("Open a config, or start one with File > New, to step through its run.")
@@ -103,7 +109,7 @@ class Page(QWidget):
         for line in (self.source, self.caption):  # a long one is cut, and moves nothing
             line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.stage.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.blocks = column(self.buffer_bar, self.stage, self.caption, Legend(), spacing=2)
+        self.blocks = column(self.buffer_bar, self.stage, self.caption, self.legend, spacing=2)
         self.pictures = QStackedWidget()
         self.pictures.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         for picture in (self.blocks, self.fill, self.convert):
@@ -147,6 +153,7 @@ class Page(QWidget):
             self.buffer_bar.show_buffers(buffers.occupants(step), record)
             self.stage.set_clickable(self._masked_lanes() is not None)
             self.stage.show_picture(picture, buffers, step, player.repeat, player.address)
+            self.legend.update()
 
     def _show_call(self, text: str) -> None:
         """Large where it fits a line."""

@@ -42,8 +42,10 @@ class StepsPane(QWidget):
             ("previous_repeat", _("Previous repeat"), "Shift+F11", lambda page: page.player.nudge_repeat(-1)),
         )
         return [
-            Command("run.steps", _("Step through the run"), self.wanted.emit, ("F6",), starts_group=True),
-            Command("run.origin", _("Step that made the selected element"), self.show_origin, ("Shift+F6",), self._ran),
+            Command("run.steps", _("Step through the run"), self.wanted.emit, ("F12",), starts_group=True),
+            Command(
+                "run.origin", _("Step that made the selected element"), self.show_origin, ("Shift+F12",), self._ran
+            ),
             *(
                 Command(f"run.{name}", title, partial(self._do, act), (key,), self._ran)
                 for name, title, key, act in rows

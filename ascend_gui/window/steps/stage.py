@@ -3,16 +3,15 @@
 from functools import partial
 from html import escape
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from ascend_gui.i18n import _
 from ascend_gui.window.steps.blocks import BlockView
-from ascend_gui.window.steps.inks import CENTRED, LEFT, NEVER_WRITTEN, inks, smaller
+from ascend_gui.window.steps.inks import smaller
 from ascend_gui.window.theme import colours
 from ascend_gui.workflows.steps_buffers import Buffers
-from ascend_gui.workflows.steps_sheets import Picture, Sheet, State
+from ascend_gui.workflows.steps_sheets import Picture, Sheet
 from ascend_gui.workflows.steps_words import cell_text, heading
 
 _MOST_OPERANDS = 4
@@ -59,6 +58,9 @@ class Stage(QWidget):
     def set_clickable(self, is_clickable: bool) -> None:
         for view in self.views:
             view.viewport().setCursor(Qt.CursorShape.PointingHandCursor if is_clickable else Qt.CursorShape.ArrowCursor)
+
+    def restyle(self) -> None:
+        self._arrange()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -115,34 +117,3 @@ class Stage(QWidget):
         if sheet and sheet.lanes and (start := sheet.lane(first, self.repeat)) is not None:
             swept = (sheet.lane(cell, self.repeat) for cell in range(min(first, last), max(first, last) + 1))
             self.lanes_picked.emit(sheet.lanes, {lane for lane in swept if lane is not None}, start)
-
-
-class Legend(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setFixedHeight(self.fontMetrics().height() + 2)
-        self.setAccessibleName(_("Legend"))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        read, written, font = inks(is_written=False), inks(is_written=True), smaller(self.font())
-        entries = (
-            (read[State.ACTIVE], "", _("read")),
-            (written[State.ACTIVE], "", _("written")),
-            (read[State.WAITING], "", _("other repeats")),
-            (read[State.MASKED], "", _("masked off")),
-            (read[State.SKIPPED], "", _("skipped by a stride")),
-            (read[State.PADDING], "", _("padding")),
-            (read[State.UNTOUCHED], NEVER_WRITTEN, _("never written")),
-        )
-        side, left = self.height() - 5, 0
-        with QPainter(self) as painter:
-            painter.setFont(font)
-            for ink, symbol, name in entries:
-                box, width = QRectF(left, 2, side, side), QFontMetrics(font).horizontalAdvance(name)
-                ink.cover(painter, box)
-                painter.setPen(QColor(colours().border))
-                painter.drawRect(box)
-                painter.setPen(QColor(colours().muted))
-                painter.drawText(box, CENTRED, symbol)
-                painter.drawText(QRectF(left + side + 5, 0, width + 2, self.height()), LEFT, name)
-                left += 2 * side + width + 4

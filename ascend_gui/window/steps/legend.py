@@ -1,0 +1,57 @@
+"""What the colours of the picture at hand mean."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from ascend_gui.i18n import N_, _
+from ascend_gui.window.steps.blocks import BlockView
+from ascend_gui.window.steps.inks import CENTRED, LEFT, NEVER_WRITTEN, Ink, inks, smaller
+from ascend_gui.window.theme import colours
+from ascend_gui.workflows.steps_sheets import State
+
+_NAMES = {
+    State.MASKED: N_("masked off"),
+    State.SKIPPED: N_("skipped by a stride"),
+    State.PADDING: N_("padding"),
+    State.DONE: N_("other repeats"),
+    State.WAITING: N_("other repeats"),
+}
+
+
+class Legend(QWidget):
+    def __init__(self, views: Sequence[BlockView]) -> None:
+        super().__init__()
+        self.views = views
+        self.setFixedHeight(self.fontMetrics().height() + 2)
+        self.setAccessibleName(_("Legend"))
+
+    def entries(self) -> dict[str, tuple[Ink, str]]:
+        """By name, the ink and the symbol of each kind of cell that the operands have."""
+        found, kinds, has_blanks = {}, set(), False
+        for view in self.views:
+            if not view.isHidden() and view.sheet and view.states is not None:
+                is_written = view.sheet.operand.is_written
+                found[_("written") if is_written else _("read")] = inks(is_written=is_written)[State.ACTIVE], ""
+                kinds |= set(np.flatnonzero(np.bincount(view.states)).tolist())
+                has_blanks |= view.values is not None and not view.values.is_real.all()
+        plain = inks(is_written=False)
+        found |= {_(name): (plain[state], "") for state, name in _NAMES.items() if state in kinds}
+        return found | ({_("never written"): (plain[State.UNTOUCHED], NEVER_WRITTEN)} if has_blanks else {})
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        side, left = self.height() - 5, 0
+        with QPainter(self) as painter:
+            painter.setFont(smaller(self.font()))
+            for name, (ink, symbol) in self.entries().items():
+                box, width = QRectF(left, 2, side, side), painter.fontMetrics().horizontalAdvance(name)
+                ink.cover(painter, box)
+                painter.setPen(QColor(colours().border))
+                painter.drawRect(box)
+                painter.setPen(QColor(colours().muted))
+                painter.drawText(box, CENTRED, symbol)
+                painter.drawText(QRectF(left + side + 4, 0, width + 2, self.height()), LEFT, name)
+                left += side + width + 14
