@@ -15,7 +15,7 @@ from ascend_gui.workflows.steps_operands import BLOCK_BITS, Operand, all_lanes, 
 from ascend_gui.workflows.steps_repeats import after_repeats
 from ascend_gui.workflows.steps_replay import Frame
 
-_MOST_COLUMNS = 32
+_MOST_COLUMNS = 16  # so that a number fits each; twice as many for single bits
 
 
 class State(IntEnum):
@@ -43,7 +43,7 @@ class Sheet:
         self.operand, (self.region, pattern) = operand, operand.access
         self.dtype, self.blocks = self.region.dtype, operand.blocks()
         self.size = self.blocks.size * self.dtype.per_block
-        self.columns = min(self.dtype.per_block, _MOST_COLUMNS)
+        self.columns = min(self.dtype.per_block, _MOST_COLUMNS * (2 if self.dtype.bits == 1 else 1))
         self.cells = self.cells_of(operand.access)  # by position
         self.turns = repeat_at(record, operand.access, np.arange(self.cells.size))
         self.lanes = pattern if isinstance(pattern, Lanes) else None
