@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from ascend_gui.window.app import settle
+from tests.configs import write_config
 from tests.window.driving import FAIL_COLOUR, click, failing_pixels, open_files, pixels, press
 
 
@@ -250,3 +251,11 @@ def test_a_cancelled_comparison_has_no_verdict_until_it_is_repeated(window, tmp_
     assert verdict(window) == "No verdictCancelled."
     press(window, "Ctrl+F5")
     assert "1 of 64" in verdict(window)
+
+
+def test_the_grid_of_cores_follows_the_trace(window, tmp_path):
+    x = np.ones((64, 2048), "f4")
+    open_files(window, write_config(tmp_path, "Add", {"x": x, "y": x}, {"z": 2 * x}))
+    choose(window, window.data.grid, "cores")
+    assert sorted(window.data.heatmap.overlay.captions) == sorted({each.core for each in window.session.result.trace})
+    assert not window.data.cores.isVisible()

@@ -52,6 +52,8 @@ def _slices(evidence: Evidence, places: Places) -> Claim | None:
         by_chance = cores * (cores / evidence.size) ** edges
         if bounds[1] < 4 or (not is_known and by_chance > (0.3 if evidence.fill else 0.02)):
             continue
+        if not (is_known or evidence.fill) and cores > 8 and bounds[1] in evidence.known_rows:
+            continue  # with a row to each core, any rows that fail would fit
         core_of = partial(_core, bounds)
         bad = places.failing_groups(core_of(evidence.witnesses.at), cores)
         region = partial(_in_bad_share, core_of, bad)

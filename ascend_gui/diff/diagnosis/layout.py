@@ -56,6 +56,8 @@ def _named(evidence: Evidence) -> Iterator[_View]:
             len(shape) == 4
         )
         layouts = [Layout.of(name, shape, c0) for name in names for c0 in dict.fromkeys((evidence.block, FRACTAL_ROWS))]
+        # One that is mostly filler is just a row pitch.
+        layouts = [layout for layout in layouts if layout.size < 4 * evidence.size]
         fixed = max(len(shape) - 4, 0)
         orders = list(itertools.permutations(range(fixed, len(shape))))[1:]
         layouts += [_permuted(shape, (*range(fixed), *order)) for order in orders]

@@ -30,6 +30,7 @@ from ascend_gui.workflows.sources import (
     sight,
     sources_of,
 )
+from ascend_gui.workflows.steps_origin import writing_cores
 
 _MOST_JUDGED = 32  # outputs that are compared before they are selected
 _POLL_MS = 400  # a file watcher forgets a file that is replaced, and misses network mounts
@@ -114,7 +115,7 @@ class Inspector(QObject):
 
     def writing_cores(self) -> Grouping | None:
         """Which core wrote each element, where a trace says so."""
-        return None
+        return writing_cores(self.emulated, self.spec) if self.emulated and self.spec else None
 
     def open_loose(self, sources: Sequence[Callable[[], Source]]) -> None:
         """Each is called again to notice a change."""

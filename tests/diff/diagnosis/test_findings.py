@@ -265,3 +265,16 @@ finish(diagnose(finish(compare(from_array(golden * {factor}), from_array(golden)
 assert "{unwanted}" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_wide_pitch_in_a_small_matrix_is_not_called_a_layout():
+    golden = np.random.default_rng(0).normal(size=(8, 8)).astype("f4")
+    actual = np.pad(golden[:4], ((0, 0), (0, 8))).reshape(8, 8)
+    assert "layout" not in [cause.pattern for cause in diagnosis(actual, golden).causes]
+
+
+def test_a_few_wrong_rows_do_not_prove_a_core_for_each_row():
+    golden, other = np.random.default_rng(0).normal(size=(2, 40, 64)).astype("f4")
+    actual = golden.copy()
+    actual[[8, 16, 17]] = other[:3]
+    assert "core-slice" not in [cause.pattern for cause in diagnosis(actual, golden).causes]

@@ -25,4 +25,4 @@ def test_the_published_score_holds(corpus):
         reports = list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
     found = [(first_cause(report["recipe"]), report["pattern"]) for report in reports]
     assert sum(ours == theirs for ours, theirs in found) >= 31
-    assert sum(ours not in (theirs, "unstructured") for ours, theirs in found) <= 10
+    assert sum(ours not in (theirs, "unstructured") for ours, theirs in found) <= 9
