@@ -5,6 +5,7 @@ A *position* counts the elements of one access in the order of execution (see `p
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -44,6 +45,10 @@ class Record(NamedTuple):
     reads: tuple[Access, ...]
     arguments: tuple[object, ...]  # those that follow the tensors in the Ascend C call
     flow: Flow = in_proportion
+
+    @property
+    def place(self) -> str:
+        return f"{Path(self.source[0]).name}:{self.source[1]}"
 
     def sources(self, write: int, position: int) -> list[Array]:
         """For each read, the offsets of the elements that made the value at this position of a write."""

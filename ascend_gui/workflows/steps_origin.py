@@ -21,7 +21,6 @@ from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.workflows.results import Output, Result
 from ascend_gui.workflows.steps_buffers import Buffers
 from ascend_gui.workflows.steps_operands import MOVES, operands, repeat_at, repeats
-from ascend_gui.workflows.steps_words import source_place
 
 _MOST_PLACES = 100_000  # a sum over a whole tensor is followed only so far
 _MOST_HOPS = 4
@@ -135,7 +134,7 @@ def _hop(result: Result, step: int, write: int, position: int, place: Place) -> 
     has_repeats = repeats(record) > 1 or hasattr(access.pattern, "repeats")
     text = _("{instruction} on core {core}, repeat {repeat}") if has_repeats else _("{instruction} on core {core}")
     text = text.format(instruction=record.name, core=record.core, repeat=repeat)
-    return Hop(step, repeat, place.start, f"{text} ({source_place(record)})" if result.checked.kernel else text)
+    return Hop(step, repeat, place.start, f"{text} ({record.place})" if result.checked.kernel else text)
 
 
 def _inputs(result: Result, places: list[Place]) -> str:

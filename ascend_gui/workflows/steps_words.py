@@ -4,7 +4,6 @@ import linecache
 import re
 from dataclasses import fields, is_dataclass
 from enum import Enum
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -53,10 +52,6 @@ def call_text(buffers: Buffers, step: int) -> str:
     if template and regions:
         template[:0] = [cpp_type(region.dtype) for region in regions[: 1 if name == "LoadData" else 2]]
     return f"{name}{f'<{_joined(template)}>' if template else ''}({_joined([*tensors, *map(_cpp, given)])})"
-
-
-def source_place(record: Record) -> str:
-    return f"{Path(record.source[0]).name}:{record.source[1]}"
 
 
 def source_text(record: Record) -> str:

@@ -15,7 +15,7 @@ from ascend_gui.window.steps.rows import Rows
 from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import tooltip
 from ascend_gui.workflows.steps_buffers import Buffers
-from ascend_gui.workflows.steps_words import call_text, source_place
+from ascend_gui.workflows.steps_words import call_text
 
 _MARGIN = 6
 
@@ -59,7 +59,7 @@ class Listing(Rows):
         elif event.buttons():
             self.chosen.emit(step)
         else:
-            self.setToolTip(tooltip(f"{self._call(step)}\n{source_place(self.buffers.trace[step])}"))
+            self.setToolTip(tooltip(f"{self._call(step)}\n{self.buffers.trace[step].place}"))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Left and Right go from core to core."""

@@ -26,7 +26,7 @@ from ascend_gui.window.widgets import column, label, set_tone
 from ascend_gui.workflows.results import Result
 from ascend_gui.workflows.steps_edits import attr_values, in_mask_form, is_masked, toggled, with_attrs
 from ascend_gui.workflows.steps_operands import lanes_of
-from ascend_gui.workflows.steps_words import call_text, source_place, source_text
+from ascend_gui.workflows.steps_words import call_text, source_text
 
 
 class Page(QWidget):
@@ -146,7 +146,7 @@ class Page(QWidget):
         self.transport.show_place(step, len(buffers.trace), player.repeat, picture.repeats)
         self.listing.select(step)
         self._show_call(f"{call_text(buffers, step)};")
-        self.source.setText(f"{source_place(record)}    {source_text(record)}")
+        self.source.setText(f"{record.place}    {source_text(record)}")
         self.source.setVisible(player.result.checked.kernel is not None)  # a built-in's lines are in the list
         self.fill.show_step(step)
         if self.pictures.currentWidget() is self.blocks:
