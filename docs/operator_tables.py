@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ascend_gui.config.model import read_config
+from ascend_gui.i18n import use_language
 from ascend_gui.jobs import finish
 from ascend_gui.operators import all_operators
 from ascend_gui.operators.declaration import Attr, Operator
@@ -86,4 +87,5 @@ def _attr_row(attr: Attr) -> str:
 
 
 if __name__ == "__main__":
+    use_language("en")
     PAGE.write_text(page(), encoding="utf-8")

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from ascend_gui.config.document import Document
 from ascend_gui.config.entries import config_entry, new_document, tensor_entry
+from ascend_gui.i18n import use_language
 from ascend_gui.window.app import settle
 from ascend_gui.window.main_window import MainWindow
 from ascend_gui.window.theme import apply_theme
@@ -57,5 +58,6 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    use_language("en")
     with TemporaryDirectory() as scratch:
         main(Path(scratch))

@@ -111,6 +111,7 @@ def test_an_empty_message_stays_empty(chinese):
 def test_a_run_and_its_report_are_in_chinese(chinese, cli, add_custom, tmp_path):
     out = cli("run", add_custom, "--report", "report.html").out
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert '<html lang="zh-CN">' in report
     for text in ("32 个元素中有 29 个未通过", "可能原因：good-prefix", "前 3 个元素正确", "标杆"):
         assert text in out
         assert text in report

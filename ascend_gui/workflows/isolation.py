@@ -13,7 +13,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from ascend_gui.errors import EXPECTED, UserError, explain
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, language, use_language
 from ascend_gui.jobs import Job, T, finish
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.results import Result
@@ -34,7 +34,7 @@ def apart(work: Callable[[Checked], Job[T]], checked: Checked, printed: Callable
     """A job that runs the config's kernel. The work and its result must pickle."""
     context = multiprocessing.get_context("spawn")  # the one way that suits Qt, every platform and a frozen app
     ours, theirs = context.Pipe(duplex=False)
-    child = context.Process(target=_serve, args=(work, checked, theirs), daemon=True)
+    child = context.Process(target=_serve, args=(work, checked, theirs, language()), daemon=True)
     child.start()
     theirs.close()
     try:
@@ -76,7 +76,8 @@ class _Relay(io.TextIOBase):
         return len(text)
 
 
-def _serve(work: Callable[[Checked], Job[Any]], checked: Checked, pipe: Any) -> None:
+def _serve(work: Callable[[Checked], Job[Any]], checked: Checked, pipe: Any, spoken: str) -> None:
+    use_language(spoken)  # the setting may have changed since the window started
     threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.set_threshold(_RARE_COLLECTIONS)
     sys.stdout = sys.stderr = _Relay(pipe.send)

@@ -19,7 +19,7 @@ from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.raster import Raster, whole_raster
 from ascend_gui.errors import UserError
 from ascend_gui.files import replacing
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, language
 from ascend_gui.jobs import Job, stage
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.shapes import format_shape
@@ -45,6 +45,7 @@ def write_report(path: Path, sections: Sequence[Section]) -> Job[None]:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     page = environment.from_string(resource("report.html.jinja").read_text(encoding="utf-8")).render(
         sections=details,
+        language=language().replace("_", "-"),
         title=_("Comparison report"),
         footer=f"Ascend GUI {__version__} · {datetime.now().isoformat(' ', 'seconds')}",
     )

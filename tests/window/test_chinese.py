@@ -3,7 +3,8 @@ from PySide6.QtWidgets import QDialogButtonBox, QLabel
 
 from ascend_gui.window.app import settle
 from ascend_gui.window.language import choose_window_language, has_chinese_font
-from tests.window.driving import open_files
+from tests.kernels import write_kernel_case
+from tests.window.driving import click_command, open_files
 
 
 @pytest.fixture
@@ -43,3 +44,14 @@ def test_without_a_chinese_font_the_window_is_in_english(qapp, monkeypatch, star
     monkeypatch.setattr("ascend_gui.window.language.has_chinese_font", lambda: False)
     choose_window_language(qapp)
     assert start_window().menuBar().actions()[0].text() == "&File"
+
+
+def test_a_kernel_s_process_keeps_the_window_s_language(chinese_window, tmp_path):
+    config = write_kernel_case(tmp_path)
+    (tmp_path / "mine.py").write_text("from ascend_gui import asc\ndef scaled_sum(x, y, scale, z): asc.unheard_of")
+    open_files(chinese_window, config)
+    chinese_window.running.bar.use_file(tmp_path / "mine.py")
+    chinese_window.settings.update(language="en")
+    chinese_window.running.trusted.add(tmp_path / "mine.py")
+    click_command(chinese_window, "run.run")
+    assert "模拟器不支持 asc.unheard_of" in chinese_window.session.run_failure

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from ascend_gui.emulator.chips import DSPS
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, pgettext
 from ascend_gui.window.img2col.flow import Flow
 from ascend_gui.window.steps.blocks import short
 from ascend_gui.window.steps.inks import CENTRED, LEFT, NEVER_WRITTEN, RIGHT, core_colour, smaller, tool, wash
@@ -33,7 +33,13 @@ class FillSwitches(QWidget):
             help_text = _("Whether core {core} shares the work: bit {core} of core_mask.").format(core=core)
             self.cores.append(button := tool(str(core), help_text, checkable=True))
             button.clicked.connect(partial(self._toggle, core))
-        self.setLayout(Flow(row(label(_("Cores"), "muted"), *self.cores, spacing=4), self.private, self.hex))
+        self.setLayout(
+            Flow(
+                row(label(pgettext("which, not how many", "Cores"), "muted"), *self.cores, spacing=4),
+                self.private,
+                self.hex,
+            )
+        )
 
     def show_values(self, checked: Checked) -> None:
         mask = attr_values(checked).get("core_mask")
