@@ -61,7 +61,8 @@ class Scale(NamedTuple):
 def paint(raster: Raster, scale: Scale) -> Array:
     """RGBA pixels."""
     with np.errstate(all="ignore"):
-        codes = np.where(_covered()[raster.marks], raster.marks + np.uint16(_SHADES), scale.shades(raster.values))
+        marks = raster.marks.astype(np.uint16)  # NumPy 1 does not widen an array for a scalar
+        codes = np.where(_covered()[raster.marks], marks + _SHADES, scale.shades(raster.values))
     pixels: Array = _palette().view(np.uint32).take(codes)[..., None].view(np.uint8)
     return pixels
 
