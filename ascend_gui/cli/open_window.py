@@ -1,11 +1,13 @@
-import os
-import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
 from ascend_gui.cli import options
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import N_, _
+from ascend_gui.launch import window_opener
+from ascend_gui.tensors.loading import DTypeNeeded
+from ascend_gui.workflows.compare import TENSOR_SUFFIXES
 
 NAME = "open"
 SUMMARY = N_("Open the window. This is what happens when no command is given.")
@@ -22,16 +24,19 @@ def execute(arguments: Namespace) -> int:
     files = arguments.files
     if len(files) > 2:
         raise UserError(_("Give one config, or one or two tensor files."))
-    is_data = len(files) == 2 or arguments.dtype or any(file.suffix in (".bin", ".npy") for file in files)
-    tensors = options.chosen_tensors(arguments) if is_data else []
-    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-        if not arguments.screenshot:
-            raise UserError(_("There is no display for a window. The other commands need none; see --help."))
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    opener = partial(
+        window_opener(offscreen_will_do=bool(arguments.screenshot)),
+        work_dir=arguments.work_dir,
+        screenshot=arguments.screenshot,
+    )
+    if not files:
+        return opener()
+    if len(files) == 1 and not arguments.dtype and files[0].suffix.lower() not in TENSOR_SUFFIXES:
+        return opener(files[0])
     try:
-        from ascend_gui.window.app import open_window
-    except ImportError as error:
-        raise UserError(
-            _("The window needs PySide6 and pyqtgraph ({reason}). The other commands do not.").format(reason=error)
-        ) from error
-    return open_window(None if is_data else next(iter(files), None), tensors, arguments.work_dir, arguments.screenshot)
+        tensors = options.chosen_tensors(arguments)
+    except DTypeNeeded:
+        if arguments.screenshot:  # nobody is there to ask
+            raise
+        return opener(raw_files=files)
+    return opener(tensors=tensors)

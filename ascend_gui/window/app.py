@@ -2,17 +2,21 @@
 
 import gc
 import signal
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QEventLoop, QTimer
+from PySide6.QtCore import QBuffer, QEvent, QEventLoop, QLibraryInfo, QTimer, qInstallMessageHandler
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from ascend_gui.bundled import resource
 from ascend_gui.config.document import Document
 from ascend_gui.config.importers import is_template, read_templates
-from ascend_gui.errors import UserError
-from ascend_gui.i18n import _
+from ascend_gui.files import replacing
 from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.window.bug_dialog import BugDialog
 from ascend_gui.window.language import choose_window_language
 from ascend_gui.window.main_window import MainWindow
 from ascend_gui.window.theme import apply_theme
@@ -24,25 +28,16 @@ def open_window(
     tensors: Sequence[Tensor] = (),
     work_dir: Path | None = None,
     screenshot: Path | None = None,
+    raw_files: Sequence[Path] = (),
 ) -> int:
-    """Shows a config, or one or two tensors, or else the first sample."""
+    """Shows a config, or one or two tensors, or asks what `raw_files` hold, or else shows the first sample."""
     document = config and Document.load(config)
     templates = read_templates(document) if document and is_template(document) else []
-    running = QApplication.instance()
-    app = running if isinstance(running, QApplication) else QApplication(["ascend-gui"])
-    app.setOrganizationName("ascend-gui")
-    choose_window_language(app)
-    apply_theme(app)
-    window = MainWindow(work_dir, remember=not screenshot)
-    # The collector runs in whichever thread allocates, and must not destroy widgets in a worker.
-    gc.disable()
-    collector = QTimer(window, interval=1000)
-    collector.timeout.connect(_collect_garbage)
-    collector.start()
-    interrupt = signal.signal(signal.SIGINT, lambda *_details: window.close())
-    try:
+    with _application() as app, _guarded(window := MainWindow(work_dir, remember=not screenshot)) as bugs:
         if tensors:
             window.data.open_tensors(tensors)
+        elif raw_files:
+            QTimer.singleShot(0, window, lambda: window.files.open(list(raw_files)))
         elif document and templates:
             offered = templates[:1] if screenshot else templates  # nobody is there to choose
             QTimer.singleShot(0, window, lambda: window.files.open_template(document.path, offered))
@@ -54,15 +49,12 @@ def open_window(
         if not screenshot:
             return app.exec()
         settle(window)
-        if not window.grab().save(str(screenshot), "PNG"):
-            raise UserError(_("Cannot write {file}. Check that its folder exists.").format(file=screenshot))
-        return 0
-    finally:
-        window.close()
-        window.deleteLater()
-        app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-        signal.signal(signal.SIGINT, interrupt)
-        gc.enable()
+        _save_picture(window, screenshot)
+        return 2 if bugs.places else 0
+
+
+def platform_plugins() -> Path:
+    return Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms")
 
 
 def settle(window: MainWindow) -> None:
@@ -73,6 +65,60 @@ def settle(window: MainWindow) -> None:
         flags = QEventLoop.ProcessEventsFlag
         QApplication.processEvents(flags.WaitForMoreEvents if busy else flags.AllEvents)
         quiet = 0 if busy else quiet + 1
+
+
+@contextmanager
+def _application() -> Iterator[QApplication]:
+    running = QApplication.instance()
+    app = running if isinstance(running, QApplication) else QApplication(["ascend-gui"])
+    app.setOrganizationName("ascend-gui")
+    app.setWindowIcon(QIcon(str(resource("icons/app.png"))))
+    choose_window_language(app)
+    apply_theme(app)
+    if running or app.platformName() != "offscreen":
+        yield app
+        return
+    qInstallMessageHandler(_print_if_news)
+    try:
+        yield app
+    finally:
+        qInstallMessageHandler(None)
+
+
+def _print_if_news(_kind: object, _context: object, message: str) -> None:
+    if message != "This plugin does not support propagateSizeHints()":  # offscreen has no window manager to tell
+        print(message, file=sys.stderr)
+
+
+@contextmanager
+def _guarded(window: MainWindow) -> Iterator[BugDialog]:
+    """Takes over exceptions, Ctrl+C and garbage collection for as long as the window lives."""
+    bugs = BugDialog(window, window.recovery.keep)
+    bugs.refused.connect(window.session.failed)
+    usual_hook, sys.excepthook = sys.excepthook, bugs.catch
+    # The collector runs in whichever thread allocates, and must not destroy widgets in a worker.
+    gc.disable()
+    collector = QTimer(window, interval=1000)
+    collector.timeout.connect(_collect_garbage)
+    collector.start()
+    # Python runs the handler between any two lines of ours, which is no place to close a window.
+    interrupt = signal.signal(signal.SIGINT, lambda *_details: QTimer.singleShot(0, window, window.close))
+    try:
+        yield bugs
+    finally:
+        sys.excepthook = usual_hook
+        signal.signal(signal.SIGINT, interrupt)
+        window.close()
+        window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.enable()
+
+
+def _save_picture(window: MainWindow, file: Path) -> None:
+    picture = QBuffer()
+    window.grab().save(picture, "PNG")
+    with replacing(file, durable=False) as stream:
+        stream.write(picture.data().data())
 
 
 def _collect_garbage() -> None:

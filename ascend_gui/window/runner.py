@@ -10,6 +10,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from ascend_gui.errors import EXPECTED, explain
+from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, T, finish
 
 _PROGRESS_SECONDS = 0.05
@@ -95,6 +96,7 @@ class Runner(QObject):
             if isinstance(outcome, EXPECTED):
                 ticket.failed(explain(outcome))
             elif isinstance(outcome, Exception):
+                ticket.failed(_("An unexpected error stopped this job."))  # so that its owner does not wait for ever
                 raise outcome
             else:
                 ticket.done(outcome)

@@ -36,20 +36,20 @@ class Recovery(QObject):
         self.draft = state and state / "recovery" / f"{uuid.uuid4().hex}.json"
         self.lock = self.draft and _lock_of(self.draft)
         self.timer = QTimer(self, singleShot=True, interval=300)
-        self.timer.timeout.connect(self._keep)
+        self.timer.timeout.connect(self.keep)
         session.history.indexChanged.connect(self._schedule)
         session.history.cleanChanged.connect(self._schedule)
         self._offer()
 
     def shut_down(self) -> None:
         self.timer.stop()
-        self._keep()
+        self.keep()
 
     def _schedule(self) -> None:
         if not self.timer.isActive():
             self.timer.start()
 
-    def _keep(self) -> None:
+    def keep(self) -> None:
         session = self.session
         if not (self.draft and self.lock):
             return
@@ -92,7 +92,7 @@ class Recovery(QObject):
         self.session.edit(difference(on_disk.text, document.text), _("Restore edits"))
         if on_disk is document:
             self.session.history.resetClean()
-        self._keep()
+        self.keep()
         self._drop(draft)
 
     def _drop(self, draft: Path) -> None:
