@@ -1,11 +1,13 @@
 """Reading and writing users' files without putting them at risk."""
 
+import errno
 import itertools
 import os
 import shutil
 import stat
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -41,6 +43,11 @@ def exists(path: Path) -> bool:
     return os.path.exists(path)  # noqa: PTH110
 
 
+def real(path: Path) -> Path:
+    """Unlike `Path.resolve`, it also answers for links that run in a circle."""
+    return Path(os.path.realpath(path))
+
+
 def numbered(path: Path) -> Iterator[Path]:
     """x.bin, x_2.bin, x_3.bin and so on."""
     yield path
@@ -53,12 +60,14 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
 
     Only what can be made again should skip the wait for the disk with `durable=False`.
     """
-    target = path.resolve()
+    target = real(path)
+    if os.path.lexists(target) or exists(path):
+        stamp(path)  # or a draft would take the place of /dev/null
     draft = target.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         with draft.open("xb") as stream:
             if target.exists():
-                shutil.copymode(target, draft)
+                _inherit(target, draft)
             yield stream
             if durable:
                 stream.flush()
@@ -73,3 +82,13 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     finally:
         if exists(draft):
             draft.unlink()
+
+
+def _inherit(target: Path, draft: Path) -> None:
+    if not os.access(target, os.W_OK):  # a rename asks only the folder
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    if sys.platform != "win32":
+        status = target.stat()
+        with suppress(OSError):  # only root may give a file away, as root in a container must
+            os.chown(draft, status.st_uid, status.st_gid)
+    shutil.copymode(target, draft)

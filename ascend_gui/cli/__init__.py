@@ -1,26 +1,52 @@
 """The command line. A command imports what it needs when it runs, so that the others start fast."""
 
-import os
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import NoReturn
 
+from ascend_gui.cli import open_window
 from ascend_gui.cli.arguments import parse_arguments
-from ascend_gui.cli.terminal import complain
+from ascend_gui.cli.terminal import complain, standard_streams
 from ascend_gui.errors import EXPECTED, explain
+from ascend_gui.i18n import _
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit 0: passed. 1: a mismatch, or `check` found an error. 2: the job could not be done."""
     try:
-        arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
-        status: int = arguments.command(arguments)
-        sys.stdout.flush()
+        with standard_streams():
+            arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
+            with nullcontext() if arguments.command is open_window.execute else _ending_as_by_ctrl_c():
+                status: int = arguments.command(arguments)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
         return 2
     except EXPECTED as error:
         complain(explain(error))
         return 2
-    except KeyboardInterrupt:
-        return 130
+    except KeyboardInterrupt as interrupt:
+        return 128 + int(interrupt.args[0] if interrupt.args else signal.SIGINT)
+    except Exception:  # Python's own exit code would be 1, which means a mismatch
+        sys.excepthook(*sys.exc_info())
+        complain(_("This is an error of Ascend GUI's own. Please send the lines above with a bug report."))
+        return 2
     return status
+
+
+@contextmanager
+def _ending_as_by_ctrl_c() -> Iterator[None]:
+    """So that `kill` or a lost ssh session leaves no script running and no draft behind. `nohup` is heeded."""
+
+    def interrupt(number: int, _frame: object) -> NoReturn:
+        raise KeyboardInterrupt(number)
+
+    endings = (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP"))
+    taken = [each for each in endings if signal.getsignal(each) == signal.SIG_DFL]
+    for each in taken:
+        signal.signal(each, interrupt)
+    try:
+        yield
+    finally:
+        for each in taken:
+            signal.signal(each, signal.SIG_DFL)

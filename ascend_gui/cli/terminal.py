@@ -1,10 +1,14 @@
 """Output for people, and for programs. Colour appears only on a terminal."""
 
+import codecs
+import io
 import json
+import os
 import re
 import sys
 import time
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import TextIO
 
@@ -13,15 +17,37 @@ from ascend_gui.jobs import Job, T, finish
 _PATIENCE_SECONDS = 0.5
 
 
+@contextmanager
+def standard_streams() -> Iterator[None]:
+    """Any character can be printed within it, and output that cannot be written fails here, not at exit."""
+    codecs.register_error("json", _escaped)
+    sys.stdout, sys.stderr = (stream or io.StringIO() for stream in (sys.stdout, sys.stderr))  # None if closed
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="json")
+    try:
+        yield
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
+            raise
+
+
+def _escaped(error: UnicodeError) -> tuple[str, int]:
+    """As JSON spells them, so that a printed config stays one."""
+    assert isinstance(error, UnicodeEncodeError)
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+
+
 def plain(text: str) -> str:
     """Spell out control characters, so that a name from a config cannot steer the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda control: ascii(control[0])[1:-1], text)
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda control: f"\\u{ord(control[0]):04x}", text)
 
 
 def say(text: str = "", style: str = "", stream: TextIO | None = None) -> None:
-    stream = stream or sys.stdout
-    encoding = stream.encoding or "utf-8"
-    text = plain(text).encode(encoding, "backslashreplace").decode(encoding)
+    stream, text = stream or sys.stdout, plain(text)
     if style and stream.isatty():
         from rich.console import Console
 

@@ -1,6 +1,7 @@
 """Tensors from raw .bin files, .npy files and arrays."""
 
 import math
+import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -69,10 +70,11 @@ def _open_npy(data: FileData, dtype: DType | None, shape: Shape | None) -> Tenso
             stored_shape, column_major, stored = _npy_header(stream)
             data = FileData(path, data.stamp, stream.tell())
         element = _element_type(path, stored, dtype)
+        _check_npy_shape(data, stored_shape, stored)
         if column_major or not stored.isnative or element.bits < 8:  # NumPy does not pack
             return from_array(np.load(path, allow_pickle=False), element, shape, path.name)
         return _fitted(data, element, _reshaped(path, stored_shape, shape))
-    except (ValueError, TokenError) as error:
+    except (ValueError, TypeError, SyntaxError, TokenError, RecursionError) as error:  # the header is Python text
         raise UserError(
             _("{file} is a damaged .npy file ({reason}). Save it again.").format(file=path, reason=error)
         ) from error
@@ -81,6 +83,13 @@ def _open_npy(data: FileData, dtype: DType | None, shape: Shape | None) -> Tenso
 def _npy_header(stream: BinaryIO) -> tuple[Shape, bool, np.dtype[Any]]:
     major, _minor = npy.read_magic(stream)
     return (npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0)(stream)
+
+
+def _check_npy_shape(data: FileData, shape: Shape, stored: np.dtype[Any]) -> None:
+    """Before NumPy allocates what the header asks for."""
+    is_sound = min(shape, default=0) >= 0 and math.prod(filter(None, shape)) <= sys.maxsize
+    if not is_sound or math.prod(shape) * stored.itemsize > data.stamp.size - data.offset:
+        raise ValueError(_("it does not hold the shape {shape}").format(shape=format_shape(shape)))
 
 
 def _element_type(source: object, stored: np.dtype[Any], wanted: DType | None) -> DType:

@@ -1,6 +1,7 @@
 """Running a config's `data_script` as ascendebug does: `python SCRIPT CONFIG DATA_FOLDER`."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from tempfile import TemporaryDirectory
 from ascend_gui.config.document import Document
 from ascend_gui.config.edits import make_strict
 from ascend_gui.errors import UserError
-from ascend_gui.files import exists, stamp_if_any
+from ascend_gui.files import exists, stamp, stamp_if_any
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.workflows.check import Checked
@@ -39,12 +40,16 @@ def run_script(checked: Checked, show: Callable[[str], object], *, force: bool =
         raise UserError(_("The script would replace {file}. Give --force to allow that.").format(file=present[0]))
     if not exists(script):
         raise UserError(_("The script {file} does not exist. Check the path.").format(file=script))
+    stamp(script)
     workspace.data_dir.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="ascend-gui-") as scratch:
         arguments = script, _readable_config(checked.document, Path(scratch)), workspace.data_dir
-        status = yield from _execute([_python(), *map(str, arguments)], workspace.folder, Path(scratch) / "log", show)
+        status = yield from _execute([*_python(), *map(str, arguments)], workspace.folder, Path(scratch) / "log", show)
     if status:
-        message = _("{script} failed with exit code {code}. Its output says why.")
+        message = _(
+            "{script} failed with exit code {code}. Its output says why. "
+            "If it lacks a module, set ASCEND_GUI_PYTHON to a Python that has it."
+        )
         raise UserError(message.format(script=script, code=status))
     if missing := [str(file) for file in files if not exists(file)]:
         message = _("{script} did not write {files}. It should write into the folder that is its second argument.")
@@ -52,9 +57,13 @@ def run_script(checked: Checked, show: Callable[[str], object], *, force: bool =
     return Written([file for file in files if stamp_if_any(file) != before[file]])
 
 
-def _python() -> str:
+def _python() -> list[str]:
     """Scripts often need torch, which lives in the user's environment rather than ours."""
-    return os.environ.get("ASCEND_GUI_PYTHON") or ("python3" if getattr(sys, "frozen", False) else sys.executable)
+    if not (chosen := os.environ.get("ASCEND_GUI_PYTHON")):
+        return [sys.executable, "--as-python"] if getattr(sys, "frozen", False) else [sys.executable]
+    if not (found := shutil.which(chosen)):
+        raise UserError(_("ASCEND_GUI_PYTHON names {file}, which is not a program. Check it.").format(file=chosen))
+    return [str(Path(found).absolute())]
 
 
 def _readable_config(document: Document, scratch: Path) -> Path:

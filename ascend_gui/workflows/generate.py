@@ -11,7 +11,7 @@ from numpy.lib import format as npy
 
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.errors import UserError
-from ascend_gui.files import exists, replacing
+from ascend_gui.files import exists, real, replacing
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, stage
 from ascend_gui.tensors.dtypes import Array
@@ -86,17 +86,17 @@ def target(checked: Checked, spec: TensorSpec) -> Path:
     if not spec.data_file:
         raise UserError(_("{name} has no data_file. Give it one.").format(name=spec.name))
     file = workspace.candidates(spec)[0]
-    real = file.resolve()
-    if not any(real.is_relative_to(folder.resolve()) for folder in (workspace.folder, *workspace.operator_dirs)):
+    place = real(file)
+    if not any(place.is_relative_to(real(folder)) for folder in (workspace.folder, *workspace.operator_dirs)):
         message = _(
             "{file} lies outside the config's folder and the work folder, so it is not written. "
             "Give {name} a data_file inside one of them."
         )
-        raise UserError(message.format(file=real, name=spec.name))
+        raise UserError(message.format(file=place, name=spec.name))
     others = (other for other in checked.config.tensors if other.direction != spec.direction and other.data_file)
     name = Path(spec.data_file).name
     rivals = [workspace.candidates(other)[0] for other in others if Path(other.data_file).name == name]
-    if real in (path.resolve() for path in (checked.document.path, *rivals)):
+    if place in map(real, (checked.document.path, *rivals)):
         message = _("{file} has another use in this config, so it is not written. Give {name} a data_file of its own.")
         raise UserError(message.format(file=file, name=spec.name))
     return file
