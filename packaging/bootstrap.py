@@ -6,13 +6,14 @@ It runs before anything is installed, so it keeps to the standard library and to
 import ctypes
 import hashlib
 import os
-import re
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from requirements import PROJECT, without_qt
 
 ROOT = Path(__file__).resolve().parent.parent
 VENV = Path(os.environ.get("ASCEND_GUI_VENV", ROOT / ".venv")).absolute()
@@ -90,9 +91,8 @@ def make_environment() -> None:
 
 def install(extras: str) -> None:
     """Does nothing if this pyproject.toml was installed from this folder before."""
-    project = (ROOT / "pyproject.toml").read_text(encoding="utf-8")
     receipt = VENV / f"installed{extras}"
-    digest = hashlib.sha256(os.fsencode(ROOT) + project.encode()).hexdigest()
+    digest = hashlib.sha256(os.fsencode(ROOT) + PROJECT.read_bytes()).hexdigest()
     if receipt.exists() and receipt.read_text() == digest:
         return
     tell(f"Setting up {VENV}; this happens once.")
@@ -100,10 +100,11 @@ def install(extras: str) -> None:
         make_environment()
     pip = PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"
     if not succeeds(*pip, "--editable", f"{ROOT}{extras}"):
-        listed = re.findall(r'^ +"(.+>=.+)",$', project, re.MULTILINE)
-        without_qt = [name for name in listed if not name.startswith(("PySide6", "pyqtgraph"))]
-        if extras or not (succeeds(*pip, *without_qt) and succeeds(*pip, "--no-deps", "--editable", str(ROOT))):
+        if extras or not (succeeds(*pip, *without_qt()) and succeeds(*pip, "--no-deps", "--editable", str(ROOT))):
             sys.exit(2)
+        tell(f"Installed without Qt: every command works but `open`. To try for Qt again, delete {receipt}.")
+    # pip compiles no editable install, and PYTHONDONTWRITEBYTECODE would keep every start slow.
+    succeeds(PYTHON, "-m", "compileall", "-qq", str(ROOT / "ascend_gui"))
     receipt.write_text(digest)
 
 
@@ -133,6 +134,11 @@ def main(arguments: "list[str]") -> None:
             sys.exit(2)
         os.chdir(ROOT)
         os.execv(PYTHON, [PYTHON, "-m", "pytest", *(arguments[1:] or ["--numprocesses=auto"])])
+    if arguments[:1] == ["freeze"]:
+        install("[freeze]")
+        if not has_qt_libraries():  # the app takes them along
+            sys.exit(2)
+        os.execv(PYTHON, [PYTHON, str(ROOT / "packaging" / "freeze.py"), *arguments[1:]])
     install("")
     if not COMMANDS.intersection(arguments[:1]) and (reason := why_no_window(arguments)):
         if arguments:

@@ -1,0 +1,60 @@
+"""Uses an installed program as a newcomer would, far from the checkout: `check_install.py PROGRAM [--no-window]`.
+
+It serves for a wheel, an install from Git and the frozen app alike.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+SCRIPT = """
+import sys
+import numpy as np
+
+x = np.arange(32, dtype=np.int32)
+for name, array in {"x": x, "y": x, "z": 2 * x}.items():
+    array.tofile(f"{sys.argv[2]}/{name}.bin")
+"""
+
+
+def check(program: Path, folder: Path, *, window: bool) -> None:
+    def call(*arguments: str, status: int = 0) -> str:
+        environment = os.environ | {"PATH": "", "LANGUAGE": "en", "XDG_STATE_HOME": str(folder)}
+        ended = subprocess.run([program, *arguments], cwd=folder, env=environment, capture_output=True, timeout=300)
+        if ended.returncode != status or b"Traceback" in ended.stderr:
+            sys.exit(f"{arguments} ended with {ended.returncode}, not {status}:\n{ended.stderr.decode()}")
+        return (ended.stdout + ended.stderr).decode()
+
+    call("samples", ".")
+    sample = "add_custom/add_custom.json"
+    assert "29 of 32" in call("run", sample, "--report", "report.html", status=1)
+    assert "data:image/png" in (folder / "report.html").read_text(encoding="utf-8")
+    for config in folder.glob("*/*.json"):
+        call("check", str(config))
+
+    config = json.loads((folder / sample).read_bytes())
+    (folder / "typo.json").write_text(json.dumps(config | {"gen_data": "no"}))
+    assert "gen_data" in call("check", "typo.json", status=1)  # only the schema knows
+
+    (folder / "make.py").write_text(SCRIPT)
+    (folder / "made.json").write_text(json.dumps(config | {"gen_data": True, "data_script": "make.py", "attrs": []}))
+    call("generate", "made.json")
+    assert "PASS" in call("run", "made.json")
+
+    (folder / "kernel.py").write_text("import numpy as np\ndef kernel(x, y, z):\n    np.stack([])\n")
+    assert "kernel.py:3: ValueError" in call("run", "made.json", "--kernel", "kernel.py", status=2)
+
+    if window:
+        call(sample, "--screenshot", "window.png")
+        assert (folder / "window.png").read_bytes().startswith(b"\x89PNG")
+    else:
+        assert "needs PySide6" in call(sample, status=2)
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory(prefix="安装 check ") as scratch:
+        check(Path(sys.argv[1]).absolute(), Path(scratch), window="--no-window" not in sys.argv)
+    print(f"{sys.argv[1]} works.")
