@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from ascend_gui.config.document import Document
 from ascend_gui.errors import EXPECTED
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
@@ -15,7 +16,7 @@ from ascend_gui.window.kernel_output import KernelOutput
 from ascend_gui.window.launch_bar import LaunchBar
 from ascend_gui.window.session import Session
 from ascend_gui.window.widgets import confirm
-from ascend_gui.workflows.check import Checked, check
+from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.kernels import KernelName
 from ascend_gui.workflows.results import Result
 from ascend_gui.workflows.run import emulate, tensor_bytes, write_outputs
@@ -24,8 +25,6 @@ SMALL_BYTES = 8 << 20
 
 
 class Running(QObject):
-    """Made before the panes, so that they see `session.checked` with the toolbar's choices in it."""
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.session = session
@@ -35,7 +34,7 @@ class Running(QObject):
         self._commanded: object = None  # the premises of the last Run
         self.bar.changed.connect(self._rechoose)
         self.bar.failed.connect(session.failed)
-        session.opened.connect(self._recall)
+        session.opening.connect(self._recall)
         session.changed.connect(self._preview)
 
     @property
@@ -83,28 +82,23 @@ class Running(QObject):
     def _show_output(self) -> None:
         self.output.show()
 
-    def _recall(self) -> None:
+    def _recall(self, document: Document) -> None:
         self._commanded = None
-        if self.session.checked:
-            self.bar.recall(self.session.document.path)
-            self._apply_choices(chip_changed=self.session.chip != self.bar.chip)
+        self.bar.recall(document.path)
+        self._take_choices()
 
     def _rechoose(self) -> None:
-        self.session.chip = self.bar.chip
+        self._take_choices()
         self.session.recheck()
 
-    def _apply_choices(self, *, chip_changed: bool = False) -> None:
-        session, bar = self.session, self.bar
-        session.chip = bar.chip
-        if chip_changed or bar.kernel or bar.cores:
-            session.checked = check(session.document, bar.chip, session.work_dir, bar.kernel, bar.cores)
+    def _take_choices(self) -> None:
+        self.session.chip, self.session.kernel, self.session.cores = self.bar.chip, self.bar.kernel, self.bar.cores
 
     def _preview(self) -> None:
         session = self.session
         if session.checked:
             path = session.document.path
             self.bar.follow(path, KernelName.of(session.checked.config, path.parent))
-            self._apply_choices()
         checked = session.checked
         if checked and checked.operator and tensor_bytes(checked) <= SMALL_BYTES:
             self._commanded = None

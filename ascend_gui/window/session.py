@@ -14,10 +14,12 @@ from ascend_gui.emulator.chips import Chip
 from ascend_gui.i18n import _
 from ascend_gui.window.runner import Runner
 from ascend_gui.workflows.check import Checked, check
+from ascend_gui.workflows.kernels import KernelName
 from ascend_gui.workflows.results import Result
 
 
 class Session(QObject):
+    opening = Signal(object)  # a Document, before it is checked
     opened = Signal()  # another config, or none; `changed` follows
     changed = Signal()  # `checked` is new
     saved = Signal()
@@ -34,6 +36,8 @@ class Session(QObject):
         self.history = QUndoStack(self)
         self.work_dir = work_dir
         self.chip: Chip | None = None
+        self.kernel: KernelName | None = None
+        self.cores: int | None = None
         self.checked: Checked | None = None
         self.untitled = False  # it lies in a scratch folder until the user names a place
         self.selection: JsonPath = ()
@@ -53,7 +57,9 @@ class Session(QObject):
         self.history.clear()
         self.untitled = untitled
         self.selection, self.result, self.run_failure, self.verdicts = (), None, "", {}
-        self.checked = check(document, self.chip, self.work_dir) if document else None
+        if document:
+            self.opening.emit(document)
+        self.checked = self._check(document) if document else None
         self.opened.emit()
         self.changed.emit()
 
@@ -76,7 +82,7 @@ class Session(QObject):
     def recheck(self, document: Document | None = None) -> None:
         """Call it too when files, or the chip, have changed."""
         if self.checked:
-            self.checked = check(document or self.document, self.chip, self.work_dir)
+            self.checked = self._check(document or self.document)
             self.changed.emit()
 
     def select(self, path: JsonPath) -> None:
@@ -91,6 +97,9 @@ class Session(QObject):
     def set_verdicts(self, verdicts: dict[JsonPath, Comparison]) -> None:
         self.verdicts = verdicts
         self.judged.emit()
+
+    def _check(self, document: Document) -> Checked:
+        return check(document, self.chip, self.work_dir, self.kernel, self.cores)
 
 
 class _Step(QUndoCommand):
