@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ascend_gui.config.findings import Problem
+from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import Chip
 from ascend_gui.emulator.cube.geometry import Img2col, Sweep
 from ascend_gui.emulator.cube.load3d import LIMITS

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from ascend_gui import asc
-from ascend_gui.config.findings import Problem
+from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.core import Device, current_core
 from ascend_gui.emulator.cube.strided import Strided, round_up
 from ascend_gui.emulator.memory import Access, Memory, Region

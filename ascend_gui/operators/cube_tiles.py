@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ascend_gui import asc
-from ascend_gui.config.findings import Problem
+from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import Chip
 from ascend_gui.emulator.core import current_core
 from ascend_gui.emulator.cube.products import copy_out

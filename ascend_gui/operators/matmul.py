@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ascend_gui import asc
-from ascend_gui.config.findings import Problem
+from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.core import Device, current_core
 from ascend_gui.emulator.cube.load3d import buffer_format
 from ascend_gui.emulator.cube.strided import round_up

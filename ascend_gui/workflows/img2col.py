@@ -8,7 +8,7 @@ import numpy as np
 
 from ascend_gui.config.document import Document
 from ascend_gui.config.entries import bin_name, config_entry, new_document, tensor_entry
-from ascend_gui.config.findings import Problem
+from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import CHIPS, Chip
 from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED, Img2col, Indices, Taps
 from ascend_gui.emulator.cube.padding import pad_number

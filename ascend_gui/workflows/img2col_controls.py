@@ -7,8 +7,8 @@ from typing import Any
 
 from ascend_gui.config.document import Document, Edit
 from ascend_gui.config.edits import Change, combined, set_attr, set_values, setting
-from ascend_gui.config.findings import Problem
 from ascend_gui.config.model import read_config
+from ascend_gui.config.problems import Problem
 from ascend_gui.config.workspace import Workspace
 from ascend_gui.emulator.cube.strided import round_up
 from ascend_gui.files import Stamp, stamp

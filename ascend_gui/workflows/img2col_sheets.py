@@ -1,8 +1,6 @@
-"""The preview's grids. Each works out only the cells that it is asked for, and says which are linked to a focus."""
+"""The preview's grids of a load: the padded image, its img2col matrix, and the load window in its buffer."""
 
-from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -11,109 +9,8 @@ from ascend_gui.emulator.cube.load3d import buffer_format, buffer_layout
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
-from ascend_gui.workflows.img2col import DATA, Scene
-
-_SAMPLES = 8  # along each axis, for the colour scale
-
-
-class Focus(NamedTuple):
-    """A cell of the matrix, a row of it, or a pixel (h, w) of the channel on show."""
-
-    m: int | None = None
-    k: int | None = None
-    pixel: tuple[int, int] | None = None
-
-
-class Mark(NamedTuple):
-    style: Literal["load", "window", "tap", "cell"]
-    rows: range
-    columns: range
-
-    @classmethod
-    def at(cls, style: Literal["window", "tap", "cell"], row: int, column: int) -> "Mark":
-        return cls(style, range(row, row + 1), range(column, column + 1))
-
-
-class Cells(NamedTuple):
-    values: Array
-    kinds: Array  # DATA, PAD or UNDEFINED
-    texts: list[list[str]] | None = None  # in place of the values
-
-
-class Choice(NamedTuple):
-    """Which planes are on show."""
-
-    image: int = 0
-    channel: int = 0
-    kernel: int = 0
-
-
-def short_number(value: float, digits: int = 4) -> str:
-    """Whole numbers in full."""
-    text = str(int(value)) if abs(value) < 2**32 and value == int(value) else f"{value:.{digits}g}"
-    return text.replace("e-0", "e-").replace("e+0", "e").replace("-", "−").replace("nan", "NaN").replace("inf", "Inf")
-
-
-class Sheet(ABC):
-    title: str
-    rows: int
-    columns: int
-    is_square = False  # its cells are pixels
-    may_shrink = True  # it can afford many thousands of cells at once
-    fractal: tuple[int, int] | None = None
-
-    def __init__(self, scene: Scene, choice: Choice) -> None:
-        self.scene, self.choice, self.geometry = scene, choice, scene.geometry
-
-    @abstractmethod
-    def cells(self, rows: Array, columns: Array) -> Cells:
-        """For a column of row numbers and a row of column numbers."""
-
-    @abstractmethod
-    def focus_at(self, row: int, column: int | None) -> Focus:
-        """Without a column, for the row's label."""
-
-    @abstractmethod
-    def marks(self, focus: Focus) -> list[Mark]:
-        """The last ones are those to keep in sight."""
-
-    def row_label(self, row: int) -> str:
-        return str(row)
-
-    def column_label(self, column: int) -> str:
-        return str(column)
-
-    def fractal_label(self, row: int, column: int) -> str:
-        return ""
-
-    @property
-    def characters(self) -> int:
-        """How many a cell should have room for."""
-        is_whole = self.scene.sources[0].is_counting or self.scene.dtype.is_integral
-        return max(len(short_number(-self.scale)) if is_whole else 5, len(short_number(self.scene.pad, 2)))
-
-    @cached_property
-    def scale(self) -> float:
-        """The magnitude of the strongest colour. It comes from a sample, so that scrolling keeps the colours."""
-        rows, columns = (
-            np.unique(np.linspace(0, size - 1, _SAMPLES).astype(int)) for size in (self.rows, self.columns)
-        )
-        values, kinds, _texts = self.cells(rows[:, None], columns)
-        return _largest(values[kinds == DATA])
-
-    def _image_scale(self, channels: Indices) -> float:
-        source = self.scene.sources[0]
-        h, w = (np.linspace(0, size - 1, _SAMPLES).astype(int) for size in source.shape[2:])
-        return _largest(source.at(self.choice.image, np.reshape(channels, (-1, 1, 1)), h[:, None], w))
-
-    def _linked_cells(self, focus: Focus) -> list[tuple[int, int]]:
-        if focus.pixel:
-            return self.geometry.copies(self.choice.channel, *focus.pixel)
-        return [] if focus.m is None or focus.k is None else [(focus.m, focus.k)]
-
-
-def _largest(values: Array) -> float:
-    return float(np.abs(values[np.isfinite(values)]).max(initial=0)) or 1
+from ascend_gui.workflows.img2col import Scene
+from ascend_gui.workflows.img2col_grid import Cells, Choice, Focus, Mark, Sheet, short_number
 
 
 class FeatureMap(Sheet):
@@ -170,7 +67,7 @@ class Matrix(Sheet):
         geometry = self.geometry
         taps = divmod(np.arange(geometry.taps), geometry.across.taps)
         self.ks = geometry.column(choice.channel, *taps) if one_channel else np.arange(geometry.columns)
-        self.channels = choice.channel if one_channel else _some_channels(scene)
+        self.channels = choice.channel if one_channel else self._some_channels()
         self.rows, self.columns = geometry.rows, len(self.ks)
         title = _("img2col matrix: the columns of channel {channel}") if one_channel else _("img2col matrix")
         self.title = title.format(channel=choice.channel)
@@ -205,10 +102,6 @@ class Matrix(Sheet):
         return [int(place) for place in np.searchsorted(self.ks, ks)]
 
 
-def _some_channels(scene: Scene) -> Array:
-    return np.linspace(0, scene.sources[0].shape[1] - 1, _SAMPLES).astype(int)
-
-
 class Buffer(Sheet):
     """The load window in L0A or L0B: whole fractals, each with its place in memory."""
 
@@ -225,7 +118,7 @@ class Buffer(Sheet):
 
     @cached_property
     def scale(self) -> float:
-        return self._image_scale(_some_channels(self.scene))
+        return self._image_scale(self._some_channels())
 
     def cells(self, rows: Array, columns: Array) -> Cells:
         m, k = self._in_matrix(rows, columns)
@@ -272,79 +165,3 @@ class Buffer(Sheet):
     def _place(self, m: int, k: int) -> tuple[int, int] | None:
         is_loaded = m in self.window_rows and k in self.window_columns
         return self._turned(m - self.window_rows.start, k - self.window_columns.start) if is_loaded else None
-
-
-class Output(Sheet):
-    """One channel of Conv2D's result."""
-
-    is_square, may_shrink, characters = True, False, 6
-
-    def __init__(self, scene: Scene, choice: Choice) -> None:
-        super().__init__(scene, choice)
-        self.rows, self.columns = self.geometry.down.stops, self.geometry.across.stops
-        self.title = _("Output (click for products)")
-
-    def cells(self, rows: Array, columns: Array) -> Cells:
-        values = self.scene.outputs(self.choice.image, self.choice.kernel, rows * self.columns + columns)
-        return Cells(values, np.full(values.shape, DATA))
-
-    def focus_at(self, row: int, column: int | None) -> Focus:
-        return Focus() if column is None else Focus(row * self.columns + column)
-
-    def marks(self, focus: Focus) -> list[Mark]:
-        if focus.pixel:
-            return [Mark.at("cell", *divmod(m, self.columns)) for m, _k in self._linked_cells(focus)]
-        return [] if focus.m is None else [Mark.at("window", *divmod(focus.m, self.columns))]
-
-
-class Products(Sheet):
-    """The terms of one output: a row per channel, a column per filter tap, and last their sum."""
-
-    @property
-    def characters(self) -> int:
-        return 6 if all(source.is_counting for source in self.scene.sources) else 10
-
-    def __init__(self, scene: Scene, choice: Choice, m: int) -> None:
-        super().__init__(scene, choice)
-        self.m, self.rows, self.columns = m, self.geometry.channels, self.geometry.taps + 1
-        ho, wo = divmod(m, self.geometry.across.stops)
-        self.title = _("pixel × weight, for {name}[{position}]").format(
-            name=scene.case.outputs[0].name, position=f"{choice.image}, {choice.kernel}, {ho}, {wo}"
-        )
-
-    def cells(self, rows: Array, columns: Array) -> Cells:
-        k = self._k(rows, np.arange(self.geometry.taps))
-        (pixels, kinds), weights = (
-            self.scene.cells(self.choice.image, self.m, k),
-            self.scene.weights(self.choice.kernel, k),
-        )
-        with np.errstate(all="ignore"):
-            products = pixels * weights
-            sums = products.sum(axis=1)
-        texts = [
-            [
-                short_number(sums[row])
-                if tap == self.geometry.taps
-                else f"{short_number(pixels[row, tap], 2)}×{short_number(weights[row, tap], 2)}"
-                for tap in columns.tolist()
-            ]
-            for row in range(len(rows))
-        ]
-        last = ((0, 0), (0, 1))  # the sums stay uncoloured
-        return Cells(np.pad(products, last)[:, columns], np.pad(kinds, last)[:, columns], texts)
-
-    def row_label(self, row: int) -> str:
-        return f"c={row}"
-
-    def column_label(self, column: int) -> str:
-        return "Σ" if column == self.geometry.taps else "{}, {}".format(*divmod(column, self.geometry.across.taps))
-
-    def focus_at(self, row: int, column: int | None) -> Focus:
-        return Focus(self.m, None if column in (None, self.geometry.taps) else int(self._k(row, column)))
-
-    def marks(self, focus: Focus) -> list[Mark]:
-        taps = (self.geometry.tap(k) for m, k in self._linked_cells(focus) if m == self.m)
-        return [Mark.at("cell", int(c), int(kh * self.geometry.across.taps + kw)) for c, kh, kw in taps]
-
-    def _k(self, channel: Indices, tap: Indices) -> Indices:
-        return self.geometry.column(channel, *divmod(tap, self.geometry.across.taps))

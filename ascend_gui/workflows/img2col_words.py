@@ -13,7 +13,8 @@ from ascend_gui.operators.cube_strips import TILE, Strips
 from ascend_gui.tensors.dtypes import DType
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 from ascend_gui.workflows.img2col import Scene
-from ascend_gui.workflows.img2col_sheets import Buffer, Choice, Focus, short_number
+from ascend_gui.workflows.img2col_grid import Choice, Focus, short_number
+from ascend_gui.workflows.img2col_sheets import Buffer
 
 _CPP_TYPES = {
     "float16": "half",

@@ -7,12 +7,12 @@ from PySide6.QtCore import QLineF, QRect, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QRegion
 
 from ascend_gui.diff.colours import MARKS, NEGATIVE
-from ascend_gui.diff.raster import INFINITE, NAN, UNWRITTEN
+from ascend_gui.diff.layers import INFINITE, NAN, UNWRITTEN
 from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.window.theme import DARK, colours
 from ascend_gui.workflows.img2col import DATA
-from ascend_gui.workflows.img2col_sheets import Cells, Mark, Sheet, short_number
+from ascend_gui.workflows.img2col_grid import Cells, Mark, Sheet, short_number
 
 PADDING = "#f7c04a"
 _CENTRED = Qt.AlignmentFlag.AlignCenter

@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QToolButton, QVBoxLayout, QWidget
 
 from ascend_gui.config.document import Document
-from ascend_gui.config.findings import Problem
+from ascend_gui.config.problems import Problem
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import _
 from ascend_gui.operators.declaration import Case
@@ -23,7 +23,9 @@ from ascend_gui.window.widgets import captioned, label, row, tooltip
 from ascend_gui.workflows import img2col_controls, img2col_words
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.img2col import CountingData, Scene, applies, bound, teaching_config
-from ascend_gui.workflows.img2col_sheets import Buffer, Choice, FeatureMap, Focus, Matrix, Output, Products, Sheet
+from ascend_gui.workflows.img2col_grid import Choice, Focus, Sheet
+from ascend_gui.workflows.img2col_products import Output, Products
+from ascend_gui.workflows.img2col_sheets import Buffer, FeatureMap, Matrix
 
 _FORMULAS = 5
 
