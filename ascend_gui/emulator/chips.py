@@ -19,6 +19,7 @@ class Chip:
     ub_bytes: int  # what a kernel may use
     l1_bytes: int
     l0c_bytes: int  # L0A and L0B have 64 KiB on every chip
+    stand_in: str = ""  # where nothing is published about it, the chip whose data it has
 
 
 CHIPS = (  # one of each family, in the order in which a case tries them
@@ -51,6 +52,7 @@ MODELS = (  # every chip by name
     *_models("310P", "Ascend310", "P3 P5 P7", 8, 8),
     *_models("910", "Ascend910", "A ProA PremiumA", 32, 32),
     *_models("910", "Ascend910", "B ProB", 30, 30),
+    replace(_FAMILIES["X90"], name="Kirin9020", stand_in="KirinX90"),
     *CHIPS[-3:],
     *DSPS,
 )
@@ -84,9 +86,11 @@ def chip_named(spelling: str) -> Chip:
     for chip in MODELS:
         if _folded(chip.name) == folded:
             return chip
-    if part := re.fullmatch(r"950(pr|dt)(95([789a])\w)", folded):
-        cores = _CORES_OF_950[part[3]]
-        return _models("950", "Ascend950", f"{part[1]}_{part[2]}".upper(), cores, 2 * cores)[0]
+    if part := re.fullmatch(r"950(pr|dt)(95(\w)\w)", folded):
+        kin, name = _FAMILIES["950"], f"Ascend950{part[1].upper()}_{part[2].upper()}"
+        if cores := _CORES_OF_950.get(part[3]):
+            return replace(kin, name=name, cube_cores=cores, vector_cores=2 * cores)
+        return replace(kin, name=name, stand_in=kin.name)
     raise UserError(
         _("“{name}” is not a known chip. {advice}").format(name=spelling, advice=suggest(spelling, by_name))
     )

@@ -12,8 +12,7 @@ import numpy as np
 
 from ascend_gui.emulator.chips import KIB, Chip
 from ascend_gui.emulator.memory import Access, Memory, Region
-from ascend_gui.emulator.trace import Flow, Trace, in_proportion
-from ascend_gui.emulator.trace import Record as Record
+from ascend_gui.emulator.trace import Flow, Record, Trace, in_proportion
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
@@ -43,6 +42,11 @@ class Device:
     observer: Observer | None = None
     steps: int = 0
     _observed: Record | None = None
+
+    def __post_init__(self) -> None:
+        if self.chip.stand_in:
+            note = _("Assumed: {chip} behaves as {other}. Its own limits are not known.")
+            self.note(note.format(chip=self.chip.name, other=self.chip.stand_in))
 
     def note(self, message: str) -> None:
         """Tell the user, once, of something silent, assumed or unknown."""

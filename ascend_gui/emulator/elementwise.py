@@ -159,11 +159,9 @@ def _with_scalar(row: Row) -> Callable[..., None]:
     def instruction(dst: Region, src: Region, scalar: Any, *extent: Any, **named: Any) -> None:
         core, chosen = current_core(), row
         require_in_ub(core, row.name, dst, src)
-        if row is SHIFT_RIGHT:
-            extent, rounds = extent[:3], extent[3] if len(extent) > 3 else named.pop("round_en", False)
-            if rounds:
-                require_family(core, row.name, "roundEn", "A2")
-                chosen = replace(row, compute=do.shift_right_rounding) if src.dtype.kind == "int" else row
+        if row is SHIFT_RIGHT and named.pop("round_en", False):
+            require_family(core, row.name, "roundEn", "A2")
+            chosen = replace(row, compute=do.shift_right_rounding) if src.dtype.kind == "int" else row
         if row is SHIFT_LEFT or row is SHIFT_RIGHT:
             most = int(src.dtype.largest) if core.chip.family == "950" else src.dtype.bits
             core.require_range(row.name, "scalar", scalar, 0, most)

@@ -13,7 +13,7 @@ from ascend_gui.emulator.operands import require_apart, require_in_ub, require_o
 from ascend_gui.emulator.patterns import Grid, Listed, Span, offsets
 from ascend_gui.emulator.support import support
 from ascend_gui.emulator.tensors import scalar_raw
-from ascend_gui.emulator.vector import BLOCKS_PER_REPEAT, MAX_REPEATS, Form, count_form, mask_form
+from ascend_gui.emulator.vector import BLOCKS_PER_REPEAT, MAX_REPEATS, Form, count_form, is_count_form, mask_form
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import UINT32, Array
 
@@ -60,7 +60,7 @@ def _dst_form(
     count: int | None = None,
 ) -> Form:
     require_in_ub(core, name, dst)
-    if repeat_times is None:
+    if is_count_form(repeat_times):
         return count_form(core, name, dst.dtype, mask if count is None else count)
     core.require_range(name, "dst_block_stride", dst_block_stride, 1, 65535)
     core.require_range(name, "dst_repeat_stride", dst_repeat_stride, 0, 255)

@@ -118,6 +118,11 @@ def _lanes(shape: tuple[int, int, int, int | None], bits: int, strides: Strides)
     return Lanes(mask, repeats, BLOCK_BYTES * 8 // bits, *strides, width, total)
 
 
+def is_count_form(repeat_times: object) -> bool:
+    """A count may be followed by `is_set_mask`, which then stands where the mask form has its repeats."""
+    return repeat_times is None or type(repeat_times) is bool
+
+
 def read_form(
     core: Core,
     instruction: str,
@@ -132,7 +137,7 @@ def read_form(
     count: int | None = None,
 ) -> Form:
     """From the end of a call: `count`, or `mask, repeat_times, repeat_params`. `dtype` is its widest."""
-    if repeat_times is None or type(repeat_times) is bool:  # the latter is a count form's `is_set_mask`
+    if is_count_form(repeat_times):
         return count_form(core, instruction, dtype, mask if count is None else count)
     params = params_type() if repeat_params is None else repeat_params
     if not isinstance(params, params_type):

@@ -9,6 +9,7 @@ from ascend_gui.config.findings import setting_fix
 from ascend_gui.config.model import Config
 from ascend_gui.config.problems import Problem
 from ascend_gui.config.syntax import JsonPath
+from ascend_gui.config.values import fits, holds
 from ascend_gui.emulator.chips import CHIPS, Chip
 from ascend_gui.emulator.core import Device
 from ascend_gui.emulator.memory import Region
@@ -31,8 +32,16 @@ class Attr:
     choices: tuple[str, ...] = ()
     respell: Callable[[Any], Any] = lambda value: value  # turns other spellings into the declared one
 
+    def declared(self, value: Any) -> Any:
+        """The value as the operator reads it. As in C++, 0 and 1 do for a bool; infinity and NaN may be text."""
+        if self.dtype == "bool" and type(value) is int and value in (0, 1):
+            return bool(value)
+        if self.dtype == "float" and isinstance(value, str) and fits(value, "float"):
+            return float(value)
+        return self.respell(value)
+
     def objection(self, value: Any) -> str | None:
-        value = self.respell(value)
+        value = self.declared(value)
         is_list = self.dtype == "list_int"
         items = value if is_list and isinstance(value, list) else [value]
         types = _PYTHON_TYPES[self.dtype.removeprefix("list_")]
@@ -76,19 +85,25 @@ class Operand(NamedTuple):
     def size(self) -> int:
         return math.prod(self.stored_shape)
 
+    @property
+    def number(self) -> Any:
+        """A real Scalar's value, as its dtype holds it."""
+        if self.dtype.kind == "float":
+            return self.dtype.decode(self.dtype.encode([float(self.value)])).item()
+        return int(self.value) if self.dtype.is_integral else self.value
+
 
 @dataclass(frozen=True)
 class Case:
     """A config bound to an operator: tensors by position, and attrs with their defaults filled in."""
 
-    config: Config
     inputs: list[Operand]
     outputs: list[Operand]
     attrs: dict[str, Any]
+    given: dict[str, JsonPath]  # where the config sets each attr that has not taken its default
 
     def attr_problem(self, name: str, message: str) -> Problem:
-        paths = ((*attr.path, "value") for attr in self.config.attrs if attr.name == name)
-        return Problem(message, next(paths, ("attrs",)))
+        return Problem(message, self.given.get(name, ("attrs",)))
 
 
 @dataclass(frozen=True)
@@ -114,13 +129,19 @@ class Operator:
             ]
             for specs in (config.inputs, config.outputs)
         )
-        given = {attr.name: attr.value for attr in config.attrs if attr.value is not None}
-        return Case(
-            config,
-            inputs,
-            outputs,
-            {attr.name: attr.respell(given.get(attr.name, attr.default)) for attr in self.attrs},
-        )
+        values = {attr.name: attr.value for attr in config.attrs if attr.value is not None}
+        given = {attr.name: (*attr.path, "value") for attr in config.attrs if attr.name in values}
+        if "scalar" not in values and self._ends_in_scalar(inputs):
+            scalar = inputs.pop()
+            values["scalar"], given["scalar"] = scalar.number, scalar.path
+        attrs = {attr.name: attr.declared(values.get(attr.name, attr.default)) for attr in self.attrs}
+        return Case(inputs, outputs, attrs, given)
+
+    def _ends_in_scalar(self, inputs: Sequence[Operand]) -> bool:
+        """A Scalar after the tensors does for the attr `scalar`, as in the instruction's own arguments."""
+        is_spare = len(inputs) > sum(not slot.optional for slot in self.inputs)
+        is_taken = any(attr.name == "scalar" for attr in self.attrs)
+        return is_spare and is_taken and holds(inputs[-1].dtype, inputs[-1].value)
 
     def unread_attrs(self, config: Config) -> list[str]:
         read = {attr.name for attr in self.attrs}
@@ -135,7 +156,9 @@ class Operator:
             ("inputs", self.inputs, case.inputs),
             ("outputs", self.outputs, case.outputs),
         ):
-            if not sum(not slot.optional for slot in slots) <= len(given) <= len(slots):
+            if given and not slots:
+                yield Problem(_("{operator} takes no input tensor.").format(operator=self.name), (section,))
+            elif not sum(not slot.optional for slot in slots) <= len(given) <= len(slots):
                 message = _("The {section} of {operator} are {names}, but the config has {count}.").format(
                     section=section,
                     operator=self.name,

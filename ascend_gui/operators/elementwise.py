@@ -73,9 +73,8 @@ def _cast_step(case: Case, dst: Region, sources: Sequence[Region], start: int, c
     if INT4 in (src.dtype, dst.dtype) and case.attrs["calCount"] is None:
         count += count % 2
     wider = max(src.dtype.bits, dst.dtype.bits)
-    given = {attr.name for attr in case.config.attrs if attr.value is not None}
     pairs = ("dstRepStride", dst), ("srcRepStride", src)
-    contiguous = {key: 8 * operand.dtype.bits // wider for key, operand in pairs if key not in given}
+    contiguous = {key: 8 * operand.dtype.bits // wider for key, operand in pairs if key not in case.given}
     asc.cast(dst, src, mode, *extent(replace(case, attrs=case.attrs | contiguous), count, UNARY_STRIDES))
 
 

@@ -1,6 +1,7 @@
 """The attrs and rules that vector operators share: the count form, the mask form and its strides."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
@@ -21,6 +22,14 @@ from ascend_gui.tensors.dtypes import DType
 from ascend_gui.tensors.rounding import integer_limits
 from ascend_gui.tensors.shapes import Shape, format_shape
 
+
+def _mask_words(value: Any) -> Any:
+    """A config's integers are signed, so a word with its top bit set may be written as a negative one."""
+    if isinstance(value, list) and len(value) == 2:
+        return [word + 2**64 if type(word) is int and -(2**63) <= word < 0 else word for word in value]
+    return [value] if type(value) is int else value
+
+
 COUNT = Attr("calCount", "int", None, N_("How many elements to compute. Absent: all."), (0, 2**31 - 1))
 REPEATS = Attr("repeatTimes", "int", 1, N_("Repeats of 256 bytes, in the mask form."), (0, 255))
 MASK = Attr(
@@ -29,7 +38,7 @@ MASK = Attr(
     None,
     N_("Lanes to compute: [count] or [low bits, high bits]."),
     (0, 2**64 - 1),
-    respell=lambda value: [value] if type(value) is int else value,
+    respell=_mask_words,
 )
 FORM = (COUNT, MASK, REPEATS)
 SATURATE = Attr("saturate", "bool", None, N_("Hold results that overflow at the limits. Absent: the chip's default."))
@@ -49,16 +58,17 @@ BINARY_STRIDES, UNARY_STRIDES = strides("dst", "src0", "src1", block_limit=255),
 
 
 def mode_attr(name: str, modes: type[IntEnum], default: IntEnum | None, help: str) -> Attr:
-    """Takes a mode's name, or its number as in C++."""
+    """Takes a mode's number, or its name in any case, with or without its scope and CAST_."""
     names = {int(mode): mode.name for mode in modes}
-    return Attr(
-        name,
-        "string",
-        None if default is None else default.name,
-        help,
-        choices=tuple(names.values()),
-        respell=lambda value: names.get(value, str(value)) if type(value) is int else value,
-    )
+
+    def respell(value: Any) -> Any:
+        if isinstance(value, str):
+            bare = re.split(r"::|\.", value)[-1].upper()
+            return next((known for known in names.values() if known in (bare, f"CAST_{bare}")), value)
+        return names.get(value, str(value)) if type(value) is int else value
+
+    first = None if default is None else default.name
+    return Attr(name, "string", first, help, choices=tuple(names.values()), respell=respell)
 
 
 def is_masked(case: Case) -> bool:
@@ -165,7 +175,7 @@ def vector_operator(
             chosen = replace(chosen, units=1, rates=(), broadcast=())
         elif case.attrs.get("calCount") is not None:
             chosen = replace(chosen, units=case.attrs["calCount"])
-        return run_plan(chosen, case, device, inputs, outputs[0])
+        return run_plan(chosen, case, device, inputs[: len(case.inputs)], outputs[0])
 
     def output_shapes(case: Case) -> list[Shape]:
         return [case.outputs[0].shape if is_masked(case) else shape(case)]
@@ -190,14 +200,13 @@ def _set_saturation(case: Case) -> None:
 
 
 def _note_assumptions(case: Case, attrs: Sequence[Attr], device: Device) -> None:
-    given = {attr.name for attr in case.config.attrs if attr.value is not None}
     if case.attrs.get("mask") is not None and not is_masked(case):
         device.note(_("Assumed: an empty or all-zero mask selects the count form. On the chip it selects no lane."))
     for attr in attrs:
-        if attr.name not in given and attr.default is not None and not attr.limits and attr.name != "roundEn":
+        if attr.name not in case.given and attr.default is not None and not attr.limits and attr.name != "roundEn":
             device.note(_("The config has no {name}, so {value} was taken.").format(name=attr.name, value=attr.default))
     if is_masked(case):
-        idle = ["calCount"] if "calCount" in given else []
+        idle = ["calCount"] if "calCount" in case.given else []
     else:
         changed = [attr.name for attr in attrs if case.attrs[attr.name] != attr.default]
         idle = [name for name in changed if "mask" in case.attrs and name.endswith(("Stride", "repeatTimes"))]

@@ -54,9 +54,9 @@ class GoldenWatch:
 
 def blamed(case: Case, problem: Problem) -> tuple[str, ...]:
     """The controls that a problem is about."""
-    for attr in case.config.attrs:
-        if problem.path[: len(attr.path)] == attr.path:
-            return SIDES if attr.name == "padList" else (attr.name,)
+    for name, (*entry, _value) in case.given.items():
+        if problem.path[: len(entry)] == tuple(entry):
+            return SIDES if name == "padList" else (name,)
     for operand, axes in zip(case.inputs, (_IMAGE_AXES, _FILTER_AXES), strict=False):
         if problem.path == (*operand.path, "shape"):
             return tuple(axes)

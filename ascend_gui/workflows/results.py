@@ -10,7 +10,7 @@ from ascend_gui.config.workspace import BACKENDS, Workspace
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.rules import Rule
 from ascend_gui.diff.scan import compare
-from ascend_gui.emulator.core import Record
+from ascend_gui.emulator.trace import Record
 from ascend_gui.errors import UserError
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _

@@ -127,4 +127,4 @@ def test_chips_by_any_spelling(spelling, family, cores):
 
 def test_an_unknown_chip_gets_a_suggestion():
     with pytest.raises(UserError, match="Did you mean Kirin9030"):
-        chip_named("Kirin9020")
+        chip_named("Kirin9031")

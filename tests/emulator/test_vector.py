@@ -195,3 +195,14 @@ def test_an_observer_sees_memory_before_and_after_each_instruction():
 
     on_core(body, observer=observer)
     assert seen == [(0, "Duplicate", False, 0), (0, "Duplicate", True, 5), (1, "Adds", False, 5), (1, "Adds", True, 6)]
+
+
+def test_a_trailing_bool_is_is_set_mask():
+    def body(rig):
+        x, z = rig.blank("int16", 128), rig.blank("int16", 128)
+        asc.duplicate(x, 17, 128, False)
+        asc.shift_right(z, x, 5, 128, 1, asc.UnaryRepeatParams(), True)
+        asc.shift_right(z, x, 5, 1, 1, asc.UnaryRepeatParams(), round_en=True)
+        return values(x, 2).tolist(), values(z, 2).tolist()
+
+    assert on_core(body)[0] == ([17, 17], [1, 0])

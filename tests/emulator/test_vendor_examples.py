@@ -67,7 +67,7 @@ def execute(record, rig):
     elif name.startswith("Reduce"):
         call(dst, *sources, rig.blank(source, 256), *extent)
     else:
-        call(dst, *sources, *middle, *extent, *([True] if params.get("roundEn") else []))
+        call(dst, *sources, *middle, *extent, **({"round_en": True} if params.get("roundEn") else {}))
     return values(dst), target
 
 

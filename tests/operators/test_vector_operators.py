@@ -37,6 +37,10 @@ def flat(result):
     return result.outputs[0].tensor.values()
 
 
+def scalar(dtype, value):
+    return {"dtype": dtype, "shape": None, "data_value": value}
+
+
 CASES = [
     ("Sub", [X, Y], {}, X - Y),
     ("Mul", [I, J], {}, I * J),
@@ -48,9 +52,19 @@ CASES = [
     ("Or", [I.astype("i4") << 14, J.astype("i4")], {}, I.astype("i4") << 14 | J),
     ("Add", [I.astype("i8") << 50, J.astype("i8")], {}, (I.astype("i8") << 50) + J),
     ("Add", [X[:300].reshape(300, 1), Y[:200]], {}, X[:300, None] + Y[:200]),
-    ("Add", [X, {"dtype": "float32", "shape": None, "data_value": 2}], {}, X + np.float32(2)),
+    ("Add", [X, scalar("float32", 2)], {}, X + np.float32(2)),
     ("Adds", [I], {"scalar": 7}, I + np.int16(7)),
     ("Muls", [X], {"scalar": 0.1}, X * np.float32(0.1)),
+    ("Muls", [X, scalar("float16", 0.1)], {}, X * np.float32(np.float16(0.1))),
+    ("Axpy", [X, Y, scalar("int32", 3)], {}, X * 3 + Y),
+    ("Select", [BITS, X, scalar("float32", "-inf")], {"selMode": 1}, np.where(X < Y, X, -np.inf)),
+    ("Duplicate", [scalar("int64", 2**62 + 1)], {}, np.full(9, 2**62 + 1)),
+    ("Duplicate", [], {"scalar": "-inf"}, np.full(9, -np.inf, "f2")),
+    ("Add", [I[:128], J[:128]], {"mask": [-1, -1]}, (I + J)[:128]),
+    ("Mul", [I, J], {"saturate": 0}, I * J),
+    ("Cast", [X], {"roundMode": "RoundMode::CAST_CEIL"}, np.ceil(X).astype("i4")),
+    ("Cast", [X], {"roundMode": "floor"}, np.floor(X).astype("i4")),
+    ("Compare", [Y, X], {"cmpMode": "CMPMODE.gt"}, BITS),
     ("Maxs", [X], {"scalar": 1}, np.maximum(X, 1)),
     ("Mins", [X], {"scalar": 1}, np.minimum(X, 1)),
     ("LeakyRelu", [X], {"scalar": 0.5}, np.where(X < 0, X / 2, X)),
@@ -127,6 +141,21 @@ def test_a_permutation_follows_the_formats(run, tmp_path):
     source = {"dtype": "float32", "shape": CUBE.shape, "format": "NCHW", "data_file": "cube.bin"}
     result = run("Transpose", [source], {"dtype": "float32", "shape": [2, 4, 8, 3], "format": "NHWC"})
     np.testing.assert_array_equal(flat(result), CUBE.transpose(0, 2, 3, 1).ravel())
+
+
+def test_a_scalar_input_is_not_noted_as_missing_and_is_checked(run):
+    assert not run("Adds", [I, scalar("int16", 2)], I).notes
+    with pytest.raises(UserError, match="scalar must be a whole number"):
+        run("Adds", [I, scalar("float32", 2.5)], I)
+    with pytest.raises(UserError, match="Duplicate takes no input tensor"):
+        run("Duplicate", [I], I)
+
+
+@pytest.mark.parametrize(("chip", "other"), [("kirin9020", "KirinX90"), ("Ascend950PR_950z", "Ascend950PR_9599")])
+def test_a_chip_of_unknown_limits_runs_as_its_kin_and_says_so(run, chip, other):
+    result = run("Add", [I, J], I, chip=chip)
+    np.testing.assert_array_equal(flat(result), I + J)
+    assert f"behaves as {other}" in result.notes[0]
 
 
 def test_int4_is_packed(run):
