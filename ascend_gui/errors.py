@@ -10,7 +10,7 @@ class UserError(Exception):
     """Its message names the file, the cause and the way out, and is shown without a traceback."""
 
 
-EXPECTED = (UserError, OSError, MemoryError)
+EXPECTED = (UserError, OSError, MemoryError, UnicodeEncodeError)
 
 
 def explain(error: BaseException) -> str:
@@ -18,9 +18,12 @@ def explain(error: BaseException) -> str:
     if isinstance(error, FileNotFoundError):
         return _("{file} does not exist. Check the path.").format(file=error.filename)
     if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}."
+        return f"{error.filename2 or error.filename}: {error.strerror}."  # a copy fails at its destination
     if isinstance(error, MemoryError):
         return _("There is not enough memory for this job. Try smaller tensors.")
+    if isinstance(error, UnicodeEncodeError):  # a file name that the locale cannot spell
+        message = _("“{text}” cannot be written in {encoding}. Set PYTHONUTF8=1, or use a UTF-8 locale.")
+        return message.format(text=error.object[error.start : error.end], encoding=error.encoding)
     return str(error)
 
 

@@ -15,7 +15,7 @@ from ascend_gui.errors import UserError, nearest, suggest
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DTYPES, dtype_named
 from ascend_gui.tensors.layouts import FORMATS, format_named
-from ascend_gui.tensors.shapes import checked_rank
+from ascend_gui.tensors.shapes import format_shape, parse_shape
 
 # Spellings that are right, in the vendor's operators, for things that we lack.
 _UNREADABLE = ("complex32", "uint1")
@@ -76,7 +76,7 @@ def _shape_problems(workspace: Workspace, spec: TensorSpec, sizes: list[Any] | N
         yield Problem(message.format(name=spec.name), path, fixes=fitting_fixes(workspace, spec))
     else:
         try:
-            checked_rank(spec.shape or ())
+            parse_shape(format_shape(spec.shape or ()))  # the limits are those of a typed shape
             _layout = spec.layout
         except UserError as error:
             yield Problem(str(error), path)

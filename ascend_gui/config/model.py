@@ -11,7 +11,7 @@ from ascend_gui.config.syntax import JsonPath
 from ascend_gui.errors import UserError
 from ascend_gui.tensors.dtypes import DType, find_dtype
 from ascend_gui.tensors.layouts import Layout, layout_of
-from ascend_gui.tensors.shapes import Shape
+from ascend_gui.tensors.shapes import MAX_RANK, Shape
 
 Direction: TypeAlias = Literal["input", "output"]
 TENSOR_SECTIONS = ("inputs", "outputs", "params")
@@ -53,6 +53,8 @@ class TensorSpec:
     @property
     def size(self) -> int:
         """Stored elements, filler included."""
+        if len(self.shape or ()) > MAX_RANK:  # the checks refuse it, and its product could take minutes
+            return 0
         with suppress(UserError):
             if layout := self.layout:
                 return layout.size

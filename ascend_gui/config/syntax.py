@@ -85,7 +85,7 @@ def with_ascii_marks(text: str) -> str:
     def mended(match: re.Match[str]) -> str:
         return f'"{match["quoted"]}"' if match["quoted"] is not None else _WIDE_MARKS.get(match[0], match[0])
 
-    sound = r'"(?:[^"\\\r\n]|\\.)*"(?=\s*(?:[,:\]}/，、：］】｝]|\Z))|//.*|/\*(?s:.*?)\*/'
+    sound = r'(?<!\\)"(?:[^"\\\r\n]|\\.)*"(?=\s*(?:[,:\]}/，、：］】｝]|\Z))|//.*|/\*(?s:.*?)(?:\*/|\Z)'
     quoted = rf'["{_WIDE_QUOTES}](?P<quoted>[^"{_WIDE_QUOTES}\r\n]*)["{_WIDE_QUOTES}]'
     return re.sub(rf"{sound}|{quoted}|[^\x00-\x7f]", mended, text)
 

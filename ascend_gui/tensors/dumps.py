@@ -52,7 +52,8 @@ def read_dumps(path: Path) -> dict[str, Tensor]:
 def _dump(header: str, text: str, label: str) -> Tensor:
     named = re.search(r"data_type=(\w+)", header)
     # Lines of printf such as "[INFO] ..." may stand before the values.
-    body = next((found[1] for found in _BODY.finditer(text) if not re.match(r"\[[A-Z]{4}", found[1])), None)
+    lists = _BODY.finditer(text, 0, text.rfind("]") + 1)  # or each "[" that never closes would be followed to the end
+    body = next((found[1] for found in lists if not re.match(r"\[[A-Z]{4}", found[1])), None)
     if not named or not body or body.count("[") != body.count("]"):
         raise UserError(_("Its type or its values are missing or cut short."))
     dtype = dtype_named(named[1])

@@ -59,8 +59,10 @@ def read_ops_info(document: Document) -> Iterator[Template]:
 def _ini(text: str) -> dict[str, dict[str, Entry]]:
     parser = configparser.ConfigParser(interpolation=None, strict=False, delimiters="=", inline_comment_prefixes="#;")
     parser.optionxform = str  # type: ignore[assignment, method-assign]  # the documented way to keep case
+    # An indent would continue the line above, and configparser takes quadratic time over a run of blanks.
+    lines = (re.sub(r"(\s{80})\s+", r"\1", line.strip()) for line in text.splitlines())
     try:
-        parser.read_file(line.strip() for line in text.splitlines())  # an indent would continue the line above
+        parser.read_file(lines)
     except configparser.ParsingError as error:
         line = getattr(error, "lineno", None) or error.errors[0][0]
         message = _("Line {line} is neither an [Operator] heading nor a key=value under one.")
