@@ -1,0 +1,81 @@
+"""Files that are not what they should be, or that do not stay so."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ascend_gui.diff.rules import Rule
+from ascend_gui.errors import EXPECTED, explain
+from ascend_gui.jobs import finish
+from ascend_gui.tensors.loading import open_tensor
+from ascend_gui.workflows.compare import compare_and_explain
+from tests.abuse.programs import assert_refused, linux_only
+from tests.configs import rewrite
+
+pytestmark = linux_only
+NOT_FILES = {"folder": os.mkdir, "pipe": os.mkfifo, "circle": lambda file: Path(file).symlink_to(file)}
+
+
+def replace(file):
+    np.save("new.npy", np.zeros(1 << 21, np.float32))
+    Path("new.npy").replace(file)
+
+
+@pytest.mark.parametrize("steps", [0, 1])
+@pytest.mark.parametrize("harm", [lambda file: os.truncate(file, 1000), replace, Path.unlink])
+def test_a_file_that_changes_under_a_comparison_gives_no_verdict(tmp_path, harm, steps):
+    files = tmp_path / "actual.npy", tmp_path / "golden.npy"
+    for file in files:
+        np.save(file, np.ones(1 << 21, np.float32))
+    job = compare_and_explain(*map(open_tensor, files), Rule("default"))
+    for _ in range(steps):
+        next(job)
+    harm(files[0])
+    with pytest.raises(EXPECTED) as caught:
+        finish(job)
+    assert "actual.npy" in explain(caught.value)
+
+
+@pytest.mark.parametrize("kind", NOT_FILES)
+@pytest.mark.parametrize(
+    "line",
+    [
+        "check odd.json",
+        "run odd.json",
+        "generate odd.json",
+        "convert odd.json",
+        "compare odd.json",
+        "open odd.json",
+        "open odd.bin",
+        "compare odd.bin z.bin --dtype int32",
+        "compare z.bin odd.npy --dtype int32",
+        "compare odd.log z.bin --dtype int32",
+        "run config.json --kernel odd.py",
+    ],
+)
+def test_what_is_no_file_is_refused_unread(cli, add_custom, kind, line):
+    (name,) = (word for word in line.split() if word.startswith("odd"))
+    NOT_FILES[kind](name)
+    assert_refused(cli(*line.split()), name)
+
+
+@pytest.mark.parametrize("kind", ["folder", "pipe"])
+@pytest.mark.parametrize("name", ["x.bin", "z.bin"])
+def test_a_data_file_that_is_no_file(cli, add_custom, kind, name):
+    Path(name).unlink()
+    NOT_FILES[kind](name)
+    assert name in cli("check", add_custom).out
+    assert_refused(cli("run", add_custom), name)
+
+
+@pytest.mark.parametrize("kind", NOT_FILES)
+def test_a_script_that_is_no_file(cli, add_custom, kind):
+    NOT_FILES[kind]("make.py")
+    rewrite(add_custom, '"data_script": "",\n    "gen_data": false', '"data_script": "make.py", "gen_data": true')
+    assert_refused(cli("generate", add_custom), "make.py")
+
+
+def test_a_file_as_the_work_folder(cli, add_custom):
+    assert_refused(cli("run", add_custom, "--work-dir", "x.bin"), "x.bin")
