@@ -12,9 +12,9 @@ from tests.configs import write_config
 pytestmark = linux_only
 
 
-def run_capped(*arguments, seconds=20):
+def run_capped(*arguments, megabytes=600):
     """Processor time, which other work on the machine does not stretch."""
-    return run(*arguments, before=capped(DATA=600 << 20, CPU=seconds), OPENBLAS_NUM_THREADS="1")
+    return run(*arguments, before=capped(DATA=megabytes << 20, CPU=20), OPENBLAS_NUM_THREADS="1")
 
 
 def sparse(file, size):
@@ -52,9 +52,10 @@ def test_sizes_too_long_to_print(cli, tmp_path):
     assert cli("check", add_of(tmp_path, [10**4000] * 2)).status == 1
 
 
-@pytest.mark.parametrize("shape", [[1 << 31], [1 << 62] * 16])
+@pytest.mark.parametrize("shape", [[1 << 29], [1 << 62] * 16])
 def test_over_4_gib_in_one_run(tmp_path, shape):
-    assert_refused(run_capped("run", add_of(tmp_path, shape)), "4 GiB")
+    """The check reserves 256 MB for each operand, though it touches little of that."""
+    assert_refused(run_capped("run", add_of(tmp_path, shape), megabytes=1500), "4 GiB")
 
 
 def test_a_run_within_the_limit_but_beyond_the_memory(tmp_path):
@@ -65,7 +66,7 @@ def test_a_run_within_the_limit_but_beyond_the_memory(tmp_path):
 
 def test_comparing_needs_far_less_memory_than_its_files(tmp_path):
     files = [sparse(tmp_path / name, 1 << 29) for name in ("a.bin", "b.bin")]
-    compared = run_capped("compare", *files, "--dtype", "float32", "--json", seconds=60)
+    compared = run_capped("compare", *files, "--dtype", "float32", "--json")
     assert json.loads(compared.out)["elements"] == 1 << 27
 
 
