@@ -8,7 +8,7 @@ import numpy as np
 from ascend_gui.emulator.core import Core, current_core
 from ascend_gui.emulator.memory import Access, Region
 from ascend_gui.emulator.operands import overlap_fault, require_one_dtype, require_tensors, shares_bytes
-from ascend_gui.emulator.patterns import Grid, Pattern, Pieces, Span
+from ascend_gui.emulator.patterns import Grid, Pattern, Span
 from ascend_gui.emulator.support import dtypes, require_family, support
 from ascend_gui.emulator.tensors import scalar_raw
 from ascend_gui.emulator.trace import with_filler
@@ -71,7 +71,7 @@ def data_copy(
         _require_limits(core, "DataCopy", how, 65535, 65535)
         length = int(how.block_len) * per_block
         for gap in (how.dst_stride, how.src_stride):
-            patterns.append(Pieces(int(how.block_count), length, length + int(gap) * per_block))
+            patterns.append(Grid((int(how.block_count), length), (length + int(gap) * per_block, 1)))
     else:
         core.require_range("DataCopy", "count", how, 0, 2**32 - 1)
         if dropped := how % per_block:

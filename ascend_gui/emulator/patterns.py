@@ -61,20 +61,6 @@ class Lanes(NamedTuple):
         return self._replace(per_block=self.width, block_stride=1, repeat_stride=1)
 
 
-class Pieces(NamedTuple):
-    """Equal runs of elements, `pitch` apart from start to start."""
-
-    pieces: int
-    length: int
-    pitch: int
-
-    def index(self) -> Array:  # type: ignore[override]
-        return np.add.outer(np.arange(self.pieces) * self.pitch, np.arange(self.length))
-
-    def extent(self) -> int:
-        return (self.pieces - 1) * self.pitch + self.length if self.pieces and self.length else 0
-
-
 class Grid(NamedTuple):
     """Nested loops, each with its own step in elements: a transposition, a broadcast, or rows with gaps."""
 
