@@ -6,7 +6,15 @@ from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import Chip
 from ascend_gui.emulator.core import Device
 from ascend_gui.emulator.cube.geometry import Taps
-from ascend_gui.emulator.cube.load3d import LIMITS, buffer_format, buffer_layout, load_doubts, objections, placement
+from ascend_gui.emulator.cube.load3d import (
+    LIMITS,
+    buffer_format,
+    buffer_layout,
+    load_doubts,
+    needs_transpose,
+    objections,
+    placement,
+)
 from ascend_gui.emulator.cube.strided import Strided, move, round_up
 from ascend_gui.emulator.cube.support import load3d_refusal
 from ascend_gui.emulator.memory import Access, Region
@@ -132,8 +140,7 @@ def _run(case: Case, device: Device, inputs: Sequence[Region], outputs: Sequence
         loader, l0 = ImageLoader(strips, image, in_l1.size, padding_of(case)), local(buffer, dtype)
         for rows in own_share(bands):
             for columns in strips.column_tiles(real_columns):
-                # The 950 spaces the fractals of L0B rightly only with enTranspose.
-                loader.load(0, rows, l0, columns, transposed=transposed or (buffer, chip.family) == ("L0B", "950"))
+                loader.load(0, rows, l0, columns, transposed=transposed or needs_transpose(chip, buffer))
                 box = [_shifted(rows, -all_rows.start), _shifted(columns, -all_columns.start)]
                 target = Strided.of(written, box[::-1]).transposed if transposed else Strided.of(written, box)
                 loaded = round_up(len(rows), FRACTAL_ROWS), round_up(len(columns), geometry.c0)

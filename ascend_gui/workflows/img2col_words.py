@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from ascend_gui.emulator.cube.geometry import PAD, Sweep, Taps
-from ascend_gui.emulator.cube.load3d import LoadData3DParamsV2
+from ascend_gui.emulator.cube.load3d import LoadData3DParamsV2, needs_transpose
 from ascend_gui.emulator.cube.padding import PadValue, format_number, format_register, pad_doubts
 from ascend_gui.emulator.cube.strided import L0_BYTES, round_up
 from ascend_gui.i18n import _, ngettext
@@ -172,7 +172,7 @@ def _code_lines(scene: Scene) -> Iterator[str]:
         yield "// " + _(
             "One load cannot take it all. This first tile has the image in L1 from channel {channel}, row {row}."
         ).format(channel=channel, row=line)
-    transposed = scene.is_transposed or (scene.buffer, scene.chip.family) == ("L0B", "950")
+    transposed = scene.is_transposed or needs_transpose(scene.chip, scene.buffer)
     yield f"AscendC::LoadData3DParamsV2<{element}> params;"
     for name, value in asdict(LoadData3DParamsV2.of(window, transposed=transposed)).items():
         first, *rest = name.split("_")

@@ -53,7 +53,7 @@ def cases():
     yield "Fill", {"x": one}, like, {"core_mask": 255}, f"np.full({SIZE}, 1, 'f4')"
 
 
-def one_instruction():
+def one_instruction(form, *extent):
     calls, seconds = 5000, []
 
     @asc.jit
@@ -61,16 +61,17 @@ def one_instruction():
         x, y, z = (asc.LocalTensor(asc.float32, asc.TPosition.VECCALC, 512 * at, 128) for at in range(3))
         asc.duplicate(x, 1, 128)
         asc.duplicate(y, 2, 128)
-        seconds.append(fastest(lambda: [asc.add(z, x, y, 128) for _ in range(calls)]) / calls)
+        seconds.append(fastest(lambda: [asc.add(z, x, y, *extent) for _ in range(calls)]) / calls)
 
     kernel[1]()
     x, y = np.ones((2, 128), "f4")
     bare = fastest(lambda: [np.add(x, y) is x for _ in range(calls)]) / calls
-    return Timing("asc.add of 128 float32", seconds[0], "np.add", bare, at_most=40)
+    return Timing(f"asc.add of 128 float32, {form} form", seconds[0], "np.add", bare, at_most=40)
 
 
 def measure(folder):
-    yield one_instruction()
+    yield one_instruction("count", 128)
+    yield one_instruction("mask", 64, 2, asc.BinaryRepeatParams())
     for name, inputs, (dtype, shape), attrs, expression in cases():
         config = write_config(folder, name, inputs, {"z": {"dtype": dtype, "shape": shape}}, attrs)
         stored = {key: array.dtype.name for key, array in inputs.items() if isinstance(array, np.ndarray)}

@@ -137,6 +137,15 @@ def test_the_flag_decides_which_value_pads(window, pane):
     assert "never called" in controls.setter_fate.text()
 
 
+@pytest.mark.parametrize(("typed", "written"), [("-inf", "-inf"), ("-.5", -0.5), ("2.", 2), ("1E2", 100), ("07", 7)])
+def test_any_number_pads_even_max_poolings_infinity(window, pane, typed, written):
+    show(window, pane)
+    enter(window, pane, "loadDataPaddingValue", typed)
+    assert everything(pane.stage.image.sheet).values[0, 0] == float(typed)
+    assert {attr.name: attr.value for attr in window.session.checked.config.attrs}["loadDataPaddingValue"] == written
+    assert not window.session.checked.errors
+
+
 def test_an_illegal_value_is_marked_in_place(window, pane):
     show(window, pane)
     enter(window, pane, "dilationFilterH", "3")

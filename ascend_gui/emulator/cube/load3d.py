@@ -140,6 +140,11 @@ def buffer_format(chip: Chip, buffer: str = "L0A") -> str:
     return "FRACTAL_ZN" if buffer == "L0B" else "FRACTAL_NZ" if chip.family == "950" else "FRACTAL_ZZ"
 
 
+def needs_transpose(chip: Chip, buffer: str) -> bool:
+    """The 950 spaces the fractals of L0B rightly only with enTranspose."""
+    return buffer == "L0B" and chip.family == "950"
+
+
 def buffer_layout(name: str, rows: int, columns: int, c0: int, *, transposed: bool) -> Layout:
     """How a window lies in a buffer of that format. A transposed one has the logical shape (columns, rows)."""
     if not transposed:
@@ -213,7 +218,7 @@ def _window(core: Core, params: LoadData3DParamsV2, c0: int) -> Taps:
 
 def _destination(core: Core, buffer: str, params: LoadData3DParamsV2, c0: int) -> Strided:
     pattern = placement(core.chip, buffer, params.m_extension, params.k_extension, c0, transposed=params.en_transpose)
-    if buffer == "L0A" or core.chip.family != "950" or params.en_transpose:
+    if params.en_transpose or not needs_transpose(core.chip, buffer):
         return pattern
     down, across = pattern.axes
     if (jump := round_up(params.m_extension, FRACTAL_ROWS) * c0) != down.jump:

@@ -11,6 +11,7 @@ from ascend_gui.emulator.core import Core, current_core
 from ascend_gui.emulator.cube.support import padding_refusal, require
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import FLOAT32, INT32, DType, dtype_named
+from ascend_gui.tensors.rounding import integer_limits
 
 SETTER = "SetLoadDataPaddingValue"
 _CUT_TO_16_BITS = ("950", "310B")
@@ -36,8 +37,7 @@ class PadValue(NamedTuple):
         return cls(number, dtype_named("uint8") if data.kind == "float" and data.bits == 8 else data)
 
     def objection(self) -> str | None:
-        dtype, high = self.dtype, int(self.dtype.largest)
-        low = -high - 1 if dtype.kind == "int" else 0
+        dtype, (low, high) = self.dtype, integer_limits(self.dtype)
         if dtype.is_integral and not (low <= self.number <= high and self.number == int(self.number)):
             message = _("A pad value of type {dtype} is a whole number from {low} to {high}.")
             return message.format(dtype=dtype, low=low, high=high)

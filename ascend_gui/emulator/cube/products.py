@@ -17,6 +17,7 @@ from ascend_gui.emulator.trace import Record
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
+from ascend_gui.tensors.rounding import integer_limits
 
 _UNTHREADED_PRODUCTS = 1 << 18
 _ALIGNMENT = {"L0C": 2 * FRACTAL_BYTES, "L0A": FRACTAL_BYTES, "L0B": FRACTAL_BYTES}
@@ -62,8 +63,7 @@ def mmad(
     if start:
         total, defined = total + _values(start), defined & start.defined()
     if dst.dtype.is_integral:
-        limits = np.iinfo(dst.dtype.storage)
-        total = total.clip(limits.min, limits.max)
+        total = total.clip(*integer_limits(dst.dtype))
     else:
         core.device.note(
             _(

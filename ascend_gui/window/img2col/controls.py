@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QRegularExpression, QSignalBlocker, 
 from PySide6.QtGui import QKeyEvent, QKeySequence, QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
+from ascend_gui.config.values import typed_value
 from ascend_gui.emulator.cube.support import LOAD3D_DTYPES, PADDING_DTYPES
 from ascend_gui.i18n import N_, _, pgettext
 from ascend_gui.operators.declaration import Operator
@@ -25,7 +26,7 @@ _HELP = {
     "dtype": N_("The data's type. It sets C0, the elements in 32 bytes."),
     **dict.fromkeys(SIDES, N_("Pixels of padding on this side.")),
 }
-_NUMBER = r"(-?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?)?"
+_NUMBER = r"(-?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?|-?inf|nan)?"
 _HISTORY_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
 _SIDE_NAMES = N_("left"), N_("right"), N_("top"), N_("bottom")
 
@@ -144,8 +145,7 @@ class Controls(QWidget):
         assert isinstance(field, QLineEdit)
         if field.isModified():
             field.setModified(False)
-            text = field.text() or ("0" if name == "padValue" else "")
-            self._edit(name, (int(text) if text.lstrip("-").isdigit() else float(text)) if text else None)
+            self._edit(name, typed_value(field.text() or ("0" if name == "padValue" else "")))
 
 
 def _fill(field: QWidget, value: Any) -> None:
