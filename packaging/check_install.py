@@ -21,8 +21,8 @@ for name, array in {"x": x, "y": x, "z": 2 * x}.items():
 
 
 def check(program: Path, folder: Path, *, window: bool) -> None:
-    def call(*arguments: str, status: int = 0) -> str:
-        environment = os.environ | {"PATH": "", "LANGUAGE": "en", "XDG_STATE_HOME": str(folder)}
+    def call(*arguments: str, status: int = 0, language: str = "en") -> str:
+        environment = os.environ | {"PATH": "", "LANGUAGE": language, "XDG_STATE_HOME": str(folder)}
         ended = subprocess.run([program, *arguments], cwd=folder, env=environment, capture_output=True, timeout=300)
         if ended.returncode != status or b"Traceback" in ended.stderr:
             sys.exit(f"{arguments} ended with {ended.returncode}, not {status}:\n{ended.stderr.decode()}")
@@ -32,6 +32,7 @@ def check(program: Path, folder: Path, *, window: bool) -> None:
     sample = "add_custom/add_custom.json"
     assert "29 of 32" in call("run", sample, "--report", "report.html", status=1)
     assert "data:image/png" in (folder / "report.html").read_text(encoding="utf-8")
+    assert "元素" in call("run", sample, status=1, language="zh_CN")
     for config in folder.glob("*/*.json"):
         call("check", str(config))
 

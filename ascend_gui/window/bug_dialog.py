@@ -36,6 +36,7 @@ class BugDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
         self.copy = buttons.addButton(_("Copy details"), QDialogButtonBox.ButtonRole.ActionRole)
+        self.copy.setAutoDefault(False)
         self.copy.clicked.connect(self._copy)
         advice = _("Your edits are kept, and you can still save them. Please send these details with a bug report.")
         headline = label(_("Ascend GUI met an error of its own."), bold=True)
