@@ -75,14 +75,15 @@ def _application() -> Iterator[QApplication]:
     app.setWindowIcon(QIcon(str(resource("icons/app.png"))))
     choose_window_language(app)
     apply_theme(app)
-    if running or app.platformName() != "offscreen":
-        yield app
-        return
-    qInstallMessageHandler(_print_if_news)
+    if filters_messages := not running and app.platformName() == "offscreen":
+        qInstallMessageHandler(_print_if_news)
     try:
         yield app
     finally:
-        qInstallMessageHandler(None)
+        # The last window asks to quit as it closes. Left in the queue, that would end the caller's next event loop.
+        app.removePostedEvents(app, QEvent.Type.Quit)
+        if filters_messages:
+            qInstallMessageHandler(None)
 
 
 def _print_if_news(_kind: object, _context: object, message: str) -> None:
