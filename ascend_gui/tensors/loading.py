@@ -70,6 +70,8 @@ def _open_npy(data: FileData, dtype: DType | None, shape: Shape | None) -> Tenso
             stored_shape, column_major, stored = _npy_header(stream)
             data = FileData(path, data.stamp, stream.tell())
         element = _element_type(path, stored, dtype)
+        if element.bits >= 8:
+            _fitted(data, element, stored_shape)  # its message gives the sizes
         _check_npy_shape(data, stored_shape, stored)
         if column_major or not stored.isnative or element.bits < 8:  # NumPy does not pack
             return from_array(np.load(path, allow_pickle=False), element, shape, path.name)
