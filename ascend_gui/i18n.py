@@ -35,6 +35,11 @@ def N_(message: str) -> str:
     return message
 
 
+def join_sentences(*sentences: str) -> str:
+    """Chinese punctuation brings its own space."""
+    return "".join(text if text.endswith(("。", "？")) else f"{text} " for text in sentences if text).rstrip()
+
+
 def language() -> str:
     """Chosen at the first message, and then kept, so that a window never mixes two."""
     if not _language:

@@ -10,6 +10,7 @@ from string import Formatter
 from types import SimpleNamespace
 
 import pytest
+from babel.messages.pofile import read_po
 
 from ascend_gui import i18n
 from ascend_gui.cli.arguments import COMMANDS
@@ -17,6 +18,7 @@ from ascend_gui.state import state_folder
 
 tool = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "packaging" / "translations.py")))
 CHINESE = re.compile("[\u4e00-\u9fff]")
+ADVICE = "Run packaging/translations.py; see docs/translating.md."
 PO = tool.LOCALE / "zh_CN.po"
 
 
@@ -34,6 +36,23 @@ def fixed_parts(text):
     """What a translation must keep: placeholders with their formats, options, file patterns and access keys."""
     fields = {field[1:] for field in Formatter().parse(text) if field[1] is not None}
     return fields | set(re.findall(r"%(?:\(\w+\))?[sr]|--[a-z][-a-z]+|\*\.\w+|;;|&\w", text))
+
+
+def test_every_message_is_translated(catalog):
+    assert [message.id for message in catalog if not all(tool.forms(message.string))] == [], ADVICE
+
+
+def test_the_files_are_current(catalog, tmp_path):
+    """So they hold no fuzzy or unused message either. The names of source files may lag."""
+
+    def entries(file):
+        with file.open("rb") as stream:
+            read = read_po(stream)
+        return {(each.context, each.id): (each.string, each.fuzzy) for each in read if each.id}, read.obsolete
+
+    tool.save(catalog, fresh := tmp_path / PO.name)
+    assert entries(PO) == entries(fresh), ADVICE
+    assert PO.with_suffix(".mo").read_bytes() == fresh.with_suffix(".mo").read_bytes(), ADVICE
 
 
 def test_translations_keep_their_placeholders(catalog):
@@ -112,7 +131,7 @@ def test_a_run_and_its_report_are_in_chinese(chinese, cli, add_custom, tmp_path)
     out = cli("run", add_custom, "--report", "report.html").out
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert '<html lang="zh-CN">' in report
-    for text in ("32 个元素中有 29 个未通过", "可能原因：good-prefix", "前 3 个元素正确", "标杆"):
+    for text in ("32 个元素中有 29 个未通过", "可能原因：good-prefix", "前 3 个元素正确，其余出错。核函数", "标杆"):
         assert text in out
         assert text in report
 

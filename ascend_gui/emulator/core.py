@@ -14,7 +14,7 @@ from ascend_gui.emulator.chips import KIB, Chip
 from ascend_gui.emulator.memory import Access, Memory, Region
 from ascend_gui.emulator.trace import Flow, Record, Trace, in_proportion
 from ascend_gui.errors import UserError
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, DType
 
@@ -106,7 +106,7 @@ class Core:
         message = _("{instruction} on core {core} ({file}:{line}): {problem}").format(
             instruction=instruction, core=self.index, file=Path(file).name, line=line, problem=problem
         )
-        fault = KernelFault(f"{message} {advice}".rstrip())
+        fault = KernelFault(join_sentences(message, advice))
         fault.instruction, fault.problem = instruction, problem
         return fault
 

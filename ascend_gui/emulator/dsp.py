@@ -11,7 +11,7 @@ from ascend_gui.emulator.core import Core, Device, KernelFault
 from ascend_gui.emulator.memory import Access, Memory, Region
 from ascend_gui.emulator.patterns import Span
 from ascend_gui.emulator.support import dtypes
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job, finish
 from ascend_gui.tensors.dtypes import DTYPES, Array, DType
 
@@ -71,7 +71,7 @@ def _function(dtype: DType, *, shared: bool) -> Callable[..., Device]:
         able = [dsp for dsp in DSPS if not fill_refusal(dsp, dtype, core_mask)]
         chip = chip or (*able, *(dsp for dsp in DSPS if dtype in _TAKEN[dsp.family]))[0]
         if refusal := fill_refusal(chip, dtype, core_mask):
-            raise KernelFault(f"{refusal} {takers(able)}")
+            raise KernelFault(join_sentences(refusal, takers(able)))
         part = np.empty(0, dtype.storage).real.dtype  # complex values may come as pairs, as in C
         if output.dtype not in (dtype.storage, part) or not output.flags.c_contiguous:
             raise KernelFault(_("The output must be a contiguous array of {dtype}.").format(dtype=dtype))

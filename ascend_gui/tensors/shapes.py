@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from ascend_gui.errors import UserError
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import DTYPES, DType
 
 Shape: TypeAlias = tuple[int, ...]
@@ -78,4 +78,4 @@ def misfit(file: object, size: int, dtype: DType, shape: Shape) -> str:
         sentences.append(_("Shapes that fit: {names}.").format(names=", ".join(map(format_shape, shapes))))
     if not dtypes and not shapes:
         sentences.append(_("It may have been cut short; write it again."))
-    return " ".join(sentences)
+    return join_sentences(*sentences)

@@ -9,7 +9,7 @@ from ascend_gui.config.problems import Problem, find_problems
 from ascend_gui.config.workspace import Workspace
 from ascend_gui.emulator.chips import CHIPS, DSPS, Chip, takers
 from ascend_gui.errors import UserError
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.operators import find_operator
 from ascend_gui.operators.declaration import Case, Operator
 from ascend_gui.workflows.kernels import KernelName
@@ -76,4 +76,4 @@ def _choose_chip(operator: Operator, case: Case, wanted: Chip | None) -> tuple[C
     able = (chip for chip in operator.chips if not refusal(chip))
     if not wanted and (chip := next(able, None)):
         return chip, []
-    return None, [Problem(f"{reason} {takers(able)}", ("op_type",))]
+    return None, [Problem(join_sentences(reason, takers(able)), ("op_type",))]

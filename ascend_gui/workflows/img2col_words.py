@@ -8,7 +8,7 @@ from ascend_gui.emulator.cube.geometry import PAD, Sweep, Taps
 from ascend_gui.emulator.cube.load3d import LoadData3DParamsV2, needs_transpose
 from ascend_gui.emulator.cube.padding import PadValue, format_number, format_register, pad_doubts
 from ascend_gui.emulator.cube.strided import L0_BYTES, round_up
-from ascend_gui.i18n import _, ngettext
+from ascend_gui.i18n import _, join_sentences, ngettext
 from ascend_gui.operators.cube_strips import TILE, Strips
 from ascend_gui.tensors.dtypes import DType
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
@@ -130,7 +130,7 @@ def _of_row(scene: Scene, choice: Choice, m: int) -> str:
     result = _("Its {count} products and the bias {bias} give {total}.")
     result = result if scene.sources[2:] else _("Its {count} products add up to {total}.")
     numbers = {"bias": short_number(bias, 7), "total": short_number(total, 7)}
-    return f"{words} {result.format(count=scene.geometry.columns, **numbers)}"
+    return join_sentences(words, result.format(count=scene.geometry.columns, **numbers))
 
 
 def _of_pixel(scene: Scene, choice: Choice, h: int, w: int) -> str:

@@ -13,7 +13,7 @@ from ascend_gui.emulator.lineage import Place, output_memory, walk_back
 from ascend_gui.emulator.memory import Access, Memory, Region
 from ascend_gui.emulator.patterns import Span, offsets
 from ascend_gui.emulator.trace import Record
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import Layout
@@ -84,7 +84,7 @@ def origin(result: Result, output: Output, index: int) -> Job[Origin]:
         lines.append(_("It comes from {element}, which nothing wrote.").format(element=element))
     if visits == _MOST_PLACES:
         lines = [_("It comes from more elements than can be followed.")]
-    return Origin(found, " ".join(lines) or _("It comes from no input: it is a constant or padding."))
+    return Origin(found, join_sentences(*lines) or _("It comes from no input: it is a constant or padding."))
 
 
 def writing_cores(result: Result, spec: TensorSpec) -> Callable[[Array], Array] | None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.findings import Region, Theory
+from ascend_gui.i18n import join_sentences
 from ascend_gui.tensors.dtypes import Array, DType
 from ascend_gui.tensors.tensor import Reader, Tensor
 
@@ -38,7 +39,7 @@ class Claim(NamedTuple):
 
 def with_fill(evidence: Evidence, place: str) -> str:
     """Where the elements lie, and then what they hold."""
-    return f"{place} {evidence.fill.sentence}" if evidence.fill else place
+    return join_sentences(place, evidence.fill.sentence) if evidence.fill else place
 
 
 def listed(numbers: Sequence[int]) -> str:

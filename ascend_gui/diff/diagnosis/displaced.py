@@ -9,7 +9,7 @@ from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.findings import Region
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.i18n import _, ngettext
+from ascend_gui.i18n import _, join_sentences, ngettext
 from ascend_gui.tensors.dtypes import Array
 
 
@@ -60,7 +60,7 @@ def _shift(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
                 else _("Elements {first:,} to {last:,} are shifted.")
             ).format(row=row, first=evidence.first, last=evidence.last)
             theory = moves.theory(_("Shift the golden by {offset:+,}").format(offset=-offset), origin)
-            summary = f"{where} {_distance(evidence, offset)}"
+            summary = join_sentences(where, _distance(evidence, offset))
             return Claim(Strength.VALUES, explains, summary, _fix(), span, theory if is_solid else None)
     return None
 
@@ -71,12 +71,13 @@ def _distance(evidence: Evidence, offset: int) -> str:
         sign="+" if offset > 0 else "−", count=count, size=evidence.dtype.nbytes(count)
     )
     if count % row == 0:
-        return f"{text} " + ngettext("That is one row.", "That is {count:,} rows.", count // row).format(
-            count=count // row
-        )
+        rows = count // row
+        return join_sentences(text, ngettext("That is one row.", "That is {count:,} rows.", rows).format(count=rows))
     if count % evidence.block == 0:
         blocks = count // evidence.block
-        return f"{text} " + ngettext("That is one block.", "That is {count:,} blocks.", blocks).format(count=blocks)
+        return join_sentences(
+            text, ngettext("That is one block.", "That is {count:,} blocks.", blocks).format(count=blocks)
+        )
     return text
 
 

@@ -7,7 +7,7 @@ from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.findings import Finding
 from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.sampling import STRETCH
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.shapes import format_shape
 
 _HARMLESS = ("rounding", "false-alarm", "precision-noise")
@@ -16,7 +16,7 @@ _HARMLESS = ("rounding", "false-alarm", "precision-noise")
 def notes_on(evidence: Evidence, places: Places, causes: list[Finding]) -> list[str]:
     notes = []
     if not causes:
-        notes += [" ".join([_("No known pattern fits."), _place(evidence, places), _content(evidence)])]
+        notes += [join_sentences(_("No known pattern fits."), _place(evidence, places), _content(evidence))]
         notes += [] if evidence.comparison.passed else [_experiment(evidence)]
     elif evidence.comparison.passed and causes[0].pattern not in _HARMLESS:
         notes.append(

@@ -9,7 +9,7 @@ from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.sampling import Sample
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import Array
 
 
@@ -40,7 +40,7 @@ def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
     if bits > 11 or _used_bits(sample.golden) <= bits:
         return Claim(Strength.RIVAL, explains, summary, fix)
     content = _("The actual uses only {bits} bits of its significand; float16 has 11 and bfloat16 8.").format(bits=bits)
-    return Claim(Strength.VALUES, explains, f"{summary} {content}", fix)
+    return Claim(Strength.VALUES, explains, join_sentences(summary, content), fix)
 
 
 def _used_bits(values: Array) -> int:

@@ -33,7 +33,7 @@ from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.notes import notes_on
 from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.sampling import take
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job, stage
 
 Detector: TypeAlias = Callable[[Evidence, Places, Moves], Claim | None]
@@ -76,7 +76,7 @@ def explain(comparison: Comparison, hints: Hints) -> Job[Diagnosis]:
     causes = []
     for pattern, claim in sorted(claims.items(), key=lambda item: -item[1].strength)[:_MOST_CAUSES]:
         if best and claim.strength >= best - 1:
-            summary = " ".join([*_reservation(claim.strength, best), claim.summary])
+            summary = join_sentences(*_reservation(claim.strength, best), claim.summary)
             explains = float(claim.explains * evidence.judged_share)
             causes.append(Finding(pattern, explains, summary, claim.fix, claim.covers, claim.theory))
     with np.errstate(all="ignore"):

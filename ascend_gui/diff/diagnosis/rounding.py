@@ -8,7 +8,7 @@ from ascend_gui.diff.diagnosis.claims import Claim, Strength
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import BFLOAT16, FLOAT16, FLOAT32, Array, DType
 
 
@@ -42,7 +42,7 @@ def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
         else:
             way = _("They go both ways, as with a fused multiply-add or another order of operations.")
         fix = _("Use the same rounding on both sides: CAST_RINT matches NumPy and PyTorch, and CAST_ROUND does not.")
-        return Claim(Strength.SIGNATURE, explains, f"{place} {way}", fix)
+        return Claim(Strength.SIGNATURE, explains, join_sentences(place, way), fix)
     return None
 
 

@@ -11,7 +11,7 @@ from ascend_gui.diff.diagnosis.findings import Theory
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places, round_up
 from ascend_gui.diff.diagnosis.sampling import Sample, joined, real
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import FLOAT32, FLOAT64, Array
 from ascend_gui.tensors.tensor import Reader
 
@@ -66,7 +66,7 @@ def _one_factor(evidence: Evidence) -> Claim | None:
         if applies and _fitting(evidence, part, factor) >= 0.8:
             title = _("Multiply the golden by {factor:.5g}").format(factor=factor)
             theory = _theory(evidence, title, factor, sign)
-            summary = " ".join([summary.format(factor=factor), *_meaning(evidence, factor)])
+            summary = join_sentences(summary.format(factor=factor), *_meaning(evidence, factor))
             return Claim(Strength.VALUES, explains, summary, _fix(), theory=theory)
     if not factor or abs(factor - 1) < 4 * evidence.rtol or failing.at.size < evidence.matches_needed(1e8):
         return None

@@ -10,7 +10,7 @@ from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.sampling import Sample, values_at
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import FLOAT16, Array, DType
 
 
@@ -63,7 +63,7 @@ def _beyond_threshold(evidence: Evidence, places: Places) -> Claim | None:
         if places.is_one_run and bad.size > 1 and limit != FLOAT16.largest:  # in sorted data, any end has a threshold
             strength = Strength.SIGNATURE if is_extreme or is_flush else Strength.RIVAL
         flush_fix = _("Subnormal values are flushed to zero. Compute in a wider type, or flush the golden too.")
-        summary = f"{sentence.format(name=name, threshold=sign * threshold)} {content}"
+        summary = join_sentences(sentence.format(name=name, threshold=sign * threshold), content)
         return Claim(strength, explains, summary, flush_fix if is_flush else _overflow_fix())
     return None
 

@@ -8,7 +8,7 @@ from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
 from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.i18n import _, ngettext
+from ascend_gui.i18n import _, join_sentences, ngettext
 from ascend_gui.tensors.dtypes import Array
 
 
@@ -60,4 +60,4 @@ def _summary(evidence: Evidence, length: int) -> str:
     reason = _("{length:,} elements are {size:,} bytes, which DataCopy rounds down to {copied:,}.").format(
         length=length, size=evidence.dtype.nbytes(length), copied=evidence.dtype.nbytes(length - count)
     )
-    return f"{with_fill(evidence, place.format(count=count, length=length))} {reason}"
+    return join_sentences(with_fill(evidence, place.format(count=count, length=length)), reason)

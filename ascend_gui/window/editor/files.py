@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from ascend_gui.config.document import Document
 from ascend_gui.config.importers import Template, is_template, read_templates
 from ascend_gui.errors import EXPECTED, UserError, explain
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import finish
 from ascend_gui.operators import all_operators
 from ascend_gui.tensors.generating import Recipe
@@ -115,7 +115,7 @@ class Files(QObject):
             self.source = source
             self._note_recent(source)
             made = _("Made a new config from {file}.").format(file=source.name)
-            self.session.said.emit(" ".join([made, *templates[chosen].notes]))
+            self.session.said.emit(join_sentences(made, *templates[chosen].notes))
 
     def save(self) -> bool:
         if self.session.untitled:

@@ -12,7 +12,7 @@ from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.files import exists, numbered
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job
 from ascend_gui.window.commands import Command
 from ascend_gui.window.editor.recipe_dialog import RecipeDialog
@@ -169,7 +169,7 @@ class Generating(QObject):
 
     def _written(self, written: Written) -> None:
         files = ", ".join(map(str, written.files))
-        self._ended(" ".join([*written.notes, _("Wrote {files}").format(files=files)]), self.session.said)
+        self._ended(join_sentences(*written.notes, _("Wrote {files}").format(files=files)), self.session.said)
 
     def _failed(self, message: str) -> None:
         self._ended(message, self.session.failed)

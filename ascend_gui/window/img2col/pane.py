@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QButtonGroup, QToolButton, QVBoxLayout, QWidget
 from ascend_gui.config.document import Document
 from ascend_gui.config.problems import Problem
 from ascend_gui.errors import EXPECTED, UserError, explain
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.operators.declaration import Case
 from ascend_gui.window.commands import Command
 from ascend_gui.window.img2col.controls import Controls, number_field
@@ -181,7 +181,7 @@ class Img2colPane(QWidget):
         if scene:
             warnings += self._show_scene(scene)
         for line, messages in ((self.error, [error.message for error in errors[:1]]), (self.warning, warnings)):
-            line.setText(" ".join(messages))
+            line.setText(join_sentences(*messages))
             line.setVisible(bool(messages))
 
     def _show_settings(self, checked: Checked, case: Case) -> list[str]:

@@ -10,7 +10,7 @@ from ascend_gui.config.edits import set_value
 from ascend_gui.config.syntax import JsonFault
 from ascend_gui.emulator.patterns import Lanes
 from ascend_gui.errors import EXPECTED, UserError, explain
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.window.session import Session
 from ascend_gui.window.steps.buffer_bar import BufferBar
 from ascend_gui.window.steps.controls import Controls
@@ -87,7 +87,7 @@ class Page(QWidget):
         if not self.session.checked:
             return _("Open a config, or start one with File > New, to step through its run.")
         if result:
-            return " ".join([_("This run left no instructions to step through."), *result.notes[-1:]])
+            return join_sentences(_("This run left no instructions to step through."), *result.notes[-1:])
         return _("Press Run (F5), and then step through the instructions here.")
 
     def _load(self, result: Result, kernel: object) -> None:
