@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ascend_gui.diff.rules import RULES, Rule
 from ascend_gui.emulator.chips import chip_named
+from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import dtype_named
 from ascend_gui.tensors.layouts import format_named
@@ -72,7 +73,15 @@ def chosen_readings(arguments: Namespace) -> list[tuple[Path, Reading]]:
 
 
 def chosen_tensors(arguments: Namespace) -> list[Tensor]:
-    return [reading.open(file) for file, reading in chosen_readings(arguments)]
+    tensors: list[Tensor] = []
+    for file, reading in chosen_readings(arguments):
+        try:
+            tensors.append(reading.open(file))
+        except UserError as error:
+            if not tensors or arguments.golden_dtype or not reading.dtype:
+                raise
+            raise UserError(f"{error} " + _("If the golden has another dtype, give --golden-dtype.")) from error
+    return tensors
 
 
 def checked_config(path: Path, arguments: Namespace) -> "Checked":

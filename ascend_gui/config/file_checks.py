@@ -63,6 +63,7 @@ def _missing_fixes(workspace: Workspace, spec: TensorSpec) -> Iterator[Fix]:
     if not workspace.config.gen_data:
         yield Fix(_("Point all paths at another folder…"), "repoint")
     if spec.direction == "output":
+        yield Fix(_("Save the result as golden…"), "golden")
         yield Fix(_("Go without a golden"), setting({path: ""}))
 
 

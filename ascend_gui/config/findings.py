@@ -12,7 +12,7 @@ from ascend_gui.i18n import _
 @dataclass(frozen=True)
 class Fix:
     title: str
-    change: Change | Literal["repoint", "generate"]  # these two need answers from the user
+    change: Change | Literal["repoint", "generate", "golden"]  # these need answers from the user
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ class Errors:
     def read(self, runs: range | Array) -> Cells:
         number, last = (int(run) * RUN // BLOCK for run in (runs[0], runs[-1]))
         figures, span = self.comparison.metrics, slice(number, last + 1)
-        is_finite = not figures["actual_nan"] + figures["actual_inf"]
+        is_finite = not any(figures[key] for key in ("actual_nan", "actual_inf", "golden_nan", "golden_inf"))
         is_equal = is_finite and not any(self.comparison.block_errors[span])
         if (is_equal or self.only_failing) and not any(self.comparison.block_failures[span]):
             return Cells(np.zeros((len(runs), RUN), np.float32), _marks(self.tensor, runs))
@@ -57,7 +57,7 @@ class Errors:
                 error = keep(judged.sides.relative, size > 0)
             elif self.measure == "ulp":
                 error = in_steps(error, size, self.tensor.dtype)
-        marks = _marks(self.tensor, runs, None if is_finite else judged.actual)
+        marks = _marks(self.tensor, runs, *(() if is_finite else (judged.actual, judged.golden)))
         marks |= judged.fails.view(np.uint8) * np.uint8(FAILS)
         if self.explained and (places := np.flatnonzero(judged.fails)).size:
             indices = np.asarray(runs)[places // RUN] * RUN + places % RUN
@@ -68,10 +68,11 @@ class Errors:
 Layer: TypeAlias = Values | Errors
 
 
-def _marks(tensor: Tensor, runs: range | Array, values: Array | None = None) -> Array:
+def _marks(tensor: Tensor, runs: range | Array, *sides: Array) -> Array:
     marks = np.full((len(runs), RUN), PRESENT, np.uint8)
-    if values is not None and not np.isfinite(values).all():
-        marks |= np.isnan(values) * np.uint8(NAN) | np.isinf(values) * np.uint8(INFINITE)
+    for values in sides:
+        if not np.isfinite(values).all():
+            marks |= np.isnan(values) * np.uint8(NAN) | np.isinf(values) * np.uint8(INFINITE)
     if tensor.unwritten is not None:
         flags = Tensor(BOOL, tensor.shape, tensor.unwritten.view(np.uint8))
         marks |= read_runs(flags, runs) * np.uint8(UNWRITTEN)

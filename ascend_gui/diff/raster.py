@@ -8,10 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ascend_gui.diff.comparison import BLOCK
-from ascend_gui.diff.layers import INFINITE as INFINITE
-from ascend_gui.diff.layers import NAN as NAN
 from ascend_gui.diff.layers import PRESENT, Layer, Values, read_cells
-from ascend_gui.diff.layers import UNWRITTEN as UNWRITTEN
 from ascend_gui.diff.plane import Plane
 from ascend_gui.jobs import Job, in_parallel
 from ascend_gui.tensors.dtypes import Array

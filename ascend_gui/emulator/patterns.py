@@ -76,7 +76,10 @@ class Grid(NamedTuple):
         return np.ndarray(self.shape, items.dtype, items, self.start * size, [step * size for step in self.steps])
 
     def index(self) -> Array:  # type: ignore[override]
-        return self.view(np.arange(self.extent()))
+        offsets = np.array(self.start)
+        for size, step in zip(self.shape, self.steps, strict=True):
+            offsets = np.add.outer(offsets, np.arange(size) * step)
+        return offsets
 
     def extent(self) -> int:
         return 0 if 0 in self.shape else self.start + sum(map(mul, self.shape, self.steps)) - sum(self.steps) + 1

@@ -25,6 +25,7 @@ def read_dumps(path: Path) -> dict[str, Tensor]:
         raise UserError(_("{file} is larger than 256 MB, the limit for dump text. Cut it down.").format(file=path))
     data = path.read_bytes()
     text = data.decode(json.detect_encoding(data), "replace")  # only printf's own text can be other than ASCII
+    text = "\n".join(text.splitlines())
     headers = list(_HEADER.finditer(text))
     if not headers:
         raise UserError(_("{file} holds no DumpTensor output.").format(file=path))

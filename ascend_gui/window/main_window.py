@@ -50,7 +50,7 @@ class MainWindow(QMainWindow):
         self.running = Running(session)
         self.running.bar.settings = self.settings
         self.generating = Generating(self, session)
-        self.editor = EditorPane(session, self.generating.generate)
+        self.editor = EditorPane(session, self.generating)
         self.data = DataPane(session)
         self.disk_watch = DiskWatch(session)
         self.files = Files(self, session, self._open_data, self.settings, self.disk_watch)
@@ -81,6 +81,7 @@ class MainWindow(QMainWindow):
         self._build_panes()
         self._build_status_bar()
         self.img2col.wanted.connect(partial(self.show_tab, "img2col"))
+        self.data.wanted.connect(partial(self.show_tab, "data"))
         self.steps.wanted.connect(partial(self.show_tab, "steps"))
         self.preferences.applied.connect(self._follow_look)
         learning.wanted.connect(self.show_tab)

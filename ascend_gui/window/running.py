@@ -1,14 +1,11 @@
 """Running the config in the emulator: by command, and by itself where a built-in operator's case is small."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from ascend_gui.config.document import Document
-from ascend_gui.errors import EXPECTED
-from ascend_gui.files import stamp
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.window.commands import Command
@@ -20,6 +17,7 @@ from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.kernels import KernelName
 from ascend_gui.workflows.results import Result
 from ascend_gui.workflows.run import emulate, tensor_bytes, write_outputs
+from ascend_gui.workflows.sources import input_stamps
 
 SMALL_BYTES = 8 << 20
 
@@ -68,6 +66,8 @@ class Running(QObject):
         else:
             return
         self._commanded = _premises(checked)
+        if checked.kernel or not self.session.result:
+            self.session.set_result(None, _("Running…"))
         self.session.runner.start("run", _and_write(job), self._written, self._failed)
 
     def cancel(self) -> None:
@@ -124,11 +124,7 @@ class Running(QObject):
 
 def _premises(checked: Checked) -> object:
     """All that a result depends on. Goldens are not among it."""
-    config, stamps = checked.config, []
-    for spec in config.inputs:
-        with suppress(*EXPECTED):
-            stamps.append(stamp(checked.workspace.data_path(spec)))
-    return checked.document.path, config, checked.chip, checked.cores, checked.kernel, stamps
+    return checked.document.path, checked.config, checked.chip, checked.cores, checked.kernel, input_stamps(checked)
 
 
 def _and_write(job: Job[Result]) -> Job[Result]:

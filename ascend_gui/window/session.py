@@ -72,10 +72,13 @@ class Session(QObject):
         """The edit is what the move to `path` calls for. It is made only once the save has worked."""
         moved = replace(self.document, path=path.absolute())
         moved.apply(edit).save()
-        self.untitled = False
+        was_untitled, self.untitled = self.untitled, False
         if moved.path != self.document.path:
             self.recheck(moved)
+        renames = self.document.inverse(edit) != edit
         self.edit(edit, _("Adjust paths"))
+        if was_untitled and renames:  # undoing that would name other people's files, or a folder that is gone
+            self.history.clear()
         self.history.setClean()
         self.saved.emit()
 

@@ -29,11 +29,16 @@ def keep_files_found(checked: Checked, folder: Path, *, copy: bool) -> Edit:
     moved = replace(old, folder=folder)
     values: dict[JsonPath, object] = {}
     for (path, before), (_path, after) in zip(_files(checked, old), _files(checked, moved), strict=True):
-        if not stamp_if_any(before):
-            continue
         if copy and before.is_relative_to(old.folder):
-            if (kept := _copied(before, folder)) != after:
+            # A file that is still to be made must not turn out to be someone else's of that name.
+            free = (each for each in numbered(folder / before.name) if not exists(each))
+            kept = _copied(before, folder) if stamp_if_any(before) else next(free)
+            if after == before:  # it was given as an absolute path
+                values[path] = kept.as_posix()
+            elif kept != after and (exists(kept) or exists(after)):
                 values[path] = moved.spelling(kept)
+        elif not stamp_if_any(before):
+            continue
         elif not (exists(after) and after.samefile(before)) and not (old.config.gen_data and path[-1] == "data_file"):
             values[path] = before.as_posix()
     return set_values(checked.document, values)

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ascend_gui.config.model import Config
+from ascend_gui.config.model import AttrSpec, Config
 from ascend_gui.emulator.core import KernelFault
 from ascend_gui.emulator.launching import Kernel, Struct
 from ascend_gui.errors import EXPECTED, UserError, suggest
@@ -99,7 +99,7 @@ def bind(function: Callable[..., Any], tensors: list[Any], config: Config) -> tu
         raise UserError(
             message.format(kernel=function.__name__, count=len(positional), given=len(tensors), names=names)
         )
-    attrs = {attr.name: attr.value for attr in config.attrs if attr.value is not None}
+    attrs = {attr.name: _attr_value(attr) for attr in config.attrs if attr.value is not None}
     named, used, unbound = {}, set(), []
     for parameter in parameters:
         name, kind = parameter.name, parameter.annotation
@@ -122,6 +122,15 @@ def bind(function: Callable[..., Any], tensors: list[Any], config: Config) -> tu
         message = _("{kernel} has no value for {names}. Add an attr of that name to the config, or give it a default.")
         raise UserError(message.format(kernel=function.__name__, names=", ".join(unbound)))
     return named, used
+
+
+def _attr_value(attr: AttrSpec) -> Any:
+    """JSON has no infinity or NaN, so a config writes them as text."""
+    if "float" not in attr.dtype.lower():
+        return attr.value
+    items = attr.value if isinstance(attr.value, list) else [attr.value]
+    numbers = [float(item) if isinstance(item, str) else item for item in items]
+    return numbers if isinstance(attr.value, list) else numbers[0]
 
 
 def _user_frames(error: BaseException) -> list[traceback.FrameSummary]:

@@ -117,7 +117,9 @@ def sight(actual: Source | None, golden: Source | None, rule: Rule) -> Job[Sight
 
 
 def input_stamps(checked: Checked) -> list[Stamp | None]:
-    return [_stamp(checked.workspace.data_path(spec)) for spec in checked.config.inputs if spec.data_file]
+    """Of the files that a run's result depends on."""
+    files = [checked.workspace.data_path(spec) for spec in checked.config.inputs if spec.data_file]
+    return [_stamp(file) for file in files + ([checked.kernel.file] if checked.kernel else [])]
 
 
 def _stamp(path: Path) -> Stamp | None:

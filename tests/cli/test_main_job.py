@@ -4,7 +4,7 @@ import shutil
 import numpy as np
 import pytest
 
-from tests.configs import rewrite
+from tests.configs import rewrite, write_config
 
 
 def test_the_vendors_config_computes_three_elements_until_its_count_is_raised(cli, add_custom, tmp_path):
@@ -77,3 +77,10 @@ def test_samples_are_copied_ready_to_run_and_replace_nothing(cli):
     assert cli("samples", "mine").status == 0
     assert "29 of 32" in cli("run", "mine/add_custom/add_custom.json").out
     assert cli("samples", "mine").status == 2
+
+
+def test_an_infinite_attr_reaches_a_kernel_as_a_number(cli, tmp_path):
+    (tmp_path / "k.py").write_text("def kernel(z, low):\n    print(repr(low))\n")
+    config = write_config(tmp_path, "Mine", {}, {"z": {"dtype": "float32", "shape": [8]}}, {"low": 1.5})
+    rewrite(config, "1.5", '"-inf"')
+    assert cli("run", config, "--kernel", "k.py:kernel").out.startswith("-inf\n")

@@ -7,7 +7,7 @@ from ascend_gui.diff.comparison import BLOCK
 from ascend_gui.diff.element import bit_fields, other_readings, place
 from ascend_gui.diff.grids import borders, every
 from ascend_gui.diff.histogram import histogram
-from ascend_gui.diff.layers import FAILS, FILLER, Errors, Values, read_cells
+from ascend_gui.diff.layers import FAILS, FILLER, INFINITE, NAN, Errors, Values, read_cells
 from ascend_gui.diff.mismatches import first_runs, mismatch_number, neighbouring_mismatch, worst_mismatch
 from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.raster import Pyramid, pixel_cells, whole_raster
@@ -95,3 +95,9 @@ def test_any_part_of_a_layout_reads_in_logical_order(start, stop):
     layout = layout_of("NZ", (2, 20, 28), FLOAT32)
     stored = replace(from_array(layout.to_storage(np.arange(1120, dtype="f4")).reshape(layout.storage)), layout=layout)
     assert in_logical_order(stored).values(start, stop).tolist() == list(range(start, stop))
+
+
+def test_an_error_map_marks_special_values_of_either_side():
+    result = judge(np.array([1, np.nan, 1, 1]), np.array([np.nan, 1, np.inf, 1]))
+    marks = read_cells(Errors(result), Plane.folded(4, 4), range(1), range(4)).marks[0]
+    assert (marks & (NAN | INFINITE)).tolist() == [NAN, NAN, INFINITE, 0]

@@ -20,7 +20,7 @@ DumpTensor: desc=9, addr=0, data_type=uint64, position=GM
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_dumps_among_other_output(tmp_path, encoding, newline):
     (tmp_path / "run.log").write_text(TEXT, encoding, newline=newline)
     dumps = read_dumps(tmp_path / "run.log")

@@ -143,10 +143,10 @@ def test_raw_files_are_read_as_the_user_says(window, tmp_path):
 
     def answer():
         dialog = QApplication.activeModalWidget()
-        QTest.keyClicks(dialog.shape, "8x32")
-        listed.extend(dialog.dtypes.topLevelItem(row).text(0) for row in range(dialog.dtypes.topLevelItemCount()))
         first = dialog.dtypes.visualItemRect(dialog.dtypes.topLevelItem(0))
         QTest.mouseClick(dialog.dtypes.viewport(), Qt.LeftButton, pos=first.center())
+        QTest.keyClicks(dialog.shape, "8x32")
+        listed.extend(dialog.dtypes.topLevelItem(row).text(0) for row in range(dialog.dtypes.topLevelItemCount()))
         QTest.keyClick(dialog, Qt.Key_Return)
 
     QTimer.singleShot(0, answer)
@@ -154,6 +154,10 @@ def test_raw_files_are_read_as_the_user_says(window, tmp_path):
     assert listed == ["float16", "bfloat16", "int16", "uint16"]
     assert "output.bin against golden.bin" in verdict(window)
     assert window.data.sidebar.element.title.text() == "Element [2, 5]"
+    window.learning.open("masks")
+    window.commands.actions["data.reopen"].trigger()
+    settle(window)
+    assert "output.bin against golden.bin\n1 of 256" in verdict(window)
 
 
 def test_a_device_result_comes_first_and_any_two_sources_compare(window, add_custom, tmp_path):
@@ -230,7 +234,7 @@ def test_a_lone_tensor_can_be_given_its_golden_later(window, tmp_path, monkeypat
     open_pair(window, tmp_path, *with_faults((8, 8), (3, 3)))
     open_files(window, tmp_path / "actual.npy")
     assert "No verdict" in verdict(window)
-    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda parent, title: (str(tmp_path / "golden.npy"), ""))
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_arguments: (str(tmp_path / "golden.npy"), ""))
     window.data.sources.golden.setFocus()
     press(window, "Down")
     assert "1 of 64" in verdict(window)

@@ -210,3 +210,26 @@ def test_the_img2col_tab_shows_only_where_it_applies(window, add_custom):
     assert (window.img2col.isVisible(), window.data.sidebar.isVisible()) == (True, False)
     open_files(window, add_custom)
     assert (tabs.isTabVisible(tabs.indexOf(window.img2col)), window.data.sidebar.isVisible()) == (False, True)
+
+
+def test_a_saved_template_does_not_adopt_the_golden_of_another_config(window, add_custom, tmp_path):
+    (tmp_path / "op_param.json").write_text(json.dumps(PARAM))
+    with answering(window, picking("")):
+        open_files(window, tmp_path / "op_param.json")
+    names = [spec.data_file for spec in window.session.checked.config.tensors]
+    for name in names:
+        (tmp_path / name).write_bytes(b"theirs")
+    with saving_as(tmp_path / "new.json"):
+        press(window, "Ctrl+S")
+    press(window, "Ctrl+Z")
+    assert [spec.data_file for spec in window.session.checked.config.tensors] == [
+        name.replace(".bin", "_2.bin") for name in names
+    ]
+
+
+def test_a_missing_golden_can_be_made_from_the_result(window, add_custom, tmp_path):
+    (tmp_path / "z.bin").unlink()
+    open_files(window, add_custom)
+    with answering(window, YES):
+        click_link(window, "Save the result as golden")
+    assert np.fromfile(tmp_path / "z.bin", "i4")[:4].tolist() == [101, 202, 303, 0]

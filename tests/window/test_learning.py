@@ -107,3 +107,15 @@ def test_a_teaching_config_runs_whatever_its_size(window, command):
         assert window.session.result
         assert checked.workspace.open(checked.config.inputs[0]).raw().ravel()[:3].tolist() == [1, 2, 3]
         window.img2col.controls.fields["width"].setValue(5)
+
+
+def test_a_verdict_does_not_outlive_its_kernel(window, qtbot):
+    window.learning.open("bug_echo")
+    settle(window)
+    window.learning.solve()
+    settle(window)
+    data_cell = window.editor.tree.index_of(("outputs", 0), 3)
+    assert data_cell.data().startswith("✓")
+    window.learning.kernel.insertPlainText("# changed")
+    qtbot.waitUntil(lambda: window.data.sidebar.headline.text() == "No verdict")
+    assert not data_cell.data().startswith("✓")

@@ -53,8 +53,10 @@ def _content(evidence: Evidence) -> str:
     failing = evidence.failing
     if evidence.fill and failing.at.size > 1:
         return evidence.fill.sentence
-    if not np.isfinite(failing.actual).any():
-        return _("The actual holds NaN or infinity there.")
+    if not np.isfinite(failing.golden).all():
+        return _("The golden holds NaN or infinity at some of them; check how it was made.")
+    if not np.isfinite(failing.actual).all():
+        return _("The actual holds NaN or infinity at some of them.")
     difference = np.sort(failing.actual - failing.golden)
     low, middle, high = difference[np.array([1, 10, 19]) * difference.size // 20]
     if difference.size > 8 and high - low < abs(middle) / 5 and evidence.dtype.kind != "complex":

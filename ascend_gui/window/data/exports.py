@@ -45,8 +45,13 @@ class Exports:
         return bool(self.session.verdicts)
 
     def _ask(self, name: str, kind: str) -> Path | None:
-        chosen, _filter = QFileDialog.getSaveFileName(self.picture, _("Export"), name, kind)
-        return Path(chosen) if chosen else None
+        chosen, _filter = QFileDialog.getSaveFileName(
+            self.picture, _("Export"), str(self.inspector.folder / name), kind
+        )
+        if not chosen:
+            return None
+        completed = Path(chosen + Path(name).suffix)  # which the dialog has not asked about replacing
+        return Path(chosen) if Path(chosen).suffix or completed.exists() else completed
 
     def _write(self, path: Path, job: Job[None]) -> None:
         said = self.session.said

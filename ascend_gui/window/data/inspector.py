@@ -83,6 +83,13 @@ class Inspector(QObject):
         return self.session.result if actual and actual.key == EMULATOR and not self.theory else None
 
     @property
+    def folder(self) -> Path:
+        """Where a file dialog should start."""
+        if self.spec and not self.session.untitled:
+            return self.session.document.path.parent
+        return next((source.path.parent for source in self.sources if source.path and not self.spec), Path())
+
+    @property
     def actual_name(self) -> str:
         actual = self.request.actual
         name = (actual.description or actual.label) if actual else ""
@@ -105,6 +112,8 @@ class Inspector(QObject):
     def why_no_verdict(self) -> str:
         if self.sighting and self.sighting.failure:
             return self.sighting.failure
+        if not self.spec and self.session.checked and not self._loose:
+            return self.session.run_failure or _("There is no tensor to show. See the problems of the config.")
         if not self.spec:
             return _("Open a config, or an actual and its golden, to compare them.")
         if self.spec.direction == "input":
@@ -250,6 +259,8 @@ class Inspector(QObject):
         if result and (session.history.count() or any(output.file for output in result.outputs)):
             for output in result.outputs:
                 self._chosen[output.spec.path] = EMULATOR, self._chosen.get(output.spec.path, ("", GOLDEN))[1]
+        if result and self.spec and self.spec.direction == "input" and any(output.file for output in result.outputs):
+            session.select(result.outputs[0].spec.path)
         self.refresh()
         if self.sighting and not self.comparison:  # the reason may be another
             self.sighted.emit()

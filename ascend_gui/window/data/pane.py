@@ -43,6 +43,7 @@ _GRIDS = {
 
 
 class DataPane(QSplitter):
+    wanted = Signal()
     element_selected = Signal()  # `navigator.index` is new
 
     def __init__(self, session: Session) -> None:
@@ -52,6 +53,7 @@ class DataPane(QSplitter):
         self.sides: dict[int, Values] = {}  # by mode
         self.errors: Errors | None = None
         self.is_flipped = False
+        self._last_files: list[partial[Source]] = []
         self.canvas, self.details = Canvas(session.runner), Details(session.runner)
         self.heatmap = self.canvas.heatmap
         self.sources, self.slicer = SourceBar(self.inspector), Slicer()
@@ -85,6 +87,9 @@ class DataPane(QSplitter):
             Command("view.fit", _("Fit to window"), self.heatmap.fit, ("Ctrl+0",)),
             *self.navigator.commands(),
             Command("data.again", _("Compare again"), self.inspector.compare_again, ("Ctrl+F5",), starts_group=True),
+            Command(
+                "data.reopen", _("Back to the last tensor files"), self._reopen, (), lambda: bool(self._last_files)
+            ),
             *self.exports.commands(),
         ]
 
@@ -103,7 +108,12 @@ class DataPane(QSplitter):
     def _open(self, sources: list[partial[Source]]) -> None:
         if self.session.checked and self.session.history.isClean():
             self.session.open(None)
+        self._last_files = sources
         self.inspector.open_loose(sources)
+
+    def _reopen(self) -> None:
+        self._open(self._last_files)
+        self.wanted.emit()
 
     def _build(self) -> None:
         self.measure_field = captioned(_("Show"), self.measure)

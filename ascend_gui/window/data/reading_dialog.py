@@ -61,7 +61,7 @@ def ask_dump(parent: QWidget, path: Path) -> str | None:
 class ReadingDialog(QDialog):
     def __init__(self, parent: QWidget, files: list[tuple[Path, Reading]]) -> None:
         super().__init__(parent)
-        self.files = files
+        self.files, self._wanted = files, ""
         self.setWindowTitle(_("How is the data stored?"))
         self.names = label(wrap=True)
         swap = button(_("Swap"))
@@ -97,6 +97,7 @@ class ReadingDialog(QDialog):
         self.golden_dtype.currentIndexChanged.connect(self._validate)
         self.dtypes.itemSelectionChanged.connect(self._validate)
         self.resize(680, 520)
+        self.shape.setFocus()
         self._list_dtypes()
 
     def readings(self, dtype: str | None = None) -> list[tuple[Path, Reading]]:
@@ -120,17 +121,15 @@ class ReadingDialog(QDialog):
         self.names.setText(
             "\n".join(f"{role}: {path}" for role, (path, _reading) in zip(roles, self.files, strict=False))
         )
-        chosen, raw = (
-            self._dtype(),
-            next(n for n, (path, _reading) in enumerate(self.files) if not names_its_dtype(path)),
-        )
+        self._wanted = self._dtype() or self._wanted  # a half-typed shape empties the list for a moment
+        raw = next(number for number, (path, _reading) in enumerate(self.files) if not names_its_dtype(path))
         self.dtypes.clear()
         for name, dtype in DTYPES.items():
             with suppress(*EXPECTED):
                 path, reading = self.readings(name)[raw]
                 tensor = replace(reading, dtype=dtype).open(path)
                 first = ", ".join(number_text(value, dtype) for value in tensor.values(0, min(_PREVIEWED, tensor.size)))
-                QTreeWidgetItem(self.dtypes, [name, f"{tensor.size:,}", first]).setSelected(name == chosen)
+                QTreeWidgetItem(self.dtypes, [name, f"{tensor.size:,}", first]).setSelected(name == self._wanted)
         self.dtypes.resizeColumnToContents(0)
         self._validate()
 

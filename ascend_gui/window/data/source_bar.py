@@ -51,7 +51,7 @@ class SourceBar(QWidget):
         self._list()
 
     def _other_file(self) -> str | None:
-        name, _filter = QFileDialog.getOpenFileName(self, _("Open"))
+        name, _filter = QFileDialog.getOpenFileName(self, _("Open"), str(self.inspector.folder))
         inspector, path = self.inspector, Path(name)
         try:
             if name and inspector.spec and (dump := ask_dump(self, path)) != "":

@@ -26,13 +26,13 @@ from ascend_gui.window.session import Session
 from ascend_gui.window.settings import Settings
 from ascend_gui.window.widgets import ask, confirm
 from ascend_gui.workflows.check import check
+from ascend_gui.workflows.compare import TENSOR_SUFFIXES
 from ascend_gui.workflows.generate import generate_missing
 from ascend_gui.workflows.handover import ascendebug_command, keep_files_found
 from ascend_gui.workflows.new_config import config_in, new_config, refuse_source
 from ascend_gui.workflows.samples import copy_samples
 
 Button = QMessageBox.StandardButton
-_TENSOR_SUFFIXES = (".bin", ".npy", ".txt", ".log")
 _MAX_RECENT = 10
 
 
@@ -51,6 +51,7 @@ class Files(QObject):
         self.window, self.session, self.open_data = window, session, open_data
         self.settings, self.disk_watch = settings, disk_watch
         self.source: Path | None = None  # the template that the open config was made from
+        self._data_folder = Path.cwd()
         self._scratch: list[Path] = []
         session.opened.connect(self._forget_source)
         session.opened.connect(self._note_config)
@@ -100,7 +101,8 @@ class Files(QObject):
         with self._reporting():
             if len(paths) > 2 or (len(paths) == 2 and any(path.suffix.lower() in (".json", ".ini") for path in paths)):
                 raise UserError(_("Give one config, or one or two tensor files."))
-            if len(paths) == 2 or paths[0].suffix.lower() in _TENSOR_SUFFIXES:
+            if len(paths) == 2 or paths[0].suffix.lower() in TENSOR_SUFFIXES:
+                self._data_folder = paths[0].absolute().parent
                 self.open_data(paths)
             elif is_template(document := Document.load(paths[0])):
                 self.open_template(document.path, read_templates(document))
@@ -183,7 +185,7 @@ class Files(QObject):
     def _usual_folder(self) -> Path:
         if self.session.checked and not self.session.untitled:
             return self.session.document.path.parent
-        return self.source.parent if self.source else Path.cwd()
+        return self.source.parent if self.source else self._data_folder
 
     def _forget_source(self) -> None:
         self.source = None

@@ -89,8 +89,9 @@ class Generating(QObject):
 
     def save_golden(self) -> None:
         """Of the selected output, or else the first."""
-        output = self._output()
-        assert output
+        if not (output := self._output()):
+            self.session.failed.emit(_("There is no result to save yet. Run the config first."))
+            return
         checked, (spec,) = self._with_files([output.spec], "golden_")
         try:
             file = target(checked, spec)

@@ -3,10 +3,10 @@
 import re
 
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QSyntaxHighlighter
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QSyntaxHighlighter
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from ascend_gui.window.theme import colours
+from ascend_gui.window.theme import colours, monospace
 
 _TOKEN = re.compile(
     r"""(?P<muted>//.*|/\*.*?(?:\*/|(?P<open>$)))
@@ -62,3 +62,23 @@ class LineNumbers(QWidget):
                 painter.setPen(colour)
                 painter.drawText(QRect(0, top, self.width() - 6, height), Qt.AlignmentFlag.AlignRight, str(line))
                 block = block.next()
+
+
+class NumberedText(QPlainTextEdit):
+    def __init__(self) -> None:
+        super().__init__(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        self.setFont(monospace())
+        self.numbers = LineNumbers(self)
+        self.blockCountChanged.connect(self.place_numbers)
+        self.updateRequest.connect(self._repaint_numbers)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.place_numbers()
+
+    def place_numbers(self) -> None:
+        self.setViewportMargins(self.numbers.wanted_width(), 0, 0, 0)
+        self.numbers.setGeometry(0, self.viewport().y(), self.numbers.wanted_width(), self.viewport().height())
+
+    def _repaint_numbers(self) -> None:
+        self.numbers.update()

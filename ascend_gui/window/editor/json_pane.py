@@ -8,19 +8,18 @@ from PySide6.QtGui import (
     QHelpEvent,
     QKeyEvent,
     QKeySequence,
-    QResizeEvent,
     QShowEvent,
     QTextCharFormat,
     QTextCursor,
 )
-from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QToolTip
+from PySide6.QtWidgets import QTextEdit, QToolTip
 
 from ascend_gui.config.document import Edit
 from ascend_gui.config.edits import difference
 from ascend_gui.i18n import _
-from ascend_gui.window.editor.highlighting import JsonHighlighter, LineNumbers, units
+from ascend_gui.window.editor.highlighting import JsonHighlighter, NumberedText, units
 from ascend_gui.window.session import Session
-from ascend_gui.window.theme import colours, monospace
+from ascend_gui.window.theme import colours
 from ascend_gui.window.widgets import tooltip
 
 _MAX_MARKS = 200
@@ -32,28 +31,25 @@ def _as_shown(text: str) -> str:
     return re.sub("[\u2029\ufdd0\ufdd1]", "\ufffd", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
-class JsonPane(QPlainTextEdit):
+class JsonPane(NumberedText):
     def __init__(self, session: Session) -> None:
-        super().__init__(undoRedoEnabled=False, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        super().__init__()
+        self.setUndoRedoEnabled(False)
         self.session = session
         self.shown = ""
         self._is_following = False  # the text or the cursor moves, but not by the user's hand
-        self.setFont(monospace())
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
         self.setAccessibleName("JSON")
         self.setAcceptDrops(False)  # a dropped file is for the window to open
-        self.numbers = LineNumbers(self)
         self.highlighter = JsonHighlighter(self)
         self.textChanged.connect(self._send)
         self.cursorPositionChanged.connect(self._announce)
-        self.blockCountChanged.connect(self._place_numbers)
-        self.updateRequest.connect(self._repaint_numbers)
         session.changed.connect(self._refresh)
         session.selected.connect(self._follow)
 
     def restyle(self) -> None:
         self.highlighter.rehighlight()
-        self._place_numbers()
+        self.place_numbers()
         self._mark_problems()
 
     def go_to(self, offset: int) -> None:
@@ -89,17 +85,6 @@ class JsonPane(QPlainTextEdit):
         if self.highlighter.document() is None:  # colouring a long text takes a while, and many never look
             self.highlighter.setDocument(self.document())
         super().showEvent(event)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._place_numbers()
-
-    def _place_numbers(self) -> None:
-        self.setViewportMargins(self.numbers.wanted_width(), 0, 0, 0)
-        self.numbers.setGeometry(0, self.viewport().y(), self.numbers.wanted_width(), self.viewport().height())
-
-    def _repaint_numbers(self) -> None:
-        self.numbers.update()
 
     def _cursor_at(self, offset: int) -> QTextCursor:
         document = self.session.document

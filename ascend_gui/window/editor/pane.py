@@ -15,6 +15,7 @@ from ascend_gui.config.syntax import JsonFault
 from ascend_gui.i18n import _
 from ascend_gui.window.commands import Command, fill_menu
 from ascend_gui.window.editor.entry_actions import EntryActions
+from ascend_gui.window.editor.generating import Generating
 from ascend_gui.window.editor.json_pane import JsonPane
 from ascend_gui.window.editor.problem_list import ProblemList
 from ascend_gui.window.editor.tree import ConfigTree
@@ -25,9 +26,9 @@ from ascend_gui.window.widgets import TabCard, column, row
 class EditorPane(QSplitter):
     states_changed = Signal()  # other commands may be enabled now
 
-    def __init__(self, session: Session, generate: Callable[[], object]) -> None:
+    def __init__(self, session: Session, generating: Generating) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
-        self.session, self.generate = session, generate
+        self.session, self.generating = session, generating
         self.tree, self.text, self.problems = ConfigTree(session), JsonPane(session), ProblemList(session)
         self.entries = EntryActions(session, self.tree)
         self.menu = QMenu(self)
@@ -104,7 +105,12 @@ class EditorPane(QSplitter):
         if callable(fix.change):
             self.session.edit(fix.change(self.session.document), fix.title)
         else:
-            {"generate": self.generate, "repoint": self._repoint}[fix.change]()
+            asking = {
+                "generate": self.generating.generate,
+                "golden": self.generating.save_golden,
+                "repoint": self._repoint,
+            }
+            asking[fix.change]()
 
     def _fixes(self) -> tuple[Fix, ...]:
         """Of the problem that was visited last, or else of the selection's, or else of the first that has any."""

@@ -142,7 +142,9 @@ class _Builder:
             if cells[DATA].tone == "bad":
                 cell = cell._replace(text=f"✗ {cell.text}")
             elif all(each.tone != "bad" for each in cells) and workspace.has_data(spec):
-                cell = cell._replace(text=f"✓ {cell.text}", tone="good")
+                # Beside an output, a tick would be read as a pass.
+                is_ticked = spec.direction == "input" or spec.path in self.verdicts
+                cell = cell._replace(text=f"✓ {cell.text}", tone="good") if is_ticked else cell._replace(tone="text")
         if (verdict := self.verdicts.get(spec.path)) and not verdict.passed:
             cell = cell._replace(text="✗ " + _("{count:,} differ").format(count=verdict.mismatches), tone="bad")
         return self.marked(cell, self.problems.get(path, []))

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QColor, QSyntaxHighlighter
-from PySide6.QtWidgets import QPlainTextEdit
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.files import replacing
 from ascend_gui.i18n import _
-from ascend_gui.window.editor.highlighting import units
-from ascend_gui.window.theme import colours, monospace
+from ascend_gui.window.editor.highlighting import NumberedText, units
+from ascend_gui.window.theme import colours
 
 # Each group is named after its colour.
 _TOKEN = re.compile(
@@ -27,18 +26,16 @@ class _Highlighter(QSyntaxHighlighter):
             self.setFormat(units(text[: token.start()]), units(token[0]), colour)
 
 
-class KernelPane(QPlainTextEdit):
+class KernelPane(NumberedText):
     edited = Signal()
     failed = Signal(str)
 
     def __init__(self) -> None:
-        super().__init__(lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        super().__init__()
         self.file: Path | None = None
         self._saved = ""
-        self.setFont(monospace())
         self.setAccessibleName(_("Kernel"))
         self.setAcceptDrops(False)
-        self.document().setDocumentMargin(12)
         self.highlighter = _Highlighter(self.document())
         self.textChanged.connect(self._save)
 
