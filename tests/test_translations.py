@@ -19,6 +19,8 @@ from ascend_gui.state import state_folder
 tool = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "packaging" / "translations.py")))
 CHINESE = re.compile("[\u4e00-\u9fff]")
 ADVICE = "Run packaging/translations.py; see docs/translating.md."
+# Python 3.10 does not pass the word "argument" through gettext.
+UNTRANSLATED = "expected|invalid" + "|argument" * (sys.version_info >= (3, 11))
 PO = tool.LOCALE / "zh_CN.po"
 
 
@@ -173,7 +175,7 @@ def test_argparse_complains_in_chinese(chinese, cli, capsys, arguments):
         cli(*arguments.split())
     complaint = capsys.readouterr().err.splitlines()[-1].partition("：错误：")[2]
     assert CHINESE.search(complaint)
-    assert not re.search("argument|expected|invalid", complaint)
+    assert not re.search(UNTRANSLATED, complaint)
 
 
 @pytest.mark.parametrize(("encoding", "expected"), [("gbk", "不存在"), ("ascii", "does not exist")])

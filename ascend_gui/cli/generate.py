@@ -65,14 +65,12 @@ def _recipe(arguments: Namespace) -> Recipe:
 @contextmanager
 def _progress() -> Iterator[Callable[[float], object]]:
     """A bar that shows only on a terminal."""
+    if not sys.stderr.isatty():  # rich 13 prints a blank line even for a disabled bar
+        yield lambda share: None
+        return
     from rich.console import Console
     from rich.progress import Progress
 
-    with Progress(
-        console=Console(stderr=True),
-        transient=True,
-        disable=not sys.stderr.isatty(),
-        redirect_stdout=sys.stdout.isatty(),
-    ) as bar:
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
         task = bar.add_task(_("Generating"), total=1)
         yield lambda share: bar.update(task, completed=share)

@@ -3,6 +3,7 @@
 import gc
 import signal
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -71,6 +72,7 @@ def settle(window: MainWindow) -> None:
 def _application() -> Iterator[QApplication]:
     running = QApplication.instance()
     app = running if isinstance(running, QApplication) else QApplication(["ascend-gui"])
+    warnings.filterwarnings("ignore", "Failed to disconnect", module="pyqtgraph")  # at exit, with PySide6 6.8
     app.setOrganizationName("ascend-gui")
     app.setWindowIcon(QIcon(str(resource("icons/app.png"))))
     choose_window_language(app)
