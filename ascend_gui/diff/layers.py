@@ -87,6 +87,8 @@ def read_cells(layer: Layer, plane: Plane, rows: range, columns: range) -> Cells
     first = plane.offset(rows.start, columns.start)
     if first >= size or not all(shape):
         return Cells(np.zeros(shape), np.zeros(shape, np.uint8))
+    if not plane.is_row_major and (turned := Plane(plane.columns, plane.rows, plane.origin)).is_row_major:
+        return Cells(*(array.T for array in read_cells(layer, turned, columns, rows)))
     stop = first + len(rows) * len(columns)
     if plane.is_row_major and (len(rows) == 1 or len(columns) == plane.width) and stop <= size:
         whole = layer.read(range(first // RUN, -(-stop // RUN)))

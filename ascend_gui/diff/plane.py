@@ -81,7 +81,8 @@ def main_axes(layout: Layout) -> tuple[int, int] | None:
 def _offset(axes: tuple[Axis, ...], place: Index) -> Index:
     offset = place * 0
     for size, stride in reversed(axes):
-        offset, place = offset + place % size * stride, place // size
+        outer = place // size  # NumPy divides several times faster than it takes a remainder
+        offset, place = offset + (place - outer * size) * stride, outer
     return offset
 
 

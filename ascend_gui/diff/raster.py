@@ -14,6 +14,7 @@ from ascend_gui.jobs import Job, in_parallel
 from ascend_gui.tensors.dtypes import Array
 
 _MERGES = np.fmin, np.fmax, np.bitwise_or  # of low, high and marks
+_NARROW = 32
 _LARGEST = float(np.finfo(np.float32).max) / 4  # leaves room for the arithmetic of colouring
 
 
@@ -111,6 +112,8 @@ def _reduced(arrays: tuple[Array, ...], row_step: int, column_step: int) -> tupl
 
 def _shrunk(merge: np.ufunc, array: Array, row_step: int, column_step: int) -> Array:
     """By halving, which is several times faster than `reduceat`, and keeps a ragged edge."""
+    if array.shape[1] < _NARROW:
+        array = np.asfortranarray(array)  # or NumPy's inner loops would run along the short rows
     for step in (row_step, column_step):
         for _level in range(min(step, 2 * len(array) - 1).bit_length() - 1):
             if len(array) % 2:

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from types import ModuleType
 from typing import Any, cast
 
 from ascend_gui.errors import EXPECTED, UserError, explain
@@ -35,7 +36,11 @@ def apart(work: Callable[[Checked], Job[T]], checked: Checked, printed: Callable
     context = multiprocessing.get_context("spawn")  # the one way that suits Qt, every platform and a frozen app
     ours, theirs = context.Pipe(duplex=False)
     child = context.Process(target=_serve, args=(work, checked, theirs, language()), daemon=True)
-    child.start()
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        child.start()  # it would run the main script again, which may be a user's that called `show`
+    finally:
+        sys.modules["__main__"] = main
     theirs.close()
     try:
         share = 0.0

@@ -1,5 +1,7 @@
 import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -84,3 +86,16 @@ def test_an_infinite_attr_reaches_a_kernel_as_a_number(cli, tmp_path):
     config = write_config(tmp_path, "Mine", {}, {"z": {"dtype": "float32", "shape": [8]}}, {"low": 1.5})
     rewrite(config, "1.5", '"-inf"')
     assert cli("run", config, "--kernel", "k.py:kernel").out.startswith("-inf\n")
+
+
+def test_a_kernel_in_a_child_process_does_not_run_the_users_script_again(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "from pathlib import Path\n"
+        "from ascend_gui.config.document import Document\n"
+        "from ascend_gui.jobs import finish\n"
+        "from ascend_gui.workflows import check, isolation, samples\n"
+        "print('started')\n"
+        "config = Document.load(*samples.copy_samples(['bug_echo'], Path()))\n"
+        "finish(isolation.emulate_apart(check.check(config), str))\n"
+    )
+    assert subprocess.check_output([sys.executable, "script.py"], text=True, timeout=120) == "started\n"

@@ -1,0 +1,56 @@
+"""Other dtypes, contents and planes, each beside plain float32 of the same size: 16 Mi elements in memory."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ascend_gui.diff.layers import Errors
+from ascend_gui.diff.plane import Plane
+from ascend_gui.diff.raster import whole_raster
+from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.scan import compare
+from ascend_gui.jobs import finish
+from ascend_gui.tensors.dtypes import DTYPES, FLOAT32
+from ascend_gui.tensors.layouts import Layout, layout_of
+from ascend_gui.tensors.loading import from_array
+from tests.benchmarks.timing import Timing, fastest
+
+SHAPE = 4096, 4096
+
+
+def seconds(job):
+    return fastest(lambda: finish(job()), 3)
+
+
+def measure(folder):
+    random = np.random.default_rng(0)
+    golden = random.normal(size=SHAPE) * 20
+    actual = golden * (1 + random.normal(size=SHAPE) * 1e-7)
+
+    def pair(dtype=FLOAT32, sides=(actual, golden)):
+        return [from_array(dtype.encode(side), dtype) for side in sides]
+
+    plain, nz = pair(), layout_of("NZ", SHAPE, FLOAT32)
+    in_nz = replace(from_array(nz.to_storage(plain[0].raw()).reshape(nz.storage)), layout=nz)
+    pairs = {name: pair(DTYPES[name]) for name in ("int8", "int64", "float64", "complex64", "float8_e5m2", "int4")} | {
+        "half zeros": pair(sides=[np.maximum(side, 0) for side in (actual, golden)]),
+        "an all-zero actual": pair(sides=(actual * 0, golden)),
+        "NZ against ND": [in_nz, plain[1]],
+    }
+    usual = seconds(lambda: compare(*plain, Rule()))
+    for name, sides in pairs.items():
+        yield Timing(f"Compare {name}", seconds(lambda sides=sides: compare(*sides, Rule())), "float32", usual, 3)
+
+    errors = Errors(finish(compare(*plain, Rule())))
+    planes = {
+        "2 columns": Plane.overview(Layout.plain((1 << 23, 2))),
+        "transposed": Plane.across(Layout.plain(SHAPE), 1, 0, {}),
+        "NZ in logical order": Plane.overview(nz),
+        "rank 8": Plane.overview(Layout.plain((8,) * 8)),
+        "rank 8 by axes 5 and 1": Plane.across(Layout.plain((8,) * 8), 5, 1, {}),
+        "a column-wise slice": Plane.across(Layout.plain((256,) * 3), 0, 1, {2: 7}),
+    }
+    usual = seconds(lambda: whole_raster(errors, Plane.overview(Layout.plain(SHAPE)), 1024, 1024))
+    for name, plane in planes.items():
+        ours = seconds(lambda plane=plane: whole_raster(errors, plane, 1024, 1024))
+        yield Timing(f"Draw {name}", ours, "the plain matrix", usual, 3)
