@@ -1,5 +1,6 @@
 """What the window is working on. Panes talk to each other only through it."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -85,7 +86,12 @@ class Session(QObject):
     def recheck(self, document: Document | None = None) -> None:
         """Call it too when files, or the chip, have changed."""
         if self.checked:
-            self.checked = self._check(document or self.document)
+            document = document or self.document
+            try:
+                self.checked = self._check(document)
+            except Exception:  # PySide6 segfaults if one leaves an undo step, and the edit must not be lost
+                self.checked = replace(self.checked, document=document, problems=[], operator=None)
+                sys.excepthook(*sys.exc_info())
             self.changed.emit()
 
     def select(self, path: JsonPath) -> None:

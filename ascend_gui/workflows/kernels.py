@@ -134,8 +134,10 @@ def _attr_value(attr: AttrSpec) -> Any:
 
 
 def _user_frames(error: BaseException) -> list[traceback.FrameSummary]:
-    ours = (_PACKAGE, "<frozen", runpy.__file__, sys.prefix + os.sep + "lib", str(Path(os.__file__).parent))
-    return [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(ours)]
+    """Frozen modules, Python's own or those of our folder app, have no absolute path."""
+    ours = (_PACKAGE, sys.prefix + os.sep + "lib", str(Path(os.__file__).parent))
+    frames = traceback.extract_tb(error.__traceback__)
+    return [frame for frame in frames if Path(frame.filename).is_absolute() and not frame.filename.startswith(ours)]
 
 
 def _source_line(error: BaseException) -> str:
@@ -150,4 +152,6 @@ def _user_error(error: BaseException, file: Path) -> UserError:
         place = f"{frames[-1].filename}:{frames[-1].lineno}"
     if isinstance(error, ModuleNotFoundError) and error.name == "asc":
         reason += ". " + _("Change its imports to “from ascend_gui import asc”.")
+    elif isinstance(error, ModuleNotFoundError) and getattr(sys, "frozen", False):
+        reason += ". " + _("This app has only NumPy and the standard library. For more, install Ascend GUI with pip.")
     return UserError(f"{place}: {reason}{_source_line(error)}")

@@ -14,7 +14,7 @@ from ascend_gui.emulator.memory import Access, Memory, Region
 from ascend_gui.emulator.patterns import Span
 from ascend_gui.emulator.tensors import GlobalAddress
 from ascend_gui.errors import UserError
-from ascend_gui.files import replacing
+from ascend_gui.files import real, replacing
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array, DType
@@ -58,10 +58,10 @@ def emulate(checked: Checked, observer: Observer | None = None) -> Job[Result]:
 
 def write_outputs(result: Result) -> Result:
     workspace, outputs = result.checked.workspace, []
-    data_files = {workspace.data_path(spec).resolve() for spec in workspace.config.tensors if spec.data_file}
+    data_files = {real(workspace.data_path(spec)) for spec in workspace.config.tensors if spec.data_file}
     for output in result.outputs:
         file = workspace.emulator_output(output.spec)
-        if file.resolve() in data_files:
+        if real(file) in data_files:
             raise UserError(
                 _("{file} is a data_file of this config, so a run may not replace it. Move it.").format(file=file)
             )

@@ -61,7 +61,7 @@ def test_what_is_no_file_is_refused_unread(cli, add_custom, kind, line):
     assert_refused(cli(*line.split()), name)
 
 
-@pytest.mark.parametrize("kind", ["folder", "pipe"])
+@pytest.mark.parametrize("kind", NOT_FILES)
 @pytest.mark.parametrize("name", ["x.bin", "z.bin"])
 def test_a_data_file_that_is_no_file(cli, add_custom, kind, name):
     Path(name).unlink()

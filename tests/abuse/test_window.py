@@ -82,6 +82,18 @@ def test_a_bug_shows_once_with_details_and_the_edits_are_kept(using, add_custom)
     assert sys.excepthook is hook
 
 
+def test_a_bug_in_a_check_does_not_lose_the_edit(using, add_custom, monkeypatch):
+    def steps(window):
+        open_files(window, add_custom)
+        monkeypatch.setattr("ascend_gui.window.session.check", None)
+        window.session.edit(set_value(window.session.document, ("op_type",), "Mine"), "Rename")
+        settle(window)
+        assert window.findChild(BugDialog).isVisible()
+        assert window.files.save() and "Mine" in add_custom.read_text()
+
+    using(steps)
+
+
 def test_a_fault_that_the_user_can_mend_is_no_bug(using):
     def steps(window):
         sys.excepthook(FileNotFoundError, FileNotFoundError(2, "", "gone.bin"), None)

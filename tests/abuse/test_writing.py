@@ -54,7 +54,7 @@ def test_a_read_only_place(victim, tmp_path, locked):
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("make", [os.mkfifo, os.mkdir])
+@pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda file: file.symlink_to(file.name)])
 def test_only_a_plain_file_is_replaced(cli, victim, make):
     victim.unlink()
     make(victim)

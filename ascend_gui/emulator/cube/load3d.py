@@ -113,7 +113,7 @@ def objections(window: Taps, dtype: DType) -> Iterator[tuple[str, str]]:
         ("kExtension", columns, geometry.columns, geometry.c0),
     ):
         is_free = name == "mExtension" and dtype.bits == 32
-        if len(part) % unit and not is_free and part.stop <= round_up(whole, unit) - unit:
+        if (part.stop - part.start) % unit and not is_free and part.stop <= round_up(whole, unit) - unit:
             message = _("{name} must be a multiple of {unit}, unless the window reaches the matrix's last fractal.")
             yield name, message.format(name=name, unit=unit)
 
