@@ -54,6 +54,8 @@ def main(folder: Path) -> None:
     save(window, "mismatch")
     window.commands.actions["view.img2col"].trigger()
     save(window, "img2col")
+    window.learning.open("masks")
+    save(window, "steps")
     window.close()
 
 

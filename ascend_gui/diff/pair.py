@@ -1,8 +1,6 @@
 """An actual tensor and its golden, judged element by element."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -90,10 +88,6 @@ class Pair:
     @property
     def is_exact(self) -> bool:
         return self.criterion.is_exact
-
-    @contextmanager
-    def reader(self) -> Iterator[Callable[[int, int], Block]]:
-        yield self.block
 
     def block(self, start: int, stop: int) -> Block:
         stop = min(stop, self.actual.size)

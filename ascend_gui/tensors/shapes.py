@@ -35,15 +35,6 @@ def format_shape(shape: Sequence[int]) -> str:
     return f"[{', '.join(map(str, shape))}]"
 
 
-def coordinates(index: int, shape: Shape) -> Shape:
-    """The position of a flat index in row-major order."""
-    position = []
-    for size in reversed(shape):
-        index, along = divmod(index, size)
-        position.append(along)
-    return tuple(reversed(position))
-
-
 def fitting_dtypes(size: int, shape: Shape) -> list[DType]:
     return [dtype for dtype in DTYPES.values() if dtype.nbytes(math.prod(shape)) == size]
 

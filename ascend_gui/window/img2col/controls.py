@@ -48,7 +48,6 @@ class Controls(QWidget):
         super().__init__()
         self.fields: dict[str, QWidget] = {}
         self._values: dict[str, Any] = {}
-        self._help: dict[str, str] = {}
         dtypes = {name for names in LOAD3D_DTYPES["L0A"].values() for name in names}
         sides = (self._number(side, prefix=f"{_(name)} ") for side, name in zip(SIDES, _SIDE_NAMES, strict=True))
         flow = Flow(
