@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ascend_gui.diff.rules import RULES, Rule
 from ascend_gui.emulator.chips import chip_named
 from ascend_gui.errors import UserError
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import dtype_named
 from ascend_gui.tensors.layouts import format_named
 from ascend_gui.tensors.shapes import parse_shape
@@ -80,7 +80,8 @@ def chosen_tensors(arguments: Namespace) -> list[Tensor]:
         except UserError as error:
             if not tensors or arguments.golden_dtype or not reading.dtype:
                 raise
-            raise UserError(f"{error} " + _("If the golden has another dtype, give --golden-dtype.")) from error
+            advice = _("If the golden has another dtype, give --golden-dtype.")
+            raise UserError(join_sentences(str(error), advice)) from error
     return tensors
 
 
