@@ -1,5 +1,7 @@
 """The command line. A command imports what it needs when it runs, so that the others start fast."""
 
+import atexit
+import gc
 import signal
 import sys
 from collections.abc import Iterator, Sequence
@@ -16,7 +18,7 @@ from ascend_gui.i18n import _
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit 0: passed. 1: a mismatch, or `check` found an error. 2: the job could not be done."""
     try:
-        with standard_streams():
+        with standard_streams(), _seldom_collecting():
             arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
             with nullcontext() if arguments.command is open_window.execute else _ending_as_by_ctrl_c():
                 status: int = arguments.command(arguments)
@@ -32,6 +34,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         complain(_("This is an error of Ascend GUI's own. Please send the lines above with a bug report."))
         return 2
     return status
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Imports and traces are many small objects that stay alive. Scanning them took a fifth of a long run."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 @contextmanager

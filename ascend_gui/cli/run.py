@@ -1,9 +1,6 @@
-import atexit
-import gc
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from ascend_gui.cli import options
@@ -27,19 +24,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_verdict_options(parser)
 
 
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """A trace is many small objects that stay alive. Scanning them for cycles took a fifth of a long run."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-@_seldom_collecting()
 def execute(arguments: Namespace) -> int:
     from ascend_gui.config.document import Document
     from ascend_gui.emulator.launching import MAX_CORES

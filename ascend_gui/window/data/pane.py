@@ -60,10 +60,11 @@ class DataPane(QSplitter):
         self.navigator, self.sidebar = Navigator(session), Sidebar(session)
         self.exports = Exports(self.canvas, self.inspector)
         self.rule_box, self.measure, self.grid = (
-            _choice({name: name for name in RULES}),
+            QComboBox(),
             _choice(_MEASURES),
             _choice(_GRIDS),
         )
+        self.rule_box.addItems(RULES)  # their names are the same in every language
         self.cores = QSpinBox(minimum=1, maximum=256, value=8)
         self.cores.setToolTip(_("The number of cores that share the tensor equally."))
         self.modes = QButtonGroup(self)
@@ -261,10 +262,10 @@ class DataPane(QSplitter):
             self._draw()
 
     def _choose_rule(self) -> None:
-        self.inspector.set_rule(Rule(self.rule_box.currentData()))
+        self.inspector.set_rule(Rule(self.rule_box.currentText()))
 
     def _show_rule(self) -> None:
-        self.rule_box.setCurrentIndex(self.rule_box.findData(self.inspector.request.rule.name))
+        self.rule_box.setCurrentText(self.inspector.request.rule.name)
 
 
 def _choice(titles: dict[str, str]) -> QComboBox:
