@@ -31,11 +31,32 @@ def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
             return Claim(
                 Strength.VALUES if evidence.fill else Strength.SIGNATURE,
                 explains,
-                _summary(evidence, length),
-                _("Copy with DataCopyPad, which takes the exact length in bytes."),
+                _summary(evidence, length, _place(evidence, length)),
+                _fix(),
                 lost,
             )
+    return _some_rows(evidence, places) if evidence.fill else None
+
+
+def _some_rows(evidence: Evidence, places: Places) -> Claim | None:
+    """Only one batch or core takes the path that rounds down."""
+    for row in (row for row in evidence.known_rows if row > evidence.block and row % evidence.block):
+        first, last = evidence.first // row, evidence.last // row
+
+        def lost(at: Array, row: int = row, first: int = first, last: int = last) -> Array:
+            return np.asarray(
+                _lost(evidence.size, row, evidence.block, at) & (at // row >= first) & (at // row <= last)
+            )
+
+        if last - first >= 3 and (explains := places.explained_by(lost)):
+            place = _("Rows {first:,} to {last:,} each lose their end, from column {column:,} on.")
+            place = place.format(first=first, last=last, column=row - row % evidence.block)
+            return Claim(Strength.VALUES, explains, _summary(evidence, row, place), _fix(), lost)
     return None
+
+
+def _fix() -> str:
+    return _("Copy with DataCopyPad, which takes the exact length in bytes.")
 
 
 def _lost(size: int, length: int, block: int, at: Array) -> Array:
@@ -43,7 +64,7 @@ def _lost(size: int, length: int, block: int, at: Array) -> Array:
     return np.asarray(at % length >= copied)
 
 
-def _summary(evidence: Evidence, length: int) -> str:
+def _place(evidence: Evidence, length: int) -> str:
     count = length % evidence.block
     if length == evidence.size:
         place = ngettext("The last element is lost.", "The last {count} elements are lost.", count)
@@ -57,7 +78,12 @@ def _summary(evidence: Evidence, length: int) -> str:
             "The last {count} elements of every {length:,} (a row, or a core's share) are lost.",
             count,
         )
+    return place.format(count=count, length=length)
+
+
+def _summary(evidence: Evidence, length: int, place: str) -> str:
+    count = length % evidence.block
     reason = _("{length:,} elements are {size:,} bytes, which DataCopy rounds down to {copied:,}.").format(
         length=length, size=evidence.dtype.nbytes(length), copied=evidence.dtype.nbytes(length - count)
     )
-    return join_sentences(with_fill(evidence, place.format(count=count, length=length)), reason)
+    return join_sentences(with_fill(evidence, place), reason)

@@ -278,3 +278,9 @@ def test_a_few_wrong_rows_do_not_prove_a_core_for_each_row():
     actual = golden.copy()
     actual[[8, 16, 17]] = other[:3]
     assert "core-slice" not in [cause.pattern for cause in diagnosis(actual, golden).causes]
+
+
+def test_rows_that_lose_their_tail_in_one_slice_only():
+    golden = normal(2, 3, 64, 100)
+    cause = diagnosis(spoilt(golden, np.s_[1, 2, :, 96:]), golden).causes[0]
+    assert (cause.pattern, cause.summary.split(" each")[0]) == ("tail-32B", "Rows 320 to 383")
