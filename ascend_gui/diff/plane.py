@@ -30,8 +30,13 @@ class Plane:
         """By logical axes. Those that are not `held` at an index are folded into the rows."""
 
         def parts(axes: Sequence[int]) -> tuple[Axis, ...]:
-            stored = (part for axis in axes for part in layout.axes[axis])
-            return tuple(Axis(layout.storage[part], math.prod(layout.storage[part + 1 :])) for part in stored)
+            found: list[Axis] = []
+            for part in (part for axis in axes for part in layout.axes[axis]):
+                size, stride = layout.storage[part], math.prod(layout.storage[part + 1 :])
+                if found and found[-1].stride == size * stride:  # neighbours in storage count as one axis
+                    size *= found.pop().size
+                found.append(Axis(size, stride))
+            return tuple(found)
 
         every = range(len(layout.shape))
         folded = [axis for axis in every if axis not in (row, column, *held)]
