@@ -4,10 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_gui.tensors.dtypes import BLOCK_BYTES, DTYPES, DType
+from ascend_gui.tensors.dtypes import BLOCK_BYTES, BLOCKS_PER_REPEAT, DTYPES, DType
 from ascend_gui.tensors.tensor import Tensor
-
-_REPEAT_BLOCKS = 8
 
 
 class Place(NamedTuple):
@@ -18,7 +16,7 @@ class Place(NamedTuple):
 
 def place(dtype: DType, index: int) -> Place:
     byte = index * dtype.bits // 8
-    return Place(byte, byte // BLOCK_BYTES, index % (_REPEAT_BLOCKS * dtype.per_block))
+    return Place(byte, byte // BLOCK_BYTES, index % (BLOCKS_PER_REPEAT * dtype.per_block))
 
 
 def number_text(value: Any, dtype: DType) -> str:

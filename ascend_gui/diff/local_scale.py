@@ -50,8 +50,7 @@ def _scattered(size: int) -> Array:
 
 def _counted_sizes(golden: Tensor, indices: Array) -> Array:
     if layout := golden.layout:
-        real = [along < size for along, size in zip(layout.position(indices), layout.shape, strict=True)]
-        indices = indices[np.logical_and.reduce(real)]
+        indices = indices[layout.is_data(indices)]
     with np.errstate(all="ignore"):
         sizes: Array = np.abs(golden.dtype.decode(gather(golden, indices)) * np.float64(1)).astype(float)
     counted: Array = sizes[(sizes > 0) & (sizes < MASK_VALUE)]

@@ -13,9 +13,9 @@ from ascend_gui.emulator.operands import require_apart, require_in_ub, require_o
 from ascend_gui.emulator.patterns import Grid, Listed, Span, offsets
 from ascend_gui.emulator.support import support
 from ascend_gui.emulator.tensors import scalar_raw
-from ascend_gui.emulator.vector import BLOCKS_PER_REPEAT, MAX_REPEATS, Form, count_form, is_count_form, mask_form
+from ascend_gui.emulator.vector import MAX_REPEATS, Form, count_form, is_count_form, mask_form
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import UINT32, Array
+from ascend_gui.tensors.dtypes import BLOCKS_PER_REPEAT, UINT32, Array
 
 _DUPLICATE = support("H bf16 + bool b8 b64 c64 fp4 fp8" + "| H bf16" * 4 + "| f16")
 _INDEX = support("G + s8 s64 | G | G | G | |")

@@ -13,7 +13,6 @@ from ascend_gui.emulator.support import require_family
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, DType
 
-BLOCKS_PER_REPEAT = 8
 REPEAT_BYTES = 256
 MAX_REPEATS = 255
 Mask: TypeAlias = int | Sequence[int]

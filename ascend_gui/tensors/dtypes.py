@@ -17,6 +17,7 @@ from ascend_gui.tensors.minifloats import ML_DTYPES_NAMES, code_values, nearest_
 
 Array: TypeAlias = NDArray[Any]
 BLOCK_BYTES = 32
+BLOCKS_PER_REPEAT = 8
 
 
 @dataclass(frozen=True, eq=False)

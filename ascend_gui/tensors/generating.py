@@ -60,7 +60,7 @@ def generated_blocks(
             return make(index)
         position = layout.position(index)
         raw = make(np.ravel_multi_index(position, layout.shape, mode="clip"))
-        raw[np.any([along >= length for along, length in zip(position, layout.shape, strict=True)], axis=0)] = 0
+        raw[~layout.is_data(index)] = 0
         return raw
 
     return map(block, range(0, size, _BLOCK))

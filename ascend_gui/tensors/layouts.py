@@ -125,6 +125,11 @@ class Layout:
                 along = along // self.storage[axis]
         return offset
 
+    def is_data(self, offset: Array | int) -> Array:
+        """Whether stored elements are real ones, as against filler."""
+        position = self.position(np.asarray(offset))
+        return np.asarray(np.all([along < size for along, size in zip(position, self.shape, strict=True)], axis=0))
+
     def position(self, offset: Index) -> "tuple[Index, ...]":
         """The logical coordinates of a stored element. Those of filler lie beyond `shape`."""
         position = []

@@ -9,10 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QEvent, QEventLoop, QLibraryInfo, QTimer, qInstallMessageHandler
-from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from ascend_gui.bundled import resource
 from ascend_gui.config.document import Document
 from ascend_gui.config.importers import is_template, read_templates
 from ascend_gui.files import replacing
@@ -74,7 +72,6 @@ def _application() -> Iterator[QApplication]:
     app = running if isinstance(running, QApplication) else QApplication(["ascend-gui"])
     warnings.filterwarnings("ignore", "Failed to disconnect", module="pyqtgraph")  # at exit, with PySide6 6.8
     app.setOrganizationName("ascend-gui")
-    app.setWindowIcon(QIcon(str(resource("icons/app.png"))))
     choose_window_language(app)
     apply_theme(app)
     if filters_messages := not running and app.platformName() == "offscreen":

@@ -41,6 +41,15 @@ def heading(text: str = "") -> QLabel:
     return widget
 
 
+def button(text: str, tip: str = "", *, checkable: bool = False) -> QToolButton:
+    widget = QToolButton()
+    widget.setText(text)
+    widget.setToolTip(tooltip(tip))
+    widget.setAccessibleName(text if text[:1].isalpha() else tip)
+    widget.setCheckable(checkable)
+    return widget
+
+
 def link(text: str, follow: Callable[[], object], tip: str = "") -> QToolButton:
     widget = QToolButton()
     widget.setObjectName("link")

@@ -7,15 +7,15 @@ import runpy
 import sys
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ascend_gui.config.model import AttrSpec, Config
 from ascend_gui.emulator.core import KernelFault
 from ascend_gui.emulator.launching import Kernel, Struct
-from ascend_gui.errors import EXPECTED, UserError, suggest
-from ascend_gui.files import Stamp, stamp
+from ascend_gui.errors import UserError, suggest
+from ascend_gui.files import Stamp, stamp, stamp_if_any
 from ascend_gui.i18n import _
 
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
@@ -45,9 +45,7 @@ class KernelName(NamedTuple):
 
 def kernel_stamp(kernel: KernelName | None) -> Stamp | None:
     """None where there is no such file."""
-    with suppress(*EXPECTED):
-        return stamp(kernel.file) if kernel else None
-    return None
+    return stamp_if_any(kernel.file) if kernel else None
 
 
 def kernels_in(file: Path) -> list[str]:

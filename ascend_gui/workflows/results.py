@@ -124,8 +124,12 @@ def device_result(checked: Checked, backend: str | None = None) -> Result:
             )
     written = min((stamp(output.file).modified_ns for output in outputs if output.file), default=0)
     notes = staleness(workspace, written)
-    time = datetime.fromtimestamp(written / 1e9).isoformat(" ", "seconds")
-    return Result(checked, _("{backend} result of {time}").format(backend=backend, time=time), outputs, notes)
+    return Result(checked, device_source(backend, written), outputs, notes)
+
+
+def device_source(backend: str, written_ns: int) -> str:
+    time = datetime.fromtimestamp(written_ns / 1e9).isoformat(" ", "seconds")
+    return _("{backend} result of {time}").format(backend=backend, time=time)
 
 
 def staleness(workspace: Workspace, written_ns: int) -> list[str]:

@@ -1,9 +1,7 @@
 """The things that can stand on either side of a comparison. Listing them reads no data."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -13,14 +11,14 @@ from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.rules import Rule
 from ascend_gui.diff.scan import compare
 from ascend_gui.errors import EXPECTED, explain
-from ascend_gui.files import Stamp, stamp
+from ascend_gui.files import Stamp, stamp_if_any
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.loading import open_laid_out
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.compare import DUMP_SUFFIXES, Reading
-from ascend_gui.workflows.results import Result, staleness
+from ascend_gui.workflows.results import Result, device_source, staleness
 
 EMULATOR, GOLDEN = "emulator", "golden"
 
@@ -39,13 +37,13 @@ class Source:
 
     @classmethod
     def of_file(cls, path: Path, reading: Reading) -> "Source":
-        return cls(str(path), path.name, (_stamp(path), reading), partial(reading.open, path), path)
+        return cls(str(path), path.name, (stamp_if_any(path), reading), partial(reading.open, path), path)
 
     @classmethod
     def of_tensor(cls, tensor: Tensor) -> "Source":
         if tensor.path:
             reopen = partial(open_laid_out, tensor.path, tensor.dtype, tensor.shape, tensor.layout)
-            return cls(str(tensor.path), tensor.label, (_stamp(tensor.path), tensor), reopen, tensor.path)
+            return cls(str(tensor.path), tensor.label, (stamp_if_any(tensor.path), tensor), reopen, tensor.path)
         return cls(str(id(tensor)), tensor.label, tensor, lambda: tensor)
 
 
@@ -65,13 +63,12 @@ def sources_of(checked: Checked, spec: TensorSpec, result: Result | None) -> lis
     if spec.is_absent or spec.is_scalar:
         return []
     for backend in BACKENDS if spec.direction == "output" else ():
-        if (file := workspace.device_output(spec, backend)) and (written := _stamp(file)):
-            time = datetime.fromtimestamp(written.modified_ns / 1e9).isoformat(" ", "seconds")
+        if (file := workspace.device_output(spec, backend)) and (written := stamp_if_any(file)):
             source = replace(
                 file_source(file, spec),
                 key=backend,
                 label=f"{backend}/output/{file.name}",
-                description=_("{backend} result of {time}").format(backend=backend, time=time),
+                description=device_source(backend, written.modified_ns),
                 notes=tuple(staleness(workspace, written.modified_ns)),
             )
             sources.append((written.modified_ns, source))
@@ -119,10 +116,4 @@ def sight(actual: Source | None, golden: Source | None, rule: Rule) -> Job[Sight
 def input_stamps(checked: Checked) -> list[Stamp | None]:
     """Of the files that a run's result depends on."""
     files = [checked.workspace.data_path(spec) for spec in checked.config.inputs if spec.data_file]
-    return [_stamp(file) for file in files + ([checked.kernel.file] if checked.kernel else [])]
-
-
-def _stamp(path: Path) -> Stamp | None:
-    with suppress(*EXPECTED, ValueError):
-        return stamp(path)
-    return None
+    return [stamp_if_any(file) for file in files + ([checked.kernel.file] if checked.kernel else [])]

@@ -13,7 +13,6 @@ from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.findings import Theory
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.sampling import is_data
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
@@ -30,7 +29,7 @@ class _View(NamedTuple):
         layout = self.layout
         if not self.is_actual:
             return np.asarray(layout.offset(np.unravel_index(at, layout.shape)))
-        return np.where(is_data(layout, at), np.ravel_multi_index(layout.position(at), layout.shape, "clip"), -1)
+        return np.where(layout.is_data(at), np.ravel_multi_index(layout.position(at), layout.shape, "clip"), -1)
 
 
 def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:

@@ -10,7 +10,6 @@ from ascend_gui.diff.comparison import BLOCK, Comparison
 from ascend_gui.diff.pair import Block, Judged, Pair
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.gather import RUN, gather
-from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.tensor import Tensor
 
 STRETCH = 1 << 18  # neighbouring elements that are examined together
@@ -58,7 +57,7 @@ def take(comparison: Comparison) -> Samples:
     layout = pair.actual.layout
 
     def without_filler(sample: Sample) -> Sample:
-        return sample.where(is_data(layout, sample.at)) if layout and layout.padded != layout.shape else sample
+        return sample.where(layout.is_data(sample.at)) if layout and layout.padded != layout.shape else sample
 
     return Samples(without_filler(spread), failing, list(map(without_filler, stretches)))
 
@@ -81,12 +80,6 @@ def real(values: Array) -> Array:
     if values.dtype.kind == "c":
         values = values.real + 0.618 * values.imag.astype(np.float64)
     return values.astype(np.float64)
-
-
-def is_data(layout: Layout, at: Array) -> Array:
-    """As against filler."""
-    inside = [along < length for along, length in zip(layout.position(at), layout.shape, strict=True)]
-    return np.asarray(np.all(inside, axis=0))
 
 
 def values_at(tensor: Tensor, at: Array) -> Array:

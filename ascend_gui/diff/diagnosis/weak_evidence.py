@@ -3,7 +3,6 @@
 import numpy as np
 
 from ascend_gui.diff.comparison import BLOCK
-from ascend_gui.diff.diagnosis.sampling import is_data
 from ascend_gui.diff.pair import Pair
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
@@ -47,4 +46,4 @@ def _is_constant(tensor: Tensor) -> Job[bool]:
 
 
 def _has_data(layout: Layout | None, start: int, chosen: Array) -> bool:
-    return not layout or bool(is_data(layout, start + np.flatnonzero(chosen.any(axis=1))).any())
+    return not layout or bool(layout.is_data(start + np.flatnonzero(chosen.any(axis=1))).any())

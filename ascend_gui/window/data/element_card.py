@@ -44,7 +44,7 @@ class ElementCard(Card):
         layout, position = tensor.arrangement, tensor.arrangement.position(index)
         self.title.setText(_("Element {position}").format(position=format_shape(position)))
         facts = [_("byte {byte:,} · block {block:,} · lane {lane}").format(**place(tensor.dtype, index)._asdict())]
-        if any(along >= size for along, size in zip(position, layout.shape, strict=True)):
+        if not layout.is_data(index):
             facts.append(_("filler, which is not judged"))
         elif tensor.unwritten is not None and tensor.unwritten[index]:
             facts.append(_("never written"))

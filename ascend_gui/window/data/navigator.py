@@ -10,9 +10,8 @@ from ascend_gui.i18n import _
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import format_shape, parse_shape
 from ascend_gui.window.commands import Command
-from ascend_gui.window.data.sidebar import button
 from ascend_gui.window.session import Session
-from ascend_gui.window.widgets import label
+from ascend_gui.window.widgets import button, label
 
 
 class Navigator(QWidget):
@@ -31,7 +30,6 @@ class Navigator(QWidget):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         for widget in (self.back, self.count, self.forward):
-            widget.setAccessibleName(widget.toolTip())
             layout.addWidget(widget)
 
     def commands(self) -> list[Command]:

@@ -14,6 +14,7 @@ from ascend_gui.diff.layers import Errors, Layer, Values
 from ascend_gui.diff.rules import RULES, Rule
 from ascend_gui.errors import EXPECTED, UserError
 from ascend_gui.i18n import N_, _
+from ascend_gui.tensors.dtypes import BLOCKS_PER_REPEAT
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.commands import Command
 from ascend_gui.window.data.canvas import Canvas
@@ -22,12 +23,12 @@ from ascend_gui.window.data.exports import Exports
 from ascend_gui.window.data.inspector import Inspector
 from ascend_gui.window.data.navigator import Navigator
 from ascend_gui.window.data.reading_dialog import ask_readings
-from ascend_gui.window.data.sidebar import Sidebar, button
+from ascend_gui.window.data.sidebar import Sidebar
 from ascend_gui.window.data.slicer import Slicer
 from ascend_gui.window.data.source_bar import SourceBar
 from ascend_gui.window.img2col.flow import Flow
 from ascend_gui.window.session import Session
-from ascend_gui.window.widgets import captioned, row
+from ascend_gui.window.widgets import button, captioned, row
 from ascend_gui.workflows.sources import Source
 
 ACTUAL, GOLDEN, ERROR, BOTH = range(4)
@@ -208,7 +209,7 @@ class DataPane(QSplitter):
         if tensor:
             groupings = {
                 "blocks": grids.every(tensor.dtype.per_block),
-                "repeats": grids.every(8 * tensor.dtype.per_block),
+                "repeats": grids.every(BLOCKS_PER_REPEAT * tensor.dtype.per_block),
                 "fractals": grids.fractals(tensor),
                 "cores": writers or grids.every(-(-tensor.size // self.cores.value())),
             }

@@ -25,8 +25,7 @@ from ascend_gui.tensors.dtypes import DTYPES
 from ascend_gui.tensors.dumps import read_dumps
 from ascend_gui.tensors.layouts import FORMATS
 from ascend_gui.tensors.shapes import format_shape, parse_shape
-from ascend_gui.window.data.sidebar import button
-from ascend_gui.window.widgets import label, row
+from ascend_gui.window.widgets import button, label, row
 from ascend_gui.workflows.compare import DUMP_SUFFIXES, Reading, names_its_dtype
 
 _PREVIEWED = 8

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
 
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.diagnosis import Finding
@@ -15,16 +15,8 @@ from ascend_gui.i18n import _
 from ascend_gui.window.data.element_card import ElementCard
 from ascend_gui.window.session import Session
 from ascend_gui.window.theme import monospace
-from ascend_gui.window.widgets import Card, heading, label, link, row, set_tone
+from ascend_gui.window.widgets import Card, button, heading, label, link, row, set_tone
 from ascend_gui.workflows.lessons import lessons_about
-
-
-def button(text: str, tip: str = "", *, checkable: bool = False) -> QToolButton:
-    widget = QToolButton()
-    widget.setText(text)
-    widget.setToolTip(tip)
-    widget.setCheckable(checkable)
-    return widget
 
 
 class CauseCard(Card):

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QResizeEvent
-from PySide6.QtWidgets import QButtonGroup, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QVBoxLayout, QWidget
 
 from ascend_gui.config.document import Document
 from ascend_gui.config.problems import Problem
@@ -19,7 +19,7 @@ from ascend_gui.window.img2col.stage import Stage
 from ascend_gui.window.img2col.view import ZOOM_STEP
 from ascend_gui.window.session import Session
 from ascend_gui.window.theme import monospace
-from ascend_gui.window.widgets import captioned, label, row, tooltip
+from ascend_gui.window.widgets import button, captioned, label, row
 from ascend_gui.workflows import img2col_controls, img2col_words
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.img2col import CountingData, Scene, applies, bound, teaching_config
@@ -28,14 +28,6 @@ from ascend_gui.workflows.img2col_products import Output, Products
 from ascend_gui.workflows.img2col_sheets import Buffer, FeatureMap, Matrix
 
 _FORMULAS = 5
-
-
-def _button(text: str, help_text: str, *, checkable: bool = False) -> QToolButton:
-    button = QToolButton()
-    button.setText(text)
-    button.setToolTip(tooltip(help_text))
-    button.setCheckable(checkable)
-    return button
 
 
 class Img2colPane(QWidget):
@@ -102,7 +94,7 @@ class Img2colPane(QWidget):
             line.setFont(monospace())
         self.explanation.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.explanation.setFixedHeight(2 * self.explanation.fontMetrics().lineSpacing() + 2)
-        self.copy_button = _button(_("Copy as Ascend C"), _("Copies the parameters of this load as C++."))
+        self.copy_button = button(_("Copy as Ascend C"), _("Copies the parameters of this load as C++."))
         self.copy_button.clicked.connect(self.copy_code)
         column = QVBoxLayout(self._page)
         column.setContentsMargins(9, 7, 9, 5)
@@ -117,14 +109,14 @@ class Img2colPane(QWidget):
 
     def _build_view_bar(self) -> Flow:
         self.modes = {
-            "channel": _button(_("Matrix"), _("The columns that copy one channel."), checkable=True),
-            "all": _button(_("All channels"), _("Every column, in the order C1, Kh, Kw, C0."), checkable=True),
-            "buffer": _button("", _("The load window as fractals, each with its first byte."), checkable=True),
-            "products": _button(_("Products"), _("The terms of the output that you clicked."), checkable=True),
+            "channel": button(_("Matrix"), _("The columns that copy one channel."), checkable=True),
+            "all": button(_("All channels"), _("Every column, in the order C1, Kh, Kw, C0."), checkable=True),
+            "buffer": button("", _("The load window as fractals, each with its first byte."), checkable=True),
+            "products": button(_("Products"), _("The terms of the output that you clicked."), checkable=True),
         }
         group = QButtonGroup(self)
-        for button in self.modes.values():
-            group.addButton(button)
+        for control in self.modes.values():
+            group.addButton(control)
         self.modes["channel"].setChecked(True)
         group.buttonClicked.connect(self._draw)
         self.planes = {name: number_field(3) for name in Choice._fields}
@@ -132,12 +124,12 @@ class Img2colPane(QWidget):
         self._pickers = [captioned(*pair) for pair in zip(captions, self.planes.values(), strict=True)]
         for field in self.planes.values():
             field.valueChanged.connect(self._draw)
-        self.play_button = _button(_("▶ Play"), _("Walks the window over the image."), checkable=True)
+        self.play_button = button(_("▶ Play"), _("Walks the window over the image."), checkable=True)
         self.play_button.toggled.connect(self.stage.play)
-        zooms = _button("−", _("Zoom out (Ctrl+wheel)")), _button("+", _("Zoom in (Ctrl+wheel)"))
-        for button, factor in zip(zooms, (1 / ZOOM_STEP, ZOOM_STEP), strict=True):
-            button.setAccessibleName(_("Zoom in") if factor > 1 else _("Zoom out"))
-            button.clicked.connect(partial(self._zoom, factor))
+        zooms = button("−", _("Zoom out (Ctrl+wheel)")), button("+", _("Zoom in (Ctrl+wheel)"))
+        for control, factor in zip(zooms, (1 / ZOOM_STEP, ZOOM_STEP), strict=True):
+            control.setAccessibleName(_("Zoom in") if factor > 1 else _("Zoom out"))
+            control.clicked.connect(partial(self._zoom, factor))
         return Flow(row(*self.modes.values(), spacing=4), *self._pickers, row(self.play_button, *zooms, spacing=4))
 
     @property

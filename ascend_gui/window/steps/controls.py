@@ -10,8 +10,7 @@ from ascend_gui.i18n import _
 from ascend_gui.operators.declaration import Attr, Operator
 from ascend_gui.window.img2col.controls import number_field
 from ascend_gui.window.img2col.flow import Flow
-from ascend_gui.window.steps.inks import tool
-from ascend_gui.window.widgets import captioned, label, row, tooltip
+from ascend_gui.window.widgets import button, captioned, label, row, tooltip
 from ascend_gui.workflows.steps_edits import is_masked
 
 _ABSENT = -1
@@ -25,11 +24,11 @@ class Controls(QWidget):
         super().__init__()
         self.operator, attrs = operator, {attr.name: attr for attr in operator.attrs}
         self.fields: dict[str, QSpinBox | QComboBox] = {}
-        self.count = tool(_("Count"), _("The count form: the first calCount elements."), checkable=True)
-        self.mask_form = tool(_("Mask"), _("The mask form: lanes, repeats and strides."), checkable=True)
+        self.count = button(_("Count"), _("The count form: the first calCount elements."), checkable=True)
+        self.mask_form = button(_("Mask"), _("The mask form: lanes, repeats and strides."), checkable=True)
         forms = QButtonGroup(self)
-        for button in (self.count, self.mask_form):
-            forms.addButton(button)
+        for control in (self.count, self.mask_form):
+            forms.addButton(control)
         self.count.clicked.connect(self._drop_mask)
         self.mask_form.clicked.connect(self.mask_wanted)
         self._counted = [captioned(name, self._number(attrs[name], 7)) for name in ("calCount",) if name in attrs]

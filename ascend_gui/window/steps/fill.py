@@ -10,9 +10,9 @@ from ascend_gui.emulator.chips import DSPS
 from ascend_gui.i18n import _, pgettext
 from ascend_gui.window.img2col.flow import Flow
 from ascend_gui.window.steps.blocks import short
-from ascend_gui.window.steps.inks import CENTRED, LEFT, NEVER_WRITTEN, RIGHT, core_colour, smaller, tool, wash
+from ascend_gui.window.steps.inks import CENTRED, LEFT, NEVER_WRITTEN, RIGHT, core_colour, smaller, wash
 from ascend_gui.window.theme import colours
-from ascend_gui.window.widgets import label, row
+from ascend_gui.window.widgets import button, label, row
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.results import Result
 from ascend_gui.workflows.steps_edits import attr_values
@@ -26,13 +26,13 @@ class FillSwitches(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._mask, self.hex = 0, label()
-        self.private = tool(_("Private memory"), _("No core_mask: one core fills its own memory."), checkable=True)
+        self.private = button(_("Private memory"), _("No core_mask: one core fills its own memory."), checkable=True)
         self.private.clicked.connect(self._toggle_private)
         self.cores = []
         for core in range(max(chip.vector_cores for chip in DSPS)):
             help_text = _("Whether core {core} shares the work: bit {core} of core_mask.").format(core=core)
-            self.cores.append(button := tool(str(core), help_text, checkable=True))
-            button.clicked.connect(partial(self._toggle, core))
+            self.cores.append(control := button(str(core), help_text, checkable=True))
+            control.clicked.connect(partial(self._toggle, core))
         self.setLayout(
             Flow(
                 row(label(pgettext("which, not how many", "Cores"), "muted"), *self.cores, spacing=4),
@@ -46,9 +46,9 @@ class FillSwitches(QWidget):
         self._mask = mask if type(mask) is int and mask > 0 else 0
         self.private.setChecked(mask is None)
         self.hex.setText(f"core_mask = {self._mask:#b} = {self._mask:#x}" if self._mask else "")
-        for core, button in enumerate(self.cores):
-            button.setChecked(is_on := bool(self._mask >> core & 1))
-            button.setEnabled(is_on or not checked.chip or core < checked.chip.vector_cores)
+        for core, control in enumerate(self.cores):
+            control.setChecked(is_on := bool(self._mask >> core & 1))
+            control.setEnabled(is_on or not checked.chip or core < checked.chip.vector_cores)
 
     def _toggle(self, core: int, _is_on: bool = False) -> None:
         self.edited.emit({"core_mask": self._mask ^ 1 << core or None})

@@ -5,13 +5,11 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFont, QPainter, QPen
-from PySide6.QtWidgets import QToolButton
 
 from ascend_gui.diff.colours import MARKS
 from ascend_gui.diff.layers import UNWRITTEN
 from ascend_gui.window.img2col.painting import PADDING
 from ascend_gui.window.theme import Theme, colours
-from ascend_gui.window.widgets import tooltip
 from ascend_gui.workflows.steps_sheets import State
 
 CENTRED = Qt.AlignmentFlag.AlignCenter
@@ -71,12 +69,3 @@ def outline(painter: QPainter, box: QRectF, colour: str) -> None:
     painter.setPen(QPen(QColor(colour), 2, j=Qt.PenJoinStyle.MiterJoin))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(box)
-
-
-def tool(text: str, help_text: str, *, checkable: bool = False) -> QToolButton:
-    button = QToolButton()
-    button.setText(text)
-    button.setToolTip(tooltip(help_text))
-    button.setAccessibleName(text if text[:1].isalpha() else help_text)
-    button.setCheckable(checkable)
-    return button

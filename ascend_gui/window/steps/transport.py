@@ -4,8 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QWidget
 
 from ascend_gui.i18n import _
-from ascend_gui.window.steps.inks import tool
-from ascend_gui.window.widgets import label
+from ascend_gui.window.widgets import button, label
 
 _BEAT_MS = 600
 
@@ -18,7 +17,7 @@ class Scrubber(QWidget):
         """`first` is the number that the first place goes by."""
         super().__init__()
         self.first, self.count = first, label()
-        self.back, self.forward = tool("◀", back_help), tool("▶", forward_help)
+        self.back, self.forward = button("◀", back_help), button("▶", forward_help)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName(name)
         self.slider.valueChanged.connect(self.moved)
@@ -29,8 +28,8 @@ class Scrubber(QWidget):
         line.setSpacing(4)
         for widget in (label(name, "muted"), self.back, self.forward, self.slider, self.count):
             line.addWidget(widget, int(widget is self.slider))
-        for button in (self.back, self.forward):
-            button.setAutoRepeat(True)
+        for control in (self.back, self.forward):
+            control.setAutoRepeat(True)
 
     def show_place(self, place: int, count: int, text: str) -> None:
         with QSignalBlocker(self.slider):
@@ -52,7 +51,7 @@ class Scrubber(QWidget):
 class Transport(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.play = tool(_("▶ Play"), _("Play or pause (F7)"), checkable=True)
+        self.play = button(_("▶ Play"), _("Play or pause (F7)"), checkable=True)
         self.pace = QComboBox()
         self.pace.addItems([_("by repeat"), _("by instruction")])
         self.pace.setAccessibleName(_("What Play steps by"))
