@@ -1,7 +1,5 @@
-import os
 from functools import partial
 from importlib.util import find_spec
-from itertools import cycle
 
 import numpy as np
 
@@ -9,10 +7,8 @@ from ascend_gui.emulator.cube.geometry import Img2col, Sweep
 from ascend_gui.jobs import finish
 from ascend_gui.workflows.run import emulate
 from tests.benchmarks.timing import Timing, fastest
-from tests.configs import write_config
 from tests.cube_cases import checked_case
 
-FRAME = 1 / 60
 THREE = {"padList": [1] * 4, "filterH": 3, "filterW": 3}
 
 
@@ -20,7 +16,6 @@ def measure(folder):
     image = np.random.default_rng(0).normal(size=(1, 256, 56, 56)).astype("f2")
     yield from gathering(image)
     yield from convolving(folder, image)
-    yield from previewing(folder)
 
 
 def numpy_gather(in_l1):
@@ -50,41 +45,3 @@ def convolving(folder, image):
     plain = fastest(lambda: numpy_gather(in_l1).astype("f8") @ weights.reshape(256, -1).T.astype("f8"), 3)
     ours = fastest(lambda: finish(emulate(checked)), 3)
     yield Timing("Conv2D of that layer to 256 channels, tile by tile", ours, "one float64 NumPy product", plain)
-
-
-def previewing(folder):
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    from PySide6.QtWidgets import QApplication
-
-    from ascend_gui.config.document import Document
-    from ascend_gui.window.app import settle
-    from ascend_gui.window.main_window import MainWindow
-    from ascend_gui.window.theme import apply_theme
-    from ascend_gui.workflows.img2col import teaching_config
-
-    app = QApplication.instance() or QApplication([])
-    apply_theme(app)
-    window = MainWindow()
-    session, pane = window.session, window.img2col
-    window.resize(1366, 768)
-    window.show()
-    image = np.random.default_rng(0).normal(size=(1, 64, 224, 224)).astype("f2")
-    layer = write_config(folder, "Load3D", {"x": image}, {"y": {"dtype": "float16", "shape": [224**2, 576]}}, THREE)
-    pads = cycle((2, 1))
-
-    def change():
-        pane.controls.fields["left"].setValue(next(pads))
-        app.processEvents()
-
-    for name, document, target in (
-        ("4 x 4 x 16", teaching_config("Load3D"), 1),
-        ("224 x 224 x 64", Document.load(layer), None),
-    ):
-        session.open(document)
-        pane.wanted.emit()
-        settle(window)
-        work = f"img2col preview of {name}: a control's edit, to the redrawn window"
-        yield Timing(work, fastest(change, 20), "one frame at 60 Hz", FRAME, at_most=target)
-    settle(window)
-    session.history.setClean()
-    window.close()

@@ -1,0 +1,48 @@
+import os
+from itertools import cycle
+
+import numpy as np
+
+from tests.benchmarks.timing import Timing, fastest
+from tests.configs import write_config
+
+FRAME = 1 / 60
+THREE = {"padList": [1] * 4, "filterH": 3, "filterW": 3}
+
+
+def measure(folder):
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    from PySide6.QtWidgets import QApplication
+
+    from ascend_gui.config.document import Document
+    from ascend_gui.window.app import settle
+    from ascend_gui.window.main_window import MainWindow
+    from ascend_gui.window.theme import apply_theme
+    from ascend_gui.workflows.img2col import teaching_config
+
+    app = QApplication.instance() or QApplication([])
+    apply_theme(app)
+    window = MainWindow()
+    session, pane = window.session, window.img2col
+    window.resize(1366, 768)
+    window.show()
+    image = np.random.default_rng(0).normal(size=(1, 64, 224, 224)).astype("f2")
+    layer = write_config(folder, "Load3D", {"x": image}, {"y": {"dtype": "float16", "shape": [224**2, 576]}}, THREE)
+    pads = cycle((2, 1))
+
+    def change():
+        pane.controls.fields["left"].setValue(next(pads))
+        app.processEvents()
+
+    for name, document, target in (
+        ("4 x 4 x 16", teaching_config("Load3D"), 1),
+        ("224 x 224 x 64", Document.load(layer), None),
+    ):
+        session.open(document)
+        pane.wanted.emit()
+        settle(window)
+        work = f"img2col preview of {name}: a control's edit, to the redrawn window"
+        yield Timing(work, fastest(change, 20), "one frame at 60 Hz", FRAME, at_most=target)
+    settle(window)
+    session.history.setClean()
+    window.close()
