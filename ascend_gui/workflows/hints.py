@@ -14,7 +14,7 @@ from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.workflows.check import Checked
-from ascend_gui.workflows.img2col import padded_outputs
+from ascend_gui.workflows.img2col.scene import padded_outputs
 from ascend_gui.workflows.results import Output, Result
 
 

@@ -20,8 +20,8 @@ def measure(folder):
     from ascend_gui.window.main_window import MainWindow
     from ascend_gui.window.theme import apply_theme
     from ascend_gui.workflows.isolation import emulate_apart
-    from ascend_gui.workflows.steps_origin import origin
-    from ascend_gui.workflows.steps_replay import replay
+    from ascend_gui.workflows.steps.origin import origin
+    from ascend_gui.workflows.steps.replay import replay
 
     config, size = write_kernel_case(folder), 64 * TILES
     config.write_text(config.read_text(encoding="utf-8").replace("512", str(size)), encoding="utf-8")

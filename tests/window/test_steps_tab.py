@@ -6,8 +6,8 @@ from PySide6.QtTest import QTest
 from ascend_gui.window.app import settle
 from ascend_gui.window.steps.blocks import short
 from ascend_gui.window.steps.inks import core_colour, inks
-from ascend_gui.workflows.steps_edits import attr_values
-from ascend_gui.workflows.steps_sheets import State
+from ascend_gui.workflows.steps.edits import attr_values
+from ascend_gui.workflows.steps.sheets import State
 from tests.configs import rewrite, write_config
 from tests.kernels import write_kernel_case
 from tests.window.driving import click, click_command, open_files, pixels, press

@@ -14,13 +14,13 @@ from ascend_gui.workflows.check import check
 from ascend_gui.workflows.kernels import KernelName
 from ascend_gui.workflows.new_config import new_config
 from ascend_gui.workflows.run import emulate
-from ascend_gui.workflows.steps_buffers import Buffers
-from ascend_gui.workflows.steps_convert import Conversion
-from ascend_gui.workflows.steps_edits import toggled
-from ascend_gui.workflows.steps_origin import origin, writing_cores
-from ascend_gui.workflows.steps_replay import replay
-from ascend_gui.workflows.steps_sheets import Picture, State
-from ascend_gui.workflows.steps_words import call_text, cell_text
+from ascend_gui.workflows.steps.buffers import Buffers
+from ascend_gui.workflows.steps.convert import Conversion
+from ascend_gui.workflows.steps.edits import toggled
+from ascend_gui.workflows.steps.origin import origin, writing_cores
+from ascend_gui.workflows.steps.replay import replay
+from ascend_gui.workflows.steps.sheets import Picture, State
+from ascend_gui.workflows.steps.words import call_text, cell_text
 from tests.configs import rewrite, write_config
 from tests.kernels import write_kernel_case
 

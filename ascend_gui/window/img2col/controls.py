@@ -15,9 +15,9 @@ from ascend_gui.tensors.dtypes import DTYPES, find_dtype
 from ascend_gui.window.img2col.flow import Flow
 from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import label, row, tooltip
-from ascend_gui.workflows.img2col import Scene
-from ascend_gui.workflows.img2col_controls import SIDES
-from ascend_gui.workflows.img2col_words import cpp_type, register_words
+from ascend_gui.workflows.img2col.controls import SIDES
+from ascend_gui.workflows.img2col.scene import Scene
+from ascend_gui.workflows.img2col.words import cpp_type, register_words
 
 _HELP = {
     "channels": N_("Channels of the image."),

@@ -11,8 +11,8 @@ from ascend_gui.diff.layers import INFINITE, NAN, UNWRITTEN
 from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.window.theme import DARK, colours
-from ascend_gui.workflows.img2col import DATA
-from ascend_gui.workflows.img2col_grid import Cells, Mark, Sheet, short_number
+from ascend_gui.workflows.img2col.grid import Cells, Mark, Sheet, short_number
+from ascend_gui.workflows.img2col.scene import DATA
 
 PADDING = "#f7c04a"
 _CENTRED = Qt.AlignmentFlag.AlignCenter

@@ -20,12 +20,12 @@ from ascend_gui.window.img2col.view import ZOOM_STEP
 from ascend_gui.window.session import Session
 from ascend_gui.window.theme import monospace
 from ascend_gui.window.widgets import button, captioned, label, row
-from ascend_gui.workflows import img2col_controls, img2col_words
 from ascend_gui.workflows.check import Checked
-from ascend_gui.workflows.img2col import CountingData, Scene, applies, bound, teaching_config
-from ascend_gui.workflows.img2col_grid import Choice, Focus, Sheet
-from ascend_gui.workflows.img2col_products import Output, Products
-from ascend_gui.workflows.img2col_sheets import Buffer, FeatureMap, Matrix
+from ascend_gui.workflows.img2col import controls, words
+from ascend_gui.workflows.img2col.grid import Choice, Focus, Sheet
+from ascend_gui.workflows.img2col.products import Output, Products
+from ascend_gui.workflows.img2col.scene import CountingData, Scene, applies, bound, teaching_config
+from ascend_gui.workflows.img2col.sheets import Buffer, FeatureMap, Matrix
 
 _FORMULAS = 5
 
@@ -39,7 +39,7 @@ class Img2colPane(QWidget):
         self.scene: Scene | None = None
         self.controls, self.stage = Controls(), Stage()
         self.error, self.warning = label(tone="bad", wrap=True), label(tone="warning", wrap=True)
-        self._goldens = img2col_controls.GoldenWatch()
+        self._goldens = controls.GoldenWatch()
         self._example: CountingData | None = None  # while the open config is our own example
         self._editing = ""  # the control whose edit is under way
         self._products_row = 0
@@ -79,7 +79,7 @@ class Img2colPane(QWidget):
 
     def copy_code(self) -> None:
         if self.scene:
-            QGuiApplication.clipboard().setText(img2col_words.ascend_c(self.scene))
+            QGuiApplication.clipboard().setText(words.ascend_c(self.scene))
             self.session.said.emit(_("Copied the load as Ascend C."))
         else:
             self.session.failed.emit(self.error.text() or self.warning.text())
@@ -137,7 +137,7 @@ class Img2colPane(QWidget):
         return Choice._make(field.value() for field in self.planes.values())
 
     def _start_afresh(self) -> None:
-        self._goldens, self.scene = img2col_controls.GoldenWatch(), None
+        self._goldens, self.scene = controls.GoldenWatch(), None
         self._example = None
         self.play_button.setChecked(False)
         self.stage.focus = Focus(0)
@@ -148,7 +148,7 @@ class Img2colPane(QWidget):
     def _edit(self, name: str, value: object) -> None:
         checked = self.session.checked
         if checked and checked.operator and self.applies() and (case := bound(checked)):
-            edit = img2col_controls.change(checked.document, checked.operator, case, name, value)
+            edit = controls.change(checked.document, checked.operator, case, name, value)
             self._editing = "" if _config_errors(checked) else name
             self.session.edit(edit, _("Set {name}").format(name=name))
             self._editing = ""
@@ -178,11 +178,11 @@ class Img2colPane(QWidget):
 
     def _show_settings(self, checked: Checked, case: Case) -> list[str]:
         assert checked.operator
-        values = img2col_controls.settings(checked.operator, case)
+        values = controls.settings(checked.operator, case)
         errors = {
             name: error.message
             for error in reversed(_config_errors(checked))
-            for name in ((self._editing,) if self._editing else img2col_controls.blamed(case, error))
+            for name in ((self._editing,) if self._editing else controls.blamed(case, error))
         }
         self.controls.show_values(checked.operator, values, errors)
         message = _(
@@ -192,7 +192,7 @@ class Img2colPane(QWidget):
 
     def _show_scene(self, scene: Scene) -> list[str]:
         self.controls.show_winner(scene)
-        for line, text in zip(self.formulas, img2col_words.formulas(scene), strict=True):
+        for line, text in zip(self.formulas, words.formulas(scene), strict=True):
             line.setText(text)
         counts = (
             scene.sources[0].shape[0],
@@ -209,7 +209,7 @@ class Img2colPane(QWidget):
         for widget in (self.modes["products"], self.stage.output):
             widget.setVisible(scene.is_convolution)
         self._draw()
-        return [*img2col_words.remarks(scene), *(source.remark for source in scene.sources if source.remark)]
+        return [*words.remarks(scene), *(source.remark for source in scene.sources if source.remark)]
 
     def _draw(self) -> None:
         if scene := self.scene:
@@ -247,7 +247,7 @@ class Img2colPane(QWidget):
                 if view.sheet:
                     view.sheet.choice = self.choice
         try:
-            self.explanation.setText(img2col_words.explanation(scene, self.choice, focus))
+            self.explanation.setText(words.explanation(scene, self.choice, focus))
         except EXPECTED as error:
             self.explanation.setText(explain(error))
 

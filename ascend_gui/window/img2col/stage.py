@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from ascend_gui.window.img2col.view import SheetView
 from ascend_gui.window.theme import colours
-from ascend_gui.workflows.img2col_grid import Focus
+from ascend_gui.workflows.img2col.grid import Focus
 
 STEP_MS = 400
 

@@ -13,7 +13,7 @@ from ascend_gui.tensors.dtypes import Array
 from ascend_gui.window.steps.inks import CENTRED, NEVER_WRITTEN, RIGHT, Ink, inks, outline, smaller
 from ascend_gui.window.steps.rows import Rows
 from ascend_gui.window.theme import colours
-from ascend_gui.workflows.steps_sheets import Sheet, State, Values
+from ascend_gui.workflows.steps.sheets import Sheet, State, Values
 
 
 class BlockView(Rows):

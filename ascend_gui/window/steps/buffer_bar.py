@@ -10,8 +10,8 @@ from ascend_gui.i18n import _
 from ascend_gui.window.steps.inks import CENTRED, LEFT, Ink, inks, smaller
 from ascend_gui.window.theme import colours
 from ascend_gui.window.widgets import tooltip
-from ascend_gui.workflows.steps_buffers import Occupant
-from ascend_gui.workflows.steps_sheets import State
+from ascend_gui.workflows.steps.buffers import Occupant
+from ascend_gui.workflows.steps.sheets import State
 
 _LEAST_SHARE = 0.7  # of the bar, for the part in use: to scale, a few blocks would be invisible
 

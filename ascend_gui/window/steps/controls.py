@@ -11,7 +11,7 @@ from ascend_gui.operators.declaration import Attr, Operator
 from ascend_gui.window.img2col.controls import number_field
 from ascend_gui.window.img2col.flow import Flow
 from ascend_gui.window.widgets import button, captioned, label, row, tooltip
-from ascend_gui.workflows.steps_edits import is_masked
+from ascend_gui.workflows.steps.edits import is_masked
 
 _ABSENT = -1
 

@@ -14,7 +14,7 @@ from ascend_gui.window.steps.rows import Rows
 from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import label, tooltip
 from ascend_gui.workflows.results import Result
-from ascend_gui.workflows.steps_convert import Conversion, Converted
+from ascend_gui.workflows.steps.convert import Conversion, Converted
 
 _MOST_ROWS = 1 << 30  # that a scroll bar can count
 

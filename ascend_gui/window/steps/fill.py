@@ -15,7 +15,7 @@ from ascend_gui.window.theme import colours
 from ascend_gui.window.widgets import button, label, row
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.results import Result
-from ascend_gui.workflows.steps_edits import attr_values
+from ascend_gui.workflows.steps.edits import attr_values
 
 _MOST_CELLS = 2048
 

@@ -10,7 +10,7 @@ from ascend_gui.diff.colours import MARKS
 from ascend_gui.diff.layers import UNWRITTEN
 from ascend_gui.window.img2col.painting import PADDING
 from ascend_gui.window.theme import Theme, colours
-from ascend_gui.workflows.steps_sheets import State
+from ascend_gui.workflows.steps.sheets import State
 
 CENTRED = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter

@@ -11,7 +11,7 @@ from ascend_gui.i18n import N_, _
 from ascend_gui.window.steps.blocks import BlockView
 from ascend_gui.window.steps.inks import CENTRED, LEFT, NEVER_WRITTEN, Ink, inks, smaller
 from ascend_gui.window.theme import colours
-from ascend_gui.workflows.steps_sheets import State
+from ascend_gui.workflows.steps.sheets import State
 
 _NAMES = {
     State.MASKED: N_("masked off"),

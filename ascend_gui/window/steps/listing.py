@@ -14,8 +14,8 @@ from ascend_gui.window.steps.inks import LEFT, RIGHT, smaller
 from ascend_gui.window.steps.rows import Rows
 from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import tooltip
-from ascend_gui.workflows.steps_buffers import Buffers
-from ascend_gui.workflows.steps_words import call_text
+from ascend_gui.workflows.steps.buffers import Buffers
+from ascend_gui.workflows.steps.words import call_text
 
 _MARGIN = 6
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject
 from ascend_gui.window.data.pane import DataPane
 from ascend_gui.window.session import Session
 from ascend_gui.workflows.sources import EMULATOR
-from ascend_gui.workflows.steps_origin import Hop, Origin, origin
+from ascend_gui.workflows.steps.origin import Hop, Origin, origin
 
 
 class OriginWatch(QObject):

@@ -24,9 +24,9 @@ from ascend_gui.window.steps.transport import Transport
 from ascend_gui.window.theme import monospace
 from ascend_gui.window.widgets import column, label, set_tone
 from ascend_gui.workflows.results import Result
-from ascend_gui.workflows.steps_edits import attr_values, in_mask_form, is_masked, toggled, with_attrs
-from ascend_gui.workflows.steps_operands import lanes_of
-from ascend_gui.workflows.steps_words import call_text, source_text
+from ascend_gui.workflows.steps.edits import attr_values, in_mask_form, is_masked, toggled, with_attrs
+from ascend_gui.workflows.steps.operands import lanes_of
+from ascend_gui.workflows.steps.words import call_text, source_text
 
 
 class Page(QWidget):

@@ -7,10 +7,10 @@ from ascend_gui.i18n import _
 from ascend_gui.window.session import Session
 from ascend_gui.workflows.kernels import kernel_stamp
 from ascend_gui.workflows.results import Result
-from ascend_gui.workflows.steps_buffers import Buffers
-from ascend_gui.workflows.steps_operands import MOVES, repeats
-from ascend_gui.workflows.steps_replay import Frame, Reel, replay
-from ascend_gui.workflows.steps_sheets import Picture
+from ascend_gui.workflows.steps.buffers import Buffers
+from ascend_gui.workflows.steps.operands import MOVES, repeats
+from ascend_gui.workflows.steps.replay import Frame, Reel, replay
+from ascend_gui.workflows.steps.sheets import Picture
 
 _PATIENCE_MS = 150  # a quick replay arrives before this, so its picture is never seen without values
 _OPENING_STEPS = 64

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QLabel, QWidget
 from ascend_gui.window.steps.blocks import BlockView
 from ascend_gui.window.steps.inks import smaller
 from ascend_gui.window.theme import colours
-from ascend_gui.workflows.steps_buffers import Buffers
-from ascend_gui.workflows.steps_sheets import Picture, Sheet
-from ascend_gui.workflows.steps_words import cell_text, heading
+from ascend_gui.workflows.steps.buffers import Buffers
+from ascend_gui.workflows.steps.sheets import Picture, Sheet
+from ascend_gui.workflows.steps.words import cell_text, heading
 
 _MOST_OPERANDS = 4
 _USUAL_ROWS, _MOST_ROWS = 8, 24  # that an operand asks for

@@ -5,8 +5,8 @@ import numpy as np
 from ascend_gui.emulator.cube.geometry import Indices
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.workflows.img2col import DATA, Scene
-from ascend_gui.workflows.img2col_grid import Cells, Choice, Focus, Mark, Sheet, short_number
+from ascend_gui.workflows.img2col.grid import Cells, Choice, Focus, Mark, Sheet, short_number
+from ascend_gui.workflows.img2col.scene import DATA, Scene
 
 
 class Output(Sheet):

@@ -15,7 +15,7 @@ from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.run import emulate
-from ascend_gui.workflows.steps_operands import operands
+from ascend_gui.workflows.steps.operands import operands
 
 BUDGET = 128 << 20  # bytes that a reel may hold
 _FRAME_BYTES = 250  # what Python adds to those of a frame

@@ -12,8 +12,8 @@ from ascend_gui.emulator.patterns import Lanes
 from ascend_gui.emulator.trace import Record
 from ascend_gui.emulator.vector import Form
 from ascend_gui.tensors.dtypes import BLOCK_BYTES
-from ascend_gui.workflows.steps_operands import Operand, operands
-from ascend_gui.workflows.steps_replay import Frame
+from ascend_gui.workflows.steps.operands import Operand, operands
+from ascend_gui.workflows.steps.replay import Frame
 
 _ROWS = {row.name: row for row in (*BINARY, *WITH_SCALAR, *UNARY)}
 

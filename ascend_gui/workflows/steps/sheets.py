@@ -11,9 +11,9 @@ from ascend_gui.emulator.memory import Access
 from ascend_gui.emulator.patterns import Lanes, offsets
 from ascend_gui.emulator.trace import Record, with_filler
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.workflows.steps_operands import BLOCK_BITS, Operand, all_lanes, operands, repeat_at, repeats
-from ascend_gui.workflows.steps_repeats import after_repeats
-from ascend_gui.workflows.steps_replay import Frame
+from ascend_gui.workflows.steps.operands import BLOCK_BITS, Operand, all_lanes, operands, repeat_at, repeats
+from ascend_gui.workflows.steps.repeats import after_repeats
+from ascend_gui.workflows.steps.replay import Frame
 
 _MOST_COLUMNS = 16  # so that a number fits each; twice as many for single bits
 

@@ -20,7 +20,7 @@ from ascend_gui.operators.cube_staging import layout_for, logical_layout
 from ascend_gui.operators.declaration import Case, Operator
 from ascend_gui.tensors.dtypes import Array, DType
 from ascend_gui.workflows.check import Checked
-from ascend_gui.workflows.img2col_sources import Source, counting_source, open_source
+from ascend_gui.workflows.img2col.sources import Source, counting_source, open_source
 
 DATA = 0  # a cell's kind, beside PAD and UNDEFINED
 _MOST_TAPS, _MOST_COLUMNS, _MOST_PRODUCTS = 1 << 12, 1 << 20, 1 << 22  # all is drawn on the window's thread

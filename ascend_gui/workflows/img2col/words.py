@@ -12,9 +12,9 @@ from ascend_gui.i18n import _, join_sentences, ngettext
 from ascend_gui.operators.cube_strips import TILE, Strips
 from ascend_gui.tensors.dtypes import DType
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
-from ascend_gui.workflows.img2col import Scene
-from ascend_gui.workflows.img2col_grid import Choice, Focus, short_number
-from ascend_gui.workflows.img2col_sheets import Buffer
+from ascend_gui.workflows.img2col.grid import Choice, Focus, short_number
+from ascend_gui.workflows.img2col.scene import Scene
+from ascend_gui.workflows.img2col.sheets import Buffer
 
 _CPP_TYPES = {
     "float16": "half",

@@ -9,8 +9,8 @@ from ascend_gui.emulator.cube.load3d import buffer_format, buffer_layout
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
-from ascend_gui.workflows.img2col import Scene
-from ascend_gui.workflows.img2col_grid import Cells, Choice, Focus, Mark, Sheet, short_number
+from ascend_gui.workflows.img2col.grid import Cells, Choice, Focus, Mark, Sheet, short_number
+from ascend_gui.workflows.img2col.scene import Scene
 
 
 class FeatureMap(Sheet):

@@ -19,8 +19,8 @@ from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.workflows.results import Output, Result
-from ascend_gui.workflows.steps_buffers import Buffers
-from ascend_gui.workflows.steps_operands import MOVES, operands, repeat_at, repeats
+from ascend_gui.workflows.steps.buffers import Buffers
+from ascend_gui.workflows.steps.operands import MOVES, operands, repeat_at, repeats
 
 _MOST_PLACES = 100_000  # a sum over a whole tensor is followed only so far
 _MOST_HOPS = 4

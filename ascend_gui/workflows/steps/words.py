@@ -12,10 +12,10 @@ from ascend_gui.diff.element import number_text
 from ascend_gui.emulator.trace import Record
 from ascend_gui.i18n import N_, _
 from ascend_gui.tensors.dtypes import DType
-from ascend_gui.workflows.img2col_words import cpp_type
-from ascend_gui.workflows.steps_buffers import Buffers
-from ascend_gui.workflows.steps_operands import MOST_BYTES, operands
-from ascend_gui.workflows.steps_sheets import Picture, Sheet, State
+from ascend_gui.workflows.img2col.words import cpp_type
+from ascend_gui.workflows.steps.buffers import Buffers
+from ascend_gui.workflows.steps.operands import MOST_BYTES, operands
+from ascend_gui.workflows.steps.sheets import Picture, Sheet, State
 
 _IN_ORDER = ("RepeatParams", "CopyParams", "CopyExtParams", "PadParams", "PadExtParams")  # as kernels write them
 _DATA_TYPES = {"float32": "FLOAT", "float64": "DOUBLE", "bfloat16": "BF16"}

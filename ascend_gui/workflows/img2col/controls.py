@@ -19,7 +19,7 @@ from ascend_gui.operators.declaration import Case, Operand, Operator
 from ascend_gui.tensors.dtypes import dtype_named
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 from ascend_gui.tensors.shapes import Shape
-from ascend_gui.workflows.img2col import obstacles, window_of
+from ascend_gui.workflows.img2col.scene import obstacles, window_of
 
 SIDES = ("left", "right", "top", "bottom")
 _IMAGE_AXES = {"channels": 1, "height": 2, "width": 3}

@@ -8,7 +8,7 @@ import numpy as np
 
 from ascend_gui.emulator.cube.geometry import Indices
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.workflows.img2col import DATA, Scene
+from ascend_gui.workflows.img2col.scene import DATA, Scene
 
 _SAMPLES = 8  # along each axis, for the colour scale
 

@@ -1,0 +1,1 @@
+"""What the img2col preview shows of a config, without Qt."""

@@ -1,0 +1,1 @@
+"""What the Steps tab shows of a run, without Qt."""
