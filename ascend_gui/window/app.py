@@ -19,6 +19,7 @@ from ascend_gui.window.bug_dialog import BugDialog
 from ascend_gui.window.language import choose_window_language
 from ascend_gui.window.main_window import MainWindow
 from ascend_gui.window.theme import apply_theme
+from ascend_gui.window.widgets import later
 from ascend_gui.workflows.samples import FIRST_SAMPLE
 
 
@@ -36,10 +37,10 @@ def open_window(
         if tensors:
             window.data.open_tensors(tensors)
         elif raw_files:
-            QTimer.singleShot(0, window, lambda: window.files.open(list(raw_files)))
+            later(window, lambda: window.files.open(list(raw_files)))
         elif document and templates:
             offered = templates[:1] if screenshot else templates  # nobody is there to choose
-            QTimer.singleShot(0, window, lambda: window.files.open_template(document.path, offered))
+            later(window, lambda: window.files.open_template(document.path, offered))
         elif document:
             window.session.open(document)
         else:
@@ -102,7 +103,7 @@ def _guarded(window: MainWindow) -> Iterator[BugDialog]:
     collector.timeout.connect(_collect_garbage)
     collector.start()
     # Python runs the handler between any two lines of ours, which is no place to close a window.
-    interrupt = signal.signal(signal.SIGINT, lambda *_details: QTimer.singleShot(0, window, window.close))
+    interrupt = signal.signal(signal.SIGINT, lambda *_details: later(window, window.close))
     try:
         yield bugs
     finally:

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import (
     QMainWindow,
@@ -34,7 +34,7 @@ from ascend_gui.window.running import Running
 from ascend_gui.window.session import Session
 from ascend_gui.window.settings import Settings
 from ascend_gui.window.steps.pane import StepsPane
-from ascend_gui.window.widgets import Banner, TabCard, row
+from ascend_gui.window.widgets import Banner, TabCard, later, row
 
 _TOOLBAR = ("file.open", "file.save", "data.generate", "run.run")
 _USUAL_SIZE, _WINDOW_FRAME = QSize(1360, 820), QSize(6, 40)
@@ -113,7 +113,7 @@ class MainWindow(QMainWindow):
         self.views.tabs.setCurrentWidget(self._pages[name])
 
     def _follow_look(self) -> None:
-        QTimer.singleShot(0, self, self._make_room_for_lesson)
+        later(self, self._make_room_for_lesson)
         if self.data.navigator.index is not None:
             self.data.navigator.moved.emit()  # the element's card has colours in its text
 
@@ -138,7 +138,7 @@ class MainWindow(QMainWindow):
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        QTimer.singleShot(0, self, lambda: self.files.open(paths))  # a question now would freeze the source
+        later(self, lambda: self.files.open(paths))  # a question now would freeze the source
 
     def _restore_layout(self) -> None:
         self.resize(_USUAL_SIZE)
@@ -240,7 +240,7 @@ class MainWindow(QMainWindow):
             self._take_back_room()
         elif self.learning.lesson and tabs.indexOf(card) < 0:
             tabs.setCurrentIndex(tabs.addTab(card, _("Lesson")))
-            QTimer.singleShot(0, self, self._make_room_for_lesson)  # once the column has its size
+            later(self, self._make_room_for_lesson)  # once the column has its size
 
     def _make_room_for_lesson(self) -> None:
         if self.learning.lesson:

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Mapping, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -158,3 +158,11 @@ class Banner(QFrame):
         button.clicked.connect(lambda: answer())
         self._line.addWidget(button)
         return button
+
+
+def later(owner: QObject, act: Callable[[], object], milliseconds: int = 0) -> None:
+    """Calls `act` from the event loop, unless `owner` is gone by then."""
+    timer = QTimer(owner, singleShot=True)
+    timer.timeout.connect(act)
+    timer.timeout.connect(timer.deleteLater)
+    timer.start(milliseconds)

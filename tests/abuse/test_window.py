@@ -20,6 +20,7 @@ from ascend_gui.window.app import open_window, settle
 from ascend_gui.window.bug_dialog import BugDialog
 from ascend_gui.window.data.reading_dialog import ReadingDialog
 from ascend_gui.window.main_window import MainWindow
+from ascend_gui.window.widgets import later
 from ascend_gui.workflows.generate import generate_missing
 from tests.abuse.programs import contents, linux_only
 from tests.abuse.rounds import one_round
@@ -46,7 +47,7 @@ def using(qapp):
                 window.close()
             qapp.exit()
 
-        QTimer.singleShot(0, drive)
+        later(QApplication.instance(), drive)
         open_window()
         if failures:
             raise failures[0]
@@ -66,7 +67,7 @@ def test_a_bug_shows_once_with_details_and_the_edits_are_kept(using, add_custom)
         session, bugs, heard = window.session, window.findChild(BugDialog), []
         session.edit(set_value(session.document, ("op_type",), "Mine"), "Rename")
         for _ in range(3):
-            QTimer.singleShot(0, lambda: 1 / 0)
+            later(window, lambda: 1 / 0)
         session.runner.start("job", broken_job(), heard.append, heard.append)
         settle(window)
         assert bugs.isVisible() and len(heard) == 1

@@ -6,11 +6,12 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from ascend_gui.window.app import settle
+from ascend_gui.window.widgets import later
 from tests.configs import write_config
 from tests.window.driving import FAIL_COLOUR, click, failing_pixels, open_files, pixels, press
 
@@ -149,7 +150,7 @@ def test_raw_files_are_read_as_the_user_says(window, tmp_path):
         listed.extend(dialog.dtypes.topLevelItem(row).text(0) for row in range(dialog.dtypes.topLevelItemCount()))
         QTest.keyClick(dialog, Qt.Key_Return)
 
-    QTimer.singleShot(0, answer)
+    later(QApplication.instance(), answer)
     open_files(window, tmp_path / "golden.bin", tmp_path / "output.bin")
     assert listed == ["float16", "bfloat16", "int16", "uint16"]
     assert "output.bin against golden.bin" in verdict(window)

@@ -1,11 +1,12 @@
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QLineEdit, QPlainTextEdit, QWidget
 
 from ascend_gui.window.app import settle
 from ascend_gui.window.theme import DARK, LIGHT, Look, change_look
+from ascend_gui.window.widgets import later
 from tests.window.driving import click, failing_pixels, pixels, press
 
 
@@ -25,7 +26,7 @@ def type_in_palette(words, seen=None):
             seen.extend((item.text(0), item.text(1)) for item in palette.items if not item.isHidden())
         QTest.keyClick(palette.filter, Qt.Key.Key_Return if seen is None else Qt.Key.Key_Escape)
 
-    QTimer.singleShot(0, answer)
+    later(QApplication.instance(), answer)
 
 
 def test_the_palette_runs_a_submenus_command(sample):

@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from ascend_gui.window.widgets import later
 from tests.configs import rewrite
 from tests.window.driving import click_command, failing_pixels, open_files, press, type_in_tree
 
@@ -64,7 +64,7 @@ def test_bad_input_gets_one_message_and_loses_nothing(window, add_custom, old, n
 def test_closing_asks_before_edits_are_lost(window, add_custom):
     open_files(window, add_custom)
     type_in_tree(window, CAL_COUNT, 2, "32")
-    QTimer.singleShot(0, lambda: QApplication.activeModalWidget().button(QMessageBox.Cancel).click())
+    later(QApplication.instance(), lambda: QApplication.activeModalWidget().button(QMessageBox.Cancel).click())
     assert not window.close()
     assert window.isWindowModified()
 

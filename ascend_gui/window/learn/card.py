@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from html import escape
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 
 from ascend_gui.i18n import _
 from ascend_gui.window.commands import Command
-from ascend_gui.window.widgets import column, label, link, row, set_tone
+from ascend_gui.window.widgets import column, label, later, link, row, set_tone
 from ascend_gui.workflows.lessons import Lesson
 
 
@@ -50,7 +50,7 @@ class LessonCard(QWidget):
             self.reply.setText(text)
             set_tone(self.reply, tone)
             if text:
-                QTimer.singleShot(50, self, self._scroll_to_reply)  # once it is laid out
+                later(self, self._scroll_to_reply, 50)  # once it is laid out
 
     def wanted_height(self) -> int:
         """With room for a reply of three lines."""
