@@ -64,9 +64,9 @@ class Device:
                     for _pause in kernel() or ():
                         self.settle()
                         yield index / cores
-                self.settle()
             finally:
                 _running.reset(token)
+                self.settle()  # at a fault too
             yield (index + 1) / cores
 
     def record(self, record: Record) -> None:

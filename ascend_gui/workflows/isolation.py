@@ -21,6 +21,7 @@ from ascend_gui.workflows.results import Result
 from ascend_gui.workflows.run import emulate
 
 _POLL_SECONDS = 0.05
+_UNPICKLABLE = pickle.PicklingError, AttributeError, TypeError
 _RARE_COLLECTIONS = 200_000  # a trace is many objects and no garbage
 _MAX_PRINTED = 1 << 20  # characters; a print in an endless loop must not swamp the window
 
@@ -89,9 +90,12 @@ def _serve(work: Callable[[Checked], Job[Any]], checked: Checked, pipe: Any, spo
     try:
         result = finish(work(checked), lambda share: share and pipe.send(float(share)))
     except EXPECTED as error:
-        pipe.send(UserError(explain(error)))
+        try:
+            pipe.send(UserError(explain(error)))
+        except _UNPICKLABLE:
+            pipe.send(UserError(str.__str__(explain(error))))  # without the steps of a FaultMessage
         return
-    with suppress(pickle.PicklingError, AttributeError, TypeError):
+    with suppress(*_UNPICKLABLE):
         pipe.send(result)
         return
     note = _("The trace was left out, since an instruction was given an object of the kernel's own.")

@@ -22,6 +22,7 @@ from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.kernels import bind, loaded
 from ascend_gui.workflows.results import Output, Result
+from ascend_gui.workflows.steps.faults import keeping_steps
 
 MAX_BYTES = 4 << 30
 
@@ -44,11 +45,12 @@ def emulate(checked: Checked, observer: Observer | None = None) -> Job[Result]:
         regions[spec.path] = next(twins, None) or _allocate(spec)
     if operator := checked.operator:
         sources, targets = ([regions[spec.path] for spec in specs] for specs in (inputs, outputs))
-        yield from operator.run(operator.bind(config), device, sources, targets)
+        yield from keeping_steps(device.trace, operator.run(operator.bind(config), device, sources, targets))
         name, unread = operator.name, operator.unread_attrs(config)
         source = _("built-in {operator} (not your kernel)").format(operator=name)
     else:
-        unread = yield from _run_kernel(checked, device, [regions.get(spec.path) for spec in config.tensors])
+        job = _run_kernel(checked, device, [regions.get(spec.path) for spec in config.tensors])
+        unread = yield from keeping_steps(device.trace, job)
         name, source = str(checked.kernel), _("your kernel {kernel}").format(kernel=checked.kernel)
     results = [Output(spec, _collect(spec, regions[spec.path], device)) for spec in outputs]
     if unread:

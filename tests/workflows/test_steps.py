@@ -7,10 +7,11 @@ import pytest
 
 from ascend_gui.config.document import Document
 from ascend_gui.emulator.patterns import Lanes
-from ascend_gui.errors import UserError
+from ascend_gui.errors import UserError, explain
 from ascend_gui.jobs import finish
 from ascend_gui.operators import all_operators
 from ascend_gui.workflows.check import check
+from ascend_gui.workflows.isolation import emulate_apart
 from ascend_gui.workflows.kernels import KernelName
 from ascend_gui.workflows.new_config import new_config
 from ascend_gui.workflows.run import emulate
@@ -140,6 +141,30 @@ def test_a_kernel_is_replayed_in_another_process_and_must_take_the_same_course(t
     assert shown.values(shown.target, 0).numbers.tolist() == (4 * X[256:320]).tolist()
     with pytest.raises(UserError, match="another course"):
         reel.frame(23, result.trace[23])
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [("asc.muls(z[1:], z, scale, 8)", "not a multiple of 32"), ("[][0]", "IndexError")],
+)
+def test_the_steps_before_a_fault_come_with_its_message_and_can_be_replayed(tmp_path, fault, words):
+    config, file = write_kernel_case(tmp_path), tmp_path / "mine.py"
+    rewrite(file, "asc.muls(z, z, scale, tile)", fault)
+    checked = check(Document.load(config), kernel=KernelName(file, "scaled_sum"))
+    with pytest.raises(UserError, match=words) as stopped:
+        finish(emulate_apart(checked, len))
+    trace = explain(stopped.value).trace
+    assert [record.name for record in trace] == ["DataCopy", "DataCopy", "Add"]
+    shown = Picture(checked.chip, trace[2], finish(replay(checked, 2)).frame(2, trace[2]))
+    assert shown.values(shown.target, 0).numbers.tolist() == (4 * X[:64]).tolist()
+
+
+def test_a_fault_is_told_even_if_its_steps_cannot_leave_the_process(tmp_path):
+    config, file = write_kernel_case(tmp_path), tmp_path / "mine.py"
+    rewrite(file, "asc.muls(z, z, scale, tile)", "asc.muls(z, z, type('Own', (float,), {})(2), tile); [][0]")
+    with pytest.raises(UserError, match="IndexError") as stopped:
+        finish(emulate_apart(check(Document.load(config), kernel=KernelName(file, "scaled_sum")), len))
+    assert type(explain(stopped.value)) is str
 
 
 def test_an_element_is_followed_to_its_core_repeat_and_inputs(tmp_path):

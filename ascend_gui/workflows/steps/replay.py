@@ -1,7 +1,6 @@
 """A trace holds no values, so stepping runs the config again and keeps the bytes of each instruction's operands."""
 
 from collections import deque
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -56,8 +55,13 @@ def replay(checked: Checked, step: int, budget: int = BUDGET) -> Job[Reel]:
 
 def _record(step: int, budget: int, checked: Checked) -> Job[Reel]:
     recorder = _Recorder(step, budget)
-    with suppress(_Full):
+    try:
         yield from emulate(checked, recorder)
+    except _Full:
+        pass
+    except UserError:
+        if recorder.first + len(recorder.frames) <= step:  # else the run ends at a fault, as it did before
+            raise
     if step not in (reel := Reel(recorder.first, list(recorder.frames))):
         raise UserError(_("The kernel took another course when it was replayed."))
     return reel
