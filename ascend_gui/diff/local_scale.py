@@ -7,7 +7,7 @@ import numpy as np
 from ascend_gui.diff.criteria import STANDARDS
 from ascend_gui.diff.sides import MASK_VALUE
 from ascend_gui.tensors.dtypes import Array, DType
-from ascend_gui.tensors.gather import RUN, gather
+from ascend_gui.tensors.gather import RUN, gather, scattered
 from ascend_gui.tensors.tensor import Tensor
 
 _SAMPLES = 4096
@@ -22,7 +22,7 @@ class LocalScale:
 
     @classmethod
     def of(cls, golden: Tensor, dtype: DType) -> "LocalScale":
-        sample = np.unique(_counted_sizes(golden, _scattered(golden.size)))
+        sample = np.unique(_counted_sizes(golden, scattered(golden.size, _SAMPLES)))
         middle = (sample[(sample.size - 1) // 2] + sample[sample.size // 2]) / 2 if sample.size else np.inf
         tail = _counted_sizes(golden, np.arange(max(golden.size - RUN, 0), golden.size))
         return cls(dtype, 4 * float(middle), (golden.size - 1) // RUN, float(tail.sum() / max(tail.size, 1)))
@@ -39,13 +39,6 @@ class LocalScale:
         standard = STANDARDS[self.dtype.name]
         atol: Array = np.clip(standard.atol * np.minimum(mean, self.cap), self.dtype.smallest, standard.limit)
         return atol[:, None]
-
-
-def _scattered(size: int) -> Array:
-    """Fixed positions that fall in step with no row length. Cheaper than importing `numpy.random`."""
-    if size <= _SAMPLES:
-        return np.arange(size)
-    return np.array(np.arange(_SAMPLES) ** 2 * (5**0.5 - 1) / 2 % 1 * size, np.int64)
 
 
 def _counted_sizes(golden: Tensor, indices: Array) -> Array:

@@ -64,6 +64,15 @@ def gather(tensor: Tensor, indices: Array) -> Array:
     return read_runs(tensor, distinct, 1).ravel()[places].reshape(indices.shape)
 
 
+def scattered(size: int, count: int) -> Array:
+    """One index in each of `count` equal parts, placed so that no period of the data is favoured. All, if no more."""
+    count = min(count, size)
+    bounds = np.arange(count + 1) * size // max(count, 1)
+    noise = np.sin(np.arange(1, count + 1) ** 1.5) * 43758.5453 % 1  # importing numpy.random takes longer than we do
+    places: Array = bounds[:-1] + (noise * np.diff(bounds)).astype(np.int64)
+    return places
+
+
 def filler(layout: Layout | None, runs: range | Array) -> Array | None:
     """Which elements of these runs only pad the layout, if it has any such."""
     if layout is None or layout.padded == layout.shape:

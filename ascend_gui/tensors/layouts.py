@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -87,10 +88,15 @@ class Layout:
         return cls("ND", shape, shape, tuple((axis,) for axis in range(len(shape))))
 
     @classmethod
+    def transposed(cls, shape: Shape, order: Sequence[int], name: str = "transposed") -> "Layout":
+        """Stored with its logical axes in this order."""
+        storage = tuple(shape[axis] for axis in order)
+        return cls(name, shape, storage, tuple((order.index(axis),) for axis in range(len(shape))))
+
+    @classmethod
     def permuted(cls, name: str, shape: Shape) -> "Layout":
         """NHWC, HWCN or another order of the letters of a logical NCHW shape."""
-        storage = tuple(shape["NCHW".index(letter)] for letter in name)
-        return cls(name, shape, storage, tuple((name.index(letter),) for letter in "NCHW"))
+        return cls.transposed(shape, ["NCHW".index(letter) for letter in name], name)
 
     @property
     def size(self) -> int:

@@ -1,9 +1,11 @@
 """A config's outputs, from the emulator or a device, and their verdicts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.workspace import BACKENDS, Workspace
@@ -12,7 +14,7 @@ from ascend_gui.diff.rules import Rule
 from ascend_gui.diff.scan import compare
 from ascend_gui.emulator.trace import Record
 from ascend_gui.errors import UserError
-from ascend_gui.files import stamp
+from ascend_gui.files import stamp, stamp_if_any
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, stage
 from ascend_gui.tensors.loading import open_laid_out
@@ -76,13 +78,15 @@ def judge(result: Result, rule: Rule) -> Job[Result]:
     """Compare each output that names a golden."""
     outputs, count = [], len(result.outputs)
     for done, output in enumerate(result.outputs):
-        if output.spec.data_file:
-            job = compare(output.tensor, result.checked.workspace.open(output.spec), rule)
-            comparison = yield from stage(job, done / count, (done + 1) / count)
-            job = explained_output(result, output, comparison)
-            output = replace(output, comparison=(yield from stage(job, (done + 1) / count, (done + 1) / count)))
-        outputs.append(output)
+        outputs.append((yield from stage(_judged(result, output, rule), done / count, (done + 1) / count)))
     return replace(result, outputs=outputs)
+
+
+def _judged(result: Result, output: Output, rule: Rule) -> Job[Output]:
+    if not output.spec.data_file:
+        return output
+    comparison = yield from stage(compare(output.tensor, result.checked.workspace.open(output.spec), rule), 0, 0.9)
+    return replace(output, comparison=(yield from stage(explained_output(result, output, comparison), 0.9, 1)))
 
 
 def explained_output(result: Result, output: Output, comparison: Comparison) -> Job[Comparison]:
@@ -94,24 +98,27 @@ def explained_output(result: Result, output: Output, comparison: Comparison) -> 
     return (yield from explained(comparison, hints_for(result, output)))
 
 
-def device_files(checked: Checked) -> dict[str, list[Path]]:
-    """The result files of each backend that has any, the newest backend first."""
-    found = {
-        backend: files
-        for backend in BACKENDS
-        if (
-            files := [
-                file for spec in checked.config.outputs if (file := checked.workspace.device_output(spec, backend))
-            ]
-        )
-    }
-    return dict(sorted(found.items(), key=lambda item: -max(stamp(file).modified_ns for file in item[1])))
+class DeviceFile(NamedTuple):
+    backend: str
+    path: Path
+    written_ns: int
+
+
+def device_files(workspace: Workspace, specs: Sequence[TensorSpec]) -> list[DeviceFile]:
+    """The results that any backend has left for these outputs, the newest first."""
+    found = []
+    for backend, spec in product(BACKENDS, specs):
+        path = workspace.device_output(spec, backend)
+        if path and (written := stamp_if_any(path)):
+            found.append(DeviceFile(backend, path, written.modified_ns))
+    return sorted(found, key=lambda file: -file.written_ns)
 
 
 def device_result(checked: Checked, backend: str | None = None) -> Result:
     workspace, config = checked.workspace, checked.config
     checked.refuse([error for error in checked.errors if error.path[:1] in ((), ("outputs",)) and not error.about_data])
-    backend = backend or next(iter(device_files(checked)), "|".join(BACKENDS))
+    files = device_files(workspace, config.outputs)
+    backend = backend or (files[0].backend if files else "|".join(BACKENDS))
     outputs = []
     for spec in config.outputs:
         if file := workspace.device_output(spec, backend):
@@ -122,9 +129,8 @@ def device_result(checked: Checked, backend: str | None = None) -> Result:
                     folder=workspace.operator_dirs[0] / backend / "output", name=spec.name
                 )
             )
-    written = min((stamp(output.file).modified_ns for output in outputs if output.file), default=0)
-    notes = staleness(workspace, written)
-    return Result(checked, device_source(backend, written), outputs, notes)
+    written = min((file.written_ns for file in files if file.backend == backend), default=0)
+    return Result(checked, device_source(backend, written), outputs, staleness(workspace, written))
 
 
 def device_source(backend: str, written_ns: int) -> str:

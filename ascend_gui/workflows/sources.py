@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ascend_gui.config.model import TensorSpec
-from ascend_gui.config.workspace import BACKENDS
+from ascend_gui.config.workspace import Workspace
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.rules import Rule
 from ascend_gui.diff.scan import compare
@@ -18,7 +18,7 @@ from ascend_gui.tensors.loading import open_laid_out
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.compare import DUMP_SUFFIXES, Reading
-from ascend_gui.workflows.results import Result, device_source, staleness
+from ascend_gui.workflows.results import Output, Result, device_files, device_source, staleness
 
 EMULATOR, GOLDEN = "emulator", "golden"
 
@@ -59,31 +59,35 @@ class Sighting:
 
 def sources_of(checked: Checked, spec: TensorSpec, result: Result | None) -> list[Source]:
     """Device results, the newest first; then the emulator's; then the config's own file."""
-    workspace, sources = checked.workspace, []
     if spec.is_absent or spec.is_scalar:
         return []
-    for backend in BACKENDS if spec.direction == "output" else ():
-        if (file := workspace.device_output(spec, backend)) and (written := stamp_if_any(file)):
-            source = replace(
-                file_source(file, spec),
-                key=backend,
-                label=f"{backend}/output/{file.name}",
-                description=device_source(backend, written.modified_ns),
-                notes=tuple(staleness(workspace, written.modified_ns)),
-            )
-            sources.append((written.modified_ns, source))
-    found = [source for _time, source in sorted(sources, key=lambda each: -each[0])]
-    for output in result.outputs if result else ():
-        if result and output.spec.path == spec.path:
-            source = Source.of_tensor(output.tensor)
-            found.append(
-                replace(source, key=EMULATOR, label=_("emulator"), description=result.maker, notes=(*result.notes,))
-            )
+    workspace = checked.workspace
+    found = _device_sources(workspace, spec) if spec.direction == "output" else []
+    if result:
+        found += [_emulated(result, output) for output in result.outputs if output.spec.path == spec.path]
     if spec.data_file:
         source = file_source(workspace.data_path(spec), spec)
         label = _("golden {file}").format(file=source.label) if spec.direction == "output" else source.label
         found.append(replace(source, key=GOLDEN, label=label))
     return found
+
+
+def _device_sources(workspace: Workspace, spec: TensorSpec) -> list[Source]:
+    return [
+        replace(
+            file_source(path, spec),
+            key=backend,
+            label=f"{backend}/output/{path.name}",
+            description=device_source(backend, written_ns),
+            notes=tuple(staleness(workspace, written_ns)),
+        )
+        for backend, path, written_ns in device_files(workspace, [spec])
+    ]
+
+
+def _emulated(result: Result, output: Output) -> Source:
+    source = Source.of_tensor(output.tensor)
+    return replace(source, key=EMULATOR, label=_("emulator"), description=result.maker, notes=tuple(result.notes))
 
 
 def file_source(path: Path, spec: TensorSpec, dump: str | None = None) -> Source:

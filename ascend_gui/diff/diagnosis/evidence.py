@@ -9,9 +9,10 @@ import numpy as np
 
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.diagnosis.findings import Hints
-from ascend_gui.diff.diagnosis.sampling import Sample, Samples, joined, scattered, values_at
+from ascend_gui.diff.diagnosis.sampling import Sample, Samples, joined, values_at
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.gather import scattered
 from ascend_gui.tensors.tensor import Tensor
 
 NEARLY_ALL = 0.9  # of the failing elements, which a cause must explain
@@ -93,7 +94,7 @@ class Evidence:
     def chance(self) -> float:
         """That two unrelated golden values are close."""
         golden = self.spread.thinned(1024).golden
-        lags = scattered(golden.size - 1, min(8, golden.size - 1)) + 1 if golden.size > 1 else [0]
+        lags = scattered(golden.size - 1, 8) + 1 if golden.size > 1 else [0]
         return max(float(np.mean([self.close(golden, np.roll(golden, lag)) for lag in lags])), 1e-3)
 
     @property

@@ -16,7 +16,7 @@ from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
-from ascend_gui.tensors.shapes import Shape, format_shape
+from ascend_gui.tensors.shapes import format_shape
 
 
 class _View(NamedTuple):
@@ -42,11 +42,6 @@ def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
     return _first_fractals_only(evidence, places)
 
 
-def _permuted(shape: Shape, order: tuple[int, ...]) -> Layout:
-    storage = tuple(shape[axis] for axis in order)
-    return Layout("transposed", shape, storage, tuple((order.index(axis),) for axis in range(len(shape))))
-
-
 def _named(evidence: Evidence) -> Iterator[_View]:
     declared = evidence.pair.actual.layout
     shapes = [declared.shape] if declared else dict.fromkeys([evidence.pair.shape, evidence.shape])
@@ -59,7 +54,7 @@ def _named(evidence: Evidence) -> Iterator[_View]:
         layouts = [layout for layout in layouts if layout.size < 4 * evidence.size]
         fixed = max(len(shape) - 4, 0)
         orders = list(itertools.permutations(range(fixed, len(shape))))[1:]
-        layouts += [_permuted(shape, (*range(fixed), *order)) for order in orders]
+        layouts += [Layout.transposed(shape, (*range(fixed), *order)) for order in orders]
         yield from (_View(layout, is_actual) for is_actual in (True, False) for layout in layouts)
 
 
@@ -84,7 +79,7 @@ def _swaps(evidence: Evidence, places: Places, moves: Moves) -> Iterator[_View]:
                 else:
                     shape, first = (*batch, m, n, *[piece] * (piece > 1)), len(batch)
                     order = (*range(first), first + 1, first, *range(first + 2, len(shape)))
-                    yield _View(_permuted(shape, order), True)
+                    yield _View(Layout.transposed(shape, order), True)
 
 
 def _claim(evidence: Evidence, view: _View, explains: float) -> Claim:

@@ -9,7 +9,7 @@ import numpy as np
 from ascend_gui.diff.comparison import BLOCK, Comparison
 from ascend_gui.diff.pair import Block, Judged, Pair
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.tensors.gather import RUN, gather
+from ascend_gui.tensors.gather import RUN, gather, scattered
 from ascend_gui.tensors.tensor import Tensor
 
 STRETCH = 1 << 18  # neighbouring elements that are examined together
@@ -67,14 +67,6 @@ def joined(samples: Iterable[Sample]) -> Sample:
     return whole.where(np.unique(whole.at, return_index=True)[1])
 
 
-def scattered(size: int, count: int) -> Array:
-    """One index in each of `count` equal parts, placed so that no period of the data is favoured."""
-    bounds = np.arange(count + 1) * size // count
-    noise = np.sin(np.arange(1, count + 1) ** 1.5) * 43758.5453 % 1  # importing numpy.random takes longer than we do
-    places: Array = bounds[:-1] + (noise * np.diff(bounds)).astype(np.int64)
-    return places
-
-
 def real(values: Array) -> Array:
     """As float64. A complex value is projected on a slanted line, which keeps zeros, copies and real factors."""
     if values.dtype.kind == "c":
@@ -108,7 +100,7 @@ def _failures(pair: Pair, counts: Array) -> Sample:
     for index, times in Counter(drawn.tolist()).items():
         block = pair.block(index * BLOCK, (index + 1) * BLOCK)
         failing = np.flatnonzero(block.fails)
-        chosen = failing[scattered(failing.size, min(failing.size, times * _SAMPLE // _BLOCKS))]
+        chosen = failing[scattered(failing.size, times * _SAMPLE // _BLOCKS)]
         parts.append(_picked(block, chosen, index * BLOCK + chosen))
     return joined(parts)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QToolButton
+from PySide6.QtWidgets import QLabel
 
 from ascend_gui.diff.element import bit_fields, exact_text, other_readings, place
 from ascend_gui.i18n import _
@@ -13,20 +13,18 @@ from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.runner import Runner
 from ascend_gui.window.theme import colours, monospace
-from ascend_gui.window.widgets import Card, column, label, row
+from ascend_gui.window.widgets import Card, button, column, label, row
 
 
 class ElementCard(Card):
     def __init__(self, runner: Runner) -> None:
         self.title, self.place = label(bold=True, wrap=True), label(tone="muted", wrap=True)
         self.values, self.readings = _table(), _table()
-        self.more = QToolButton()
-        self.more.setText(_("As other dtypes"))
-        self.more.setCheckable(True)
+        self.more = button(_("As other dtypes"), checkable=True)
         self.more.toggled.connect(self.readings.setVisible)
-        self.origin, self.jump = label(wrap=True), QToolButton()
-        self.jump.setText(_("Show that step"))
-        self.jump.setToolTip(_("Open the Steps tab at the instruction that made this element (Shift+F12)"))
+        self.origin = label(wrap=True)
+        tip = _("Open the Steps tab at the instruction that made this element (Shift+F12)")
+        self.jump = button(_("Show that step"), tip)
         self._origin_part = column(label(_("Origin"), bold=True), self.origin, spacing=2)
         buttons = row(self.jump, self.more, None)
         super().__init__(self.title, self.place, self.values, self._origin_part, buttons, self.readings)
