@@ -7,6 +7,9 @@ import numpy as np
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, BLOCKS_PER_REPEAT, DTYPES, DType
 from ascend_gui.tensors.tensor import Tensor
 
+_COMMON_NAMES = "float16 bfloat16 float32 float64 int8 uint8 int16 uint16 int32 uint32 int64"
+COMMON_DTYPES = tuple(DTYPES[name] for name in _COMMON_NAMES.split())
+
 
 class Place(NamedTuple):
     byte: int
@@ -35,26 +38,29 @@ def exact_text(value: Any, dtype: DType) -> str:
 
 
 def bit_fields(tensor: Tensor, index: int) -> list[tuple[str, str, str]]:
-    """Sign, exponent and mantissa; a complex number has two of them. An integer's bits are all mantissa."""
+    """Sign, exponent and mantissa; a complex number has two of them. An integer has no exponent."""
     dtype, raw = tensor.dtype, tensor.raw(index, index + 1)
     parts = 2 if dtype.kind == "complex" else 1
     width = dtype.bits // parts
-    fields = []
-    for code in raw.view(f"u{raw.itemsize // parts}").tolist():
-        bits = f"{code:0{width}b}"
-        sign = 1 if dtype.kind == "int" or dtype.name == "hifloat8" else 0  # whose other fields move about
-        exponent = 0 if dtype.is_integral or sign else dtype.exponent_bits
-        sign = width - exponent - dtype.mantissa_bits if exponent else sign
-        fields.append((bits[:sign], bits[sign : sign + exponent], bits[sign + exponent :]))
-    return fields
+    sign, exponent = _field_widths(dtype, width)
+    codes = (f"{code:0{width}b}" for code in raw.view(f"u{raw.itemsize // parts}").tolist())
+    return [(bits[:sign], bits[sign : sign + exponent], bits[sign + exponent :]) for bits in codes]
+
+
+def _field_widths(dtype: DType, width: int) -> tuple[int, int]:
+    """Of the sign and the exponent."""
+    if dtype.kind == "int" or dtype.name == "hifloat8":  # whose other fields move about
+        return 1, 0
+    if dtype.is_integral:
+        return 0, 0
+    return width - dtype.exponent_bits - dtype.mantissa_bits, dtype.exponent_bits
 
 
 def other_readings(tensor: Tensor, index: int) -> dict[str, str]:
     """The bytes from this element on, as each common dtype that they are enough for."""
     data = tensor.dtype.pack(tensor.raw(index, min(index + 16, tensor.size)))
-    names = "float16", "bfloat16", "float32", "float64", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64"
     return {
         dtype.name: number_text(dtype.decode(dtype.unpack(data[: dtype.sizeof()]))[0], dtype)
-        for dtype in map(DTYPES.__getitem__, names)
+        for dtype in COMMON_DTYPES
         if dtype is not tensor.dtype and dtype.sizeof() <= data.size
     }

@@ -1,6 +1,7 @@
 """The error builds up as a sum grows longer."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,14 +9,16 @@ from ascend_gui.diff.diagnosis.claims import Claim, Strength
 from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.sampling import Sample
+from ascend_gui.diff.diagnosis.sampling import Sample, percentile
+from ascend_gui.diff.plane import Axis
 from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import Array
 
 _BINS = 8
 
 
 def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    sample = evidence.spread.where(np.isfinite(evidence.spread.error))
+    sample = evidence.spread.finite()
     if evidence.dtype.is_integral or sample.at.size < 0.9 * evidence.spread.at.size:
         return None
     if stalled := _stalled(evidence):
@@ -49,31 +52,41 @@ def _stalled(evidence: Evidence) -> Claim | None:
     return Claim(Strength.VALUES, 1, summary.format(value=value), _fix())
 
 
+class _Trend(NamedTuple):
+    growth: float  # from the first quarter of the axis to its last
+    length: int
+    low: float
+    high: float
+
+
 def _growth(evidence: Evidence, sample: Sample) -> Claim | None:
     if evidence.failing.at.size < 8:
         return None
-    shape = evidence.shape
-    axes = [(math.prod(shape[axis + 1 :]), length) for axis, length in enumerate(shape)]
-    axes += [] if evidence.known_rows else [(1, row) for row in evidence.divisors[:-1]]
+    guessed = [] if evidence.known_rows else [Axis(row, 1) for row in evidence.divisors[:-1]]
     sample = sample.thinned(4096)
-    error = np.minimum(sample.error, np.sort(sample.error)[sample.at.size * 49 // 50])  # outliers are no trend
-    best, found = 0.0, None
-    for stride, length in (axis for axis in axes if axis[1] >= _BINS):
-        part = sample.at // stride % length * _BINS // length
-        count = np.bincount(part, minlength=_BINS)
-        if not count.all():
-            continue
-        errors, sizes = (np.bincount(part, weights, _BINS) / count for weights in (error, np.abs(sample.golden)))
-        rises = np.sum(errors[1:] > 1.05 * errors[:-1]), np.sum(errors[1:] < 0.7 * errors[:-1])
-        growth = errors[-2:].sum() / (errors[:2].sum() + 1e-3 * errors.sum())
-        is_relative = growth > 1.3 * sizes[-2:].sum() / sizes[:2].sum()
-        is_dense = np.mean(error[part == _BINS - 1] > errors[-1] / 4) > 0.5 and errors[-3] > errors[-1] / 10
-        if rises[0] >= (4 if growth > 4 else 5) and not rises[1] and is_relative and is_dense and growth > max(best, 2):
-            best, found = growth, (length, errors[0], errors[-1])
-    if not found:
+    error = np.minimum(sample.error, percentile(sample.error, 98))  # outliers are no trend
+    trends = [_trend(sample, error, axis) for axis in evidence.axes + guessed if axis.size >= _BINS]
+    if not (best := max(filter(None, trends), key=lambda trend: trend.growth, default=None)):
         return None
     summary = _("Along the axis of length {length:,}, the error grows steadily from about {low:.2g} to {high:.2g}.")
-    return Claim(Strength.VALUES, 1, summary.format(length=found[0], low=found[1], high=found[2]), _fix())
+    return Claim(Strength.VALUES, 1, summary.format(**best._asdict()), _fix())
+
+
+def _trend(sample: Sample, error: Array, axis: Axis) -> _Trend | None:
+    part = sample.at // axis.stride % axis.size * _BINS // axis.size
+    count = np.bincount(part, minlength=_BINS)
+    if not count.all():
+        return None
+    errors = np.bincount(part, error, _BINS) / count
+    growth = errors[-2:].sum() / (errors[:2].sum() + 1e-3 * errors.sum())
+    if not growth > 2:
+        return None
+    sizes = np.bincount(part, np.abs(sample.golden), _BINS) / count
+    rises, drops = np.sum(errors[1:] > 1.05 * errors[:-1]), np.sum(errors[1:] < 0.7 * errors[:-1])
+    is_steady = rises >= (4 if growth > 4 else 5) and not drops
+    outgrows_values = growth > 1.3 * sizes[-2:].sum() / sizes[:2].sum()
+    is_dense = np.mean(error[part == _BINS - 1] > errors[-1] / 4) > 0.5 and errors[-3] > errors[-1] / 10
+    return _Trend(growth, axis.size, errors[0], errors[-1]) if is_steady and outgrows_values and is_dense else None
 
 
 def _one_sided(evidence: Evidence, sample: Sample) -> Claim | None:
@@ -82,9 +95,9 @@ def _one_sided(evidence: Evidence, sample: Sample) -> Claim | None:
     drift = failing.actual / failing.golden - 1
     middle = float(np.median(drift))
     explains = float(np.mean((drift * middle > 0) & (np.abs(drift) < 0.3)))
-    is_bias = (
-        np.std(failing.actual - failing.golden) < np.mean(failing.error) / 10 < np.std(failing.golden) * abs(middle) / 2
-    )
+    # A constant offset scatters much less than an error that follows the values would.
+    little = np.mean(failing.error) / 10
+    is_bias = np.std(failing.actual - failing.golden) < little < np.std(failing.golden) * abs(middle) / 2
     # Long sums of like terms are large and alike.
     like_sums = np.std(sample.golden) < abs(np.mean(sample.golden)) / 4 and evidence.typical > 64
     if not like_sums or is_bias or explains < 0.95 or sample.fails.mean() < 0.5 or abs(middle) < 2 * evidence.epsilon:

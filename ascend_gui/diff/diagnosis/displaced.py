@@ -1,14 +1,15 @@
 """Right values in the wrong places."""
 
-from functools import partial
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength
 from ascend_gui.diff.diagnosis.evidence import Evidence
-from ascend_gui.diff.diagnosis.findings import Region
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.regions import Region, span
 from ascend_gui.i18n import _, join_sentences, ngettext
 from ascend_gui.tensors.dtypes import Array
 
@@ -24,44 +25,51 @@ def _fix() -> str:
     )
 
 
-def _shifted(offset: int, row: int, wraps: bool, span: Region, at: Array) -> Array:
-    column = at % row + offset
-    moved = np.where(wraps | ((column >= 0) & (column < row)), at - at % row + column % row, -1)
-    return np.where(span(at), moved, at)
+class _Shift(NamedTuple):
+    offset: int
+    row: int  # each row of this length is shifted alone
+    wraps: bool
+    region: Region
+
+    def origin(self, at: Array) -> Array:
+        start = at // self.row * self.row
+        column = at - start + self.offset
+        if self.wraps:
+            moved = start + column - column // self.row * self.row
+        else:
+            moved = np.where((column >= 0) & (column < self.row), start + column, -1)
+        return np.where(self.region(at), moved, at)
+
+
+def _candidates(evidence: Evidence, places: Places, moves: Moves) -> list[_Shift]:
+    region = span(int(places.earliest[0]), evidence.last + 1)
+    # A traced offset is near the failure; in a large tensor the source may lie at the start.
+    offsets = [*moves.offsets[:2], *(-first for first in places.first_starts[:3])]
+    rows = [evidence.size, *evidence.known_rows]
+    if len(moves.offsets) > 1 and evidence.size % (wrapped := abs(offsets[0] - offsets[1])) == 0:
+        rows.append(wrapped)
+    return [
+        _Shift(offset, row, wraps, region)
+        for offset, row, wraps in product(offsets, rows, (True, False))
+        if abs(offset) < row
+    ]
 
 
 def _shift(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    size = evidence.size
-    start, stop = int(places.earliest[0]), evidence.last + 1
-
-    def span(at: Array) -> Array:
-        return np.asarray((at >= start) & (at < stop))
-
-    # A traced offset is near the failure; in a large tensor the source may lie at the start.
-    offsets = [*moves.offsets[:2], *(-first for first in places.first_starts[:3])]
-    wrapped = [abs(offsets[0] - offsets[1])] if len(moves.offsets) > 1 else []
-    rows = [*evidence.known_rows, *(row for row in wrapped if size % row == 0)]
-    models = [
-        (offset, row, wraps)
-        for offset in offsets
-        for row in (size, *rows)
-        for wraps in (True, False)
-        if abs(offset) < row
-    ]
-    for offset, row, wraps in moves.promising(models, lambda model, at: _shifted(*model, span, at)):
-        origin = partial(_shifted, offset, row, wraps, span)
-        if explains := moves.explained_by(origin, None):
-            is_solid = bool(moves.explained_by(origin, span))
+    for shift in moves.promising(_candidates(evidence, places, moves)):
+        if not (explains := moves.explained_by(shift.origin, None)):
+            continue
+        if moves.explained_by(shift.origin, shift.region):
+            theory = moves.theory(_("Shift the golden by {offset:+,}").format(offset=-shift.offset), shift.origin)
             where = (
-                _("The failing elements hold values of other places.")
-                if not is_solid
-                else _("Each row of {row:,} elements is shifted.")
-                if row != size
-                else _("Elements {first:,} to {last:,} are shifted.")
-            ).format(row=row, first=evidence.first, last=evidence.last)
-            theory = moves.theory(_("Shift the golden by {offset:+,}").format(offset=-offset), origin)
-            summary = join_sentences(where, _distance(evidence, offset))
-            return Claim(Strength.VALUES, explains, summary, _fix(), span, theory if is_solid else None)
+                _("Elements {first:,} to {last:,} are shifted.").format(first=evidence.first, last=evidence.last)
+                if shift.row == evidence.size
+                else _("Each row of {row:,} elements is shifted.").format(row=shift.row)
+            )
+        else:
+            theory, where = None, _("The failing elements hold values of other places.")
+        summary = join_sentences(where, _distance(evidence, shift.offset))
+        return Claim(Strength.VALUES, explains, summary, _fix(), shift.region, theory)
     return None
 
 

@@ -1,7 +1,7 @@
 """What the detectors know of a failing pair, and what counts as the same value."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,13 +9,18 @@ import numpy as np
 
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.diagnosis.findings import Hints
-from ascend_gui.diff.diagnosis.sampling import Sample, Samples, joined, values_at
+from ascend_gui.diff.diagnosis.sampling import Sample, Samples, joined, percentile, values_at
+from ascend_gui.diff.plane import Axis
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.dtypes import BLOCKS_PER_REPEAT, Array
 from ascend_gui.tensors.gather import scattered
 from ascend_gui.tensors.tensor import Tensor
 
 NEARLY_ALL = 0.9  # of the failing elements, which a cause must explain
+
+
+def round_up(length: int, unit: int) -> int:
+    return length + -length % unit
 
 
 def epsilon(*tensors: Tensor) -> float:
@@ -36,16 +41,22 @@ class Fill(NamedTuple):
     value: float | None = None
 
 
+def _input_left_as_it_was(source: Tensor) -> Fill:
+    sentence = _("They equal the input {name}.").format(name=source.label)
+    return Fill(sentence, lambda sample: sample.actual == values_at(source, sample.at))
+
+
 class Evidence:
     def __init__(self, comparison: Comparison, hints: Hints, samples: Samples, judged_share: float = 1) -> None:
         """`judged_share` of the comparison's failures count as failing in the samples."""
         self.comparison, self.hints, self.pair, self.judged_share = comparison, hints, comparison.pair, judged_share
         self.dtype, self.size = self.pair.actual.dtype, self.pair.actual.size
-        self.block = self.dtype.per_block
+        self.block, self.repeat = self.dtype.per_block, BLOCKS_PER_REPEAT * self.dtype.per_block
         self.shape = tuple(length for length in self.pair.shape if length > 1) or (1,)
         self.epsilon = epsilon(self.pair.actual, self.pair.golden)
         self.rtol = noise(self.epsilon, self.pair.rtol)
         self.spread, self.failing, self.stretches = samples.spread, samples.failing.thinned(4096), samples.stretches
+        self.opening = self.stretches[0]  # holds the first failure
         known = np.concatenate([samples.failing.at, *(stretch.at[stretch.fails] for stretch in self.stretches)])
         self.first, self.last = int(known.min()), int(known.max())
 
@@ -69,16 +80,15 @@ class Evidence:
         parts = [self.spread]
         for stretch in self.stretches:
             parts.append(stretch.thinned(self.spread.at.size))
-            for end in (self.first, self.last):
-                parts.append(stretch.where(slice(*np.searchsorted(stretch.at, (end - 512, end + 512)))))
+            parts += [stretch.between(end - 512, end + 512) for end in (self.first, self.last)]
         return joined(parts)
 
     @cached_property
     def typical(self) -> float:
         """The size of a golden value."""
         sizes = np.abs(self.spread.golden)
-        sizes = np.sort(sizes[np.isfinite(sizes) & (sizes > 0)])
-        return float(sizes[sizes.size // 2]) if sizes.size else 0
+        sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+        return float(percentile(sizes, 50)) if sizes.size else 0
 
     def tolerance(self, expected: Array) -> Array:
         allowed: Array = self.rtol * (np.abs(expected) + self.typical / 4)
@@ -114,28 +124,32 @@ class Evidence:
     @cached_property
     def fill(self) -> Fill | None:
         failing = self.failing.thinned(512)
-        fills = []
+        return next((fill for fill in self._possible_fills(failing) if fill.holds(failing).mean() >= NEARLY_ALL), None)
+
+    def _possible_fills(self, failing: Sample) -> Iterator[Fill]:
         if (unwritten := self.pair.actual.unwritten) is not None:
-            fills.append(Fill(_("The kernel computed nothing for them."), lambda sample: unwritten[sample.at], 0))
-        fills += [
-            Fill(_("They are zero."), lambda sample: sample.actual == 0, 0),
-            Fill(_("They are NaN."), lambda sample: np.isnan(sample.actual), np.nan),
-            Fill(_("They are infinite."), lambda sample: np.isinf(sample.actual), np.inf),
-            Fill(_("They are NaN or infinite."), lambda sample: ~np.isfinite(sample.actual), np.nan),
-        ]
+            yield Fill(_("The kernel computed nothing for them."), lambda sample: unwritten[sample.at], 0)
+        yield Fill(_("They are zero."), lambda sample: sample.actual == 0, 0)
+        yield Fill(_("They are NaN."), lambda sample: np.isnan(sample.actual), np.nan)
+        yield Fill(_("They are infinite."), lambda sample: np.isinf(sample.actual), np.inf)
+        yield Fill(_("They are NaN or infinite."), lambda sample: ~np.isfinite(sample.actual), np.nan)
         if failing.at.size > 2:
-            value = float(np.sort(failing.actual)[failing.at.size // 2])
+            value = float(percentile(failing.actual, 50))
             shown = self.pair.actual.values(self.first, self.first + 1)[0] if self.dtype.kind == "complex" else value
-            sentence = _("They all hold {value:.6g}.").format(value=shown)
-            fills.append(Fill(sentence, lambda sample: sample.actual == value, value))
-        for source in self.hints.inputs:
-            if source.size == self.size and self.is_varied:
+            yield Fill(
+                _("They all hold {value:.6g}.").format(value=shown), lambda sample: sample.actual == value, value
+            )
+        if self.is_varied:
+            yield from map(_input_left_as_it_was, self.like_inputs)
 
-                def holds(sample: Sample, source: Tensor = source) -> Array:
-                    return np.asarray(sample.actual == values_at(source, sample.at))
+    @property
+    def is_zeroed(self) -> bool:
+        return self.fill is not None and self.fill.value == 0
 
-                fills.append(Fill(_("They equal the input {name}.").format(name=source.label), holds))
-        return next((fill for fill in fills if fill.holds(failing).mean() >= NEARLY_ALL), None)
+    @property
+    def like_inputs(self) -> list[Tensor]:
+        """Those with an element for each of the output's."""
+        return [source for source in self.hints.inputs if source.size == self.size]
 
     def telling(self, sample: Sample) -> Sample:
         """Without the elements that may pass only because the golden equals the fill, as a zero golden hides a hole."""
@@ -146,9 +160,13 @@ class Evidence:
         return self.telling(self.survey)
 
     @cached_property
+    def axes(self) -> list[Axis]:
+        return [Axis(length, math.prod(self.shape[axis + 1 :])) for axis, length in enumerate(self.shape)]
+
+    @cached_property
     def known_rows(self) -> list[int]:
         """The lengths of the shape's rows, planes and so on, shortest first."""
-        return [math.prod(self.shape[axis:]) for axis in range(len(self.shape) - 1, 0, -1)]
+        return [axis.stride for axis in reversed(self.axes[:-1])]
 
     @cached_property
     def divisors(self) -> list[int]:
@@ -156,3 +174,7 @@ class Evidence:
         small = np.arange(1, math.isqrt(self.size) + 1)
         small = small[self.size % small == 0]
         return sorted({*small.tolist(), *(self.size // small).tolist()})
+
+    def paddings(self, row: int) -> set[int]:
+        """The longer lengths that a kernel is likely to pad a row to."""
+        return {round_up(row, unit) for unit in (self.block, 8, 16, 32, 64, 128)} - {row}

@@ -20,19 +20,16 @@ def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
 
 def _signed_zeros(evidence: Evidence) -> Claim | None:
     explains = float(np.mean((evidence.failing.actual == 0) & (evidence.failing.golden == 0)))
+    if explains < NEARLY_ALL:
+        return None
     fix = _("Unless the sign of zero matters to you, compare by the default rule.")
-    return (
-        Claim(Strength.VALUES, explains, _("The only difference is +0 against -0."), fix)
-        if explains >= NEARLY_ALL
-        else None
-    )
+    return Claim(Strength.VALUES, explains, _("The only difference is +0 against -0."), fix)
 
 
 def _near_zero(evidence: Evidence, places: Places) -> Claim | None:
-    failing, spread = evidence.failing, evidence.spread
-    finite = spread.where(np.isfinite(spread.error))
+    failing, finite = evidence.failing, evidence.spread.finite()
     # A small row or column that is lost has small errors too, but in a pattern.
-    has_pattern = places.is_regular() or np.median(places.stop - places.start) > 4
+    has_pattern = places.is_regular() or np.median(places.lengths) > 4
     if finite.at.size < 8 or (has_pattern and evidence.fill):
         return None
     size = min(float(np.sqrt(np.mean(finite.golden**2))), 4 * evidence.typical)
@@ -51,12 +48,8 @@ def _near_zero(evidence: Evidence, places: Places) -> Claim | None:
         "cancellation leaves in any order of summation."
     ).format(error=worst, size=size)
     fix = _("Check against a float64 golden. If that agrees, judge small values by absolute error: --atol {atol:.1g}.")
-    return Claim(
-        Strength.SIGNATURE if large.fails.mean() < 0.005 else Strength.RIVAL,
-        explains,
-        summary,
-        fix.format(atol=2 * worst),
-    )
+    strength = Strength.SIGNATURE if large.fails.mean() < 0.005 else Strength.RIVAL
+    return Claim(strength, explains, summary, fix.format(atol=2 * worst))
 
 
 def _nan_payloads(evidence: Evidence) -> Claim | None:
@@ -83,9 +76,9 @@ def _tied_indices(evidence: Evidence) -> Claim | None:
         indices = np.stack([failing.actual, failing.golden]).astype(np.int64)
         if ragged or not per_row or indices.min() < 0 or indices.max() >= length:
             continue
-        ours, theirs, other = (
-            values_at(source, failing.at // per_row * length + index) for index in (*indices, (indices[1] + 1) % length)
-        )
+        starts = failing.at // per_row * length
+        ours, theirs = (values_at(source, starts + index) for index in indices)
+        other = values_at(source, starts + (indices[1] + 1) % length)  # in an input of few values, any would tie
         explains = float(np.mean(ours == theirs))
         if explains >= NEARLY_ALL > np.mean(other == theirs):
             summary = _("Taken as indices into {name}, both sides select equal values: they break ties differently.")

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-from ascend_gui.tensors.dtypes import Array
+from ascend_gui.diff.diagnosis.regions import Region
 from ascend_gui.tensors.tensor import Tensor
-
-Region: TypeAlias = Callable[[Array], Array]  # whether each flat storage index lies in it
 
 
 class Hints(NamedTuple):

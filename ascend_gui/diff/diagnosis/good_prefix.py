@@ -5,11 +5,14 @@ from functools import partial
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
-from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
+from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence, round_up
 from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places, round_up
+from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.regions import onward, row_ends
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
+
+_WHOLE_CHIPS = 20, 24, 40, 48  # cores
 
 
 def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
@@ -41,14 +44,9 @@ def _written_at(tile: int, step: int, at: Array) -> Array:
 def _misplaced(evidence: Evidence, moves: Moves, tile: int) -> Claim | None:
     models = [(_read_at, 0, _("The first {tile:,} elements are right, and every later tile repeats them."))]
     for step in (2, 4, 8) if tile % evidence.block == 0 else ():
-        models += [
-            (_read_at, step, _("The first {tile:,} elements are right, but tile t holds the golden's tile {step}t.")),
-            (
-                _written_at,
-                step,
-                _("The first {tile:,} elements are right, but the golden's tile t lies at tile {step}t."),
-            ),
-        ]
+        read = _("The first {tile:,} elements are right, but tile t holds the golden's tile {step}t.")
+        written = _("The first {tile:,} elements are right, but the golden's tile t lies at tile {step}t.")
+        models += [(_read_at, step, read), (_written_at, step, written)]
     for model, step, summary in models:
         origin = partial(model, tile, step)
         if explains := moves.explained_by(origin, known=0.02):
@@ -57,48 +55,49 @@ def _misplaced(evidence: Evidence, moves: Moves, tile: int) -> Claim | None:
                 explains,
                 summary.format(tile=tile, step=step),
                 _fix(),
-                partial(np.less_equal, tile),
+                onward(tile),
                 moves.theory(_("Move the golden's tiles alike"), origin),
             )
     return None
 
 
 def _rest_fails(evidence: Evidence, places: Places, tile: int) -> Claim | None:
-    size, hints = evidence.size, evidence.hints
-    for share in (size, *(length for length in places.rows if length >= max(4 * tile, 512))):
-
-        def rest(at: Array, share: int = share) -> Array:
-            return np.asarray(at % share >= tile)
-
-        parts = -(-share // tile)
-        if (parts > 2 or evidence.fill or tile == hints.tile) and (
-            explains := places.explained_by(rest, odds=1e4 if evidence.fill else 1e6)
-        ):
-            if hints.tile or (hints.cores and share == size):
-                is_core = tile > hints.tile if hints.tile else parts == hints.cores
-            else:
-                is_core = bool(evidence.fill) and (parts <= 8 or parts in (20, 24, 40, 48))
+    for share in (evidence.size, *(length for length in places.rows if length >= max(4 * tile, 512))):
+        if share <= 2 * tile and not evidence.fill and tile != evidence.hints.tile:
+            continue  # many faults spoil one half
+        rest = row_ends(share, tile)
+        if explains := places.explained_by(rest, odds=1e4 if evidence.fill else 1e6):
             is_tile = tile % evidence.block == 0 or evidence.pair.actual.unwritten is not None
-            strength = Strength.SIGNATURE if is_tile and not is_core else Strength.RIVAL
+            strength = Strength.SIGNATURE if is_tile and not _is_one_core(evidence, tile, share) else Strength.RIVAL
             place = (
                 _("The first {tile:,} elements are right, and the rest fail.")
-                if share == size
+                if share == evidence.size
                 else _("The first {tile:,} elements of every {share:,} are right, and the rest fail.")
             ).format(tile=tile, share=share)
             return Claim(strength, explains, with_fill(evidence, place), _fix(), rest)
     return None
 
 
+def _is_one_core(evidence: Evidence, good: int, share: int) -> bool:
+    """Whether the `good` elements look like the work of the only core that ran, rather than a first tile."""
+    hints, parts = evidence.hints, -(-share // good)
+    if hints.tile:
+        return good > hints.tile
+    if hints.cores and share == evidence.size:
+        return parts == hints.cores
+    return bool(evidence.fill) and (parts <= 8 or parts in _WHOLE_CHIPS)
+
+
 def _piled_up(evidence: Evidence, moves: Moves) -> Claim | None:
     """Every tile was written over the first."""
-    start, size = evidence.stretches[0], evidence.size
+    start, size = evidence.opening, evidence.size
     written = start.at[start.actual != start.actual[-1]]
     tile = round_up(int(written.max(initial=0)) + 1, evidence.block)
     rest = evidence.spread.actual[evidence.spread.at >= tile]
     if start.at[0] or not 1 < written.size <= tile <= size / 2 or np.any(rest != start.actual[-1]):
         return None
-    head = start.where(start.at < tile).thinned(256)
-    if not evidence.is_varied or moves.held(head, head.at + size - tile)[1].mean() < NEARLY_ALL:
+    head = start.between(0, tile).thinned(256)
+    if not evidence.is_varied or moves.holds(head, head.at + size - tile).mean() < NEARLY_ALL:
         return None
     summary = _("Only the first {tile:,} elements were written, and they hold the golden's last tile.")
     return Claim(Strength.VALUES, 1, summary.format(tile=tile), _fix())

@@ -6,11 +6,13 @@ import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength, listed, with_fill
 from ascend_gui.diff.diagnosis.evidence import Evidence
-from ascend_gui.diff.diagnosis.findings import Region
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.regions import Region
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
+
+_PERIODS = 2, 4, 8, 16, 32, 64, 128, 256
 
 
 def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
@@ -36,31 +38,32 @@ def _unpacked(evidence: Evidence, moves: Moves) -> Claim | None:
 
 
 def _folded(evidence: Evidence, places: Places) -> Claim | None:
-    size = evidence.size
+    size, spared = evidence.size, 0.03 if evidence.fill else 0.4
     for row in (size, *places.rows):
-        for period in (1 << power for power in range(1, 9)):
-            if period >= row or 4 * period > size or (row != size and row % period == 0):
-                continue
-            bad = places.failing_groups(evidence.witnesses.at % row % period, period)
-
-            def region(at: Array, row: int = row, bad: Array = bad) -> Array:
-                return np.asarray(bad[at % row % bad.size])
-
-            spared = 0.03 if evidence.fill else 0.4
-            if row != size and row < period + int(bad.argmax()) + 1:
+        # Where a period divides the row, the whole tensor has it too.
+        periods = [n for n in _PERIODS if n < row and 4 * n <= size and (row == size or row % n)]
+        columns = evidence.witnesses.at % row
+        for period in periods:
+            bad = places.failing_groups(columns & (period - 1), period)
+            if row != size and row <= period + bad.argmax():
                 continue  # no lane comes round again within a row
+            region = _lanes(row, bad)
             if explains := places.explained_by(region, spared=spared, odds=1e4 * 2.0 ** min(period, 64)):
                 return _claim(evidence, explains, bad, row, region)
     return None
 
 
+def _lanes(row: int, bad: Array) -> Region:
+    return lambda at: bad[at % row % bad.size]
+
+
 def _claim(evidence: Evidence, explains: float, bad: Array, row: int, region: Region) -> Claim:
-    period, repeat = bad.size, 8 * evidence.block
+    period, repeat = bad.size, evidence.repeat
     place = (
         _("In every {period} elements, the same lanes fail: {lanes}.")
         if row == evidence.size
         else _("In every {period} elements of each row of {row:,}, the same lanes fail: {lanes}.")
-    ).format(period=period, row=row, lanes=listed(np.flatnonzero(bad).tolist()))
+    ).format(period=period, row=row, lanes=listed(np.flatnonzero(bad)))
     fix = _(
         "Check the mask and the repeat count. One repeat covers 256 bytes, which is {lanes} {dtype} elements; where "
         "data is widened, size every step by the widest type. Also check masks that are reused, and the pack mode."

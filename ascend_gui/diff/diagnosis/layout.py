@@ -13,6 +13,7 @@ from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.findings import Theory
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.regions import row_ends
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
@@ -35,20 +36,25 @@ class _View(NamedTuple):
 def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
     if evidence.spread.fails.mean() < 0.2:
         return None
-    for views in (_named(evidence), _swaps(evidence, places, moves)) if not evidence.fill else ():
-        for view in moves.promising(views, _View.origin):
+    return _reordered(evidence, places, moves) or _first_fractals_only(evidence, places)
+
+
+def _reordered(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+    if evidence.fill:
+        return None
+    for views in (_named(evidence), _swaps(evidence, places, moves)):
+        for view in moves.promising(views):
             if explains := moves.explained_by(view.origin, known=0.1):
                 return _claim(evidence, view, explains)
-    return _first_fractals_only(evidence, places)
+    return None
 
 
 def _named(evidence: Evidence) -> Iterator[_View]:
     declared = evidence.pair.actual.layout
     shapes = [declared.shape] if declared else dict.fromkeys([evidence.pair.shape, evidence.shape])
     for shape in (shape for shape in shapes if math.prod(shape) == evidence.size):
-        names = ["FRACTAL_NZ", "FRACTAL_ZZ", "FRACTAL_ZN"] * (len(shape) > 1) + ["NC1HWC0", "FRACTAL_Z"] * (
-            len(shape) == 4
-        )
+        names = ["FRACTAL_NZ", "FRACTAL_ZZ", "FRACTAL_ZN"] if len(shape) > 1 else []
+        names += ["NC1HWC0", "FRACTAL_Z"] if len(shape) == 4 else []
         layouts = [Layout.of(name, shape, c0) for name in names for c0 in dict.fromkeys((evidence.block, FRACTAL_ROWS))]
         # One that is mostly filler is just a row pitch.
         layouts = [layout for layout in layouts if layout.size < 4 * evidence.size]
@@ -63,23 +69,29 @@ def _swaps(evidence: Evidence, places: Places, moves: Moves) -> Iterator[_View]:
 
     The first piece is in place, and the second comes from n pieces on.
     """
-    size, start = evidence.size, evidence.stretches[0]
-    for piece in (
-        piece for piece in places.first_starts if size % piece == 0 and piece < start.at.size and not start.at[0]
-    ):
-        counts = np.array([n for n in evidence.divisors if n > 1 and size % (n * piece) == 0 and n * piece < size], int)
-        second = start.where(np.full(counts.size, piece))
-        for n in counts[moves.held(second, counts * piece)[1]][:8].tolist():
-            for m in reversed([m for m in evidence.divisors if m > 1 and size % (m * n * piece) == 0]):
-                batch = [size // (m * n * piece)] * (size > m * n * piece)
-                if piece in (evidence.block, FRACTAL_ROWS) and m % FRACTAL_ROWS == 0:
-                    yield _View(Layout.of("FRACTAL_NZ", (*batch, m, n * piece), piece), True)
-                elif piece in (evidence.block, FRACTAL_ROWS) and n % FRACTAL_ROWS == 0:
-                    yield _View(Layout.of("FRACTAL_NZ", (*batch, n, m * piece), piece), False)
-                else:
-                    shape, first = (*batch, m, n, *[piece] * (piece > 1)), len(batch)
-                    order = (*range(first), first + 1, first, *range(first + 2, len(shape)))
-                    yield _View(Layout.transposed(shape, order), True)
+    size, opening = evidence.size, evidence.opening
+    if opening.at[0]:
+        return
+    for piece in (piece for piece in places.first_starts if size % piece == 0 and piece < opening.at.size):
+        pieces = size // piece
+        counts = np.array([n for n in evidence.divisors if 1 < n < pieces and pieces % n == 0], int)
+        second = opening.where(np.full(counts.size, piece))
+        for n in counts[moves.holds(second, counts * piece)][:8].tolist():
+            for m in reversed([m for m in evidence.divisors if m > 1 and pieces % (m * n) == 0]):
+                yield _swap(evidence, m, n, piece)
+
+
+def _swap(evidence: Evidence, m: int, n: int, piece: int) -> _View:
+    """Under the name NZ where it is that."""
+    batches = evidence.size // (m * n * piece)
+    batch = (batches,) if batches > 1 else ()
+    if piece in (evidence.block, FRACTAL_ROWS) and m % FRACTAL_ROWS == 0:
+        return _View(Layout.of("FRACTAL_NZ", (*batch, m, n * piece), piece), is_actual=True)
+    if piece in (evidence.block, FRACTAL_ROWS) and n % FRACTAL_ROWS == 0:
+        return _View(Layout.of("FRACTAL_NZ", (*batch, n, m * piece), piece), is_actual=False)
+    shape, first = (*batch, m, n, piece) if piece > 1 else (*batch, m, n), len(batch)
+    order = (*range(first), first + 1, first, *range(first + 2, len(shape)))
+    return _View(Layout.transposed(shape, order), is_actual=True)
 
 
 def _claim(evidence: Evidence, view: _View, explains: float) -> Claim:
@@ -114,15 +126,14 @@ def _claim(evidence: Evidence, view: _View, explains: float) -> Claim:
 
 
 def _first_fractals_only(evidence: Evidence, places: Places) -> Claim | None:
-    for row in (row for row in places.rows if row > 2 * FRACTAL_ROWS and evidence.size % row == 0):
-
-        def region(at: Array, row: int = row) -> Array:
-            return np.asarray(at % row >= FRACTAL_ROWS)
-
-        if FRACTAL_ROWS in places.first_starts and (explains := places.explained_by(region, odds=1e12)):
+    if FRACTAL_ROWS not in places.first_starts:
+        return None
+    for row in places.whole_rows:
+        region = row_ends(row, FRACTAL_ROWS)
+        if row > 2 * FRACTAL_ROWS and (explains := places.explained_by(region, odds=1e12)):
             place = _("Only the first 16 columns of each row of {row:,} are right: one column of fractals.")
             fix = _("Check the stride between columns of fractals (srcStride in Fixpipe): it counts the padded rows.")
-            is_lanes = evidence.fill and row <= 8 * evidence.block and row.bit_count() == 1
+            is_lanes = evidence.fill and row <= evidence.repeat and row.bit_count() == 1
             strength = Strength.SIGNATURE if is_lanes else Strength.VALUES
             return Claim(strength, explains, with_fill(evidence, place.format(row=row)), fix, region)
     return None

@@ -3,23 +3,30 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
-from typing import TypeAlias, TypeVar
+from typing import Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from ascend_gui.diff.diagnosis.claims import derived, everywhere
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
-from ascend_gui.diff.diagnosis.findings import Region, Theory
+from ascend_gui.diff.diagnosis.findings import Theory
 from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.regions import Region, everywhere
 from ascend_gui.diff.diagnosis.sampling import STRETCH, Sample, real, values_at
+from ascend_gui.diff.diagnosis.views import derived
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.gather import gather
 from ascend_gui.tensors.tensor import Reader
 
 Origin: TypeAlias = Callable[[Array], Array]  # the golden index that each actual one holds; out of range if none
-Model = TypeVar("Model")
 _PROBES = 24
 _REACH = 1 << 20  # how far from the first failure a value is looked for
+
+
+class _HasOrigin(Protocol):
+    def origin(self, at: Array) -> Array: ...
+
+
+Model = TypeVar("Model", bound=_HasOrigin)
 
 
 class Moves:
@@ -29,21 +36,14 @@ class Moves:
     @cached_property
     def traces(self) -> list[tuple[int, int | None]]:
         """Some failing indices, each with the offset at which the golden holds the values that start there."""
-        evidence, places, stretch = self._evidence, self._places, self._evidence.stretches[0]
+        evidence = self._evidence
         if evidence.fill or evidence.is_slight or not evidence.is_varied:
             return []
         low = max(0, min(evidence.first - _REACH, evidence.size - 2 * _REACH))
         pool = evidence.pair.golden.values(low, min(evidence.size, low + 2 * _REACH))
         pool = pool if pool.dtype == np.float32 else real(pool)
         length = max(3, evidence.matches_needed(100 * pool.size))
-        failing = stretch.where(slice(np.searchsorted(stretch.at, evidence.first + STRETCH // 2)))
-        failing = failing.where(failing.fails & np.isfinite(failing.actual) & (failing.actual != 0))
-        # The earliest failures too, since a drift soon leads out of the golden.
-        early = failing.at[(2 ** np.arange(0, np.log2(failing.at.size + 0.5) - 4, 1.5)).astype(int) - 1]
-        probes = np.append(failing.thinned(_PROBES).at, early)
-        run = np.maximum(np.searchsorted(places.start, probes, "right") - 1, 0)
-        probes = np.maximum(np.minimum(probes, places.stop[run] - length), places.start[run])
-        ordered = sorted(set(probes[probes + length <= evidence.size].tolist()))
+        probes = self._probes(length)
 
         @cache
         def trace(at: int) -> int | None:
@@ -51,7 +51,19 @@ class Moves:
             found = self._locate(pool[near : near + STRETCH // 2], at - low - near, values)
             return found or (self._locate(pool, at - low, values) if pool.size > STRETCH // 4 else None)
 
-        return [(at, trace(at)) for at in ordered] if any(map(trace, ordered[::4])) else []
+        return [(at, trace(at)) for at in probes] if any(map(trace, probes[::4])) else []
+
+    def _probes(self, length: int) -> list[int]:
+        """Where to take `length` failing values from, each within one run."""
+        evidence, places = self._evidence, self._places
+        failing = evidence.opening.between(0, evidence.first + STRETCH // 2)
+        failing = failing.where(failing.fails & np.isfinite(failing.actual) & (failing.actual != 0))
+        # The earliest failures too, since a drift soon leads out of the golden.
+        early = failing.at[(2 ** np.arange(0, np.log2(failing.at.size + 0.5) - 4, 1.5)).astype(int) - 1]
+        probes = np.append(failing.thinned(_PROBES).at, early)
+        run = np.maximum(np.searchsorted(places.start, probes, "right") - 1, 0)
+        probes = np.maximum(np.minimum(probes, places.stop[run] - length), places.start[run])
+        return sorted(set(probes[probes + length <= evidence.size].tolist()))
 
     def _locate(self, pool: Array, own: int, values: Array) -> int | None:
         slack = self._evidence.tolerance(values)
@@ -77,13 +89,19 @@ class Moves:
     def traced_share(self) -> float:
         return sum(offset is not None for _at, offset in self.traces) / max(len(self.traces), 1)
 
-    def held(self, sample: Sample, origin: Array) -> tuple[Array, Array]:
-        """Whether each origin lies in the golden, and whether the element holds its value."""
-        evidence = self._evidence
-        known = (origin >= 0) & (origin < evidence.size)
+    def holds(self, sample: Sample, origin: Array) -> Array:
+        """Whether each element holds the golden's value at its origin."""
+        evidence, known = self._evidence, self._is_inside(origin)
         held = known.copy()
         held[known] = evidence.close(sample.actual[known], values_at(evidence.pair.golden, origin[known]))
-        return known, held
+        return held
+
+    def _is_inside(self, origin: Array) -> Array:
+        return (origin >= 0) & (origin < self._evidence.size)
+
+    def _checked(self, sample: Sample, origin: Array) -> tuple[Array, Array]:
+        """Which elements have an origin, and which hold its value."""
+        return self._is_inside(origin), self.holds(sample, origin)
 
     def explained_by(self, origin: Origin, region: Region | None = everywhere, *, known: float = 0.4) -> float:
         """The share of failures that are such copies, or else have no origin; 0 unless that is nearly all.
@@ -94,25 +112,25 @@ class Moves:
         if evidence.is_slight or not evidence.is_varied:
             return 0
         failing = evidence.failing.thinned(512)
-        traced, held = self.held(failing, origin(failing.at))
+        traced, held = self._checked(failing, origin(failing.at))
         if traced.mean() < known or held.sum() < max(evidence.matches_needed(1e8), NEARLY_ALL * traced.sum()):
             return 0
         if region:
             sample = evidence.spread.thinned(256)
             sample = sample.where(region(sample.at))
-            predicted, true = self.held(sample, origin(sample.at))
+            predicted, true = self._checked(sample, origin(sample.at))
             unpredicted = evidence.telling(sample.where(~predicted & (sample.golden != 0))).fails
             if true.sum() < 0.8 * predicted.sum() or unpredicted.sum() < unpredicted.size / 2 - 2:
                 return 0
         return float(np.mean(held | ~traced))
 
-    def promising(self, models: Iterable[Model], origin: Callable[[Model, Array], Array]) -> Iterator[Model]:
+    def promising(self, models: Iterable[Model]) -> Iterator[Model]:
         """The models that a few elements bear out, which one pass over the golden tells for all of them."""
         listed, few = list(models), self._evidence.failing.thinned(12)
         if listed and self._evidence.is_varied:
-            origins = np.concatenate([origin(model, few.at) for model in listed])
+            origins = np.concatenate([model.origin(few.at) for model in listed])
             repeated = few.where(np.tile(np.arange(few.at.size), len(listed)))
-            known, held = (mask.reshape(len(listed), -1).sum(axis=1) for mask in self.held(repeated, origins))
+            known, held = (mask.reshape(len(listed), -1).sum(axis=1) for mask in self._checked(repeated, origins))
             order = np.argsort(-held, kind="stable")
             yield from (listed[index] for index in order[(held >= 0.7 * known)[order]][:8].tolist())
 
@@ -123,6 +141,6 @@ class Moves:
         def compute(_read: Reader, start: int, stop: int) -> Array:
             at = np.arange(start, stop)
             source = origin(at)
-            return gather(pair.golden, np.where((source >= 0) & (source < pair.golden.size), source, at))
+            return gather(pair.golden, np.where(self._is_inside(source), source, at))
 
         return Theory(title, pair.actual, derived(pair.golden, pair.golden.dtype, compute))

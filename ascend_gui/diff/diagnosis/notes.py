@@ -6,7 +6,7 @@ from ascend_gui.diff.diagnosis.claims import listed
 from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.findings import Finding
 from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.sampling import STRETCH
+from ascend_gui.diff.diagnosis.sampling import STRETCH, percentile
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.shapes import format_shape
 
@@ -37,13 +37,11 @@ def _place(evidence: Evidence, places: Places) -> str:
     if evidence.first == evidence.last:
         return _("Only element {position} fails.").format(position=first)
     if len(evidence.shape) > 1 and evidence.size <= STRETCH:
-        whole = evidence.stretches[0]
+        whole = evidence.opening
         for axis, along in enumerate(layout.position(whole.at[whole.fails])):
             hit = np.unique(along)
             if hit.size <= layout.shape[axis] / 2 and along.size >= 4 * hit.size:
-                return _("On axis {axis}, the errors lie only at {indices}.").format(
-                    axis=axis, indices=listed(hit.tolist())
-                )
+                return _("On axis {axis}, the errors lie only at {indices}.").format(axis=axis, indices=listed(hit))
     if places.count == 1 or evidence.comparison.mismatches > 0.8 * (evidence.last - evidence.first):
         return _("Most elements from {first} to {last} fail.").format(first=first, last=last)
     return _("The errors are scattered from {first} to {last}.").format(first=first, last=last)
@@ -57,12 +55,12 @@ def _content(evidence: Evidence) -> str:
         return _("The golden holds NaN or infinity at some of them; check how it was made.")
     if not np.isfinite(failing.actual).all():
         return _("The actual holds NaN or infinity at some of them.")
-    difference = np.sort(failing.actual - failing.golden)
-    low, middle, high = difference[np.array([1, 10, 19]) * difference.size // 20]
+    difference = failing.actual - failing.golden
+    low, middle, high = (percentile(difference, percent) for percent in (5, 50, 95))
     if difference.size > 8 and high - low < abs(middle) / 5 and evidence.dtype.kind != "complex":
         return _("They are all off by about {offset:+.4g}, as a wrong bias would leave them.").format(offset=middle)
     return _("A typical error is {error:.3g}, where a typical value is {value:.3g}.").format(
-        error=np.sort(failing.error)[difference.size // 2], value=evidence.typical
+        error=percentile(failing.error, 50), value=evidence.typical
     )
 
 

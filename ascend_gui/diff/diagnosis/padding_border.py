@@ -8,42 +8,49 @@ from ascend_gui.diff.diagnosis.claims import Claim, Strength, listed, with_fill
 from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.regions import Region
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 
 
 def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    fix = _("Check padValue and SetLoadDataPaddingValue, and that padList is in the order left, right, top, bottom.")
     if touches := evidence.hints.touches_padding:
-        # A wrong value on one side spares the others.
-        explains = places.explained_by(touches, spared=0.9, odds=1e5)
-        place = _("Only elements that read the padding fail; all that lie within the image are right.")
-        return Claim(Strength.VALUES, explains, with_fill(evidence, place), fix, touches) if explains else None
-    if len(evidence.pair.shape) < 3:
+        return _known_padding(evidence, places, touches)
+    rank = len(evidence.pair.shape)
+    if rank < 3:
         return None
-    shape = evidence.pair.shape
-    for axis in range(len(shape) - 2, max(len(shape) - 4, 0), -1) if len(shape) > 3 else (1, 0):  # NCHW, then NHWC
-        height, width, inner = shape[axis], shape[axis + 1], math.prod(shape[axis + 2 :])
-        at = evidence.witnesses.at // inner
-        rows, columns = (
-            _solid_ends(along, evidence.witnesses.fails, length)
-            for along, length in ((at // width % height, height), (at % width, width))
-        )
+    height_axes = (1, 0) if rank == 3 else (rank - 2, rank - 3)  # of NCHW, then of NHWC
+    return next(filter(None, (_border(evidence, places, axis) for axis in height_axes)), None)
 
-        def frame(at: Array, rows: Array = rows, columns: Array = columns, inner: int = inner) -> Array:
-            return np.asarray(rows[at // inner // columns.size % rows.size] | columns[at // inner % columns.size])
 
-        if rows.any() and columns.any() and (explains := places.explained_by(frame, spared=0.3, odds=1e10)):
-            place = _(
-                "Only the border of each {height} × {width} image fails: rows {rows} and columns {columns}."
-            ).format(
-                height=height,
-                width=width,
-                rows=listed(np.flatnonzero(rows).tolist()),
-                columns=listed(np.flatnonzero(columns).tolist()),
-            )
-            return Claim(Strength.VALUES, explains, with_fill(evidence, place), fix, frame)
-    return None
+def _fix() -> str:
+    return _("Check padValue and SetLoadDataPaddingValue, and that padList is in the order left, right, top, bottom.")
+
+
+def _known_padding(evidence: Evidence, places: Places, touches: Region) -> Claim | None:
+    explains = places.explained_by(touches, spared=0.9, odds=1e5)  # a wrong value on one side spares the others
+    place = _("Only elements that read the padding fail; all that lie within the image are right.")
+    return Claim(Strength.VALUES, explains, with_fill(evidence, place), _fix(), touches) if explains else None
+
+
+def _border(evidence: Evidence, places: Places, axis: int) -> Claim | None:
+    height, width, *channels = evidence.pair.shape[axis:]
+
+    def pixel(at: Array) -> tuple[Array, Array]:
+        return np.divmod(at // math.prod(channels) % (height * width), width)
+
+    def frame(at: Array) -> Array:
+        y, x = pixel(at)
+        return np.asarray(rows[y] | columns[x])
+
+    ys, xs = pixel(evidence.witnesses.at)
+    rows, columns = _solid_ends(ys, evidence.witnesses.fails, height), _solid_ends(xs, evidence.witnesses.fails, width)
+    if not (rows.any() and columns.any() and (explains := places.explained_by(frame, spared=0.3, odds=1e10))):
+        return None
+    place = _("Only the border of each {height} × {width} image fails: rows {rows} and columns {columns}.").format(
+        height=height, width=width, rows=listed(np.flatnonzero(rows)), columns=listed(np.flatnonzero(columns))
+    )
+    return Claim(Strength.VALUES, explains, with_fill(evidence, place), _fix(), frame)
 
 
 def _solid_ends(along: Array, fails: Array, length: int) -> Array:

@@ -4,51 +4,62 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
-from ascend_gui.diff.diagnosis.findings import Region
+from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence, round_up
+from ascend_gui.diff.diagnosis.regions import Region
+from ascend_gui.diff.diagnosis.sampling import Sample
 from ascend_gui.tensors.dtypes import Array
 
 MAX_CORES = 64
+_MOST_RUNS = 512  # that are searched for a pattern
 
 
-def round_up(length: int, unit: int) -> int:
-    return length + -length % unit
+class _Runs(NamedTuple):
+    """A damaged element may pass by luck, so each end of a run is known only to lie in a range."""
+
+    earliest: Array
+    start: Array
+    stop: Array
+    latest: Array
+
+
+def _runs_in(evidence: Evidence, stretch: Sample) -> _Runs:
+    if evidence.fill:
+        hole = luck = 0
+    else:  # how many damaged neighbours may pass: within a run, and at its end
+        hole, luck = min(evidence.matches_needed(1e5), 12), evidence.matches_needed(500) - 1
+    sample = evidence.telling(stretch)
+    bad = np.flatnonzero(sample.fails)
+    breaks = np.flatnonzero(np.diff(bad) > hole + 1)
+    first, last = bad[np.append(0, breaks + 1)], bad[np.append(breaks, -1)]
+    low, high = stretch.at[0], stretch.at[-1] + 1
+    fenced = np.concatenate([[low - 1], sample.at, [high]])
+    before, after = fenced[first], fenced[last + 2]  # the nearest elements that tell, and pass
+    return _Runs(
+        np.maximum(before + 1 - luck, low), sample.at[first], sample.at[last] + 1, np.minimum(after + luck, high)
+    )
 
 
 class Places:
-    """The runs of failing elements in the evidence's stretches.
-
-    A damaged element may pass by luck, so each end of a run is known only to lie in a range.
-    """
+    """The runs of failing elements in the evidence's stretches."""
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        hole, luck = (
-            (0, 0) if evidence.fill else (min(evidence.matches_needed(1e5), 12), evidence.matches_needed(500) - 1)
-        )
-        runs, edges = [], []
+        found, edges = [], [np.empty((2, 0), int)]
         for stretch in evidence.stretches:
-            sample = evidence.telling(stretch)
-            bad = np.flatnonzero(sample.fails)
-            if not bad.size:
-                continue
-            breaks = np.flatnonzero(np.diff(bad) > hole + 1)
-            first, last = bad[np.append(0, breaks + 1)], bad[np.append(breaks, -1)]
-            low, high = stretch.at[0], stretch.at[-1] + 1
-            fenced = np.concatenate([[low - 1], sample.at, [high]])
-            start, stop = sample.at[first], sample.at[last] + 1
-            earliest, latest = np.maximum(fenced[first] + 1 - luck, low), np.minimum(fenced[last + 2] + luck, high)
-            runs.append(np.stack([earliest, start, stop, latest]))
-            edges += [np.stack([earliest, start])[:, earliest > low], np.stack([stop, latest])[:, latest < high]]
-        nothing = np.array([[evidence.first], [evidence.first], [evidence.last + 1], [evidence.last + 1]])
-        self.earliest, self.start, self.stop, self.latest = np.concatenate(runs or [nothing], axis=1)
-        self.count = self.start.size
-        every = np.concatenate(edges or [np.empty((2, 0), int)], axis=1)
-        self.edges = every[:, :: max(1, every.shape[1] // 512) | 1]
-        """The lowest and the highest place of each end, but for the tensor's own."""
+            if stretch.fails.any():
+                found.append(runs := _runs_in(evidence, stretch))
+                edges.append(np.stack([runs.earliest, runs.start])[:, runs.earliest > stretch.at[0]])
+                edges.append(np.stack([runs.stop, runs.latest])[:, runs.latest <= stretch.at[-1]])
+        one_run = np.array([[evidence.first], [evidence.first], [evidence.last + 1], [evidence.last + 1]])
+        self.earliest, self.start, self.stop, self.latest = np.concatenate(found or [one_run], axis=1)
+        self.count, self.lengths = self.start.size, self.stop - self.start
+        every = np.concatenate(edges, axis=1)
+        # The lowest and the highest place of some ends of runs. Where a stretch ends, a run need not.
+        self.edges = every[:, :: max(1, every.shape[1] // _MOST_RUNS) | 1]
 
     @property
     def is_one_run(self) -> bool:
@@ -74,12 +85,12 @@ class Places:
     @cached_property
     def gaps(self) -> list[int]:
         """The commonest distances from one run to the next."""
-        gaps = Counter(np.diff([self.start[:512], self.stop[:512]]).ravel().tolist())
+        gaps = Counter(np.diff([self.start[:_MOST_RUNS], self.stop[:_MOST_RUNS]]).ravel().tolist())
         return [gap for gap, _count in gaps.most_common(3)]
 
     def is_regular(self, tile: int = 1) -> bool:
         """Whether most runs begin the same number of tiles after the one before."""
-        gaps = np.diff(self.start[:512] // tile).tolist()
+        gaps = np.diff(self.start[:_MOST_RUNS] // tile).tolist()
         return len(gaps) > 2 and Counter(gaps).most_common(1)[0][1] > 0.7 * len(gaps)
 
     @cached_property
@@ -87,20 +98,26 @@ class Places:
         """Row lengths: the shape's, then those at which the failures repeat."""
         return list(dict.fromkeys(self._evidence.known_rows + self._repeats() + [gap for gap in self.gaps if gap > 1]))
 
+    @property
+    def whole_rows(self) -> list[int]:
+        """Those of `rows` that leave no short last row."""
+        return [row for row in self.rows if self._evidence.size % row == 0]
+
     def _repeats(self) -> list[int]:
         """The divisors of the size at whose distance a failing element is least often followed by a good one."""
-        evidence, stretch = self._evidence, self._evidence.stretches[0]
-        part = stretch.where(slice(np.searchsorted(stretch.at, evidence.first), None)).where(slice(1 << 14))
+        evidence = self._evidence
+        part = evidence.opening.between(evidence.first).head(1 << 14)
         good = ~part.fails & ~evidence.fill.holds(part) if evidence.fill else ~part.fails
         lags = [lag for lag in evidence.divisors if 8 <= lag <= part.at.size // 3] if self.count > 3 else []
-        clashes = {lag: np.mean(part.fails[:-lag] & good[lag:]) for lag in lags}
-        fitting = [lag for lag in lags if clashes[lag] < part.fails.mean() * good.mean() / 8]
+        clashes = {lag: np.count_nonzero(part.fails[:-lag] & good[lag:]) / (good.size - lag) for lag in lags}
+        by_chance = part.fails.mean() * good.mean()
+        fitting = [lag for lag in lags if clashes[lag] < by_chance / 8]
         return sorted({*fitting[:2], *sorted(fitting, key=clashes.__getitem__)[:1]})
 
     def shares(self) -> Iterator[tuple[int, int]]:
         """The usual ways to give each core an equal share: the count of cores and the share's length."""
         evidence, seen = self._evidence, set()
-        units = (1, evidence.block, *evidence.known_rows, evidence.hints.tile or 8 * evidence.block)
+        units = (1, evidence.block, *evidence.known_rows, evidence.hints.tile or evidence.repeat)
         for cores in ([evidence.hints.cores] if evidence.hints.cores else []) + list(range(2, MAX_CORES + 1)):
             for unit in units:
                 length = round_up(-(-evidence.size // cores), unit)

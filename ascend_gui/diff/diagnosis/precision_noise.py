@@ -8,25 +8,25 @@ from ascend_gui.diff.diagnosis.claims import Claim, Strength
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.sampling import Sample
+from ascend_gui.diff.diagnosis.sampling import Sample, percentile
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import Array
 
 
 def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    sample, failing = evidence.spread.where(np.isfinite(evidence.spread.error)), evidence.failing
+    sample, failing = evidence.spread.finite(), evidence.failing
     if evidence.dtype.is_integral or sample.at.size < 4:
         return None
 
     def relative(sample: Sample) -> Array:
         return np.asarray(sample.error / np.maximum(np.abs(sample.golden), evidence.typical))
 
-    errors = np.sort(relative(sample)[sample.golden != 0])
+    errors = relative(sample)[sample.golden != 0]
     if not errors.size:
         return None
-    ceiling = errors[errors.size * 99 // 100]
+    ceiling = percentile(errors, 99)
     explains = float(np.mean(relative(failing) <= 3 * ceiling))
-    is_even = errors[errors.size * 3 // 4] > ceiling / 30
+    is_even = percentile(errors, 75) > ceiling / 30
     if not 0 < ceiling <= max(2**-6, min(4 * evidence.epsilon, 2**-4)) or not is_even or explains < NEARLY_ALL:
         return None
     summary = _("Nearly all elements are slightly off, evenly: they agree to about {bits} bits of {own}.").format(

@@ -72,19 +72,23 @@ def explain(comparison: Comparison, hints: Hints) -> Job[Diagnosis]:
         beneath, gross_places = yield from stage(_claims(gross), 0.7, 1)
         if any(claim.strength >= Strength.SIGNATURE for claim in beneath.values()):
             evidence, claims, places = gross, beneath, gross_places
-    best = max((claim.strength for claim in claims.values()), default=None)
-    causes = []
-    for pattern, claim in sorted(claims.items(), key=lambda item: -item[1].strength)[:_MOST_CAUSES]:
-        if best and claim.strength >= best - 1:
-            summary = join_sentences(*_reservation(claim.strength, best), claim.summary)
-            explains = float(claim.explains * evidence.judged_share)
-            causes.append(Finding(pattern, explains, summary, claim.fix, claim.covers, claim.theory))
+    causes = _strongest(claims, evidence.judged_share)
     with np.errstate(all="ignore"):
         return Diagnosis(causes, notes_on(evidence, places, causes))
 
 
-def _reservation(strength: Strength, best: Strength) -> list[str]:
-    return [_("This fits, but so may other faults.")] if best == strength <= Strength.RIVAL else []
+def _strongest(claims: dict[str, Claim], judged_share: float) -> list[Finding]:
+    """Those that are at most one step weaker than the best."""
+    best = max((claim.strength for claim in claims.values()), default=0)
+    causes = []
+    for pattern, claim in sorted(claims.items(), key=lambda item: -item[1].strength)[:_MOST_CAUSES]:
+        summary = claim.summary
+        if claim.strength == best <= Strength.RIVAL:
+            summary = join_sentences(_("This fits, but so may other faults."), summary)
+        if claim.strength >= best - 1:
+            explains = float(claim.explains * judged_share)
+            causes.append(Finding(pattern, explains, summary, claim.fix, claim.covers, claim.theory))
+    return causes
 
 
 def _claims(evidence: Evidence) -> Job[tuple[dict[str, Claim], Places]]:

@@ -8,6 +8,7 @@ from ascend_gui.diff.diagnosis.claims import Claim, Strength
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.sampling import Sample
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import BFLOAT16, FLOAT16, FLOAT32, Array, DType
 
@@ -16,34 +17,37 @@ def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
     failing, spread = evidence.failing, evidence.spread
     if evidence.dtype.kind in ("bool", "complex") or (evidence.chance > 0.45 and evidence.dtype.bits > 4):
         return None
+    smaller = np.minimum(np.abs(failing.actual), np.abs(failing.golden))
     for dtype in _grids(evidence):
-        smaller = np.minimum(np.abs(failing.actual), np.abs(failing.golden))
-        explains = float(np.mean(failing.error == _step(dtype, smaller)))
+        step = _step(dtype, smaller)
+        explains = float(np.mean(failing.error == step))
         if explains < NEARLY_ALL or (dtype is None and np.mean(spread.actual != spread.golden) > 0.75):
             continue
         place = (
             _("Every error is one step of {dtype}.").format(dtype=dtype) if dtype else _("Every error is exactly 1.")
         )
-        larger = np.maximum(np.abs(failing.actual), np.abs(failing.golden))
-        outward, upward = np.mean(np.abs(failing.actual) == larger), np.mean(failing.actual > failing.golden)
-        is_odd = np.mean(larger / _step(dtype, smaller) % 2 == 1) > 0.98
-        if failing.at.size < 6:
-            way = _("They are too few to tell the rounding mode.")
-        elif outward > 0.98 and is_odd:
-            way = _("The actual rounds ties away from zero (CAST_ROUND), and the golden to even.")
-        elif outward < 0.02 and is_odd:
-            way = _("The golden rounds ties away from zero, and the actual to even (CAST_RINT).")
-        elif outward < 0.02:
-            way = _("The actual is always nearer zero, as truncation (CAST_TRUNC) leaves it.")
-        elif outward > 0.98:
-            way = _("The golden is always nearer zero, as truncation by astype leaves it.")
-        elif not 0.02 < upward < 0.98:
-            way = _("They all go one way, as with CAST_FLOOR or CAST_CEIL.")
-        else:
-            way = _("They go both ways, as with a fused multiply-add or another order of operations.")
         fix = _("Use the same rounding on both sides: CAST_RINT matches NumPy and PyTorch, and CAST_ROUND does not.")
-        return Claim(Strength.SIGNATURE, explains, join_sentences(place, way), fix)
+        return Claim(Strength.SIGNATURE, explains, join_sentences(place, _mode(failing, step)), fix)
     return None
+
+
+def _mode(failing: Sample, step: Array) -> str:
+    if failing.at.size < 6:
+        return _("They are too few to tell the rounding mode.")
+    larger = np.maximum(np.abs(failing.actual), np.abs(failing.golden))
+    outward, upward = np.mean(np.abs(failing.actual) == larger), np.mean(failing.actual > failing.golden)
+    is_odd = np.mean(larger / step % 2 == 1) > 0.98  # where rounding to even took the smaller
+    if outward > 0.98 and is_odd:
+        return _("The actual rounds ties away from zero (CAST_ROUND), and the golden to even.")
+    if outward < 0.02 and is_odd:
+        return _("The golden rounds ties away from zero, and the actual to even (CAST_RINT).")
+    if outward < 0.02:
+        return _("The actual is always nearer zero, as truncation (CAST_TRUNC) leaves it.")
+    if outward > 0.98:
+        return _("The golden is always nearer zero, as truncation by astype leaves it.")
+    if not 0.02 < upward < 0.98:
+        return _("They all go one way, as with CAST_FLOOR or CAST_CEIL.")
+    return _("They go both ways, as with a fused multiply-add or another order of operations.")
 
 
 def _grids(evidence: Evidence) -> Iterator[DType | None]:

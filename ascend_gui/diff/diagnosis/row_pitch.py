@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,8 @@ import numpy as np
 from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
 from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places, round_up
+from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.regions import both, onward, row_ends
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 
@@ -21,8 +21,10 @@ class _Pitches(NamedTuple):
     has_gaps: bool = False  # the actual's rows lie apart, with anything between them
 
     def origin(self, at: Array) -> Array:
-        row, column = np.divmod(at, self.actual)
-        return np.where(self.has_gaps & (column >= self.golden), -1, row * self.golden + column)
+        row = at // self.actual
+        column = at - row * self.actual
+        origin = row * self.golden + column
+        return np.where(column < self.golden, origin, -1) if self.has_gaps else origin
 
 
 def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
@@ -46,8 +48,8 @@ def _candidates(evidence: Evidence, places: Places, moves: Moves) -> Iterator[_P
             if offset and (row := (at + offset) // width) and offset % row == 0 > offset:
                 votes[_Pitches(width - offset // row, width, has_gaps=True)] += 1
         yield from (pitches for pitches, _count in votes.most_common(3) if pitches.golden > 0)
-        aligned = {round_up(width, unit) for unit in (evidence.block, 8, 16, 32, 64, 128)}
-        for other in sorted({*aligned, *evidence.known_rows, *(range(1, 33) if width < 16 else ())} - {width}):
+        short = range(1, 33) if width < 16 else ()
+        for other in sorted({*evidence.paddings(width), *evidence.known_rows, *short} - {width}):
             yield _Pitches(width, other)
             if other > width > 1:
                 yield _Pitches(other, width, has_gaps=True)
@@ -58,9 +60,10 @@ def _drift(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
     models = [
         model
         for model in dict.fromkeys(_candidates(evidence, places, moves))
-        if 3 * max(model[:2]) <= evidence.size or min(model[:2]) in evidence.known_rows
+        if 3 * max(model.actual, model.golden) <= evidence.size
+        or min(model.actual, model.golden) in evidence.known_rows
     ]
-    for pitches in moves.promising(models, _Pitches.origin):
+    for pitches in moves.promising(models):
         if explains := moves.explained_by(pitches.origin, known=0.02):
             actual, golden, has_gaps = pitches
             is_written = has_gaps or golden in evidence.known_rows
@@ -71,35 +74,22 @@ def _drift(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
                 else _("Rows of {row:,} elements ({size:,} bytes) were read {pitch:,} apart ({step:,} bytes).")
             ).format(row=row, pitch=pitch, size=evidence.dtype.nbytes(row), step=evidence.dtype.nbytes(pitch))
             theory = moves.theory(_("Give the golden a row pitch of {pitch:,}").format(pitch=pitch), pitches.origin)
-            return Claim(
-                Strength.VALUES, explains, summary, _fix(), partial(np.less_equal, min(actual, golden)), theory
-            )
+            return Claim(Strength.VALUES, explains, summary, _fix(), onward(min(actual, golden)), theory)
     return None
 
 
 def _last_columns(evidence: Evidence, places: Places) -> Claim | None:
-    for row in (row for row in places.rows if evidence.size % row == 0 and evidence.size >= 3 * row):
-        spares_first = evidence.first >= row and np.any(
-            (evidence.witnesses.at < row) & (evidence.witnesses.at >= evidence.first % row)
-        )
+    for row in (row for row in places.whole_rows if evidence.size >= 3 * row):
+        spares_first = evidence.first >= row and evidence.witnesses.between(evidence.first % row, row).at.size > 0
         for column in dict.fromkeys(row - row % (evidence.block << power) for power in range(10)):
-
-            def region(
-                at: Array, row: int = row, column: int = column, start: int = row if spares_first else 0
-            ) -> Array:
-                return np.asarray((at % row >= column) & (at >= start))
-
+            region = both(row_ends(row, column), onward(row if spares_first else 0))
             is_tile = 0 < column < row and any(start % row == column for start in places.first_starts)
             if is_tile and (explains := places.explained_by(region, odds=1e8)):
                 place = _("Only the narrow last tile of each row fails: columns {first:,} to {last:,}.")
-                is_lost = not spares_first and (evidence.fill or row - column < evidence.block)
-                return Claim(
-                    Strength.VALUES if spares_first else Strength.RIVAL if is_lost else Strength.SIGNATURE,
-                    explains,
-                    with_fill(evidence, place.format(first=column, last=row - 1)),
-                    _fix(),
-                    region,
-                )
+                may_be_lost = evidence.fill or row - column < evidence.block
+                strength = Strength.VALUES if spares_first else Strength.RIVAL if may_be_lost else Strength.SIGNATURE
+                summary = with_fill(evidence, place.format(first=column, last=row - 1))
+                return Claim(strength, explains, summary, _fix(), region)
     return None
 
 
@@ -107,7 +97,7 @@ def _first_row_only(evidence: Evidence, places: Places) -> Claim | None:
     """What is left of a drift once the rows have been computed on."""
     rows = evidence.known_rows or [row for row in evidence.divisors if 4 * row <= evidence.size]
     for row in (row for row in places.first_starts if row in rows):
-        rest = partial(np.less_equal, row)
+        rest = onward(row)
         if explains := places.explained_by(rest, odds=1e4 if row > 1 else 40):
             is_ragged = row % evidence.block and not evidence.fill
             if row == 1 and (evidence.fill or evidence.chance > 0.05 or evidence.spread.fails[1:].mean() < 0.97):

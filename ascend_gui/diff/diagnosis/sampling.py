@@ -1,5 +1,6 @@
 """Bounded samples of a pair, so that a diagnosis costs about the same at any size."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -13,9 +14,9 @@ from ascend_gui.tensors.gather import RUN, gather, scattered
 from ascend_gui.tensors.tensor import Tensor
 
 STRETCH = 1 << 18  # neighbouring elements that are examined together
-_SAMPLE = 1 << 13
-_RUNS = 256
-_BLOCKS = 7
+_SAMPLED_ELEMENTS = 1 << 13
+_SAMPLED_RUNS = 256
+_SAMPLED_BLOCKS = 7
 _MARGIN = 2048
 
 
@@ -29,6 +30,16 @@ class Sample(NamedTuple):
 
     def where(self, chosen: Array | slice) -> "Sample":
         return Sample(*(column[chosen] for column in self))
+
+    def between(self, start: int, stop: int = sys.maxsize) -> "Sample":
+        """By their indices in the tensor."""
+        return self.where(slice(self.at.searchsorted(start), self.at.searchsorted(stop)))
+
+    def head(self, count: int) -> "Sample":
+        return self.where(slice(count))
+
+    def finite(self) -> "Sample":
+        return self.where(np.isfinite(self.error))
 
     def thinned(self, count: int) -> "Sample":
         return self if self.at.size <= count else self.where(scattered(self.at.size, count))
@@ -50,7 +61,7 @@ def take(comparison: Comparison) -> Samples:
     pair = comparison.pair
     if pair.actual.size <= STRETCH:
         whole = _stretch(pair, 0, pair.actual.size)
-        spread, failing, stretches = whole.thinned(_SAMPLE), whole.where(whole.fails), [whole]
+        spread, failing, stretches = whole.thinned(_SAMPLED_ELEMENTS), whole.where(whole.fails), [whole]
     else:
         counts = np.array(comparison.block_failures)
         spread, failing, stretches = _spread(pair), _failures(pair, counts), _stretches(pair, counts)
@@ -65,6 +76,11 @@ def take(comparison: Comparison) -> Samples:
 def joined(samples: Iterable[Sample]) -> Sample:
     whole = Sample(*map(np.concatenate, zip(*samples, strict=True)))
     return whole.where(np.unique(whole.at, return_index=True)[1])
+
+
+def percentile(values: Array, percent: int) -> np.float64:
+    """One of the values, never a mean of two. NaN ranks last."""
+    return np.float64(np.sort(values)[values.size * percent // 100])
 
 
 def real(values: Array) -> Array:
@@ -89,18 +105,19 @@ def _stretch(pair: Pair, start: int, stop: int) -> Sample:
 
 def _spread(pair: Pair) -> Sample:
     """From a few hundred runs, which take one read each."""
-    runs, chosen = scattered(pair.actual.size // RUN, _RUNS), scattered(_RUNS * RUN, _SAMPLE)
+    runs = scattered(pair.actual.size // RUN, _SAMPLED_RUNS)
+    chosen = scattered(_SAMPLED_RUNS * RUN, _SAMPLED_ELEMENTS)
     return _picked(pair.judge(runs), chosen, runs[chosen // RUN] * RUN + chosen % RUN)
 
 
 def _failures(pair: Pair, counts: Array) -> Sample:
     """From a few blocks, drawn by their counts of failures."""
-    drawn = np.searchsorted(counts.cumsum(), (np.arange(_BLOCKS) + 0.5) * counts.sum() / _BLOCKS)
+    drawn = np.searchsorted(counts.cumsum(), (np.arange(_SAMPLED_BLOCKS) + 0.5) * counts.sum() / _SAMPLED_BLOCKS)
     parts = []
     for index, times in Counter(drawn.tolist()).items():
         block = pair.block(index * BLOCK, (index + 1) * BLOCK)
         failing = np.flatnonzero(block.fails)
-        chosen = failing[scattered(failing.size, times * _SAMPLE // _BLOCKS)]
+        chosen = failing[scattered(failing.size, times * _SAMPLED_ELEMENTS // _SAMPLED_BLOCKS)]
         parts.append(_picked(block, chosen, index * BLOCK + chosen))
     return joined(parts)
 

@@ -1,25 +1,31 @@
 """The actual is the golden times a factor: one for all, one for a sign, or one for each row or column."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from ascend_gui.diff.diagnosis.claims import Claim, Strength, derived
+from ascend_gui.diff.diagnosis.claims import Claim, Strength
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.findings import Theory
 from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places, round_up
+from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.sampling import Sample, joined, real
+from ascend_gui.diff.diagnosis.views import derived
+from ascend_gui.diff.plane import Axis
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import FLOAT32, FLOAT64, Array
 from ascend_gui.tensors.tensor import Reader
 
+_SLIGHT = 2**-7  # the distance from 1 of a factor that approximation may leave
+_NEAR = 1 << 14  # elements on either side of the first failure
+
 
 def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    if (evidence.fill and evidence.fill.value != 0) or evidence.dtype.kind == "bool" or evidence.chance > 0.7:
+    if evidence.dtype.kind == "bool" or evidence.chance > 0.7:
         return None
-    return _one_factor(evidence) or (None if evidence.fill else _factor_per_line(evidence) or _rough_factor(evidence))
+    if evidence.fill:
+        return _one_factor(evidence) if evidence.is_zeroed else None
+    return _one_factor(evidence) or _factor_per_line(evidence) or _rough_factor(evidence)
 
 
 def _fix() -> str:
@@ -50,7 +56,7 @@ def _one_factor(evidence: Evidence) -> Claim | None:
     if failing.at.size < 4 or np.unique(sized.golden).size < 3:
         return None
     factor = float(np.median(sized.actual / sized.golden))
-    if abs(factor - 1) < 2**-7 and np.std(sized.golden) < abs(np.mean(sized.golden)) / 20:
+    if abs(factor - 1) < _SLIGHT and np.std(sized.golden) < abs(np.mean(sized.golden)) / 20:
         return None  # among like values, any slight error of one sign looks like a factor
     if (explains := _fitting(evidence, failing, factor)) < NEARLY_ALL:
         return None
@@ -60,9 +66,10 @@ def _one_factor(evidence: Evidence) -> Claim | None:
         (1, _("Where the golden is positive, the actual is {factor:.5g} times it; the rest is right.")),
     ):
         part = spread.where((spread.golden * sign >= 0) & (spread.golden != 0))
-        applies = (
-            np.mean(spread.golden * sign < 0) > 0.02 and np.mean(failing.golden * sign > 0) > 0.98 if sign else factor
-        )
+        if sign:
+            applies = np.mean(spread.golden * sign < 0) > 0.02 and np.mean(failing.golden * sign > 0) > 0.98
+        else:
+            applies = np.not_equal(factor, 0)
         if applies and _fitting(evidence, part, factor) >= 0.8:
             title = _("Multiply the golden by {factor:.5g}").format(factor=factor)
             theory = _theory(evidence, title, factor, sign)
@@ -93,7 +100,7 @@ def _rough_factor(evidence: Evidence) -> Claim | None:
 
 def _meaning(evidence: Evidence, factor: float) -> Iterator[str]:
     row = evidence.shape[-1]
-    for padded in sorted({round_up(row, unit) for unit in (evidence.block, 8, 16, 32, 64, 128)} - {row}):
+    for padded in sorted(evidence.paddings(row)):
         if any(abs(factor - ratio) < abs(factor - 1) / 20 for ratio in (row / padded, padded / row)):
             yield _("That is the ratio of the row's {row:,} elements to a padded {padded:,}.").format(
                 row=row, padded=padded
@@ -113,58 +120,59 @@ def _theory(evidence: Evidence, title: str, factor: float, sign: int) -> Theory:
     return Theory(title, evidence.pair.actual, derived(golden, dtype, compute))
 
 
-def _lines(evidence: Evidence, sample: Sample) -> Iterator[tuple[int, int]]:
-    """The stride and count of the lines that may share a factor, the longest lines first."""
+def _lines(evidence: Evidence, near: Sample) -> list[Axis]:
+    """The axes along which each line may have its own factor, those of the longest lines first."""
     size = evidence.size
     if evidence.known_rows:
-        yield from ((row, size // row) for row in reversed(evidence.known_rows))
-        yield from (
-            (math.prod(evidence.shape[axis + 1 :]), evidence.shape[axis]) for axis in range(1, len(evidence.shape))
-        )
-        return
-    # With no shape: the row length at which the ratio jumps the most, and the one at which it repeats the best.
-    ratio = np.where(np.abs(sample.golden) > evidence.typical / 4, sample.actual / sample.golden, np.nan)
+        return [Axis(size // row, row) for row in reversed(evidence.known_rows)] + evidence.axes[1:]
+    # With no shape: the row lengths at which the ratio jumps the most, and those at which it repeats the best.
+    ratio = np.where(np.abs(near.golden) > evidence.typical / 4, near.actual / near.golden, np.nan)
+    jumps = np.nan_to_num(np.abs(np.diff(ratio)), posinf=0)
+
+    def smoothness(row: int) -> float:
+        return float(-(jumps[(row - 1 - near.at[0]) % row :: row].sum() ** 2) / (ratio.size // row))
+
+    def change(row: int) -> float:
+        changes = np.sort(np.abs(ratio[row:][:256] - ratio[:-row][:256]))
+        return float(np.nan_to_num(changes[min(row, 256) // 8], nan=np.inf))
+
     rows = [row for row in evidence.divisors if 4 <= row <= ratio.size // 2]
-    jump = np.nan_to_num(np.abs(np.diff(ratio)), posinf=0)
-    for row in sorted(
-        rows, key=lambda row: -(jump[(row - 1 - sample.at[0]) % row :: row].sum() ** 2) / (ratio.size // row)
-    )[:2]:
-        yield row, size // row
-    change = {row: np.sort(np.abs(ratio[row:][:256] - ratio[:-row][:256]))[min(row, 256) // 8] for row in rows}
-    yield from ((1, row) for row in sorted(rows, key=lambda row: np.nan_to_num(change[row], nan=np.inf))[:3])
+    by_row = [Axis(size // row, row) for row in sorted(rows, key=smoothness)[:2]]
+    return by_row + [Axis(row, 1) for row in sorted(rows, key=change)[:3]]
 
 
 def _factor_per_line(evidence: Evidence) -> Claim | None:
-    stretch = evidence.stretches[0]
-    near = stretch.where(slice(max(0, np.searchsorted(stretch.at, evidence.first) - (1 << 14)), None)).where(
-        slice(1 << 15)
-    )
+    before = max(0, int(evidence.opening.at.searchsorted(evidence.first)) - _NEAR)
+    near = evidence.opening.where(slice(before, before + 2 * _NEAR))
     if near.fails.sum() < 16 or np.mean(evidence.failing.actual == 0) > 0.3 or _is_coarse(evidence):
         return None
-    sample = joined([near.where(slice(1024)), near.thinned(2048), evidence.spread])
-    sample = sample.where(np.isfinite(sample.error))
-    for stride, count in _lines(evidence, near):
-        line = np.unique(sample.at // stride % count, return_inverse=True)[1]
-        members, power = np.bincount(line), np.bincount(line, sample.golden**2)
-        factors = np.bincount(line, sample.actual * sample.golden) / power
-        # A line that is zeroed, or whose golden is constant, has a factor whatever went wrong.
-        is_varied = np.bincount(line, sample.golden) ** 2 < 0.995 * members * power
-        judged = ((members >= 4) & (factors != 0) & is_varied & (np.bincount(line, sample.fails) > 0))[line]
-        failing = judged & sample.fails
-        if failing.sum() < max(16, sample.fails.sum() / 4):
-            continue
-        explains, whole = (_fitting(evidence, sample.where(part), factors[line[part]]) for part in (failing, judged))
-        if explains >= NEARLY_ALL and whole >= 0.8:
-            low, high = np.min(factors[line[judged]]), np.max(factors[line[judged]])
-            summary = (
-                _("Each row of {stride:,} elements is the golden times its own factor, from {low:.4g} to {high:.4g}.")
-                if stride * count == evidence.size
-                else _("Each of {count:,} columns or channels is off by its own factor, from {low:.4g} to {high:.4g}.")
-            ).format(stride=stride, count=count, low=low, high=high)
-            # An approximate Rsqrt or Reciprocal scales each row too, but only a little.
-            is_slight = low > 1 - 2**-7 and high < 1 + 2**-7
-            return Claim(Strength.STATISTICS if is_slight else Strength.VALUES, explains, summary, _fix())
-    return None
+    sample = joined([near.head(1024), near.thinned(2048), evidence.spread]).finite()
+    return next(filter(None, (_factors_along(evidence, sample, axis) for axis in _lines(evidence, near))), None)
+
+
+def _factors_along(evidence: Evidence, sample: Sample, axis: Axis) -> Claim | None:
+    count, stride = axis
+    line = np.unique(sample.at // stride % count, return_inverse=True)[1]
+    members, power = np.bincount(line), np.bincount(line, sample.golden**2)
+    factors = np.bincount(line, sample.actual * sample.golden) / power
+    # A line that is zeroed, or whose golden is constant, has a factor whatever went wrong.
+    is_varied = np.bincount(line, sample.golden) ** 2 < 0.995 * members * power
+    judged = ((members >= 4) & (factors != 0) & is_varied & (np.bincount(line, sample.fails) > 0))[line]
+    failing = judged & sample.fails
+    if failing.sum() < max(16, sample.fails.sum() / 4):
+        return None
+    explains = _fitting(evidence, sample.where(failing), factors[line[failing]])
+    if explains < NEARLY_ALL or _fitting(evidence, sample.where(judged), factors[line[judged]]) < 0.8:
+        return None
+    low, high = np.min(factors[line[judged]]), np.max(factors[line[judged]])
+    summary = (
+        _("Each row of {stride:,} elements is the golden times its own factor, from {low:.4g} to {high:.4g}.")
+        if stride * count == evidence.size
+        else _("Each of {count:,} columns or channels is off by its own factor, from {low:.4g} to {high:.4g}.")
+    ).format(stride=stride, count=count, low=low, high=high)
+    # An approximate Rsqrt or Reciprocal scales each row too, but only a little.
+    is_slight = low > 1 - _SLIGHT and high < 1 + _SLIGHT
+    return Claim(Strength.STATISTICS if is_slight else Strength.VALUES, explains, summary, _fix())
 
 
 def _is_coarse(evidence: Evidence) -> bool:

@@ -10,18 +10,16 @@ from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.regions import bands, row_ends
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 
 
 def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    is_thin = (
-        np.mean(places.stop - places.start <= 2 * evidence.block) >= NEARLY_ALL and evidence.spread.fails.mean() < 0.3
-    )
-    return (is_thin and (_at_bounds(evidence, places) or _evenly_spaced(evidence, places))) or _last_fractal(
-        evidence, places
-    )
+    are_short = np.mean(places.lengths <= 2 * evidence.block) >= NEARLY_ALL
+    is_thin = are_short and evidence.spread.fails.mean() < 0.3
+    band = is_thin and (_at_bounds(evidence, places) or _evenly_spaced(evidence, places))
+    return band or _last_fractal(evidence, places)
 
 
 def _fix() -> str:
@@ -50,15 +48,9 @@ def _at_bounds(evidence: Evidence, places: Places) -> Claim | None:
         low, high = min(int(distance[near].min()), 0), max(int(distance[near].max()) + 1, 0)
         inner = np.setdiff1d(bound[near], (0, evidence.size / length))
         surprise = np.unique(bound[near]).size * math.log(length / (high - low))
-        if (
-            inner.size
-            and 4 * (high - low) <= length
-            and surprise > math.log(1000 * guesses) - 3 * (at.size > 2 * inner.size)
-        ):
-
-            def region(at: Array, length: int = length, low: int = low, high: int = high) -> Array:
-                return np.asarray((at - low) % length < high - low)
-
+        needed = math.log(1000 * guesses) - (3 if at.size > 2 * inner.size else 0)  # a band says more than a speck
+        if inner.size and 4 * (high - low) <= length and surprise > needed:
+            region = bands(length, low, high - low)
             place = _(
                 "The errors lie where pieces of {length:,} elements ({size:,} bytes) meet: from {before} before a "
                 "boundary to {after} after it."
@@ -71,12 +63,9 @@ def _at_bounds(evidence: Evidence, places: Places) -> Claim | None:
 def _evenly_spaced(evidence: Evidence, places: Places) -> Claim | None:
     if places.count < 3:
         return None
-    gap, width = places.gaps[0], int(np.max(places.stop - places.start))
+    gap, width = places.gaps[0], int(np.max(places.lengths))
     start = Counter((places.start[:512] % gap).tolist()).most_common(1)[0][0]
-
-    def region(at: Array) -> Array:
-        return np.asarray((at - start) % gap < width)
-
+    region = bands(gap, start, width)
     explains = float(region(evidence.failing.at).mean())
     if explains < NEARLY_ALL or 8 * width > gap or (places.count - 2) * math.log(gap / width) < math.log(1000):
         return None
@@ -90,10 +79,7 @@ def _last_fractal(evidence: Evidence, places: Places) -> Claim | None:
         return None
     rows, row = evidence.shape[-2:]
     first = (rows - 1) // FRACTAL_ROWS * FRACTAL_ROWS
-
-    def region(at: Array) -> Array:
-        return np.asarray(at // row % rows >= first)
-
+    region = row_ends(rows * row, first * row)
     is_wide = places.count > 4 or (evidence.last - evidence.first >= row - 1 and evidence.last >= evidence.size - row)
     if not is_wide or not (explains := places.explained_by(region, spared=1, odds=1e6)):
         return None

@@ -9,7 +9,7 @@ from ascend_gui.diff.diagnosis.claims import Claim, Strength
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.sampling import Sample, values_at
+from ascend_gui.diff.diagnosis.sampling import Sample, percentile, values_at
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import FLOAT16, Array, DType
 
@@ -78,7 +78,7 @@ def _clamp(evidence: Evidence) -> float:
 def _values(evidence: Evidence, good: Sample) -> Iterator[tuple[str, Array, Array]]:
     """Each tensor that failure may follow: its name, and its values at the failing and the good elements."""
     yield _("the golden"), evidence.failing.golden, good.golden
-    for source in (source for source in evidence.hints.inputs if source.size == evidence.size):
+    for source in evidence.like_inputs:
         name = _("the input {name}").format(name=source.label)
         yield name, values_at(source, evidence.failing.at), values_at(source, good.at)
 
@@ -94,7 +94,7 @@ def _sides() -> list[tuple[Callable[[Array], Array], int, str]]:
 
 def _separation(evidence: Evidence, bad: Array, fine: Array, odds: float) -> float | None:
     """A value that nearly all the bad ones reach, and so few of the fine ones that chance is `odds` to one against."""
-    threshold = float(np.sort(bad)[bad.size // 50])
+    threshold = float(percentile(bad, 2))
     beyond = np.sum(fine >= threshold)
     overlap = (beyond + 1) / (fine.size + 1)
     are_few = beyond / fine.size * evidence.size <= evidence.comparison.mismatches / 4 and overlap <= 0.05
@@ -111,13 +111,9 @@ def _wrapped(evidence: Evidence) -> Claim | None:
     if dtype.kind not in ("int", "uint") or failing.at.size < 4:
         return None
     ends = (dtype.largest, -dtype.largest - 1) if dtype.kind == "int" else (dtype.largest,)
-    for side, summary in (
-        (failing.golden, _("Elements fail only where the golden is at the limit of {dtype}: the kernel wraps round.")),
-        (
-            failing.actual,
-            _("The failing elements are at the limits of {dtype}: the kernel saturates, the golden does not."),
-        ),
-    ):
+    wraps = _("Elements fail only where the golden is at the limit of {dtype}: the kernel wraps round.")
+    saturates = _("The failing elements are at the limits of {dtype}: the kernel saturates, the golden does not.")
+    for side, summary in ((failing.golden, wraps), (failing.actual, saturates)):
         explains = float(np.isin(side, ends).mean())
         is_rare = np.isin(evidence.spread.golden, ends).mean() < 0.8
         if explains >= NEARLY_ALL and is_rare and (side is failing.golden or np.unique(side).size == 2):

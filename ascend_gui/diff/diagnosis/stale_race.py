@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
-from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
+from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence, round_up
 from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import MAX_CORES, Places, round_up
+from ascend_gui.diff.diagnosis.places import MAX_CORES, Places
 from ascend_gui.diff.diagnosis.sampling import values_at
 from ascend_gui.i18n import _
 
@@ -40,19 +40,16 @@ def _neighbours(evidence: Evidence, places: Places, moves: Moves) -> Claim | Non
     for tile in (abs(lag), abs(lag) // 2):
         if not (tile in known or (tile >= 16 and tile % evidence.block == 0)):
             continue
-        held = np.any([moves.held(failing, failing.at + step * tile)[1] for step in (-2, -1, 1, 2)], axis=0)
+        held = np.any([moves.holds(failing, failing.at + step * tile) for step in (-2, -1, 1, 2)], axis=0)
         explains = float(np.mean(held | (failing.at < -lag)))  # the first tile has none before it
         if explains < NEARLY_ALL or held.sum() < evidence.matches_needed(1e8):
             continue
-        if np.median(places.stop - places.start) <= 4 * tile or not places.is_one_run:
+        if np.median(places.lengths) <= 4 * tile or not places.is_one_run:
             if not places.aligned(tile) and (tile == abs(lag) and places.aligned(tile // 2 or 1)):
                 continue
             is_race = places.aligned(tile) or places.count > 1
         else:
-            head = evidence.stretches[0].where(slice(tile)).thinned(64)
-            wraps = moves.held(head, head.at + evidence.size - tile)[1].mean() > 0.5
-            is_whole = lag < 0 and evidence.first <= 2 * tile and evidence.size % tile == 0
-            is_race = is_whole and (tile in known or (tile >= 64 and not wraps))
+            is_race = lag < 0 and _lags_throughout(evidence, moves, tile)
         if not is_race and tile < 64:
             return None
         summary = (
@@ -64,16 +61,25 @@ def _neighbours(evidence: Evidence, places: Places, moves: Moves) -> Claim | Non
     return None
 
 
+def _lags_throughout(evidence: Evidence, moves: Moves, tile: int) -> bool:
+    """Whether the whole pipeline is late by a tile, as against data that was rotated by as much."""
+    if evidence.first > 2 * tile or evidence.size % tile:
+        return False
+    if tile in (*evidence.known_rows, evidence.hints.tile):
+        return True
+    head = evidence.opening.head(tile).thinned(64)
+    return tile >= 64 and bool(moves.holds(head, head.at + evidence.size - tile).mean() <= 0.5)
+
+
 def _spoilt_tiles(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    size, fill = evidence.size, evidence.fill
-    lengths = np.unique(places.stop - places.start)[:3].tolist()
+    size, is_zero = evidence.size, evidence.is_zeroed
+    lengths = np.unique(places.lengths)[:3].tolist()
     powers = [1 << power for power in range(3, 18)]
     tiles = {evidence.hints.tile or 0, *evidence.known_rows, *powers, *(round_up(n, evidence.block) for n in lengths)}
     usable = (tile for tile in sorted(tiles, reverse=True) if max(evidence.block, 8) <= tile <= size / 4)
     tile = next((tile for tile in usable if places.aligned(tile)), None)
     if not tile or moves.traced_share > 0.5:
         return None
-    is_zero = bool(fill and fill.value == 0)
     is_first = evidence.last < tile and not is_zero and (size % tile == 0 or tile in powers)
     if not is_first and (places.is_one_run or places.edges.shape[1] * math.log(tile) < 12):
         return None
@@ -83,7 +89,7 @@ def _spoilt_tiles(evidence: Evidence, places: Places, moves: Moves) -> Claim | N
         else _("Whole tiles of {tile:,} elements fail here and there, and the others are right.")
     )
     # An idle core leaves what was there, most often zeros; a race leaves garbage.
-    most_cores = 4 if not fill else MAX_CORES if is_zero or is_first else 16
+    most_cores = 4 if not evidence.fill else MAX_CORES if is_zero or is_first else 16
     like_cores = -(-size // tile) == evidence.hints.cores if evidence.hints.cores else size <= tile * most_cores
     strength = Strength.RIVAL if like_cores or places.is_regular(tile) else Strength.SIGNATURE
     return Claim(strength, 1, with_fill(evidence, place.format(tile=tile)), _fix())

@@ -8,6 +8,7 @@ from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
 from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.regions import both, span
 from ascend_gui.i18n import _, join_sentences, ngettext
 from ascend_gui.tensors.dtypes import Array
 
@@ -24,17 +25,12 @@ def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
             continue
         lost = partial(_lost, size, length, block)
         if size < block:
-            explains = float(evidence.fill is not None and evidence.fill.value == 0 and evidence.witnesses.fails.all())
+            explains = float(evidence.is_zeroed and evidence.witnesses.fails.all())
         else:
             explains = places.explained_by(lost, odds=10 if evidence.fill and not is_guess else 1e4)
         if explains:
-            return Claim(
-                Strength.VALUES if evidence.fill else Strength.SIGNATURE,
-                explains,
-                _summary(evidence, length, _place(evidence, length)),
-                _fix(),
-                lost,
-            )
+            strength = Strength.VALUES if evidence.fill else Strength.SIGNATURE
+            return Claim(strength, explains, _summary(evidence, length, _place(evidence, length)), _fix(), lost)
     return _some_rows(evidence, places) if evidence.fill else None
 
 
@@ -42,12 +38,7 @@ def _some_rows(evidence: Evidence, places: Places) -> Claim | None:
     """Only one batch or core takes the path that rounds down."""
     for row in (row for row in evidence.known_rows if row > evidence.block and row % evidence.block):
         first, last = evidence.first // row, evidence.last // row
-
-        def lost(at: Array, row: int = row, first: int = first, last: int = last) -> Array:
-            return np.asarray(
-                _lost(evidence.size, row, evidence.block, at) & (at // row >= first) & (at // row <= last)
-            )
-
+        lost = both(partial(_lost, evidence.size, row, evidence.block), span(first * row, (last + 1) * row))
         if last - first >= 3 and (explains := places.explained_by(lost)):
             place = _("Rows {first:,} to {last:,} each lose their end, from column {column:,} on.")
             place = place.format(first=first, last=last, column=row - row % evidence.block)

@@ -1,0 +1,36 @@
+"""Sets of elements, each given by a test of flat storage indices."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from ascend_gui.tensors.dtypes import Array
+
+Region: TypeAlias = Callable[[Array], Array]
+
+
+def everywhere(at: Array) -> Array:
+    return np.ones(at.shape, bool)
+
+
+def onward(start: int) -> Region:
+    return lambda at: at >= start
+
+
+def span(start: int, stop: int) -> Region:
+    return lambda at: (at >= start) & (at < stop)
+
+
+def row_ends(row: int, column: int) -> Region:
+    """Of each row of this length, from `column` on."""
+    return lambda at: at % row >= column
+
+
+def bands(period: int, start: int, width: int) -> Region:
+    """One band begins at `start`, and the others whole periods from it."""
+    return lambda at: (at - start) % period < width
+
+
+def both(first: Region, second: Region) -> Region:
+    return lambda at: first(at) & second(at)
