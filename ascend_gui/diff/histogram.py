@@ -8,8 +8,8 @@ import numpy as np
 from ascend_gui.diff.layers import FAILS, FILLER, INFINITE, NAN, Layer
 from ascend_gui.diff.scan import blocks_of_runs
 from ascend_gui.jobs import Job, in_parallel
+from ascend_gui.tensors.boxes import RUN
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.tensors.gather import RUN
 
 BINS = 64
 

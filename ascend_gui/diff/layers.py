@@ -9,13 +9,13 @@ import numpy as np
 from ascend_gui.diff.comparison import BLOCK, Comparison
 from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.sides import in_steps, keep
+from ascend_gui.tensors.boxes import RUN, Box
 from ascend_gui.tensors.dtypes import BOOL, Array
-from ascend_gui.tensors.gather import RUN, covering_runs, filler, read_runs, read_values
+from ascend_gui.tensors.gather import filler, read_runs, read_values
 from ascend_gui.tensors.tensor import Tensor
 
 PRESENT, FILLER, UNWRITTEN, INFINITE, NAN, FAILS, EXPLAINED = (1 << bit for bit in range(7))
 Measure: TypeAlias = Literal["absolute", "relative", "ulp"]
-_MOST_RUNS = 8 * BLOCK // RUN
 
 
 class Cells(NamedTuple):
@@ -78,32 +78,27 @@ def _marks(tensor: Tensor, runs: range | Array, *sides: Array) -> Array:
         marks |= read_runs(flags, runs) * np.uint8(UNWRITTEN)
     if (padding := filler(tensor.layout, runs)) is not None:
         marks[padding] = FILLER
+    if runs[-1] == tensor.size // RUN:
+        marks[-1, tensor.size % RUN :] = 0
     return marks
 
 
 def read_cells(layer: Layer, plane: Plane, rows: range, columns: range) -> Cells:
     """Every cell of a region. Those past the tensor's end have no mark."""
-    size, shape = layer.tensor.size, (len(rows), len(columns))
-    first = plane.offset(rows.start, columns.start)
-    if first >= size or not all(shape):
+    shape = len(rows), len(columns)
+    if not all(shape) or plane.offset(rows.start, columns.start) >= layer.tensor.size:
         return Cells(np.zeros(shape), np.zeros(shape, np.uint8))
-    if not plane.is_row_major and (turned := Plane(plane.columns, plane.rows, plane.origin)).is_row_major:
-        return Cells(*(array.T for array in read_cells(layer, turned, columns, rows)))
-    stop = first + len(rows) * len(columns)
-    if plane.is_row_major and (len(rows) == 1 or len(columns) == plane.width) and stop <= size:
-        whole = layer.read(range(first // RUN, -(-stop // RUN)))
-        return Cells(*(array.ravel()[first % RUN :][: stop - first].reshape(shape) for array in whole))
-    offsets = plane.offset(np.arange(rows.start, rows.stop)[:, None], np.arange(columns.start, columns.stop))
-    beyond = offsets >= size if offsets[-1, -1] >= size else None
-    runs, places = covering_runs(offsets if beyond is None else np.minimum(offsets, size - 1))
-    if runs.size > _MOST_RUNS:
-        axis = int(len(columns) > len(rows))
-        halves = [[rows, columns], [rows, columns]]
-        middle = shape[axis] // 2
-        halves[0][axis], halves[1][axis] = halves[0][axis][:middle], halves[1][axis][middle:]
-        parts = [read_cells(layer, plane, *half) for half in halves]
-        return Cells(*(np.concatenate(arrays, axis) for arrays in zip(*parts, strict=True)))
-    cells = Cells(*(array.take(places) for array in layer.read(runs)))
-    if beyond is not None:
-        cells.marks[beyond] = 0
-    return cells
+    boxes, wanted = plane.boxes(rows, columns)
+    bands = [_joined([_read_block(layer, *block) for block in band], axis=1) for band in boxes]
+    return Cells(*(array[wanted] for array in _joined(bands, axis=0)))
+
+
+def _read_block(layer: Layer, down: Box, across: Box) -> Cells:
+    if down.axes[-1:] > across.axes[-1:]:  # NumPy copies fastest along a long last axis
+        return Cells(*(array.T for array in _read_block(layer, across, down)))
+    cells = (down + across).read(layer.read, layer.tensor.size)
+    return Cells(*(array.reshape(down.size, across.size) for array in cells))
+
+
+def _joined(parts: list[Cells], axis: int) -> Cells:
+    return Cells(*(np.concatenate(arrays, axis) for arrays in zip(*parts, strict=True))) if parts[1:] else parts[0]

@@ -6,8 +6,9 @@ import numpy as np
 
 from ascend_gui.diff.criteria import STANDARDS
 from ascend_gui.diff.sides import MASK_VALUE
+from ascend_gui.tensors.boxes import RUN
 from ascend_gui.tensors.dtypes import Array, DType
-from ascend_gui.tensors.gather import RUN, gather, scattered
+from ascend_gui.tensors.gather import gather, scattered
 from ascend_gui.tensors.tensor import Tensor
 
 _SAMPLES = 4096

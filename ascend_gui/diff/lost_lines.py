@@ -1,6 +1,5 @@
 """Rows and columns that are all zero where the golden is not. Beside large neighbours, `atol` would excuse them."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -64,7 +63,6 @@ def _along(layout: Layout, axis: int, steps: Array) -> Array:
 
 
 def _starts(layout: Layout, axis: int, indices: Array) -> Array:
-    for part in layout.axes[axis]:
-        stride = math.prod(layout.storage[part + 1 :])
-        indices = indices - indices // stride % layout.storage[part] * stride
+    for size, stride in layout.parts(axis):
+        indices = indices - indices // stride % size * stride
     return indices

@@ -13,9 +13,11 @@ from ascend_gui.diff.rules import Rule
 from ascend_gui.diff.sides import Sides, count, prepare
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
+from ascend_gui.tensors.boxes import RUN
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.tensors.gather import RUN, filler, in_logical_order, read_values
+from ascend_gui.tensors.gather import filler, read_values
 from ascend_gui.tensors.layouts import Layout
+from ascend_gui.tensors.logical_order import in_logical_order
 from ascend_gui.tensors.shapes import Shape, format_shape
 from ascend_gui.tensors.tensor import Tensor
 

@@ -3,14 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
+from ascend_gui.tensors.boxes import Axis, Box, box_of, enclosing
 from ascend_gui.tensors.layouts import Index, Layout
-
-
-class Axis(NamedTuple):
-    size: int
-    stride: int  # in storage
 
 
 @dataclass(frozen=True)
@@ -31,8 +26,7 @@ class Plane:
 
         def parts(axes: Sequence[int]) -> tuple[Axis, ...]:
             found: list[Axis] = []
-            for part in (part for axis in axes for part in layout.axes[axis]):
-                size, stride = layout.storage[part], math.prod(layout.storage[part + 1 :])
+            for size, stride in (part for axis in axes for part in layout.parts(axis)):
                 if found and found[-1].stride == size * stride:  # neighbours in storage count as one axis
                     size *= found.pop().size
                 found.append(Axis(size, stride))
@@ -66,15 +60,10 @@ class Plane:
         row, column = (_place(axes, offset - self.origin) for axes in (self.rows, self.columns))
         return (row, column) if self.offset(row, column) == offset else None
 
-    @property
-    def is_row_major(self) -> bool:
-        """Whether its cells, row after row, are neighbours in storage."""
-        stride = 1
-        for axis in reversed(self.rows + self.columns):
-            if axis.size > 1 and axis.stride != stride:
-                return False
-            stride *= axis.size
-        return True
+    def boxes(self, rows: range, columns: range) -> tuple[list[list[tuple[Box, Box]]], tuple[slice, slice]]:
+        """Blocks of cells, each by its rows and its columns, that hold a region; and where it lies in them."""
+        (downs, ys), (acrosses, xs) = _boxes(self.rows, rows), _boxes(self.columns, columns)
+        return [[(Box(self.origin) + down, across) for across in acrosses] for down in downs], (ys, xs)
 
 
 def main_axes(layout: Layout) -> tuple[int, int] | None:
@@ -96,3 +85,8 @@ def _place(axes: tuple[Axis, ...], offset: int) -> int:
     for size, stride in axes:
         place = place * size + offset // stride % size
     return place
+
+
+def _boxes(axes: tuple[Axis, ...], places: range) -> tuple[list[Box], slice]:
+    regions, wanted = enclosing([axis.size for axis in axes], places)
+    return [box_of(axes, region) for region in regions], wanted

@@ -2,14 +2,13 @@
 
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.comparison import BLOCK
 from ascend_gui.diff.layers import PRESENT, Layer, Values, read_cells
 from ascend_gui.diff.plane import Plane
+from ascend_gui.diff.tiles import tiles_of
 from ascend_gui.jobs import Job, in_parallel
 from ascend_gui.tensors.dtypes import Array
 
@@ -58,7 +57,7 @@ def rasterize(layer: Layer, plane: Plane, rows: range, columns: range) -> Job[Ra
         high = _shrunk(np.maximum, values, rows.step, columns.step)
         return np.zeros_like(high), np.minimum(high, _LARGEST), _shrunk(np.bitwise_or, marks, rows.step, columns.step)
 
-    tiles = _tiles(plane, rows, columns)
+    tiles = tiles_of(plane, range(rows.start, rows.stop), range(columns.start, columns.stop))
     with closing(in_parallel(draw, tiles)) as results:
         for done, ((tile_rows, tile_columns), parts) in enumerate(zip(tiles, results, strict=True)):
             y, x = (tile_rows.start - rows.start) // rows.step, (tile_columns.start - columns.start) // columns.step
@@ -112,33 +111,14 @@ def _reduced(arrays: tuple[Array, ...], row_step: int, column_step: int) -> tupl
 
 def _shrunk(merge: np.ufunc, array: Array, row_step: int, column_step: int) -> Array:
     """By halving, which is several times faster than `reduceat`, and keeps a ragged edge."""
-    if array.shape[1] < _NARROW:
-        array = np.asfortranarray(array)  # or NumPy's inner loops would run along the short rows
+    if array.strides[0] < array.strides[1]:  # whole rows merge fastest, so that comes first
+        return _shrunk(merge, array.T, column_step, row_step).T
     for step in (row_step, column_step):
+        if array.shape[1] < _NARROW and step > 1:
+            array = np.asfortranarray(array)  # or NumPy's inner loops would run along the short rows
         for _level in range(min(step, 2 * len(array) - 1).bit_length() - 1):
             if len(array) % 2:
                 array = np.concatenate([array, array[-1:]])
             array = merge(array[::2], array[1::2])
         array = array.T
     return array
-
-
-def _tiles(plane: Plane, rows: range, columns: range) -> list[tuple[range, range]]:
-    """About a block each, and as compact in storage as can be. No edge cuts a pixel that is smaller than they are."""
-    height, width = rows.stop - rows.start, columns.stop - columns.start
-
-    def fitted(first: int, second: int) -> tuple[int, int]:
-        first = min(first, BLOCK)
-        return first, min(second, 1 << (BLOCK // first).bit_length() - 1)
-
-    def spread(shape: tuple[int, int]) -> float:
-        return (plane.offset(shape[0] - 1, shape[1] - 1) - plane.origin + 1) / (shape[0] * shape[1])
-
-    wide, tall = fitted(width, height)[::-1], fitted(height, width)
-    down, across = tall if 2 * spread(tall) < spread(wide) else wide
-    return list(
-        product(
-            [range(start, min(start + down, rows.stop)) for start in range(rows.start, rows.stop, down)],
-            [range(start, min(start + across, columns.stop)) for start in range(columns.start, columns.stop, across)],
-        )
-    )

@@ -16,7 +16,7 @@ from ascend_gui.diff.sides import count
 from ascend_gui.diff.tally import Tally, metrics, tally
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, in_parallel
-from ascend_gui.tensors.gather import RUN
+from ascend_gui.tensors.boxes import RUN
 from ascend_gui.tensors.tensor import Tensor
 
 _VENDOR_RULES = ("cann", "ascendebug", "msopst", "isclose")

@@ -10,6 +10,7 @@ import numpy as np
 
 from ascend_gui.errors import UserError, suggest
 from ascend_gui.i18n import _
+from ascend_gui.tensors.boxes import Axis
 from ascend_gui.tensors.dtypes import Array, DType
 from ascend_gui.tensors.shapes import Shape, format_shape
 
@@ -111,6 +112,10 @@ class Layout:
     def order(self) -> list[int]:
         """The transposition that takes storage to logical order."""
         return [axis for parts in self.axes for axis in parts]
+
+    def parts(self, axis: int) -> list[Axis]:
+        """The storage axes of a logical one, the outer one first."""
+        return [Axis(self.storage[part], math.prod(self.storage[part + 1 :])) for part in self.axes[axis]]
 
     def to_logical(self, stored: Array) -> Array:
         return stored.reshape(self.storage).transpose(self.order).reshape(self.padded)[tuple(map(slice, self.shape))]

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -7,17 +8,19 @@ from ascend_gui.diff.comparison import BLOCK
 from ascend_gui.diff.element import bit_fields, other_readings, place
 from ascend_gui.diff.grids import borders, every
 from ascend_gui.diff.histogram import histogram
-from ascend_gui.diff.layers import FAILS, FILLER, INFINITE, NAN, Errors, Values, read_cells
+from ascend_gui.diff.layers import FAILS, FILLER, INFINITE, NAN, PRESENT, Errors, Values, read_cells
 from ascend_gui.diff.mismatches import first_runs, mismatch_number, neighbouring_mismatch, worst_mismatch
 from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.raster import Pyramid, pixel_cells, whole_raster
 from ascend_gui.diff.rules import Rule
 from ascend_gui.diff.scan import compare
+from ascend_gui.diff.tiles import tiles_of
 from ascend_gui.jobs import finish
-from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32
-from ascend_gui.tensors.gather import in_logical_order
+from ascend_gui.tensors.boxes import RUN
+from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32, INT32
 from ascend_gui.tensors.layouts import Layout, layout_of
-from ascend_gui.tensors.loading import from_array
+from ascend_gui.tensors.loading import from_array, open_tensor
+from ascend_gui.tensors.logical_order import in_logical_order
 from tests.diff.judging import judge
 
 
@@ -36,6 +39,40 @@ def test_any_plane_shows_the_largest_value_of_each_pixel(seed):
     np.testing.assert_array_equal(base.high, largest_by_loop(matrix, base.rows, base.columns))
     part = Pyramid(base).cut(*(pixel_cells(size / 3, size, size, 5) for size in matrix.shape))
     np.testing.assert_array_equal(part.high, largest_by_loop(matrix, part.rows, part.columns))
+
+
+def some_range(random, size):
+    start, last = sorted(random.integers(size, size=2).tolist())
+    return range(start, last + 1)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_region_of_any_plane_reads_as_numpy_slices_it(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    shape = *random.choice([1, 2, 3, 7, 16, 33], 3), random.choice([5, 256, 601])
+    array = np.arange(np.prod(shape), dtype="i4").reshape(random.permutation(shape))
+    np.save(tmp_path / "x.npy", array)
+    tensor = open_tensor(tmp_path / "x.npy", None, None) if seed % 2 else from_array(array)
+    row, column, *others = random.permutation(4).tolist()
+    held = {axis: int(random.integers(array.shape[axis])) for axis in others if random.random() < 0.3}
+    sliced = array[tuple(slice(held[axis], held[axis] + 1) if axis in held else slice(None) for axis in range(4))]
+    matrix = sliced.transpose(*sorted(others), row, column).reshape(-1, array.shape[column])
+    plane = Plane.across(Layout.plain(array.shape), row, column, held)
+    for _ in range(10):
+        rows, columns = (some_range(random, size) for size in matrix.shape)
+        values, marks = read_cells(Values(tensor), plane, rows, columns)
+        np.testing.assert_array_equal(values, matrix[np.ix_(rows, columns)])
+        assert (marks == PRESENT).all()
+
+
+@pytest.mark.parametrize("shape", [(4099, 4091), (251, 257, 259), (7, 61, 199, 197)])
+def test_no_choice_of_axes_reads_a_tensor_many_times_over(shape):
+    for row, column in permutations(range(len(shape)), 2):
+        plane = Plane.across(Layout.plain(shape), row, column, {})
+        tiles = tiles_of(plane, range(plane.height), range(plane.width))
+        boxes = [down + across for tile in tiles for band in plane.boxes(*tile)[0] for down, across in band]
+        assert sum(len(rows) * len(columns) for rows, columns in tiles) == np.prod(shape)
+        assert sum(box.piece_count * (box.piece_length + RUN) for box in boxes) < 3 * np.prod(shape)
 
 
 def test_a_flat_tensor_folds_at_any_width():
@@ -90,11 +127,18 @@ def test_grid_lines_follow_units_that_do_not_divide_a_row():
     assert borders(every(6), Plane.folded(8, 4), range(2), range(4)) == [(2, 1, 4, 1), (2, 1, 2, 2)]
 
 
-@pytest.mark.parametrize(("start", "stop"), [(0, 1120), (3, 9), (27, 29), (30, 700)])
-def test_any_part_of_a_layout_reads_in_logical_order(start, stop):
-    layout = layout_of("NZ", (2, 20, 28), FLOAT32)
-    stored = replace(from_array(layout.to_storage(np.arange(1120, dtype="f4")).reshape(layout.storage)), layout=layout)
-    assert in_logical_order(stored).values(start, stop).tolist() == list(range(start, stop))
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    [("NZ", (2, 20, 28)), ("ZN", (2101, 2203)), ("NC1HWC0", (3, 11, 30, 50)), ("FRACTAL_Z", (37, 19, 3, 3))],
+)
+def test_any_part_of_a_layout_reads_in_logical_order(name, shape):
+    layout, counting = layout_of(name, shape, INT32), np.arange(np.prod(shape), dtype="i4")
+    tensor = in_logical_order(replace(from_array(layout.to_storage(counting).reshape(layout.storage)), layout=layout))
+    random = np.random.default_rng(0)
+    scattered = [(int(random.integers(counting.size)), int(2 ** random.uniform(0, 19))) for _ in range(60)]
+    for start, length in [(5, 0), *((start, BLOCK) for start in range(0, counting.size, BLOCK)), *scattered]:
+        stop = min(start + length, counting.size)
+        np.testing.assert_array_equal(tensor.values(start, stop), counting[start:stop])
 
 
 def test_an_error_map_marks_special_values_of_either_side():

@@ -9,8 +9,9 @@ import numpy as np
 
 from ascend_gui.diff.comparison import BLOCK, Comparison
 from ascend_gui.diff.pair import Block, Judged, Pair
+from ascend_gui.tensors.boxes import RUN
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.tensors.gather import RUN, gather, scattered
+from ascend_gui.tensors.gather import gather, scattered
 from ascend_gui.tensors.tensor import Tensor
 
 STRETCH = 1 << 18  # neighbouring elements that are examined together
