@@ -136,9 +136,8 @@ class Evidence:
         if failing.at.size > 2:
             value = float(percentile(failing.actual, 50))
             shown = self.pair.actual.values(self.first, self.first + 1)[0] if self.dtype.kind == "complex" else value
-            yield Fill(
-                _("They all hold {value:.6g}.").format(value=shown), lambda sample: sample.actual == value, value
-            )
+            sentence = _("They all hold {value:.6g}.").format(value=shown)
+            yield Fill(sentence, lambda sample: sample.actual == value, value)
         if self.is_varied:
             yield from map(_input_left_as_it_was, self.like_inputs)
 

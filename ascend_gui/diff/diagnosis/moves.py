@@ -14,7 +14,7 @@ from ascend_gui.diff.diagnosis.regions import Region, everywhere
 from ascend_gui.diff.diagnosis.sampling import STRETCH, Sample, real, values_at
 from ascend_gui.diff.diagnosis.views import derived
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.tensors.gather import gather
+from ascend_gui.tensors.gather import covering_runs, read_runs
 from ascend_gui.tensors.tensor import Reader
 
 Origin: TypeAlias = Callable[[Array], Array]  # the golden index that each actual one holds; out of range if none
@@ -141,6 +141,7 @@ class Moves:
         def compute(_read: Reader, start: int, stop: int) -> Array:
             at = np.arange(start, stop)
             source = origin(at)
-            return gather(pair.golden, np.where(self._is_inside(source), source, at))
+            runs, places = covering_runs(np.where(self._is_inside(source), source, at))
+            return read_runs(pair.golden, runs).take(places)
 
         return Theory(title, pair.actual, derived(pair.golden, pair.golden.dtype, compute))

@@ -37,10 +37,10 @@ def _place(evidence: Evidence, places: Places) -> str:
     if evidence.first == evidence.last:
         return _("Only element {position} fails.").format(position=first)
     if len(evidence.shape) > 1 and evidence.size <= STRETCH:
-        whole = evidence.opening
-        for axis, along in enumerate(layout.position(whole.at[whole.fails])):
-            hit = np.unique(along)
-            if hit.size <= layout.shape[axis] / 2 and along.size >= 4 * hit.size:
+        failing = evidence.opening.at[evidence.opening.fails]
+        for axis, along in enumerate(layout.position(failing)):
+            hit = np.flatnonzero(np.bincount(along))
+            if hit.size <= layout.shape[axis] / 2 and failing.size >= 4 * hit.size:
                 return _("On axis {axis}, the errors lie only at {indices}.").format(axis=axis, indices=listed(hit))
     if places.count == 1 or evidence.comparison.mismatches > 0.8 * (evidence.last - evidence.first):
         return _("Most elements from {first} to {last} fail.").format(first=first, last=last)

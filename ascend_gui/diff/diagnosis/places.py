@@ -54,7 +54,7 @@ class Places:
                 found.append(runs := _runs_in(evidence, stretch))
                 edges.append(np.stack([runs.earliest, runs.start])[:, runs.earliest > stretch.at[0]])
                 edges.append(np.stack([runs.stop, runs.latest])[:, runs.latest <= stretch.at[-1]])
-        one_run = np.array([[evidence.first], [evidence.first], [evidence.last + 1], [evidence.last + 1]])
+        one_run = _Runs(*np.array([[evidence.first], [evidence.first], [evidence.last + 1], [evidence.last + 1]]))
         self.earliest, self.start, self.stop, self.latest = np.concatenate(found or [one_run], axis=1)
         self.count, self.lengths = self.start.size, self.stop - self.start
         every = np.concatenate(edges, axis=1)

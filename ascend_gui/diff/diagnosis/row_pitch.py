@@ -55,14 +55,14 @@ def _candidates(evidence: Evidence, places: Places, moves: Moves) -> Iterator[_P
                 yield _Pitches(other, width, has_gaps=True)
 
 
+def _has_rows(evidence: Evidence, pitches: _Pitches) -> bool:
+    """Two rows at another pitch are merely a shift, unless the shape says that they are rows."""
+    short, long = sorted((pitches.actual, pitches.golden))
+    return 3 * long <= evidence.size or short in evidence.known_rows
+
+
 def _drift(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    # Two rows at another pitch are merely a shift, unless the shape says that they are rows.
-    models = [
-        model
-        for model in dict.fromkeys(_candidates(evidence, places, moves))
-        if 3 * max(model.actual, model.golden) <= evidence.size
-        or min(model.actual, model.golden) in evidence.known_rows
-    ]
+    models = [model for model in dict.fromkeys(_candidates(evidence, places, moves)) if _has_rows(evidence, model)]
     for pitches in moves.promising(models):
         if explains := moves.explained_by(pitches.origin, known=0.02):
             actual, golden, has_gaps = pitches
