@@ -10,8 +10,8 @@ from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.sampling import Sample, percentile
-from ascend_gui.diff.plane import Axis
 from ascend_gui.i18n import _
+from ascend_gui.tensors.boxes import Axis
 from ascend_gui.tensors.dtypes import Array
 
 _BINS = 8

@@ -12,10 +12,8 @@ from ascend_gui.diff.diagnosis.findings import Theory
 from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.regions import Region, everywhere
 from ascend_gui.diff.diagnosis.sampling import STRETCH, Sample, real, values_at
-from ascend_gui.diff.diagnosis.views import derived
+from ascend_gui.diff.diagnosis.views import rearranged
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.tensors.gather import covering_runs, read_runs
-from ascend_gui.tensors.tensor import Reader
 
 Origin: TypeAlias = Callable[[Array], Array]  # the golden index that each actual one holds; out of range if none
 _PROBES = 24
@@ -138,10 +136,8 @@ class Moves:
         """The golden moved as the kernel moved it. Elements without an origin stay, and go on failing."""
         pair = self._evidence.pair
 
-        def compute(_read: Reader, start: int, stop: int) -> Array:
-            at = np.arange(start, stop)
-            source = origin(at)
-            runs, places = covering_runs(np.where(self._is_inside(source), source, at))
-            return read_runs(pair.golden, runs).take(places)
+        def source(at: Array) -> Array:
+            found = origin(at)
+            return np.where(self._is_inside(found), found, at)
 
-        return Theory(title, pair.actual, derived(pair.golden, pair.golden.dtype, compute))
+        return Theory(title, pair.actual, rearranged(pair.golden, source))

@@ -11,8 +11,8 @@ from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.sampling import Sample, joined, real
 from ascend_gui.diff.diagnosis.views import derived
-from ascend_gui.diff.plane import Axis
 from ascend_gui.i18n import _, join_sentences
+from ascend_gui.tensors.boxes import Axis
 from ascend_gui.tensors.dtypes import FLOAT32, FLOAT64, Array
 from ascend_gui.tensors.tensor import Reader
 

@@ -7,7 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from ascend_gui.tensors.dtypes import Array, DType
+from ascend_gui.tensors.gather import gather
 from ascend_gui.tensors.tensor import Reader, Tensor
+
+_SPARSEST = 16  # reading this many times too much still beats sorting the indices
 
 
 def derived(tensor: Tensor, dtype: DType, compute: Callable[[Reader, int, int], Array]) -> Tensor:
@@ -36,3 +39,16 @@ def viewed(tensor: Tensor, dtype: DType, count: int) -> Tensor:
 
     view = derived(tensor, dtype, compute)
     return view if count == tensor.size else replace(view, shape=(count,), layout=None)
+
+
+def rearranged(tensor: Tensor, source: Callable[[Array], Array]) -> Tensor:
+    """Each element is taken from the index that `source` gives for its own."""
+
+    def compute(read: Reader, start: int, stop: int) -> Array:
+        sources = source(np.arange(start, stop))
+        low, high = int(sources.min()), int(sources.max()) + 1
+        if high - low > _SPARSEST * sources.size:
+            return gather(tensor, sources)
+        return read(low, high).take(sources - low)
+
+    return derived(tensor, tensor.dtype, compute)
