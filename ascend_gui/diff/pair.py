@@ -101,7 +101,7 @@ class Pair:
     def judge(self, runs: range | Array, *, wide: bool = False) -> Judged:
         """Decides as float64 would, but computes in float32 where that gives the same."""
         actual, golden = (read_values(tensor, runs) for tensor in (self.actual, self.golden))
-        narrow = not wide and np.can_cast(actual.dtype, SINGLE) and np.can_cast(golden.dtype, SINGLE)
+        narrow = not wide and np.can_cast(actual.dtype, np.complex64) and np.can_cast(golden.dtype, np.complex64)
         with np.errstate(all="ignore"):
             judged = (narrow and self._judge(runs, actual, golden, SINGLE)) or self._judge(runs, actual, golden, DOUBLE)
         assert judged
@@ -113,6 +113,8 @@ class Pair:
         if isinstance(criterion, Msopst) and not np.iscomplexobj(actual[0] + golden[0]):  # as its source does
             seen = [side.astype(SINGLE, copy=False) for side in seen]
         sides = prepare(seen[0], seen[1], precision, ignored, self.actual.blur + self.golden.blur)
+        if precision == SINGLE and math.isinf(sides.largest_error + sides.largest_size):
+            return None
         atol = self.local_scale.atol(runs, sides.size, sides.counted) if self.local_scale else criterion.atol or 0
         judged = Judged(actual, golden, sides, np.zeros(actual.shape, bool), float(np.max(atol)))
         if sides.largest_error and not self._judge_errors(judged, runs, atol):
@@ -129,7 +131,7 @@ class Pair:
         is_notable = sides.relative > min(criterion.harmless, FINEST_RATIO) * (1 - _DOUBT)
         if not (notable := count(is_notable)):
             return True
-        if notable < is_notable.size / 16:
+        if notable < is_notable.size / 8:
             places = np.flatnonzero(is_notable)
             sides, atol = sides.at(places), atol.take(places // RUN) if isinstance(atol, np.ndarray) else atol
         limit = criterion.slack(sides)
@@ -157,7 +159,7 @@ def _in_doubt(limit: Array, sides: Sides) -> bool:
     margin = np.subtract(limit, sides.error, out=limit)
     np.abs(margin, out=margin)
     margin *= 1 / _DOUBT
-    return math.isinf(sides.largest_error) or bool((margin < sides.error).any())
+    return bool((margin < sides.error).any())
 
 
 def _opposite_zeros(sides: Sides) -> Array:

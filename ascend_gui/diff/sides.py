@@ -30,6 +30,7 @@ class Sides:
     error: Array
     relative: Array  # infinite, or NaN if there is no error, where the golden is zero
     largest_error: float
+    largest_size: float
     has_zero: bool  # in `size`
     counted: Array | None  # where 0 < size < MASK_VALUE; None if that is everywhere
     broken: Array | None = None  # where a NaN or an infinity is not matched
@@ -42,14 +43,14 @@ class Sides:
             array.take(places) for array in (self.actual, self.golden, self.size, self.error, self.relative)
         )
         counted = None if self.counted is None else self.counted.take(places)
-        return Sides(a, g, size, error, relative, self.largest_error, self.has_zero, counted)
+        return Sides(a, g, size, error, relative, self.largest_error, self.largest_size, self.has_zero, counted)
 
 
 def prepare(actual: Array, golden: Array, precision: np.dtype[Any], ignored: Array | None, blur: float) -> Sides:
     """`precision` is the float type to compute in."""
     if ignored is not None:
         actual, golden = keep(actual, ~ignored), keep(golden, ~ignored)
-    wide = np.dtype(np.complex128) if "c" in actual.dtype.kind + golden.dtype.kind else precision
+    wide = np.result_type(precision, np.complex64) if "c" in actual.dtype.kind + golden.dtype.kind else precision
     a, g = actual.astype(wide, copy=False), golden.astype(wide, copy=False)
     error = _magnitude(a - g)
     largest = float(error.max())
@@ -61,14 +62,13 @@ def prepare(actual: Array, golden: Array, precision: np.dtype[Any], ignored: Arr
     size = np.abs(g)
     least, most = size.min(), size.max()
     if most + largest >= 2**53 and {actual.dtype.name, golden.dtype.name} & {"int64", "uint64"}:
-        (high_a, low_a), (high_g, low_g) = _halves(actual), _halves(golden)
-        error = np.abs((high_a - high_g) + (low_a - low_g))
+        error = _large_integer_error(actual, golden)
         largest = float(error.max())
     if blur:
         error *= error > blur
         largest = float(error.max())
     counted = None if least > 0 and most < MASK_VALUE else (size > 0) & (size < MASK_VALUE)
-    return Sides(a, g, size, error, error / size if largest else error, largest, least == 0, counted)
+    return Sides(a, g, size, error, error / size if largest else error, largest, float(most), least == 0, counted)
 
 
 def count(flags: Array | None) -> int:
@@ -80,14 +80,11 @@ def in_steps(error: Array, size: Array, dtype: DType) -> Array:
     if dtype.is_integral:
         return error
     if dtype.name == "hifloat8":  # its precision tapers
-        values = _magnitudes(dtype)
-        below = np.clip(np.searchsorted(values, size, "right") - 1, 0, values.size - 2)
-        return np.divide(error, np.diff(values)[below])
+        return np.divide(error, _gaps_by_exponent(dtype).take(size.astype(float).view(np.int64) >> 52, mode="clip"))
     codes, per_unit = f"i{size.itemsize}", 2.0**dtype.mantissa_bits
     exponent_mask, least_normal = np.array([np.inf, dtype.smallest * per_unit], size.dtype).view(codes)
     exponents = size.view(codes) & exponent_mask
-    if exponents.min() < least_normal:
-        np.maximum(exponents, least_normal, out=exponents)
+    np.clip(exponents, least_normal, exponent_mask, out=exponents)  # four times as fast as `maximum`
     steps: Array = exponents.view(size.dtype)
     np.divide(error, steps, out=steps)
     steps *= per_unit
@@ -95,9 +92,12 @@ def in_steps(error: Array, size: Array, dtype: DType) -> Array:
 
 
 @cache
-def _magnitudes(dtype: DType) -> Array:
+def _gaps_by_exponent(dtype: DType) -> Array:
+    """The gap between neighbouring values, for each exponent field of a float64."""
     values = dtype.decode(np.arange(1 << dtype.bits, dtype=np.uint8))
-    return np.unique(np.abs(values[np.isfinite(values)]))
+    sizes = np.unique(np.abs(values[np.isfinite(values)]))
+    below = np.searchsorted(sizes, 2.0 ** np.arange(-1023, 1024), "right") - 1
+    return np.diff(sizes).take(below, mode="clip")
 
 
 def _magnitude(difference: Array) -> Array:
@@ -117,6 +117,13 @@ def _specials(actual: Array, golden: Array, finite: Array) -> tuple[Array, Speci
     nan_a, nan_g, inf_a, inf_g = np.isnan(actual), np.isnan(golden), np.isinf(actual), np.isinf(golden)
     broken = ~(finite | (actual == golden) | (nan_a & nan_g))
     return broken, Specials(*map(count, (nan_a, nan_g, inf_a, inf_g, inf_a & inf_g & broken, broken)))
+
+
+def _large_integer_error(actual: Array, golden: Array) -> Array:
+    if actual.dtype == golden.dtype:
+        return np.subtract(np.maximum(actual, golden), np.minimum(actual, golden)).view(np.uint64).astype(float)
+    (high_a, low_a), (high_g, low_g) = _halves(actual), _halves(golden)
+    return _magnitude((high_a - high_g) + (low_a - low_g))
 
 
 def _halves(values: Array) -> tuple[Array, Array | int]:

@@ -6,6 +6,7 @@ import pytest
 from ascend_gui.diff.comparison import BLOCK
 from ascend_gui.diff.rules import Rule
 from ascend_gui.diff.scan import compare
+from ascend_gui.diff.sides import in_steps
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.dtypes import DTYPES
 from ascend_gui.tensors.loading import open_tensor
@@ -68,3 +69,17 @@ def test_the_default_tolerance_is_decided_as_in_float64(size):
     actual = (golden + limits * (np.arange(size) % 3 == 0)).astype("f4")
     expected = abs(actual.astype(float) - golden) > limits
     np.testing.assert_array_equal(judge(actual, golden).pair.block(0, size).fails, expected)
+
+
+def test_a_complex64_whose_magnitude_overflows_float32_is_still_judged():
+    golden = np.full(4, 3e38 + 3e38j, "c8")
+    result = judge(golden * np.array([1, 1, 0.9, 1], "f4"), golden)
+    assert (result.mismatches, result.metrics["max_rel"]) == (1, pytest.approx(0.1))
+
+
+@pytest.mark.parametrize("name", [name for name, dtype in DTYPES.items() if dtype.kind == "float" and dtype.bits <= 16])
+def test_the_next_larger_value_is_one_step_away(name):
+    dtype = DTYPES[name]
+    values = dtype.decode(np.arange(1 << dtype.bits).astype(f"u{dtype.storage.itemsize}").view(dtype.storage))
+    sizes = np.unique(abs(values[np.isfinite(values)]))
+    assert set(in_steps(np.diff(sizes), sizes[:-1], dtype).tolist()) == {1}
