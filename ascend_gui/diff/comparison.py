@@ -13,6 +13,7 @@ from ascend_gui.tensors.shapes import Shape
 
 if TYPE_CHECKING:
     from ascend_gui.diff.diagnosis import Finding
+    from ascend_gui.diff.raster import Raster
 
 BLOCK = 1 << 18  # elements
 
@@ -28,6 +29,7 @@ class Comparison:
     first_mismatch: Shape | None  # logical coordinates of the first in storage
     notes: list[str]
     causes: list["Finding"] = field(default_factory=list)
+    overview: "Raster | None" = None  # of the errors, if the scan drew it
 
     @property
     def elements(self) -> int:

@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from ascend_gui.diff.comparison import BLOCK, Comparison
+from ascend_gui.diff.pair import Judged
 from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.sides import in_steps, keep
-from ascend_gui.tensors.boxes import RUN, Box
+from ascend_gui.tensors.boxes import RUN, Box, Runs
 from ascend_gui.tensors.dtypes import BOOL, Array
 from ascend_gui.tensors.gather import filler, read_runs, read_values
 from ascend_gui.tensors.tensor import Tensor
@@ -27,7 +28,7 @@ class Cells(NamedTuple):
 class Values:
     tensor: Tensor
 
-    def read(self, runs: range | Array) -> Cells:
+    def read(self, runs: Runs) -> Cells:
         values = read_values(self.tensor, runs)
         return Cells(values, _marks(self.tensor, runs, values))
 
@@ -43,7 +44,7 @@ class Errors:
     def tensor(self) -> Tensor:
         return self.comparison.pair.actual
 
-    def read(self, runs: range | Array) -> Cells:
+    def read(self, runs: Runs) -> Cells:
         number, last = (int(run) * RUN // BLOCK for run in (runs[0], runs[-1]))
         figures, span = self.comparison.metrics, slice(number, last + 1)
         is_finite = not any(figures[key] for key in ("actual_nan", "actual_inf", "golden_nan", "golden_inf"))
@@ -51,24 +52,30 @@ class Errors:
         if (is_equal or self.only_failing) and not any(self.comparison.block_failures[span]):
             return Cells(np.zeros((len(runs), RUN), np.float32), _marks(self.tensor, runs))
         judged = self.comparison.pair.judge(runs)
-        error, size = judged.sides.error, judged.sides.size
-        with np.errstate(all="ignore"):
-            if self.measure == "relative":
-                error = keep(judged.sides.relative, size > 0)
-            elif self.measure == "ulp":
-                error = in_steps(error, size, self.tensor.dtype)
-        marks = _marks(self.tensor, runs, *(() if is_finite else (judged.actual, judged.golden)))
-        marks |= judged.fails.view(np.uint8) * np.uint8(FAILS)
+        cells = error_cells(self.tensor, runs, judged, self.measure)
         if self.explained and (places := np.flatnonzero(judged.fails)).size:
             indices = np.asarray(runs)[places // RUN] * RUN + places % RUN
-            marks.ravel()[places[self.explained(indices)]] |= EXPLAINED
-        return Cells(error, marks)
+            cells.marks.ravel()[places[self.explained(indices)]] |= EXPLAINED
+        return cells
 
 
 Layer: TypeAlias = Values | Errors
 
 
-def _marks(tensor: Tensor, runs: range | Array, *sides: Array) -> Array:
+def error_cells(actual: Tensor, runs: Runs, judged: Judged, measure: Measure) -> Cells:
+    sides, error = judged.sides, judged.sides.error
+    with np.errstate(all="ignore"):
+        if measure == "relative":
+            error = keep(sides.relative, sides.size > 0)
+        elif measure == "ulp":
+            error = in_steps(error, sides.size, actual.dtype)
+    marks = _marks(actual, runs, *((judged.actual, judged.golden) if sides.skipped else ()))
+    if judged.fails.any():
+        marks |= judged.fails.view(np.uint8) * np.uint8(FAILS)
+    return Cells(error, marks)
+
+
+def _marks(tensor: Tensor, runs: Runs, *sides: Array) -> Array:
     marks = np.full((len(runs), RUN), PRESENT, np.uint8)
     for values in sides:
         if not np.isfinite(values).all():

@@ -6,7 +6,7 @@ import numpy as np
 
 from ascend_gui.diff.criteria import STANDARDS
 from ascend_gui.diff.sides import MASK_VALUE
-from ascend_gui.tensors.boxes import RUN
+from ascend_gui.tensors.boxes import RUN, Runs
 from ascend_gui.tensors.dtypes import Array, DType
 from ascend_gui.tensors.gather import gather, scattered
 from ascend_gui.tensors.tensor import Tensor
@@ -28,7 +28,7 @@ class LocalScale:
         tail = _counted_sizes(golden, np.arange(max(golden.size - RUN, 0), golden.size))
         return cls(dtype, 4 * float(middle), (golden.size - 1) // RUN, float(tail.sum() / max(tail.size, 1)))
 
-    def atol(self, runs: range | Array, size: Array, counted: Array | None) -> Array:
+    def atol(self, runs: Runs, size: Array, counted: Array | None) -> Array:
         """A column, with a row for each run."""
         if counted is None:
             mean = np.einsum("ij->i", size) / RUN

@@ -13,7 +13,7 @@ from ascend_gui.diff.rules import Rule
 from ascend_gui.diff.sides import Sides, count, prepare
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
-from ascend_gui.tensors.boxes import RUN
+from ascend_gui.tensors.boxes import RUN, Runs
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.gather import filler, read_values
 from ascend_gui.tensors.layouts import Layout
@@ -98,7 +98,7 @@ class Pair:
         wanted = slice(start - first * RUN, stop - first * RUN)
         return Block(*(array.ravel()[wanted] for array in (judged.actual, judged.golden, judged.error, judged.fails)))
 
-    def judge(self, runs: range | Array, *, wide: bool = False) -> Judged:
+    def judge(self, runs: Runs, *, wide: bool = False) -> Judged:
         """Decides as float64 would, but computes in float32 where that gives the same."""
         actual, golden = (read_values(tensor, runs) for tensor in (self.actual, self.golden))
         narrow = not wide and np.can_cast(actual.dtype, np.complex64) and np.can_cast(golden.dtype, np.complex64)
@@ -107,7 +107,7 @@ class Pair:
         assert judged
         return judged
 
-    def _judge(self, runs: range | Array, actual: Array, golden: Array, precision: np.dtype[Any]) -> Judged | None:
+    def _judge(self, runs: Runs, actual: Array, golden: Array, precision: np.dtype[Any]) -> Judged | None:
         criterion, ignored = self.criterion, filler(self.actual.layout, runs)
         seen = [actual, golden]
         if isinstance(criterion, Msopst) and not np.iscomplexobj(actual[0] + golden[0]):  # as its source does
@@ -125,7 +125,7 @@ class Pair:
             judged.fails |= _opposite_zeros(sides)
         return judged
 
-    def _judge_errors(self, judged: Judged, runs: range | Array, atol: Array | float) -> bool:
+    def _judge_errors(self, judged: Judged, runs: Runs, atol: Array | float) -> bool:
         """False if the precision is too low to decide. In a healthy result, few errors are worth a look."""
         criterion, sides, places = self.criterion, judged.sides, None
         is_notable = sides.relative > min(criterion.harmless, FINEST_RATIO) * (1 - _DOUBT)

@@ -2,17 +2,18 @@
 
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ascend_gui.diff.layers import PRESENT, Layer, Values, read_cells
+from ascend_gui.diff.layers import PRESENT, Cells, Layer, Values, read_cells
 from ascend_gui.diff.plane import Plane
-from ascend_gui.diff.tiles import tiles_of
+from ascend_gui.diff.tiles import Tile, tiles_of
 from ascend_gui.jobs import Job, in_parallel
 from ascend_gui.tensors.dtypes import Array
 
-_MERGES = np.fmin, np.fmax, np.bitwise_or  # of low, high and marks
+Pixels: TypeAlias = tuple[Array, ...]  # low, high and marks
+_MERGES = np.fmin, np.fmax, np.bitwise_or
 _NARROW = 32
 _LARGEST = float(np.finfo(np.float32).max) / 4  # leaves room for the arithmetic of colouring
 
@@ -23,6 +24,27 @@ class Raster(NamedTuple):
     low: Array  # the extremes of the finite values; NaN if there are none
     high: Array
     marks: Array  # the flags of all its cells
+
+    @classmethod
+    def blank(cls, rows: range, columns: range) -> "Raster":
+        shape = len(rows), len(columns)
+        low, high = np.full((2, *shape), np.nan, np.float32)
+        return cls(rows, columns, low, high, np.zeros(shape, np.uint8))
+
+    def pixels_of_values(self, cells: Cells) -> Pixels:
+        values = _drawable(*cells)
+        return _reduced((values, values, cells.marks), self.rows.step, self.columns.step)
+
+    def pixels_of_errors(self, cells: Cells) -> Pixels:
+        steps = self.rows.step, self.columns.step
+        high = _shrunk(np.maximum, cells.values, *steps)
+        return np.zeros_like(high), np.minimum(high, _LARGEST), _shrunk(np.bitwise_or, cells.marks, *steps)
+
+    def add(self, tile: Tile, pixels: Pixels) -> None:
+        y, x = ((part.start - whole.start) // whole.step for part, whole in zip(tile, self[:2], strict=True))
+        for merge, whole, part in zip(_MERGES, self[2:], pixels, strict=True):
+            target = whole[y : y + part.shape[0], x : x + part.shape[1]]
+            merge(target, part, out=target, casting="unsafe")
 
     @property
     def values(self) -> Array:
@@ -44,33 +66,24 @@ def pixel_cells(low: float, high: float, size: int, pixels: float) -> range:
     return range(start, min(size, max(start + 1, -int(-high // step) * step)), step)
 
 
+def whole_cells(plane: Plane, height: int, width: int) -> tuple[range, range]:
+    """The rows and the columns of a whole plane, in at most so many pixels."""
+    return pixel_cells(0, plane.height, plane.height, height), pixel_cells(0, plane.width, plane.width, width)
+
+
 def rasterize(layer: Layer, plane: Plane, rows: range, columns: range) -> Job[Raster]:
-    shape = len(rows), len(columns)
-    low, high = np.full((2, *shape), np.nan, np.float32)
-    raster = Raster(rows, columns, low, high, np.zeros(shape, np.uint8))
-
-    def draw(tile: tuple[range, range]) -> tuple[Array, ...]:
-        values, marks = read_cells(layer, plane, *tile)
-        if isinstance(layer, Values):
-            values = _drawable(values, marks)
-            return _reduced((values, values, marks), rows.step, columns.step)
-        high = _shrunk(np.maximum, values, rows.step, columns.step)
-        return np.zeros_like(high), np.minimum(high, _LARGEST), _shrunk(np.bitwise_or, marks, rows.step, columns.step)
-
+    raster = Raster.blank(rows, columns)
+    pixels_of = raster.pixels_of_values if isinstance(layer, Values) else raster.pixels_of_errors
     tiles = tiles_of(plane, range(rows.start, rows.stop), range(columns.start, columns.stop))
-    with closing(in_parallel(draw, tiles)) as results:
-        for done, ((tile_rows, tile_columns), parts) in enumerate(zip(tiles, results, strict=True)):
-            y, x = (tile_rows.start - rows.start) // rows.step, (tile_columns.start - columns.start) // columns.step
-            for merge, whole, part in zip(_MERGES, raster[2:], parts, strict=True):
-                target = whole[y : y + part.shape[0], x : x + part.shape[1]]
-                merge(target, part, out=target, casting="unsafe")
+    with closing(in_parallel(lambda tile: pixels_of(read_cells(layer, plane, *tile)), tiles)) as results:
+        for done, (tile, pixels) in enumerate(zip(tiles, results, strict=True)):
+            raster.add(tile, pixels)
             yield done / len(tiles)
     return raster
 
 
 def whole_raster(layer: Layer, plane: Plane, height: int, width: int) -> Job[Raster]:
-    rows, columns = pixel_cells(0, plane.height, plane.height, height), pixel_cells(0, plane.width, plane.width, width)
-    return rasterize(layer, plane, rows, columns)
+    return rasterize(layer, plane, *whole_cells(plane, height, width))
 
 
 @dataclass
@@ -78,7 +91,7 @@ class Pyramid:
     """A raster of a whole plane and its coarser levels, from which any region can be cut at once."""
 
     base: Raster
-    _levels: dict[tuple[int, int], tuple[Array, ...]] = field(default_factory=dict)
+    _levels: dict[tuple[int, int], Pixels] = field(default_factory=dict)
 
     def cut(self, rows: range, columns: range) -> Raster:
         """No finer than the base."""
@@ -105,7 +118,7 @@ def _drawable(values: Array, marks: Array) -> Array:
     return drawn
 
 
-def _reduced(arrays: tuple[Array, ...], row_step: int, column_step: int) -> tuple[Array, ...]:
+def _reduced(arrays: Pixels, row_step: int, column_step: int) -> Pixels:
     return tuple(_shrunk(merge, array, row_step, column_step) for merge, array in zip(_MERGES, arrays, strict=True))
 
 

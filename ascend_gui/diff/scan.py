@@ -1,16 +1,17 @@
 """One pass over a pair, in storage order, gives the verdict and the metrics."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 
 from ascend_gui.diff.comparison import BLOCK, Comparison
 from ascend_gui.diff.criteria import Default, Evidence, Msopst
 from ascend_gui.diff.lost_lines import Lines, on_lines
-from ascend_gui.diff.pair import Pair
+from ascend_gui.diff.pair import Judged, Pair
 from ascend_gui.diff.rules import Rule
 from ascend_gui.diff.sides import count
 from ascend_gui.diff.tally import Tally, metrics, tally
@@ -19,12 +20,13 @@ from ascend_gui.jobs import Job, in_parallel
 from ascend_gui.tensors.boxes import RUN
 from ascend_gui.tensors.tensor import Tensor
 
+Witness: TypeAlias = Callable[[range, Judged], object]  # sees each block by its runs, on any thread
 _VENDOR_RULES = ("cann", "ascendebug", "msopst", "isclose")
 
 
-def compare(actual: Tensor, golden: Tensor, rule: Rule) -> Job[Comparison]:
+def compare(actual: Tensor, golden: Tensor, rule: Rule, witness: Witness | None = None) -> Job[Comparison]:
     pair = Pair.of(actual, golden, rule)
-    tallies = yield from _scan(pair)
+    tallies = yield from _scan(pair, witness)
     if lost := (yield from _lost_lines(pair, tallies)):
         pair = replace(pair, lost=lost)
         for each in tallies:
@@ -40,11 +42,17 @@ def blocks_of_runs(size: int) -> list[range]:
     return [range(start // RUN, -(-min(start + BLOCK, size) // RUN)) for start in range(0, size, BLOCK)]
 
 
-def _scan(pair: Pair) -> Job[list[Tally]]:
+def _scan(pair: Pair, witness: Witness | None = None) -> Job[list[Tally]]:
+    def examine(runs: range) -> Tally:
+        judged = pair.judge(runs)
+        if witness:
+            witness(runs, judged)
+        return tally(pair, runs, judged)
+
     # Freeing a large array teaches glibc to keep smaller ones, which spares every block its page faults.
     np.empty(30 << 20, np.uint8)
     blocks, tallies = blocks_of_runs(pair.actual.size), []
-    with closing(in_parallel(lambda runs: tally(pair, runs), blocks)) as results:
+    with closing(in_parallel(examine, blocks)) as results:
         for result in results:
             tallies.append(result)
             yield len(tallies) / len(blocks)

@@ -45,9 +45,8 @@ class Tally:
     beyond_5e3: int = 0
 
 
-def tally(pair: Pair, runs: range) -> Tally:
+def tally(pair: Pair, runs: range, judged: Judged) -> Tally:
     with np.errstate(all="ignore"):
-        judged = pair.judge(runs)
         result = _tally(pair, judged)
         overflowed = judged.sides.error.dtype == SINGLE and math.isinf(result.relative + result.max_abs)
         return _tally(pair, pair.judge(runs, wide=True)) if overflowed else result

@@ -2,15 +2,17 @@
 
 from functools import cache
 from itertools import product
+from typing import TypeAlias
 
 from ascend_gui.diff.comparison import BLOCK
 from ascend_gui.diff.plane import Plane
 
+Tile: TypeAlias = tuple[range, range]  # its rows and its columns
 _PIECE_COST = 1024  # elements that are read in the time that it takes to move to another piece
 _MOST_COST = 4 * BLOCK
 
 
-def tiles_of(plane: Plane, rows: range, columns: range) -> list[tuple[range, range]]:
+def tiles_of(plane: Plane, rows: range, columns: range) -> list[Tile]:
     """A side is the region's own or a power of two, so no edge cuts a pixel that is smaller than a tile."""
     height, width = _cheapest_shape(plane, rows, columns)
     return list(product(_cut(rows, height), _cut(columns, width)))

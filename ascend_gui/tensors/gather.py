@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ascend_gui.tensors.boxes import RUN
+from ascend_gui.tensors.boxes import RUN, Runs
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.tensor import Tensor
@@ -13,7 +13,7 @@ _GAP = 4096  # skipping fewer elements than this costs more than reading them
 _WINDOW = 1 << 20
 
 
-def read_runs(tensor: Tensor, runs: range | Array, length: int = RUN) -> Array:
+def read_runs(tensor: Tensor, runs: Runs, length: int = RUN) -> Array:
     """Raw elements, a row for each of the ascending run numbers. Zeros fill the row that the tensor ends in."""
 
     size = tensor.size
@@ -47,7 +47,7 @@ def _groups(tensor: Tensor, runs: Array, length: int) -> list[list[int]]:
     return groups
 
 
-def read_values(tensor: Tensor, runs: range | Array) -> Array:
+def read_values(tensor: Tensor, runs: Runs) -> Array:
     """As `read_runs`, decoded."""
     values = tensor.dtype.decode(read_runs(tensor, runs))
     if runs[-1] == tensor.size // RUN:
@@ -72,7 +72,7 @@ def scattered(size: int, count: int) -> Array:
     return places
 
 
-def filler(layout: Layout | None, runs: range | Array) -> Array | None:
+def filler(layout: Layout | None, runs: Runs) -> Array | None:
     """Which elements of these runs only pad the layout, if it has any such."""
     if layout is None or layout.padded == layout.shape:
         return None

@@ -8,8 +8,8 @@ from pathlib import Path
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.workspace import Workspace
 from ascend_gui.diff.comparison import Comparison
+from ascend_gui.diff.overview import compare_and_draw
 from ascend_gui.diff.rules import Rule
-from ascend_gui.diff.scan import compare
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.files import Stamp, stamp_if_any
 from ascend_gui.i18n import _
@@ -111,7 +111,7 @@ def sight(actual: Source | None, golden: Source | None, rule: Rule) -> Job[Sight
     if not first or not second:
         return Sighting(first, second, failure=next(iter(failures), ""))
     try:
-        comparison = yield from compare(first, second, rule)
+        comparison = yield from compare_and_draw(first, second, rule)
     except EXPECTED as error:
         return Sighting(first, second, failure=explain(error))
     return Sighting(comparison.pair.actual, comparison.pair.golden, comparison)

@@ -10,6 +10,7 @@ from ascend_gui.diff.grids import borders, every
 from ascend_gui.diff.histogram import histogram
 from ascend_gui.diff.layers import FAILS, FILLER, INFINITE, NAN, PRESENT, Errors, Values, read_cells
 from ascend_gui.diff.mismatches import first_runs, mismatch_number, neighbouring_mismatch, worst_mismatch
+from ascend_gui.diff.overview import compare_and_draw, overview
 from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.raster import Pyramid, pixel_cells, whole_raster
 from ascend_gui.diff.rules import Rule
@@ -17,7 +18,7 @@ from ascend_gui.diff.scan import compare
 from ascend_gui.diff.tiles import tiles_of
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.boxes import RUN
-from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32, INT32
+from ascend_gui.tensors.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32
 from ascend_gui.tensors.layouts import Layout, layout_of
 from ascend_gui.tensors.loading import from_array, open_tensor
 from ascend_gui.tensors.logical_order import in_logical_order
@@ -73,6 +74,21 @@ def test_no_choice_of_axes_reads_a_tensor_many_times_over(shape):
         boxes = [down + across for tile in tiles for band in plane.boxes(*tile)[0] for down, across in band]
         assert sum(len(rows) * len(columns) for rows, columns in tiles) == np.prod(shape)
         assert sum(box.piece_count * (box.piece_length + RUN) for box in boxes) < 3 * np.prod(shape)
+
+
+@pytest.mark.parametrize("shape", [(), (1_100_003,), (1031, 1033), (3, 400_001), (300_007, 3), (5, 70, 2051)])
+@pytest.mark.parametrize("scale", [1, 1.01], ids=["few fail", "most are off"])
+def test_the_scan_draws_the_picture_that_a_second_pass_would(shape, scale):
+    random = np.random.default_rng(0)
+    golden = random.uniform(1, 2, shape).astype("f4")
+    actual = np.array(golden * scale)
+    actual.flat[random.integers(golden.size, size=60)] = [*random.normal(size=57), np.nan, np.inf, 0]
+    tensors = [from_array(BFLOAT16.encode(side), BFLOAT16) for side in (actual, golden)]
+    errors, plane = Errors(finish(compare_and_draw(*tensors, Rule()))), Plane.overview(Layout.plain(shape))
+    assert errors.comparison.overview or scale > 1
+    drawn, expected = finish(overview(errors, plane)).base, finish(whole_raster(errors, plane, 1024, 1024))
+    np.testing.assert_array_equal(drawn.marks, expected.marks)
+    np.testing.assert_array_equal(drawn.values[drawn.marks > 0], expected.values[expected.marks > 0])
 
 
 def test_a_flat_tensor_folds_at_any_width():

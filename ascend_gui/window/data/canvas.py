@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from ascend_gui.diff.colours import Scale, marks_in
 from ascend_gui.diff.grids import Grouping
 from ascend_gui.diff.layers import Layer
+from ascend_gui.diff.overview import overview
 from ascend_gui.diff.plane import Plane
-from ascend_gui.diff.raster import Pyramid, whole_raster
+from ascend_gui.diff.raster import Pyramid
 from ascend_gui.jobs import Job, stage
 from ascend_gui.window.data.heatmap import Heatmap
 from ascend_gui.window.data.legend import Legend
 from ascend_gui.window.runner import Runner
 from ascend_gui.window.widgets import label
 
-_OVERVIEW_SIDE = 1024
 _KEPT_PYRAMIDS = 5
 
 
@@ -138,6 +138,5 @@ class Canvas(QWidget):
 def _overviews(layers: Sequence[Layer], plane: Plane) -> Job[dict[Layer, Pyramid]]:
     pyramids = {}
     for done, layer in enumerate(layers):
-        job = whole_raster(layer, plane, _OVERVIEW_SIDE, _OVERVIEW_SIDE)
-        pyramids[layer] = Pyramid((yield from stage(job, done / len(layers), (done + 1) / len(layers))))
+        pyramids[layer] = yield from stage(overview(layer, plane), done / len(layers), (done + 1) / len(layers))
     return pyramids
