@@ -1,9 +1,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ascend_gui.cli import options
 from ascend_gui.cli.terminal import say, say_json
 from ascend_gui.i18n import N_, _, pgettext
+
+if TYPE_CHECKING:
+    from ascend_gui.config.document import Document
+    from ascend_gui.config.problems import Problem
 
 NAME = "check"
 SUMMARY = N_("List what is wrong with configs and their data files.")
@@ -20,18 +25,23 @@ def execute(arguments: Namespace) -> int:
     configs = [options.checked_config(path, arguments) for path in arguments.configs]
     found = [(checked.document, problem) for checked in configs for problem in checked.problems]
     if arguments.json:
-        rows = [
-            {"config": str(document.path), "severity": problem.severity, "message": problem.message}
-            | dict(zip(("line", "column"), problem.position(document), strict=True))
-            for document, problem in found
-        ]
-        say_json({"problems": rows})
+        say_json({"problems": [_as_json(document, problem) for document, problem in found]})
+    elif not found:
+        say(_("No problems."), "green")
     else:
         for document, problem in found:
-            word, style = (
-                (pgettext("severity", "error"), "red") if problem.severity == "error" else (_("warning"), "yellow")
-            )
-            say(f"{problem.located(document)}: {word}: {problem.message}", style)
-        if not found:
-            say(_("No problems."), "green")
+            is_error = problem.severity == "error"
+            severity = pgettext("severity", "error") if is_error else _("warning")
+            say(f"{problem.located(document)}: {severity}: {problem.message}", "red" if is_error else "yellow")
     return int(any(checked.errors for checked in configs))
+
+
+def _as_json(document: "Document", problem: "Problem") -> dict[str, object]:
+    line, column = problem.position(document)
+    return {
+        "config": str(document.path),
+        "severity": problem.severity,
+        "message": problem.message,
+        "line": line,
+        "column": column,
+    }

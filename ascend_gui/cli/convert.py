@@ -31,7 +31,7 @@ def execute(arguments: Namespace) -> int:
     from ascend_gui.workflows.new_config import by_operator, of_operator, refuse_source
 
     source, output, entry = arguments.source, arguments.output, arguments.entry or 0
-    templates = read_templates(Document.load(source))
+    templates = read_templates(Document.load(source), arguments.op or "")
     if arguments.op or not arguments.list:
         templates = of_operator(source, templates, arguments.op)
     if arguments.list:

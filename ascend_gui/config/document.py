@@ -16,6 +16,7 @@ from ascend_gui.i18n import _
 
 MAX_BYTES = 16_000_000
 BOM = "\ufeff"
+_NEWLINE = re.compile(r"\r\n?|\n")
 
 
 @dataclass(frozen=True)
@@ -70,24 +71,36 @@ class Document:
         except JsonFault as fault:
             return fault.with_traceback(None)
 
-    @property
+    @cached_property
     def root(self) -> Node:
         """A text that cannot be parsed has nothing in it."""
         return self.parsed.root if isinstance(self.parsed, Parsed) else Node(None, 0, 0)
 
     def value_at(self, path: JsonPath) -> Any:
         """None where there is no such member."""
-        node = self.root.find(path)
-        return node.value if node else None
+        value = self.root.value
+        for step in path:
+            if isinstance(value, dict):
+                value = value.get(step)
+            elif isinstance(value, list) and isinstance(step, int) and step < len(value):
+                value = value[step]
+            else:
+                return None
+        return value
+
+    def start_of(self, path: JsonPath) -> int:
+        """Where that member begins, or else the deepest one on the way to it."""
+        *_above, node = self.root.along(path)
+        return node.key_start
 
     @cached_property
     def newline(self) -> str:
-        first = re.search(r"\r\n?|\n", self.text)
+        first = _NEWLINE.search(self.text)
         return first[0] if first else "\n"
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text))]
+        return [0, *(match.end() for match in _NEWLINE.finditer(self.text))]
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, both from 1."""

@@ -9,13 +9,12 @@ from typing import TypeAlias
 
 from ascend_gui.config.document import Document, Edit
 from ascend_gui.config.model import read_config
-from ascend_gui.config.syntax import JsonPath, Node, Parsed
+from ascend_gui.config.syntax import JsonPath, Node, Parsed, after_blanks
 
 Change: TypeAlias = Callable[[Document], Edit]
 _STEP = "    "
 _BLANK = " \t\r\n"
 _LINE_COMMENT = re.compile(r"[ \t]*//[^\r\n]*")
-_BLANKS = re.compile(r"[ \t\r\n]*")
 
 
 def written(value: object, margin: str | None = None, step: str = _STEP, comma: str = ", ") -> str:
@@ -87,8 +86,9 @@ def insert_after(document: Document, sibling: Node, member: str) -> Edit:
 def remove(document: Document, *paths: JsonPath) -> Edit:
     """Comments outside the members stay."""
     doomed: dict[JsonPath, set[str | int]] = {}
-    for path in paths:
-        if not any(path[:depth] in paths for depth in range(len(path))):
+    named = set(paths)
+    for path in named:
+        if not any(path[:depth] in named for depth in range(len(path))):
             doomed.setdefault(path[:-1], set()).add(path[-1])
     cuts = (_cuts(document, _node(document, parent), keys) for parent, keys in doomed.items())
     return together(document, (cut for some in cuts for cut in some))
@@ -102,9 +102,10 @@ def _cuts(document: Document, parent: Node, keys: set[str | int]) -> Iterable[Ed
             continue
         start, end = child.key_start, child.end if child.comma is None else child.comma + 1
         if kept and child.start < kept[-1].start:
-            end += len(_blanks_from(text, end))
-        elif "//" not in _line_before(text, blank := _back_over(text, start, _BLANK)):
-            start = blank
+            end = after_blanks(text, end)
+        else:
+            blank = _back_over(text, start, _BLANK)
+            start = start if "//" in _line_before(text, blank) else blank  # a comment needs its newline
         yield Edit(start, end, "" if child.comma is None else text[child.end : child.comma])
     if kept and kept[-1].comma is not None and parent.children[-1].comma is None:
         yield Edit(kept[-1].comma, kept[-1].comma + 1, "")
@@ -144,7 +145,7 @@ def make_strict(document: Document) -> Edit:
     assert isinstance(document.parsed, Parsed)
     text, cuts = document.text, []
     for start, end in document.parsed.extras:
-        is_last_on_line = re.search(r"[\r\n]", _blanks_from(text, end))
+        is_last_on_line = re.search(r"[\r\n]", text[end : after_blanks(text, end)])
         cuts.append(Edit(_back_over(text, start, _BLANK) if is_last_on_line else start, end, ""))
     return together(document, cuts)
 
@@ -198,12 +199,6 @@ def _back_over(text: str, offset: int, characters: str) -> int:
     while offset and text[offset - 1] in characters:
         offset -= 1
     return offset
-
-
-def _blanks_from(text: str, offset: int) -> str:
-    blanks = _BLANKS.match(text, offset)
-    assert blanks
-    return blanks[0]
 
 
 def _line_before(text: str, offset: int) -> str:

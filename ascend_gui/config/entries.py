@@ -23,12 +23,21 @@ def tensor_entry(
     return {
         "name": name,
         "dtype": dtype,
-        "format": "NZ" if format == "FRACTAL_NZ" else format,  # ascendebug alone spells it so
+        "format": format_spelling(format),
         "ignore": False,
         "shape": None if shape is None else list(shape),
         "param_type": "optional" if optional or shape is None else "required",
         "data_file": None if shape is None else bin_name(name),
     }
+
+
+def format_spelling(format: str) -> str:
+    return "NZ" if format == "FRACTAL_NZ" else format  # ascendebug alone spells it so
+
+
+def as_param(entry: Entry, direction: str) -> Entry:
+    """A tensor's entry in the params form."""
+    return {key: entry[key] for key in ("name", "dtype", "shape", "data_file")} | {"param_type": direction}
 
 
 def scalar_entry(name: str, dtype: str, value: object) -> Entry:
@@ -63,8 +72,7 @@ def add_tensor(document: Document, direction: Direction) -> Edit:
     if direction == "output":
         entry["data_file"] = ""
     if document.root.child("params"):
-        entry = {key: entry[key] for key in ("name", "dtype", "shape", "data_file")} | {"param_type": direction}
-        return edits.add_entry(document, "params", entry)
+        return edits.add_entry(document, "params", as_param(entry, direction))
     return edits.add_entry(document, f"{direction}s", entry)
 
 
@@ -81,9 +89,11 @@ def duplicate(document: Document, *paths: JsonPath) -> Edit:
         assert node
         copy = Document(document.text[node.start : node.end], document.path)
         values: dict[JsonPath, object] = {}
-        for place in [(member.key,) for member in node.children] if isinstance(node.value, list) else [()]:
+        places = [(member.key,) for member in node.children] if isinstance(node.value, list) else [()]
+        for place in places:
             if isinstance(old := copy.value_at((*place, "name")), str):
-                taken.add(name := free_name(old, taken))
+                name = free_name(old, taken)
+                taken.add(name)
                 values[(*place, "name")] = name
                 if copy.value_at((*place, "data_file")):
                     values[(*place, "data_file")] = bin_name(name)
@@ -99,7 +109,7 @@ def to_scalar(document: Document, spec: TensorSpec) -> Edit:
 
 def to_tensor(document: Document, spec: TensorSpec) -> Edit:
     values: Entry = {"shape": list(spec.shape or [1]), "data_file": spec.data_file or bin_name(spec.name)}
-    if spec.path[0] != "params":
+    if not spec.is_param:
         values |= {"format": spec.format, "ignore": False}
     return _refit(document, spec, values, without=("data_value",))
 
@@ -110,8 +120,7 @@ def to_absent(document: Document, spec: TensorSpec) -> Edit:
 
 
 def _presence(spec: TensorSpec, param_type: str) -> Entry:
-    """In the params form, `param_type` is the direction."""
-    return {} if spec.path[0] == "params" else {"param_type": param_type}
+    return {} if spec.is_param else {"param_type": param_type}
 
 
 def _refit(document: Document, spec: TensorSpec, values: Entry, without: Sequence[str]) -> Edit:

@@ -1,6 +1,8 @@
 """Problems of tensors and attrs that the schema cannot state."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from ascend_gui.config.document import Document
@@ -15,11 +17,11 @@ from ascend_gui.errors import UserError, nearest, suggest
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DTYPES, dtype_named
 from ascend_gui.tensors.layouts import FORMATS, format_named
-from ascend_gui.tensors.shapes import format_shape, parse_shape
+from ascend_gui.tensors.shapes import Shape, format_shape, parse_shape
 
 # Spellings that are right, in the vendor's operators, for things that we lack.
 _UNREADABLE = ("complex32", "uint1")
-_UNFOLDED = ("C1HWNCOC0", "FRACTAL_Z_C04", "NC1HWC0_C04", "FRACTAL_ZN_LSTM", "FRACTAL_ZN_RNN", "ND_RNN_BIAS")
+_UNFOLDED = ("C1HWNCOC0", "FRACTAL_Z_C04", "FRACTAL_ZN_LSTM", "FRACTAL_ZN_RNN", "ND_RNN_BIAS")
 
 
 def tensor_problems(document: Document, workspace: Workspace, spec: TensorSpec) -> Iterator[Problem]:
@@ -76,25 +78,32 @@ def _shape_problems(workspace: Workspace, spec: TensorSpec, sizes: list[Any] | N
         yield Problem(message.format(name=spec.name), path, fixes=fitting_fixes(workspace, spec))
     else:
         try:
-            parse_shape(format_shape(spec.shape or ()))  # the limits are those of a typed shape
-            _layout = spec.layout
+            _refuse_beyond_limits(spec.shape or ())
+            _layout = spec.layout  # which raises where the shape cannot go with the format
         except UserError as error:
             yield Problem(str(error), path)
 
 
+@lru_cache(256)
+def _refuse_beyond_limits(shape: Shape) -> None:
+    """They are those of a typed shape."""
+    parse_shape(format_shape(shape))
+
+
 def _presence_problems(spec: TensorSpec, entry: dict[str, Any]) -> Iterator[Problem]:
-    ignore, param_type, value = ((*spec.path, key) for key in ("ignore", "param_type", "data_value"))
-    if entry.get("param_type") == "required" and spec.ignore:
+    ignore, param_type = (*spec.path, "ignore"), (*spec.path, "param_type")
+    is_required = entry.get("param_type") == "required"
+    if is_required and spec.ignore:
         message = _("{name} is required, so ignore may not be true.").format(name=spec.name)
         yield Problem(message, ignore, fixes=(setting_fix(ignore, False), setting_fix(param_type, "optional")))
-    elif entry.get("param_type") == "required" and entry["shape"] is None and spec.value is None:
+    elif is_required and entry["shape"] is None and spec.value is None:
         message = _("{name} is required, but has neither a shape nor a data_value.").format(name=spec.name)
         yield Problem(message, (*spec.path, "shape"), "warning", fixes=(setting_fix(param_type, "optional"),))
     if spec.value is not None and (spec.shape is not None or spec.data_file or spec.direction == "output"):
         message = _("data_value is for a Scalar: an input with a null shape and no data_file.")
-        yield Problem(message, value, "warning")
+        yield Problem(message, (*spec.path, "data_value"), "warning")
     for key, usual in (("param_type", "required"), ("format", "ND")):
-        if key not in entry and spec.is_stored and spec.path[0] != "params":
+        if key not in entry and spec.is_stored and not spec.is_param:
             message = _("ascendebug wants a {key} for {name}.").format(key=key, name=spec.name)
             yield Problem(message, spec.path, "warning", fixes=(setting_fix((*spec.path, key), usual),))
 
@@ -120,21 +129,28 @@ def attr_problems(attr: AttrSpec) -> Iterator[Problem]:
 
 def name_problems(config: Config) -> Iterator[Problem]:
     """An output may repeat an input's name: it is then computed in place."""
-    groups: tuple[Iterable[TensorSpec | AttrSpec], ...] = config.inputs, config.outputs, config.attrs
-    taken = {entry.name for group in groups for entry in group}
-    for group in groups:
-        seen: dict[str, tuple[Fix, ...]] = {}
-        for entry in group:
-            path = (*entry.path, "name")
-            if (bare := "".join(filter(str.isprintable, entry.name)).strip()) != entry.name:
-                message = _("The name {name} has spaces around it, or characters that do not show.")
-                yield Problem(message.format(name=excerpt(entry.name)), path, fixes=(setting_fix(path, bare),))
-            elif entry.name and entry.name in seen:
-                # Only the first repeat gets a fix: finding a free name for each would take quadratic time.
-                fixes = () if seen[entry.name] else (setting_fix(path, free_name(entry.name, taken)),)
-                seen[entry.name] += fixes
-                yield Problem(_("The name {name} is used twice.").format(name=entry.name), path, fixes=fixes)
-            seen.setdefault(entry.name, ())
+    taken = {spec.name for spec in config.tensors} | {attr.name for attr in config.attrs}
+    for group in (config.inputs, config.outputs, config.attrs):
+        yield from _name_problems(group, taken)
+    yield from _in_place_problems(config)
+
+
+def _name_problems(group: Iterable[TensorSpec | AttrSpec], taken: set[str]) -> Iterator[Problem]:
+    uses: Counter[str] = Counter()
+    for entry in group:
+        name, path = entry.name, (*entry.path, "name")
+        bare = "".join(filter(str.isprintable, name)).strip()
+        uses[name] += 1
+        if bare != name:
+            message = _("The name {name} has spaces around it, or characters that do not show.")
+            yield Problem(message.format(name=excerpt(name)), path, fixes=(setting_fix(path, bare),))
+        elif name and uses[name] > 1:
+            # Only the first repeat gets a fix: finding a free name for each would take quadratic time.
+            fixes = (setting_fix(path, free_name(name, taken)),) if uses[name] == 2 else ()
+            yield Problem(_("The name {name} is used twice.").format(name=name), path, fixes=fixes)
+
+
+def _in_place_problems(config: Config) -> Iterator[Problem]:
     inputs = {spec.name: spec for spec in config.inputs if spec.is_stored}
     for spec in config.outputs:
         twin = inputs.get(spec.name, spec)

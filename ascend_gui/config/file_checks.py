@@ -1,22 +1,24 @@
 """Problems of the files that a config names, and edits of their paths."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from ascend_gui.config.document import Document, Edit
 from ascend_gui.config.edits import set_values, setting
 from ascend_gui.config.entries import bin_name
-from ascend_gui.config.findings import Fix, Problem, setting_fix
+from ascend_gui.config.findings import Fix, Problem, Severity, setting_fix
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.config.workspace import Workspace, base_name
 from ascend_gui.errors import EXPECTED, explain
-from ascend_gui.files import exists, stamp
+from ascend_gui.files import Stamp, exists, stamp
 from ascend_gui.i18n import _
-from ascend_gui.tensors.loading import is_npy, open_tensor
-from ascend_gui.tensors.shapes import fitting_dtypes, fitting_shapes
+from ascend_gui.tensors.dtypes import DType
+from ascend_gui.tensors.layouts import Layout
+from ascend_gui.tensors.loading import is_npy, open_laid_out, open_tensor
+from ascend_gui.tensors.shapes import Shape, fitting_dtypes, fitting_shapes
 
 _ZIP_MAGIC = b"PK\x03\x04"
 
@@ -24,27 +26,37 @@ _ZIP_MAGIC = b"PK\x03\x04"
 def file_problems(workspace: Workspace, spec: TensorSpec) -> Iterator[Problem]:
     if not spec.is_stored or (spec.direction == "output" and not spec.data_file):
         return
-    at_file = partial(Problem, path=(*spec.path, "data_file"), about_data=True)
-    found = [file for file in workspace.candidates(spec) if spec.data_file and exists(file)]
+
+    def problem(message: str, severity: Severity = "error", fixes: Iterable[Fix] = ()) -> Problem:
+        path = (*spec.path, "data_file")
+        return Problem(workspace.without_scratch(message), path, severity, about_data=True, fixes=tuple(fixes))
+
+    found = list(filter(exists, workspace.candidates(spec))) if spec.data_file else []
+    if not found:
+        is_due = workspace.config.gen_data and spec.data_file  # ascendebug makes it as it runs
+        yield problem(workspace.why_no_data(spec), "warning" if is_due else "error", _missing_fixes(workspace, spec))
+        return
+    file, *shadowed = found
     try:
-        workspace.open(spec)
-        if found[0].suffix.lower() != ".npy" and is_npy(found[0]):
+        if _poses_as_raw(file, stamp(file), spec.dtype, spec.shape, spec.layout):
             message = _("{file} is an .npy file. ascendebug would take its header for data; write it with tofile().")
-            yield at_file(message.format(file=found[0]), severity="warning")
+            yield problem(message.format(file=file), "warning")
     except EXPECTED as error:
-        if not found:
-            is_due = workspace.config.gen_data and spec.data_file  # ascendebug makes it as it runs
-            fixes = tuple(_missing_fixes(workspace, spec))
-            yield at_file(explain(error), severity="warning" if is_due else "error", fixes=fixes)
-        elif _is_zip(found[0]):
+        if _is_zip(file):
             message = _("{file} is a zip archive, such as torch.save writes, not raw data. Write it with tofile().")
-            yield at_file(message.format(file=found[0]))
+            yield problem(message.format(file=file))
         else:
             remake = (_generating(),) if spec.direction == "input" else ()
-            yield at_file(explain(error), fixes=(*fitting_fixes(workspace, spec), *remake))
-    if len(found) > 1 and not found[0].samefile(found[1]):
-        message = _("{used} is used, but {other} exists too.").format(used=found[0], other=found[1])
-        yield at_file(message, severity="warning")
+            yield problem(explain(error), fixes=(*fitting_fixes(workspace, spec), *remake))
+    if shadowed and not file.samefile(shadowed[0]):
+        yield problem(_("{used} is used, but {other} exists too.").format(used=file, other=shadowed[0]), "warning")
+
+
+@lru_cache(4096)
+def _poses_as_raw(file: Path, _stamp: Stamp, dtype: DType | None, shape: Shape | None, layout: Layout | None) -> bool:
+    """Raises unless the file holds this tensor. One that did is not opened again until its stamp changes."""
+    open_laid_out(file, dtype, shape, layout)
+    return file.suffix.lower() != ".npy" and is_npy(file)
 
 
 def _generating() -> Fix:
@@ -56,7 +68,8 @@ def _missing_fixes(workspace: Workspace, spec: TensorSpec) -> Iterator[Fix]:
     if not spec.data_file:
         yield setting_fix(path, bin_name(spec.name))
         return
-    if exists(workspace.folder / base_name(spec.data_file)):
+    name = base_name(spec.data_file)
+    if name != spec.data_file and exists(workspace.folder / name):
         yield Fix(_("Use the files beside the config"), partial(repoint, workspace=workspace, folder=workspace.folder))
     if spec.direction == "input" or workspace.script:
         yield _generating()
@@ -99,7 +112,7 @@ def path_problems(workspace: Workspace) -> Iterator[Problem]:
     config = workspace.config
     if workspace.script and not exists(workspace.script):
         message = _("The script {file} does not exist. Check the path.").format(file=workspace.script)
-        yield Problem(message, ("data_script",), "warning", about_data=True)
+        yield Problem(workspace.without_scratch(message), ("data_script",), "warning", about_data=True)
     inputs = {base_name(spec.data_file): spec for spec in config.inputs if spec.is_stored and spec.data_file}
     for spec in config.outputs:
         if spec.is_stored and (twin := inputs.get(base_name(spec.data_file))):
@@ -108,14 +121,25 @@ def path_problems(workspace: Workspace) -> Iterator[Problem]:
                 "ascendebug copies both into one folder, where one replaces the other."
             ).format(output=spec.name, input=twin.name, file=base_name(spec.data_file))
             yield Problem(message, (*spec.path, "data_file"), "warning", about_data=True)
-    relative = (spec for spec in _named(workspace) if not config.gen_data and not Path(spec.data_file).is_absolute())
-    if first := next((spec for spec in relative if exists(workspace.folder / spec.data_file)), None):
-        message = _("{file} is a relative path; ascendebug asks for absolute ones.").format(file=first.data_file)
-        fix = Fix(_("Make all paths absolute"), partial(make_absolute, workspace=workspace))
-        yield Problem(message, (*first.path, "data_file"), "warning", about_data=True, fixes=(fix,))
+    if not (config.gen_data or workspace.is_scratch):  # ascendebug cannot be given a config before it is saved
+        yield from _relative_path_problems(workspace)
 
 
-def make_absolute(document: Document, workspace: Workspace) -> Edit:
+def _relative_path_problems(workspace: Workspace) -> Iterator[Problem]:
+    """One for all. ascendebug looks for a relative path in its work folder alone."""
+    for spec in _named(workspace):
+        if not Path(spec.data_file).is_absolute() and exists(workspace.candidates(spec)[0]):
+            message = _("{file} is a relative path; ascendebug asks for absolute ones.").format(file=spec.data_file)
+            path = (*spec.path, "data_file")
+            yield Problem(message, path, "warning", about_data=True, fixes=(absolute_fix(workspace),))
+            return
+
+
+def absolute_fix(workspace: Workspace) -> Fix:
+    return Fix(_("Make all paths absolute"), partial(_make_absolute, workspace=workspace))
+
+
+def _make_absolute(document: Document, workspace: Workspace) -> Edit:
     """With `gen_data`, a data_file has to stay a bare name, which the script writes."""
     specs = [] if workspace.config.gen_data else _named(workspace)
     values: dict[JsonPath, object] = {(*spec.path, "data_file"): workspace.data_path(spec).as_posix() for spec in specs}

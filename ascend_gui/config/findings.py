@@ -1,12 +1,14 @@
 """A problem of a config, and the remedies for it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from ascend_gui.config.document import Document
 from ascend_gui.config.edits import Change, setting, written
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.i18n import _
+
+Severity: TypeAlias = Literal["error", "warning"]
 
 
 @dataclass(frozen=True)
@@ -19,14 +21,13 @@ class Fix:
 class Problem:
     message: str
     path: JsonPath = ()
-    severity: Literal["error", "warning"] = "error"
+    severity: Severity = "error"
     about_data: bool = False  # the config itself is sound, so an operator can still judge it
     offset: int | None = None  # for a place that no path names
     fixes: tuple[Fix, ...] = ()
 
     def start(self, document: Document) -> int:
-        *_above, node = document.root.along(self.path)
-        return node.key_start if self.offset is None else self.offset
+        return document.start_of(self.path) if self.offset is None else self.offset
 
     def position(self, document: Document) -> tuple[int, int]:
         return document.position(self.start(document))

@@ -31,6 +31,11 @@ class TensorSpec:
     original_shape: Shape | None = None
 
     @property
+    def is_param(self) -> bool:
+        """Of the params form, which has no format, and where `param_type` is the direction."""
+        return self.path[0] == "params"
+
+    @property
     def is_scalar(self) -> bool:
         return self.shape is None and self.value is not None
 
@@ -86,6 +91,9 @@ class Config:
     @property
     def outputs(self) -> list[TensorSpec]:
         return [tensor for tensor in self.tensors if tensor.direction == "output"]
+
+    def tensor_at(self, path: JsonPath) -> TensorSpec | None:
+        return next((tensor for tensor in self.tensors if tensor.path == path), None)
 
 
 def read_config(document: Document) -> Config:

@@ -5,8 +5,9 @@ from ascend_gui.config.entry_checks import attr_problems, name_problems, tensor_
 from ascend_gui.config.file_checks import file_problems, path_problems
 from ascend_gui.config.findings import Fix, Problem, setting_fix
 from ascend_gui.config.importers import is_template
+from ascend_gui.config.schema_checks import schema_problems
 from ascend_gui.config.syntax import JsonFault
-from ascend_gui.config.text_checks import fault_problem, schema_problems, strictness_problems
+from ascend_gui.config.text_checks import fault_problem, strictness_problems
 from ascend_gui.config.workspace import Workspace
 from ascend_gui.i18n import _
 
@@ -24,7 +25,8 @@ def find_problems(document: Document, workspace: Workspace) -> list[Problem]:
     malformed = {path[:depth] for path in errors for depth in range(len(path) + 1)}
     for spec in config.tensors:
         if spec.path not in malformed:
-            problems += (own := list(tensor_problems(document, workspace, spec)))
+            own = list(tensor_problems(document, workspace, spec))
+            problems += own
             if all(problem.severity == "warning" for problem in own):
                 problems += file_problems(workspace, spec)
     for attr in config.attrs:

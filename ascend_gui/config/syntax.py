@@ -4,7 +4,9 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NoReturn, TypeAlias
 
 from ascend_gui.i18n import _
@@ -23,6 +25,8 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+_BLANKS = re.compile(r"[ \t\r\n]*")
+_DECODER = json.JSONDecoder()
 _WIDE_QUOTES = "“”＂"
 _WIDE_MARKS = dict(zip("，、：［］【】｛｝\u3000\xa0", ",,:[][]{}  ", strict=True))
 
@@ -33,15 +37,20 @@ class JsonFault(Exception):
         self.offset = offset
 
 
-@dataclass(slots=True)
+@dataclass
 class Node:
     value: Any
     start: int
     end: int
     key: str | int = 0  # in its parent
     key_start: int = 0  # where the whole member begins
-    children: list["Node"] = field(default_factory=list)
     comma: int | None = None  # where the one after this member stands
+    text: str = field(default="", repr=False)  # the whole, where it is strict JSON
+
+    @cached_property
+    def children(self) -> list["Node"]:
+        """In strict JSON they are found on demand, since few places are ever asked for."""
+        return list(_strict_members(self)) if isinstance(self.value, dict | list) else []
 
     def child(self, key: str | int) -> "Node | None":
         if isinstance(self.value, list):
@@ -69,14 +78,52 @@ class Node:
 class Parsed:
     root: Node
     extras: list[tuple[int, int]]  # spans of comments and trailing commas, which strict JSON forbids
+    repeats_keys: bool = False
 
 
 def parse(text: str) -> Parsed:
+    with suppress(ValueError, RecursionError):
+        value = json.loads(text, object_pairs_hook=_without_repeats)
+        if _depth(value) <= MAX_DEPTH:
+            start = after_blanks(text, 0)
+            return Parsed(Node(value, start, len(text.rstrip()), text=text), [])
     parser = _Parser(text)
     root = parser.value(depth=0)
     if parser.kind != "end":
         parser.fail(_("the end of the file"))
-    return Parsed(root, sorted(parser.extras))
+    return Parsed(root, sorted(parser.extras), parser.repeats_keys)
+
+
+def after_blanks(text: str, offset: int) -> int:
+    blanks = _BLANKS.match(text, offset)
+    assert blanks
+    return blanks.end()
+
+
+def _without_repeats(members: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(value := dict(members)) < len(members):
+        raise ValueError
+    return value
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while containers := [each for each in level if type(each) in (dict, list)]:
+        depth += 1
+        level = [member for each in containers for member in (each.values() if type(each) is dict else each)]
+    return depth
+
+
+def _strict_members(parent: Node) -> Iterator[Node]:
+    text, mark = parent.text, parent.start  # the bracket or comma before the next member
+    for key, value in parent.value.items() if isinstance(parent.value, dict) else enumerate(parent.value):
+        start = key_start = after_blanks(text, mark + 1)
+        if isinstance(key, str):
+            _key, key_end = _DECODER.raw_decode(text, key_start)
+            start = after_blanks(text, text.index(":", key_end) + 1)
+        _value, end = _DECODER.raw_decode(text, start)
+        mark = after_blanks(text, end)
+        yield Node(value, start, end, key, key_start, mark if text[mark] == "," else None, text)
 
 
 def with_ascii_marks(text: str) -> str:
@@ -91,11 +138,14 @@ def with_ascii_marks(text: str) -> str:
 
 
 class _Parser:
+    """Takes what `json` refuses, or says what is wrong in a user's words."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.last_scalar = 0, 0
         self.tokens = _TOKEN.finditer(text)
         self.extras: list[tuple[int, int]] = []
+        self.repeats_keys = False
         self.advance()
 
     def advance(self) -> None:
@@ -149,7 +199,9 @@ class _Parser:
             elif self.token != closer:
                 self.fail(_("a comma or {bracket}").format(bracket=closer))
         value = {child.key: child.value for child in children} if is_object else [c.value for c in children]
-        node = Node(value, start, self.end, children=children)
+        self.repeats_keys |= len(value) < len(children)
+        node = Node(value, start, self.end)
+        node.children = children
         self.advance()
         return node
 

@@ -1,5 +1,6 @@
 """Where a config's data files and results lie."""
 
+import os
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -13,6 +14,7 @@ from ascend_gui.tensors.loading import open_laid_out
 from ascend_gui.tensors.tensor import Tensor
 
 DEFAULT_WORK_DIR = "debug_workspace"
+SCRATCH_PREFIX = "ascend-gui-unsaved-"
 BACKENDS = ("cpu", "simulator", "npu")
 
 
@@ -22,15 +24,16 @@ def file_name(name: str) -> str:
     return escaped or "%"
 
 
+@lru_cache(4096)
 def base_name(path: str) -> str:
     """Of a path that was written on any system."""
     return PureWindowsPath(path).name
 
 
 @lru_cache(4096)
-def _joined(folders: tuple[Path, ...], name: str) -> tuple[Path, ...]:
+def _joined(folders: tuple[str, ...], name: str) -> tuple[Path, ...]:
     """Every edit looks up every file again, and building the paths cost more than asking the disk."""
-    return tuple(dict.fromkeys(folder / name for folder in folders))
+    return tuple(dict.fromkeys(Path(folder, name) for folder in folders))
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,15 @@ class Workspace:
     config: Config
     folder: Path  # of the config
     work_dir: Path | None = None
+
+    @cached_property
+    def is_scratch(self) -> bool:
+        """The config is not saved yet, and lies in a temporary folder."""
+        return any(part.startswith(SCRATCH_PREFIX) for part in self.folder.parts)
+
+    def without_scratch(self, message: str) -> str:
+        """The name of a temporary folder tells the user nothing."""
+        return message.replace(f"{self.folder}{os.sep}", "") if self.is_scratch else message
 
     @cached_property
     def operator_dirs(self) -> list[Path]:
@@ -63,9 +75,9 @@ class Workspace:
         return (file.relative_to(self.folder) if file.is_relative_to(self.folder) else file).as_posix()
 
     @cached_property
-    def _data_folders(self) -> tuple[Path, ...]:
-        generated = [folder / "data" for folder in self.operator_dirs]
-        return (*generated, self.folder) if self.config.gen_data else (self.folder, *generated)
+    def _data_folders(self) -> tuple[str, ...]:
+        beside, generated = str(self.folder), [str(folder / "data") for folder in self.operator_dirs]
+        return (*generated, beside) if self.config.gen_data else (beside, *generated)
 
     def candidates(self, spec: TensorSpec) -> tuple[Path, ...]:
         """Where a `data_file` is looked up, in order."""
@@ -73,21 +85,25 @@ class Workspace:
 
     def data_path(self, spec: TensorSpec) -> Path:
         candidates = self.candidates(spec)
-        return next((path for path in candidates if exists(path)), candidates[0])
+        return next(filter(exists, candidates), candidates[0])
 
     def has_data(self, spec: TensorSpec) -> bool:
-        return bool(spec.data_file) and exists(self.data_path(spec))
+        return bool(spec.data_file) and any(map(exists, self.candidates(spec)))
 
     def open(self, spec: TensorSpec) -> Tensor:
         """An input's data, or an output's golden."""
-        if not spec.data_file:
-            raise UserError(_("{name} has no data_file. Give it one.").format(name=spec.name))
         if not self.has_data(spec):
-            message = _("{file} does not exist. Check the path.")
-            if spec.direction == "input" or self.script:
-                message = _("{file} does not exist. Check the path, or generate the data.")
-            raise UserError(message.format(file=self.data_path(spec)))
+            raise UserError(self.why_no_data(spec))
         return open_laid_out(self.data_path(spec), spec.dtype, spec.shape, spec.layout)
+
+    def why_no_data(self, spec: TensorSpec) -> str:
+        if not spec.data_file:
+            return _("{name} has no data_file. Give it one.").format(name=spec.name)
+        if spec.direction == "input" or self.script:
+            message = _("{file} does not exist. Check the path, or generate the data.")
+        else:
+            message = _("{file} does not exist. Check the path.")
+        return self.without_scratch(message.format(file=self.candidates(spec)[0]))
 
     def emulator_output(self, spec: TensorSpec) -> Path:
         return self.operator_dirs[0] / "emulator" / "output" / f"{file_name(spec.name)}.bin"

@@ -36,7 +36,7 @@ class Checked:
     def refuse(self, errors: list[Problem]) -> None:
         """Stop a job at the first of these, if there is one."""
         if errors:
-            raise UserError(f"{errors[0].located(self.document)}: {errors[0].message}")
+            raise UserError(self.workspace.without_scratch(f"{errors[0].located(self.document)}: {errors[0].message}"))
 
 
 def check(
@@ -59,9 +59,8 @@ def check(
         if not objections:
             chip, objections = _choose_chip(operator, case, chip)
         problems += objections
-    return Checked(
-        document, workspace, sorted(problems, key=lambda p: p.position(document)), operator, chip, kernel, cores
-    )
+    problems.sort(key=lambda problem: problem.start(document))
+    return Checked(document, workspace, problems, operator, chip, kernel, cores)
 
 
 def _choose_chip(operator: Operator, case: Case, wanted: Chip | None) -> tuple[Chip | None, list[Problem]]:

@@ -2,11 +2,10 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -40,7 +39,7 @@ def run_script(checked: Checked, show: Callable[[str], object], *, force: bool =
         raise UserError(_("The script would replace {file}. Give --force to allow that.").format(file=present[0]))
     if not exists(script):
         raise UserError(_("The script {file} does not exist. Check the path.").format(file=script))
-    stamp(script)
+    stamp(script)  # which refuses a folder or a pipe
     workspace.data_dir.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="ascend-gui-") as scratch:
         arguments = script, _readable_config(checked.document, Path(scratch)), workspace.data_dir
@@ -90,22 +89,27 @@ def _execute(command: list[str], folder: Path, log: Path, show: Callable[[str], 
             start_new_session=True,
         )
         try:
-            while True:
-                with suppress(subprocess.TimeoutExpired):
-                    child.wait(_POLL_SECONDS)
-                if text := output.read():
-                    show(text)
-                if child.returncode is not None:
-                    return child.returncode
-                yield 0
+            with _guarding(child.pid):
+                while child.returncode is None:
+                    yield 0
+                    with suppress(subprocess.TimeoutExpired):
+                        child.wait(_POLL_SECONDS)
+                    if text := output.read():
+                        show(text)
         finally:
-            if child.poll() is None:
-                _kill(child)
+            child.kill()
+            child.wait()
+    return child.returncode
 
 
-def _kill(child: "subprocess.Popen[bytes]") -> None:
+@contextmanager
+def _guarding(group: int) -> Iterator[None]:
+    """Unless the block runs to its end, a guard kills the script and all that it started: even if we are killed."""
     if sys.platform == "win32":
-        child.kill()
-    else:
-        os.killpg(child.pid, signal.SIGKILL)  # with whatever it started
-    child.wait()
+        yield
+        return
+    # However we end, the guard's pipe closes. Only a line from us spares the script.
+    command = ["/bin/sh", "-c", f"read spared || kill -s KILL -- -{group}"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True) as guard:
+        yield
+        guard.communicate(b"\n")

@@ -1,15 +1,19 @@
 """Writing a config's data: inputs from a recipe, and goldens from a result."""
 
+import math
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.lib import format as npy
 
+from ascend_gui.config.findings import excerpt
 from ascend_gui.config.model import TensorSpec
+from ascend_gui.config.values import holds
+from ascend_gui.config.workspace import base_name
 from ascend_gui.errors import UserError
 from ascend_gui.files import exists, real, replacing
 from ascend_gui.i18n import _
@@ -35,32 +39,36 @@ def stored_inputs(checked: Checked) -> list[TensorSpec]:
 def refuse_unsound(checked: Checked, specs: Sequence[TensorSpec]) -> None:
     """Only the faults of the text and of these tensors keep their data from being made."""
     paths = {spec.path for spec in specs}
-    checked.refuse(
-        [
-            error
-            for error in checked.errors
-            if not error.about_data and (not error.path or error.path[:2] in paths or error.path[:3] in paths)
-        ]
-    )
+    faults = (error for error in checked.errors if not error.about_data)
+    checked.refuse([fault for fault in faults if not fault.path or fault.path[:2] in paths or fault.path[:3] in paths])
 
 
-def generate_missing(checked: Checked, recipe: Recipe, *, force: bool = False) -> Job[Written]:
+def own_recipe(checked: Checked, spec: TensorSpec) -> Any:
+    """What the tensor's entry says of its values: a `pattern` and a `range`, or the `values` themselves."""
+    return checked.document.value_at((*spec.path, "generate"))
+
+
+def generate_missing(checked: Checked, recipe: Recipe, *, force: bool = False, overrule: bool = False) -> Job[Written]:
     refuse_unsound(checked, checked.config.inputs)
     specs = [spec for spec in stored_inputs(checked) if force or not checked.workspace.has_data(spec)]
-    written = yield from generate_inputs(checked, specs, recipe)
+    written = yield from generate_inputs(checked, specs, recipe, overrule=overrule)
     if len(specs) < len(stored_inputs(checked)):
         written.notes.append(_("The inputs that exist were kept. Give --force to replace them."))
     return written
 
 
-def generate_inputs(checked: Checked, specs: Sequence[TensorSpec], recipe: Recipe) -> Job[Written]:
-    """Replaces what is there. Nothing is written unless every one of them can be."""
+def generate_inputs(
+    checked: Checked, specs: Sequence[TensorSpec], recipe: Recipe, *, overrule: bool = False
+) -> Job[Written]:
+    """Replaces what is there. Nothing is written unless every one of them can be.
+
+    A tensor's own recipe counts before the given one, unless that is to `overrule` it.
+    """
     refuse_unsound(checked, specs)
     plans: dict[Path, tuple[TensorSpec, Iterator[Array]]] = {}
     for spec in specs:
-        assert spec.dtype
-        blocks = generated_blocks(recipe, spec.dtype, spec.size, spec.name, spec.layout)
-        first, _blocks = plans.setdefault(target(checked, spec), (spec, blocks))
+        blocks = _blocks(spec, recipe, None if overrule else own_recipe(checked, spec))
+        first, _its_blocks = plans.setdefault(target(checked, spec), (spec, blocks))
         if (first.dtype, first.size) != (spec.dtype, spec.size):
             message = _("{one} and {other} name the same file, but differ in dtype or size. Give each its own.")
             raise UserError(message.format(one=first.name, other=spec.name))
@@ -84,7 +92,7 @@ def target(checked: Checked, spec: TensorSpec) -> Path:
     """Where the lookup tries first. A config may be a stranger's, so it cannot lead us just anywhere."""
     workspace = checked.workspace
     if not spec.data_file:
-        raise UserError(_("{name} has no data_file. Give it one.").format(name=spec.name))
+        raise UserError(workspace.why_no_data(spec))
     file = workspace.candidates(spec)[0]
     place = real(file)
     if not any(place.is_relative_to(real(folder)) for folder in (workspace.folder, *workspace.operator_dirs)):
@@ -94,29 +102,62 @@ def target(checked: Checked, spec: TensorSpec) -> Path:
         )
         raise UserError(message.format(file=place, name=spec.name))
     others = (other for other in checked.config.tensors if other.direction != spec.direction and other.data_file)
-    name = Path(spec.data_file).name
-    rivals = [workspace.candidates(other)[0] for other in others if Path(other.data_file).name == name]
+    name = base_name(spec.data_file)
+    rivals = [workspace.candidates(other)[0] for other in others if base_name(other.data_file) == name]
     if place in map(real, (checked.document.path, *rivals)):
         message = _("{file} has another use in this config, so it is not written. Give {name} a data_file of its own.")
         raise UserError(message.format(file=file, name=spec.name))
     return file
 
 
+def _blocks(spec: TensorSpec, recipe: Recipe, own: dict[str, Any] | None) -> Iterator[Array]:
+    assert spec.dtype
+    if own and "values" in own:
+        return iter([_listed(spec, own["values"])])
+    if own:
+        limits = tuple(own["range"]) if "range" in own else None
+        recipe = replace(recipe, pattern=own.get("pattern", "uniform"), limits=limits)
+    try:
+        return generated_blocks(recipe, spec.dtype, spec.size, spec.name, spec.layout)
+    except UserError as error:
+        raise UserError(f"{spec.name}: {error}") from error
+
+
+def _listed(spec: TensorSpec, values: list[Any]) -> Array:
+    """They fill the shape as the config writes it, which may be a layout's logical one."""
+    dtype, layout, count = spec.dtype, spec.layout, math.prod(spec.shape or ())
+    assert dtype
+    if len(values) != count:
+        message = _("The shape of {name} has the size {count:,}, but its list of values {listed:,}. Make them agree.")
+        raise UserError(message.format(name=spec.name, count=count, listed=len(values)))
+    for value in values:
+        if not holds(dtype, value):
+            message = _("{value} is not a value of {dtype}.").format(value=excerpt(value), dtype=dtype)
+            raise UserError(f"{spec.name}: {message}")
+    if dtype.is_integral:  # unsigned 64 bits wrap round to the right code of any integer type
+        raw = dtype.encode(np.array([int(value) % (1 << 64) for value in values], np.uint64))
+    else:
+        raw = dtype.encode(np.array(values, np.float64))
+    return layout.to_storage(raw) if layout and layout.shape == spec.shape else raw
+
+
 def _write(file: Path, spec: TensorSpec, blocks: Iterator[Array]) -> Job[None]:
     assert spec.dtype
-    free, needed = shutil.disk_usage(next(filter(exists, file.parents))).free, spec.dtype.nbytes(spec.size)
+    free = shutil.disk_usage(next(filter(exists, file.parents))).free
+    needed = spec.dtype.nbytes(spec.size)
     if needed > free:
         message = _("{file} needs {needed:,} bytes, but its disk has {free:,} free. Use a smaller shape.")
         raise UserError(message.format(file=file, needed=needed, free=free))
+    is_npy = file.suffix.lower() == ".npy"
     file.parent.mkdir(parents=True, exist_ok=True)
     with replacing(file, durable=False) as stream:
-        if file.suffix.lower() == ".npy":
+        if is_npy:
             _begin_npy(stream, spec)
         done = 0
         for raw in blocks:
-            stream.write(raw.tobytes() if file.suffix.lower() == ".npy" else spec.dtype.pack(raw).data)
+            stream.write(raw.tobytes() if is_npy else spec.dtype.pack(raw).data)
             done += raw.size
-            yield done / spec.size
+            yield done / max(spec.size, 1)
 
 
 def _begin_npy(stream: BinaryIO, spec: TensorSpec) -> None:

@@ -12,23 +12,15 @@ from ascend_gui.files import exists
 from ascend_gui.i18n import _
 from ascend_gui.operators.declaration import Operator, Slot
 
-_BLANK = Slot("x"), Slot("y")
-
 
 def new_config(operator: Operator | None, folder: Path) -> Document:
     """Without an operator, one input and one output to start from."""
-    inputs, outputs = (operator.inputs, operator.outputs) if operator else (_BLANK[:1], _BLANK[1:])
-    config = config_entry(
-        operator.name if operator else "MyOperator",
-        [_entry(slot) for slot in inputs],
-        [_entry(slot) | {"data_file": ""} for slot in outputs],
-        [
-            {"name": attr.name, "dtype": attr.dtype, "value": attr.default}
-            for attr in (operator.attrs if operator else ())
-            if attr.default is not None
-        ],
-    )
-    return config_in(folder, config)
+    if not operator:
+        return config_in(folder, config_entry("MyOperator", [_entry(Slot("x"))], [_output(Slot("y"))], []))
+    inputs, outputs = list(map(_entry, operator.inputs)), list(map(_output, operator.outputs))
+    given = (attr for attr in operator.attrs if attr.default is not None)
+    attrs = [{"name": attr.name, "dtype": attr.dtype, "value": attr.default} for attr in given]
+    return config_in(folder, config_entry(operator.name, inputs, outputs, attrs))
 
 
 def config_in(folder: Path, config: Entry) -> Document:
@@ -39,6 +31,10 @@ def _entry(slot: Slot) -> Entry:
     if slot.shape is None and not slot.optional:
         return scalar_entry(slot.name, slot.dtype, 1)
     return tensor_entry(slot.name, slot.dtype, slot.shape, slot.format, optional=slot.optional)
+
+
+def _output(slot: Slot) -> Entry:
+    return _entry(slot) | {"data_file": ""}  # it has no golden yet
 
 
 def by_operator(templates: Sequence[Template]) -> dict[str, list[Template]]:

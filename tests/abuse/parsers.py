@@ -26,7 +26,7 @@ from ascend_gui.workflows.check import check
 from ascend_gui.workflows.generate import generate_missing
 from ascend_gui.workflows.new_config import new_config
 from ascend_gui.workflows.run import emulate, tensor_bytes
-from tests.cli.test_convert import ACL, INI, MSOPGEN, MSOPST, MSPROF, OPS_INFO, PARAM
+from tests.cli.test_convert import ACL, INI, MSOPGEN, MSOPST, MSPROF, OPS_INFO, PARAM, VALUED
 from tests.tensors.test_dumps import TEXT as DUMP
 
 AWKWARD = [
@@ -110,7 +110,7 @@ def sound_inputs(name, folder):
     if name == "config":
         texts = [new_config(operator, folder).text for operator in all_operators()]
     elif name == "importer":
-        texts = [INI, *map(json.dumps, (ACL, MSOPGEN, MSOPST, MSPROF, OPS_INFO, PARAM))]
+        texts = [INI, *map(json.dumps, (ACL, MSOPGEN, MSOPST, MSPROF, OPS_INFO, PARAM, VALUED))]
     else:
         texts = [DUMP] if name == "dump" else ["8,2048", "torch.Size([2, 3])", "（4×5）", "0x10, -1e-3", "[[1], [2]]"]
     return [text.encode() for text in texts]

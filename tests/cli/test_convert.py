@@ -4,6 +4,7 @@ import random
 from pathlib import Path
 
 import jsonschema
+import numpy as np
 import pytest
 
 from ascend_gui.bundled import resource
@@ -83,6 +84,19 @@ ACL = [
         ],
     }
 ]
+VALUED = [
+    {
+        "case_name": "valued",
+        "op": "Pick",
+        "input_desc": [
+            {"name": "dims", "type": "int64", "shape": [2, 2], "value": [[1, -2], [3, 2**63 - 1]]},
+            {"name": "ranks", "type": ["int32", "int8"], "shape": [500], "value_range": [[3, 5], [20, 21]]},
+            {"name": "noise", "type": "float", "shape": [4000], "data_distribute": ["normal"], "value_range": [10, 2]},
+            {"name": "odd", "type": "float", "shape": [4], "data_distribute": "beta", "value_range": [2, 5]},
+        ],
+        "output_desc": [{"name": "y", "type": ["int32", "int8"], "shape": [4]}],
+    }
+]
 MSPROF = {
     "kernel_name": "pick",
     "test_cases": [
@@ -149,6 +163,7 @@ def test_ops_info_is_read_in_columns(convert):
     assert convert(untidy, "--op", "Pick", "--entry", "1").json == config
     assert values(convert(OPS_INFO).json) == {"k": None}
     assert "list 2 and 3 combinations" in convert(INI.replace("int8,", "int8,int16,")).err
+    assert convert(INI.replace("int8,", "int8,int16,"), "--op", "Other").status == 0
     assert "Line 2 is neither" in convert(INI.replace("input10.name=", "")).err
 
 
@@ -174,6 +189,21 @@ def test_cases_keep_their_shapes_and_files(convert, tmp_path):
     assert "workspace parameter is left out" in profile.err
 
 
+def test_the_values_and_ranges_of_a_case_reach_its_data(convert, cli):
+    listed = convert(VALUED, "--list").out.splitlines()
+    expected = "int32 [500] 3…5", "int32 [500] 20…21", "int8 [500] 3…5", "int8 [500] 20…21"
+    assert all(words in line for words, line in zip(expected, listed, strict=True))
+    assert "beta distribution of odd is not carried over" in convert(VALUED, "--entry", "1", "-o", "c.json").err
+    assert cli("generate", "c.json").status == 0
+    assert np.fromfile("dims.bin", "i8").tolist() == [1, -2, 3, 2**63 - 1]
+    assert set(np.fromfile("ranks.bin", "i4")) == {20, 21}
+    noise = np.fromfile("noise.bin", "f4")
+    assert (noise.mean(), noise.std()) == pytest.approx((10, 2), abs=0.1)
+
+    cli("generate", "c.json", "--force", "--value", "7")
+    assert set(np.fromfile("ranks.bin", "i4")) == {7}
+
+
 def test_nothing_is_replaced_unasked_and_the_source_never(convert, tmp_path):
     (tmp_path / "mine.json").write_text("mine")
     assert (convert(ACL, "-o", "mine.json").status, (tmp_path / "mine.json").read_text()) == (2, "mine")
@@ -195,7 +225,7 @@ def test_other_files_are_named_for_what_they_are(convert, text, message):
     assert message in convert(text).err
 
 
-@pytest.mark.parametrize("source", [PARAM, OPS_INFO, MSOPGEN, MSOPST, ACL, MSPROF])
+@pytest.mark.parametrize("source", [PARAM, OPS_INFO, MSOPGEN, MSOPST, VALUED, ACL, MSPROF])
 def test_a_damaged_source_gives_a_sound_config_or_a_message(source):
     rng = random.Random(0)
     for number in range(len(list(members(source)))):

@@ -1,6 +1,8 @@
 import json
 import os
 import shlex
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -93,6 +95,12 @@ def test_a_fractal_counts_in_logical_order_with_zeros_as_filler(cli, tmp_path):
     assert (np.fromfile("x.bin", "i2").reshape(16, 16) == np.pad([[0, 1, 2], [3, 4, 5]], ((0, 14), (0, 13)))).all()
 
 
+def test_listed_values_fill_a_fractal_in_logical_order(cli, tmp_path):
+    listed = entry("x.bin", "float16", (2, 2), format="NZ", generate={"values": [1, 2, 3, 0.5]})
+    cli("generate", write_config(tmp_path, "Mine", {"x": listed}, {}))
+    assert (np.fromfile("x.bin", "f2").reshape(16, 16) == np.pad([[1, 2], [3, 0.5]], (0, 14))).all()
+
+
 def test_only_missing_inputs_are_made_unless_forced(cli, add_custom, tmp_path):
     x, y, z = (tmp_path / f"{name}.bin" for name in "xyz")
     before = y.read_bytes(), z.read_bytes()
@@ -123,6 +131,10 @@ def test_with_gen_data_inputs_go_to_the_work_folder(cli, tmp_path):
         (entry("x.bin", shape=[-2]), "still to fill in"),
         (entry("x.bin", "flaot"), "not a dtype"),
         (entry(""), "no data_file"),
+        (entry("x.bin", generate={"values": [1, 2]}), "size 64, but its list of values 2"),
+        (entry("x.bin", "int8", [1], generate={"values": [128]}), "x: 128 is not a value of int8"),
+        (entry("x.bin", "uint8", generate={"range": [-2, -1]}), "x: uint8 has no value"),
+        (entry("x.bin", generate={"pattern": "beta"}), "pattern must be"),
     ],
 )
 def test_a_refusal_writes_nothing(cli, tmp_path, bad, message):
@@ -176,6 +188,27 @@ def test_cancelling_ends_the_script(scripted, tmp_path):
     job.close()
     with pytest.raises(ProcessLookupError):
         os.kill(int(output[0]), 0)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
+@pytest.mark.parametrize("ending", ["terminate", "kill"])
+def test_a_script_and_its_children_do_not_outlive_us(scripted, tmp_path, ending):
+    """Through Python, which like the window has no handler for the signal."""
+    os.mkfifo(tmp_path / "alive")
+    (tmp_path / "gen.py").write_text("import os; os.system('(echo started; sleep 30; echo survived) > alive')")
+    ours = (
+        "from pathlib import Path; from ascend_gui.config.document import Document;"
+        "from ascend_gui.workflows import check, data_script;"
+        f"job = data_script.run_script(check.check(Document.load(Path({str(scripted)!r}))), print);"
+        "print(next(job), flush=True); list(job)"
+    )
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen([sys.executable, "-c", ours], stdout=subprocess.PIPE, env=environment) as program:
+        assert program.stdout.readline()
+        with (tmp_path / "alive").open() as alive:
+            assert alive.readline() == "started\n"
+            getattr(program, ending)()
+            assert alive.read() == ""  # the pipe ends when its last writer does
 
 
 @pytest.mark.parametrize("operator", all_operators(), ids=lambda operator: operator.name)

@@ -31,6 +31,18 @@ def test_values_are_those_of_pythons_json():
     assert Document(text, Path()).root.value == json.loads(text)
 
 
+def places(node):
+    return node.key, node.key_start, node.start, node.end, node.comma, node.value, [*map(places, node.children)]
+
+
+@pytest.mark.parametrize(
+    "text", [' {"a\\":" :\t[1 , [ ], {}] ,\r\n"": {"b,": "]"}, "😀": -Infinity }\n', "[[[1e5]],null]", ' "x" ', "[]"]
+)
+def test_a_comment_at_the_end_changes_no_place(text):
+    """Strict JSON takes another way through the parser."""
+    assert places(Document(text, Path()).root) == places(Document(text + "//", Path()).root)
+
+
 @pytest.mark.parametrize(
     ("text", "message", "position"),
     [
@@ -44,6 +56,7 @@ def test_values_are_those_of_pythons_json():
         ('{"a": "C:\\data"}', "backslash", (1, 10)),
         ("", "end of the file", (1, 1)),
         ("[" * 100, "limit of 64", (1, 65)),
+        ("[" * 65 + "]" * 65, "limit of 64", (1, 65)),
     ],
 )
 def test_a_fault_has_a_cause_and_a_place(text, message, position):

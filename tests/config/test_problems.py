@@ -37,6 +37,8 @@ def problems(document):
         ('"outputs"', '"output"', "error", "Did you mean outputs?", True),
         ('"gen_data": false', '"gen_data": "False"', "error", "must be true or false", True),
         ('"required"', '"requierd"', "error", "must be required or optional", True),
+        ('"ND"', '"ND", "generate": {"rnage": [0, 1]}', "warning", "Did you mean range?", True),
+        ('"ND"', '"ND", "generate": {"range": [0]}', "error", "range must be two numbers", False),
         ('"format": "ND",', "", "warning", "wants a format", True),
         ("0.5", '"big"', "error", 'eps must be of type float, which "big" is not', True),
         ("0.5", "null", "warning", "The value of eps is still to fill in", False),
@@ -108,6 +110,25 @@ def test_files_that_pose_as_raw_data(config, tmp_path):
         archive.writestr("data", "0")
     npy, archive = problems(Document.load(config))
     assert (".npy file" in npy.message, "zip archive" in archive.message) == (True, True)
+
+
+def test_a_file_that_was_sound_is_judged_again_once_it_changes(config, tmp_path):
+    assert problems(Document.load(config)) == []
+    (tmp_path / "x.bin").write_bytes(bytes(2))
+    (problem,) = problems(Document.load(config))
+    assert "has 2 bytes" in problem.message
+
+
+def test_the_same_slip_in_two_entries_is_named_at_each(tmp_path):
+    config = {"op_type": "Mine", "inputs": [1, 1, True], "outputs": []}
+    found = problems(Document(json.dumps(config), tmp_path / "c.json"))
+    assert [(each.path[1], each.message.split()[-1]) for each in found] == [(0, "1."), (1, "1."), (2, "true.")]
+
+
+def test_a_layout_that_we_know_is_not_called_unknown(tmp_path):
+    image = {"dtype": "float16", "format": "NC1HWC0_C04", "shape": [1, 3, 2, 2], "data_file": "x.bin"}
+    np.zeros((1, 1, 2, 2, 4), "f2").tofile(tmp_path / "x.bin")
+    assert problems(Document.load(write_config(tmp_path, "Mine", {"x": image}, {}))) == []
 
 
 def test_the_dtype_and_shape_that_fit_a_file_are_offered(config, tmp_path):

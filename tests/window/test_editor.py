@@ -8,8 +8,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from ascend_gui.window.app import settle
+from tests.cli.test_convert import ACL
 from tests.configs import rewrite, write_config
-from tests.window.dialogs import answering, click_answer, click_link, picking
+from tests.window.dialogs import answering, click_answer, click_link, picking, saving_as
 from tests.window.driving import open_files, press, type_in_tree
 
 X, Y, Z = ("inputs", 0), ("inputs", 1), ("outputs", 0)
@@ -82,7 +83,7 @@ def test_the_keyboard_alone_edits_several_tensors(window, editor):
     typing("32")
     press(window, "Return")
     assert shapes(window) == [[32], [32], [4, 8]]
-    assert editor.entries.offer.message.text() == "z also has [4, 8]."
+    assert editor.carrying.banner.message.text() == "z also has [4, 8]."
     press(window, "Ctrl+Return")
     assert (shapes(window), window.session.history.count()) == ([[32]] * 3, 2)
     press(window, "Ctrl+T")
@@ -93,11 +94,34 @@ def test_the_keyboard_alone_edits_several_tensors(window, editor):
 
 def test_an_offer_to_carry_a_change_ends_with_the_next_edit(window, editor):
     type_in_tree(window, X, 2, "2,16")
-    click_answer(window, editor.entries.offer, "Change too")
+    click_answer(window, editor.carrying.banner, "Change too")
     assert shapes(window) == [[2, 16]] * 3
     type_in_tree(window, X, 2, "32")
     press(window, "Ctrl+Z")
-    assert not editor.entries.offer.isVisible()
+    assert not editor.carrying.banner.isVisible()
+
+
+@pytest.mark.parametrize("in_text", [False, True])
+def test_a_fix_is_offered_to_the_tensors_that_had_the_same(window, config, tmp_path, in_text):
+    np.zeros((8, 8), "f2").tofile(tmp_path / "x.bin")
+    open_files(window, config)
+    if in_text:
+        press(window, "Ctrl+J")
+    click_link(window, "Set shape to [8, 8]")
+    assert window.editor.carrying.banner.message.text() == "y, z also have [4, 8]."
+    if in_text:
+        click_answer(window, window.editor.carrying.banner, "Change too")
+    else:
+        press(window, "Ctrl+Return")
+    assert shapes(window) == [[8, 8]] * 3
+
+
+def test_a_row_follows_its_file_and_its_neighbours(window, editor, tmp_path):
+    assert editor.tree.index_of(Y, 3).data() == "✓ y.bin"
+    (tmp_path / "y.bin").unlink()
+    type_in_tree(window, X, 0, "y")
+    assert editor.tree.index_of(Y, 3).data() == "✗ y.bin"
+    assert "used twice" in editor.tree.index_of(Y).data(Qt.ItemDataRole.ToolTipRole)
 
 
 @pytest.mark.parametrize(
@@ -151,6 +175,53 @@ def test_the_filter_keeps_matches_and_their_headings(window, editor):
     paths = X, ("inputs",), ("attrs",), ("attrs", 0), ("attrs", 1)
     indexes = [editor.tree.index_of(path) for path in paths]
     assert [editor.tree.isRowHidden(each.row(), each.parent()) for each in indexes] == [True, True, False, True, False]
+
+
+def test_the_text_is_searched_in_both_directions(window, editor, config):
+    lines = [number for number, line in enumerate(config.read_text().splitlines()) if "float16" in line]
+    press(window, "Ctrl+J")
+    press(window, "Ctrl+F")
+    typing("FLOAT16")
+    visited = [editor.text.textCursor().blockNumber()]
+    for keys in ("Return", "Return", "Return", "Shift+Return", "Shift+Return"):
+        press(window, keys)
+        visited.append(editor.text.textCursor().blockNumber())
+    assert (visited, editor.search.matches.text()) == ([lines[each] for each in (0, 1, 2, 0, 2, 1)], "3 found")
+    press(window, "Esc")
+    typing("int16")
+    assert (value(window, *Y, "dtype"), editor.search.matches.text()) == ("int16", "2 found")
+
+
+def test_an_unsaved_config_does_not_name_its_temporary_folder(window, tmp_path):
+    (tmp_path / "case.json").write_text(json.dumps([ACL[0] | {"op": "Add"}]))
+    open_files(window, tmp_path / "case.json")
+    window.running.run()
+    settle(window)
+    listed, refusal = window.editor.problems.toPlainText(), window.banner.message.text()
+    assert " x0.bin does not exist" in listed and refusal
+    assert window.session.document.path.parent.name not in listed + refusal
+
+
+def test_a_sample_has_no_problem_until_it_can_be_given_to_ascendebug(window, tmp_path):
+    window.files.open_sample("add_custom")
+    assert window.session.checked.problems == []
+    with saving_as(tmp_path / "mine.json"):
+        window.files.save()
+    assert "relative path" in window.editor.problems.toPlainText()
+
+
+@pytest.mark.parametrize(("use_own", "expected"), [(True, [5, 6]), (False, [0, 1])])
+def test_the_values_that_a_config_gives_are_used_unless_declined(window, tmp_path, use_own, expected):
+    def answer(dialog):
+        dialog.use_own.setChecked(use_own)
+        dialog.pattern.setCurrentIndex(dialog.pattern.findData("counting"))
+        dialog.accept()
+
+    listed = {"dtype": "int8", "shape": [2], "data_file": "x.bin", "generate": {"values": [5, 6]}}
+    open_files(window, write_config(tmp_path, "Mine", {"x": listed}, {}))
+    with answering(window, answer):
+        press(window, "Ctrl+Shift+G")
+    assert list((tmp_path / "x.bin").read_bytes()) == expected
 
 
 def test_typing_in_the_text_keeps_every_other_byte(window, config):

@@ -1,6 +1,7 @@
 """Configs made from the vendors' other descriptions of an operator."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from ascend_gui.config.document import Document
@@ -17,9 +18,12 @@ def is_template(document: Document) -> bool:
     return _reader(document) is not None
 
 
-def read_templates(document: Document) -> list[Template]:
-    """One for each operator and each of its combinations of dtypes, formats and shapes."""
-    read = _reader(document)
+def read_templates(document: Document, wanted: str = "") -> list[Template]:
+    """One for each operator and each of its combinations of dtypes, formats and shapes.
+
+    Those of other operators than the `wanted` one may be left out.
+    """
+    read = _reader(document, wanted)
     if read is None:
         raise UserError(_refusal(document))
     try:
@@ -31,7 +35,7 @@ def read_templates(document: Document) -> list[Template]:
     return templates
 
 
-def _reader(document: Document) -> Callable[[Document], Iterable[Template]] | None:
+def _reader(document: Document, wanted: str = "") -> Callable[[Document], Iterable[Template]] | None:
     top: Any = document.root.value
     if isinstance(top, dict) and "op_list" in top:
         return binary_info.read
@@ -41,8 +45,8 @@ def _reader(document: Document) -> Callable[[Document], Iterable[Template]] | No
         return cases.read_profile
     items = top if isinstance(top, list) else [top]
     if any(isinstance(item, dict) and ("input_desc" in item or "output_desc" in item) for item in items):
-        return cases.read if cases.has_shapes(items) else prototypes.read_msopgen
-    return prototypes.read_ops_info if prototypes.is_ops_info(document) else None
+        return cases.read if cases.is_cases(items) else prototypes.read_msopgen
+    return partial(prototypes.read_ops_info, wanted=wanted) if prototypes.is_ops_info(document) else None
 
 
 def _refusal(document: Document) -> str:

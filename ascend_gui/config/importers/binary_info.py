@@ -61,9 +61,10 @@ def _side(entry: Entry, section: str) -> list[Any]:
 def _defaults(source: Path, op_type: str) -> dict[str, Any]:
     """The real ones, from the ops-info of the build in whose op_kernel/binary/<soc>/gen the source lies."""
     if source.parent.name == "gen" and len(source.parents) > 4:
-        info = source.parents[4] / "autogen" / f"aic-{source.parents[1].name}-ops-info.ini"
+        _gen, soc, _binary, _op_kernel, build, *_above = source.parents
+        info = build / "autogen" / f"aic-{soc.name}-ops-info.ini"
         with suppress(Malformed, *EXPECTED):
-            for template in read_ops_info(Document.load(info)):
+            for template in read_ops_info(Document.load(info), op_type):
                 if template.op_type == op_type:
                     return {each["name"]: each["value"] for each in template.config.get("attrs", ())}
     return {}

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from ascend_gui.config.document import Document
-from ascend_gui.config.entries import Entry
+from ascend_gui.config.entries import Entry, as_param
+from ascend_gui.config.importers.recipes import Variant, data_variants
 from ascend_gui.config.importers.templates import (
+    MAX_VARIANTS,
     UNKNOWN_SHAPE,
-    Malformed,
     Template,
     assemble,
     attr,
@@ -21,61 +22,64 @@ from ascend_gui.config.importers.templates import (
     sizes,
     tensor,
     texts,
+    too_many,
 )
 from ascend_gui.i18n import _
 
 _SIDES = ("input_desc", "output_desc")
-_MAX_VARIANTS = 10_000
 
 
-def has_shapes(items: list[Any]) -> bool:
+def is_cases(items: list[Any]) -> bool:
+    """As against prototypes, which have no case names and no shapes."""
     cases = [item for item in items if isinstance(item, dict)]
     described = (each for case in cases for side in _SIDES if isinstance(case.get(side), list) for each in case[side])
-    return any("case_name" in case for case in cases) or any(
-        isinstance(each, dict) and "shape" in each for each in described
-    )
+    has_shapes = any(isinstance(each, dict) and "shape" in each for each in described)
+    return has_shapes or any("case_name" in case for case in cases)
 
 
 def read(document: Document) -> Iterator[Template]:
     for case in objects(document.root.value, "op"):
-        op_type = member(case, "op", str)
-        sides = [objects(case.get(side), side) for side in _SIDES]
-        variants = [
-            [_variants(each, f"{stem}{position}", document.path.parent) for position, each in enumerate(side)]
-            for stem, side in zip(("input", "output"), sides, strict=True)
-        ]
-        attrs = [
-            attr(member(each, "name", str), member(each, "type", str), each.get("value"))
-            for each in objects(case.get("attr"), "attr")
-        ]
-        notes = [
-            _("The values that the source gives for {name} are not carried over: a config keeps data in files.").format(
-                name=column[0]["name"]
-            )
-            for each, column in zip(sides[0], variants[0], strict=True)
-            if isinstance(each.get("value", each.get("const_value")), list)
-        ]
-        for index in range(combinations(op_type, [*variants[0], *variants[1]])):
-            inputs, outputs = (
-                _grouped(side, [dict(pick(column, index)) for column in columns])
-                for side, columns in zip(sides, variants, strict=True)
-            )
-            yield Template(assemble(op_type, inputs, outputs, attrs), member(case, "case_name", str, ""), notes)
+        yield from _read_case(case, document.path.parent)
+
+
+def _read_case(case: Entry, folder: Path) -> Iterator[Template]:
+    op_type, case_name = member(case, "op", str), member(case, "case_name", str, "")
+    inputs, outputs = (objects(case.get(side), side) for side in _SIDES)
+    input_columns = [_variants(each, f"input{position}", folder) for position, each in enumerate(inputs)]
+    output_columns = [_variants(each, f"output{position}", folder) for position, each in enumerate(outputs)]
+    data_columns = [data_variants(each, column[0]["name"]) for each, column in zip(inputs, input_columns, strict=True)]
+    attrs = [
+        attr(member(each, "name", str), member(each, "type", str), each.get("value"))
+        for each in objects(case.get("attr"), "attr")
+    ]
+    count, data_count = combinations(op_type, input_columns + output_columns), max(map(len, data_columns), default=1)
+    if count * data_count > MAX_VARIANTS:
+        raise too_many(op_type)
+    for index, data_index in itertools.product(range(count), range(data_count)):
+        data = [pick(column, data_index) for column in data_columns]
+        made_inputs = [_with_data(pick(column, index), own) for column, own in zip(input_columns, data, strict=True)]
+        made_outputs = [dict(pick(column, index)) for column in output_columns]
+        config = assemble(op_type, _grouped(inputs, made_inputs), _grouped(outputs, made_outputs), attrs)
+        yield Template(config, case_name, [own.note for own in data if own.note])
+
+
+def _with_data(entry: Entry, data: Variant) -> Entry:
+    return dict(entry) if entry["shape"] is None else entry | data.keys
 
 
 def _variants(described: Entry, unnamed: str, folder: Path) -> list[Entry]:
-    """The product of a tensor's lists, in msopst's order. Distributions and ranges change only the data."""
+    """The product of a tensor's formats, shapes and dtypes, in msopst's order."""
     name, presence = member(described, "name", str, unnamed), member(described, "param_type", str, "")
     lists: tuple[list[Any], ...] = texts(described, "format"), _shapes(described), texts(described, "type")
-    if math.prod(map(len, lists)) > _MAX_VARIANTS:
-        raise Malformed(_("{name} has more than {limit:,} combinations.").format(name=name, limit=_MAX_VARIANTS))
+    if math.prod(map(len, lists)) > MAX_VARIANTS:
+        raise too_many(name)
     original = described.get("ori_shape", described.get("origin_shape"))
     variants = []
     for format, shape, dtype in itertools.product(*lists):
         if dtype == "UNDEFINED":
             variants.append(tensor(name, "float16", "", "optional", None))
             continue
-        entry = tensor(name, _unless_fuzz(dtype), _unless_fuzz(format), presence.replace("dynamic", ""), shape)
+        entry = tensor(name, _unless_fuzz(dtype), _unless_fuzz(format), presence.lower().replace("dynamic", ""), shape)
         if isinstance(file := described.get("value"), str) and _unless_fuzz(file):
             entry["data_file"] = (folder / file).as_posix()
         if isinstance(original, list) and len(original) != len(shape) and all(type(size) is int for size in original):
@@ -120,13 +124,14 @@ def read_profile(document: Document) -> Iterator[Template]:
             if direction not in ("input", "output"):
                 notes.append(_("The {kind} parameter is left out: a config has no such kind.").format(kind=direction))
                 continue
-            entry = tensor(member(each, "name", str), member(each, "type", str, ""), "", "", _shapes(each)[0])
-            if file != "null":
-                entry["data_file"] = (document.path.parent / file).as_posix()
+            name = member(each, "name", str)
+            entry = as_param(tensor(name, member(each, "type", str, ""), "", "", _shapes(each)[0]), direction)
             if direction == "output":
                 entry["data_file"] = None
-            params.append(
-                {key: entry[key] for key in ("name", "dtype", "shape", "data_file")} | {"param_type": direction}
-            )
+            elif file != "null":
+                entry["data_file"] = (document.path.parent / file).as_posix()
+            else:
+                entry |= data_variants(each, name)[0].keys
+            params.append(entry)
         config = {"op_type": member(top, "kernel_name", str), "data_script": "", "gen_data": False, "params": params}
         yield Template(config, member(case, "case_name", str, ""), notes)

@@ -22,6 +22,7 @@ from ascend_gui.config.importers.templates import (
 from ascend_gui.i18n import _
 
 _DTYPE_SETS = ("all", "numbertype", "realnumbertype", "quantizedtype", "basictype", "indexnumbertype")
+_QUOTED = re.compile(r"""^(["'])(.*)\1$""")
 _GROUP = re.compile(r"(input|output)([0-9]{1,9})")
 
 
@@ -39,9 +40,11 @@ def is_ops_info(document: Document) -> bool:
     return top is None and bool(re.search(r"(?:^|[\r\n])[ \t]*(input|output)0\.\w+[ \t]*=", document.text))
 
 
-def read_ops_info(document: Document) -> Iterator[Template]:
+def read_ops_info(document: Document, wanted: str = "") -> Iterator[Template]:
+    """Where it has the wanted operator, the others are left unread: there may be thousands."""
     operators = document.root.value or _ini(document.text)
-    for op_type, groups in operators.items():
+    alike = {op_type: groups for op_type, groups in operators.items() if op_type.casefold() == wanted.casefold()}
+    for op_type, groups in (alike or operators).items():
         if not isinstance(groups, dict):
             continue
         sides: dict[str, list[_Port]] = {"input": [], "output": []}
@@ -71,9 +74,8 @@ def _ini(text: str) -> dict[str, dict[str, Entry]]:
     for op_type in parser.sections():
         for name, value in parser.items(op_type):
             group, _dot, key = name.partition(".")
-            operators.setdefault(op_type.strip(), {}).setdefault(group, {})[key] = re.sub(
-                r"""^(["'])(.*)\1$""", r"\2", value
-            )
+            groups = operators.setdefault(op_type.strip(), {})
+            groups.setdefault(group, {})[key] = _QUOTED.sub(r"\2", value)
     return operators
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from ascend_gui.config.entries import Entry, bin_name, config_entry, tensor_entry
@@ -15,6 +16,7 @@ from ascend_gui.tensors.layouts import find_format
 
 T = TypeVar("T")
 UNKNOWN_SHAPE = (-2,)
+MAX_VARIANTS = 10_000
 
 
 class Malformed(Exception):
@@ -56,7 +58,9 @@ def _summary(entry: Entry) -> str:
         return "-"
     format = "" if entry.get("format") == "ND" else entry.get("format")
     shape = "" if entry["shape"] == list(UNKNOWN_SHAPE) else str(entry["shape"])
-    return " ".join(filter(None, (entry["dtype"] or "?", format, shape)))
+    own = entry.get("generate", {})
+    limits = "{:g}…{:g}".format(*own["range"]) if "range" in own else ""
+    return " ".join(filter(None, (entry["dtype"] or "?", format, shape, own.get("pattern"), limits)))
 
 
 def members(side: Sequence[Any]) -> Iterator[Entry]:
@@ -76,11 +80,15 @@ def assemble(op_type: str, inputs: list[Any], outputs: list[Any], attrs: list[En
 
 def tensor(name: str, dtype: str, format: str, presence: str, shape: Sequence[int] | None = UNKNOWN_SHAPE) -> Any:
     """A dynamic tensor becomes a TensorList of one. A dtype that the source lacks stays empty, to fill in."""
-    known = find_dtype(dtype)
-    dtype, format = known.name if known else dtype, find_format(format) or format or "ND"
+    dtype, format = _usual_spellings(dtype, format)
     if presence.lower() == "dynamic":
         return [tensor_entry(f"{name}0", dtype, shape, format)]
     return tensor_entry(name, dtype, shape, format, optional=presence.lower() == "optional")
+
+
+@lru_cache(256)
+def _usual_spellings(dtype: str, format: str) -> tuple[str, str]:
+    return str(find_dtype(dtype) or dtype), find_format(format) or format or "ND"
 
 
 def attr(name: str, spelling: str, value: Any) -> Entry:
@@ -100,9 +108,8 @@ def member(entry: Entry, key: str, kind: type[T], default: T | None = None) -> T
     value = value.strip() if isinstance(value, str) else value
     if value is None or value == "":
         if default is None:
-            raise Malformed(
-                _("{key} is missing or empty in {entry}. Fill it in.").format(key=key, entry=excerpt(entry))
-            )
+            message = _("{key} is missing or empty in {entry}. Fill it in.")
+            raise Malformed(message.format(key=key, entry=excerpt(entry)))
         return default
     if not isinstance(value, kind):
         raise unusable(key, value)
@@ -111,7 +118,9 @@ def member(entry: Entry, key: str, kind: type[T], default: T | None = None) -> T
 
 def objects(value: Any, key: str) -> list[Entry]:
     """A list of objects, which may be absent, or be one object alone."""
-    items = value if isinstance(value, list) else [] if value is None else [value]
+    if value is None:
+        return []
+    items = value if isinstance(value, list) else [value]
     if not all(isinstance(item, dict) for item in items):
         raise unusable(key, value)
     return items
@@ -134,6 +143,10 @@ def sizes(value: Any) -> list[int]:
 
 def unusable(key: str, value: Any) -> Malformed:
     return Malformed(_("{key} cannot be {value}. Correct it in this file.").format(key=key, value=excerpt(value)))
+
+
+def too_many(name: str) -> Malformed:
+    return Malformed(_("{name} has more than {limit:,} combinations.").format(name=name, limit=MAX_VARIANTS))
 
 
 def combinations(op_type: str, columns: Sequence[Sequence[Any]]) -> int:

@@ -1,128 +1,93 @@
 """What can be done to the selected tensors and attrs. Each action is one undo step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog
 
 from ascend_gui.config import edits, entries
 from ascend_gui.config.document import Document, Edit
 from ascend_gui.config.model import TENSOR_SECTIONS, Direction, TensorSpec
 from ascend_gui.config.syntax import JsonPath
-from ascend_gui.i18n import _, ngettext
+from ascend_gui.i18n import _
 from ascend_gui.window.commands import Command
+from ascend_gui.window.editor.carrying import SHARED_KEYS, Carrying
 from ascend_gui.window.editor.chooser import choose
 from ascend_gui.window.editor.delegate import Entered
 from ascend_gui.window.editor.fields import as_text, field_at
 from ascend_gui.window.editor.tree import ConfigTree
 from ascend_gui.window.session import Session
-from ascend_gui.window.widgets import Banner
 from ascend_gui.workflows.check import Checked
-
-_SHARED_KEYS = ("shape", "dtype", "format")
 
 
 class EntryActions(QObject):
-    offered = Signal()
-
-    def __init__(self, session: Session, tree: ConfigTree) -> None:
+    def __init__(self, session: Session, tree: ConfigTree, carrying: Carrying) -> None:
         super().__init__(tree)
-        self.session, self.tree = session, tree
-        self.offer = Banner(calm=True)
-        self.carried: dict[JsonPath, object] = {}
+        self.session, self.tree, self.carrying = session, tree, carrying
         tree.delegate.entered.connect(self._enter)
         tree.delegate.browsed.connect(self.browse)
-        session.opened.connect(self._withdraw)
-        session.history.indexChanged.connect(self._withdraw)
 
     def adding_commands(self) -> list[Command]:
+        add_input, add_output = partial(self.add_tensor, "input"), partial(self.add_tensor, "output")
         return [
-            Command(
-                "edit.add_input",
-                _("Add input"),
-                partial(self.add_tensor, "input"),
-                ("Ctrl+Shift+I",),
-                self._is_sound,
-                True,
-            ),
-            Command(
-                "edit.add_output",
-                _("Add output"),
-                partial(self.add_tensor, "output"),
-                ("Ctrl+Shift+O",),
-                self._is_sound,
-            ),
+            Command("edit.add_input", _("Add input"), add_input, ("Ctrl+Shift+I",), self._is_sound, starts_group=True),
+            Command("edit.add_output", _("Add output"), add_output, ("Ctrl+Shift+O",), self._is_sound),
             Command("edit.add_attr", _("Add attr…"), self.add_attr, ("Ctrl+Shift+A",), self._is_sound),
         ]
 
     def commands(self) -> list[Command]:
-        def on_rows(
-            name: str,
-            title: str,
-            run: Callable[[], object],
-            key: str,
-            enabled: Callable[[], object],
-            starts_group: bool = False,
-        ) -> Command:
-            return Command(
-                f"edit.{name}",
-                title,
-                run,
-                (key,),
-                lambda: self._is_sound() and bool(enabled()),
-                starts_group,
-                self.tree,
-            )
-
-        def kind(
-            name: str,
-            title: str,
-            change: Callable[[Document, TensorSpec], Edit],
-            key: str,
-            suits: Callable[[TensorSpec], bool],
-        ) -> Command:
-            return on_rows(
-                name,
-                title,
-                partial(self._convert, change, title),
-                key,
-                lambda: any(map(suits, self._tensor())),
-                name == "scalar",
-            )
-
-        return [
-            on_rows("duplicate", _("Duplicate"), self.duplicate, "Ctrl+D", self._entries, True),
-            on_rows("remove", _("Remove"), self.remove, "Del", self._removable),
-            on_rows("up", _("Move up"), partial(self.move, -1), "Alt+Up", partial(self._neighbour, -1)),
-            on_rows("down", _("Move down"), partial(self.move, 1), "Alt+Down", partial(self._neighbour, 1)),
-            on_rows(
-                "shape",
-                _("Set shape"),
-                partial(self._edit_all, "shape"),
-                "Ctrl+L",
-                partial(self._selected, "shape"),
-                True,
-            ),
-            on_rows(
-                "dtype", _("Set dtype"), partial(self._edit_all, "dtype"), "Ctrl+T", partial(self._selected, "dtype")
-            ),
-            on_rows("browse", _("Choose file…"), self.browse, "Ctrl+B", self._file_field),
-            on_rows(
-                "carry", _("Carry the change to the other tensors"), self.carry, "Ctrl+Return", lambda: self.carried
-            ),
-            kind(
-                "scalar",
-                _("Make it a Scalar"),
-                entries.to_scalar,
-                "Alt+1",
-                lambda spec: spec.direction == "input" and not spec.is_scalar,
-            ),
-            kind("tensor", _("Make it a tensor"), entries.to_tensor, "Alt+2", lambda spec: not spec.is_stored),
-            kind("absent", _("Make it absent"), entries.to_absent, "Alt+3", lambda spec: not spec.is_absent),
-            on_rows("list", _("Put in a TensorList, or take out"), self.toggle_list, "Alt+4", self._listable),
+        on_rows, to_kind, carrying = self._on_rows, self._to_kind, self.carrying
+        order = [
+            on_rows("duplicate", _("Duplicate"), "Ctrl+D", self.duplicate, self._entries),
+            on_rows("remove", _("Remove"), "Del", self.remove, self._removable),
+            on_rows("up", _("Move up"), "Alt+Up", partial(self.move, -1), partial(self._neighbour, -1)),
+            on_rows("down", _("Move down"), "Alt+Down", partial(self.move, 1), partial(self._neighbour, 1)),
         ]
+        carry = _("Carry the change to the other tensors")
+        fields = [
+            self._on_field("shape", _("Set shape"), "Ctrl+L"),
+            self._on_field("dtype", _("Set dtype"), "Ctrl+T"),
+            on_rows("browse", _("Choose file…"), "Ctrl+B", self.browse, self._file_field),
+            on_rows("carry", carry, "Ctrl+Return", carrying.carry, lambda: carrying.values),
+        ]
+        kinds = [
+            to_kind("scalar", _("Make it a Scalar"), "Alt+1", entries.to_scalar, _can_become_scalar),
+            to_kind("tensor", _("Make it a tensor"), "Alt+2", entries.to_tensor, lambda spec: not spec.is_stored),
+            to_kind("absent", _("Make it absent"), "Alt+3", entries.to_absent, lambda spec: not spec.is_absent),
+            on_rows("list", _("Put in a TensorList, or take out"), "Alt+4", self.toggle_list, self._listable),
+        ]
+        return [replace(each, starts_group=each is group[0]) for group in (order, fields, kinds) for each in group]
+
+    def _on_rows(
+        self, name: str, title: str, keys: str, run: Callable[[], object], subject: Callable[[], object]
+    ) -> Command:
+        """It is enabled while the selection gives it a subject."""
+        return Command(
+            f"edit.{name}", title, run, (keys,), lambda: self._is_sound() and bool(subject()), scope=self.tree
+        )
+
+    def _on_field(self, key: str, title: str, keys: str) -> Command:
+        def run() -> None:
+            self.tree.begin_editing(next(self._selected(key)), keep_selection=True)
+
+        return self._on_rows(key, title, keys, run, lambda: any(self._selected(key)))
+
+    def _to_kind(
+        self,
+        name: str,
+        title: str,
+        keys: str,
+        change: Callable[[Document, TensorSpec], Edit],
+        suits: Callable[[TensorSpec], bool],
+    ) -> Command:
+        def run() -> None:
+            if spec := self._tensor():
+                self.session.edit(change(self.session.document, spec), title)
+
+        return self._on_rows(name, title, keys, run, lambda: (spec := self._tensor()) and suits(spec))
 
     @property
     def _checked(self) -> Checked:
@@ -140,7 +105,8 @@ class EntryActions(QObject):
         given = {attr.name for attr in checked.config.attrs}
         lacking = [attr for attr in (checked.operator.attrs if checked.operator else ()) if attr.name not in given]
         rows = [*((attr.name, _(attr.help)) for attr in lacking), (_("Other"), _("An attr with a name of your own."))]
-        if (chosen := choose(self.tree, _("Add attr"), rows) if lacking else 0) is None:
+        chosen = choose(self.tree, _("Add attr"), rows) if lacking else 0
+        if chosen is None:
             return
         attr = lacking[chosen] if chosen < len(lacking) else None
         edit = edits.set_attr(document, attr.name, attr.dtype, attr.default) if attr else entries.add_attr(document)
@@ -178,37 +144,12 @@ class EntryActions(QObject):
             if name:  # in full, which is what ascendebug asks for, and cannot be shadowed by generated data
                 self._enter(Entered(path, Path(name).as_posix()))
 
-    def carry(self) -> None:
-        self.session.edit(edits.set_values(self.session.document, self.carried), _("Change the other tensors"))
-
     def _enter(self, entered: Entered) -> None:
-        """A shape, dtype or format goes to all the selected tensors, and is offered to those that had the same."""
-        path, value, document = entered.path, entered.value, self.session.document
-        key, old = path[-1], document.value_at(path)
-        is_shared = key in _SHARED_KEYS and path[0] in TENSOR_SECTIONS
-        selected = self._selected(str(key)) if is_shared else []
-        paths = dict.fromkeys(selected if path in selected else [path], value)
-        others = [spec for spec in self._checked.config.tensors if is_shared and (*spec.path, key) not in paths]
-        peers = [spec for spec in others if old not in (None, value) and document.value_at((*spec.path, key)) == old]
-        self.session.edit(edits.set_values(document, paths), _("Change {key}").format(key=key))
-        if peers and value is not None:
-            self.carried = {(*spec.path, key): value for spec in peers}
-            names = ", ".join(spec.name for spec in peers[:4]) + ("…" if peers[4:] else "")
-            message = ngettext("{names} also has {old}.", "{names} also have {old}.", len(peers))
-            self.offer.announce(message.format(names=names, old=as_text(old)), {_("Change too"): self.carry})
-            self.offer.buttons[0].setToolTip("Ctrl+Enter")
-            self.offered.emit()
-
-    def _withdraw(self) -> None:
-        self.carried = {}
-        self.offer.hide()
-
-    def _edit_all(self, key: str) -> None:
-        self.tree.begin_editing(self._selected(key)[0], keep_selection=True)
-
-    def _convert(self, change: Callable[[Document, TensorSpec], Edit], title: str) -> None:
-        for spec in self._tensor():
-            self.session.edit(change(self.session.document, spec), title)
+        """A shape, dtype or format goes to all the selected tensors."""
+        path, key = entered.path, entered.path[-1]
+        selected = list(self._selected(str(key))) if key in SHARED_KEYS else []
+        values = dict.fromkeys(selected if path in selected else [path], entered.value)
+        self.carrying.edit(edits.set_values(self.session.document, values), _("Change {key}").format(key=key))
 
     def _is_sound(self) -> bool:
         return self.session.has_config() and isinstance(self.session.document.root.value, dict)
@@ -227,20 +168,20 @@ class EntryActions(QObject):
         other = _shifted(paths[0], step) if len(paths) == 1 else None
         return other if other and other[-1] != -1 and self.session.document.root.find(other) else None
 
-    def _selected(self, key: str) -> list[JsonPath]:
-        """That key of each selected tensor. A selected list or heading stands for all in it."""
+    def _selected(self, key: str) -> Iterator[JsonPath]:
+        """That key of each selected tensor that has a use for it. A selected list or heading stands for all in it."""
         paths = set(self.tree.selected_paths())
-        return [
-            (*spec.path, key)
-            for spec in self._checked.config.tensors
-            if paths & {spec.path[:1], spec.path[:2], spec.path, (*spec.path, key)}
-            and (key == "dtype" or spec.is_stored or (spec.path in paths and len(paths) == 1 and not spec.is_scalar))
-        ]
+        for spec in self._checked.config.tensors:
+            path = (*spec.path, key)
+            if not paths.isdisjoint((path[:1], path[:2], spec.path, path)):
+                is_lone_absent = spec.is_absent and paths == {spec.path}
+                if key == "dtype" or spec.is_stored or is_lone_absent:
+                    yield path
 
-    def _tensor(self) -> list[TensorSpec]:
+    def _tensor(self) -> TensorSpec | None:
         """The selected one, if it is alone."""
         paths = self.tree.selected_paths()
-        return [spec for spec in self._checked.config.tensors if [spec.path] == paths]
+        return self._checked.config.tensor_at(paths[0]) if len(paths) == 1 else None
 
     def _listable(self) -> JsonPath:
         paths = self._entries()
@@ -250,7 +191,12 @@ class EntryActions(QObject):
     def _file_field(self) -> JsonPath | None:
         if (path := self.tree.current_field()) and field_at(self._checked, path).is_file:
             return path
-        return next(((*spec.path, "data_file") for spec in self._tensor() if spec.is_stored), None)
+        spec = self._tensor()
+        return (*spec.path, "data_file") if spec and spec.is_stored else None
+
+
+def _can_become_scalar(spec: TensorSpec) -> bool:
+    return spec.direction == "input" and not spec.is_scalar
 
 
 def _shifted(path: JsonPath, step: int) -> JsonPath:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from ascend_gui.config.edits import written
+from ascend_gui.config.entries import format_spelling
 from ascend_gui.config.model import AttrSpec, TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.config.values import ATTR_DTYPES, attr_dtype, typed_value
@@ -49,7 +50,7 @@ def size_text(spec: TensorSpec) -> str:
 
 def field_at(checked: Checked, path: JsonPath) -> Field:
     key, old = path[-1], checked.document.value_at(path)
-    tensor = next((spec for spec in checked.config.tensors if spec.path == path[:-1]), None)
+    tensor = checked.config.tensor_at(path[:-1])
     attr = next((spec for spec in checked.config.attrs if spec.path == path[:-1]), None)
     if own := (tensor and _tensor_field(tensor, key)) or (attr and _attr_field(checked, attr, key)):
         return own
@@ -64,9 +65,9 @@ def _tensor_field(spec: TensorSpec, key: str | int) -> Field | None:
     if key == "dtype":
         return Field(lambda text: str(find_dtype(text) or text), list(DTYPES))
     if key == "format":
-        return Field(str.strip, ["NZ" if name == "FRACTAL_NZ" else name for name in FORMATS])
+        return Field(str.strip, list(map(format_spelling, FORMATS)))
     if key == "param_type":
-        return Field(str.strip, ("input", "output") if spec.path[0] == "params" else ("required", "optional"))
+        return Field(str.strip, ("input", "output") if spec.is_param else ("required", "optional"))
     if key in ("shape", "ori_shape"):
         return Field(_shape, hint=lambda shape: "" if shape is None else size_text(replace(spec, shape=tuple(shape))))
     if key == "data_value":

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from ascend_gui.config.document import Document
 from ascend_gui.config.importers import Template, is_template, read_templates
+from ascend_gui.config.workspace import SCRATCH_PREFIX
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import finish
@@ -65,7 +66,9 @@ class Files(QObject):
             Submenu("file.recent", _("Open recent"), self._recent_commands),
             Command("file.save", _("Save"), self.save, ("Ctrl+S",), has_config, starts_group=True),
             Command("file.save_as", _("Save as…"), self.save_as, ("Ctrl+Shift+S",), has_config),
-            Command("file.copy_command", _("Copy ascendebug command"), self.copy_command, (), has_config, True),
+            Command(
+                "file.copy_command", _("Copy ascendebug command"), self.copy_command, (), has_config, starts_group=True
+            ),
         ]
 
     def new(self) -> None:
@@ -179,7 +182,7 @@ class Files(QObject):
 
     def _scratch_folder(self) -> Path:
         """It outlives a crash, so that a recovered config still has its data."""
-        self._scratch.append(Path(tempfile.mkdtemp(prefix="ascend-gui-")))
+        self._scratch.append(Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX)))
         return self._scratch[-1]
 
     def _usual_folder(self) -> Path:

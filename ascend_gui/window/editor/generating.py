@@ -1,5 +1,6 @@
 """The commands that write a config's data: inputs, a script's files, and goldens."""
 
+from itertools import filterfalse
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal, SignalInstance
@@ -104,7 +105,7 @@ class Generating(QObject):
             else _("Write the emulator's result for {name} to {file}?")
         ).format(file=file, name=spec.name)
         if output.tensor.unwritten is not None:
-            question += " " + _("The elements that nothing wrote are saved as 0.")
+            question = join_sentences(question, _("The elements that nothing wrote are saved as 0."))
         if confirm(self.window, question):
             self._start(checked, save_golden(checked, spec, output.tensor))
 
@@ -125,10 +126,12 @@ class Generating(QObject):
         if not (specs := stored_inputs(checked)):
             raise UserError(_("This config has no input that takes a file."))
         self.dialog = self.dialog or RecipeDialog(self.window)
-        self.dialog.offer(checked.workspace, specs)
+        self.dialog.offer(checked, specs)
         if self.dialog.exec() and self.session.document == checked.document:
             checked, specs = self._with_files(self.dialog.chosen())
-            self._start(checked, generate_inputs(checked, specs, self.dialog.recipe()))
+            self._start(
+                checked, generate_inputs(checked, specs, self.dialog.recipe(), overrule=self.dialog.overrules())
+            )
 
     def _run_script(self, checked: Checked, script: Path) -> None:
         questions = []
@@ -151,13 +154,11 @@ class Generating(QObject):
         """The config as it will be once each of these has a data_file. No file that exists is taken for one."""
         session, paths = self.session, {spec.path for spec in specs}
         folder = session.document.path.parent
-        values: dict[JsonPath, object] = {
-            (*spec.path, "data_file"): next(
-                file for file in numbered(folder / bin_name(prefix + spec.name)) if not exists(file)
-            ).name
-            for spec in specs
-            if not spec.data_file
-        }
+        values: dict[JsonPath, object] = {}
+        for spec in specs:
+            if not spec.data_file:
+                free = next(filterfalse(exists, numbered(folder / bin_name(prefix + spec.name))))
+                values[(*spec.path, "data_file")] = free.name
         checked = check(session.document.apply(set_values(session.document, values)), session.chip, session.work_dir)
         return checked, [spec for spec in checked.config.tensors if spec.path in paths]
 

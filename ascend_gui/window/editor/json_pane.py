@@ -23,6 +23,8 @@ from ascend_gui.window.theme import colours
 from ascend_gui.window.widgets import tooltip
 
 _MAX_MARKS = 200
+# Stronger than the theme's, so that a match is seen at once.
+_SELECTION_STYLE = "QPlainTextEdit { selection-background-color: palette(link); selection-color: palette(base); }"
 _HISTORY_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
 
@@ -40,6 +42,7 @@ class JsonPane(NumberedText):
         self._is_following = False  # the text or the cursor moves, but not by the user's hand
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
         self.setAccessibleName("JSON")
+        self.setStyleSheet(_SELECTION_STYLE)
         self.setAcceptDrops(False)  # a dropped file is for the window to open
         self.highlighter = JsonHighlighter(self)
         self.textChanged.connect(self._send)
@@ -125,9 +128,8 @@ class JsonPane(NumberedText):
     def _mark_problems(self) -> None:
         checked, marks = self.session.checked, []
         self.numbers.tones = {}
-        for problem in sorted(
-            checked.problems[:_MAX_MARKS] if checked else [], key=lambda each: each.severity == "error"
-        ):
+        problems = checked.problems[:_MAX_MARKS] if checked else []
+        for problem in sorted(problems, key=lambda each: each.severity == "error"):  # errors are drawn over warnings
             tone = "bad" if problem.severity == "error" else "warning"
             cursor = self._cursor_at(problem.start(self.session.document))
             self.numbers.tones[cursor.blockNumber() + 1] = tone
@@ -154,5 +156,4 @@ class JsonPane(NumberedText):
 
     def _follow(self) -> None:
         if not self._is_following and self.session.checked:
-            *_above, node = self.session.document.root.along(self.session.selection)
-            self.go_to(node.key_start)
+            self.go_to(self.session.document.start_of(self.session.selection))

@@ -6,21 +6,23 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QSplitter, QToolButton
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QSplitter
 
-from ascend_gui.config.edits import make_strict
-from ascend_gui.config.file_checks import make_absolute, repoint
+from ascend_gui.config.file_checks import absolute_fix, repoint
 from ascend_gui.config.problems import Fix, Problem
 from ascend_gui.config.syntax import JsonFault
+from ascend_gui.config.text_checks import strict_fix
 from ascend_gui.i18n import _
 from ascend_gui.window.commands import Command, fill_menu
+from ascend_gui.window.editor.carrying import Carrying
 from ascend_gui.window.editor.entry_actions import EntryActions
 from ascend_gui.window.editor.generating import Generating
 from ascend_gui.window.editor.json_pane import JsonPane
 from ascend_gui.window.editor.problem_list import ProblemList
+from ascend_gui.window.editor.text_search import TextSearch
 from ascend_gui.window.editor.tree import ConfigTree
 from ascend_gui.window.session import Session
-from ascend_gui.window.widgets import TabCard, column, row
+from ascend_gui.window.widgets import TabCard, button, column, row
 
 
 class EditorPane(QSplitter):
@@ -30,15 +32,18 @@ class EditorPane(QSplitter):
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
         self.session, self.generating = session, generating
         self.tree, self.text, self.problems = ConfigTree(session), JsonPane(session), ProblemList(session)
-        self.entries = EntryActions(session, self.tree)
+        self.carrying = Carrying(session)
+        self.entries = EntryActions(session, self.tree, self.carrying)
+        self.search = TextSearch(self.text)
         self.menu = QMenu(self)
         self.filter = QLineEdit(placeholderText=_("Filter"), clearButtonEnabled=True)
         self.filter.setAccessibleName(_("Filter the config"))
         self.filter.setAcceptDrops(False)
-        self.add_button = QToolButton()
-        self.add_button.setText("+ " + _("Add"))
-        self.tree_page = column(row(self.filter, self.add_button), self.tree, self.entries.offer, margin=4)
-        self.views = TabCard({_("Config"): self.tree_page, "JSON": self.text})
+        self.add_button = button("+ " + _("Add"), _("Add an input, an output or an attr"))
+        self.tree_page = column(row(self.filter, self.add_button), self.tree, margin=4)
+        self.text_page = column(self.search.bar, self.text, margin=4)
+        self.views = TabCard({_("Config"): self.tree_page, "JSON": self.text_page})
+        self.views.column.addWidget(self.carrying.banner)
         self.problems_card = TabCard({_("Problems"): self.problems})
         self.addWidget(self.views)
         self.addWidget(self.problems_card)
@@ -52,7 +57,7 @@ class EditorPane(QSplitter):
         self.filter.textChanged.connect(self.tree.narrow)
         self.filter.returnPressed.connect(self.tree.setFocus)
         self.tree.moved.connect(self.states_changed)
-        self.entries.offered.connect(self.states_changed)
+        self.carrying.offered.connect(self.states_changed)
         self.problems.visited.connect(self.visit)
         self.problems.fixed.connect(self.apply_fix, Qt.ConnectionType.QueuedConnection)  # it rewrites the list
         session.opened.connect(self._start)
@@ -66,13 +71,15 @@ class EditorPane(QSplitter):
             Command("edit.redo", _("Redo"), history.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), history.canRedo),
             *adding,
             *self.entries.commands(),
-            Command("edit.next_problem", _("Next problem"), self.visit_next, ("F8",), self._has_problems, True),
+            Command(
+                "edit.next_problem", _("Next problem"), self.visit_next, ("F8",), self._has_problems, starts_group=True
+            ),
             Command("edit.fix", _("Fix the problem…"), self.offer_fixes, ("Ctrl+.",), lambda: bool(self._fixes())),
             Command("edit.absolute", _("Make all paths absolute"), self._make_absolute, (), self._is_parsed),
             Command("edit.repoint", _("Point all paths at another folder…"), self._repoint, (), self._is_parsed),
             Command("edit.strict", _("Make the JSON strict"), self._make_strict, (), self._is_parsed),
             Command("view.text", _("Switch between tree and JSON"), self.switch, ("Ctrl+J",), has_config),
-            Command("view.filter", _("Filter the config"), self._focus_filter, ("Ctrl+F",), has_config),
+            Command("view.filter", _("Find in the config"), self._focus_search, ("Ctrl+F",), has_config),
         ]
 
     def switch(self) -> None:
@@ -103,7 +110,8 @@ class EditorPane(QSplitter):
 
     def apply_fix(self, fix: Fix) -> None:
         if callable(fix.change):
-            self.session.edit(fix.change(self.session.document), fix.title)
+            self.carrying.edit(fix.change(self.session.document), fix.title)
+            self._show_text(self.text.isVisible())  # for the focus, so that Ctrl+Enter takes an offer
         else:
             asking = {
                 "generate": self.generating.generate,
@@ -121,12 +129,10 @@ class EditorPane(QSplitter):
 
     def _make_absolute(self) -> None:
         assert self.session.checked
-        self.apply_fix(
-            Fix(_("Make all paths absolute"), partial(make_absolute, workspace=self.session.checked.workspace))
-        )
+        self.apply_fix(absolute_fix(self.session.checked.workspace))
 
     def _make_strict(self) -> None:
-        self.apply_fix(Fix(_("Make the JSON strict"), make_strict))
+        self.apply_fix(strict_fix())
 
     def _repoint(self) -> None:
         session = self.session
@@ -141,7 +147,7 @@ class EditorPane(QSplitter):
         return self.session.has_config() and not isinstance(self.session.document.parsed, JsonFault)
 
     def _show_text(self, wanted: bool) -> None:
-        self.views.tabs.setCurrentWidget(self.text if wanted else self.tree_page)
+        self.views.tabs.setCurrentWidget(self.text_page if wanted else self.tree_page)
         (self.text if wanted else self.tree).setFocus()
 
     def _in_tree(self, run: Callable[[], object]) -> None:
@@ -149,10 +155,10 @@ class EditorPane(QSplitter):
         self._show_text(False)
         run()
 
-    def _focus_filter(self) -> None:
-        self._show_text(False)
-        self.filter.setFocus()
-        self.filter.selectAll()
+    def _focus_search(self) -> None:
+        field = self.search if self.text.isVisible() else self.filter
+        field.setFocus()
+        field.selectAll()
 
     def _pop_up_adding(self) -> None:
         fill_menu(self.menu, self.entries.adding_commands())
@@ -165,6 +171,7 @@ class EditorPane(QSplitter):
 
     def _start(self) -> None:
         self.filter.clear()
+        self.search.clear()
         self._is_fresh = True
 
     def _refresh(self) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
@@ -17,11 +18,12 @@ from PySide6.QtWidgets import (
 
 from ascend_gui.config.entries import bin_name
 from ascend_gui.config.model import TensorSpec
-from ascend_gui.config.workspace import Workspace
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.generating import PATTERNS, RANGED, Recipe, generated_blocks, parse_number
 from ascend_gui.window.widgets import label, row, set_tone, tooltip
+from ascend_gui.workflows.check import Checked
+from ascend_gui.workflows.generate import own_recipe
 
 Button = QDialogButtonBox.StandardButton
 
@@ -34,6 +36,7 @@ class RecipeDialog(QDialog):
         self.setWindowTitle(_("Generate data"))
         self.specs: Sequence[TensorSpec] = ()
         self._has_data: list[bool] = []
+        self._has_own: list[bool] = []
         self._has_goldens = False
         self.inputs, self.pattern, self.seed = QListWidget(), QComboBox(), QSpinBox(maximum=2**31 - 1)
         for name, title in PATTERNS.items():
@@ -41,12 +44,15 @@ class RecipeDialog(QDialog):
         self.low = QLineEdit(placeholderText=_("-1, or -100 for integers"))
         self.high = QLineEdit(placeholderText=_("1, or 100 for integers"))
         self.value = QLineEdit("1")
+        self.use_own = QCheckBox(_("Use the range or values that the config gives for an input"))
+        self.use_own.setChecked(True)
         self.remark = label(wrap=True)
         self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
         self.buttons.button(Button.Ok).setMinimumWidth(96)  # its bold title is wider than Qt reckons
         self._range = row(self.low, label("…", "muted"), self.high)
         self._form = QFormLayout(self)
         self._form.addRow(_("Inputs"), self.inputs)
+        self._form.addRow("", self.use_own)
         self._form.addRow(_("Values"), self.pattern)
         self._form.addRow(_("Range"), self._range)
         self._form.addRow(_("Value"), self.value)
@@ -55,24 +61,25 @@ class RecipeDialog(QDialog):
         self._form.addRow(self.buttons)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
-        for signal in (self.inputs.itemChanged, self.pattern.currentIndexChanged):
+        for signal in (self.inputs.itemChanged, self.use_own.toggled, self.pattern.currentIndexChanged):
             signal.connect(self._review)
         for line in (self.low, self.high, self.value):
             line.textChanged.connect(self._review)
         self.resize(520, 340)
 
-    def offer(self, workspace: Workspace, specs: Sequence[TensorSpec]) -> None:
+    def offer(self, checked: Checked, specs: Sequence[TensorSpec]) -> None:
         """Those without data are ticked, or else all."""
-        self.specs, self._has_data = specs, [workspace.has_data(spec) for spec in specs]
+        workspace, self.specs = checked.workspace, specs
+        self._has_data = [workspace.has_data(spec) for spec in specs]
+        self._has_own = [bool(own_recipe(checked, spec)) for spec in specs]
         self._has_goldens = any(map(workspace.has_data, workspace.config.outputs))
         self.inputs.clear()
         for spec, has_data in zip(specs, self._has_data, strict=True):
             text = _("{name}: replace {file}") if has_data else _("{name}: make {file}")
             item = QListWidgetItem(text.format(name=spec.name, file=spec.data_file or bin_name(spec.name)))
             item.setToolTip(tooltip(str(workspace.candidates(spec)[0])))
-            item.setCheckState(
-                Qt.CheckState.Unchecked if has_data and not all(self._has_data) else Qt.CheckState.Checked
-            )
+            is_ticked = not has_data or all(self._has_data)
+            item.setCheckState(Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)
             self.inputs.addItem(item)
         self._review()
 
@@ -88,24 +95,32 @@ class RecipeDialog(QDialog):
         value = parse_number(self.value.text()) if pattern == "constant" else 1
         return Recipe(pattern, limits, value, self.seed.value())
 
+    def overrules(self) -> bool:
+        return not self.use_own.isChecked()
+
     def _ticked(self) -> list[int]:
         return [n for n in range(self.inputs.count()) if self.inputs.item(n).checkState() == Qt.CheckState.Checked]
 
     def _review(self) -> None:
-        pattern = self.pattern.currentData()
+        pattern, ticked = self.pattern.currentData(), self._ticked()
+        by_recipe = [self.specs[number] for number in ticked if self.overrules() or not self._has_own[number]]
+        self._form.setRowVisible(self.use_own, any(self._has_own))
         self._form.setRowVisible(self._range, pattern in RANGED)
         self._form.setRowVisible(self.value, pattern == "constant")
-        self._form.setRowVisible(self.seed, pattern not in ("constant", "counting"))
-        replaces = any(self._has_data[number] for number in self._ticked())
+        self._form.setRowVisible(self.seed, pattern not in ("constant", "counting") or len(by_recipe) < len(ticked))
+        replaces = any(self._has_data[number] for number in ticked)
         remark, tone = "", "warning"
         if self._has_goldens:
             remark = _("The goldens will be stale, since they belong to other inputs.")
         try:
-            for dtype in {spec.dtype for spec in self.chosen() if spec.dtype}:
-                generated_blocks(self.recipe(), dtype, 0)
+            recipe = self.recipe()
+            for dtype in {spec.dtype for spec in by_recipe if spec.dtype}:
+                generated_blocks(recipe, dtype, 0)  # which refuses what the dtype cannot follow
         except UserError as error:
             remark, tone = str(error), "bad"
+        for field in (self.pattern, self._range, self.value):
+            field.setEnabled(bool(by_recipe) or tone == "bad")
         self.remark.setText(remark)
         set_tone(self.remark, tone)
         self.buttons.button(Button.Ok).setText(_("Replace") if replaces else _("Generate"))
-        self.buttons.button(Button.Ok).setEnabled(tone != "bad" and bool(self._ticked()))
+        self.buttons.button(Button.Ok).setEnabled(tone != "bad" and bool(ticked))

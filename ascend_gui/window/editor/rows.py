@@ -8,6 +8,7 @@ from ascend_gui.config.model import AttrSpec, TensorSpec
 from ascend_gui.config.problems import Problem
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.config.workspace import base_name
+from ascend_gui.files import exists
 from ascend_gui.i18n import N_, _, ngettext
 from ascend_gui.window.editor.fields import as_text, declared_attr, size_text
 from ascend_gui.window.session import Session
@@ -18,8 +19,9 @@ _SECTIONS = {
     "params": N_("Parameters"),
     "attrs": N_("Attributes"),
 }
-_MAX_SHOWN = 200
-NAME, TYPE, VALUE, DATA = range(4)
+_MAX_SHOWN, _MAX_TIP = 200, 1000  # characters
+_FITS = 12  # so many need no tooltip
+COLUMNS = NAME, TYPE, VALUE, DATA = range(4)
 
 
 class Cell(NamedTuple):
@@ -41,32 +43,47 @@ class Row:
     unfolded: bool = False  # at first
 
 
-def config_rows(session: Session) -> list[Row]:
-    if not session.checked or not isinstance(top := session.document.root.value, dict):
-        return []
-    builder = _Builder(session)
-    settings = {"data_script": "", "gen_data": False} | {
-        key: value for key, value in top.items() if key not in _SECTIONS
-    }
-    title = builder.cell(("op_type",), settings.pop("op_type", ""))._replace(bold=True)
-    rows = [builder.row(("op_type",), [title], builder.fields((), settings))]
-    usual = ("params",) if "params" in top else ("inputs", "outputs", "attrs")
-    for section, heading in _SECTIONS.items():
-        if section in top or section in usual:
-            members = builder.entries((section,), top.get(section))
-            rows.append(builder.row((section,), [Cell(_(heading), bold=True)], members, unfolded=True))
-    return rows
+class ConfigRows:
+    """It keeps the row of each tensor for as long as all that the row shows stays the same."""
+
+    def __init__(self) -> None:
+        self._kept: dict[object, Row] = {}
+
+    def of(self, session: Session) -> list[Row]:
+        if not session.checked or not isinstance(session.document.root.value, dict):
+            return []
+        builder = _Builder(session, self._kept)
+        rows = builder.sections(session.document.root.value)
+        self._kept = builder.tensor_rows
+        return rows
 
 
 class _Builder:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, kept: dict[object, Row]) -> None:
         assert session.checked
-        self.checked, self.verdicts = session.checked, session.verdicts
+        self.checked, self.verdicts, self.kept = session.checked, session.verdicts, kept
+        self.tensor_rows: dict[object, Row] = {}
         entries: list[TensorSpec | AttrSpec] = [*self.checked.config.tensors, *self.checked.config.attrs]
         self.specs = {spec.path: spec for spec in entries}
         self.problems: dict[JsonPath, list[Problem]] = {}
+        self.remarks: dict[JsonPath, list[object]] = {}  # on a member, and on all that it holds
         for problem in self.checked.problems:
             self.problems.setdefault(problem.path, []).append(problem)
+            remark = problem.path, problem.severity, problem.message
+            for depth in range(len(problem.path)):
+                self.remarks.setdefault(problem.path[: depth + 1], []).append(remark)
+
+    def sections(self, top: dict[str, Any]) -> list[Row]:
+        settings = {"data_script": "", "gen_data": False}
+        settings |= {key: value for key, value in top.items() if key not in _SECTIONS}
+        title = self.cell(("op_type",), settings.pop("op_type", ""))._replace(bold=True)
+        rows = [self.row(("op_type",), [title], self.fields((), settings))]
+        usual = ("params",) if "params" in top else ("inputs", "outputs", "attrs")
+        for section, heading in _SECTIONS.items():
+            if section in top or section in usual:
+                members = self.entries((section,), top.get(section))
+                rows.append(self.row((section,), [Cell(_(heading), bold=True)], members, unfolded=True))
+        return rows
 
     def marked(self, cell: Cell, problems: list[Problem]) -> Cell:
         if not problems:
@@ -74,9 +91,9 @@ class _Builder:
         tone = "bad" if cell.tone == "bad" or any(problem.severity == "error" for problem in problems) else "warning"
         return cell._replace(tone=tone, tip="\n".join(filter(None, (*(each.message for each in problems), cell.tip))))
 
-    def cell(self, path: JsonPath, value: Any, tip: str = "") -> Cell:
+    def cell(self, path: JsonPath, value: Any) -> Cell:
         text = as_text(value)
-        tip = tip or (text[: 5 * _MAX_SHOWN] if len(text) > 12 else "")
+        tip = text[:_MAX_TIP] if len(text) > _FITS else ""
         return self.marked(
             Cell(text[:_MAX_SHOWN] or "—", path, "text" if text else "muted", tip), self.problems.get(path, [])
         )
@@ -87,7 +104,7 @@ class _Builder:
         hidden = [each for each in (path, *(child.path for child in children if not unfolded)) if each not in shown]
         if problems := [problem for each in hidden for problem in self.problems.get(each, ())]:
             cells[NAME] = self.marked(cells[NAME]._replace(text=f"{cells[NAME].text} ▲"), problems)
-        return Row(path, cells + [_EMPTY] * (4 - len(cells)), children, unfolded)
+        return Row(path, cells + [_EMPTY] * (len(COLUMNS) - len(cells)), children, unfolded)
 
     def fields(self, path: JsonPath, entry: dict[str, Any]) -> list[Row]:
         return [
@@ -118,11 +135,18 @@ class _Builder:
         return [self.cell((*path, key), entry.get(key, "")) for key in keys], self.fields(path, rest)
 
     def tensor(self, spec: TensorSpec, entry: dict[str, Any]) -> Row:
+        file, verdict = self.checked.workspace.data_path(spec), self.verdicts.get(spec.path)
+        outcome = verdict and (verdict.passed, verdict.mismatches)
+        shown = spec.path, repr(entry), file, exists(file), outcome, *self.remarks.get(spec.path, ())
+        self.tensor_rows[shown] = row = self.kept.get(shown) or self.new_tensor(spec, entry)
+        return row
+
+    def new_tensor(self, spec: TensorSpec, entry: dict[str, Any]) -> Row:
         keys = ("name", "dtype", "data_value") if spec.is_scalar else ("name", "dtype", "shape", "data_file")
-        if spec.is_stored and spec.path[0] != "params":
+        if spec.is_stored and not spec.is_param:
             entry = dict.fromkeys(("format", "ignore", "param_type"), "") | entry
         cells, rest = self.columns(spec.path, entry, keys)
-        if spec.path[0] == "params":
+        if spec.is_param:
             cells[NAME] = cells[NAME]._replace(text=("← " if spec.direction == "output" else "→ ") + cells[NAME].text)
         if spec.is_scalar:
             cells.append(Cell("Scalar", tone="muted"))

@@ -10,7 +10,7 @@ from ascend_gui.config.syntax import JsonFault, JsonPath
 from ascend_gui.i18n import _
 from ascend_gui.window.editor.chooser import has_words
 from ascend_gui.window.editor.delegate import FieldDelegate, Index
-from ascend_gui.window.editor.rows import DATA, NAME, VALUE, Cell, Row, config_rows
+from ascend_gui.window.editor.rows import DATA, NAME, VALUE, Cell, ConfigRows, Row
 from ascend_gui.window.session import Session
 from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import tooltip
@@ -30,6 +30,7 @@ class ConfigTree(QTreeView):
         super().__init__(uniformRowHeights=True, indentation=14)
         self.session = session
         self.rows: list[Row] = []
+        self._config_rows = ConfigRows()
         self._words = ""
         self._is_following = False  # the current row moves, but not by the user's hand
         self._is_updating = False  # the rows and the items disagree
@@ -112,15 +113,14 @@ class ConfigTree(QTreeView):
         is_plain = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
         if is_plain and index.isValid() and self.state() != self.State.EditingState:
             fields = [number for number, cell in enumerate(self.row_at(index).cells) if cell.edits]
-            ahead = [number for number in fields if number > index.column()]
-            behind = [number for number in reversed(fields) if number < index.column()]
             if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2) and fields:
-                self.begin_editing(
-                    self.current_field() or self._field_at(index.siblingAtColumn(fields[0])), keep_selection=True
-                )
+                path = self.current_field() or self._field_at(index.siblingAtColumn(fields[0]))
+                self.begin_editing(path, keep_selection=True)
                 return
             if key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-                column = next(iter(ahead if key == Qt.Key.Key_Right else behind), None)
+                ahead = min((number for number in fields if number > index.column()), default=None)
+                behind = max((number for number in fields if number < index.column()), default=None)
+                column = ahead if key == Qt.Key.Key_Right else behind
                 self.selectionModel().setCurrentIndex(index.siblingAtColumn(column or NAME), _Select.NoUpdate)
                 if column is not None:
                     return
@@ -139,10 +139,12 @@ class ConfigTree(QTreeView):
         is_broken = bool(self.session.checked) and isinstance(self.session.document.parsed, JsonFault)
         self.setEnabled(not is_broken)
         if not is_broken:
-            self._show(config_rows(self.session))
+            self._show(self._config_rows.of(self.session))
 
     def _show(self, rows: list[Row]) -> None:
         old, self.rows, self._is_updating = self.rows, rows, True
+        if rows != old:
+            self.scheduleDelayedItemsLayout()  # or each cell that changes has the columns measured again
         self._update(self.items.invisibleRootItem(), old, rows)
         self._is_updating = False
         if rows and not old:
