@@ -59,11 +59,12 @@ class CommandTable:
         self.actions = {command.id: _action(window, command) for command in self.commands}
         self.menus: dict[str, QMenu] = {}
         for name, title in MENUS.items():
-            for row in rows:
-                if row.id.startswith(f"{name}."):
-                    if name not in self.menus:
-                        self.menus[name] = window.menuBar().addMenu(_(title))
-                    self._add(self.menus[name], row)
+            self.menus[name] = window.menuBar().addMenu(_(title))
+            for row in self._rows_of(name):
+                self._add(self.menus[name], row)
+
+    def _rows_of(self, menu: str) -> list[Command | Submenu]:
+        return [row for row in self.rows if row.id.startswith(f"{menu}.")]
 
     def _add(self, menu: QMenu, row: Command | Submenu) -> None:
         if row.starts_group:
@@ -82,7 +83,7 @@ class CommandTable:
         found = []
         for name, title in MENUS.items():
             menu = re.sub(r"\(&.\)|&", "", _(title))  # Chinese gives the access key in brackets
-            for row in (row for row in self.rows if row.id.startswith(f"{name}.")):
+            for row in self._rows_of(name):
                 if isinstance(row, Submenu):
                     found += [(menu, replace(each, title=f"{row.title}: {each.title}")) for each in row.commands()]
                 else:

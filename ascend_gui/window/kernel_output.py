@@ -1,10 +1,11 @@
 """What a user's kernel prints."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFontDatabase, QTextCursor
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
 
 from ascend_gui.i18n import _
+from ascend_gui.window.theme import monospace
 
 
 class KernelOutput(QDialog):
@@ -17,7 +18,7 @@ class KernelOutput(QDialog):
         self.setWindowTitle(_("Kernel output"))
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self.log = QPlainTextEdit(readOnly=True, maximumBlockCount=10_000)
-        self.log.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.log.setFont(monospace())
         self.log.setPlaceholderText(_("The kernel has printed nothing."))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QFileDialog, QSpinBox, QWidget
 
 from ascend_gui.emulator.chips import MODELS, Chip
@@ -22,9 +22,9 @@ class LaunchBar(QObject):
     changed = Signal()
     failed = Signal(str)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, settings: Settings) -> None:
         super().__init__(parent)
-        self.settings = Settings(None)  # the window puts its own here
+        self.settings = settings
         self.config = Path()
         self.kernel: KernelName | None = None
         self._usual = ""
@@ -66,12 +66,9 @@ class LaunchBar(QObject):
         launch = self._launches().get(str(config))
         chosen = launch if isinstance(launch, dict) else {}
         chip, cores, kernel = (str(chosen.get(key, "")) for key in ("chip", "cores", "kernel"))
-        for box in (self.chip_box, self.cores_box):
-            box.blockSignals(True)
-        self.chip_box.setCurrentIndex(max(self.chip_box.findText(chip), 0))
-        self.cores_box.setValue(min(int(cores), MAX_CORES) if cores.isdecimal() else 0)
-        for box in (self.chip_box, self.cores_box):
-            box.blockSignals(False)
+        with QSignalBlocker(self.chip_box), QSignalBlocker(self.cores_box):
+            self.chip_box.setCurrentIndex(max(self.chip_box.findText(chip), 0))
+            self.cores_box.setValue(min(int(cores), MAX_CORES) if cores.isdecimal() else 0)
         self.kernel = None
         with suppress(UserError):
             self.kernel = KernelName.parse(kernel)
@@ -119,7 +116,8 @@ class LaunchBar(QObject):
         if kernel := self.kernel:
             with suppress(*EXPECTED):  # Run will say what is wrong with the file
                 self._offered += [kernel._replace(function=name) for name in kernels_in(kernel.file)]
-            self._offered += [kernel] * (kernel not in self._offered)
+            if kernel not in self._offered:
+                self._offered.append(kernel)
         box.clear()
         box.addItems([self._usual or _("built-in"), *map(str, self._offered[1:]), _("Choose a file…")])
         box.setCurrentIndex(self._offered.index(kernel))

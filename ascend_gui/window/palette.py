@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QMouseEvent
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QWidget
 
 from ascend_gui.i18n import _
 from ascend_gui.window.commands import Command
@@ -32,25 +31,6 @@ class Palette(Chooser):
     def accept(self) -> None:
         if not self.items[self.list.currentIndex().row()].isHidden():
             super().accept()
-
-
-class FindField(QLineEdit):
-    """The toolbar's way to the palette. It gives up its width before anything else there does."""
-
-    def __init__(self, command: Command) -> None:
-        super().__init__(readOnly=True, placeholderText=command.tip)
-        self.command = command
-        self.setAccessibleName(command.title)
-        self.setToolTip(command.tip)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
-
-    def sizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance(self.placeholderText()) + 30, super().sizeHint().height())
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self.command.run()
 
 
 def offer(parent: QWidget, title: str, commands: Sequence[tuple[str, Command]]) -> None:

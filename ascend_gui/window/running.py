@@ -12,6 +12,7 @@ from ascend_gui.window.commands import Command
 from ascend_gui.window.kernel_output import KernelOutput
 from ascend_gui.window.launch_bar import LaunchBar
 from ascend_gui.window.session import Session
+from ascend_gui.window.settings import Settings
 from ascend_gui.window.widgets import confirm
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.kernels import KernelName
@@ -23,10 +24,10 @@ SMALL_BYTES = 8 << 20
 
 
 class Running(QObject):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, settings: Settings) -> None:
         super().__init__(session)
         self.session = session
-        self.bar = LaunchBar(self)
+        self.bar = LaunchBar(self, settings)
         self.trusted: set[Path] = set()
         self._output: KernelOutput | None = None
         self._commanded: object = None  # the premises of the last Run
@@ -95,11 +96,10 @@ class Running(QObject):
         self.session.chip, self.session.kernel, self.session.cores = self.bar.chip, self.bar.kernel, self.bar.cores
 
     def _preview(self) -> None:
-        session = self.session
-        if session.checked:
-            path = session.document.path
-            self.bar.follow(path, KernelName.of(session.checked.config, path.parent))
-        checked = session.checked
+        session, checked = self.session, self.session.checked
+        if checked:
+            path = checked.document.path
+            self.bar.follow(path, KernelName.of(checked.config, path.parent))
         if checked and checked.operator and tensor_bytes(checked) <= SMALL_BYTES:
             self._commanded = None
             session.runner.start("run", emulate(checked), session.set_result, self._preview_failed)

@@ -108,8 +108,8 @@ def ask(parent: QWidget, question: str, buttons: QMessageBox.StandardButton) -> 
 
 
 def confirm(parent: QWidget, question: str) -> bool:
-    button = QMessageBox.StandardButton
-    return ask(parent, question, button.Yes | button.Cancel) == button.Yes
+    answers = QMessageBox.StandardButton
+    return ask(parent, question, answers.Yes | answers.Cancel) == answers.Yes
 
 
 class Card(QFrame):
@@ -144,20 +144,25 @@ class Banner(QFrame):
         self.hide()
 
     def announce(self, message: str, answers: Mapping[str, Callable[[], object]] | None = None) -> None:
-        for button in self.buttons:
-            button.hide()
-            button.deleteLater()
-        self.buttons = [self._button(*answer) for answer in {**(answers or {}), _("Dismiss"): self.hide}.items()]
+        for old in self.buttons:
+            discard(old)
+        answers = {**(answers or {}), _("Dismiss"): self.hide}
+        self.buttons = [self._add_answer(title, answer) for title, answer in answers.items()]
         self.message.setText(message)
         self.show()
 
-    def _button(self, title: str, answer: Callable[[], object]) -> QToolButton:
-        button = QToolButton()
-        button.setText(title)
-        button.clicked.connect(self.hide)
-        button.clicked.connect(lambda: answer())
-        self._line.addWidget(button)
-        return button
+    def _add_answer(self, title: str, answer: Callable[[], object]) -> QToolButton:
+        widget = button(title)
+        widget.clicked.connect(self.hide)
+        widget.clicked.connect(lambda: answer())
+        self._line.addWidget(widget)
+        return widget
+
+
+def discard(widget: QWidget) -> None:
+    """It may be the one whose click is being handled."""
+    widget.hide()
+    widget.deleteLater()
 
 
 def later(owner: QObject, act: Callable[[], object], milliseconds: int = 0) -> None:

@@ -4,15 +4,16 @@ from itertools import permutations
 import numpy as np
 import pytest
 
+from ascend_gui.diff.colours import Scale, paint
 from ascend_gui.diff.comparison import BLOCK
 from ascend_gui.diff.element import bit_fields, other_readings, place
 from ascend_gui.diff.grids import borders, every
 from ascend_gui.diff.histogram import histogram
-from ascend_gui.diff.layers import FAILS, FILLER, INFINITE, NAN, PRESENT, Errors, Values, read_cells
+from ascend_gui.diff.layers import EXPLAINED, FAILS, FILLER, INFINITE, NAN, PRESENT, Errors, Values, read_cells
 from ascend_gui.diff.mismatches import first_runs, mismatch_number, neighbouring_mismatch, worst_mismatch
 from ascend_gui.diff.overview import compare_and_draw, overview
 from ascend_gui.diff.plane import Plane
-from ascend_gui.diff.raster import Pyramid, pixel_cells, whole_raster
+from ascend_gui.diff.raster import Pyramid, Raster, pixel_cells, whole_raster
 from ascend_gui.diff.rules import Rule
 from ascend_gui.diff.scan import compare
 from ascend_gui.diff.tiles import tiles_of
@@ -161,3 +162,11 @@ def test_an_error_map_marks_special_values_of_either_side():
     result = judge(np.array([1, np.nan, 1, 1]), np.array([np.nan, 1, np.inf, 1]))
     marks = read_cells(Errors(result), Plane.folded(4, 4), range(1), range(4)).marks[0]
     assert (marks & (NAN | INFINITE)).tolist() == [NAN, NAN, INFINITE, 0]
+
+
+@pytest.mark.parametrize("is_dark", [False, True])
+def test_only_a_failing_element_has_the_colour_of_failure(is_dark):
+    marks, values = np.broadcast_arrays(np.arange(128, dtype="u1")[:, None], np.linspace(-1, 1, 255))
+    pixels = paint(Raster(range(128), range(255), values, values, marks), Scale(-1, 1, is_dark))
+    is_red = (pixels == (0xFF, 0x1F, 0x5B, 0xFF)).all(axis=2)
+    np.testing.assert_array_equal(is_red, marks & (FAILS | EXPLAINED) == FAILS)

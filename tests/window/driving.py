@@ -16,6 +16,20 @@ def open_files(window, *paths):
     settle(window)
 
 
+def open_pair(window, folder, actual, golden):
+    np.save(folder / "actual.npy", actual)
+    np.save(folder / "golden.npy", golden)
+    open_files(window, folder / "actual.npy", folder / "golden.npy")
+
+
+def with_faults(shape, *places):
+    golden = np.random.default_rng(0).uniform(1, 2, shape).astype("f2")
+    actual = golden.copy()
+    for number, place in enumerate(places):
+        actual[place] = 5 + number
+    return actual, golden
+
+
 def press(window, keys):
     QTest.keySequence(QApplication.focusWidget() or window, QKeySequence(keys))
     settle(window)

@@ -13,21 +13,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from ascend_gui.window.app import settle
 from ascend_gui.window.widgets import later
 from tests.configs import write_config
-from tests.window.driving import FAIL_COLOUR, click, failing_pixels, open_files, pixels, press
-
-
-def open_pair(window, folder, actual, golden):
-    np.save(folder / "actual.npy", actual)
-    np.save(folder / "golden.npy", golden)
-    open_files(window, folder / "actual.npy", folder / "golden.npy")
-
-
-def with_faults(shape, *places):
-    golden = np.random.default_rng(0).uniform(1, 2, shape).astype("f2")
-    actual = golden.copy()
-    for number, place in enumerate(places):
-        actual[place] = 5 + number
-    return actual, golden
+from tests.window.driving import FAIL_COLOUR, click, failing_pixels, open_files, open_pair, pixels, press, with_faults
 
 
 def choose(window, box, text):

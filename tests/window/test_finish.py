@@ -1,20 +1,28 @@
+import re
+
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from ascend_gui.window.app import settle
 from ascend_gui.window.theme import DARK, LIGHT, Look, change_look
 from ascend_gui.window.widgets import later
-from tests.window.driving import click, failing_pixels, pixels, press
+from tests.window.driving import click, failing_pixels, open_pair, pixels, press, with_faults
 
 
 @pytest.fixture
 def sample(window):
     window.files.open_sample("add_custom")
     settle(window)
-    yield window
+    return window
+
+
+@pytest.fixture(autouse=True)
+def usual_look_afterwards(window):
+    yield
     change_look(Look(LIGHT))
 
 
@@ -52,6 +60,23 @@ def test_a_theme_applies_at_once_and_is_remembered(sample, start_window):
     assert pixels(start_window()).mean() < 70
 
 
+def test_the_heatmap_is_dark_in_the_dark_theme_and_a_report_is_not(window, tmp_path, monkeypatch):
+    def pictures_of_report():
+        window.commands.actions["data.report"].trigger()
+        settle(window)
+        return re.findall(r'src="(.*?)"', (tmp_path / "report.html").read_text("utf-8"))
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda parent, title, name, kind: (name, kind))
+    open_pair(window, tmp_path, *with_faults((40, 40), np.s_[20:22, 5:9]))
+    failing, light_pictures = failing_pixels(window.data.canvas), pictures_of_report()
+    window.preferences.choose("theme", "dark")
+    settle(window)
+    assert np.median(pixels(window.data.heatmap)) < 70
+    np.testing.assert_array_equal(failing_pixels(window.data.canvas), failing)
+    assert DARK.accent in window.data.sidebar.element.values.text()
+    assert pictures_of_report() == light_pictures != []
+
+
 def test_larger_text_reaches_fonts_of_their_own_and_outlasts_a_theme(sample):
     widgets = sample.editor.filter, sample.editor.text, sample.data.sidebar.headline, sample.img2col.explanation
     before = [widget.font().pointSizeF() for widget in widgets]
@@ -76,6 +101,7 @@ def test_the_window_fits_a_full_hd_screen_at_150_percent(sample, text_size):
     settle(sample)
     assert (sample.width(), sample.height()) == (1280, 680)
     assert sample.data.rule_box.isVisible()
+    assert sample.finder.visibleRegion().boundingRect().width() >= sample.finder.sizeHint().width()
 
 
 @pytest.mark.parametrize("theme", [LIGHT, DARK])

@@ -15,6 +15,7 @@ from ascend_gui.jobs import Job, stage
 from ascend_gui.window.data.heatmap import Heatmap
 from ascend_gui.window.data.legend import Legend
 from ascend_gui.window.runner import Runner
+from ascend_gui.window.theme import DARK, colours
 from ascend_gui.window.widgets import label
 
 _KEPT_PYRAMIDS = 5
@@ -73,6 +74,10 @@ class Canvas(QWidget):
         else:
             self._draw({})
 
+    def restyle(self) -> None:
+        if self.scale and all(layer in self._pyramids for layer in self._on_scale):  # else a picture is on its way
+            self._draw({})
+
     def name_rows(self, name_of: Callable[[int], str]) -> None:
         for heatmap in self.heatmaps:
             heatmap.row_axis.name_of = name_of
@@ -115,7 +120,7 @@ class Canvas(QWidget):
         wanted = {layer: fresh.get(layer) or self._pyramids[layer] for layer in self._on_scale}
         others = [item for item in self._pyramids.items() if item[0] not in wanted]
         self._pyramids = dict([*others, *wanted.items()][-_KEPT_PYRAMIDS:])
-        self.scale = Scale.covering([pyramid.base for pyramid in wanted.values()])
+        self.scale = Scale.covering([pyramid.base for pyramid in wanted.values()], is_dark=colours() is DARK)
         self.limits = wanted[next(iter(self.layers.values()))].base.limits()
         for heatmap in self.heatmaps:
             heatmap.set_plane(self.plane)

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from html import escape
+from textwrap import wrap
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
@@ -14,6 +16,17 @@ from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.runner import Runner
 from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import Card, button, column, label, row
+
+
+class _Value(NamedTuple):
+    name: str
+    text: str
+    bits: list[tuple[str, str, str]]
+
+
+class _Facts(NamedTuple):
+    values: list[_Value]
+    readings: dict[str, str]
 
 
 class ElementCard(Card):
@@ -30,6 +43,7 @@ class ElementCard(Card):
         super().__init__(self.title, self.place, self.values, self._origin_part, buttons, self.readings)
         self.show_origin("", has_step=False)
         self.runner = runner
+        self._facts: _Facts | None = None
         self.readings.hide()
         self.hide()
 
@@ -47,16 +61,23 @@ class ElementCard(Card):
         elif tensor.unwritten is not None and tensor.unwritten[index]:
             facts.append(_("never written"))
         self.place.setText(" · ".join(facts))
-        self.runner.start("element", _tables(index, sides, inputs), self._fill, self.place.setText)
+        self.runner.start("element", _read(index, sides, inputs), self._fill, self.place.setText)
 
     def show_origin(self, text: str, *, has_step: bool) -> None:
         self.origin.setText(text)
         self._origin_part.setVisible(bool(text))
         self.jump.setVisible(has_step)
 
-    def _fill(self, tables: tuple[str, str]) -> None:
-        self.values.setText(tables[0])
-        self.readings.setText(tables[1])
+    def restyle(self) -> None:
+        if self._facts:
+            self._fill(self._facts)
+
+    def _fill(self, facts: _Facts) -> None:
+        self._facts, rows = facts, []
+        for name, text, bits in facts.values:
+            rows += [(name, escape(text)), *(("", _coloured(*fields)) for fields in bits)]
+        self.values.setText(_html(rows))
+        self.readings.setText(_html([(name, escape(text)) for name, text in facts.readings.items()]))
 
 
 def _table() -> QLabel:
@@ -67,24 +88,20 @@ def _table() -> QLabel:
     return table
 
 
-def _tables(index: int, sides: Mapping[str, Tensor], inputs: Mapping[str, Tensor]) -> Job[tuple[str, str]]:
-    rows = []
+def _read(index: int, sides: Mapping[str, Tensor], inputs: Mapping[str, Tensor]) -> Job[_Facts]:
+    values = []
     for name, tensor in (*sides.items(), *inputs.items()):
-        rows.append((name, escape(exact_text(tensor.values(index, index + 1)[0], tensor.dtype))))
-        rows += [("", _coloured(*fields)) for fields in bit_fields(tensor, index) if tensor in sides.values()]
+        text = exact_text(tensor.values(index, index + 1)[0], tensor.dtype)
+        values.append(_Value(name, text, bit_fields(tensor, index) if tensor in sides.values() else []))
         yield 0
-    readings = other_readings(next(iter(sides.values())), index)
-    return _html(rows), _html([(name, escape(text)) for name, text in readings.items()])
+    return _Facts(values, other_readings(next(iter(sides.values())), index))
 
 
 def _coloured(sign: str, exponent: str, mantissa: str) -> str:
     theme = colours()
-    whole_bytes = [mantissa[max(end - 8, 0) : end] for end in range(len(mantissa) % 8 or 8, len(mantissa) + 1, 8)]
-    parts = (
-        (theme.bad, sign),
-        (theme.accent, exponent),
-        (theme.text, " ".join(whole_bytes) if len(mantissa) > 12 else mantissa),
-    )
+    if len(mantissa) > 12:  # in whole bytes, from the right
+        mantissa = " ".join(wrap(mantissa[::-1], 8))[::-1]
+    parts = (theme.bad, sign), (theme.accent, exponent), (theme.text, mantissa)
     return " ".join(f"<span style='color: {colour}'>{bits}</span>" for colour, bits in parts if bits)
 
 

@@ -8,6 +8,8 @@ from ascend_gui.diff.colours import MARKS, Mark, Scale
 from ascend_gui.i18n import _
 
 _SWATCH, _GAP = 13, 5
+_TOP, _BOTTOM = 8, 24  # as the margin and the axis of the heatmap
+_RAMP_STEPS = 256
 
 
 class Legend(QWidget):
@@ -25,19 +27,23 @@ class Legend(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.scale:
             return
-        line = self.fontMetrics().height() + _GAP
-        bar = QRect(0, 8 + line * len(self.marks) + _GAP, _SWATCH, 0)
-        is_flat = self.scale.low == self.scale.high
-        bar.setBottom(bar.top() + _SWATCH - 1 if is_flat else max(self.height() - 24, bar.top() + 2 * line))
-        ramp = self.scale.ramp(256)[::-1].tobytes()
+        scale, line = self.scale, self.fontMetrics().height() + _GAP
         with QPainter(self) as painter:
-            texts = [(8 + row * line, _(mark.name)) for row, mark in enumerate(self.marks)]
-            for (top, _name), mark in zip(texts, self.marks, strict=True):
-                painter.fillRect(0, top, _SWATCH, _SWATCH, QColor(mark.colour))
-            painter.drawImage(bar, QImage(ramp, 1, 256, QImage.Format.Format_RGBA8888))
-            texts += [(bar.top(), f"{self.scale.high:.4g}")]
-            texts += [] if is_flat else [(bar.bottom() - _SWATCH, f"{self.scale.low:.4g}")]
-            for top, text in texts:
-                painter.drawText(
-                    QRect(_SWATCH + _GAP, top - 4, self.width(), _SWATCH + 8), Qt.AlignmentFlag.AlignVCenter, text
-                )
+            for number, mark in enumerate(self.marks):
+                top = _TOP + number * line
+                painter.fillRect(0, top, _SWATCH, _SWATCH, QColor(scale.colour_of(mark)))
+                self._write(painter, top, _(mark.name))
+            top = _TOP + len(self.marks) * line + _GAP
+            height = _SWATCH if scale.low == scale.high else max(self.height() - _BOTTOM - top, 2 * line)
+            ramp = scale.ramp(_RAMP_STEPS)[::-1].tobytes()
+            painter.drawImage(
+                QRect(0, top, _SWATCH, height), QImage(ramp, 1, _RAMP_STEPS, QImage.Format.Format_RGBA8888)
+            )
+            self._write(painter, top, f"{scale.high:.4g}")
+            if scale.low != scale.high:
+                self._write(painter, top + height - _SWATCH, f"{scale.low:.4g}")
+
+    def _write(self, painter: QPainter, top: int, text: str) -> None:
+        """Beside the swatch at `top`."""
+        flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
+        painter.drawText(QRect(_SWATCH + _GAP, top, self.width(), _SWATCH), flags, text)

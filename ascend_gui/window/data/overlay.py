@@ -56,21 +56,25 @@ class Overlay:
         self._paint_cells(painter, to_scene)
         painter.setPen(QPen(QColor(colours().muted), 0))
         painter.drawLines([to_scene.map(line) for line in self.lines])
-        taken = QRectF()
-        for number, corner in self.captions.items():
-            text = self.caption.format(number=number)
-            box = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(0, 0, 6, 0)
-            box.moveTopLeft(to_scene.map(corner) + QPointF(2, 2))
-            if not box.intersects(taken):
-                painter.fillRect(taken := box, QColor(colours().surface))
-                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        self._paint_captions(painter, to_scene)
         painter.restore()
         if self.cursor:
             box = to_scene.mapRect(QRectF(self.cursor[1], self.cursor[0], 1, 1))
             # Around the cell and never on it, so that a failing pixel stays in sight.
             wider, taller = (max(_CURSOR_PIXELS - side, 0) / 2 + 1 for side in (box.width(), box.height()))
-            painter.setPen(QPen(QColor(LIGHT.text), 2))  # the cells are light in both themes
+            painter.setPen(QPen(QColor(colours().text), 2))
             painter.drawRect(box.adjusted(-wider, -taller, wider, taller))
+
+    def _paint_captions(self, painter: QPainter, to_scene: QTransform) -> None:
+        last = QRectF()
+        for number, corner in self.captions.items():
+            text = self.caption.format(number=number)
+            box = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(0, 0, 6, 0)
+            box.moveTopLeft(to_scene.map(corner) + QPointF(2, 2))
+            if not box.intersects(last):
+                painter.fillRect(box, QColor(colours().surface))
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+                last = box
 
     def _paint_cells(self, painter: QPainter, to_scene: QTransform) -> None:
         if not self.cells or not self.raster or not self.layer or self.pixels is None:
@@ -86,6 +90,6 @@ class Overlay:
             painter.setPen(QPen(QColor(colours().surface), 0))
             painter.drawRect(box)
             texts = cell_text(self.layer, value, marks), f"{value * 1.0:.3g}", f"{value * 1.0:.1g}"
-            painter.setPen(QColor("#ffffff" if is_dark else "#1f2430"))
+            painter.setPen(QColor(LIGHT.surface if is_dark else LIGHT.text))
             fitting = (text for text in texts if metrics.horizontalAdvance(text) < box.width() - 2)
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, next(fitting, "…"))
