@@ -13,6 +13,7 @@ from ascend_gui.cli.arguments import parse_arguments
 from ascend_gui.cli.terminal import complain, standard_streams
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
+from ascend_gui.termination import on_termination
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -20,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with standard_streams(), _seldom_collecting():
             arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
-            with nullcontext() if arguments.command is open_window.execute else _ending_as_by_ctrl_c():
+            with nullcontext() if arguments.command is open_window.execute else on_termination(_end_as_by_ctrl_c):
                 status: int = arguments.command(arguments)
     except BrokenPipeError:
         return 2
@@ -48,19 +49,5 @@ def _seldom_collecting() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-@contextmanager
-def _ending_as_by_ctrl_c() -> Iterator[None]:
-    """So that `kill` or a lost ssh session leaves no script running and no draft behind. `nohup` is heeded."""
-
-    def interrupt(number: int, _frame: object) -> NoReturn:
-        raise KeyboardInterrupt(number)
-
-    endings = (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP"))
-    taken = [each for each in endings if signal.getsignal(each) == signal.SIG_DFL]
-    for each in taken:
-        signal.signal(each, interrupt)
-    try:
-        yield
-    finally:
-        for each in taken:
-            signal.signal(each, signal.SIG_DFL)
+def _end_as_by_ctrl_c(number: int) -> NoReturn:
+    raise KeyboardInterrupt(number)

@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QEvent, QEventLoop, QLibraryInfo, QTimer, qInstallMessageHandler
@@ -15,6 +16,7 @@ from ascend_gui.config.document import Document
 from ascend_gui.config.importers import is_template, read_templates
 from ascend_gui.files import replacing
 from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.termination import on_termination
 from ascend_gui.window.bug_dialog import BugDialog
 from ascend_gui.window.language import choose_window_language
 from ascend_gui.window.main_window import MainWindow
@@ -34,6 +36,7 @@ def open_window(
     document = config and Document.load(config)
     templates = read_templates(document) if document and is_template(document) else []
     with _application() as app, _guarded(window := MainWindow(work_dir, remember=not screenshot)) as bugs:
+        apply_theme(app)  # not before, or Qt would style each widget again for each parent that it gets
         if tensors:
             window.data.open_tensors(tensors)
         elif raw_files:
@@ -74,7 +77,6 @@ def _application() -> Iterator[QApplication]:
     warnings.filterwarnings("ignore", "Failed to disconnect", module="pyqtgraph")  # at exit, with PySide6 6.8
     app.setOrganizationName("ascend-gui")
     choose_window_language(app)
-    apply_theme(app)
     if filters_messages := not running and app.platformName() == "offscreen":
         qInstallMessageHandler(_print_if_news)
     try:
@@ -93,7 +95,7 @@ def _print_if_news(_kind: object, _context: object, message: str) -> None:
 
 @contextmanager
 def _guarded(window: MainWindow) -> Iterator[BugDialog]:
-    """Takes over exceptions, Ctrl+C and garbage collection for as long as the window lives."""
+    """Takes over exceptions, signals and garbage collection for as long as the window lives."""
     bugs = BugDialog(window, window.recovery.keep)
     bugs.refused.connect(window.session.failed)
     usual_hook, sys.excepthook = sys.excepthook, bugs.catch
@@ -105,7 +107,8 @@ def _guarded(window: MainWindow) -> Iterator[BugDialog]:
     # Python runs the handler between any two lines of ours, which is no place to close a window.
     interrupt = signal.signal(signal.SIGINT, lambda *_details: later(window, window.close))
     try:
-        yield bugs
+        with on_termination(lambda number: later(window, partial(_terminate, window, number))):
+            yield bugs
     finally:
         sys.excepthook = usual_hook
         signal.signal(signal.SIGINT, interrupt)
@@ -113,6 +116,14 @@ def _guarded(window: MainWindow) -> Iterator[BugDialog]:
         window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         gc.enable()
+
+
+def _terminate(window: MainWindow, number: int) -> None:
+    """Nobody is there to ask, so unsaved edits wait for the next start, as after a crash."""
+    window.recovery.keep()
+    window.session.runner.shut_down()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
 
 
 def _save_picture(window: MainWindow, file: Path) -> None:

@@ -1,7 +1,7 @@
 """The session's last message, and the progress of its work."""
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
 
 from ascend_gui.window.session import Session
 from ascend_gui.window.widgets import row
@@ -17,7 +17,9 @@ class StatusBar(QStatusBar):
         cancel_button.setDefaultAction(cancel)
         self.progress = row(self.bar, cancel_button)
         self.addPermanentWidget(self.progress)
-        self.setMinimumHeight(self.progress.sizeHint().height() + 6)  # or the panes would jump as it appears
+        policy = QSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        policy.setRetainSizeWhenHidden(True)  # or the panes would jump as it appears
+        self.progress.setSizePolicy(policy)
         self.progress.hide()
         session.said.connect(self.showMessage)
         self.runner.progressed.connect(self._show_progress)

@@ -22,7 +22,7 @@ from ascend_gui.window.data.reading_dialog import ReadingDialog
 from ascend_gui.window.main_window import MainWindow
 from ascend_gui.window.widgets import later
 from ascend_gui.workflows.generate import generate_missing
-from tests.abuse.programs import contents, linux_only
+from tests.abuse.programs import contents, linux_only, run
 from tests.abuse.rounds import one_round
 from tests.configs import add_custom_attrs, rewrite, write_config
 from tests.window.driving import open_files
@@ -158,6 +158,33 @@ def test_closing_the_window_ends_a_users_code(using, add_custom, tmp_path, code)
 
     using(steps)
     assert not sign.exists() and not multiprocessing.active_children()
+
+
+KILLED_DURING_A_SCRIPT = """
+from ascend_gui.config.edits import set_value
+from ascend_gui.window.main_window import MainWindow
+
+def show(window):
+    window.session.edit(set_value(window.session.document, ("op_type",), "Mine"), "Rename")
+    window.generating.trusted.add(window.session.document.path.with_name("killer.py"))
+    window.generating.generate()
+
+MainWindow.show = show
+"""
+
+
+@linux_only
+def test_a_killed_window_ends_a_users_script_and_keeps_the_edits(add_custom, tmp_path):
+    sign = tmp_path / "pid"
+    (tmp_path / "killer.py").write_text(
+        f"import os, signal, time\nos.symlink(f'/proc/{{os.getpid()}}', {str(sign)!r})\n"
+        "os.kill(int(os.environ['WINDOW']), signal.SIGTERM)\ntime.sleep(60)"
+    )
+    rewrite(add_custom, '"data_script": "",\n    "gen_data": false', '"data_script": "killer.py", "gen_data": true')
+    ended = run(add_custom, before=f"os.environ['WINDOW'] = str(os.getpid()){KILLED_DURING_A_SCRIPT}")
+    assert (ended.status, sign.is_symlink(), sign.exists()) == (-signal.SIGTERM, True, False), ended.err
+    (draft,) = (state_folder() / "recovery").glob("*.json")
+    assert "Mine" in draft.read_text()
 
 
 def test_closing_the_window_during_a_write_leaves_the_old_file(using, tmp_path):
