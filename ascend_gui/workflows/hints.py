@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from ascend_gui.diff.diagnosis import Hints
 from ascend_gui.emulator.lineage import Place, last_writers, output_memory
@@ -14,7 +13,7 @@ from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.workflows.check import Checked
-from ascend_gui.workflows.img2col.scene import padded_outputs
+from ascend_gui.workflows.img2col.padded import padded_outputs
 from ascend_gui.workflows.results import Output, Result
 
 
@@ -23,9 +22,9 @@ def hints_for(result: Result, output: Output) -> Hints:
     for spec in filter(workspace.has_data, result.checked.config.inputs):
         with suppress(UserError):  # a device's result is judged even if an input is damaged
             inputs.append(replace(workspace.open(spec), label=spec.name))
-    padded = _padded(result.checked)
-    fits = padded is not None and padded.size == output.tensor.size
-    hints = Hints(tuple(inputs), touches_padding=padded.take if padded is not None and fits else None)
+    hints, padded = Hints(tuple(inputs)), _padded(result.checked)
+    if padded is not None and padded.size == output.tensor.size:
+        hints = hints._replace(touches_padding=padded.take)
     return _with_trace(hints, result.trace, output) if result.trace else hints
 
 
@@ -43,9 +42,8 @@ def _with_trace(hints: Hints, trace: Sequence[Record], output: Output) -> Hints:
     def writer(at: int) -> str | None:
         for found in last_writers(trace, Place(memory, at * bits, bits)):
             record = trace[found.step]
-            return _("{instruction} on core {core} ({file}:{line})").format(
-                instruction=record.name, core=record.core, file=Path(record.source[0]).name, line=record.source[1]
-            )
+            text = _("{instruction} on core {core}").format(instruction=record.name, core=record.core)
+            return f"{text} ({record.place})"
         return None
 
     stores = [(record.core, write) for record in trace for write in record.writes if write.region.memory is memory]

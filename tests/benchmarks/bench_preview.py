@@ -18,7 +18,7 @@ def measure(folder):
     from ascend_gui.window.app import settle
     from ascend_gui.window.main_window import MainWindow
     from ascend_gui.window.theme import apply_theme
-    from ascend_gui.workflows.img2col.scene import teaching_config
+    from ascend_gui.workflows.img2col.teaching import teaching_config
 
     app = QApplication.instance() or QApplication([])
     apply_theme(app)
@@ -31,7 +31,7 @@ def measure(folder):
     pads = cycle((2, 1))
 
     def change():
-        pane.controls.fields["left"].setValue(next(pads))
+        pane.page.controls.fields["left"].setValue(next(pads))
         app.processEvents()
 
     for name, document, target in (

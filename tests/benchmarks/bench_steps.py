@@ -54,7 +54,7 @@ def measure(folder):
         ("Scrub", lambda: page.transport.steps.slider.setValue(next(places))),
     ):
         yield Timing(f"{work} in 100,000 instructions, to painted", painted(move), "one 60 Hz frame", FRAME, at_most=1)
-    seconds = fastest(lambda: (page.listing.load(page.player.buffers), page.listing.grab()))
+    seconds = fastest(lambda: (page.listing.load(page.player.course), page.listing.grab()))
     yield Timing("List 100,000 instructions", seconds, "one 60 Hz frame", FRAME, at_most=1)
 
     run = fastest(lambda: finish(emulate_apart(result.checked, len)), rounds=2)

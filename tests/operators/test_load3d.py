@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ascend_gui.workflows.img2col.scene import padded_outputs
+from ascend_gui.workflows.img2col.padded import padded_outputs
 from tests.configs import write_config
 from tests.cube_cases import A2, C310B, C310P, C950, X90, checked_case, run_case, stored
 from tests.cube_reference import buffer_offsets, img2col, random_geometry, up

@@ -78,7 +78,8 @@ def test_the_heatmap_is_dark_in_the_dark_theme_and_a_report_is_not(window, tmp_p
 
 
 def test_larger_text_reaches_fonts_of_their_own_and_outlasts_a_theme(sample):
-    widgets = sample.editor.filter, sample.editor.text, sample.data.sidebar.headline, sample.img2col.explanation
+    sample.img2col.teach("Load3D")
+    widgets = sample.editor.filter, sample.editor.text, sample.data.sidebar.headline, sample.img2col.page.explanation
     before = [widget.font().pointSizeF() for widget in widgets]
     sample.preferences.choose("text_size", "larger")
     sample.preferences.choose("theme", "dark")
@@ -117,6 +118,7 @@ def test_text_has_the_contrast_that_wcag_asks_for(theme):
 
 def test_the_tree_has_the_first_focus_and_every_field_a_name(sample):
     assert sample.focusWidget() is sample.editor.tree
+    sample.img2col.teach("Load3D")
     kinds = QAbstractSpinBox, QComboBox, QLineEdit, QPlainTextEdit
     panes = sample.toolbar, sample.editor, sample.img2col, sample.data.sidebar
     fields = [each for pane in panes for each in pane.findChildren(QWidget) if isinstance(each, kinds)]

@@ -17,20 +17,16 @@ from tests.window.driving import click, failing_pixels, open_files, pixels, pres
 THREE = {"padList": [1, 1, 1, 1], "filterH": 3, "filterW": 3}
 
 
-@pytest.fixture
-def pane(window):
-    return window.img2col
-
-
-def show(window, pane, config="Load3D"):
+def show(window, config="Load3D"):
     if isinstance(config, str):
         window.commands.actions[{"Load3D": "view.img2col", "Conv2D": "view.conv2d"}[config]].trigger()
     else:
         open_files(window, config)
-        window.views.tabs.setCurrentWidget(pane)
+        window.views.tabs.setCurrentWidget(window.img2col)
     settle(window)
     QTest.qWait(1)
-    assert pane.isVisible()
+    assert window.img2col.page.isVisible()
+    return window.img2col.page
 
 
 def centre(view, row, column):
@@ -64,8 +60,8 @@ def shape_of(window, section, index=0):
     return json.loads(window.session.document.text)[section][index]["shape"]
 
 
-def test_hovering_a_cell_lights_its_pixel_and_window(window, pane):
-    show(window, pane)
+def test_hovering_a_cell_lights_its_pixel_and_window(window):
+    pane = show(window)
     image, matrix = pane.stage.image, pane.stage.matrix
     before = pixels(image)
     hover(matrix, 4, 3)
@@ -80,36 +76,36 @@ def test_hovering_a_cell_lights_its_pixel_and_window(window, pane):
     assert (marked(image, "cell"), marked(image, "window")[0]) == ([], (3, 3))
 
 
-def test_hovering_a_pixel_lights_every_copy(window, pane):
-    show(window, pane)
+def test_hovering_a_pixel_lights_every_copy(window):
+    pane = show(window)
     hover(pane.stage.image, 1, 2)
     matrix = img2col(np.arange(1, 17).reshape(1, 4, 4), THREE, 1, -1)
     assert [*map(list, marked(pane.stage.matrix, "cell"))] == np.argwhere(matrix == 2).tolist()
     assert "goes to 6 cells" in pane.explanation.text()
 
 
-def test_another_channels_cell_brings_that_channel_up(window, pane):
-    show(window, pane)
-    click(window, pane.modes["all"])
+def test_another_channels_cell_brings_that_channel_up(window):
+    pane = show(window)
+    click(window, pane.bar.modes["all"])
     hover(pane.stage.matrix, 5, 3)
-    assert pane.choice.channel == 3
+    assert pane.bar.choice.channel == 3
     assert everything(pane.stage.image.sheet).values[marked(pane.stage.image, "cell")[0]] == 49
 
 
-def test_play_walks_the_window_and_the_keys_move_too(window, pane, qtbot):
-    show(window, pane)
-    pane.stage.player.setInterval(1)
-    click(window, pane.play_button)
+def test_play_walks_the_window_and_the_keys_move_too(window, qtbot):
+    pane = show(window)
+    pane.bar.play.timer.setInterval(1)
+    click(window, pane.bar.play)
     qtbot.waitUntil(lambda: pane.stage.focus.m > 2)
-    click(window, pane.play_button)
-    assert not pane.stage.player.isActive()
+    click(window, pane.bar.play)
+    assert not pane.bar.play.timer.isActive()
     hover(pane.stage.matrix, 2, 2)
     QTest.keyClick(pane.stage.matrix, Qt.Key.Key_Down)
     assert pane.stage.focus[:2] == (3, 32)
 
 
-def test_a_control_is_one_undo_step_with_the_outputs_shape(window, pane):
-    show(window, pane)
+def test_a_control_is_one_undo_step_with_the_outputs_shape(window):
+    pane = show(window)
     text = window.session.document.text
     enter(window, pane, "strideW", "2")
     assert (shape_of(window, "outputs"), pane.stage.matrix.sheet.rows) == ([8, 144], 8)
@@ -121,8 +117,8 @@ def test_a_control_is_one_undo_step_with_the_outputs_shape(window, pane):
     assert shape_of(window, "outputs") == [16, 576] and not pane.error.isVisible()
 
 
-def test_the_flag_decides_which_value_pads(window, pane):
-    show(window, pane)
+def test_the_flag_decides_which_value_pads(window):
+    pane = show(window)
     controls = pane.controls
     assert (controls.setter_fate.text(), controls.setter_result.text()) == ("→ register 0xBC00 →", "pads with −1")
     enter(window, pane, "padValue", "2.5")
@@ -138,16 +134,16 @@ def test_the_flag_decides_which_value_pads(window, pane):
 
 
 @pytest.mark.parametrize(("typed", "written"), [("-inf", "-inf"), ("-.5", -0.5), ("2.", 2), ("1E2", 100), ("07", 7)])
-def test_any_number_pads_even_max_poolings_infinity(window, pane, typed, written):
-    show(window, pane)
+def test_any_number_pads_even_max_poolings_infinity(window, typed, written):
+    pane = show(window)
     enter(window, pane, "loadDataPaddingValue", typed)
     assert everything(pane.stage.image.sheet).values[0, 0] == float(typed)
     assert {attr.name: attr.value for attr in window.session.checked.config.attrs}["loadDataPaddingValue"] == written
     assert not window.session.checked.errors
 
 
-def test_an_illegal_value_is_marked_in_place(window, pane):
-    show(window, pane)
+def test_an_illegal_value_is_marked_in_place(window):
+    pane = show(window)
     enter(window, pane, "dilationFilterH", "3")
     assert [name for name, field in pane.controls.fields.items() if field.property("illegal")] == ["dilationFilterH"]
     assert "spans 7 pixels, but the padded image has only 6" in pane.error.text()
@@ -156,10 +152,10 @@ def test_an_illegal_value_is_marked_in_place(window, pane):
     assert pane.stage.isEnabled() and shape_of(window, "outputs") == [4, 144]
 
 
-def test_an_edit_makes_the_golden_stale_until_it_is_undone(window, pane, tmp_path):
+def test_an_edit_makes_the_golden_stale_until_it_is_undone(window, tmp_path):
     image = np.ones((1, 16, 4, 4), "f2")
     attrs = THREE | {"mExtension": 16}
-    show(window, pane, write_config(tmp_path, "Load3D", {"x": image}, {"y": img2col(image[0], THREE, 16, 0)}, attrs))
+    pane = show(window, write_config(tmp_path, "Load3D", {"x": image}, {"y": img2col(image[0], THREE, 16, 0)}, attrs))
     assert not pane.warning.isVisible()
     enter(window, pane, "left", "2")
     assert "y.bin is stale" in pane.warning.text()
@@ -169,33 +165,33 @@ def test_an_edit_makes_the_golden_stale_until_it_is_undone(window, pane, tmp_pat
 
 
 @pytest.mark.parametrize("transposed", [False, True])
-def test_the_pictures_show_the_users_data(window, pane, tmp_path, transposed):
+def test_the_pictures_show_the_users_data(window, tmp_path, transposed):
     random = np.random.default_rng(transposed)
     image = random.normal(size=(20, 15, 14)).astype("f4")
     attrs = random_geometry(random, 15, 14) | {"padValue": 7.0, "mStartPt": 2, "mExtension": 5, "kStartPt": 8}
     matrix, output = img2col(image, attrs, 8, 7), {"dtype": "float32", "shape": [1, 1]}
     attrs["enTranspose"] = transposed
-    show(window, pane, write_config(tmp_path, "Load3D", {"x": image[None]}, {"y": output}, attrs))
-    click(window, pane.modes["all"])
+    pane = show(window, write_config(tmp_path, "Load3D", {"x": image[None]}, {"y": output}, attrs))
+    click(window, pane.bar.modes["all"])
     values, kinds, _texts = everything(pane.stage.matrix.sheet)
     np.testing.assert_array_equal(values, matrix)
     np.testing.assert_array_equal(kinds == PAD, matrix == 7)
     assert pane.stage.matrix.marks[0] == ("load", range(2, 7), range(8, matrix.shape[1]))
-    click(window, pane.modes["buffer"])
+    click(window, pane.bar.modes["buffer"])
     sheet, loaded = pane.stage.matrix.sheet, matrix[2:7, 8:]
     values, kinds, _texts = everything(sheet)
     np.testing.assert_array_equal(values[kinds != UNDEFINED], (loaded.T if transposed else loaded).ravel())
     assert sheet.address(5, 17) == 4 * buffer_offsets("ZZ", *loaded.shape, 8, transposed)[3, 9]
 
 
-def test_a_click_on_an_output_shows_its_products(window, pane, tmp_path):
+def test_a_click_on_an_output_shows_its_products(window, tmp_path):
     random = np.random.default_rng(0)
     images, weights = random.integers(1, 9, (1, 3, 4, 4), "i1"), random.integers(1, 9, (2, 3, 3, 3), "i1")
     attrs = {"padList": [1] * 4, "padValue": 2}
     expected = (convolve(images, weights, attrs, 2) + 100).astype("i4")
     inputs = {"x": images, "w": weights, "b": np.full(2, 100, "i4")}
-    show(window, pane, write_config(tmp_path, "Conv2D", inputs, {"y": expected}, attrs))
-    pane.planes["kernel"].setValue(1)
+    pane = show(window, write_config(tmp_path, "Conv2D", inputs, {"y": expected}, attrs))
+    pane.bar.planes["kernel"].setValue(1)
     output = pane.stage.output
     np.testing.assert_array_equal(everything(output.sheet).values, expected[0, 1])
     click(window, output.viewport(), centre(output, 0, 1))
@@ -208,8 +204,8 @@ def test_a_click_on_an_output_shows_its_products(window, pane, tmp_path):
     assert "w shows counting data" in pane.warning.text()
 
 
-def test_the_copied_code_has_the_parameters(window, pane):
-    show(window, pane)
+def test_the_copied_code_has_the_parameters(window):
+    pane = show(window)
     enter(window, pane, "bottom", "2")
     click(window, pane.copy_button)
     lines = QGuiApplication.clipboard().text().splitlines()
@@ -225,9 +221,9 @@ def test_the_copied_code_has_the_parameters(window, pane):
     } <= set(lines)
 
 
-def test_a_real_layer_costs_only_its_visible_cells(window, pane, tmp_path, monkeypatch):
+def test_a_real_layer_costs_only_its_visible_cells(window, tmp_path, monkeypatch):
     image, output = np.zeros((1, 64, 224, 224), "f2"), {"dtype": "float16", "shape": [224 * 224, 576]}
-    show(window, pane, write_config(tmp_path, "Load3D", {"x": image}, {"y": output}, THREE))
+    pane = show(window, write_config(tmp_path, "Load3D", {"x": image}, {"y": output}, THREE))
     evaluated, pixel = [], Img2col.pixel
     monkeypatch.setattr(Img2col, "pixel", lambda *cell: evaluated.append(np.broadcast(*cell[1:]).size) or pixel(*cell))
     monkeypatch.delattr(Tensor, "raw")  # which would read the whole file
@@ -243,8 +239,8 @@ def test_a_real_layer_costs_only_its_visible_cells(window, pane, tmp_path, monke
     assert "first tile" in (pane.copy_code() or QGuiApplication.clipboard().text())
 
 
-def test_an_absurd_size_is_refused_at_once(window, pane):
-    show(window, pane, "Conv2D")
+def test_an_absurd_size_is_refused_at_once(window):
+    pane = show(window, "Conv2D")
     for name in ("height", "width", "channels"):
         enter(window, pane, name, "9999")
     pane.grab()
@@ -266,8 +262,8 @@ BREAKAGES = [
 ]
 
 
-def test_a_broken_config_is_explained_and_its_controls_still_answer(window, pane):
-    show(window, pane)
+def test_a_broken_config_is_explained_and_its_controls_still_answer(window):
+    pane = show(window)
     document = window.session.document
     for old, new in BREAKAGES:
         window.session.open(replace(document, text=document.text.replace(old, new)))

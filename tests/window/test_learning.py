@@ -58,7 +58,7 @@ def test_the_img2col_lesson_is_solved_with_the_previews_controls(window):
     begin(window, "img2col")
     for side in ("left", "right", "top", "bottom"):
         assert not window.learning.is_solved
-        window.img2col.controls.fields[side].setValue(1)
+        window.img2col.page.controls.fields[side].setValue(1)
         settle(window)
     assert window.learning.is_solved
 
@@ -106,7 +106,7 @@ def test_a_teaching_config_runs_whatever_its_size(window, command):
         assert not checked.errors
         assert window.session.result
         assert checked.workspace.open(checked.config.inputs[0]).raw().ravel()[:3].tolist() == [1, 2, 3]
-        window.img2col.controls.fields["width"].setValue(5)
+        window.img2col.page.controls.fields["width"].setValue(5)
 
 
 def test_a_verdict_does_not_outlive_its_kernel(window, qtbot):

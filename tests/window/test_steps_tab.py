@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from ascend_gui.window.app import settle
-from ascend_gui.window.steps.blocks import short
 from ascend_gui.window.steps.inks import core_colour, inks
 from ascend_gui.workflows.steps.edits import attr_values
 from ascend_gui.workflows.steps.sheets import State
@@ -13,6 +12,7 @@ from tests.kernels import write_kernel_case
 from tests.window.driving import click, click_command, open_files, pixels, press
 
 X = np.arange(256, dtype="f4")
+OWN_KERNEL = '"kernel_info": {"kernel_source": "mine.py", "kernel_name": "scaled_sum"}, "gen_data"'
 
 
 def step_through(window, config):
@@ -46,9 +46,9 @@ def test_nothing_is_built_or_replayed_while_the_tab_is_hidden(window, add):
     window.views.tabs.setCurrentWidget(window.data)
     window.session.recheck()
     settle(window)
-    assert window.steps.page.player.result is None
+    assert window.steps.page.player.course is None
     press(window, "F12")
-    assert window.steps.page.player.result is window.session.result
+    assert window.steps.page.player.course.trace is window.session.result.trace
 
 
 def test_keys_sliders_and_the_list_move_through_the_run(window, add):
@@ -73,7 +73,7 @@ def test_keys_sliders_and_the_list_move_through_the_run(window, add):
 def test_play_visits_every_repeat_and_stops(window, add, qtbot):
     page, seen = step_through(window, add), []
     page.player.moved.connect(lambda: seen.append((page.player.step, page.player.repeat)))
-    page.transport.timer.setInterval(1)
+    page.transport.play.timer.setInterval(1)
     press(window, "F7")
     qtbot.waitUntil(lambda: not page.transport.play.isChecked())
     assert seen == [(2, 1), (2, 2), (2, 3), (3, 0)]
@@ -99,16 +99,43 @@ def test_a_mask_is_edited_by_clicking_and_dragging_and_undone(window, add_custom
 
 def test_fields_rerun_the_case_and_outlive_an_error(window, add):
     page = step_through(window, add)
-    click(window, page.controls.mask_form)
+    click(window, page.editor.vector.mask_form)
     assert page.call.text() == "Add(zLocal, xLocal, yLocal, 64, 4, {1, 1, 1, 8, 8, 8});"
-    page.controls.fields["src0RepStride"].setValue(200)
+    page.editor.vector.fields["src0RepStride"].setValue(200)
     settle(window)
-    assert ("reaches element" in page.message.text(), page.controls.isVisible()) == (True, True)
-    page.controls.fields["src0RepStride"].setValue(0)
+    assert "reaches element" in page.message.text() and page.editor.vector.isVisible()
+    page.editor.vector.fields["src0RepStride"].setValue(0)
     settle(window)
     assert (page.call.text().endswith("{1, 1, 1, 8, 0, 8});"), page.message.isVisible()) == (True, False)
-    click(window, page.controls.count)
+    click(window, page.editor.vector.count)
     assert page.call.text() == "Add(zLocal, xLocal, yLocal, 256);"
+
+
+def test_undo_in_a_field_undoes_the_config(window, add):
+    field = step_through(window, add).editor.vector.fields["calCount"]
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, "12")
+    press(window, "Return")
+    assert attrs(window)["calCount"] == 12
+    press(window, "Ctrl+Z")
+    assert attrs(window)["calCount"] is None
+
+
+def test_a_kernel_can_be_stepped_through_as_far_as_its_fault(window, tmp_path):
+    config, file = write_kernel_case(tmp_path), tmp_path / "mine.py"
+    rewrite(config, '"gen_data"', OWN_KERNEL)
+    rewrite(file, "asc.muls(z, z, scale, tile)", "asc.muls(z[1:], z, scale, 8)")
+    page = step_through(window, config)
+    window.running.trusted.add(file)
+    click_command(window, "run.run")
+    assert window.session.result is None
+    assert page.fault.text().startswith("Muls on core 0 (mine.py:7): an operand starts at byte")
+    assert page.source.text() == "mine.py:6    asc.add(z, x, y, count=tile)"
+    assert page.stage.views[2].values.numbers[:3].tolist() == [0, 4, 8]
+    assert page.listing.row_count == 5  # the core, three instructions and the fault
+    press(window, "F9")
+    assert page.player.step == 1
 
 
 def test_an_element_leads_to_the_step_that_made_it(window, add):
@@ -128,9 +155,7 @@ def test_an_element_leads_to_the_step_that_made_it(window, add):
 
 def test_a_kernel_is_replayed_only_as_it_was_run(window, tmp_path):
     config, file = write_kernel_case(tmp_path), tmp_path / "mine.py"
-    rewrite(
-        config, '"gen_data"', '"kernel_info": {"kernel_source": "mine.py", "kernel_name": "scaled_sum"}, "gen_data"'
-    )
+    rewrite(config, '"gen_data"', OWN_KERNEL)
     page = step_through(window, config)
     assert "Press Run" in page.message.text()
     window.running.trusted.add(file)
@@ -154,10 +179,10 @@ def test_fill_is_coloured_by_the_cores_that_its_switches_choose(window, tmp_path
         return (pixels(page.fill) == core_colour(core, 0.27).getRgb()[:3]).all(axis=2).sum()
 
     assert area(2) == 0
-    click(window, page.switches.cores[2])
+    click(window, page.editor.switches.cores[2])
     assert (attrs(window)["core_mask"], page.fill.shares) == (5, [(0, range(32)), (2, range(32, 64))])
     assert area(2) > 10_000
-    click(window, page.switches.private)
+    click(window, page.editor.switches.private)
     assert page.call.text() == "fp_fill_p(value, out, &param);"
 
 
@@ -166,24 +191,9 @@ def test_a_click_on_a_dtype_converts_to_it(window, tmp_path):
     picture = step_through(window, config).convert
     picture.values.setFocus()
     press(window, "Down")
-    assert picture.title.text().startswith("300.7")
+    assert picture.title.text().startswith("The value 300.7")
     row = [each.label for each in picture.conversion.in_every_dtype(1)].index("int16")
     point = picture.targets.rect().topLeft()
     point.setY((row + 1) * picture.targets.row_height + 3)
     click(window, picture.targets.viewport(), point)
     assert (picture.values.row(1).value, picture.values.row(1).error) == ("300", "-0.7")
-
-
-@pytest.mark.parametrize(
-    ("value", "room", "text"),
-    [
-        (3.0, 4, "3"),
-        (0.5, 4, "0.5"),
-        (-0.00712, 4, "-7e-3"),
-        (255.6, 4, "256."),
-        (123456, 4.5, "1.2e5"),
-        (-128, 2, "…"),
-    ],
-)
-def test_numbers_are_cut_to_their_cells(value, room, text):
-    assert short(value, room) == text

@@ -17,8 +17,9 @@ from ascend_gui.workflows.new_config import new_config
 from ascend_gui.workflows.run import emulate
 from ascend_gui.workflows.steps.buffers import Buffers
 from ascend_gui.workflows.steps.convert import Conversion
+from ascend_gui.workflows.steps.cores import writing_cores
 from ascend_gui.workflows.steps.edits import toggled
-from ascend_gui.workflows.steps.origin import origin, writing_cores
+from ascend_gui.workflows.steps.origin import origin
 from ascend_gui.workflows.steps.replay import replay
 from ascend_gui.workflows.steps.sheets import Picture, State
 from ascend_gui.workflows.steps.words import call_text, cell_text

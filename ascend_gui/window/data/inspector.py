@@ -30,7 +30,7 @@ from ascend_gui.workflows.sources import (
     sight,
     sources_of,
 )
-from ascend_gui.workflows.steps.origin import writing_cores
+from ascend_gui.workflows.steps.cores import writing_cores
 
 _MOST_JUDGED = 32  # outputs that are compared before they are selected
 _POLL_MS = 400  # a file watcher forgets a file that is replaced, and misses network mounts

@@ -26,7 +26,7 @@ from ascend_gui.window.data.reading_dialog import ask_readings
 from ascend_gui.window.data.sidebar import Sidebar
 from ascend_gui.window.data.slicer import Slicer
 from ascend_gui.window.data.source_bar import SourceBar
-from ascend_gui.window.img2col.flow import Flow
+from ascend_gui.window.flow import Flow
 from ascend_gui.window.session import Session
 from ascend_gui.window.widgets import button, captioned, row
 from ascend_gui.workflows.sources import Source

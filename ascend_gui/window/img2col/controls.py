@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, QRegularExpression, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QRegularExpressionValidator
+from PySide6.QtCore import QRegularExpression, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
 from ascend_gui.config.values import typed_value
@@ -12,12 +12,13 @@ from ascend_gui.emulator.cube.support import LOAD3D_DTYPES, PADDING_DTYPES
 from ascend_gui.i18n import N_, _, pgettext
 from ascend_gui.operators.declaration import Operator
 from ascend_gui.tensors.dtypes import DTYPES, find_dtype
-from ascend_gui.window.img2col.flow import Flow
+from ascend_gui.window.fields import leave_undo_to_the_config, number_field
+from ascend_gui.window.flow import Flow
 from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import label, row, tooltip
-from ascend_gui.workflows.img2col.controls import SIDES
-from ascend_gui.workflows.img2col.scene import Scene
-from ascend_gui.workflows.img2col.words import cpp_type, register_words
+from ascend_gui.workflows.cpp import cpp_type
+from ascend_gui.workflows.img2col.scene import SIDES, Scene
+from ascend_gui.workflows.img2col.words import register_words
 
 _HELP = {
     "channels": N_("Channels of the image."),
@@ -27,18 +28,6 @@ _HELP = {
     **dict.fromkeys(SIDES, N_("Pixels of padding on this side.")),
 }
 _NUMBER = r"(-?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?|-?inf|nan)?"
-_HISTORY_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
-_SIDE_NAMES = N_("left"), N_("right"), N_("top"), N_("bottom")
-
-
-def number_field(digits: int = 2, lowest: int = 0, prefix: str = "") -> QSpinBox:
-    """Typed in, or stepped by the wheel and the arrow keys."""
-    field = QSpinBox(minimum=lowest, maximum=99999, prefix=prefix)
-    field.setKeyboardTracking(False)
-    field.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
-    field.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    field.setFixedWidth(field.fontMetrics().horizontalAdvance(prefix + "0" * digits) + 16)
-    return field
 
 
 class Controls(QWidget):
@@ -49,7 +38,7 @@ class Controls(QWidget):
         self.fields: dict[str, QWidget] = {}
         self._values: dict[str, Any] = {}
         dtypes = {name for names in LOAD3D_DTYPES["L0A"].values() for name in names}
-        sides = (self._number(side, prefix=f"{_(name)} ") for side, name in zip(SIDES, _SIDE_NAMES, strict=True))
+        sides = (self._number(side, prefix=f"{_(side)} ") for side in SIDES)
         flow = Flow(
             self._sizes(pgettext("convolution", "Filter"), "filterH", "filterW"),
             self._sizes(_("Stride"), "strideH", "strideW"),
@@ -71,13 +60,14 @@ class Controls(QWidget):
         flow.addWidget(row(self.setter, self.setter_fate, self.setter_result))
         flow.addWidget(row(flag, self.field, self.field_fate, self.field_result))
         self.setLayout(flow)
-        for field in self.fields.values():
-            field.installEventFilter(self)
+        self.restyle()
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Undo and redo go to the config, not to the field that was last typed in."""
-        is_claim = event.type() == QEvent.Type.ShortcutOverride
-        return is_claim and isinstance(event, QKeyEvent) and any(map(event.matches, _HISTORY_KEYS))
+    def restyle(self) -> None:
+        bad = colours().bad
+        self.setStyleSheet(
+            f"#chip QLineEdit, #chip QComboBox {{ padding: 0 2px; }}"
+            f'*[illegal="true"] {{ border-color: {bad}; color: {bad}; }}'
+        )
 
     def show_values(self, operator: Operator, values: dict[str, Any], errors: dict[str, str]) -> None:
         """`errors` has the broken rule of each field to mark."""
@@ -87,11 +77,13 @@ class Controls(QWidget):
             with QSignalBlocker(field):
                 _fill(field, values[name])
             field.setToolTip(tooltip(errors.get(name) or f"{name}: {_(helps[name])}"))
-            field.setProperty("illegal", name in errors)
-            _style(field, f"* {{ {_field_style(field, is_illegal=name in errors)} }}")
+            if bool(field.property("illegal")) != (name in errors):
+                field.setProperty("illegal", name in errors)
+                field.style().polish(field)
 
     def show_winner(self, scene: Scene) -> None:
-        is_on, (register, result) = scene.padding.is_set_padding, register_words(scene)
+        is_on = scene.padding.is_set_padding
+        register, result = register_words(scene)
         self._cast.setItemText(0, f"T={cpp_type(scene.dtype)}")
         losing = _("has no effect while isSetPadding is on") if is_on else _("is ignored while isSetPadding is off")
         for chip, fate, outcome, wins in (
@@ -108,8 +100,10 @@ class Controls(QWidget):
             self.edited.emit(name, value)
 
     def _sizes(self, caption: str, *names: str, digits: int = 2) -> QWidget:
-        parts = [part for name in names for part in (label("×", "muted"), self._number(name, digits))]
-        return row(label(caption, "muted"), *parts[1:], spacing=4)
+        parts: list[QWidget] = []
+        for name in names:
+            parts += label("×" if parts else caption, "muted"), self._number(name, digits)
+        return row(*parts, spacing=4)
 
     def _number(self, name: str, digits: int = 2, prefix: str = "") -> QWidget:
         field = self.fields[name] = number_field(digits, 0 if name in SIDES else 1, prefix)
@@ -122,7 +116,7 @@ class Controls(QWidget):
         field.setAccessibleName(name)
         for text, value in options.items():
             field.addItem(text, value)
-        field.currentIndexChanged.connect(partial(self._chosen, name))
+        field.currentIndexChanged.connect(partial(self._chosen, name, field))
         return field
 
     def _real(self, name: str, placeholder: str) -> QWidget:
@@ -131,17 +125,14 @@ class Controls(QWidget):
         field.setAlignment(Qt.AlignmentFlag.AlignCenter)
         field.setFixedWidth(field.fontMetrics().horizontalAdvance("-0.00000") + 10)
         field.setValidator(QRegularExpressionValidator(QRegularExpression(_NUMBER), field))
-        field.editingFinished.connect(partial(self._typed, name))
+        field.editingFinished.connect(partial(self._typed, name, field))
+        leave_undo_to_the_config(field)
         return field
 
-    def _chosen(self, name: str, index: int) -> None:
-        field = self.fields[name]
-        assert isinstance(field, QComboBox)
+    def _chosen(self, name: str, field: QComboBox, index: int) -> None:
         self._edit(name, field.itemData(index))
 
-    def _typed(self, name: str) -> None:
-        field = self.fields[name]
-        assert isinstance(field, QLineEdit)
+    def _typed(self, name: str, field: QLineEdit) -> None:
         if field.isModified():
             field.setModified(False)
             self._edit(name, typed_value(field.text() or ("0" if name == "padValue" else "")))
@@ -181,12 +172,6 @@ def _chip_style(*, wins: bool) -> str:
         f"#chip {{ background: {fill}; border: 1px solid {edge}; border-radius: 6px; }}"
         f"QLabel {{ color: {ink}; text-decoration: {'none' if wins else 'line-through'}; }}"
     )
-
-
-def _field_style(field: QWidget, *, is_illegal: bool) -> str:
-    in_chip = field.accessibleName().startswith(("loadData", "padValue"))
-    padding = "padding: 0 2px;" if in_chip else "padding: 3px 2px;" if isinstance(field, QSpinBox) else ""
-    return padding + (f"border-color: {colours().bad}; color: {colours().bad};" if is_illegal else "")
 
 
 def _style(widget: QWidget, sheet: str) -> None:

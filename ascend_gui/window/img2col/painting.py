@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRect, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFont, QFontMetrics, QImage, QPainter, QPen, QRegion
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QRegion
 
 from ascend_gui.diff.colours import MARKS, NEGATIVE
 from ascend_gui.diff.layers import INFINITE, NAN, UNWRITTEN
 from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.window.drawing import CENTRED, PADDING, RIGHT, digits_in, smaller
 from ascend_gui.window.theme import DARK, colours
-from ascend_gui.workflows.img2col.grid import Cells, Mark, Sheet, short_number
+from ascend_gui.workflows.img2col.grid import Cells, Mark, Sheet
 from ascend_gui.workflows.img2col.scene import DATA
+from ascend_gui.workflows.short_numbers import fitted
 
-PADDING = "#f7c04a"
-_CENTRED = Qt.AlignmentFlag.AlignCenter
 _SMALLEST_LINED = 6  # pixels of a cell
 
 
@@ -47,12 +47,6 @@ class Frame(NamedTuple):
         return self.box(self.rows, self.columns)
 
 
-def small_font(font: QFont) -> QFont:
-    small = QFont(font)
-    small.setPointSizeF(font.pointSizeF() * 0.85)
-    return small
-
-
 def paint_sheet(painter: QPainter, sheet: Sheet, frame: Frame) -> None:
     cells = sheet.cells(np.array(frame.rows)[:, None], np.array(frame.columns))
     cells = cells._replace(kinds=np.broadcast_to(cells.kinds, cells.values.shape))
@@ -66,7 +60,7 @@ def paint_sheet(painter: QPainter, sheet: Sheet, frame: Frame) -> None:
     has_numbers = frame.height >= metrics.ascent() + 2 and frame.width >= metrics.horizontalAdvance("000")
     if has_numbers:
         _write_values(painter, frame, cells)
-    painter.setFont(small_font(painter.font()))
+    painter.setFont(smaller(painter.font()))
     _write_labels(painter, sheet, frame)
     if sheet.fractal and not has_numbers:
         _tag_fractals(painter, sheet, frame, *sheet.fractal)
@@ -77,15 +71,15 @@ def _rgb(colour: str) -> Array:
 
 
 def _fill(painter: QPainter, frame: Frame, cells: Cells, scale: float) -> None:
-    theme, (values, kinds, _texts) = colours(), cells
+    theme, values, kinds = colours(), cells.values, cells.kinds
     with np.errstate(over="ignore"):
         strength = np.where(values == 0, 0.05, 0.12 + 0.58 * np.fmin(np.abs(values) / scale, 1))
     hues = np.where(values[..., None] < 0, _rgb(NEGATIVE), _rgb(theme.accent))
     for where, colour, share in (
-        (np.isinf(values), MARKS[INFINITE][0], 1),
-        (np.isnan(values), MARKS[NAN][0], 0.6),
+        (np.isinf(values), MARKS[INFINITE].colour, 1),
+        (np.isnan(values), MARKS[NAN].colour, 0.6),
         (kinds == PAD, PADDING, 0.28),
-        (kinds == UNDEFINED, MARKS[UNWRITTEN][0], 0.3),
+        (kinds == UNDEFINED, MARKS[UNWRITTEN].colour, 0.3),
     ):
         hues[where], strength[where] = _rgb(colour), share
     pixels = (_rgb(theme.surface) + (hues - _rgb(theme.surface)) * strength[..., None]).astype(np.uint8, order="C")
@@ -98,7 +92,7 @@ def _hatch(painter: QPainter, frame: Frame, kinds: Array) -> None:
     stripes.setAlpha(70 if colours() is DARK else 255)  # or they would drown the light numbers
     for kind, brush in (
         (PAD, QBrush(stripes, Qt.BrushStyle.BDiagPattern)),
-        (UNDEFINED, QBrush(QColor(MARKS[UNWRITTEN][0]), Qt.BrushStyle.Dense7Pattern)),
+        (UNDEFINED, QBrush(QColor(MARKS[UNWRITTEN].colour), Qt.BrushStyle.Dense7Pattern)),
     ):
         edges = np.argwhere(np.diff(kinds == kind, prepend=False, append=False))
         for row, start, _row, stop in edges.reshape(-1, 4).tolist():
@@ -122,20 +116,13 @@ def _rule(painter: QPainter, frame: Frame, steps: tuple[int, int], pen: QPen) ->
 
 def _write_values(painter: QPainter, frame: Frame, cells: Cells) -> None:
     metrics = painter.fontMetrics()
-    fitting = {} if cells.texts else {v: _fitting(v, metrics, frame.width) for v in np.unique(cells.values).tolist()}
-    values = cells.values.tolist()
+    room, values = digits_in(frame.width, metrics), cells.values.tolist()
     for kind, colour in ((DATA, colours().text), (PAD, colours().warning)):
         painter.setPen(QColor(colour))
         for row, column in np.argwhere(cells.kinds == kind).tolist():
-            text = cells.texts[row][column] if cells.texts else fitting.get(values[row][column], "NaN")
+            text = cells.texts[row][column] if cells.texts else fitted(values[row][column], room)
             if not cells.texts or metrics.horizontalAdvance(text) <= frame.width:
-                painter.drawText(frame.cell(row, column), _CENTRED, text)
-
-
-def _fitting(value: float, metrics: QFontMetrics, width: int) -> str:
-    """As many digits as there is room for, and never a number cut short."""
-    tries = ((short_number(value, digits), margin) for digits, margin in ((4, 12), (3, 10), (2, 4), (1, 0)))
-    return next((text for text, margin in tries if metrics.horizontalAdvance(text) <= width - margin), "…")
+                painter.drawText(frame.cell(row, column), CENTRED, text)
 
 
 def _write_labels(painter: QPainter, sheet: Sheet, frame: Frame) -> None:
@@ -145,12 +132,10 @@ def _write_labels(painter: QPainter, sheet: Sheet, frame: Frame) -> None:
     for row in _spaced(frame.rows, line / frame.height):
         middle = frame.cell(row, 0).center().y()
         box = QRect(0, middle - line, frame.left - 7, 2 * line)
-        painter.drawText(
-            box, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, sheet.row_label(frame.rows[row])
-        )
+        painter.drawText(box, RIGHT, sheet.row_label(frame.rows[row]))
     for column in _spaced(frame.columns, room / frame.width):
         box = QRect(frame.cell(0, column).center().x() - room, frame.top - line - 3, 2 * room, line)
-        painter.drawText(box, _CENTRED, sheet.column_label(frame.columns[column]))
+        painter.drawText(box, CENTRED, sheet.column_label(frame.columns[column]))
 
 
 def _tag_fractals(painter: QPainter, sheet: Sheet, frame: Frame, height: int, width: int) -> None:
@@ -159,14 +144,15 @@ def _tag_fractals(painter: QPainter, sheet: Sheet, frame: Frame, height: int, wi
         for column in _multiples(frame.columns[:-1], width):
             text = sheet.fractal_label(frame.rows[row], frame.columns[column])
             tag = QRect(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height())
-            if tag.width() <= width * frame.width:
+            if text and tag.width() <= width * frame.width:
                 tag.moveTopLeft(frame.cell(row, column).topLeft())
                 painter.fillRect(tag.translated(1, 1), QColor(theme.surface))
                 painter.setPen(QColor(theme.text))
-                painter.drawText(tag, _CENTRED, text)
+                painter.drawText(tag, CENTRED, text)
 
 
 def _spaced(visible: range, cells_per_label: float) -> range:
+    """The places that get a label: every second, fourth and so on where labels need more than a cell."""
     return _multiples(visible[:-1], 1 << max(0, int(np.ceil(np.log2(cells_per_label)))))
 
 

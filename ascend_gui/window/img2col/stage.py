@@ -2,15 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, QPointF, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from ascend_gui.window.img2col.view import SheetView
 from ascend_gui.window.theme import colours
 from ascend_gui.workflows.img2col.grid import Focus
-
-STEP_MS = 400
 
 
 class Stage(QWidget):
@@ -20,9 +18,7 @@ class Stage(QWidget):
         super().__init__()
         self.views = self.image, self.output, self.matrix = SheetView(), SheetView(), SheetView()
         self.focus = Focus()
-        self.player = QTimer(self, interval=STEP_MS)
-        self.player.timeout.connect(self.step)
-        self._is_held = False  # the pointer has taken over from the player
+        self._is_held = False  # the pointer has taken over from Play
         self._row = -1
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -47,16 +43,23 @@ class Stage(QWidget):
             view.show_focus(focus, reveal=view is not source)
         self.link.update()
 
-    def play(self, is_on: bool) -> None:
-        if is_on:
+    def clear(self) -> None:
+        self.focus = Focus(0)
+        for view in self.views:
+            view.zoom = 1
+            view.show_sheet(None)
+
+    def zoom_by(self, factor: float) -> None:
+        for view in self.views:
+            view.zoom_by(factor)
+
+    def start_walk(self, is_playing: bool) -> None:
+        if is_playing:
             self._release()
-            self.player.start()
             self.step()
-        else:
-            self.player.stop()
 
     def step(self) -> None:
-        if self.image.sheet and self.isEnabled() and self.isVisible() and not self._is_held:
+        if self.image.sheet and self.isEnabled() and not self._is_held:
             self.set_focus(Focus((self._row + 1) % self.image.sheet.geometry.rows))
 
     def _point(self, view: SheetView, focus: Focus) -> None:

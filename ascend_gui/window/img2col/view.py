@@ -15,12 +15,14 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar
 
 from ascend_gui.errors import EXPECTED, explain
-from ascend_gui.window.img2col.painting import Frame, paint_marks, paint_sheet, small_font
+from ascend_gui.window.drawing import CELL_MARGINS, smaller
+from ascend_gui.window.img2col.painting import Frame, paint_marks, paint_sheet
 from ascend_gui.window.theme import colours
 from ascend_gui.workflows.img2col.grid import Focus, Mark, Sheet
 
 ZOOM_STEP = 1.4
 _LARGEST_CELL, _SMALLEST_CELL, _MARGIN = 58, 2, 4
+_TALLEST_ROW, _FRACTAL_CELL, _SCROLL_BAR = 40, 7, 12
 _ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
 
 
@@ -43,7 +45,9 @@ class SheetView(QAbstractScrollArea):
         self.sheet: Sheet | None = None
         self.marks: list[Mark] = []
         self.zoom = 1.0
-        self.margins = self._cell = self._cursor = 0, 0
+        self.margins = 0, 0  # left and top, for the labels and the title
+        self._cell = 0, 0  # width and height
+        self._cursor = 0, 0  # row and column
         self._drawn: tuple[Frame, QPixmap] | None = None
 
     def show_sheet(self, sheet: Sheet | None) -> None:
@@ -53,9 +57,10 @@ class SheetView(QAbstractScrollArea):
 
     def show_focus(self, focus: Focus, *, reveal: bool) -> None:
         self.marks = self.sheet.marks(focus) if self.sheet else []
-        linked = [mark for mark in self.marks if mark.style == self.marks[-1].style != "load"]
-        if reveal and linked and not any(map(self._shows, linked)):
-            self._reveal(linked[len(linked) // 2])
+        if reveal and self.marks and (style := self.marks[-1].style) != "load":
+            linked = [mark for mark in self.marks if mark.style == style]
+            if not any(map(self._shows, linked)):
+                self._reveal(linked[len(linked) // 2])
         self.viewport().update()
 
     def zoom_by(self, factor: float) -> None:
@@ -82,28 +87,28 @@ class SheetView(QAbstractScrollArea):
 
     def window_box(self) -> QRect:
         """The visible part of the filter window's outline, which may be empty."""
-        boxes = (
-            self.frame.box(rows, columns) & self.frame.area for style, rows, columns in self.marks if style == "window"
-        )
-        return next(boxes, QRect())
+        for style, rows, columns in self.marks:
+            if style == "window":
+                return self.frame.box(rows, columns) & self.frame.area
+        return QRect()
 
     def _margins(self, sheet: Sheet) -> tuple[int, int]:
-        small = QFontMetrics(small_font(self.font()))
+        small = QFontMetrics(smaller(self.font()))
         widest = max(small.horizontalAdvance(sheet.row_label(row)) for row in (0, sheet.rows - 1))
         return widest + 12, self.fontMetrics().height() + small.height() + 10
 
     def _cell_size(self, sheet: Sheet) -> tuple[int, int]:
         """As large as fits, but at least large enough for a number. Scroll bars do not count, or they would flicker."""
         metrics, (left, top) = self.fontMetrics(), self.margins
-        room = self.contentsRect().adjusted(left, top, -_MARGIN - 12, -_MARGIN - 12)
-        narrowest = metrics.horizontalAdvance("0" * sheet.characters) + 6
+        room = self.contentsRect().adjusted(left, top, -_MARGIN - _SCROLL_BAR, -_MARGIN - _SCROLL_BAR)
+        narrowest = metrics.horizontalAdvance("0" * sheet.characters) + CELL_MARGINS
         width = max(narrowest, min(room.width() // sheet.columns, _LARGEST_CELL))
-        height = max(metrics.height() + 2, min(room.height() // sheet.rows, width if sheet.is_square else 40))
+        height = max(metrics.height() + 2, min(room.height() // sheet.rows, width if sheet.is_square else _TALLEST_ROW))
         if sheet.is_square:
             width = max(narrowest, height)
         if sheet.fractal:  # their order matters more than the numbers, which zooming brings back
-            width = min(width, max(room.width() // min(sheet.columns, 3 * sheet.fractal[1]), 7))
-            height = min(max(room.height() // sheet.rows, 7), metrics.height() + 2)
+            width = min(width, max(room.width() // min(sheet.columns, 3 * sheet.fractal[1]), _FRACTAL_CELL))
+            height = min(max(room.height() // sheet.rows, _FRACTAL_CELL), metrics.height() + 2)
         zoom = self.zoom if sheet.may_shrink else max(self.zoom, 1)
         width, height = (min(max(round(size * zoom), _SMALLEST_CELL), 2 * _LARGEST_CELL) for size in (width, height))
         return width, height
@@ -124,9 +129,8 @@ class SheetView(QAbstractScrollArea):
         self.moved.emit()
 
     def _shows(self, mark: Mark) -> bool:
-        return _is_in_view(self.verticalScrollBar(), mark.rows) and _is_in_view(
-            self.horizontalScrollBar(), mark.columns
-        )
+        down, across = self.verticalScrollBar(), self.horizontalScrollBar()
+        return _is_in_view(down, mark.rows) and _is_in_view(across, mark.columns)
 
     def _reveal(self, mark: Mark) -> None:
         for bar, part in ((self.verticalScrollBar(), mark.rows), (self.horizontalScrollBar(), mark.columns)):

@@ -1,18 +1,18 @@
 """One operand, as rows of 32-byte blocks. Only the rows in sight are drawn."""
 
 from collections.abc import Collection
-from functools import lru_cache
-from typing import Any
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
 from ascend_gui.i18n import _, ngettext
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.window.steps.inks import CENTRED, NEVER_WRITTEN, RIGHT, Ink, inks, outline, smaller
+from ascend_gui.window.drawing import CENTRED, RIGHT, digits_in, smaller
+from ascend_gui.window.steps.inks import NEVER_WRITTEN, Ink, inks
 from ascend_gui.window.steps.rows import Rows
 from ascend_gui.window.theme import colours
+from ascend_gui.workflows.short_numbers import fitted
 from ascend_gui.workflows.steps.sheets import Sheet, State, Values
 
 
@@ -25,7 +25,7 @@ class BlockView(Rows):
         self.sheet: Sheet | None = None
         self.values: Values | None = None
         self.states: Array | None = None
-        self.marked: Collection[int] = ()
+        self.marked: Collection[int] = set()
         self._pressed: int | None = None
 
     def show_sheet(self, sheet: Sheet, values: Values | None, repeat: int) -> None:
@@ -34,8 +34,9 @@ class BlockView(Rows):
         self.set_rows(sheet.lines.size, self.row_height)
 
     def mark(self, cells: Collection[int]) -> None:
-        self.marked = cells
-        self.viewport().update()
+        if cells != self.marked:
+            self.marked = cells
+            self.viewport().update()
 
     def box(self, line: int, column: int, columns: int = 1) -> QRectF:
         assert self.sheet
@@ -51,8 +52,7 @@ class BlockView(Rows):
             return None
         whole = self.box(line, 0, sheet.columns)
         column = int((point.x() - whole.left()) * sheet.columns // max(whole.width() + 1, 1))
-        cell = int(sheet.lines[line]) + column
-        return cell if 0 <= column < sheet.columns and cell < sheet.size else None
+        return int(sheet.lines[line]) + column if 0 <= column < sheet.columns else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         cell = self.cell_at(event.position())
@@ -64,7 +64,8 @@ class BlockView(Rows):
         self._pressed = self.cell_at(event.position()) if event.button() == Qt.MouseButton.LeftButton else None
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        first, last, self._pressed = self._pressed, self.cell_at(event.position()), None
+        first, last = self._pressed, self.cell_at(event.position())
+        self._pressed = None
         if first is not None and last is not None:
             self.swept.emit(first, last)
 
@@ -74,33 +75,33 @@ class BlockView(Rows):
     def paint_rows(self, painter: QPainter, rows: range) -> None:
         sheet = self.sheet
         assert sheet and self.states is not None
-        theme, palette, top = colours(), inks(is_written=sheet.operand.is_written), self.top
-        boxes = [self.box(top, column) for column in range(sheet.columns)]
-        font = self._font(boxes[0])
-        painter.setFont(font)
-        room, marks = (boxes[0].width() - 5) / QFontMetrics(font).horizontalAdvance("0"), []
-        for row, start in enumerate(sheet.lines[top : rows.stop].tolist()):
+        theme, palette = colours(), inks(is_written=sheet.operand.is_written)
+        boxes = [self.box(rows.start, column) for column in range(sheet.columns)]
+        painter.setFont(self._font(boxes[0]))
+        room, marked = digits_in(boxes[0].width() + 1, painter.fontMetrics()), []
+        for row, start in enumerate(sheet.lines[rows.start : rows.stop].tolist()):
             if start < 0:
-                self._paint_gap(painter, palette[State.SKIPPED], self.box(top + row, 0, sheet.columns), -start)
+                self._paint_gap(painter, palette[State.SKIPPED], self.box(rows[row], 0, sheet.columns), -start)
                 continue
-            states = self.states[start : start + sheet.columns].tolist()
-            if not start % sheet.dtype.per_block:
+            states, top = self.states[start : start + sheet.columns].tolist(), row * self.row_height
+            if not row or not start % sheet.dtype.per_block:
                 painter.setPen(QColor(theme.text if State.ACTIVE in states else theme.muted))
-                gutter = QRectF(0, row * self.row_height, boxes[0].left() - 7, self.row_height)
+                gutter = QRectF(0, top, boxes[0].left() - 7, self.row_height)
                 painter.drawText(gutter, RIGHT, _("block {number}").format(number=sheet.block(start)))
-            for cell, (state, first) in enumerate(zip(states, boxes, strict=False), start):
-                box, ink = first.translated(0, row * self.row_height), palette[state]
+            for cell, (state, first) in enumerate(zip(states, boxes, strict=True), start):
+                box, ink = first.translated(0, top), palette[state]
                 ink.cover(painter, box)
                 painter.setPen(ink.text)
                 painter.drawText(box, CENTRED, self._text(cell, room))
                 if cell in self.marked:
-                    marks.append(box)
-        for box in marks:
-            outline(
-                painter,
-                box.adjusted(-1, -1, 1, 1).intersected(QRectF(self.viewport().rect()).adjusted(1, 1, -1, -1)),
-                theme.text,
-            )
+                    marked.append(box)
+        self._outline(painter, marked)
+
+    def _outline(self, painter: QPainter, boxes: list[QRectF]) -> None:
+        inside = QRectF(self.viewport().rect()).adjusted(1, 1, -1, -1)
+        painter.setPen(QPen(QColor(colours().text), 2, j=Qt.PenJoinStyle.MiterJoin))
+        for box in boxes:
+            painter.drawRect(box.adjusted(-1, -1, 1, 1).intersected(inside))
 
     def _paint_gap(self, painter: QPainter, ink: Ink, box: QRectF, blocks: int) -> None:
         ink.cover(painter, box)
@@ -119,20 +120,4 @@ class BlockView(Rows):
             return ""
         if not values.is_known[cell]:
             return "?"
-        return short(values.numbers[cell].item(), room) if values.is_real[cell] else NEVER_WRITTEN
-
-
-@lru_cache(maxsize=4096)
-def short(value: Any, room: float) -> str:
-    """With as many digits as fit so many characters."""
-    if isinstance(value, int) or (isinstance(value, float) and value.is_integer() and abs(value) < 1e6):
-        texts = [str(int(value)), f"{value:.1e}", f"{value:.0e}"]
-    else:
-        texts = [f"{value:#.{digits}g}" if abs(value) >= 1 else f"{value:.{digits}g}" for digits in (4, 3, 2, 1)]
-        texts.append(f"{value:.0e}")
-        texts.insert(0, f"{value:.4g}" if complex(f"{value:.4g}") == value else texts[0])
-    for text in texts:
-        text = text.replace("e+0", "e").replace("e-0", "e-").replace("e+", "e").replace(".e", "e")
-        if len(text) - 0.5 * (text.count(".") + text.count("-")) <= room:
-            return text
-    return "…"
+        return fitted(values.numbers[cell].item(), room) if values.is_real[cell] else NEVER_WRITTEN

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QWidget
 from ascend_gui.emulator.memory import Access, Memory
 from ascend_gui.emulator.trace import Record
 from ascend_gui.i18n import _
-from ascend_gui.window.steps.inks import CENTRED, LEFT, Ink, inks, smaller
+from ascend_gui.window.drawing import CENTRED, LEFT, smaller
+from ascend_gui.window.steps.inks import Ink, inks
 from ascend_gui.window.theme import colours
 from ascend_gui.window.widgets import tooltip
 from ascend_gui.workflows.steps.buffers import Occupant
@@ -51,15 +52,13 @@ class BufferBar(QWidget):
         idle = inks(is_written=False)[State.UNTOUCHED]
         idle.cover(painter, bar)
         for occupant in occupants:
-            box = QRectF(
-                bar.left() + (occupant.start - start) * scale, 0, (occupant.stop - occupant.start) * scale, bar.height()
-            )
+            box = QRectF(bar.left() + (occupant.start - start) * scale, 0, occupant.size * scale, bar.height())
             tip = _("{name}: {size} from byte {start:,} of {memory}").format(
-                name=occupant.name, size=_size(occupant.stop - occupant.start), start=occupant.start, memory=memory.name
+                name=occupant.name, size=_size(occupant.size), start=occupant.start, memory=memory.name
             )
-            names = f"{occupant.name} · {_size(occupant.stop - occupant.start)}", occupant.name
+            names = f"{occupant.name} · {_size(occupant.size)}", occupant.name
             self._paint_part(painter, box, self._ink(memory, occupant), names, tip)
-        free = memory.size - sum(occupant.stop - occupant.start for occupant in occupants)
+        free = memory.size - sum(occupant.size for occupant in occupants)
         whole = _("{free} of {size} free").format(free=_size(free), size=_size(memory.size))
         names = whole, _("{free} free").format(free=_size(free))
         self._paint_part(painter, bar.adjusted(used * scale, 0, 0, 0), idle, names, whole)

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ascend_gui.errors import EXPECTED, explain
-from ascend_gui.i18n import _
-from ascend_gui.window.steps.inks import LEFT
+from ascend_gui.i18n import _, join_sentences
+from ascend_gui.window.drawing import LEFT
 from ascend_gui.window.steps.rows import Rows
 from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import label, tooltip
@@ -19,11 +20,17 @@ from ascend_gui.workflows.steps.convert import Conversion, Converted
 _MOST_ROWS = 1 << 30  # that a scroll bar can count
 
 
+class Phrase(NamedTuple):
+    text: str
+    colour: str
+
+
 class Table(Rows):
     chosen = Signal(int)
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, is_numbered: bool = False) -> None:
         super().__init__()
+        self.is_numbered = is_numbered
         self.titles: Sequence[str] = ()
         self.count, self.current = 0, 0
         self.row: Callable[[int], Converted] = [].__getitem__
@@ -45,9 +52,9 @@ class Table(Rows):
         self._choose(self._index_under(event))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        index = self._index_under(event)
         with suppress(*EXPECTED):
-            row = self.row(index) if 0 <= (index := self._index_under(event)) < self.count else None
-            self.setToolTip(tooltip("\n".join([f"{row.label} → {row.value}", _bits(row), *row.notes]) if row else ""))
+            self.setToolTip(tooltip(_in_full(self.row(index)) if 0 <= index < self.count else ""))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
@@ -58,7 +65,7 @@ class Table(Rows):
     def paint_rows(self, painter: QPainter, rows: range) -> None:
         theme, height, width = colours(), self.row_height, self.viewport().width()
         try:
-            shown = [_cells(self.row(index)) for index in rows[:-1]]
+            shown = [self._cells(index) for index in rows[:-1]]
         except EXPECTED as error:  # the input's file has changed under us
             painter.drawText(self.viewport().rect(), LEFT, explain(error))
             return
@@ -69,7 +76,7 @@ class Table(Rows):
         metrics, left = painter.fontMetrics(), 6
         for title, cells in zip(self.titles, zip(*shown, strict=True), strict=False):
             widest = 0
-            for line, parts in enumerate([[(title, theme.muted)], *cells]):
+            for line, parts in enumerate([[Phrase(title, theme.muted)], *cells]):
                 used = 0
                 for text, colour in parts:
                     painter.setPen(QColor(colour))
@@ -78,6 +85,10 @@ class Table(Rows):
                     used += metrics.horizontalAdvance(text)
                 widest = max(widest, used)
             left += widest + height
+
+    def _cells(self, index: int) -> list[list[Phrase]]:
+        number = [[Phrase(f"{index:,}", colours().muted)]] if self.is_numbered else []
+        return [*number, *_columns(self.row(index))]
 
     def _index_under(self, event: QMouseEvent) -> int:
         return row - 1 if (row := self.row_at(event.position())) > self.top else -1
@@ -93,7 +104,7 @@ class ConvertPicture(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.conversion: Conversion | None = None
-        self.values, self.targets = Table(_("Converted values")), Table(_("One value in every dtype"))
+        self.values, self.targets = Table(_("Converted values"), is_numbered=True), Table(_("One value in every dtype"))
         self.title = label(bold=True, wrap=True)
         self.hint = label(tone="muted", wrap=True)
         self._in_every_dtype: list[Converted] = []
@@ -110,20 +121,18 @@ class ConvertPicture(QWidget):
     def load(self, result: Result) -> None:
         self.conversion = conversion = Conversion(result)
         source, output = conversion.source, conversion.output
-        self.values.show_rows(
-            (source.dtype.name, output.dtype.name, _("error"), _("bits")), source.size, conversion.row
-        )
+        titles = "#", source.dtype.name, output.dtype.name, _("error"), _("bits")
+        self.values.show_rows(titles, source.size, conversion.row)
         self._select(min(self.values.current, source.size - 1))
 
     def _select(self, index: int) -> None:
         assert self.conversion
         self._in_every_dtype = rows = self.conversion.in_every_dtype(index)
-        self.title.setText(_("{value} in every target dtype").format(value=self.conversion.row(index).label))
+        self.title.setText(_("The value {value} in every target dtype").format(value=self.conversion.row(index).label))
         hints = [_("Click a value to see it in every dtype, or a dtype to convert to it.")]
-        hints += [_("* The host has a rule of its own here: point at the row to read it.")] * any(
-            row.notes for row in rows
-        )
-        self.hint.setText(" ".join(hints))
+        if any(row.notes for row in rows):
+            hints.append(_("* The host has a rule of its own here: point at the row to read it."))
+        self.hint.setText(join_sentences(*hints))
         self.values.select(index)
         self.targets.show_rows((_("dtype"), _("value"), _("error"), _("bits")), len(rows), rows.__getitem__)
         self.targets.select([row.label for row in rows].index(self.conversion.output.dtype.name))
@@ -138,23 +147,19 @@ class ConvertPicture(QWidget):
         self.dtype_chosen.emit(self._in_every_dtype[index].label)
 
 
-def _bits(row: Converted) -> str:
-    return "  ".join(" ".join(filter(None, fields)) for fields in row.bits)
+def _in_full(row: Converted) -> str:
+    bits = "  ".join(" ".join(filter(None, fields)) for fields in row.bits)
+    return "\n".join([f"{row.label} → {row.value}", bits, *row.notes])
 
 
-def _cells(row: Converted) -> list[list[tuple[str, str]]]:
-    """By column, its runs of text with their colours."""
+def _columns(row: Converted) -> list[list[Phrase]]:
     theme = colours()
-    error = (row.error, theme.warning) if row.error else (_("exact"), theme.good)
+    value = [Phrase(row.value, theme.text), Phrase(" *" if row.notes else "", theme.warning)]
+    error = Phrase(row.error, theme.warning) if row.error else Phrase(_("exact"), theme.good)
     bits = [
-        (f"{field} ", colour)
+        Phrase(f"{field} ", colour)
         for fields in row.bits
         for field, colour in zip(fields, (theme.bad, theme.accent, theme.text), strict=True)
         if field
     ]
-    return [
-        [(row.label, theme.text)],
-        [(row.value, theme.text), (" *" * bool(row.notes), theme.warning)],
-        [error],
-        bits,
-    ]
+    return [[Phrase(row.label, theme.text)], value, [error], bits]

@@ -1,60 +1,18 @@
-"""Fill's picture: the output in the colours of the cores that fill it, under a switch for each bit of `core_mask`."""
+"""Fill's picture: the output in the colours of the cores that fill it."""
 
-from functools import partial
-
-from PySide6.QtCore import QRectF, Signal
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from ascend_gui.emulator.chips import DSPS
-from ascend_gui.i18n import _, pgettext
-from ascend_gui.window.img2col.flow import Flow
-from ascend_gui.window.steps.blocks import short
-from ascend_gui.window.steps.inks import CENTRED, LEFT, NEVER_WRITTEN, RIGHT, core_colour, smaller, wash
+from ascend_gui.i18n import _
+from ascend_gui.window.drawing import CENTRED, LEFT, RIGHT, digits_in, smaller
+from ascend_gui.window.steps.inks import core_colour
 from ascend_gui.window.theme import colours
-from ascend_gui.window.widgets import button, label, row
-from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.results import Result
-from ascend_gui.workflows.steps.edits import attr_values
+from ascend_gui.workflows.short_numbers import TOO_LONG, fitted
 
 _MOST_CELLS = 2048
-
-
-class FillSwitches(QWidget):
-    edited = Signal(object)  # new values, by attr
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._mask, self.hex = 0, label()
-        self.private = button(_("Private memory"), _("No core_mask: one core fills its own memory."), checkable=True)
-        self.private.clicked.connect(self._toggle_private)
-        self.cores = []
-        for core in range(max(chip.vector_cores for chip in DSPS)):
-            help_text = _("Whether core {core} shares the work: bit {core} of core_mask.").format(core=core)
-            self.cores.append(control := button(str(core), help_text, checkable=True))
-            control.clicked.connect(partial(self._toggle, core))
-        self.setLayout(
-            Flow(
-                row(label(pgettext("which, not how many", "Cores"), "muted"), *self.cores, spacing=4),
-                self.private,
-                self.hex,
-            )
-        )
-
-    def show_values(self, checked: Checked) -> None:
-        mask = attr_values(checked).get("core_mask")
-        self._mask = mask if type(mask) is int and mask > 0 else 0
-        self.private.setChecked(mask is None)
-        self.hex.setText(f"core_mask = {self._mask:#b} = {self._mask:#x}" if self._mask else "")
-        for core, control in enumerate(self.cores):
-            control.setChecked(is_on := bool(self._mask >> core & 1))
-            control.setEnabled(is_on or not checked.chip or core < checked.chip.vector_cores)
-
-    def _toggle(self, core: int, _is_on: bool = False) -> None:
-        self.edited.emit({"core_mask": self._mask ^ 1 << core or None})
-
-    def _toggle_private(self) -> None:
-        self.edited.emit({"core_mask": None if self._mask else 1})
+_ROW_HEIGHTS = {8: 1.4, 16: 0.9, 32: 0.9, 64: 0}  # the least, in lines of text, by the number of columns
 
 
 class FillPicture(QWidget):
@@ -90,39 +48,46 @@ class FillPicture(QWidget):
             text = _("core {core}: {first:,} to {last:,}") if share else _("core {core}: nothing")
             text = text.format(core=core, first=share.start, last=share.stop - 1)
             width = metrics.horizontalAdvance(text) + 16
-            left, top = (0, top + line) if left and left + width > self.width() else (left, top)
-            painter.fillRect(box := QRectF(left, top, width, line - 3), self._colour(step))
+            if left and left + width > self.width():
+                left, top = 0, top + line
+            box = QRectF(left, top, width, line - 3)
+            painter.fillRect(box, self._colour(step))
             painter.setPen(QColor(colours().text))
             painter.drawText(box, CENTRED, text)
             left += width + 4
         return top + line + 4
 
     def _paint_cells(self, painter: QPainter, top: int) -> None:
-        theme, metrics = colours(), QFontMetrics(painter.font())
+        metrics = painter.fontMetrics()
         each = 1 << ((self.elements - 1) // _MOST_CELLS).bit_length()  # elements in a cell
-        cells, columns = -(-self.elements // each), 8
         gutter = metrics.horizontalAdvance(f"{self.elements:,}") + 10
-        room = self.height() - top - metrics.height() * (each > 1)
-        while columns < 64 and -(-cells // columns) * (metrics.height() * (1.4 if columns < 16 else 0.9)) > room:
-            columns *= 2
-        rows = -(-cells // columns)
+        room = self.height() - top - (metrics.height() if each > 1 else 0)
+        rows, columns = _grid(-(-self.elements // each), max(room, 0) / metrics.height())
         width, height = (self.width() - gutter) / columns, max(min(room // rows, 3 * metrics.height()), 2)
-        text = short(self.value, int(width / metrics.horizontalAdvance("0"))) if height >= metrics.ascent() else ""
-        for cell in range(cells):
-            line, column = divmod(cell, columns)
-            left, right = (gutter + round(at * width) for at in (column, column + 1))
-            box = QRectF(left, top + line * height, right - left - 1, height - 1)
-            step = next((step for step, (_core, share) in enumerate(self.shares) if cell * each in share), None)
-            painter.fillRect(box, wash(theme.muted, 0.08) if step is None else self._colour(step))
-            painter.setPen(QColor(theme.muted if step is None else theme.text))
-            painter.drawText(box, CENTRED, text and (NEVER_WRITTEN if step is None else text.strip("…")))
-            if not column and not line % -(-metrics.ascent() // height):
-                painter.setPen(QColor(theme.muted))
-                painter.drawText(QRectF(0, box.top() - 8, gutter - 6, height + 15), RIGHT, f"{cell * each:,}")
+        edges = [gutter + round(column * width) for column in range(columns + 1)]
+        text = fitted(self.value, digits_in(width, metrics)) if height >= metrics.ascent() else TOO_LONG
+        painter.setPen(QColor(colours().text))
+        for step, (_core, share) in enumerate(self.shares):
+            colour = self._colour(step)
+            for cell in range(-(-share.start // each), -(-share.stop // each)):  # those whose first element it has
+                row, column = divmod(cell, columns)
+                box = QRectF(edges[column], top + row * height, edges[column + 1] - edges[column] - 1, height - 1)
+                painter.fillRect(box, colour)
+                if text != TOO_LONG:
+                    painter.drawText(box, CENTRED, text)
+        painter.setPen(QColor(colours().muted))
+        for row in range(0, rows, -(-metrics.ascent() // height)):
+            box = QRectF(0, top + row * height - 8, gutter - 6, height + 15)
+            painter.drawText(box, RIGHT, f"{row * columns * each:,}")
         if each > 1:
             note = _("Each cell stands for {count:,} elements.").format(count=each)
-            painter.setPen(QColor(theme.muted))
             painter.drawText(QRectF(gutter, top + rows * height, self.width(), metrics.height()), LEFT, note)
 
     def _colour(self, step: int) -> QColor:
         return core_colour(self.shares[step][0], 0.5 if step == self.step else 0.27)
+
+
+def _grid(cells: int, lines_of_text: float) -> tuple[int, int]:
+    """Rows and columns: as few columns as let the rows fit so many lines."""
+    columns = next(count for count, height in _ROW_HEIGHTS.items() if -(-cells // count) * height <= lines_of_text)
+    return -(-cells // columns), columns

@@ -1,20 +1,17 @@
-"""The colours, fonts and small parts that the pictures of steps share. All follow the theme when they are asked for."""
+"""The colours that the pictures of steps share. All follow the theme when they are asked for."""
 
 from functools import cache
 from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFont, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor, QPainter
 
 from ascend_gui.diff.colours import MARKS
 from ascend_gui.diff.layers import UNWRITTEN
-from ascend_gui.window.img2col.painting import PADDING
+from ascend_gui.window.drawing import PADDING
 from ascend_gui.window.theme import Theme, colours
 from ascend_gui.workflows.steps.sheets import State
 
-CENTRED = Qt.AlignmentFlag.AlignCenter
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 NEVER_WRITTEN = MARKS[UNWRITTEN].symbol
 _HUES = "#3b82f6", "#f59e0b", "#10b981", "#8b5cf6", "#06b6d4", "#84cc16", "#b4784a", "#64748b"
 
@@ -57,15 +54,3 @@ def _inks(theme: Theme, is_written: bool) -> dict[State, Ink]:
 
 def core_colour(core: int, strength: float) -> QColor:
     return wash(_HUES[core % len(_HUES)], strength)
-
-
-def smaller(font: QFont) -> QFont:
-    small = QFont(font)
-    small.setPointSizeF(font.pointSizeF() * 0.88)
-    return small
-
-
-def outline(painter: QPainter, box: QRectF, colour: str) -> None:
-    painter.setPen(QPen(QColor(colour), 2, j=Qt.PenJoinStyle.MiterJoin))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawRect(box)

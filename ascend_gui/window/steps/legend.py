@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from ascend_gui.i18n import N_, _
+from ascend_gui.window.drawing import CENTRED, LEFT, smaller
 from ascend_gui.window.steps.blocks import BlockView
-from ascend_gui.window.steps.inks import CENTRED, LEFT, NEVER_WRITTEN, Ink, inks, smaller
+from ascend_gui.window.steps.inks import NEVER_WRITTEN, Ink, inks
 from ascend_gui.window.theme import colours
 from ascend_gui.workflows.steps.sheets import State
 
@@ -31,16 +31,20 @@ class Legend(QWidget):
 
     def entries(self) -> dict[str, tuple[Ink, str]]:
         """By name, the ink and the symbol of each kind of cell that the operands have."""
-        found, kinds, has_blanks = {}, set(), False
+        found, states, has_blanks = {}, [], False
         for view in self.views:
             if not view.isHidden() and view.sheet and view.states is not None:
                 is_written = view.sheet.operand.is_written
                 found[_("written") if is_written else _("read")] = inks(is_written=is_written)[State.ACTIVE], ""
-                kinds |= set(np.flatnonzero(np.bincount(view.states)).tolist())
+                states.append(view.states)
                 has_blanks |= view.values is not None and not view.values.is_real.all()
         plain = inks(is_written=False)
-        found |= {_(name): (plain[state], "") for state, name in _NAMES.items() if state in kinds}
-        return found | ({_("never written"): (plain[State.UNTOUCHED], NEVER_WRITTEN)} if has_blanks else {})
+        for state, name in _NAMES.items():
+            if any(state.value in each for each in states):
+                found[_(name)] = plain[state], ""
+        if has_blanks:
+            found[_("never written")] = plain[State.UNTOUCHED], NEVER_WRITTEN
+        return found
 
     def paintEvent(self, event: QPaintEvent) -> None:
         side, left = self.height() - 5, 0

@@ -3,25 +3,26 @@
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache, partial
-from itertools import groupby
+from itertools import accumulate, groupby
 from operator import attrgetter
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
 
 from ascend_gui.i18n import _, ngettext
-from ascend_gui.window.steps.inks import LEFT, RIGHT, smaller
+from ascend_gui.window.drawing import LEFT, RIGHT, smaller
 from ascend_gui.window.steps.rows import Rows
 from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import tooltip
 from ascend_gui.workflows.steps.buffers import Buffers
+from ascend_gui.workflows.steps.course import Course
 from ascend_gui.workflows.steps.words import call_text
 
 _MARGIN = 6
 
 
 class Listing(Rows):
-    """A heading comes before each core's instructions, and stays at the top while they scroll."""
+    """A heading comes before each core's instructions, and stays at the top while they scroll. A fault comes last."""
 
     chosen = Signal(int)
 
@@ -31,15 +32,23 @@ class Listing(Rows):
         self.starts = [0]  # the first step under each heading, and then the number of steps
         self._headings: list[int] = []  # their rows
         self._call: Callable[[int], str] = str
+        self._has_lines = self._has_fault = False
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 22)
         self.setAccessibleName(_("Instructions"))
 
-    def load(self, buffers: Buffers) -> None:
-        self.buffers, self.starts, self._call = buffers, [0], lru_cache(256)(partial(call_text, buffers))
-        for _core, records in groupby(buffers.trace, attrgetter("core")):
-            self.starts.append(self.starts[-1] + len(list(records)))
+    def load(self, course: Course) -> None:
+        self.buffers, self._call = course.buffers, lru_cache(256)(partial(call_text, course.buffers))
+        self._has_lines = course.checked.kernel is not None  # those of a built-in operator would say nothing
+        self._has_fault = bool(course.fault)
+        self.starts = [
+            0,
+            *accumulate(len(list(records)) for _core, records in groupby(course.trace, attrgetter("core"))),
+        ]
         self._headings = [start + group for group, start in enumerate(self.starts[:-1])]
-        self.set_rows(self.starts[-1] + len(self._headings), self.fontMetrics().height() + _MARGIN)
+        self.restyle()
+
+    def restyle(self) -> None:
+        self.set_rows(self.starts[-1] + len(self._headings) + self._has_fault, self.fontMetrics().height() + _MARGIN)
 
     def select(self, step: int) -> None:
         self.step, row = step, self.row_of(step)
@@ -85,6 +94,8 @@ class Listing(Rows):
             group = bisect_right(self._headings, row) - 1
             if row in (rows.start, self._headings[group]):
                 self._paint_heading(painter, box, group)
+            elif self._has_fault and row == self.row_count - 1:
+                self._paint_fault(painter, box)
             else:
                 self._paint_step(painter, box, row - group - 1)
 
@@ -95,7 +106,8 @@ class Listing(Rows):
         return step if step < self.starts[-1] else None
 
     def _paint_heading(self, painter: QPainter, box: QRectF, group: int) -> None:
-        theme, font, (start, stop) = colours(), self.font(), self.starts[group : group + 2]
+        theme, font = colours(), self.font()
+        start, stop = self.starts[group : group + 2]
         painter.fillRect(box, QColor(theme.backdrop))
         box = box.adjusted(_MARGIN, 0, -_MARGIN, 0)
         painter.setFont(smaller(font))
@@ -107,9 +119,15 @@ class Listing(Rows):
         painter.setPen(QColor(theme.text))
         painter.drawText(box, LEFT, _("Core {core}").format(core=self.buffers.trace[start].core))
 
+    def _paint_fault(self, painter: QPainter, box: QRectF) -> None:
+        painter.setFont(self.font())
+        painter.setPen(QColor(colours().bad))
+        painter.drawText(box.adjusted(_MARGIN + 2, 0, 0, 0), LEFT, "✗ " + _("The run stopped here"))
+
     def _paint_step(self, painter: QPainter, box: QRectF, step: int) -> None:
         theme, font = colours(), monospace()
-        metrics, line = QFontMetrics(font), f":{self.buffers.trace[step].source[1]}"
+        metrics = QFontMetrics(font)
+        line = f":{self.buffers.trace[step].source[1]}" if self._has_lines else ""
         if step == self.step:
             painter.fillRect(box, QColor(theme.tint))
             painter.fillRect(QRectF(0, box.top(), 3, box.height()), QColor(theme.accent))

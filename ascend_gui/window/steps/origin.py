@@ -4,7 +4,6 @@ from PySide6.QtCore import QObject
 
 from ascend_gui.window.data.pane import DataPane
 from ascend_gui.window.session import Session
-from ascend_gui.workflows.sources import EMULATOR
 from ascend_gui.workflows.steps.origin import Hop, Origin, origin
 
 
@@ -21,11 +20,10 @@ class OriginWatch(QObject):
         self.session.runner.cancel("origin")
 
     def _look(self) -> None:
-        inspector, index, result = self.data.inspector, self.data.navigator.index, self.session.result
-        actual, spec = inspector.request.actual, inspector.spec
+        inspector, index = self.data.inspector, self.data.navigator.index
+        result = inspector.emulated
+        output = next((each for each in result.outputs if each.spec == inspector.spec), None) if result else None
         self._forget()
-        is_emulated = actual and actual.key == EMULATOR and not inspector.theory
-        output = next((each for each in result.outputs if each.spec == spec), None) if result and is_emulated else None
         if result and result.trace is not None and output and index is not None:
             self.session.runner.start("origin", origin(result, output, index), self._show, self._clear)
         else:

@@ -4,29 +4,27 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QShowEvent
 
 from ascend_gui.i18n import _
 from ascend_gui.window.commands import Command
 from ascend_gui.window.data.pane import DataPane
+from ascend_gui.window.lazy_pane import LazyPane
 from ascend_gui.window.session import Session
 from ascend_gui.window.steps.origin import OriginWatch
-from ascend_gui.workflows.kernels import kernel_stamp
+from ascend_gui.workflows.steps.course import Course
 
 if TYPE_CHECKING:
     from ascend_gui.window.steps.page import Page
 
 
-class StepsPane(QWidget):
-    wanted = Signal()  # its tab should come to the front
+class StepsPane(LazyPane):
+    page: "Page | None"
 
     def __init__(self, session: Session, data: DataPane) -> None:
         super().__init__()
         self.session, self.origin = session, OriginWatch(session, data)
-        self.page: Page | None = None
-        self._kernel: object = None  # the state of its file at the last run
+        self.course: Course | None = None
         self._is_stale = True
         data.sidebar.element.jump.clicked.connect(self.show_origin)
         session.opened.connect(self._start_afresh)
@@ -41,13 +39,12 @@ class StepsPane(QWidget):
             ("next_repeat", _("Next repeat"), "F11", lambda page: page.player.nudge_repeat(1)),
             ("previous_repeat", _("Previous repeat"), "Shift+F11", lambda page: page.player.nudge_repeat(-1)),
         )
+        origin_title = _("Step that made the selected element")
         return [
             Command("run.steps", _("Step through the run"), self.wanted.emit, ("F12",), starts_group=True),
-            Command(
-                "run.origin", _("Step that made the selected element"), self.show_origin, ("Shift+F12",), self._ran
-            ),
+            Command("run.origin", origin_title, self.show_origin, ("Shift+F12",), self._has_steps),
             *(
-                Command(f"run.{name}", title, partial(self._do, act), (key,), self._ran)
+                Command(f"run.{name}", title, partial(self._do, act), (key,), self._has_steps)
                 for name, title, key, act in rows
             ),
         ]
@@ -62,22 +59,11 @@ class StepsPane(QWidget):
         if not self.page:
             from ascend_gui.window.steps.page import Page
 
-            self.page = Page(self.session)
-            self.page.setParent(self)  # in no layout, or each new text would lay out the whole window again
-            self.page.resize(self.size())
-            self.page.show()
+            self.hold(Page(self.session))
         self._refresh()
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        if self.page:
-            self.page.transport.play.setChecked(False)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        if self.page:
-            self.page.resize(event.size())
-
-    def _ran(self) -> bool:
-        return bool(self.session.result and self.session.result.trace)
+    def _has_steps(self) -> bool:
+        return self.course is not None
 
     def _do(self, act: Callable[["Page"], object]) -> None:
         self.wanted.emit()
@@ -86,19 +72,19 @@ class StepsPane(QWidget):
 
     def _start_afresh(self) -> None:
         if self.page:
-            self.page.player.forget()
+            self.page.player.forget_place()
         self._take_run()
 
     def _take_run(self) -> None:
-        result, self._is_stale = self.session.result, True
-        self._kernel = result and kernel_stamp(result.checked.kernel)
+        session = self.session
+        self.course, self._is_stale = Course.of(session.checked, session.result, session.run_failure), True
         if self.page:
             self.page.player.unload()
         self._refresh()
 
     def _refresh(self) -> None:
         if self.page and self.isVisible():
-            self.page.show_settings()
+            self.page.editor.refresh()
             if self._is_stale:
                 self._is_stale = False
-                self.page.show_run(self._kernel)
+                self.page.show_course(self.course)

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
+from ascend_gui.window.drawing import smaller
 from ascend_gui.window.steps.blocks import BlockView
-from ascend_gui.window.steps.inks import smaller
 from ascend_gui.window.theme import colours
 from ascend_gui.workflows.steps.buffers import Buffers
 from ascend_gui.workflows.steps.sheets import Picture, Sheet
@@ -72,16 +72,15 @@ class Stage(QWidget):
     def _arrange(self) -> None:
         """Rows are as tall as lets every operand show a whole repeat, and what room is left shows more of them."""
         sheets, text = [sheet for _view, sheet in self._shown()], self.fontMetrics().height()
-        above = text + 5
+        above = text + 5  # an operand, for its heading
         room = self.height() - above * len(sheets)
-        spans = [min(max(len(sheet.lines_in(0)) if sheet.lanes else 0, _USUAL_ROWS), _MOST_ROWS) for sheet in sheets]
-        rows = [max(min(span, sheet.lines.size), 1) for span, sheet in zip(spans, sheets, strict=True)]
+        rows = [_wanted_rows(sheet) for sheet in sheets]
         lowest = QFontMetrics(smaller(self.font())).ascent() + 2
         height = min(max(room // max(sum(rows), 1), lowest), round(text * _TALLEST))
         while sum(rows) * height > room and max(rows, default=0) > 1:
             rows[rows.index(max(rows))] -= 1
-        longer = [index for index, sheet in enumerate(sheets) if sheet.lines.size > rows[index]]
-        spare, top = max(room // height - sum(rows), 0) // max(len(longer), 1), 0
+        scrolling = sum(sheet.lines.size > count for sheet, count in zip(sheets, rows, strict=True))
+        spare, top = max(room // height - sum(rows), 0) // max(scrolling, 1), 0
         for index, (view, title, sheet) in enumerate(zip(self.views, self.headings, sheets, strict=False)):
             tall = min(rows[index] + spare, max(sheet.lines.size, 1)) * height
             title.setGeometry(0, top + 2, self.width(), above - 3)
@@ -93,27 +92,37 @@ class Stage(QWidget):
         for view, sheet in self._shown():
             view.reveal(sheet.lines_in(self.repeat))
         if self.picture and self.picture.target and self.pinned is not None:
-            made = self.picture.sources(self.pinned, self.repeat)
-            linked = {self.picture.target: [self.pinned], **{sheet: cells.tolist() for sheet, cells in made.items()}}
+            linked = self._linked(self.picture.target, self.pinned)
             for view, sheet in self._shown():
                 if (cells := linked.get(sheet)) and cells[0] < sheet.size:
-                    view.reveal(range(line := sheet.line(cells[0]), line + 1))
+                    line = sheet.line(cells[0])
+                    view.reveal(range(line, line + 1))
+
+    def _linked(self, sheet: Sheet, cell: int) -> dict[Sheet, list[int]]:
+        """The cell itself and, for one of the destination, those that it was made from."""
+        assert self.picture
+        made = self.picture.sources(cell, self.repeat) if sheet is self.picture.target else {}
+        return {source: cells.tolist() for source, cells in made.items()} | {sheet: [cell]}
 
     def _focus(self, view: BlockView, cell: int | None) -> None:
         if not (picture := self.picture):
             return
         sheet, cell = (picture.target, self.pinned) if cell is None else (view.sheet, cell)
-        linked = picture.sources(cell, self.repeat) if cell is not None and sheet is picture.target else {}
-        for each, shown in self._shown():
-            own = {cell} if shown is sheet and cell is not None else set()
-            each.mark(set(linked[shown].tolist()) if shown in linked else own)
+        linked, text = {}, ""
         if sheet and cell is not None:
-            self.described.emit(cell_text(self.buffers, self.step, picture, self.repeat, sheet, cell))
-        else:
-            self.described.emit("")
+            linked = self._linked(sheet, cell)
+            text = cell_text(self.buffers, self.step, picture, self.repeat, sheet, cell)
+        for each, shown in self._shown():
+            each.mark(set(linked.get(shown, ())))
+        self.described.emit(text)
 
     def _pick(self, view: BlockView, first: int, last: int) -> None:
         sheet = view.sheet
         if sheet and sheet.lanes and (start := sheet.lane(first, self.repeat)) is not None:
             swept = (sheet.lane(cell, self.repeat) for cell in range(min(first, last), max(first, last) + 1))
             self.lanes_picked.emit(sheet.lanes, {lane for lane in swept if lane is not None}, start)
+
+
+def _wanted_rows(sheet: Sheet) -> int:
+    in_repeat = len(sheet.lines_in(0)) if sheet.lanes else 0
+    return max(min(max(in_repeat, _USUAL_ROWS), _MOST_ROWS, sheet.lines.size), 1)

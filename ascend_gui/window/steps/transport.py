@@ -1,9 +1,10 @@
 """Play, step and scrub: by instruction, and by repeat."""
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QWidget
 
 from ascend_gui.i18n import _
+from ascend_gui.window.play_button import PlayButton
 from ascend_gui.window.widgets import button, label
 
 _BEAT_MS = 600
@@ -36,6 +37,7 @@ class Scrubber(QWidget):
             self.slider.setRange(0, count - 1)
             self.slider.setPageStep(max(count // 20, 1))
             self.slider.setValue(place)
+        self.slider.setEnabled(count > 1)
         last = count - 1 + self.first
         widest = self.fontMetrics().horizontalAdvance(text.format(number=last, last=last)) + 8
         self.count.setMinimumWidth(max(widest, self.count.minimumWidth()))  # or the sliders would move under the hand
@@ -51,15 +53,14 @@ class Scrubber(QWidget):
 class Transport(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.play = button(_("▶ Play"), _("Play or pause (F7)"), checkable=True)
+        self.play = PlayButton(_("Play or pause (F7)"), _BEAT_MS)
         self.pace = QComboBox()
         self.pace.addItems([_("by repeat"), _("by instruction")])
         self.pace.setAccessibleName(_("What Play steps by"))
         self.steps = Scrubber(_("Instruction"), _("Previous instruction (F9)"), _("Next instruction (F10)"), 1)
         self.repeats = Scrubber(_("Repeat"), _("Previous repeat (Shift+F11)"), _("Next repeat (F11)"), 0)
-        self.timer = QTimer(self, interval=_BEAT_MS)
-        self.timer.timeout.connect(self._beat)
-        self.play.toggled.connect(self._set_playing)
+        self.play.timer.timeout.connect(self._beat)
+        self.play.toggled.connect(self._rewind)
         line = QHBoxLayout(self)
         line.setContentsMargins(0, 0, 0, 0)
         line.addWidget(self.play)
@@ -70,19 +71,15 @@ class Transport(QWidget):
 
     def show_place(self, step: int, steps: int, repeat: int, repeats: int) -> None:
         self.steps.show_place(step, steps, _("{number:,} of {last:,}"))
-        self.repeats.show_place(repeat, repeats, "{number:,} (0–{last:,})" if repeats > 1 else "0")
+        self.repeats.show_place(repeat, repeats, "{number:,} (0–{last:,})" if repeats > 1 else _("only one"))
 
     def _is_at_end(self) -> bool:
         sliders = [self.steps.slider] if self.pace.currentIndex() else [self.steps.slider, self.repeats.slider]
         return all(slider.value() == slider.maximum() for slider in sliders)
 
-    def _set_playing(self, is_playing: bool) -> None:
-        if not is_playing:
-            self.timer.stop()
-            return
-        if self._is_at_end():
+    def _rewind(self, is_playing: bool) -> None:
+        if is_playing and self._is_at_end():
             self.steps.moved.emit(0)
-        self.timer.start()
 
     def _beat(self) -> None:
         (self.steps if self.pace.currentIndex() else self.repeats).nudged.emit(1)

@@ -12,16 +12,14 @@ from ascend_gui.config.problems import Problem
 from ascend_gui.config.workspace import Workspace
 from ascend_gui.emulator.cube.strided import round_up
 from ascend_gui.files import Stamp, stamp
-from ascend_gui.operators import conv2d, load3d
 from ascend_gui.operators.cube_staging import layout_for, logical_layout, written_shape
 from ascend_gui.operators.cube_tiles import usual_result
 from ascend_gui.operators.declaration import Case, Operand, Operator
 from ascend_gui.tensors.dtypes import dtype_named
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 from ascend_gui.tensors.shapes import Shape
-from ascend_gui.workflows.img2col.scene import obstacles, window_of
+from ascend_gui.workflows.img2col.scene import OPERATORS, SIDES, obstacles, window_of
 
-SIDES = ("left", "right", "top", "bottom")
 _IMAGE_AXES = {"channels": 1, "height": 2, "width": 3}
 _FILTER_AXES = {"filterH": 2, "filterW": 3}
 _NO_EDIT = Edit(0, 0, "")
@@ -30,9 +28,10 @@ _NO_EDIT = Edit(0, 0, "")
 def settings(operator: Operator, case: Case) -> dict[str, Any]:
     """By control: an attr's name, a side, an axis of the image, or dtype. Values may be illegal."""
     image, pads = logical_layout(case.inputs[0]).shape, case.attrs["padList"]
+    given_sides = dict(zip(SIDES, pads, strict=False)) if isinstance(pads, list) else {}
     values = {
         **case.attrs,
-        **dict(zip(SIDES, [*pads, 0, 0, 0, 0] if isinstance(pads, list) else [0] * 4, strict=False)),
+        **{side: given_sides.get(side, 0) for side in SIDES},
         **{name: image[axis] for name, axis in _IMAGE_AXES.items()},
         "dtype": case.inputs[0].dtype.name,
     }
@@ -98,9 +97,8 @@ def _changes(operator: Operator, case: Case, name: str, value: Any) -> Iterator[
 
 
 def _attr(operator: Operator, name: str, value: Any) -> Change:
-    return partial(
-        set_attr, name=name, dtype=next(attr.dtype for attr in operator.attrs if attr.name == name), value=value
-    )
+    dtype = next(attr.dtype for attr in operator.attrs if attr.name == name)
+    return partial(set_attr, name=name, dtype=dtype, value=value)
 
 
 def _resize(operand: Operand, axis: int, size: int) -> Change:
@@ -122,14 +120,14 @@ def _follow_window(operator: Operator, old: Case, document: Document) -> Edit:
     if obstacles(operator, new):
         return _NO_EDIT
     was, now = window_of(operator, old), window_of(operator, new)
-    changes = [
-        _attr(operator, name, len(rest) if len(part) % unit else round_up(len(rest), unit))
-        for name, part, whole, rest, unit in (
-            ("mExtension", was.rows, was.geometry.rows, now.rows, FRACTAL_ROWS),
-            ("kExtension", was.columns, was.geometry.columns, now.columns, now.geometry.c0),
-        )
-        if old.attrs[name] and part.stop >= whole != rest.stop
-    ]
+    changes = []
+    for name, part, whole, rest, unit in (
+        ("mExtension", was.rows, was.geometry.rows, now.rows, FRACTAL_ROWS),
+        ("kExtension", was.columns, was.geometry.columns, now.columns, now.geometry.c0),
+    ):
+        if old.attrs[name] and part.stop >= whole and rest.stop != whole:
+            was_rounded = len(part) % unit == 0
+            changes.append(_attr(operator, name, round_up(len(rest), unit) if was_rounded else len(rest)))
     return combined(document, *changes)
 
 
@@ -137,5 +135,5 @@ def _follow_shape(operator: Operator, document: Document) -> Edit:
     case = operator.bind(read_config(document))
     if obstacles(operator, case):
         return _NO_EDIT
-    logical = (conv2d if operator.name == "Conv2D" else load3d).logical_shape(case)
+    logical = OPERATORS[operator.name].logical_shape(case)
     return _reshape(case.outputs[0], written_shape(case.outputs[0], logical), logical, document)

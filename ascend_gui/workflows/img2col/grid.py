@@ -6,19 +6,17 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ascend_gui.emulator.cube.geometry import Indices
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.workflows.img2col.scene import DATA, Scene
-
-_SAMPLES = 8  # along each axis, for the colour scale
+from ascend_gui.workflows.short_numbers import short_number
 
 
 class Focus(NamedTuple):
-    """A cell of the matrix, a row of it, or a pixel (h, w) of the channel on show."""
+    """A cell of the matrix, a row of it, or a pixel (channel, h, w)."""
 
     m: int | None = None
     k: int | None = None
-    pixel: tuple[int, int] | None = None
+    pixel: tuple[int, int, int] | None = None
 
 
 class Mark(NamedTuple):
@@ -45,12 +43,6 @@ class Choice(NamedTuple):
     kernel: int = 0
 
 
-def short_number(value: float, digits: int = 4) -> str:
-    """Whole numbers in full."""
-    text = str(int(value)) if abs(value) < 2**32 and value == int(value) else f"{value:.{digits}g}"
-    return text.replace("e-0", "e-").replace("e+0", "e").replace("-", "−").replace("nan", "NaN").replace("inf", "Inf")
-
-
 class Sheet(ABC):
     title: str
     rows: int
@@ -58,6 +50,7 @@ class Sheet(ABC):
     is_square = False  # its cells are pixels
     may_shrink = True  # it can afford many thousands of cells at once
     fractal: tuple[int, int] | None = None
+    samples = 8  # along each axis, for the colour scale
 
     def __init__(self, scene: Scene, choice: Choice) -> None:
         self.scene, self.choice, self.geometry = scene, choice, scene.geometry
@@ -92,23 +85,23 @@ class Sheet(ABC):
     @cached_property
     def scale(self) -> float:
         """The magnitude of the strongest colour. It comes from a sample, so that scrolling keeps the colours."""
-        rows, columns = (
-            np.unique(np.linspace(0, size - 1, _SAMPLES).astype(int)) for size in (self.rows, self.columns)
-        )
-        values, kinds, _texts = self.cells(rows[:, None], columns)
+        values, kinds, _texts = self.cells(self._sample(self.rows)[:, None], self._sample(self.columns))
         return _largest(values[kinds == DATA])
 
-    def _image_scale(self, channels: Indices) -> float:
+    def _image_scale(self, channel: int | None = None) -> float:
+        """Of one channel, or else of all."""
         source = self.scene.sources[0]
-        h, w = (np.linspace(0, size - 1, _SAMPLES).astype(int) for size in source.shape[2:])
-        return _largest(source.at(self.choice.image, np.reshape(channels, (-1, 1, 1)), h[:, None], w))
+        channels, h, w = map(self._sample, source.shape[1:])
+        sampled = channels[:, None, None] if channel is None else channel
+        return _largest(source.at(self.choice.image, sampled, h[:, None], w))
 
-    def _some_channels(self) -> Array:
-        return np.linspace(0, self.scene.sources[0].shape[1] - 1, _SAMPLES).astype(int)
+    def _sample(self, size: int) -> Array:
+        count = min(self.samples, size)
+        return np.arange(count) * (size - 1) // max(count - 1, 1)
 
     def _linked_cells(self, focus: Focus) -> list[tuple[int, int]]:
         if focus.pixel:
-            return self.geometry.copies(self.choice.channel, *focus.pixel)
+            return self.geometry.copies(*focus.pixel)
         return [] if focus.m is None or focus.k is None else [(focus.m, focus.k)]
 
 

@@ -5,14 +5,16 @@ import numpy as np
 from ascend_gui.emulator.cube.geometry import Indices
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.workflows.img2col.grid import Cells, Choice, Focus, Mark, Sheet, short_number
+from ascend_gui.workflows.img2col.grid import Cells, Choice, Focus, Mark, Sheet
 from ascend_gui.workflows.img2col.scene import DATA, Scene
+from ascend_gui.workflows.short_numbers import short_number
 
 
 class Output(Sheet):
     """One channel of Conv2D's result."""
 
-    is_square, may_shrink, characters = True, False, 6
+    is_square, characters = True, 6
+    may_shrink, samples = False, 4  # each cell is a whole sum of products
 
     def __init__(self, scene: Scene, choice: Choice) -> None:
         super().__init__(scene, choice)
@@ -20,7 +22,7 @@ class Output(Sheet):
         self.title = _("Output (click for products)")
 
     def cells(self, rows: Array, columns: Array) -> Cells:
-        values = self.scene.outputs(self.choice.image, self.choice.kernel, rows * self.columns + columns)
+        values = self.scene.outputs(self.choice.image, self.choice.kernel, rows.ravel(), columns)
         return Cells(values, np.full(values.shape, DATA))
 
     def focus_at(self, row: int, column: int | None) -> Focus:
@@ -49,10 +51,8 @@ class Products(Sheet):
 
     def cells(self, rows: Array, columns: Array) -> Cells:
         k = self._k(rows, np.arange(self.geometry.taps))
-        (pixels, kinds), weights = (
-            self.scene.cells(self.choice.image, self.m, k),
-            self.scene.weights(self.choice.kernel, k),
-        )
+        pixels, kinds = self.scene.cells(self.choice.image, self.m, k)
+        weights = self.scene.weights(self.choice.kernel, k)
         with np.errstate(all="ignore"):
             products = pixels * weights
             sums = products.sum(axis=1)

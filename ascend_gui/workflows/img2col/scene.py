@@ -1,39 +1,37 @@
 """What the img2col preview shows of a Load3D or Conv2D config. Nothing here builds the whole matrix."""
 
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 
-from ascend_gui.config.document import Document
-from ascend_gui.config.entries import bin_name, config_entry, new_document, tensor_entry
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import CHIPS, Chip
-from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED, Img2col, Indices, Taps
+from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED, Img2col, Indices, Sweep, Taps
 from ascend_gui.emulator.cube.padding import pad_number
-from ascend_gui.errors import EXPECTED, UserError
-from ascend_gui.i18n import _
-from ascend_gui.operators import conv2d, find_operator, load3d
+from ascend_gui.errors import UserError
+from ascend_gui.i18n import N_, _
+from ascend_gui.operators import conv2d, load3d
 from ascend_gui.operators.cube_attrs import Padding, padding_of
-from ascend_gui.operators.cube_staging import layout_for, logical_layout
+from ascend_gui.operators.cube_staging import logical_layout
 from ascend_gui.operators.declaration import Case, Operator
 from ascend_gui.tensors.dtypes import Array, DType
 from ascend_gui.workflows.check import Checked
-from ascend_gui.workflows.img2col.sources import Source, counting_source, open_source
+from ascend_gui.workflows.img2col.sources import Source, open_source
 
 DATA = 0  # a cell's kind, beside PAD and UNDEFINED
 _MOST_TAPS, _MOST_COLUMNS, _MOST_PRODUCTS = 1 << 12, 1 << 20, 1 << 22  # all is drawn on the window's thread
-_MOST_COUNTED = 1 << 20
-_WINDOWS = {"Load3D": load3d.window_of, "Conv2D": conv2d.window_of}
+OPERATORS = {"Load3D": load3d, "Conv2D": conv2d}
+SIDES = N_("left"), N_("right"), N_("top"), N_("bottom")  # of padList
 
 
 def applies(checked: Checked | None) -> bool:
-    return bool(checked and checked.operator and checked.operator.name in _WINDOWS)
+    return bool(checked and checked.operator and checked.operator.name in OPERATORS)
 
 
 def window_of(operator: Operator, case: Case) -> Taps:
-    return _WINDOWS[operator.name](case)
+    window: Taps = OPERATORS[operator.name].window_of(case)
+    return window
 
 
 def obstacles(operator: Operator, case: Case) -> list[Problem]:
@@ -77,7 +75,8 @@ class Scene:
         if window.geometry.taps > _MOST_TAPS or window.geometry.columns > _MOST_COLUMNS:
             message = _("This filter is too large to preview: the limits are {taps:,} taps and {columns:,} columns.")
             raise UserError(message.format(taps=_MOST_TAPS, columns=_MOST_COLUMNS))
-        sources = [open_source(checked.workspace, *each) for each in zip(case.inputs, _periods(window), strict=False)]
+        inputs = zip(case.inputs, counting_periods(window), strict=False)
+        sources = [open_source(checked.workspace, operand, period) for operand, period in inputs]
         return cls(case, checked.chip or chip or CHIPS[0], window, padding_of(case), sources)
 
     @property
@@ -93,6 +92,10 @@ class Scene:
         return len(self.sources) > 1
 
     @property
+    def has_bias(self) -> bool:
+        return len(self.sources) > 2
+
+    @property
     def buffer(self) -> str:
         return "L0A" if self.is_convolution else load3d.buffer_of(self.case)
 
@@ -100,7 +103,7 @@ class Scene:
     def is_transposed(self) -> bool:
         return not self.is_convolution and load3d.is_transposed(self.case)
 
-    @property
+    @cached_property
     def pad(self) -> float:
         return pad_number(self.padding.bits, self.dtype)
 
@@ -119,81 +122,32 @@ class Scene:
         return self.sources[1].at(kernel, *self.geometry.tap(k))
 
     def bias(self, kernel: int) -> float:
-        return sum(float(bias.at(*[0] * (len(bias.shape) - 1), kernel)) for bias in self.sources[2:])
+        if not self.has_bias:
+            return 0
+        bias = self.sources[2]
+        return float(bias.at(*np.unravel_index(kernel, bias.shape)))
 
-    def outputs(self, image: int, kernel: int, m: Indices) -> Array:
-        """Conv2D's results for rows of the matrix, summed in float64."""
-        if np.size(m) * self.geometry.columns > _MOST_PRODUCTS:
+    def outputs(self, image: int, kernel: int, ho: Array, wo: Array) -> Array:
+        """Conv2D's results in these rows and columns, summed in float64. A pixel that they share is read once."""
+        geometry = self.geometry
+        if ho.size * wo.size * geometry.columns > _MOST_PRODUCTS:
             raise UserError(_("These outputs have too many products to preview. Run the config to see them."))
-        k = np.arange(self.geometry.columns)
-        values, _kinds = self.cells(image, np.asarray(m)[..., None], k)
+        (h, at_h), (w, at_w) = _pixels_under(geometry.down, ho), _pixels_under(geometry.across, wo)
+        pixels, _kinds = self.pixels(image, np.arange(geometry.channels), h[:, None, None], w[:, None])
+        windows = pixels[at_h[:, None, :, None], at_w[:, None, :]]  # by ho, wo, kh, kw and channel
+        kh, kw, channel = np.ogrid[: geometry.down.taps, : geometry.across.taps, : geometry.channels]
+        weights = self.sources[1].at(kernel, channel, kh, kw)
         with np.errstate(all="ignore"):
-            return np.asarray(values @ self.weights(kernel, k) + self.bias(kernel))
+            return np.asarray(np.tensordot(windows, weights, 3) + self.bias(kernel))
 
 
-def padded_outputs(operator: Operator, case: Case) -> Array | None:
-    """Which elements of a sound case's output have a window that touches padding, flat and in storage order.
-
-    For Load3D those are the cells that hold the pad value. None for any other operator.
-    """
-    if operator.name not in _WINDOWS:
-        return None
-    geometry, rows, columns = window_of(operator, case)
-    if operator.name == "Conv2D":
-        layout = layout_for(case.outputs[0], conv2d.logical_shape(case))
-        ho, wo = np.ogrid[: geometry.down.stops, : geometry.across.stops]
-        touched = geometry.down.touches_padding(ho) | geometry.across.touches_padding(wo)
-        return layout.to_storage(np.broadcast_to(touched, layout.shape))
-    layout = layout_for(case.outputs[0], load3d.logical_shape(case))
-    touched = geometry.gather(np.zeros(geometry.channels * geometry.pixels, bool), rows, columns, True)
-    touched = touched.T if load3d.is_transposed(case) else touched
-    return layout.to_storage(np.pad(touched, ((0, 0), (0, layout.shape[1] - touched.shape[1]))))
+def _pixels_under(sweep: Sweep, stops: Array) -> tuple[Array, Array]:
+    """Each of them once; and by stop and tap, its place among those."""
+    every = sweep.at(stops[:, None], np.arange(sweep.taps))
+    pixels = np.unique(every)
+    return pixels, np.asarray(np.searchsorted(pixels, every))
 
 
-def teaching_config(op_type: str) -> Document:
-    """A 3 × 3 filter on a small image with a border of −1. `CountingData` makes its inputs."""
-    operator = find_operator(op_type)
-    assert operator
-    shapes = {"fmap": (1, 16, 4, 4), "matrix": (16, 144)}
-    filter_attrs = {"filterH": 3, "filterW": 3} if operator.name == "Load3D" else {}
-    values = {"padList": [1] * 4, **filter_attrs, "loadDataPaddingValue": -1, "padValue": 0, "isSetPadding": False}
-    dtypes = {attr.name: attr.dtype for attr in operator.attrs}
-    inputs, outputs = (
-        [
-            tensor_entry(slot.name, slot.dtype, shapes.get(slot.name, slot.shape), slot.format)
-            for slot in slots
-            if not slot.optional
-        ]
-        for slots in (operator.inputs, operator.outputs)
-    )
-    outputs = [entry | {"data_file": ""} for entry in outputs]
-    attrs = [{"name": name, "dtype": dtypes[name], "value": value} for name, value in values.items()]
-    return new_document(config_entry(operator.name, inputs, outputs, attrs), Path(f"{operator.name.lower()}.json"))
-
-
-class CountingData:
-    """Keeps the input files of a teaching config counting 1, 2, 3, whatever shape and dtype they are given."""
-
-    def __init__(self) -> None:
-        self._written: object = None
-
-    def renew(self, checked: Checked) -> bool:
-        """Whether it changed a file."""
-        specs = [spec for spec in checked.config.inputs if spec.is_stored and spec.data_file == bin_name(spec.name)]
-        if specs == self._written or not applies(checked) or sum(spec.size for spec in specs) > _MOST_COUNTED:
-            return False
-        with suppress(*EXPECTED):  # the preview says what is wrong
-            if scene := Scene.of(checked):
-                names = {spec.path: spec.data_file for spec in specs}
-                for operand, period in zip(scene.case.inputs, _periods(scene.window), strict=False):
-                    if name := names.get(operand.path):
-                        source, dtype = counting_source(operand, period), operand.dtype
-                        values = logical_layout(operand).to_storage(source.at(*np.indices(source.shape)))
-                        (checked.workspace.folder / name).write_bytes(dtype.pack(dtype.encode(values)).tobytes())
-                self._written = specs
-        return self._written is specs
-
-
-def _periods(window: Taps) -> tuple[int | None, ...]:
-    """Of counting data: each plane of the weights starts again."""
+def counting_periods(window: Taps) -> tuple[int | None, ...]:
+    """By input, the number after which counting data starts again: the weights do in each plane."""
     return None, window.geometry.taps, None

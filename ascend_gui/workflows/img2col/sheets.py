@@ -4,13 +4,15 @@ from functools import cached_property
 
 import numpy as np
 
-from ascend_gui.emulator.cube.geometry import UNDEFINED, Indices
+from ascend_gui.emulator.cube.geometry import UNDEFINED, Indices, Sweep
 from ascend_gui.emulator.cube.load3d import buffer_format, buffer_layout
+from ascend_gui.emulator.cube.strided import L0_BYTES
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
-from ascend_gui.workflows.img2col.grid import Cells, Choice, Focus, Mark, Sheet, short_number
+from ascend_gui.workflows.img2col.grid import Cells, Choice, Focus, Mark, Sheet
 from ascend_gui.workflows.img2col.scene import Scene
+from ascend_gui.workflows.short_numbers import short_number
 
 
 class FeatureMap(Sheet):
@@ -20,7 +22,9 @@ class FeatureMap(Sheet):
         super().__init__(scene, choice)
         self.down, self.across = self.geometry.down, self.geometry.across
         self.rows, self.columns = self.down.padded, self.across.padded
-        self.title = _("Counting data, padded") if scene.sources[0].is_counting else _("Feature map, padded")
+        is_counting = scene.sources[0].is_counting
+        title = _("Counting data: channel {channel}") if is_counting else _("Feature map: channel {channel}")
+        self.title = title.format(channel=choice.channel)
 
     @cached_property
     def scale(self) -> float:
@@ -37,26 +41,32 @@ class FeatureMap(Sheet):
         return short_number(column - self.across.before)
 
     def focus_at(self, row: int, column: int | None) -> Focus:
-        return Focus() if column is None else Focus(pixel=(row - self.down.before, column - self.across.before))
+        if column is None:
+            return Focus()
+        return Focus(pixel=(self.choice.channel, row - self.down.before, column - self.across.before))
 
     def marks(self, focus: Focus) -> list[Mark]:
-        down, across = self.down, self.across
         if focus.pixel:
-            return [Mark.at("cell", focus.pixel[0] + down.before, focus.pixel[1] + across.before)]
+            return [self._pixel_mark(*focus.pixel)]
         if focus.m is None:
             return []
-        ho, wo = divmod(focus.m, across.stops)
-        rows, columns = (
-            range(first := sweep.at(stop, 0) + sweep.before, first + sweep.reach, sweep.dilation)
-            for sweep, stop in ((down, ho), (across, wo))
-        )
-        is_dilated = len(rows) * len(columns) < down.reach * across.reach
+        ho, wo = divmod(focus.m, self.across.stops)
+        rows, columns = _taps(self.down, ho), _taps(self.across, wo)
+        is_dilated = len(rows) * len(columns) < self.down.reach * self.across.reach
         marks = [Mark.at("tap", row, column) for row in rows for column in columns] if is_dilated else []
         marks.append(Mark("window", range(rows.start, rows.stop), range(columns.start, columns.stop)))
         if focus.k is not None:
-            _channel, h, w = self.geometry.pixel(focus.m, focus.k)
-            marks.append(Mark.at("cell", int(h) + down.before, int(w) + across.before))
+            marks.append(self._pixel_mark(*self.geometry.pixel(focus.m, focus.k)))
         return marks
+
+    def _pixel_mark(self, _channel: int, h: int, w: int) -> Mark:
+        return Mark.at("cell", int(h) + self.down.before, int(w) + self.across.before)
+
+
+def _taps(sweep: Sweep, stop: int) -> range:
+    """Their places in the padded image."""
+    first = sweep.at(stop, 0) + sweep.before
+    return range(first, first + sweep.reach, sweep.dilation)
 
 
 class Matrix(Sheet):
@@ -67,14 +77,14 @@ class Matrix(Sheet):
         geometry = self.geometry
         taps = divmod(np.arange(geometry.taps), geometry.across.taps)
         self.ks = geometry.column(choice.channel, *taps) if one_channel else np.arange(geometry.columns)
-        self.channels = choice.channel if one_channel else self._some_channels()
+        self.channel = choice.channel if one_channel else None
         self.rows, self.columns = geometry.rows, len(self.ks)
         title = _("img2col matrix: the columns of channel {channel}") if one_channel else _("img2col matrix")
         self.title = title.format(channel=choice.channel)
 
     @cached_property
     def scale(self) -> float:
-        return self._image_scale(self.channels)
+        return self._image_scale(self.channel)
 
     def cells(self, rows: Array, columns: Array) -> Cells:
         return Cells(*self.scene.cells(self.choice.image, rows, self.ks[columns]))
@@ -90,16 +100,15 @@ class Matrix(Sheet):
 
     def marks(self, focus: Focus) -> list[Mark]:
         _geometry, rows, columns = self.scene.window
-        load = Mark(
-            "load", range(rows.start, min(rows.stop, self.rows)), range(*self._places(columns.start, columns.stop))
-        )
+        loaded_rows = range(rows.start, min(rows.stop, self.rows))
+        load = Mark("load", loaded_rows, range(self._place(columns.start), self._place(columns.stop)))
         marks = [] if (load.rows, load.columns) == (range(self.rows), range(self.columns)) else [load]
         if focus.m is not None:
             marks.append(Mark("window", range(focus.m, focus.m + 1), range(self.columns)))
-        return marks + [Mark.at("cell", m, *self._places(k)) for m, k in self._linked_cells(focus) if k in self.ks]
+        return marks + [Mark.at("cell", m, self._place(k)) for m, k in self._linked_cells(focus) if k in self.ks]
 
-    def _places(self, *ks: int) -> list[int]:
-        return [int(place) for place in np.searchsorted(self.ks, ks)]
+    def _place(self, k: int) -> int:
+        return int(np.searchsorted(self.ks, k))
 
 
 class Buffer(Sheet):
@@ -111,6 +120,8 @@ class Buffer(Sheet):
         name, sizes = buffer_format(scene.chip, scene.buffer), (len(self.window_rows), len(self.window_columns))
         self.layout = buffer_layout(name, *sizes, geometry.c0, transposed=scene.is_transposed)
         self.rows, self.columns = self.layout.padded
+        self.bytes = scene.dtype.nbytes(self.layout.size)
+        self.fits = self.bytes <= L0_BYTES  # else it is loaded in tiles, each with addresses of its own
         self.fractal = (FRACTAL_ROWS, geometry.c0) if scene.buffer == "L0A" else (geometry.c0, FRACTAL_ROWS)
         title = _("The load window in {buffer}, transposed ({format})")
         title = title if scene.is_transposed else _("The load window in {buffer} ({format})")
@@ -118,7 +129,7 @@ class Buffer(Sheet):
 
     @cached_property
     def scale(self) -> float:
-        return self._image_scale(self._some_channels())
+        return self._image_scale()
 
     def cells(self, rows: Array, columns: Array) -> Cells:
         m, k = self._in_matrix(rows, columns)
@@ -134,7 +145,8 @@ class Buffer(Sheet):
         return f"m={m}" if self.scene.is_transposed else f"k={k}"
 
     def fractal_label(self, row: int, column: int) -> str:
-        return _("byte {address:,}").format(address=self.scene.dtype.nbytes(self.layout.offset((row, column))))
+        address = self.scene.dtype.nbytes(self.layout.offset((row, column)))
+        return _("byte {address:,}").format(address=address) if self.fits else ""
 
     def address(self, m: int, k: int) -> int | None:
         """The byte that holds a cell of the matrix, if the load window has it."""
@@ -145,7 +157,9 @@ class Buffer(Sheet):
         m, k = self._in_matrix(row, column or 0)
         if m >= self.geometry.rows or k >= self.geometry.columns or not self._place(m, k):
             return Focus()
-        return Focus(m, k) if column is not None else Focus() if self.scene.is_transposed else Focus(m)
+        if column is None:
+            return Focus() if self.scene.is_transposed else Focus(m)
+        return Focus(m, k)
 
     def marks(self, focus: Focus) -> list[Mark]:
         marks = []

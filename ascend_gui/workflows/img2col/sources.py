@@ -18,7 +18,7 @@ from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import Shape
 from ascend_gui.tensors.tensor import Tensor
 
-_PAGE = 2048  # elements
+_PAGE = 1 << 11  # elements
 
 
 class Source(NamedTuple):
@@ -31,7 +31,7 @@ class Source(NamedTuple):
         """Values as float64, for coordinates that broadcast. Outside the shape lies filler, which is zero."""
         inside, clipped = np.True_, []
         for along, size in zip(position, self.shape, strict=True):
-            clipped.append(np.clip(along, 0, size - 1))
+            clipped.append(np.minimum(np.maximum(along, 0), size - 1))
             inside = inside & (clipped[-1] == along)
         return np.where(inside, self.fetch(tuple(clipped)).astype(np.float64), 0)
 
@@ -62,15 +62,18 @@ def _count(layout: Layout, period: int, position: tuple[Array, ...]) -> Array:
 
 def _read(tensor: Tensor, layout: Layout, position: tuple[Array, ...]) -> Array:
     """Reads only the pages that hold these elements, neighbours together."""
-    page, within = np.divmod(layout.offset(position), _PAGE)
+    offsets = np.asarray(layout.offset(position))
+    page, within = offsets // _PAGE, offsets & (_PAGE - 1)
     first = int(page.min())
-    is_needed = np.zeros(int(page.max()) - first + 1, bool)
-    is_needed[page - first] = True
-    slots = np.cumsum(is_needed) - 1
+    page = page - first
+    is_needed = np.zeros(int(page.max()) + 1, bool)
+    is_needed[page] = True
+    slots = np.cumsum(is_needed) - 1  # by page, its place among those that are read
+    runs = np.flatnonzero(np.diff(is_needed, prepend=False, append=False)).reshape(-1, 2)
     pages = np.empty((slots[-1] + 1) * _PAGE, tensor.dtype.storage)
     with tensor.reader() as read:
-        for start, stop in np.flatnonzero(np.diff(is_needed, prepend=False, append=False)).reshape(-1, 2).tolist():
+        for start, stop in runs.tolist():
             run = read((first + start) * _PAGE, min((first + stop) * _PAGE, layout.size))
             pages[slots[start] * _PAGE :][: run.size] = run
-    raw = pages[slots[page - first] * _PAGE + within]
+    raw = pages[slots[page] * _PAGE + within]
     return tensor.dtype.decode(np.ravel(raw)).reshape(np.shape(raw))

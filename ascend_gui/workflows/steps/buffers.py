@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ascend_gui.emulator.memory import Memory, Region
@@ -19,6 +19,10 @@ class Occupant(NamedTuple):
     start: int  # in bytes
     stop: int
 
+    @property
+    def size(self) -> int:
+        return self.stop - self.start
+
 
 class Buffers:
     def __init__(self, trace: Sequence[Record]) -> None:
@@ -33,8 +37,8 @@ class Buffers:
         memory = region.memory
         if memory.is_global:
             return re.sub(r"\W+", "_", memory.name) + "Gm", 0
-        for since, occupant in reversed(self._handed_out(memory)):
-            if since <= step and occupant.start <= region.address < occupant.stop:
+        for occupant in self._handed_out(memory, step):
+            if occupant.start <= region.address < occupant.stop:
                 return occupant.name, occupant.start
         return memory.name, 0
 
@@ -59,26 +63,31 @@ class Buffers:
                     continue
                 if memory not in found:
                     found[memory] = []
-                    for since, occupant in reversed(self._handed_out(memory)):
-                        if since <= step:
-                            _add(found[memory], occupant)
+                    for occupant in self._handed_out(memory, step):
+                        _add_unless_covered(found[memory], occupant)
                 if access in record.writes and self.tensor(access.region, step)[0] == memory.name:
-                    _add(found[memory], Occupant(self.view(access.region, step), access.region.address, access.end()))
+                    written = Occupant(self.view(access.region, step), access.region.address, access.end())
+                    _add_unless_covered(found[memory], written)
         return {memory: found[memory] for memory in sorted(found, key=lambda memory: _ORDER.index(memory.name))}
 
-    def _handed_out(self, memory: Memory) -> list[tuple[int, Occupant]]:
+    def _handed_out(self, memory: Memory, step: int) -> Iterator[Occupant]:
+        """Until this step, the latest first."""
+        return (occupant for since, occupant in reversed(self._named_allocations(memory)) if since <= step)
+
+    def _named_allocations(self, memory: Memory) -> list[tuple[int, Occupant]]:
         if memory not in self._named:
             allocations = self._allocations.get(memory, [])
-            totals, seen, named = Counter(each.label for each in allocations), Counter[str](), []
+            totals, seen = Counter(each.label for each in allocations), Counter[str]()
+            named = self._named[memory] = []
             for _core, step, label, region in allocations:
                 name = label.lower() if label in TPosition.__members__ else f"{label}Local"
-                name += f"_{seen[label]}" * (totals[label] > 1)
+                if totals[label] > 1:
+                    name += f"_{seen[label]}"
                 seen[label] += 1
                 named.append((step, Occupant(name, region.address, region.span.stop)))
-            self._named[memory] = named
         return self._named[memory]
 
 
-def _add(occupants: list[Occupant], older: Occupant) -> None:
+def _add_unless_covered(occupants: list[Occupant], older: Occupant) -> None:
     if all(older.stop <= other.start or other.stop <= older.start for other in occupants):
         occupants.append(older)

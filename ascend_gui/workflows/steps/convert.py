@@ -66,4 +66,6 @@ def _error(given: Any, made: Any) -> str:
         return _("lost")
     if isinstance(given, complex) or isinstance(made, complex):
         return f"{abs(made - given):.3g}"
+    if isinstance(given, int) and isinstance(made, int):
+        return f"{made - given:+d}"
     return f"{float(Fraction(made) - Fraction(given)):+.3g}"  # a float would lose the last bits of an int64

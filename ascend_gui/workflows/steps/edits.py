@@ -7,10 +7,12 @@ from typing import Any
 from ascend_gui.config.document import Edit
 from ascend_gui.config.edits import combined, set_attr
 from ascend_gui.emulator.patterns import Lanes
+from ascend_gui.emulator.trace import Record
 from ascend_gui.emulator.vector import MAX_REPEATS
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.workflows.check import Checked
+from ascend_gui.workflows.steps.operands import lanes_of
 
 _WORD = 64
 
@@ -22,6 +24,13 @@ def attr_values(checked: Checked) -> dict[str, Any]:
 
 def is_masked(values: dict[str, Any]) -> bool:
     return isinstance(mask := values.get("mask"), list) and any(mask)
+
+
+def masked_lanes(checked: Checked, record: Record) -> Lanes | None:
+    """The lanes of an instruction, if the config's `mask` decides them."""
+    operator = checked.operator
+    is_own = operator and record.name == operator.name and any(attr.name == "mask" for attr in operator.attrs)
+    return lanes_of(record) if is_own else None
 
 
 def with_attrs(checked: Checked, values: dict[str, Any]) -> Edit:
@@ -41,7 +50,8 @@ def in_mask_form(lanes: Lanes | None) -> dict[str, Any]:
 def toggled(values: dict[str, Any], lanes: Lanes, chosen: Collection[int], first: int) -> dict[str, Any]:
     """The attrs that switch the chosen lanes the other way from the first of them."""
     mask, bits = _first_mask(lanes), sum(1 << lane for lane in chosen)
-    mask = mask & ~bits if mask >> first & 1 else mask | bits
+    was_on = mask >> first & 1
+    mask = mask & ~bits if was_on else mask | bits
     if not mask:
         raise UserError(_("A mask needs at least one lane: with none, the operator takes the count form."))
     # Two words cannot name every lane of 8-bit data, which takes a count of lanes.

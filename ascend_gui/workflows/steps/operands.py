@@ -1,10 +1,12 @@
 """An instruction as the Steps tab sees it: named operands, repeats, and the 32-byte blocks that each covers."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from ascend_gui.emulator.cube.geometry import Taps
 from ascend_gui.emulator.cube.strided import Strided
 from ascend_gui.emulator.memory import Access
 from ascend_gui.emulator.patterns import Grid, Lanes, Listed, Pattern, Span, offsets
@@ -23,6 +25,7 @@ _SOURCES = {
     "Mmad": ("fm", "filter", "bias"),
     "Axpy": ("src", "dst"),
 }
+_DATA_READS = {"Gather": slice(1), "Select": slice(1, None)}  # offsets and masks have no say in a repeat's width
 
 
 class Operand(NamedTuple):
@@ -36,8 +39,19 @@ class Operand(NamedTuple):
         """The numbers, in its memory, of those that it touches and of short gaps between them."""
         region = self.access.region
         first = region.address // BLOCK_BYTES
-        parts = [(r.address - first * BLOCK_BYTES, r.dtype.bits, pattern) for r, pattern in (self.access, *self.extras)]
+        parts = [
+            _Part(each.address * 8 - first * BLOCK_BITS, each.dtype.bits, pattern)
+            for each, pattern in (self.access, *self.extras)
+        ]
         return _blocks(first, -(-region.span.stop // BLOCK_BYTES), *parts)
+
+
+class _Part(NamedTuple):
+    """An access without its memory, so that all tiles of one shape share their blocks."""
+
+    lead: int  # bits from the start of the operand's first block
+    bits: int  # of an element
+    pattern: Pattern
 
 
 def operands(record: Record) -> list[Operand]:
@@ -45,7 +59,8 @@ def operands(record: Record) -> list[Operand]:
     roles = _SOURCES.get(record.name) or (("src",) if len(record.reads) == 1 else ("src0", "src1"))
     width, found = _width(record), []
     for role, read in zip(roles, record.reads, strict=False):
-        found.append(_operand("dst" if role == "bias" and read == record.writes[0] else role, read, width))
+        accumulates = role == "bias" and read == record.writes[0]
+        found.append(_operand("dst" if accumulates else role, read, width))
     if record.writes:
         target = _operand("dst", record.writes[0], 0 if record.name.startswith("Reduce") else width)
         found.append(Operand("dst", target.access, True, record.writes[1:], target.is_cut))
@@ -92,8 +107,8 @@ def _width(record: Record) -> int:
     target = record.writes[0].region
     if target.memory.is_global or target.memory.name != "UB":
         return 0
-    sized = record.reads[:1] if record.name == "Gather" else record.reads[record.name == "Select" :]
-    return REPEAT_BYTES * 8 // max([target.dtype.bits, *(read.region.dtype.bits for read in sized)])
+    data = record.reads[_DATA_READS.get(record.name, slice(None))]
+    return REPEAT_BYTES * 8 // max([target.dtype.bits, *(read.region.dtype.bits for read in data)])
 
 
 def _operand(role: str, access: Access, width: int) -> Operand:
@@ -107,27 +122,34 @@ def _operand(role: str, access: Access, width: int) -> Operand:
 
 @lru_cache(maxsize=64)
 def _counted(count: int, width: int) -> Lanes:
-    return Lanes((1 << width) - 1, -(-count // width), width, 1, 1, width, count)
+    mask, repeats = (1 << width) - 1, -(-count // width)
+    return Lanes(mask, repeats, per_block=width, block_stride=1, repeat_stride=1, width=width, limit=count)
 
 
 @lru_cache(maxsize=128)
-def _blocks(first: int, stop: int, *parts: tuple[int, int, Pattern]) -> Array:
+def _blocks(first: int, stop: int, *parts: _Part) -> Array:
     blocks = first + _relative_blocks(*parts)
     return np.asarray(blocks[blocks < stop])
 
 
 @lru_cache(maxsize=128)
-def _relative_blocks(*parts: tuple[int, int, Pattern]) -> Array:
-    touched = []
-    for lead, bits, pattern in parts:
-        if type(pattern) is Span:
-            touched.append(np.arange(lead // BLOCK_BYTES, -(-(lead * 8 + pattern.length * bits) // BLOCK_BITS)))
-        else:
-            blocks = (
-                lead * 8 + offsets(all_lanes(pattern) if type(pattern) is Lanes else pattern) * bits
-            ) // BLOCK_BITS
-            touched.append(blocks[np.diff(blocks, prepend=-1) != 0])
-    blocks = np.unique(np.concatenate(touched))
+def _relative_blocks(*parts: _Part) -> Array:
+    blocks = _without_runs(np.sort(np.concatenate([_touched(*part) for part in parts])))
     gaps = np.diff(blocks) - 1
     between = [blocks[:-1][(gaps >= step) & (gaps <= _LONGEST_GAP)] + step for step in range(1, _LONGEST_GAP + 1)]
     return np.sort(np.concatenate([blocks, *between]))
+
+
+def _touched(lead: int, bits: int, pattern: Pattern) -> Array:
+    if type(pattern) is Span:
+        return np.arange(lead // BLOCK_BITS, -(-(lead + pattern.length * bits) // BLOCK_BITS))
+    if type(pattern) is Lanes:
+        pattern = all_lanes(pattern)
+    elif type(pattern) is Taps:  # one column stands for the channels that share its block
+        geometry, rows, columns = pattern
+        pattern = Taps(geometry, rows, columns[:: math.gcd(geometry.c0, geometry.channels, columns.start)])
+    return _without_runs((lead + offsets(pattern) * bits) // BLOCK_BITS)
+
+
+def _without_runs(blocks: Array) -> Array:
+    return np.asarray(blocks[np.diff(blocks, prepend=-1) != 0])

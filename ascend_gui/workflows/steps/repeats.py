@@ -44,6 +44,7 @@ def _redo(
     dst, *sources = (Region(memory, region.dtype, region.address, region.size) for region, _pattern in accesses)
     strides = [(each.block_stride, each.repeat_stride) for _region, each in accesses if isinstance(each, Lanes)]
     form = Form(lanes.width, lanes.mask, lanes.repeats, lanes.limit, strides or None, ())
+    scalar = record.arguments[:1] if row in WITH_SCALAR else ()
     with np.errstate(all="ignore"):
-        row.execute(Core(Device(chip), 0, 1), form, dst, tuple(sources), *record.arguments[: row in WITH_SCALAR])
+        row.execute(Core(Device(chip), 0, 1), form, dst, tuple(sources), *scalar)
     return [(data[operand.blocks()].tobytes(), shadow[operand.blocks()].tobytes()) for operand in shown]

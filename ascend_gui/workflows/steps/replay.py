@@ -40,7 +40,7 @@ class Reel:
 
     def frame(self, step: int, record: Record) -> Frame:
         if (frame := self.frames[step - self.first]).signature != _signature(record):
-            raise UserError(_("The kernel took another course when it was replayed."))
+            raise _other_course()
         return frame
 
 
@@ -50,7 +50,7 @@ def replay(checked: Checked, step: int, budget: int = BUDGET) -> Job[Reel]:
         return _record(step, budget, checked)
     from ascend_gui.workflows.isolation import apart
 
-    return apart(partial(_record, step, budget), checked, len)
+    return apart(partial(_record, step, budget), checked, lambda _printed: None)
 
 
 def _record(step: int, budget: int, checked: Checked) -> Job[Reel]:
@@ -63,8 +63,12 @@ def _record(step: int, budget: int, checked: Checked) -> Job[Reel]:
         if recorder.first + len(recorder.frames) <= step:  # else the run ends at a fault, as it did before
             raise
     if step not in (reel := Reel(recorder.first, list(recorder.frames))):
-        raise UserError(_("The kernel took another course when it was replayed."))
+        raise _other_course()
     return reel
+
+
+def _other_course() -> UserError:
+    return UserError(_("The kernel took another course when it was replayed."))
 
 
 class _Full(BaseException):
@@ -73,7 +77,8 @@ class _Full(BaseException):
 
 class _Recorder:
     def __init__(self, wanted: int, budget: int) -> None:
-        self.wanted, self.room, self.first = wanted, budget, 0
+        self.wanted, self.room = wanted, budget
+        self.first = 0  # the step of the oldest frame
         self.frames, self._costs = deque[Frame](), deque[int]()
         self._known: dict[bytes, bytes] = {}  # what one instruction writes the next ones read, so they share it
         self._views: list[tuple[Region, Array]] = []
@@ -92,7 +97,7 @@ class _Recorder:
         self.frames.append(Frame(_signature(record), contents, shadows))
         self._costs.append(self._cost)
         self.room -= self._cost
-        while self.room < 0 and self.first < step and self.wanted - self.first > step - self.wanted:
+        while self.room < 0 and self.first < step and self.wanted - self.first > step - self.wanted:  # off centre
             self.frames.popleft()
             self.room += self._costs.popleft()
             self.first += 1

@@ -40,25 +40,31 @@ class Sheet:
     """Cells count through the operand's blocks. A line is a block, part of a block of narrow elements, or a gap."""
 
     def __init__(self, record: Record, operand: Operand) -> None:
-        self.operand, (self.region, pattern) = operand, operand.access
+        self.operand = operand
+        self.region, pattern = operand.access
         self.dtype, self.blocks = self.region.dtype, operand.blocks()
         self.size = self.blocks.size * self.dtype.per_block
         self.columns = min(self.dtype.per_block, _MOST_COLUMNS * (2 if self.dtype.bits == 1 else 1))
-        self.cells = self.cells_of(operand.access)  # by position
-        self.turns = repeat_at(record, operand.access, np.arange(self.cells.size))
+        self.cells, self.turns = self._cells_and_turns(record, operand.access)
         self.lanes = pattern if isinstance(pattern, Lanes) else None
         self._lane_cells = self.cells_of(Access(self.region, all_lanes(self.lanes))) if self.lanes else self.cells[:0]
         self._extra_state = State.PADDING if record.flow is with_filler else State.ACTIVE
-        self._extras = [
-            (cells := self.cells_of(extra), repeat_at(record, extra, np.arange(cells.size))) for extra in operand.extras
-        ]
-        window = record.reads[0].pattern if operand.is_written and record.reads else None
-        self._pads = self.cells[np.flatnonzero(window.cell_offsets() == PAD) if isinstance(window, Taps) else slice(0)]
-        starts = np.arange(0, self.size, self.columns)
-        lines_in_block = max(self.dtype.per_block // self.columns, 1)
-        gaps = np.flatnonzero(np.diff(self.blocks) > 1)
-        # Each line's first cell, or minus the number of blocks in a gap.
-        self.lines = np.insert(starts, (gaps + 1) * lines_in_block, 1 - np.diff(self.blocks)[gaps])
+        self._extras = [self._cells_and_turns(record, extra) for extra in operand.extras]
+        self._pads = self.cells[_pad_positions(record)] if operand.is_written else self.cells[:0]
+        self.lines = self._lines()
+        self._states: dict[int, Array] = {}  # of the last repeat that was asked for
+
+    def _cells_and_turns(self, record: Record, access: Access) -> tuple[Array, Array]:
+        """By position, its cell and its repeat."""
+        cells = self.cells_of(access)
+        return cells, repeat_at(record, access, np.arange(cells.size))
+
+    def _lines(self) -> Array:
+        """Each line's first cell, or minus the number of blocks in a gap."""
+        skipped = np.diff(self.blocks) - 1
+        gaps = np.flatnonzero(skipped)
+        lines_in_block = self.dtype.per_block // self.columns
+        return np.insert(np.arange(0, self.size, self.columns), (gaps + 1) * lines_in_block, -skipped[gaps])
 
     def cells_of(self, access: Access, at: Array | None = None) -> Array:
         """Where an access of the same memory lies, or these offsets of it. What is not on the sheet gets `size`."""
@@ -72,7 +78,7 @@ class Sheet:
     def _cells(self, bits: Array) -> Array:
         if not self.size:
             return np.zeros_like(bits)
-        if self.blocks[-1] - self.blocks[0] + 1 == self.blocks.size:
+        if self.blocks[-1] - self.blocks[0] + 1 == self.blocks.size:  # without gaps there is nothing to search
             cells = (bits - self.blocks[0] * BLOCK_BITS) // self.dtype.bits
             return np.where((cells >= 0) & (cells < self.size), cells, self.size)
         rows = np.searchsorted(self.blocks, bits // BLOCK_BITS).clip(max=self.blocks.size - 1)
@@ -107,7 +113,19 @@ class Sheet:
             return None
         return int(slots[np.argmax(slots // self.lanes.width == repeat)]) % self.lanes.width
 
+    def written_after(self, repeat: int) -> Array:
+        """By cell, whether a later repeat touches it."""
+        later = np.zeros(self.size + 1, bool)
+        for cells, turns in ((self.cells, self.turns), *self._extras):
+            later[cells[turns > repeat]] = True
+        return later[:-1]
+
     def states(self, repeat: int) -> Array:
+        if repeat not in self._states:
+            self._states = {repeat: self._find_states(repeat)}
+        return self._states[repeat]
+
+    def _find_states(self, repeat: int) -> Array:
         states = np.zeros(self.size + 1, np.uint8)
         states[self._lane_cells] = State.MASKED
         states[self.cells] = State.WAITING
@@ -130,6 +148,12 @@ class Sheet:
         return numbers, np.asarray(marks.reshape(self.size, -1).all(axis=1))
 
 
+def _pad_positions(record: Record) -> Array:
+    """Those of a Load3D's destination that take the pad value."""
+    window = record.reads[0].pattern if record.reads else None
+    return np.flatnonzero(window.cell_offsets() == PAD) if isinstance(window, Taps) else np.arange(0)
+
+
 class Picture:
     def __init__(self, chip: Chip, record: Record, frame: Frame | None) -> None:
         self.chip, self.frame = chip, frame
@@ -145,31 +169,31 @@ class Picture:
         """A source as the repeat finds it; the destination as the repeat leaves it."""
         if not self.frame:
             return None
-        values = self._from_frame(sheet, repeat)
-        if not values.is_known.all() and (
-            redone := after_repeats(self.chip, self.record, self.frame, repeat + (sheet is self.target))
-        ):
-            return Values(*sheet.decode(*redone[self.sheets.index(sheet)]), np.ones(sheet.size, bool))
+        is_target = sheet is self.target
+        values = self._as_left(sheet, repeat) if is_target else self._as_found(sheet, repeat)
+        if not values.is_known.all():
+            done = repeat + 1 if is_target else repeat
+            if redone := after_repeats(self.chip, self.record, self.frame, done):
+                return Values(*sheet.decode(*redone[self.sheets.index(sheet)]), np.ones(sheet.size, bool))
         return values
 
-    def _from_frame(self, sheet: Sheet, repeat: int) -> Values:
-        before, target = self._held[self.sheets.index(sheet)], self.target
-        known = np.ones(sheet.size + 1, bool)
-        if sheet is not target:
-            if target and target.region.memory is sheet.region.memory and repeat:
-                known[sheet.cells_of(target.operand.access)[target.turns < repeat]] = False
-                known[:-1] |= sheet.states(repeat) != State.ACTIVE
-            return Values(*before, known[:-1])
+    def _as_found(self, source: Sheet, repeat: int) -> Values:
+        """The frame does not know what an earlier repeat wrote into it."""
+        target, changed = self.target, np.zeros(source.size + 1, bool)
+        if target and target.region.memory is source.region.memory and repeat:
+            changed[source.cells_of(target.operand.access)[target.turns < repeat]] = True
+            changed[:-1] &= source.states(repeat) == State.ACTIVE
+        return Values(*self._held[self.sheets.index(source)], ~changed[:-1])
+
+    def _as_left(self, target: Sheet, repeat: int) -> Values:
+        """The frame does not know what is written both by now and again later."""
+        before, after = self._held[-2:]
         if repeat == self.repeats - 1:
-            return Values(*self._held[-1], known[:-1])
-        is_old = np.zeros(sheet.size + 1, bool)
-        for access in (sheet.operand.access, *sheet.operand.extras):
-            cells = sheet.cells_of(access)
-            is_old[cells[repeat_at(self.record, access, np.arange(cells.size)) > repeat]] = True
-        made = sheet.cells[sheet.turns <= repeat]
-        known[made] = ~is_old[made]
-        numbers, is_real = (np.where(is_old[:-1], old, new) for old, new in zip(before, self._held[-1], strict=True))
-        return Values(numbers, is_real, known[:-1])
+            return Values(*after, np.ones(target.size, bool))
+        is_old, is_made = target.written_after(repeat), np.zeros(target.size + 1, bool)
+        is_made[target.cells[target.turns <= repeat]] = True
+        numbers, is_real = (np.where(is_old, old, new) for old, new in zip(before, after, strict=True))
+        return Values(numbers, is_real, ~(is_old & is_made[:-1]))
 
     def sources(self, cell: int, repeat: int) -> dict[Sheet, Array]:
         """The cells that a cell of the destination is made from: in this repeat, or else in the last to write it."""

@@ -8,21 +8,22 @@ from PySide6.QtWidgets import QButtonGroup, QComboBox, QSpinBox, QWidget
 
 from ascend_gui.i18n import _
 from ascend_gui.operators.declaration import Attr, Operator
-from ascend_gui.window.img2col.controls import number_field
-from ascend_gui.window.img2col.flow import Flow
+from ascend_gui.window.fields import number_field
+from ascend_gui.window.flow import Flow
 from ascend_gui.window.widgets import button, captioned, label, row, tooltip
 from ascend_gui.workflows.steps.edits import is_masked
 
 _ABSENT = -1
 
 
-class Controls(QWidget):
+class VectorFields(QWidget):
     edited = Signal(object)  # new values, by attr
     mask_wanted = Signal()
 
     def __init__(self, operator: Operator) -> None:
         super().__init__()
-        self.operator, attrs = operator, {attr.name: attr for attr in operator.attrs}
+        self.operator = operator
+        attrs = {attr.name: attr for attr in operator.attrs}
         self.fields: dict[str, QSpinBox | QComboBox] = {}
         self.count = button(_("Count"), _("The count form: the first calCount elements."), checkable=True)
         self.mask_form = button(_("Mask"), _("The mask form: lanes, repeats and strides."), checkable=True)
@@ -31,12 +32,14 @@ class Controls(QWidget):
             forms.addButton(control)
         self.count.clicked.connect(self._drop_mask)
         self.mask_form.clicked.connect(self.mask_wanted)
-        self._counted = [captioned(name, self._number(attrs[name], 7)) for name in ("calCount",) if name in attrs]
-        self._masked = [captioned(name, self._number(attrs[name], 3)) for name in ("repeatTimes",) if name in attrs]
+        self._counted = [captioned("calCount", self._number(attrs["calCount"], 7))] if "calCount" in attrs else []
+        self._masked = (
+            [captioned("repeatTimes", self._number(attrs["repeatTimes"], 3))] if "repeatTimes" in attrs else []
+        )
         for kind in ("BlkStride", "RepStride"):
-            own = [attr for attr in operator.attrs if attr.name.endswith(kind)]
-            fields = [self._number(attr, 3, f"{attr.name.removesuffix(kind)} ") for attr in own]
-            self._masked += [row(label(kind, "muted"), *fields, spacing=4)] if fields else []
+            if strides := [attr for attr in operator.attrs if attr.name.endswith(kind)]:
+                fields = [self._number(attr, 3, f"{attr.name.removesuffix(kind)} ") for attr in strides]
+                self._masked.append(row(label(kind, "muted"), *fields, spacing=4))
         choices = [captioned(attr.name, self._choice(attr)) for attr in operator.attrs if attr.choices]
         switch = [row(self.count, self.mask_form, spacing=4)] if "mask" in attrs else []
         self.setLayout(Flow(*switch, *self._counted, *self._masked, *choices))
@@ -51,10 +54,13 @@ class Controls(QWidget):
         for widget in (*self._counted, *self._masked):
             widget.setVisible(masked == (widget in self._masked))
         for name, field in self.fields.items():
+            value = values[name]
             with QSignalBlocker(field):
                 if isinstance(field, QComboBox):
-                    field.setCurrentIndex(max(field.findData(values[name]), 0))
-                elif type(value := _ABSENT if values[name] is None else values[name]) is int:
+                    field.setCurrentIndex(max(field.findData(value), 0))
+                elif value is None:
+                    field.setValue(_ABSENT)
+                elif type(value) is int:
                     field.setValue(min(max(value, field.minimum()), field.maximum()))
 
     def _number(self, attr: Attr, digits: int, prefix: str = "") -> QSpinBox:
@@ -63,15 +69,16 @@ class Controls(QWidget):
         field.setMaximum(high)
         if attr.default is None:
             field.setSpecialValueText(f"{prefix}–" if prefix else _("all"))
-        field.setStyleSheet("padding: 3px 2px;")
         field.valueChanged.connect(partial(self._set_number, attr.name))
         self._register(attr, field)
         return field
 
     def _choice(self, attr: Attr) -> QComboBox:
         field = QComboBox()
-        for choice in (None,) * (attr.default is None) + attr.choices:
-            field.addItem(choice or _("default"), choice)
+        if attr.default is None:
+            field.addItem(_("default"), None)
+        for choice in attr.choices:
+            field.addItem(choice, choice)
         field.activated.connect(partial(self._set_choice, attr.name, field))
         self._register(attr, field)
         return field

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPoint, QRect, QSize
 from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 
-_DOWN = 4
+_LINE_GAP = 4
 
 
 class Flow(QLayout):
@@ -50,10 +50,11 @@ class Flow(QLayout):
 
     def _places(self, width: int) -> list[tuple[QLayoutItem, QRect]]:
         sizes = [(item, item.sizeHint()) for item in self._items if not item.isEmpty()]
-        line, x, y, places = max((size.height() for _item, size in sizes), default=0), 0, 0, []
+        line = max((size.height() for _item, size in sizes), default=0)
+        x, y, places = 0, 0, []
         for item, size in sizes:
             if x and x + size.width() > width:
-                x, y = 0, y + line + _DOWN
+                x, y = 0, y + line + _LINE_GAP
             places.append((item, QRect(QPoint(x, y + (line - size.height()) // 2), size)))
             x += size.width() + self._gap
         return places

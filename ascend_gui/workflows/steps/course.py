@@ -1,0 +1,48 @@
+"""What there is to step through: a whole run, or one as far as its fault."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ascend_gui.emulator.trace import Record
+from ascend_gui.files import Stamp
+from ascend_gui.workflows.check import Checked
+from ascend_gui.workflows.kernels import kernel_stamp
+from ascend_gui.workflows.results import Result
+from ascend_gui.workflows.steps.buffers import Buffers
+from ascend_gui.workflows.steps.faults import FaultMessage
+from ascend_gui.workflows.steps.operands import MOVES
+
+_OPENING_STEPS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    checked: Checked
+    trace: list[Record]  # never empty
+    fault: str
+    kernel: Stamp | None  # of its file at the run
+
+    @classmethod
+    def of(cls, checked: Checked | None, result: Result | None, failure: str) -> "Course | None":
+        """Of a run that has just ended."""
+        if result and result.trace:
+            return cls(result.checked, result.trace, "", kernel_stamp(result.checked.kernel))
+        if checked and isinstance(failure, FaultMessage) and failure.trace:
+            return cls(checked, failure.trace, failure, kernel_stamp(checked.kernel))
+        return None
+
+    @cached_property
+    def buffers(self) -> Buffers:
+        return Buffers(self.trace)
+
+    @property
+    def opening_step(self) -> int:
+        """The last before a fault, or else the first that does more than copy."""
+        if self.fault:
+            return len(self.trace) - 1
+        records = enumerate(self.trace[:_OPENING_STEPS])
+        return next((step for step, record in records if record.writes and record.name not in MOVES), 0)
+
+    @property
+    def is_kernel_unchanged(self) -> bool:
+        return kernel_stamp(self.checked.kernel) == self.kernel
