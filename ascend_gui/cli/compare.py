@@ -25,11 +25,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> int:
     if len(arguments.files) == 2:
         actual, golden = options.chosen_tensors(arguments)
-        reading = options.chosen_readings(arguments)[0][1]
+        _path, reading = options.chosen_readings(arguments)[0]
         hints = Hints(rerun=arguments.rerun and reading.open(arguments.rerun))
         job = compare_and_explain(actual, golden, options.chosen_rule(arguments), hints)
         return present_comparison(finish_visibly(job), arguments)
-    if len(arguments.files) > 2 or arguments.files[0].suffix in TENSOR_SUFFIXES:
+    if len(arguments.files) > 2 or arguments.files[0].suffix.lower() in TENSOR_SUFFIXES:
         raise UserError(_("Give two tensor files, ACTUAL GOLDEN, or one config."))
     if arguments.rerun:
         raise UserError(_("--rerun goes with two tensor files, not with a config."))

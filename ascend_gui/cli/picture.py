@@ -4,43 +4,47 @@ import shutil
 import sys
 
 from ascend_gui.cli.terminal import finish_visibly, say
-from ascend_gui.diff.colours import Scale, marks_in, paint, top_mark
+from ascend_gui.diff.colours import marks_in, top_mark
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.layers import Errors
 from ascend_gui.diff.plane import Plane
-from ascend_gui.diff.raster import Raster, whole_raster
+from ascend_gui.diff.raster import whole_raster
 from ascend_gui.i18n import _
 
 _LINES, _COLUMNS = 16, 64
+_MARGIN = 14  # columns kept for the numbers of the rows
 
 
 def say_heatmap(comparison: Comparison) -> None:
     plane = Plane.overview(comparison.pair.layout)
-    columns = min(_COLUMNS, max(shutil.get_terminal_size().columns - 14, 8))
+    columns = min(_COLUMNS, max(shutil.get_terminal_size().columns - _MARGIN, 8))
     raster = finish_visibly(whole_raster(Errors(comparison, only_failing=True), plane, _LINES, columns))
-    say(
-        "  "
-        + _("Map of {rows:,} rows by {columns:,} columns, {down:,} by {across:,} to a cell; {key}").format(
-            rows=plane.height,
-            columns=plane.width,
-            down=raster.rows.step,
-            across=raster.columns.step,
-            key=", ".join(f"{mark.symbol} {_(mark.name)}" for mark in marks_in(raster)),
-        )
+    caption = _("Map of {rows:,} rows by {columns:,} columns, {down:,} by {across:,} to a cell; {key}").format(
+        rows=plane.height,
+        columns=plane.width,
+        down=raster.rows.step,
+        across=raster.columns.step,
+        key=", ".join(f"{mark.symbol} {_(mark.name)}" for mark in marks_in(raster)),
     )
-    _say_cells(raster, width=2 if 2 * len(raster.columns) <= columns else 1)
+    say(f"  {caption}")
+    width, digits = 2 if 2 * len(raster.columns) <= columns else 1, len(str(raster.rows[-1]))
+    for row, marks in zip(raster.rows, raster.marks.tolist(), strict=True):
+        _say_row(f"  {row:>{digits}} ", marks, width)
 
 
-def _say_cells(raster: Raster, width: int) -> None:
-    colours = paint(raster, Scale(0, 0))
-    for row, flags, pixels in zip(raster.rows, raster.marks.tolist(), colours, strict=True):
-        cells = [(mark.symbol if (mark := top_mark(each)) else "." if each else " ").ljust(width) for each in flags]
-        margin = f"{row:>{len(str(raster.rows[-1])) + 2}} "
-        if sys.stdout.isatty():
-            from rich.console import Console
-            from rich.text import Text
+def _say_row(margin: str, marks: list[int], width: int) -> None:
+    cells = [_cell(flags) for flags in marks]
+    if not sys.stdout.isatty():
+        say((margin + "".join(symbol.ljust(width) for symbol, _style in cells)).rstrip())
+        return
+    from rich.console import Console
+    from rich.text import Text
 
-            styles = [f"#667085 on #{pixel[:3].tobytes().hex()}" if pixel[3] else "" for pixel in pixels]
-            Console().print(Text.assemble(margin, *zip(cells, styles, strict=True)), soft_wrap=True)
-        else:
-            say((margin + "".join(cells)).rstrip())
+    Console().print(Text.assemble(margin, *((symbol.ljust(width), style) for symbol, style in cells)), soft_wrap=True)
+
+
+def _cell(flags: int) -> tuple[str, str]:
+    """Its symbol and style. Only marks have a colour, so that the map suits a dark terminal and a light one."""
+    if mark := top_mark(flags):
+        return mark.symbol, f"#000000 on {mark.colour}"
+    return "." if flags else " ", "dim"

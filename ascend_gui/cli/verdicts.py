@@ -79,8 +79,9 @@ def _say_mismatches(comparison: Comparison) -> None:
     from ascend_gui.diff.mismatches import first_mismatches, run_row
 
     rows = [run_row(comparison, mismatch) for mismatch in first_mismatches(comparison, _LISTED)]
+    headings = [_("First mismatches"), _("Actual"), _("Golden"), _("Error")]
     say()
-    _say_table([[_("First mismatches"), _("Actual"), _("Golden"), _("Error")], *([row[0], *row[2:]] for row in rows)])
+    _say_table([headings, *([place, *numbers] for place, _length, *numbers in rows)])
     say()
     say_heatmap(comparison)
 
@@ -91,9 +92,8 @@ def _say_table(rows: Sequence[Sequence[str]]) -> None:
 
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        say(
-            "  " + "  ".join(cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True)).rstrip()
-        )
+        cells = (cell + " " * (room - width(cell)) for cell, room in zip(row, widths, strict=True))
+        say("  " + "  ".join(cells).rstrip())
 
 
 def _say_notes(notes: list[str]) -> None:

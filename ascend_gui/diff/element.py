@@ -1,10 +1,10 @@
-"""One element, in full: its exact value, its bits and its place in memory."""
+"""Tensors and their elements as text: an exact value, its bits and its place in memory."""
 
+import math
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, BLOCKS_PER_REPEAT, DTYPES, DType
+from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.tensors.tensor import Tensor
 
 _COMMON_NAMES = "float16 bfloat16 float32 float64 int8 uint8 int16 uint16 int32 uint32 int64"
@@ -22,6 +22,12 @@ def place(dtype: DType, index: int) -> Place:
     return Place(byte, byte // BLOCK_BYTES, index % (BLOCKS_PER_REPEAT * dtype.per_block))
 
 
+def tensor_text(tensor: Tensor) -> str:
+    """Such as `float16 [8, 2048] FRACTAL_NZ`."""
+    text = f"{tensor.dtype} {format_shape(tensor.arrangement.shape)}"
+    return f"{text} {tensor.layout.name}" if tensor.layout else text
+
+
 def number_text(value: Any, dtype: DType) -> str:
     """The shortest text that tells a value from its neighbours in `dtype`."""
     if dtype.is_integral:
@@ -29,7 +35,7 @@ def number_text(value: Any, dtype: DType) -> str:
     if dtype.bits > 16:
         return str(value).strip("()").removesuffix(".0")
     # That many digits tell apart any two values with so many mantissa bits.
-    return f"{float(value):.{int(np.ceil((dtype.mantissa_bits + 1) * np.log10(2))) + 1}g}"
+    return f"{float(value):.{math.ceil((dtype.mantissa_bits + 1) * math.log10(2)) + 1}g}"
 
 
 def exact_text(value: Any, dtype: DType) -> str:

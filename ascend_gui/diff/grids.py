@@ -1,6 +1,6 @@
 """The hardware's units, as lines over a plane."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -38,13 +38,15 @@ def borders(grouping: Grouping, plane: Plane, rows: range, columns: range) -> li
     Where the steps skip cells and nearly all of them cross a border, the units are too small to draw.
     """
     units = grouping(plane.offset(np.array(rows)[:, None], np.array(columns)))
-    lines = []
-    for grid, across, along, is_upright in ((units, rows, columns, False), (units.T, columns, rows, True)):
-        differs = grid[1:] != grid[:-1]
-        if across.step > 1 and differs.sum() > differs.size / 3:
-            continue
-        ends = np.argwhere(np.diff(differs, axis=1, prepend=False, append=False)).reshape(-1, 4)
-        for line, start, _same, stop in ends.tolist():
-            at, low, high = across[line + 1], along[start], min(along.start + stop * along.step, along.stop)
-            lines.append((at, low, at, high) if is_upright else (low, at, high, at))
-    return lines
+    level = [(low, at, high, at) for at, low, high in _borders_across(units, rows, columns)]
+    return level + [(at, low, at, high) for at, low, high in _borders_across(units.T, columns, rows)]
+
+
+def _borders_across(units: Array, across: range, along: range) -> Iterator[tuple[int, int, int]]:
+    """Where each line crosses the first axis, and where it starts and stops along the second."""
+    differs = units[1:] != units[:-1]
+    if across.step > 1 and differs.sum() > differs.size / 3:
+        return
+    ends = np.argwhere(np.diff(differs, axis=1, prepend=False, append=False)).reshape(-1, 4)
+    for line, start, _same_line, stop in ends.tolist():
+        yield across[line + 1], along[start], min(along.start + stop * along.step, along.stop)

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.layers import FAILS, FILLER, INFINITE, NAN, Layer
+from ascend_gui.diff.layers import FAILS, FILLER, INFINITE, NAN, UNWRITTEN, Layer, Values
+from ascend_gui.diff.plane import Plane
+from ascend_gui.diff.raster import whole_raster
 from ascend_gui.diff.scan import blocks_of_runs
-from ascend_gui.jobs import Job, in_parallel
+from ascend_gui.jobs import Job, in_parallel, stage
 from ascend_gui.tensors.boxes import RUN
 from ascend_gui.tensors.dtypes import Array
 
@@ -20,8 +22,13 @@ class Histogram(NamedTuple):
     failing: Array
 
 
-def histogram(layer: Layer, low: float, high: float) -> Job[Histogram]:
-    """Of the finite numbers, which lie from `low` to `high`."""
+def histogram(layer: Layer, limits: tuple[float, float] | None = None) -> Job[Histogram]:
+    """Of the numbers that a picture shades. Without their `limits`, it takes a pass to find those."""
+    if limits is None:
+        limits = (yield from stage(whole_raster(layer, Plane.folded(layer.tensor.size), 1, 1), 0, 0.5)).limits()
+        return (yield from stage(histogram(layer, limits), 0.5, 1))
+    low, high = limits
+    skipped = FILLER | NAN | INFINITE | (UNWRITTEN if isinstance(layer, Values) else 0)
     high = high if high > low else low + max(abs(low), 1)
 
     def count(runs: range) -> Array:
@@ -29,8 +36,9 @@ def histogram(layer: Layer, low: float, high: float) -> Job[Histogram]:
         with np.errstate(all="ignore"):
             share = ((np.abs(values) if np.iscomplexobj(values) else values) - low) * (BINS / (high - low))
             bins = np.fmin(np.fmax(share, 0), BINS - 1).astype(np.uint8)
+        # The bins of the passing, then those of the failing, then two sets that are dropped.
         bins += (marks & FAILS != 0) * np.uint8(BINS)
-        bins |= (marks & (FILLER | NAN | INFINITE) != 0) * np.uint8(2 * BINS)
+        bins |= (marks & skipped != 0) * np.uint8(2 * BINS)
         return np.bincount(bins, minlength=2 * BINS)[: 2 * BINS]
 
     blocks, counts = blocks_of_runs(layer.tensor.size), np.zeros(2 * BINS, np.int64)

@@ -19,6 +19,10 @@ from ascend_gui.workflows.kernels import KernelName
 from ascend_gui.workflows.results import Result
 
 
+def unreported(_failure: str) -> None:
+    """For a job that only reads what is on show: the inspector notices a file that changed, and says so."""
+
+
 class Session(QObject):
     opening = Signal(object)  # a Document, before it is checked
     opened = Signal()  # another config, or none; `changed` follows

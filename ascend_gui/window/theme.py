@@ -93,7 +93,7 @@ def change_look(look: Look) -> None:
     for widget, size in sizes.items():
         _grow(widget, size, growth)
         if isinstance(widget, pg.PlotWidget):
-            _recolour_plot(widget)
+            colour_plot(widget)
     for widget in [widget for widget in sizes if hasattr(type(widget), "restyle")]:
         widget.restyle()  # type: ignore[attr-defined]
 
@@ -134,7 +134,7 @@ def _grow(widget: QWidget, old_points: float, growth: float) -> None:
         widget.setFixedHeight(round(widget.maximumHeight() * growth))
 
 
-def _recolour_plot(plot: pg.PlotWidget) -> None:
+def colour_plot(plot: pg.PlotWidget) -> None:
     theme = colours()
     plot.setBackground(theme.surface)
     for side in ("left", "bottom"):

@@ -18,6 +18,8 @@ from PySide6.QtWidgets import (
 
 from ascend_gui.i18n import _
 
+_ACROSS = 6  # pixels between the widgets of a row
+
 
 def label(text: str = "", tone: str = "", *, wrap: bool = False, bold: bool = False) -> QLabel:
     """Plain text. The tones are muted, good, bad and warning."""
@@ -70,17 +72,23 @@ def tooltip(text: str) -> str:
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""
 
 
-def row(*widgets: QWidget | None, spacing: int = 6) -> QWidget:
+def row(*widgets: QWidget | None, spacing: int = _ACROSS) -> QWidget:
     """Side by side. None is a stretch."""
-    return _boxed(QHBoxLayout(), widgets, 0, spacing)
+    return _boxed(QWidget(), QHBoxLayout(), widgets, 0, spacing)
+
+
+def fill_row(holder: QWidget, *widgets: QWidget | None) -> None:
+    """Makes `holder` itself a `row`."""
+    _boxed(holder, QHBoxLayout(), widgets, 0, _ACROSS)
 
 
 def column(*widgets: QWidget | None, margin: int = 0, spacing: int = 4) -> QWidget:
-    return _boxed(QVBoxLayout(), widgets, margin, spacing)
+    return _boxed(QWidget(), QVBoxLayout(), widgets, margin, spacing)
 
 
-def _boxed(layout: QBoxLayout, widgets: Sequence[QWidget | None], margin: int, spacing: int) -> QWidget:
-    holder = QWidget()
+def _boxed(
+    holder: QWidget, layout: QBoxLayout, widgets: Sequence[QWidget | None], margin: int, spacing: int
+) -> QWidget:
     holder.setLayout(layout)
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)

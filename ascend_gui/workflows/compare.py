@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.diagnosis import Hints, diagnose
@@ -12,7 +14,7 @@ from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, stage
 from ascend_gui.tensors.dtypes import DType
-from ascend_gui.tensors.layouts import format_named, layout_of
+from ascend_gui.tensors.layouts import FORMATS, format_named, layout_of
 from ascend_gui.tensors.loading import from_array, holds_numbers, open_tensor
 from ascend_gui.tensors.shapes import Shape
 from ascend_gui.tensors.tensor import Tensor
@@ -29,6 +31,20 @@ class Reading:
     shape: Shape | None = None
     format: str = "ND"
     dump: str | None = None  # which of the dumps in a DumpTensor text
+
+    @classmethod
+    def of(cls, tensor: Tensor) -> "Reading":
+        """The one that gives this tensor from its file."""
+        layout = tensor.layout
+        if not layout:
+            return cls(tensor.dtype, tensor.shape if len(tensor.shape) > 1 else None)
+        # A format may state its C0, and a logical shape can look like a stored one.
+        names = [name for name in FORMATS if name.partition("_C0")[0] == layout.name]
+        for name, shape in product(names, (layout.shape, layout.storage)):
+            found = layout_of(name, shape, tensor.dtype)
+            if found and (found.shape, found.storage) == (layout.shape, layout.storage):
+                return cls(tensor.dtype, shape, name)
+        return cls(tensor.dtype, layout.storage, layout.name)
 
     def open(self, path: Path) -> Tensor:
         if path.suffix.lower() in DUMP_SUFFIXES:
@@ -57,6 +73,14 @@ class Reading:
         choices = ", ".join([f"0…{numbers - 1}", *list(dumps)[numbers:][:8]])
         message = _("{file} holds {count} dumps. Choose with --dump: {choices}.")
         raise UserError(message.format(file=path, count=numbers, choices=choices))
+
+
+class TensorFile(NamedTuple):
+    path: Path
+    reading: Reading
+
+    def open(self) -> Tensor:
+        return self.reading.open(self.path)
 
 
 def names_its_dtype(path: Path) -> bool:

@@ -13,6 +13,7 @@ from ascend_gui import __version__
 from ascend_gui.bundled import resource
 from ascend_gui.diff.colours import Scale, marks_in, paint
 from ascend_gui.diff.comparison import Comparison
+from ascend_gui.diff.element import tensor_text
 from ascend_gui.diff.layers import Errors, Layer, Values
 from ascend_gui.diff.mismatches import FailingRun, failing_runs, first_runs, run_headings, run_row
 from ascend_gui.diff.plane import Plane
@@ -22,9 +23,9 @@ from ascend_gui.files import replacing
 from ascend_gui.i18n import _, language
 from ascend_gui.jobs import Job, stage
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.tensors.shapes import format_shape
 
 _LISTED_RUNS = 50
+_PIXELS = 128, 256  # down and across
 
 
 @dataclass(frozen=True)
@@ -62,14 +63,15 @@ def write_failing_runs(path: Path, comparison: Comparison) -> Job[None]:
         table.writerow([*run_headings(), _("Flat index")])
         for found in failing_runs(comparison):
             if isinstance(found, FailingRun):
-                # A spreadsheet would take -inf, or a complex number that begins with a minus, for a formula.
-                cells = [
-                    f"({cell})" if cell[0] == "-" and cell[-1] in "fj" else cell for cell in run_row(comparison, found)
-                ]
-                table.writerow([*cells, found.start])
+                table.writerow([*map(_as_value, run_row(comparison, found)), found.start])
             else:
                 yield found
         text.detach()
+
+
+def _as_value(cell: str) -> str:
+    """A spreadsheet would take -inf, or a complex number that begins with a minus, for a formula."""
+    return f"({cell})" if cell[0] == "-" and cell[-1] in "fj" else cell
 
 
 def _spare_the_data(path: Path, comparison: Comparison) -> None:
@@ -90,8 +92,9 @@ def _details(section: Section) -> Job[dict[str, Any]]:
     }
     rasters = []
     for number, layer in enumerate(layers.values()):
-        rasters.append((yield from stage(whole_raster(layer, plane, 128, 256), number / 3, (number + 1) / 3)))
-    shared = Scale.covering(rasters[1:])
+        job = whole_raster(layer, plane, *_PIXELS)
+        rasters.append((yield from stage(job, number / len(layers), (number + 1) / len(layers))))
+    of_errors, of_values = Scale.covering(rasters[:1]), Scale.covering(rasters[1:])
     runs = yield from stage(first_runs(comparison, _LISTED_RUNS), 1, 1)
     return {
         "comparison": comparison,
@@ -99,13 +102,13 @@ def _details(section: Section) -> Job[dict[str, Any]]:
         "sides": _("{actual} against {golden}").format(
             actual=section.source, golden=pair.golden.path or pair.golden.label
         ),
-        "tensor": f"{pair.actual.dtype} {format_shape(pair.layout.shape)} {pair.layout.name}",
+        "tensor": tensor_text(pair.actual),
         "notes": [*section.notes, *comparison.notes],
         "causes": [
             (comparison.cause_headline(cause), cause.summary, _("Try: {fix}").format(fix=cause.fix))
             for cause in comparison.causes
         ],
-        "pictures": list(map(_picture, layers, rasters, (Scale.covering(rasters[:1]), shared, shared))),
+        "pictures": list(map(_picture, layers, rasters, (of_errors, of_values, of_values))),
         "caption": _("{rows:,} rows by {columns:,} columns. Each cell shows the worst element that it covers.").format(
             rows=plane.height, columns=plane.width
         ),

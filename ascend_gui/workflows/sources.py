@@ -29,22 +29,23 @@ class Source:
 
     key: str
     label: str
-    version: object  # differs when the data, or the way to read it, does
+    version: object  # differs when the data does
     open: Callable[[], Tensor] = field(compare=False)
     path: Path | None = None
     description: str = ""  # for a verdict, where the label says too little
     notes: tuple[str, ...] = ()
+    reading: Reading | None = None  # of `path`
 
     @classmethod
     def of_file(cls, path: Path, reading: Reading) -> "Source":
-        return cls(str(path), path.name, (stamp_if_any(path), reading), partial(reading.open, path), path)
+        return cls(str(path), path.name, stamp_if_any(path), partial(reading.open, path), path, reading=reading)
 
     @classmethod
     def of_tensor(cls, tensor: Tensor) -> "Source":
-        if tensor.path:
-            reopen = partial(open_laid_out, tensor.path, tensor.dtype, tensor.shape, tensor.layout)
-            return cls(str(tensor.path), tensor.label, (stamp_if_any(tensor.path), tensor), reopen, tensor.path)
-        return cls(str(id(tensor)), tensor.label, tensor, lambda: tensor)
+        if not (path := tensor.path):
+            return cls(str(id(tensor)), tensor.label, tensor, lambda: tensor)
+        reopen = partial(open_laid_out, path, tensor.dtype, tensor.shape, tensor.layout)
+        return cls(str(path), tensor.label, (stamp_if_any(path), tensor), reopen, path, reading=Reading.of(tensor))
 
 
 @dataclass(frozen=True)

@@ -96,3 +96,13 @@ def test_a_second_run_that_differs_proves_a_race(cli, golden):
     command = "compare", "1.bin", "golden.bin", "--dtype", "half", "--json"
     assert cli(*command).json["causes"] == []
     assert cli(*command, "--rerun", "2.bin").json["causes"][0]["pattern"] == "stale-race"
+
+
+def test_a_terminal_gets_the_failing_cells_in_their_colour(cli, monkeypatch):
+    np.save("a.npy", np.eye(3))
+    np.save("g.npy", np.zeros((3, 3)))
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLORTERM", "truecolor")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    assert cli("compare", "a.npy", "g.npy").out.count("48;2;255;31;91mX") == 3

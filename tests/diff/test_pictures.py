@@ -129,8 +129,15 @@ def test_finding_mismatches_across_blocks():
     assert finish(worst_mismatch(result)) == BLOCK
     assert [finish(neighbouring_mismatch(result, BLOCK, way)) for way in (-1, 1)] == [BLOCK - 1, 3 * BLOCK - 1]
     assert [finish(mismatch_number(result, index)) for index in (BLOCK, 6)] == [3, None]
-    counts = finish(histogram(Errors(result), 0, 8))
+    counts = finish(histogram(Errors(result), (0, 8)))
     assert (counts.passing.sum(), np.flatnonzero(counts.failing).tolist()) == (3 * BLOCK - 4, [8, 16, 24, 63])
+
+
+def test_a_histogram_finds_its_limits_and_leaves_out_what_was_never_written():
+    values = np.array([0, 0, 10, 11, 74, np.nan], "f4")
+    counts = finish(histogram(Values(replace(from_array(values), unwritten=values == 0))))
+    np.testing.assert_array_equal(counts.edges, np.arange(10, 75))
+    np.testing.assert_array_equal(counts.passing, np.histogram([10, 11, 74], 64)[0])
 
 
 def test_an_element_in_full():

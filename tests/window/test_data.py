@@ -10,9 +10,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from ascend_gui.diff.rules import Rule
 from ascend_gui.window.app import settle
 from ascend_gui.window.widgets import later
 from tests.configs import write_config
+from tests.window.dialogs import answering
 from tests.window.driving import FAIL_COLOUR, click, failing_pixels, open_files, open_pair, pixels, press, with_faults
 
 
@@ -115,7 +117,7 @@ def test_a_rewritten_file_is_compared_again_in_place(window, tmp_path, qtbot):
 def test_a_tolerance_recolours_the_map(window, tmp_path):
     open_pair(window, tmp_path, *with_faults((8, 8), (3, 3)))
     assert len(failing_pixels(window.data.heatmap))
-    field = window.data.sidebar.numbers["atol"]
+    field = window.data.sidebar.tolerances.fields["atol"]
     click(window, field)
     QTest.keyClicks(field, "4")
     press(window, "Return")
@@ -145,6 +147,56 @@ def test_raw_files_are_read_as_the_user_says(window, tmp_path):
     window.commands.actions["data.reopen"].trigger()
     settle(window)
     assert "output.bin against golden.bin\n1 of 256" in verdict(window)
+
+
+def test_a_raw_actual_in_nz_meets_a_plain_golden(window, tmp_path):
+    actual, golden = with_faults((32, 48), (17, 20))
+    actual.reshape(32, 3, 16).transpose(1, 0, 2).tofile("output.bin")
+    np.save("golden.npy", golden)
+
+    def answer(dialog):
+        assert not dialog.golden_dtype.isVisible()
+        QTest.keyClicks(dialog.shape, "32,48")
+        dialog.format.setCurrentText("FRACTAL_NZ")
+        dialog.golden_format.setCurrentText("ND")
+        first = dialog.dtypes.topLevelItem(0)
+        assert [float(text) for text in first.text(2).split(",")] == pytest.approx(actual[0, :8].tolist(), abs=1e-4)
+        first.setSelected(True)
+        QTest.keyClick(dialog, Qt.Key_Return)
+
+    with answering(window, answer):
+        open_files(window, tmp_path / "output.bin", tmp_path / "golden.npy")
+    assert "1 of 1,536" in verdict(window)
+    assert window.data.sidebar.basis.text().startswith("float16 [32, 48]\n")
+    assert window.data.sidebar.element.title.text() == "Element [17, 20]"
+
+
+def test_the_histogram_spans_the_whole_tensor_while_one_slice_is_shown(window, tmp_path):
+    values = np.arange(65 * 4, dtype="f4").reshape(4, 5, 13)
+    open_pair(window, tmp_path, values, values)
+    press(window, "Ctrl+1")
+    click(window, window.data.slicer.sliders[0].hold, QPointF(6, 9).toPoint())
+    window.data.details.setCurrentWidget(chart := window.data.details.histogram)
+    settle(window)
+    bars = chart.plot.getPlotItem().items[0].opts
+    assert (bars["x0"][0], bars["x1"][-1]) == (0, 259)
+
+
+def test_the_list_of_runs_follows_the_cursor(window, tmp_path):
+    open_pair(window, tmp_path, *with_faults((8, 8), np.s_[1, 2:4], (5, 5)))
+    rows = []
+    for keys in ("F3", "F3", "Right"):
+        window.data.heatmap.setFocus()
+        press(window, keys)
+        rows.append(window.data.details.runs.currentIndex().row())
+    assert rows == [0, 1, -1]
+
+
+def test_a_tolerance_keeps_all_its_digits(window, tmp_path):
+    open_pair(window, tmp_path, *with_faults((8, 8), (3, 3)))
+    window.data.inspector.set_rule(Rule(rtol=2**-13))
+    settle(window)
+    assert window.data.sidebar.tolerances.fields["rtol"].text() == "0.0001220703125"
 
 
 def test_a_device_result_comes_first_and_any_two_sources_compare(window, add_custom, tmp_path):

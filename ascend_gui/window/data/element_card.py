@@ -17,6 +17,8 @@ from ascend_gui.window.runner import Runner
 from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import Card, button, column, label, row
 
+_NAME_CHARACTERS = 12
+
 
 class _Value(NamedTuple):
     name: str
@@ -73,11 +75,10 @@ class ElementCard(Card):
             self._fill(self._facts)
 
     def _fill(self, facts: _Facts) -> None:
-        self._facts, rows = facts, []
-        for name, text, bits in facts.values:
-            rows += [(name, escape(text)), *(("", _coloured(*fields)) for fields in bits)]
-        self.values.setText(_html(rows))
-        self.readings.setText(_html([(name, escape(text)) for name, text in facts.readings.items()]))
+        self._facts = facts
+        values = (_named(name, text) + "".join(_bits(*fields) for fields in bits) for name, text, bits in facts.values)
+        self.values.setText(f"<table>{''.join(values)}</table>")
+        self.readings.setText(f"<table>{''.join(map(_named, facts.readings, facts.readings.values()))}</table>")
 
 
 def _table() -> QLabel:
@@ -97,17 +98,16 @@ def _read(index: int, sides: Mapping[str, Tensor], inputs: Mapping[str, Tensor])
     return _Facts(values, other_readings(next(iter(sides.values())), index))
 
 
-def _coloured(sign: str, exponent: str, mantissa: str) -> str:
+def _named(name: str, text: str) -> str:
+    shown = escape(name[:_NAME_CHARACTERS])
+    return f"<tr><td style='color: {colours().muted}'>{shown}&nbsp;</td><td width='100%'>{escape(text)}</td></tr>"
+
+
+def _bits(sign: str, exponent: str, mantissa: str) -> str:
+    """Across both columns, where those of float32 fit on a line."""
     theme = colours()
     if len(mantissa) > 12:  # in whole bytes, from the right
         mantissa = " ".join(wrap(mantissa[::-1], 8))[::-1]
     parts = (theme.bad, sign), (theme.accent, exponent), (theme.text, mantissa)
-    return " ".join(f"<span style='color: {colour}'>{bits}</span>" for colour, bits in parts if bits)
-
-
-def _html(rows: list[tuple[str, str]]) -> str:
-    cells = (
-        f"<tr><td style='color: {colours().muted}'>{escape(name[:12])}&nbsp;</td><td>{value}</td></tr>"
-        for name, value in rows
-    )
-    return f"<table>{''.join(cells)}</table>"
+    spans = " ".join(f"<span style='color: {colour}'>{bits}</span>" for colour, bits in parts if bits)
+    return f"<tr><td colspan='2'>&nbsp;{spans}</td></tr>"

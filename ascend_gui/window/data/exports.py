@@ -45,13 +45,12 @@ class Exports:
         return bool(self.session.verdicts)
 
     def _ask(self, name: str, kind: str) -> Path | None:
-        chosen, _filter = QFileDialog.getSaveFileName(
-            self.picture, _("Export"), str(self.inspector.folder / name), kind
-        )
+        suggested = str(self.inspector.folder / name)
+        chosen, _filter = QFileDialog.getSaveFileName(self.picture, _("Export"), suggested, kind)
         if not chosen:
             return None
-        completed = Path(chosen + Path(name).suffix)  # which the dialog has not asked about replacing
-        return Path(chosen) if Path(chosen).suffix or completed.exists() else completed
+        path, completed = Path(chosen), Path(chosen + Path(name).suffix)
+        return path if path.suffix or completed.exists() else completed  # the dialog has not asked to replace that
 
     def _write(self, path: Path, job: Job[None]) -> None:
         said = self.session.said

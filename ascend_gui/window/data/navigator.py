@@ -1,7 +1,7 @@
 """The selected element, and the ways to move it from one mismatch to another."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QInputDialog, QWidget
+from PySide6.QtWidgets import QInputDialog, QWidget
 
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.mismatches import mismatch_number, neighbouring_mismatch, worst_mismatch
@@ -10,8 +10,8 @@ from ascend_gui.i18n import _
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import format_shape, parse_shape
 from ascend_gui.window.commands import Command
-from ascend_gui.window.session import Session
-from ascend_gui.window.widgets import button, label
+from ascend_gui.window.session import Session, unreported
+from ascend_gui.window.widgets import button, fill_row, label
 
 
 class Navigator(QWidget):
@@ -27,10 +27,7 @@ class Navigator(QWidget):
         self.count = label()
         self.back.clicked.connect(self.previous)
         self.forward.clicked.connect(self.next)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.back, self.count, self.forward):
-            layout.addWidget(widget)
+        fill_row(self, self.back, self.count, self.forward)
 
     def commands(self) -> list[Command]:
         return [
@@ -87,14 +84,14 @@ class Navigator(QWidget):
     def _count(self) -> None:
         self.session.runner.cancel("count")
         if self.comparison and self.index is not None:
-            self.session.runner.start("count", mismatch_number(self.comparison, self.index), self._show_number, str)
+            self.session.runner.start(
+                "count", mismatch_number(self.comparison, self.index), self._show_number, unreported
+            )
 
     def _show_number(self, number: int | None) -> None:
         assert self.comparison
-        text = _("{number} of {total:,}")
-        self.count.setText(
-            text.format(number="–" if number is None else f"{number:,}", total=self.comparison.mismatches)
-        )
+        shown = "–" if number is None else f"{number:,}"
+        self.count.setText(_("{number} of {total:,}").format(number=shown, total=self.comparison.mismatches))
 
 
 def _index(text: str, layout: Layout) -> int:

@@ -1,50 +1,64 @@
 """Asks how to read tensor files that come with no config. It lists what fits, with a preview, and guesses nothing."""
 
 import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
     QInputDialog,
+    QSizePolicy,
     QTreeWidget,
     QTreeWidgetItem,
     QWidget,
 )
 
-from ascend_gui.diff.element import number_text
+from ascend_gui.diff.element import number_text, tensor_text
 from ascend_gui.diff.pair import aligned
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import DTYPES
+from ascend_gui.tensors.dtypes import DTYPES, FLOAT32, DType
 from ascend_gui.tensors.dumps import read_dumps
 from ascend_gui.tensors.layouts import FORMATS
 from ascend_gui.tensors.shapes import format_shape, parse_shape
+from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.widgets import button, label, row
-from ascend_gui.workflows.compare import DUMP_SUFFIXES, Reading, names_its_dtype
+from ascend_gui.workflows.compare import DUMP_SUFFIXES, Reading, TensorFile, names_its_dtype
 
 _PREVIEWED = 8
+_NAME, _VALUES = 0, 2  # columns of the list
+_OFFERED_WIDTHS = range(8, 16385, 8)
 
 
-def ask_readings(parent: QWidget, paths: list[Path]) -> list[tuple[Path, Reading]]:
-    """The actual, then the golden if there is one. Empty if the user cancels."""
-    readings = []
-    for path in sorted(paths, key=lambda path: bool(re.search("golden|expect|标杆", path.name, re.IGNORECASE))):
-        stamp(path)
+def ask_readings(parent: QWidget, paths: list[Path], last: Mapping[Path, Reading] | None = None) -> list[TensorFile]:
+    """The actual, then the golden if there is one. Empty if the user cancels. It proposes the `last` readings."""
+    files = []
+    for path in sorted(paths, key=_is_named_as_golden):
+        stamp(path)  # refuses what is no file
         if (dump := ask_dump(parent, path)) == "":
             return []
-        readings.append((path, Reading(dump=dump)))
-    if all(map(names_its_dtype, paths)):
-        return readings
-    dialog = ReadingDialog(parent, readings)
-    readings = dialog.readings() if dialog.exec() else []
+        files.append(TensorFile(path, Reading(dump=dump)))
+    raw = {path for path in paths if not names_its_dtype(path)}
+    if not raw:
+        return files
+    dialog = ReadingDialog(parent, files, raw)
+    dialog.propose([(last or {}).get(file.path.absolute(), file.reading) for file in files])
+    files = dialog.chosen() if dialog.exec() else []
     dialog.deleteLater()
-    return readings
+    return files
+
+
+def _is_named_as_golden(path: Path) -> bool:
+    return bool(re.search("golden|expect|标杆", path.name, re.IGNORECASE))
 
 
 def ask_dump(parent: QWidget, path: Path) -> str | None:
@@ -57,100 +71,145 @@ def ask_dump(parent: QWidget, path: Path) -> str | None:
     return keys[title] if chosen else ""
 
 
+class _Preview(QTreeWidgetItem):
+    """It decodes its values only once they are in view, since float8 takes a slow import."""
+
+    def __init__(self, tensor: Tensor) -> None:
+        super().__init__([tensor.dtype.name, f"{tensor.size:,}", ""])
+        self.dtype, self.raw = tensor.dtype, tensor.raw(0, min(_PREVIEWED, tensor.size))
+
+    def data(self, column: int, role: int) -> Any:
+        if column == _VALUES and role == Qt.ItemDataRole.DisplayRole:
+            return ", ".join(number_text(value, self.dtype) for value in self.dtype.decode(self.raw))
+        return super().data(column, role)
+
+
 class ReadingDialog(QDialog):
-    def __init__(self, parent: QWidget, files: list[tuple[Path, Reading]]) -> None:
+    def __init__(self, parent: QWidget, files: list[TensorFile], raw: set[Path]) -> None:
+        """The files at the `raw` paths do not name their dtype."""
         super().__init__(parent)
-        self.files, self._wanted = files, ""
+        self.files, self.raw = files, raw
+        self._dtype: DType | None = None  # it outlasts a half-typed shape, which empties the list for a moment
+        self._open = lru_cache(len(files))(TensorFile.open)  # dump text, for one, is parsed whole
         self.setWindowTitle(_("How is the data stored?"))
-        self.names = label(wrap=True)
-        swap = button(_("Swap"))
-        swap.clicked.connect(self._swap)
-        self.shape, self.format, self.golden_dtype = QComboBox(editable=True), QComboBox(), QComboBox()
-        self.shape.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.shape.setCompleter(None)  # type: ignore[arg-type]
+        self.names, self.swap, self.status = label(wrap=True), button(_("Swap")), label(tone="muted", wrap=True)
+        self.shape = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.shape.lineEdit().setPlaceholderText(_("such as 8,2048; default: flat"))  # type: ignore[union-attr]
+        self.shape.setCompleter(None)  # type: ignore[arg-type]
+        self.format, self.golden_format, self.golden_dtype = QComboBox(), QComboBox(), QComboBox()
         self.format.addItems(FORMATS)
+        self.golden_format.addItems([_("the same"), *FORMATS])
         self.golden_dtype.addItems([_("the same"), *DTYPES])
         self.dtypes = QTreeWidget()
         self.dtypes.setHeaderLabels([_("Dtypes that fit"), _("Elements"), _("First values")])
         self.dtypes.setRootIsDecorated(False)
-        self.status = label(tone="muted", wrap=True)
+        self.dtypes.setUniformRowHeights(True)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
-        form = QFormLayout(self)
-        form.addRow(row(self.names, swap))
-        self.names.setSizePolicy(self.dtypes.sizePolicy().horizontalPolicy(), self.names.sizePolicy().verticalPolicy())
-        for title, box in (
-            (_("Shape"), self.shape),
-            (_("Format"), self.format),
-            (_("Golden's dtype"), self.golden_dtype),
-        ):
-            form.addRow(title, box)
-        for widget in (self.dtypes, self.status, self.buttons):
-            form.addRow(widget)
-        form.setRowVisible(self.golden_dtype, len(files) == 2)
-        swap.setVisible(len(files) == 2)
-        self.shape.editTextChanged.connect(self._list_dtypes)
-        self.format.currentIndexChanged.connect(self._list_dtypes)
-        self.golden_dtype.currentIndexChanged.connect(self._validate)
-        self.dtypes.itemSelectionChanged.connect(self._validate)
-        self.resize(680, 520)
-        self.shape.setFocus()
+        self._build()
+        self._connect()
         self._list_dtypes()
 
-    def readings(self, dtype: str | None = None) -> list[tuple[Path, Reading]]:
-        shape = parse_shape(text) if (text := self.shape.currentText().strip()) else None
-        actual = DTYPES.get(dtype or self._dtype())
-        dtypes = actual, DTYPES.get(self.golden_dtype.currentText(), actual)
+    def propose(self, readings: Sequence[Reading]) -> None:
+        """One for each file."""
+        actual, golden = readings[0], readings[-1]
+        dtypes = [each.dtype for each, file in zip(readings, self.files, strict=True) if file.path in self.raw]
+        self._dtype = dtypes[0]
+        if dtypes[-1] and dtypes[-1] is not dtypes[0]:
+            self.golden_dtype.setCurrentText(dtypes[-1].name)
+        self.format.setCurrentText(actual.format)
+        if golden.format != actual.format:
+            self.golden_format.setCurrentText(golden.format)
+        self.shape.setEditText(", ".join(map(str, actual.shape or golden.shape or ())))
+        self._list_dtypes()
+
+    def chosen(self, dtype: DType | None = None) -> list[TensorFile]:
+        """With `dtype` in place of the one in the list."""
+        text, dtype = self.shape.currentText().strip(), dtype or self._dtype
+        actual = Reading(dtype, parse_shape(text) if text else None, self.format.currentText())
+        golden = replace(
+            actual,
+            dtype=DTYPES.get(self.golden_dtype.currentText(), dtype),
+            format=self.golden_format.currentText() if self.golden_format.currentIndex() else actual.format,
+        )
         return [
-            (path, Reading(None if names_its_dtype(path) else own, shape, self.format.currentText(), reading.dump))
-            for (path, reading), own in zip(self.files, dtypes, strict=False)
+            TensorFile(path, replace(new, dtype=new.dtype if path in self.raw else None, dump=old.dump))
+            for (path, old), new in zip(self.files, (actual, golden), strict=False)
         ]
 
-    def _dtype(self) -> str:
-        return next((item.text(0) for item in self.dtypes.selectedItems()), "")
+    def _build(self) -> None:
+        form = QFormLayout(self)
+        self.names.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        form.addRow(row(self.names, self.swap))
+        form.addRow(_("Shape"), self.shape)
+        form.addRow(_("Format"), self.format)
+        form.addRow(_("Golden's format"), self.golden_format)
+        form.addRow(_("Golden's dtype"), self.golden_dtype)
+        for widget in (self.dtypes, self.status, self.buttons):
+            form.addRow(widget)
+        self.swap.setVisible(len(self.files) == 2)
+        form.setRowVisible(self.golden_format, len(self.files) == 2)
+        form.setRowVisible(self.golden_dtype, len(self.raw) == 2)
+        self.resize(680, 520)
+        self.dtypes.ensurePolished()  # before it takes the height of all rows from the first
+        self.shape.setFocus()
+
+    def _connect(self) -> None:
+        self.swap.clicked.connect(self._swap)
+        self.shape.editTextChanged.connect(self._list_dtypes)
+        for box in (self.format, self.golden_format, self.golden_dtype):
+            box.currentIndexChanged.connect(self._list_dtypes)
+        self.dtypes.itemSelectionChanged.connect(self._take_dtype)
+        self.dtypes.itemDoubleClicked.connect(self.buttons.button(QDialogButtonBox.StandardButton.Open).click)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
 
     def _swap(self) -> None:
         self.files.reverse()
         self._list_dtypes()
 
+    def _first_raw(self, dtype: DType) -> Tensor:
+        """The file that the list is about."""
+        return next(file for file in self.chosen(dtype) if file.path in self.raw).open()
+
     def _list_dtypes(self) -> None:
         roles = _("Actual"), _("Golden")
-        self.names.setText(
-            "\n".join(f"{role}: {path}" for role, (path, _reading) in zip(roles, self.files, strict=False))
-        )
-        self._wanted = self._dtype() or self._wanted  # a half-typed shape empties the list for a moment
-        raw = next(number for number, (path, _reading) in enumerate(self.files) if not names_its_dtype(path))
-        self.dtypes.clear()
-        for name, dtype in DTYPES.items():
-            with suppress(*EXPECTED):
-                path, reading = self.readings(name)[raw]
-                tensor = replace(reading, dtype=dtype).open(path)
-                first = ", ".join(number_text(value, dtype) for value in tensor.values(0, min(_PREVIEWED, tensor.size)))
-                QTreeWidgetItem(self.dtypes, [name, f"{tensor.size:,}", first]).setSelected(name == self._wanted)
-        self.dtypes.resizeColumnToContents(0)
+        self.names.setText("\n".join(f"{role}: {file.path}" for role, file in zip(roles, self.files, strict=False)))
+        with QSignalBlocker(self.dtypes):
+            self.dtypes.clear()
+            for dtype in DTYPES.values():
+                with suppress(*EXPECTED):
+                    self.dtypes.addTopLevelItem(item := _Preview(self._first_raw(dtype)))
+                    if dtype is self._dtype:
+                        self.dtypes.setCurrentItem(item)
+        self.dtypes.resizeColumnToContents(_NAME)
+        self._validate()
+
+    def _take_dtype(self) -> None:
+        self._dtype = next((DTYPES[item.text(_NAME)] for item in self.dtypes.selectedItems()), None)
         self._validate()
 
     def _validate(self) -> None:
-        problem, summary = _("Choose the dtype whose values look right."), ""
+        tensor = None
         try:
-            if self._dtype() or not self.dtypes.topLevelItemCount():
-                tensors = [reading.open(path) for path, reading in self.readings(self._dtype() or "float32")]
-                tensor = aligned(*tensors)[0] if len(tensors) == 2 else tensors[0]
-                problem, summary = "", f"{tensor.dtype} {format_shape(tensor.arrangement.shape)}"
-                if not self.shape.currentText():
-                    self._offer_shapes(tensor.size)
+            tensor = self._chosen_tensor()
+            self.status.setText(tensor_text(tensor) if tensor else _("Choose the dtype whose values look right."))
         except EXPECTED as error:
-            problem = explain(error)
-        self.status.setText(problem or summary)
-        self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(not problem)
+            self.status.setText(explain(error))
+        self.buttons.button(QDialogButtonBox.StandardButton.Open).setEnabled(bool(tensor))
+        if tensor and not self.shape.currentText():
+            self._offer_shapes(tensor.size)
+
+    def _chosen_tensor(self) -> Tensor | None:
+        if not self.dtypes.topLevelItemCount():
+            self._first_raw(self._dtype or FLOAT32)  # fails, and says what would fit
+        if not self.dtypes.selectedItems():
+            return None
+        tensors = [file.open() if file.path in self.raw else self._open(file) for file in self.chosen()]
+        return aligned(*tensors)[0] if len(tensors) == 2 else tensors[0]
 
     def _offer_shapes(self, size: int) -> None:
-        self.shape.blockSignals(True)
-        self.shape.clear()
-        self.shape.addItems(
-            [f"{size // width}, {width}" for width in range(8, min(size, 16385), 8) if size % width == 0]
-        )
-        self.shape.setCurrentIndex(-1)
-        self.shape.blockSignals(False)
+        widths = [width for width in _OFFERED_WIDTHS if width < size and size % width == 0]
+        with QSignalBlocker(self.shape):
+            self.shape.clear()
+            self.shape.addItems([f"{size // width}, {width}" for width in widths])
+            self.shape.setCurrentIndex(-1)

@@ -1,21 +1,19 @@
 """The right column: the verdict and its tolerances, likely causes, notes, metrics and the selected element."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.diagnosis import Finding
-from ascend_gui.diff.rules import Rule
-from ascend_gui.errors import UserError
+from ascend_gui.diff.element import tensor_text
 from ascend_gui.i18n import _
 from ascend_gui.window.data.element_card import ElementCard
+from ascend_gui.window.data.tolerances import Tolerances
 from ascend_gui.window.session import Session
-from ascend_gui.window.theme import monospace
-from ascend_gui.window.widgets import Card, button, heading, label, link, row, set_tone
+from ascend_gui.window.widgets import Card, button, discard, heading, label, link, row, set_tone
 from ascend_gui.workflows.lessons import lessons_about
 
 
@@ -24,9 +22,9 @@ class CauseCard(Card):
         self.cause = cause
         self.highlight = button(_("Highlight"), _("Mark the failing elements that this explains."), checkable=True)
         self.apply = button(_("Try the theory"), cause.theory.title if cause.theory else "")
-        self.links = row(self.highlight, self.apply, None)
+        buttons = row(self.highlight, self.apply, None)
         fix = label(_("Try: {fix}").format(fix=cause.fix), "muted", wrap=True)
-        super().__init__(label(headline, bold=True, wrap=True), label(cause.summary, wrap=True), fix, self.links)
+        super().__init__(label(headline, bold=True, wrap=True), label(cause.summary, wrap=True), fix, buttons)
         self.apply.setVisible(cause.theory is not None)
         for lesson in lessons_about(cause.pattern):
             title = _("Lesson {number}: {title}").format(number=lesson.number, title=_(lesson.title))
@@ -41,15 +39,15 @@ class Sidebar(QScrollArea):
 
     def __init__(self, session: Session) -> None:
         super().__init__(widgetResizable=True)
-        self.session, self.rule = session, Rule()
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAccessibleName(_("Verdict"))
         self.restyle()
         self.headline, self.detail, self.basis = heading(), label(wrap=True), label(tone="muted", wrap=True)
         self.back = button(_("Back to the real data"))
         self.back.clicked.connect(self._drop_theory)
-        self.numbers = {name: QLineEdit() for name in ("rtol", "atol", "allow")}
-        self.tolerances = self._build_tolerances()
+        self.tolerances = Tolerances()
+        self.tolerances.edited.connect(self.rule_edited)
+        self.tolerances.refused.connect(session.failed)
         self.verdict = Card(self.headline, self.detail, self.basis, self.tolerances, row(self.back, None))
         self.causes: list[CauseCard] = []
         self.notes = label(wrap=True)
@@ -74,75 +72,49 @@ class Sidebar(QScrollArea):
 
     def show_verdict(self, comparison: Comparison, sides: str, notes: Sequence[str], *, is_theory: bool) -> None:
         tone, sign = ("good", "✓") if comparison.passed else ("bad", "✗")
-        self.show_message(
-            f"{sign} {comparison.headline}", f"{sides}\n{comparison.count_text}", [*notes, *comparison.notes], tone
-        )
-        self.basis.setText(comparison.rule_text)
-        self.rule = comparison.pair.rule
-        for name, field in self.numbers.items():
-            field.setPlaceholderText(f"{comparison.rule[name]:.3g}")
-            if not field.hasFocus():
-                field.setText("" if (number := getattr(self.rule, name)) is None else f"{number:g}")
+        self._show_headline(f"{sign} {comparison.headline}", f"{sides}\n{comparison.count_text}", tone)
+        self._show_notes([*notes, *comparison.notes])
+        self.basis.setText(f"{tensor_text(comparison.pair.actual)}\n{comparison.rule_text}")
+        self.tolerances.show_rule_of(comparison)
         names, values = zip(*comparison.figures(), strict=True)
         self.metric_names.setText("\n".join(names))
         self.metric_values.setText("\n".join(values))
+        self.metrics_card.setEnabled(True)
         for widget in (self.basis, self.tolerances, self.metrics_card):
             widget.show()
         self.back.setVisible(is_theory)
         for cause in comparison.causes:
-            self.causes.append(card := CauseCard(cause, comparison.cause_headline(cause), self.lesson_wanted.emit))
-            card.highlight.clicked.connect(self._highlight)
-            card.apply.clicked.connect(self._apply)
-            self.column.insertWidget(1 if len(self.causes) == 1 else self.column.count() - 1, card)
+            self._add_cause(CauseCard(cause, comparison.cause_headline(cause), self.lesson_wanted.emit))
 
-    def show_message(self, headline: str, detail: str, notes: Sequence[str], tone: str = "muted") -> None:
-        self.show_pending(headline, detail, tone)
-        self.notes.setText("\n\n".join(notes))
-        self.notes_card.setVisible(bool(notes))
-        self.metrics_card.setEnabled(True)
-        for widget in (self.basis, self.back, self.metrics_card) + (self.tolerances,) * (tone == "muted"):
+    def show_message(self, headline: str, detail: str, notes: Sequence[str]) -> None:
+        self._show_headline(headline, detail, "muted")
+        self._show_notes(notes)
+        for widget in (self.basis, self.tolerances, self.back, self.metrics_card):
             widget.hide()
 
-    def show_pending(self, headline: str, detail: str, tone: str = "muted") -> None:
+    def show_pending(self, headline: str, detail: str) -> None:
         """Withdraws the verdict, but keeps the layout still for the next one."""
+        self._show_headline(headline, detail, "muted")
+        self.metrics_card.setEnabled(False)
+
+    def _show_headline(self, headline: str, detail: str, tone: str) -> None:
         self.headline.setText(headline)
         self.detail.setText(detail)
         set_tone(self.headline, tone)
         set_tone(self.verdict, tone)
-        self.metrics_card.setEnabled(False)
         while self.causes:
-            card = self.causes.pop()
-            card.hide()
-            card.deleteLater()
+            discard(self.causes.pop())
 
-    def _build_tolerances(self) -> QWidget:
-        tips = _("Relative tolerance"), _("Absolute tolerance"), _("Share of elements that may fail, from 0 to 1")
-        holder = QWidget()
-        grid = QGridLayout(holder)
-        grid.setContentsMargins(0, 2, 0, 0)
-        grid.setVerticalSpacing(1)
-        for column, ((name, field), tip) in enumerate(zip(self.numbers.items(), tips, strict=True)):
-            field.setToolTip(tip)
-            field.setAccessibleName(tip)
-            field.setFont(monospace())
-            field.editingFinished.connect(self._edit_rule)
-            grid.addWidget(label(name, "muted"), 0, column)
-            grid.addWidget(field, 1, column)
-        return holder
+    def _show_notes(self, notes: Sequence[str]) -> None:
+        self.notes.setText("\n\n".join(notes))
+        self.notes_card.setVisible(bool(notes))
 
-    def _edit_rule(self) -> None:
-        try:
-            rtol, atol, allow = (
-                float(text) if (text := field.text().strip()) else None for field in self.numbers.values()
-            )
-            rule = replace(self.rule, rtol=rtol, atol=atol, allow=allow)
-        except ValueError:
-            self.session.failed.emit(_("A tolerance is a finite number from 0."))
-        except UserError as error:
-            self.session.failed.emit(str(error))
-        else:
-            if rule != self.rule:
-                self.rule_edited.emit(rule)
+    def _add_cause(self, card: CauseCard) -> None:
+        """The likeliest goes under the verdict, and the others last."""
+        card.highlight.clicked.connect(self._highlight)
+        card.apply.clicked.connect(self._apply)
+        self.column.insertWidget(self.column.count() - 1 if self.causes else 1, card)
+        self.causes.append(card)
 
     def _highlight(self, checked: bool) -> None:
         for card in self.causes:

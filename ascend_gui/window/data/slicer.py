@@ -1,12 +1,12 @@
 """The controls that lay a tensor flat."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSlider, QSpinBox, QWidget
 
 from ascend_gui.diff.plane import Plane, main_axes
 from ascend_gui.i18n import _
 from ascend_gui.tensors.layouts import Layout
-from ascend_gui.window.widgets import captioned, row
+from ascend_gui.window.widgets import captioned, discard, fill_row
 
 _LARGEST = 2**31 - 1  # of a spin box
 
@@ -28,9 +28,7 @@ class AxisSlider(QWidget):
         self.slider.valueChanged.connect(self.number.setValue)
         self.number.valueChanged.connect(self._slide)
         self.hold.clicked.connect(self.changed)
-        layout = QGridLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(row(self.hold, self.slider, self.number))
+        fill_row(self, self.hold, self.slider, self.number)
 
     def _slide(self, index: int) -> None:
         self.slider.setValue(index)
@@ -64,9 +62,7 @@ class Slicer(QWidget):
         self.others = QWidget()
         self._others_grid = QGridLayout(self.others)
         self._others_grid.setContentsMargins(0, 0, 0, 0)
-        layout = QGridLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(row(*self.fields.values()))
+        fill_row(self, *self.fields.values())
         for box in (self.rows, self.columns):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
             box.activated.connect(self._choose_axes)
@@ -121,16 +117,14 @@ class Slicer(QWidget):
             box.setCurrentIndex(box.findData(usual))
         self.rows.addItem(_("flat"))
         self.rows.setCurrentIndex(self.rows.currentIndex() if axes else 0)
-        self.fold.blockSignals(True)
-        self.fold.setMaximum(min(max(layout.size, 1), _LARGEST))
-        self.fold.setValue(Plane.folded(layout.size).width)
-        self.fold.blockSignals(False)
+        with QSignalBlocker(self.fold):
+            self.fold.setMaximum(min(max(layout.size, 1), _LARGEST))
+            self.fold.setValue(Plane.folded(layout.size).width)
         self._list_others()
 
     def _list_others(self) -> None:
         for slider in self.sliders.values():
-            slider.hide()
-            slider.deleteLater()
+            discard(slider)
         drawn = self.rows.currentData(), self.columns.currentData()
         self.sliders = {
             axis: AxisSlider(_("axis {number}").format(number=axis), size)
@@ -154,6 +148,6 @@ class Slicer(QWidget):
         if self.rows.currentData() == self.columns.currentData():
             other = self.columns if self.sender() is self.rows else self.rows
             last = self.columns.count() - 1
-            other.setCurrentIndex(last - (other.currentIndex() == last))
+            other.setCurrentIndex(last - 1 if other.currentIndex() == last else last)
         self._list_others()
         self.changed.emit()

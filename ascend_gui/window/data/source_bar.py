@@ -3,14 +3,16 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QFileDialog, QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
 from ascend_gui.window.data.inspector import Inspector
 from ascend_gui.window.data.reading_dialog import ask_dump, ask_readings
-from ascend_gui.window.widgets import label, tooltip
+from ascend_gui.window.widgets import fill_row, label, tooltip
 from ascend_gui.workflows.sources import Source
+
+_LEAST_CHARACTERS, _MOST_CHARACTERS = 8, 16  # as wide as X, so more of a usual name
 
 
 class SourceBar(QWidget):
@@ -18,17 +20,11 @@ class SourceBar(QWidget):
         super().__init__()
         self.inspector = inspector
         self.actual, self.golden, self.against = QComboBox(), QComboBox(), label(_("against"), "muted")
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.actual, self.against, self.golden):
-            layout.addWidget(widget, 0 if widget is self.against else 100)
-        layout.addStretch(1)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        fill_row(self, self.actual, self.against, self.golden)
         for box, name in ((self.actual, _("Actual")), (self.golden, _("Golden"))):
             box.setAccessibleName(name)
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            box.setMinimumContentsLength(8)
-            box.setMaximumWidth(220)
+            box.setMinimumContentsLength(_LEAST_CHARACTERS)
             box.activated.connect(self._choose)
         inspector.listed.connect(self._list)
 
@@ -42,6 +38,14 @@ class SourceBar(QWidget):
             box.addItem(_("Other file…"))
             box.setCurrentIndex(box.findData(chosen.key if chosen else ""))
             box.setToolTip(tooltip(str(chosen.path or chosen.description) if chosen else ""))
+            self._fit(box)
+
+    def _fit(self, box: QComboBox) -> None:
+        """To the chosen name, while the list has room for the longest."""
+        metrics = box.fontMetrics()
+        characters = metrics.horizontalAdvance(box.currentText()) // metrics.horizontalAdvance("X") + 1
+        box.setMinimumContentsLength(min(max(characters, _LEAST_CHARACTERS), _MOST_CHARACTERS))
+        box.view().setMinimumWidth(box.view().sizeHintForColumn(0))
 
     def _choose(self) -> None:
         keys = [box.currentData() for box in (self.actual, self.golden)]

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QTableView
@@ -25,6 +26,21 @@ class Excerpt(NamedTuple):
     cells: Cells
     cursor: tuple[int, int]
 
+    def text(self, row: int, column: int) -> str:
+        marks = int(self.cells.marks[row, column])
+        return cell_text(self.layer, self.cells.values[row, column], marks) if marks else ""
+
+
+def excerpt(layer: Layer, plane: Plane, cursor: tuple[int, int]) -> Job[Excerpt]:
+    rows, columns = _around(cursor[0], plane.height), _around(cursor[1], plane.width)
+    yield 0
+    return Excerpt(layer, rows, columns, read_cells(layer, plane, rows, columns), cursor)
+
+
+def _around(at: int, size: int) -> range:
+    start = max(0, min(at - _SIDE // 2, size - _SIDE))
+    return range(start, min(start + _SIDE, size))
+
 
 class _Model(QAbstractTableModel):
     excerpt: Excerpt | None = None
@@ -36,18 +52,17 @@ class _Model(QAbstractTableModel):
         return len(self.excerpt.columns) if self.excerpt else 0
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if self.excerpt and role == Qt.ItemDataRole.DisplayRole:
-            return str(
-                (self.excerpt.rows if orientation == Qt.Orientation.Vertical else self.excerpt.columns).start + section
-            )
-        return None
+        if not self.excerpt or role != Qt.ItemDataRole.DisplayRole:
+            return None
+        axis = self.excerpt.rows if orientation == Qt.Orientation.Vertical else self.excerpt.columns
+        return str(axis.start + section)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         assert self.excerpt
-        value, marks = (array[index.row(), index.column()] for array in self.excerpt.cells)
         if role == Qt.ItemDataRole.DisplayRole:
-            return cell_text(self.excerpt.layer, value, marks) if marks else ""
+            return self.excerpt.text(index.row(), index.column())
         if role == Qt.ItemDataRole.ForegroundRole:
+            marks = self.excerpt.cells.marks[index.row(), index.column()]
             return QColor(colours().bad if marks & FAILS else colours().text if marks & PRESENT else colours().muted)
         return Qt.AlignmentFlag.AlignCenter if role == Qt.ItemDataRole.TextAlignmentRole else None
 
@@ -61,15 +76,6 @@ class Table(QTableView):
         self.setAccessibleName(_("Table"))
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
 
-    @staticmethod
-    def excerpt(layer: Layer, plane: Plane, cursor: tuple[int, int]) -> Job[Excerpt]:
-        rows, columns = (
-            range(size)[max(0, min(at - _SIDE // 2, size - _SIDE)) :][:_SIDE]
-            for at, size in zip(cursor, (plane.height, plane.width), strict=True)
-        )
-        yield 0
-        return Excerpt(layer, rows, columns, read_cells(layer, plane, rows, columns), cursor)
-
     def fill(self, excerpt: Excerpt | None) -> None:
         self.cells.beginResetModel()
         self.cells.excerpt = excerpt
@@ -80,10 +86,17 @@ class Table(QTableView):
             self.scrollTo(index, self.ScrollHint.PositionAtCenter)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if not event.matches(QKeySequence.StandardKey.Copy):
+        if event.matches(QKeySequence.StandardKey.Copy) and self.cells.excerpt:
+            QApplication.clipboard().setText(self._selected_text(self.cells.excerpt))
+        else:
             super().keyPressEvent(event)
-            return
-        lines: dict[int, list[str]] = {}
-        for index in sorted(self.selectedIndexes(), key=lambda index: (index.row(), index.column())):
-            lines.setdefault(index.row(), []).append(index.data())
-        QApplication.clipboard().setText("".join("\t".join(line) + "\n" for line in lines.values()))
+
+    def _selected_text(self, excerpt: Excerpt) -> str:
+        chosen, selection = np.zeros(excerpt.cells.marks.shape, bool), self.selectionModel().selection()
+        for box in map(selection.at, range(selection.count())):
+            chosen[box.top() : box.bottom() + 1, box.left() : box.right() + 1] = True
+        lines = (
+            "\t".join(excerpt.text(row, column) for column in np.flatnonzero(chosen[row]).tolist())
+            for row in np.flatnonzero(chosen.any(axis=1)).tolist()
+        )
+        return "".join(f"{line}\n" for line in lines)
