@@ -46,7 +46,7 @@ def compare(
     as attributes. Bad input raises `ascend_gui.errors.UserError`, or `OSError` for a file that cannot be opened.
     """
     first = _tensor(actual, "actual", dtype, shape, format)
-    second = _tensor(golden, "golden", golden_dtype or _if_raw(golden, dtype), shape, golden_format or format)
+    second = _golden(golden, golden_dtype, dtype, shape, golden_format or format)
     comparison = finish(compare_and_explain(first, second, Rule(rule, rtol, atol, allow)))
     if report:
         from ascend_gui.workflows.report import Section, write_report
@@ -70,15 +70,14 @@ def show(
 
     tensors = [_tensor(actual, "actual", dtype, shape, format)]
     if golden is not None:
-        tensors.append(
-            _tensor(golden, "golden", golden_dtype or _if_raw(golden, dtype), shape, golden_format or format)
-        )
+        tensors.append(_golden(golden, golden_dtype, dtype, shape, golden_format or format))
     window_opener()(tensors=tensors)
 
 
-def _if_raw(source: Any, dtype: Any) -> Any:
-    """A golden array of floats names its own dtype, which is often a wider one."""
-    return None if "float" in str(getattr(source, "dtype", "")) else dtype
+def _golden(source: Any, dtype: Any, actual_dtype: Any, shape: Sequence[int] | str | None, format: str) -> Tensor:
+    """An array of floats names its own dtype, which is often wider than the actual's."""
+    holds_floats = "float" in str(getattr(source, "dtype", ""))
+    return _tensor(source, "golden", dtype or (None if holds_floats else actual_dtype), shape, format)
 
 
 def _tensor(source: Any, label: str, dtype: Any, shape: Sequence[int] | str | None, format: str) -> Tensor:

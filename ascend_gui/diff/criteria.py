@@ -29,7 +29,7 @@ STANDARDS = {
 }
 
 
-class Evidence(NamedTuple):
+class Totals(NamedTuple):
     """What a test of the whole tensor may look at."""
 
     off: int
@@ -76,10 +76,10 @@ class Criterion:
         return None
 
     def score(self, sides: Sides) -> float:
-        """This block's part of the sum behind `Evidence.mean_score`."""
+        """This block's part of the sum behind `Totals.mean_score`."""
         return 0
 
-    def objection(self, evidence: Evidence) -> str | None:
+    def objection(self, totals: Totals) -> str | None:
         return None
 
 
@@ -95,8 +95,8 @@ class Default(Criterion):
         limit += self.dtype.smallest
         return sides.error > limit if sides.counted is None else (sides.error > limit) & sides.counted
 
-    def objection(self, evidence: Evidence) -> str | None:
-        if evidence.off < 16 or evidence.off <= evidence.counted / 2:
+    def objection(self, totals: Totals) -> str | None:
+        if totals.off < 16 or totals.off <= totals.counted / 2:
             return None
         message = _("Most elements are off by more than {threshold:.3g} of their value, so all such errors fail.")
         return message.format(threshold=STANDARDS[self.dtype.name].threshold)
@@ -149,23 +149,27 @@ class Mere(Criterion):
     def score(self, sides: Sides) -> float:
         return float((sides.error / (sides.size + 1e-7)).sum(dtype=float))
 
-    def objection(self, evidence: Evidence) -> str | None:
-        if evidence.mean_score < self.rtol or not evidence.off:
+    def objection(self, totals: Totals) -> str | None:
+        if totals.mean_score < self.rtol or not totals.off:
             return None
-        return _("MERE is {mere:.3g}, so every relative error above its limit fails.").format(mere=evidence.mean_score)
+        return _("MERE is {mere:.3g}, so every relative error above its limit fails.").format(mere=totals.mean_score)
 
 
 class Msprobe(Criterion):
+    @property
+    def harmless(self) -> float:
+        return 0  # beside a large value, the smallest relative error can be off
+
     def describe(self, atol: float) -> str:
         return _("cosine 0.99, largest error {atol:.3g}").format(atol=atol)
 
     def off(self, sides: Sides) -> Array:
         return np.greater(sides.error, 0.001 * np.minimum(sides.size, 1))
 
-    def objection(self, evidence: Evidence) -> str | None:
-        if evidence.cosine >= (0.99 if evidence.max_abs > 0.001 else 0.9):
+    def objection(self, totals: Totals) -> str | None:
+        if totals.cosine >= (0.99 if totals.max_abs > 0.001 else 0.9):
             return None
-        return _("The cosine is {cosine:.6g}, so every error above 0.1% fails.").format(cosine=evidence.cosine)
+        return _("The cosine is {cosine:.6g}, so every error above 0.1% fails.").format(cosine=totals.cosine)
 
 
 def criterion_for(rule: Rule, dtype: DType) -> Criterion:

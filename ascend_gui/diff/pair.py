@@ -22,7 +22,6 @@ from ascend_gui.tensors.shapes import Shape, format_shape
 from ascend_gui.tensors.tensor import Tensor
 
 SINGLE, DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
-FINEST_RATIO = 1e-3  # the metrics count the relative errors from here on
 _DOUBT = 2.0**-18  # of an error: nearer to its limit than this, float32 may decide wrongly
 
 
@@ -44,7 +43,6 @@ class Judged:
     sides: Sides
     fails: Array
     atol: float  # the largest used
-    notable: Sides | None = None  # the elements whose errors were looked at
     off: int = 0
     only_off: int = 0  # and not failing
     fatal: int = 0
@@ -128,14 +126,14 @@ class Pair:
     def _judge_errors(self, judged: Judged, runs: Runs, atol: Array | float) -> bool:
         """False if the precision is too low to decide. In a healthy result, few errors are worth a look."""
         criterion, sides, places = self.criterion, judged.sides, None
-        is_notable = sides.relative > min(criterion.harmless, FINEST_RATIO) * (1 - _DOUBT)
+        is_notable = sides.relative > criterion.harmless * (1 - _DOUBT)
         if not (notable := count(is_notable)):
             return True
         if notable < is_notable.size / 8:
             places = np.flatnonzero(is_notable)
             sides, atol = sides.at(places), atol.take(places // RUN) if isinstance(atol, np.ndarray) else atol
         limit = criterion.slack(sides)
-        judged.notable, judged.excess = sides, float((sides.error - limit).max())
+        judged.excess = float((sides.error - limit).max())
         limit += criterion.bound(atol)
         fails = sides.error > limit
         if sides.error.dtype == SINGLE and _in_doubt(limit, sides):

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ascend_gui.diff.comparison import BLOCK, Comparison
-from ascend_gui.diff.criteria import Default, Evidence, Msopst
+from ascend_gui.diff.criteria import Default, Msopst, Totals
 from ascend_gui.diff.lost_lines import Lines, on_lines
 from ascend_gui.diff.pair import Judged, Pair
 from ascend_gui.diff.rules import Rule
@@ -71,7 +71,7 @@ def _concluded(pair: Pair, tallies: list[Tally]) -> Comparison:
     figures = metrics(pair, tallies)
     off, counted, score = (sum(getattr(each, name) for each in tallies) for name in ("off", "counted", "score"))
     mean_score = score / max(math.prod(pair.layout.shape), 1)
-    objection = pair.criterion.objection(Evidence(off, counted, mean_score, figures["max_abs"], figures["cosine"]))
+    objection = pair.criterion.objection(Totals(off, counted, mean_score, figures["max_abs"], figures["cosine"]))
     failures = [each.strict_failures if objection else each.failures for each in tallies]
     decides = objection and sum(failures) > 2 * sum(each.failures for each in tallies)
     pair = replace(pair, strict=bool(objection))

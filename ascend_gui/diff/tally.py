@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.pair import FINEST_RATIO, SINGLE, Judged, Pair
+from ascend_gui.diff.pair import SINGLE, Judged, Pair
 from ascend_gui.diff.sides import Sides, Specials, count, in_steps, keep
 from ascend_gui.tensors.dtypes import Array
 
@@ -76,10 +76,10 @@ def _tally(pair: Pair, judged: Judged) -> Tally:
     result.max_ulp = float(in_steps(sides.error, sides.size, pair.actual.dtype).max())
     if math.isinf(result.max_ulp):  # float32 cannot count the steps from a zero golden
         result.max_ulp = float(in_steps(sides.error.astype(float), sides.size.astype(float), pair.actual.dtype).max())
-    if notable := judged.notable:
-        result.beyond_1e3, result.beyond_5e3 = (count(notable.relative >= n * FINEST_RATIO) for n in (1, 5))
     relative = sides.relative if nonzero is None else keep(sides.relative, nonzero)
     result.max_rel = float(relative.max())
+    if result.max_rel >= 1e-3 or sides.has_zero:
+        result.beyond_1e3, result.beyond_5e3 = count(sides.relative >= 1e-3), count(sides.relative >= 5e-3)
     result.relative = float(np.einsum("ij->i", relative).sum(dtype=float))
     return result
 

@@ -1,6 +1,7 @@
 """The text that DumpTensor prints to the console."""
 
 import json
+import math
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -10,12 +11,13 @@ import numpy as np
 from ascend_gui.errors import UserError
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import Array, DType, dtype_named
+from ascend_gui.tensors.dtypes import BOOL, Array, DType, dtype_named
 from ascend_gui.tensors.tensor import Tensor
 
 _MAX_BYTES = 256_000_000
 _HEADER = re.compile(r"DumpTensor: *desc=(\d{1,20}),(.*)")
 _BODY = re.compile(r"^[ \t]*(\[[^\]]*\](?:[\s,]*\[[^\]]*\]|\s*\])*)", re.MULTILINE)
+_PUNCTUATION = str.maketrans(",[]", "   ")
 _PRINTED_STEP = 1e-6  # six decimals
 
 
@@ -58,21 +60,23 @@ def _dump(header: str, text: str, label: str) -> Tensor:
     if not named or not body or body.count("[") != body.count("]"):
         raise UserError(_("Its type or its values are missing or cut short."))
     dtype = dtype_named(named[1])
-    words = [word for word in re.findall(r"[^\s,\[\]]+", body) if word != "-"]  # "-" stands where data ran out
+    words = body.translate(_PUNCTUATION).split()
+    if "-" in words:  # it stands where data ran out
+        words = [word for word in words if word != "-"]
     stated = re.search(r"dump_size=(\d+)", header)
     if stated and int(stated[1]) != len(words) and "shape is" not in text:
         raise UserError(
             _("It has {count} values, but its dump_size is {size}.").format(count=len(words), size=stated[1])
         )
     inner = _inner_shape(body)
-    whole = inner and 0 not in inner and len(words) % np.prod(inner) == 0
-    shape = (len(words) // int(np.prod(inner)), *inner) if whole else (len(words),)
+    whole = inner and 0 not in inner and len(words) % math.prod(inner) == 0
+    shape = (len(words) // math.prod(inner), *inner) if whole else (len(words),)
     return Tensor(dtype, shape, _raw(words, dtype), label, blur=0 if dtype.is_integral else _PRINTED_STEP)
 
 
 def _inner_shape(body: str) -> tuple[int, ...]:
     """All sizes but the first, from the first list that closes at each depth."""
-    tight = re.sub(r"\s", "", body)
+    tight = "".join(body.split()) if body.count("[") > 1 else ""
     depth = len(tight) - len(tight.lstrip("["))
     totals = [tight[: tight.find("]" * level)].count(",") + 1 for level in range(1, min(depth, 16))]
     return tuple(total // part for total, part in zip(totals, [1, *totals], strict=False))[::-1]
@@ -80,8 +84,10 @@ def _inner_shape(body: str) -> tuple[int, ...]:
 
 def _raw(words: list[str], dtype: DType) -> Array:
     if not dtype.is_integral:
-        return dtype.encode([float(word) for word in words])
-    numbers = [int({"true": "1", "false": "0"}.get(word.lower(), word)) for word in words]
-    if not all(-(dtype.largest + 1) * (dtype.kind == "int") <= number <= dtype.largest for number in numbers):
+        return dtype.encode(np.array(words, float))
+    if dtype is BOOL:
+        words = [{"true": "1", "false": "0"}.get(word.lower(), word) for word in words]
+    numbers, least = list(map(int, words)), -dtype.largest - 1 if dtype.kind == "int" else 0
+    if min(numbers, default=0) < least or max(numbers, default=0) > dtype.largest:
         raise UserError(_("A value does not fit {dtype}.").format(dtype=dtype))
     return dtype.encode(np.array(numbers, np.uint64 if dtype.kind == "uint" else np.int64))

@@ -119,3 +119,9 @@ def test_sums_neither_overflow_nor_vanish(scale):
 def test_an_empty_pair_passes_and_scalars_compare():
     assert judge(np.zeros((0, 3), "f4"), np.zeros((0, 3), "f4")).passed
     assert judge(np.float16(1), np.float16(2)).first_mismatch == ()
+
+
+def test_a_loose_rtol_does_not_hide_errors_from_msprobes_cosine():
+    golden = np.tile(np.array([1, -1], "f4"), 50)
+    result = judge(golden + np.float32(0.3), golden, "msprobe", rtol=0.5)  # the cosine is 1 / sqrt(1.09)
+    assert (result.passed, result.mismatches) == (False, 100)
