@@ -125,12 +125,13 @@ def data_copy_pad(
         core.issue(name, (far,), (near,), params)
         far.write(near.read(), near.defined())
         return
-    margins = (0, left), (left + length, row - left - length)
-    fillers = [Access(dst, Grid((rows, width), (pitch, 1), start)) for start, width in margins if width and length]
+    sides = (0, left), (left + length, row - left - length)
+    margins = [Grid((rows, width), (pitch, 1), start) for start, width in sides if width and length]
+    fillers = [Access(dst, margin) for margin in margins]
     core.issue(name, (near, *fillers), (far,), params, pad, flow=with_filler)
     near.write(far.read(), far.defined())
-    for filler in fillers:
-        _pad(core, filler, Access(dst, Grid((rows, 1), (pitch, 1), left)), pad)
+    for filler, margin in zip(fillers, margins, strict=True):
+        _pad(core, filler, Access(dst, Grid(margin.shape, (pitch, 0), left)), pad)
 
 
 def _pad(core: Core, filler: Access, firsts: Access, pad: DataCopyPadParams | DataCopyPadExtParams) -> None:

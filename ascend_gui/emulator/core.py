@@ -117,6 +117,12 @@ class Core:
             problem = _("{name} is {value}, outside {low} to {high}.")
             raise self.fault(instruction, problem.format(name=name, value=value, low=low, high=high))
 
+    def require_fields(self, instruction: str, params: object, limits: dict[str, tuple[int, int]]) -> None:
+        for name, (low, high) in limits.items():
+            value = getattr(params, name)
+            if type(value) is not int or not low <= value <= high:
+                self.require_range(instruction, name, value, low, high)
+
     def require_within(self, instruction: str, access: Access) -> None:
         region, pattern = access
         if pattern.extent() > region.size:
@@ -136,20 +142,17 @@ class Core:
         read_alignment: int = BLOCK_BYTES,
     ) -> None:
         """Check an instruction's addresses and record it. The caller then moves the data."""
-        movable, alignment, first_read = False, write_alignment, len(writes)
-        for at, (region, pattern) in enumerate(writes + reads):
-            if at == first_read:
-                alignment = read_alignment
-            if pattern.extent() > region.size:
-                self.require_within(instruction, Access(region, pattern))
-            if region.memory.is_global:
-                movable |= region.declared is not None
-                self._note_overrun(instruction, region, pattern.extent())
-            elif region.address % alignment:
-                problem = _("an operand starts at byte {address} of {memory}, which is not a multiple of {size}.")
-                raise self.fault(
-                    instruction, problem.format(address=region.address, memory=region.memory.name, size=alignment)
-                )
+        movable = False
+        for accesses, alignment in ((writes, write_alignment), (reads, read_alignment)):
+            for region, pattern in accesses:
+                if (extent := pattern.extent()) > region.size:
+                    self.require_within(instruction, Access(region, pattern))
+                if region.declared is not None:
+                    movable = True
+                    if extent > max(region.declared, 0):
+                        self._note_overrun(instruction, region)
+                elif region.address % alignment and not region.memory.is_global:
+                    raise self.misalignment(instruction, region, alignment)
         if movable:
             writes, reads = _pinned(writes), _pinned(reads)
         for argument in arguments:
@@ -158,15 +161,16 @@ class Core:
                 break
         self.device.record(Record(instruction, self.index, _kernel_line(), writes, reads, arguments, flow))
 
-    def _note_overrun(self, instruction: str, region: Region, extent: int) -> None:
-        if region.declared is not None and extent > max(region.declared, 0):
-            file, line = _kernel_line()
-            note = _(
-                "{instruction} ({file}:{line}) goes past the end of its GlobalTensor in {name}; no chip checks it."
-            )
-            self.device.note(
-                note.format(instruction=instruction, file=Path(file).name, line=line, name=region.memory.name)
-            )
+    def misalignment(self, instruction: str, region: Region, alignment: int) -> KernelFault:
+        problem = _("an operand starts at byte {address} of {memory}, which is not a multiple of {size}.")
+        return self.fault(
+            instruction, problem.format(address=region.address, memory=region.memory.name, size=alignment)
+        )
+
+    def _note_overrun(self, instruction: str, region: Region) -> None:
+        file, line = _kernel_line()
+        note = _("{instruction} ({file}:{line}) goes past the end of its GlobalTensor in {name}; no chip checks it.")
+        self.device.note(note.format(instruction=instruction, file=Path(file).name, line=line, name=region.memory.name))
 
 
 def current_core() -> Core:

@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_gui.emulator.patterns import Grid, Pattern, Span
+from ascend_gui.emulator.patterns import Pattern, Span
+from ascend_gui.emulator.views import view_of
 from ascend_gui.tensors.dtypes import Array, DType
 
 _SEARCHED_BYTES = 1 << 20
+_REAL = 0xFF
 
 
 class Memory:
@@ -17,17 +19,19 @@ class Memory:
     def __init__(self, name: str, data: Array, *, written: bool, is_global: bool = False) -> None:
         self.name, self.data, self.is_global, self.size = name, data, is_global, data.size
         self.is_input = written
-        # Inputs, and outputs that are written from first byte to last, never need their shadow.
+        # Inputs, and outputs that are written from first byte to last, never touch their shadow's pages.
         self._solid = self.size if written else 0  # this many leading bytes are real, whatever the shadow says
         self._marks = None if written or self.size > _SEARCHED_BYTES else bytearray(self.size)
-        self._shadow = None if self._marks is None else np.frombuffer(self._marks, np.uint8)
+        self._shadow = np.zeros(self.size, np.uint8) if self._marks is None else np.frombuffer(self._marks, np.uint8)
 
     @property
     def shadow(self) -> Array:
-        if self._shadow is None:
-            self._shadow = np.zeros(self.size, np.uint8)
-        if self._solid:
-            self._shadow[: self._solid], self._solid = 0xFF, 0
+        return self.shadow_from(0)
+
+    def shadow_from(self, start: int) -> Array:
+        """The whole shadow, of which only the part from this address on may be used."""
+        if start < self._solid:
+            self._shadow[start : self._solid], self._solid = _REAL, start
         return self._shadow
 
     @classmethod
@@ -44,17 +48,21 @@ class Memory:
             return True
         if self._marks is not None:  # searching it takes a tenth of the time of a NumPy call
             return self._marks.find(0, start, stop) < 0
-        return bool(self.shadow[start:stop].min(initial=1))
+        return bool(self._shadow[max(start, self._solid) : stop].min(initial=1))
 
     def is_solid(self, stop: int) -> bool:
         """Whether the bytes up to there are known to be real in every bit."""
         return stop <= self._solid
 
+    def is_whole(self, start: int, stop: int) -> bool:
+        """Whether real values reached every bit of these bytes."""
+        return bool(self._shadow[max(start, self._solid) : stop].min(initial=_REAL) == _REAL)
+
     def mark_written(self, start: int, stop: int) -> None:
         if self._marks is None and start <= self._solid:
             self._solid = max(self._solid, stop)
-        elif self._marks is None or self._marks.find(0, start, stop) >= 0:
-            self.shadow[start:stop] = 0xFF
+        else:
+            self._shadow[start:stop].fill(_REAL)
 
 
 class Region:
@@ -84,7 +92,7 @@ class Region:
 
     def forget(self) -> None:
         """Make a reused buffer as new, so that an earlier tile's results do not pass for this one's."""
-        self.memory.data[self.span] = self.memory.shadow[self.span] = 0
+        self.memory.data[self.span] = self.memory.shadow_from(self.address)[self.span] = 0
 
 
 class Access(NamedTuple):
@@ -100,66 +108,82 @@ class Access(NamedTuple):
         """Raw elements; may be a view of the memory."""
         region, pattern = self
         if type(pattern) is Span and region.dtype.bits >= 8:
-            return np.ndarray(pattern[0], region.dtype.storage, region.memory.data, region.address)
-        return _pick(self._items(region.memory.data), pattern)
+            return np.ndarray(pattern.length, region.dtype.storage, region.memory.data, region.address)
+        return self._pick(region.memory.data)
 
     def defined(self) -> Array | bool:
         """Which of the elements hold real values: True if all do."""
         region, end = self.region, self.end()
-        if region.dtype.bits < 8 and not region.memory.is_solid(end):
-            marks = self._items(region.memory.shadow) != 0
-        elif region.memory.is_written(region.address, end):
+        memory, start, is_packed = region.memory, region.address, region.dtype.bits < 8
+        if memory.is_whole(start, end) if is_packed else memory.is_written(start, end):
             return True
-        else:
-            marks = _whole(region.memory.shadow[region.address : end] != 0, region.dtype.sizeof())
-        picked = _pick(marks, self.pattern)
-        return True if picked.all() else picked
+        marks = self._pick(memory.shadow_from(start))
+        real = marks != 0 if is_packed else _whole(marks)
+        return True if real.all() else real
 
     def write(self, raw: Array, defined: Array | bool = True) -> None:
+        """`raw` is one element for all positions, or is shaped as `read` gives them."""
         region, pattern = self
-        memory, start, bits = region.memory, region.address, region.dtype.bits
-        if defined is True and type(pattern) is Span and bits >= 8:
-            np.ndarray(pattern[0], region.dtype.storage, memory.data, start)[...] = raw
-            memory.mark_written(start, start + pattern[0] * bits // 8)
+        memory, start, dtype = region.memory, region.address, region.dtype
+        if defined is True and type(pattern) is Span and dtype.bits >= 8:
+            np.ndarray(pattern.length, dtype.storage, memory.data, start)[...] = raw
+            memory.mark_written(start, start + pattern.length * dtype.bits // 8)
             return
-        self._store(memory.data, raw)
+        filled = self._store(memory.data, raw)
         if defined is not True:
-            self._store(memory.shadow, np.where(defined, *_marks(region.dtype)))
-        elif not (memory.is_solid(self.end()) if bits < 8 else memory.is_written(start, self.end())):
-            self._store(memory.shadow, _marks(region.dtype)[0])
+            self._store(memory.shadow_from(start), np.where(defined, *_marks(dtype)))
+        elif filled:
+            memory.mark_written(filled.start, filled.stop)
+        elif not memory.is_solid(self.end()):
+            self._store(memory.shadow_from(start), _marks(dtype)[0])
 
-    def _items(self, data: Array) -> Array:
-        """All the elements from the operand's start to the last that it touches."""
-        region, pattern = self
-        if region.dtype.bits < 8:
-            return region.dtype.unpack(data[region.address : self.end()])
-        return np.ndarray(pattern.extent(), region.dtype.storage, data, region.address)
+    def _pick(self, data: Array) -> Array:
+        """From the memory's bytes or from their shadow."""
+        (region, pattern), dtype = self, self.region.dtype
+        if dtype.bits < 8:
+            return _picked(dtype.unpack(data[region.address : self.end()]), 0, dtype, pattern)
+        return _picked(data, region.address, dtype, pattern)
 
-    def _store(self, data: Array, raw: Array) -> None:
-        (region, pattern), items = self, self._items(data)
-        if type(pattern) is Grid:
-            pattern.view(items)[...] = raw
-        else:
-            items[pattern.index()] = raw
-        if region.dtype.bits < 8:
-            packed = data[region.address : self.end()]
-            packed[:] = region.dtype.pack(items)[: packed.size]
+    def _store(self, data: Array, raw: Array) -> range:
+        """Gives the addresses of the bytes that it stored, if they are one run."""
+        (region, pattern), dtype = self, self.region.dtype
+        if dtype.bits >= 8:
+            return _put(data, region.address, dtype, pattern, raw)
+        packed = data[region.address : self.end()]
+        _put(items := dtype.unpack(packed), 0, dtype, pattern, raw)
+        packed[:] = dtype.pack(items)[: packed.size]
+        return range(0)
 
 
-def _pick(items: Array, pattern: Pattern) -> Array:
-    picked: Array = pattern.view(items) if type(pattern) is Grid else items[pattern.index()]
+def _picked(data: Array, address: int, dtype: DType, pattern: Pattern) -> Array:
+    storage = dtype.storage
+    if view := view_of(pattern, storage.itemsize):
+        return np.ndarray(view.loops, storage, data, address + view.start, view.strides).reshape(view.shape)
+    items, index = np.ndarray(pattern.extent(), storage, data, address), pattern.index()
+    picked: Array = items[index] if isinstance(index, slice) else items.take(index)
     return picked
 
 
-def _whole(flags: Array, size: int) -> Array:
-    """Whether all `size` flags of each element are set."""
+def _put(data: Array, address: int, dtype: DType, pattern: Pattern, raw: Array) -> range:
+    storage = dtype.storage
+    if view := view_of(pattern, storage.itemsize):
+        start = address + view.start
+        np.ndarray(view.loops, storage, data, start, view.strides)[...] = raw.reshape(view.loops) if raw.ndim else raw
+        return range(start, start + view.dense_bytes)
+    np.ndarray(pattern.extent(), storage, data, address)[pattern.index()] = raw
+    return range(0)
+
+
+def _whole(marks: Array) -> Array:
+    """Whether real values reached all the bytes of each element."""
+    flags, size = marks.ravel().view(np.uint8) != 0, marks.itemsize
     while size > 1:
         flags, size = flags.view(np.uint16) == 0x0101, size // 2
-    return flags
+    return flags.reshape(marks.shape)
 
 
 @cache
 def _marks(dtype: DType) -> tuple[Array, Array]:
     """The shadow of a real element, and of one that nothing wrote."""
-    real = np.full(dtype.sizeof(), 0xFF >> max(8 - dtype.bits, 0), np.uint8).view(dtype.storage).reshape(())
+    real = np.full(dtype.sizeof(), _REAL >> max(8 - dtype.bits, 0), np.uint8).view(dtype.storage).reshape(())
     return real, np.zeros_like(real)

@@ -1,18 +1,21 @@
 """Address patterns: which elements of an operand an instruction touches.
 
-A pattern is a few numbers, so the trace keeps it. Its `index` is the only index arithmetic there is:
-execution and pictures both use it.
+A pattern is a few numbers, so the trace keeps it. Execution and pictures both take their offsets from it.
 """
 
-from collections.abc import Hashable
+import math
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache, reduce
 from operator import mul
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.layouts import Index, Layout
+
+_LARGEST_CACHED = 1 << 17  # offsets
 
 
 class Pattern(Hashable, Protocol):
@@ -68,13 +71,6 @@ class Grid(NamedTuple):
     steps: tuple[int, ...]
     start: int = 0
 
-    def view(self, items: Array) -> Array:
-        """Those of a flat array's items that it touches, without the cost of an index."""
-        if not self.extent():
-            return np.empty(self.shape, items.dtype)
-        size = items.itemsize
-        return np.ndarray(self.shape, items.dtype, items, self.start * size, [step * size for step in self.steps])
-
     def index(self) -> Array:  # type: ignore[override]
         offsets = np.array(self.start)
         for size, step in zip(self.shape, self.steps, strict=True):
@@ -83,6 +79,55 @@ class Grid(NamedTuple):
 
     def extent(self) -> int:
         return 0 if 0 in self.shape else self.start + sum(map(mul, self.shape, self.steps)) - sum(self.steps) + 1
+
+
+class Axis(NamedTuple):
+    """Neighbours lie `step` apart; with a `group`, each run of that many starts `jump` after the last run's start."""
+
+    length: int
+    step: int
+    group: int = 0
+    jump: int = 0
+    start: int = 0
+
+    def offset(self, along: Index) -> Index:
+        return along // self.group * self.jump + along % self.group * self.step if self.group else along * self.step
+
+    def offsets(self) -> Array:
+        return self.offset(np.arange(self.start, self.start + self.length))
+
+
+class Strided(NamedTuple):
+    """A matrix, or a box of a tensor, whose axes may be split into fractals."""
+
+    axes: tuple[Axis, ...]
+
+    @classmethod
+    def of(cls, layout: Layout, box: Sequence[range] | None = None) -> "Strided":
+        """A box of logical coordinates, or else all of them."""
+        axes = []
+        for parts, along in zip(layout.axes, box or [*map(range, layout.shape)], strict=True):
+            jump, step = (math.prod(layout.storage[axis + 1 :]) for axis in (parts[0], parts[-1]))
+            axes.append(Axis(len(along), step, layout.storage[parts[1]] if parts[1:] else 0, jump, along.start))
+        return cls(tuple(axes))
+
+    @property
+    def transposed(self) -> "Strided":
+        return Strided(self.axes[::-1])
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(axis.length for axis in self.axes)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def index(self) -> Array:  # type: ignore[override]
+        return _strided_offsets(self) if self.size <= _LARGEST_CACHED else _strided_offsets.__wrapped__(self)
+
+    def extent(self) -> int:
+        return _strided_extent(self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +140,10 @@ class Listed:
         return self.offsets
 
     def extent(self) -> int:
+        return self._extent
+
+    @cached_property
+    def _extent(self) -> int:
         return int(self.offsets.max()) + 1 if self.offsets.size else 0
 
 
@@ -116,3 +165,13 @@ def _lane_offsets(lanes: Lanes) -> Array:
 @lru_cache(maxsize=128)
 def _lane_extent(lanes: Lanes) -> int:
     return int(lanes.index().max(initial=-1)) + 1
+
+
+@lru_cache(maxsize=32)
+def _strided_offsets(pattern: Strided) -> Array:
+    return reduce(np.add.outer, (axis.offsets() for axis in pattern.axes))
+
+
+@lru_cache(maxsize=256)
+def _strided_extent(pattern: Strided) -> int:
+    return sum(int(axis.offsets().max()) for axis in pattern.axes) + 1 if pattern.size else 0

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ascend_gui.emulator.memory import Access, Region
-from ascend_gui.emulator.patterns import Grid, Pattern, Span, offsets
+from ascend_gui.emulator.patterns import Grid, Pattern, Span, Strided, offsets
 from ascend_gui.tensors.dtypes import Array
 
 # From (record, which write, position in it) to the positions in each read that made the value. It must pickle.
@@ -20,9 +20,9 @@ Flow: TypeAlias = Callable[["Record", int, int], Sequence[Array]]
 
 def length(pattern: Pattern) -> int:
     """How many positions it has. Those that may cover a whole tensor are counted without listing them."""
-    if isinstance(pattern, Span | Grid):
-        return pattern.length if isinstance(pattern, Span) else math.prod(pattern.shape)
-    return getattr(pattern, "size", None) or offsets(pattern).size
+    if isinstance(pattern, Span):
+        return pattern.length
+    return math.prod(pattern.shape) if isinstance(pattern, Grid | Strided) else offsets(pattern).size
 
 
 def in_proportion(record: "Record", write: int, position: int) -> list[Array]:

@@ -6,9 +6,9 @@ from functools import partial
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import Chip
 from ascend_gui.emulator.core import Device
+from ascend_gui.emulator.cube.buffers import round_up
 from ascend_gui.emulator.cube.geometry import Taps
 from ascend_gui.emulator.cube.load3d import objections
-from ascend_gui.emulator.cube.strided import round_up
 from ascend_gui.emulator.cube.support import load3d_refusal
 from ascend_gui.emulator.memory import Region
 from ascend_gui.i18n import N_, _

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import Chip
+from ascend_gui.emulator.cube.buffers import round_up
 from ascend_gui.emulator.cube.geometry import Img2col, Sweep
 from ascend_gui.emulator.cube.load3d import LIMITS
 from ascend_gui.emulator.cube.padding import PadValue
-from ascend_gui.emulator.cube.strided import round_up
 from ascend_gui.emulator.cube.support import padding_refusal
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import N_, _

@@ -6,9 +6,9 @@ from typing import TypeVar
 from ascend_gui import asc
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.core import Device, current_core
-from ascend_gui.emulator.cube.strided import Strided, round_up
+from ascend_gui.emulator.cube.buffers import round_up
 from ascend_gui.emulator.memory import Access, Memory, Region
-from ascend_gui.emulator.patterns import Span
+from ascend_gui.emulator.patterns import Span, Strided
 from ascend_gui.i18n import _
 from ascend_gui.jobs import finish
 from ascend_gui.operators.declaration import Operand

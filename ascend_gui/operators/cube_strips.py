@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 from ascend_gui import asc
 from ascend_gui.emulator.chips import Chip
+from ascend_gui.emulator.cube.buffers import L0_BYTES, move, round_up
 from ascend_gui.emulator.cube.geometry import Img2col, Sweep, Taps
 from ascend_gui.emulator.cube.load3d import LIMITS
-from ascend_gui.emulator.cube.strided import L0_BYTES, Axis, Strided, move, round_up
 from ascend_gui.emulator.cube.support import loads_one_group
 from ascend_gui.emulator.memory import Access, Region
+from ascend_gui.emulator.patterns import Axis, Strided
 from ascend_gui.i18n import _
 from ascend_gui.operators.cube_attrs import Padding
 from ascend_gui.operators.cube_staging import local, tiles

@@ -8,8 +8,8 @@ from ascend_gui import asc
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import Chip
 from ascend_gui.emulator.core import current_core
+from ascend_gui.emulator.cube.buffers import move, round_up
 from ascend_gui.emulator.cube.products import copy_out
-from ascend_gui.emulator.cube.strided import move, round_up
 from ascend_gui.emulator.cube.support import LOAD2D_DTYPES, WITH_FIXPIPE, accumulators, mmad_refusal
 from ascend_gui.emulator.memory import Access, Region
 from ascend_gui.emulator.patterns import Span

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import Chip
 from ascend_gui.emulator.core import Device
+from ascend_gui.emulator.cube.buffers import move, round_up
 from ascend_gui.emulator.cube.geometry import Taps
 from ascend_gui.emulator.cube.load3d import (
     LIMITS,
@@ -15,9 +16,9 @@ from ascend_gui.emulator.cube.load3d import (
     objections,
     placement,
 )
-from ascend_gui.emulator.cube.strided import Strided, move, round_up
 from ascend_gui.emulator.cube.support import load3d_refusal
 from ascend_gui.emulator.memory import Access, Region
+from ascend_gui.emulator.patterns import Strided
 from ascend_gui.i18n import N_, _
 from ascend_gui.jobs import Job
 from ascend_gui.operators.cube_attrs import (

@@ -7,8 +7,8 @@ from functools import partial
 from ascend_gui import asc
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.core import Device, current_core
+from ascend_gui.emulator.cube.buffers import round_up
 from ascend_gui.emulator.cube.load3d import buffer_format
-from ascend_gui.emulator.cube.strided import round_up
 from ascend_gui.emulator.memory import Region
 from ascend_gui.i18n import N_, _
 from ascend_gui.jobs import Job

@@ -5,6 +5,7 @@ Execution, the trace and the preview all go through `Img2col.pixel`. Indices are
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -82,12 +83,12 @@ class Img2col:
         return self.down.size * self.across.size
 
     def column(self, channel: Indices, kh: Indices, kw: Indices) -> Indices:
-        first, width = self._group(channel // self.c0)
+        first, width = self.group(channel // self.c0)
         return first * self.taps + (kh * self.across.taps + kw) * width + channel - first
 
     def tap(self, k: Indices) -> tuple[Indices, Indices, Indices]:
         """The channel, kh and kw of a column."""
-        first, width = self._group(k // (self.c0 * self.taps))
+        first, width = self.group(k // (self.c0 * self.taps))
         tap, lane = divmod(k - first * self.taps, width)
         return first + lane, *divmod(tap, self.across.taps)
 
@@ -99,7 +100,7 @@ class Img2col:
     def offset(self, m: Indices, k: Indices) -> Array:
         """Where in L1 a cell comes from, or PAD, or UNDEFINED."""
         channel, h, w = self.pixel(m, k)
-        offset = np.where(self.holds(h, w), self._address(channel, h, w), PAD)
+        offset = np.where(self.holds(h, w), self.address(channel, h, w), PAD)
         return np.where((m < self.rows) & (k < self.columns), offset, UNDEFINED)
 
     def copies(self, channel: int, h: int, w: int) -> list[tuple[int, int]]:
@@ -113,30 +114,61 @@ class Img2col:
     def gather(self, image: Array, rows: range, columns: range, pad: object) -> Array:
         """A window of the matrix, from a flat image. Undefined cells are zero."""
         lanes = math.gcd(self.c0, self.channels, columns.start, len(columns))  # that always move together
-        m, k = np.arange(rows.start, rows.stop), np.arange(columns.start, columns.stop, lanes)
-        # A row reads what row 0 reads, moved by as many pixels as its window is.
-        (channel, h, w), (_channel, tops, lefts) = self.pixel(0, k), self.pixel(m, 0)
-        moves = (tops + self.down.before) * self.across.size + lefts + self.across.before
-        index = moves[:, None] * (self._group(channel // self.c0)[1] // lanes) + self._address(channel, h, w) // lanes
-        window: Array = image.reshape(-1, lanes).take(index, axis=0, mode="clip")
-        ho, wo = divmod(m, self.across.stops)
-        edge = np.flatnonzero(self.down.touches_padding(ho) | self.across.touches_padding(wo))
-        row, column = np.nonzero(~self.holds(*self.pixel(m[edge, None], k)[1:]))
-        window[edge[row], column] = pad
-        window[m >= self.rows] = window[:, k >= self.columns] = 0
-        return window.reshape(len(rows), len(columns))
+        moves, edge, down, across = _windows(self, rows)
+        h, w, addresses, pitches = _first_row(self, columns, lanes)
+        window: Array = image.reshape(-1, lanes).take(moves * pitches + addresses, axis=0, mode="clip")
+        if edge.size:
+            row, column = divmod(np.flatnonzero(~self.holds(h + down, w + across)), addresses.size)
+            window[edge[row], column] = pad
+        matrix = window.reshape(len(rows), len(columns))
+        matrix[max(self.rows - rows.start, 0) :] = matrix[:, max(self.columns - columns.start, 0) :] = 0
+        return matrix
 
     def holds(self, h: Indices, w: Indices) -> Indices:
         return self.down.holds(h) & self.across.holds(w)
 
-    def _address(self, channel: Indices, h: Indices, w: Indices) -> Indices:
-        first, width = self._group(channel // self.c0)
+    def address(self, channel: Indices, h: Indices, w: Indices) -> Indices:
+        first, width = self.group(channel // self.c0)
         return (h * self.across.size + w) * width + (first * self.pixels + channel - first)
 
-    def _group(self, c1: Indices) -> tuple[Indices, Indices]:
+    def group(self, c1: Indices) -> tuple[Indices, Indices]:
         """The first channel of a group, and how many it has."""
         whole, rest = divmod(self.channels, self.c0)
         return c1 * self.c0, np.where(c1 == whole, rest, self.c0) if rest else self.c0
+
+
+class _Windows(NamedTuple):
+    """A row of the matrix reads what row 0 reads, moved by as many pixels as its window is."""
+
+    moves: Array  # in pixels of the flat image, as a column
+    edge: Array  # which rows touch padding
+    down: Array  # how far those are moved, as columns
+    across: Array
+
+
+class _FirstRow(NamedTuple):
+    """What row 0 reads, for each run of lanes. Addresses count such runs."""
+
+    h: Array
+    w: Array
+    addresses: Array
+    pitches: Indices  # from one pixel to the next
+
+
+@lru_cache(maxsize=64)
+def _windows(geometry: Img2col, rows: range) -> _Windows:
+    down, across = geometry.down, geometry.across
+    ho, wo = divmod(np.arange(rows.start, rows.stop), across.stops)
+    edge = np.flatnonzero(down.touches_padding(ho) | across.touches_padding(wo))
+    tops, lefts = ho[:, None] * down.stride, wo[:, None] * across.stride
+    return _Windows(tops * across.size + lefts, edge, tops[edge], lefts[edge])
+
+
+@lru_cache(maxsize=64)
+def _first_row(geometry: Img2col, columns: range, lanes: int) -> _FirstRow:
+    channel, h, w = geometry.pixel(0, np.arange(columns.start, columns.stop, lanes))
+    _first, width = geometry.group(channel // geometry.c0)
+    return _FirstRow(h, w, geometry.address(channel, h, w) // lanes, width // lanes)
 
 
 class Taps(NamedTuple):

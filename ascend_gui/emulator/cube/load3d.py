@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ascend_gui.emulator.chips import Chip
 from ascend_gui.emulator.core import Core, current_core
+from ascend_gui.emulator.cube.buffers import round_up
 from ascend_gui.emulator.cube.geometry import Img2col, Sweep, Taps
 from ascend_gui.emulator.cube.padding import FmatrixMode, PadValue, pad_element, padding_for_load
-from ascend_gui.emulator.cube.strided import Strided, round_up
 from ascend_gui.emulator.cube.support import PADDING_DTYPES, absence, load3d_refusal, require
 from ascend_gui.emulator.memory import Access, Region
-from ascend_gui.emulator.patterns import Span
+from ascend_gui.emulator.patterns import Span, Strided
 from ascend_gui.emulator.trace import Record
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array, DType
@@ -153,6 +154,7 @@ def buffer_layout(name: str, rows: int, columns: int, c0: int, *, transposed: bo
     return Layout.of(name, (columns, round_up(rows, FRACTAL_ROWS) if in_squares else rows), c0)
 
 
+@lru_cache(maxsize=128)
 def placement(chip: Chip, buffer: str, rows: int, columns: int, c0: int, *, transposed: bool) -> Strided:
     """Where each cell of a window lands. L0B is always ZN, whatever enTranspose says."""
     transposed = transposed and buffer == "L0A"
@@ -167,8 +169,7 @@ def load_3d(dst: Region, src: Region, params: LoadData3DParamsV2, config: IsRese
     if src.memory.name != "L1" or buffer not in ("L0A", "L0B"):
         require(NAME, _("it copies from L1 (A1 or B1) to L0A (A2) or L0B (B2)."))
     require(NAME, load3d_refusal(core.chip, dtype, buffer, params.channel_size, transposed=params.en_transpose))
-    for name, (low, high) in LIMITS.items():
-        core.require_range(NAME, name, getattr(params, name), low, high)
+    core.require_fields(NAME, params, LIMITS)
     if config.is_set_fmatrix:
         _write_fmatrix(core, NAME, _Fmatrix(params.l1_h, params.l1_w, tuple(params.pad_list)), 0)
     field = PadValue.field(params.pad_value, dtype) if config.is_set_padding else None

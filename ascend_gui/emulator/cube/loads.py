@@ -1,15 +1,17 @@
 """LoadData, which is Load2D or Load3D by its parameters, and the ND-to-NZ form of DataCopy."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from ascend_gui.emulator.core import current_core
+from ascend_gui.emulator.cube.buffers import FRACTAL_BYTES, move
 from ascend_gui.emulator.cube.load3d import IsResetLoad3dConfig, LoadData3DParamsV2, load_3d
-from ascend_gui.emulator.cube.strided import FRACTAL_BYTES, Axis, Strided, move
 from ascend_gui.emulator.cube.support import LOAD2D_DTYPES, dtype_refusal, require
 from ascend_gui.emulator.memory import Access, Region
 from ascend_gui.emulator.operands import require_one_dtype, require_tensors
+from ascend_gui.emulator.patterns import Axis, Strided
 from ascend_gui.emulator.trace import with_filler
 from ascend_gui.i18n import _
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
@@ -47,18 +49,20 @@ class Nd2NzParams:
         core, c0 = current_core(), src.dtype.per_block
         if not src.memory.is_global or dst.memory.is_global:
             require(name, _("the ND-to-NZ copy goes from GM to a local tensor."))
-        for field, (low, high) in _ND2NZ_LIMITS.items():
-            core.require_range(name, field, getattr(self, field), low, high)
+        core.require_fields(name, self, _ND2NZ_LIMITS)
         rows = Axis(self.nd_num, self.dst_nz_matrix_stride), Axis(self.n_value, self.dst_nz_n_stride * c0)
         across = Axis(self.d_value, 1, c0, self.dst_nz_c0_stride * c0)
         nd = Axis(self.nd_num, self.src_nd_matrix_stride), Axis(self.n_value, self.src_d_value), Axis(self.d_value, 1)
         target, source = Access(dst, Strided((*rows, across))), Access(src, Strided(nd))
-        filler = Access(dst, Strided((*rows, across._replace(start=self.d_value, length=-self.d_value % c0))))
-        core.issue(name, (target, filler) if self.d_value % c0 else (target,), (source,), self, flow=with_filler)
-        filler.write(np.zeros((), dst.dtype.storage))
+        spare = -self.d_value % c0
+        fillers = [Access(dst, Strided((*rows, across._replace(start=self.d_value, length=spare))))] if spare else []
+        core.issue(name, (target, *fillers), (source,), self, flow=with_filler)
+        for filler in fillers:
+            filler.write(np.zeros((), dst.dtype.storage))
         target.write(source.read(), source.defined())
 
 
+_LOAD2D_LIMITS = {"repeat_times": (0, 255), **dict.fromkeys(("start_index", "src_stride", "dst_gap"), (0, 65535))}
 _ND2NZ_LIMITS = {
     "nd_num": (0, 4095),
     **dict.fromkeys(("n_value", "dst_nz_matrix_stride"), (0, 16384)),
@@ -77,8 +81,7 @@ def load_data(
     """`config` is the template argument of the C++ call."""
     _require_operands("LoadData", dst, src)
     if dst.memory.name in ("L0A", "L0B") and dst.address % FRACTAL_BYTES:
-        message = _("an operand starts at byte {address} of {memory}, which is not a multiple of {size}.")
-        require("LoadData", message.format(address=dst.address, memory=dst.memory.name, size=FRACTAL_BYTES))
+        raise current_core().misalignment("LoadData", dst, FRACTAL_BYTES)
     if isinstance(params, LoadData3DParamsV2):
         load_3d(dst, src, params, config)
     else:
@@ -86,8 +89,9 @@ def load_data(
 
 
 def _require_operands(instruction: str, dst: Region, src: Region) -> None:
-    require_tensors(current_core(), instruction, dst, src)
-    require_one_dtype(current_core(), instruction, dst, src)
+    core = current_core()
+    require_tensors(core, instruction, dst, src)
+    require_one_dtype(core, instruction, dst, src)
 
 
 def _load_2d(dst: Region, src: Region, params: LoadData2DParams) -> None:
@@ -98,8 +102,7 @@ def _load_2d(dst: Region, src: Region, params: LoadData2DParams) -> None:
     if not ((from_gm and to_l1) or (to_l0 and (src.memory.name == "L1" or (from_gm and not is_950)))):
         message = _("{chip} cannot load from {source} to {target}.")
         require(name, message.format(chip=core.chip.name, source=src.memory.name, target=dst.memory.name))
-    for field, high in (("start_index", 65535), ("repeat_times", 255), ("src_stride", 65535), ("dst_gap", 65535)):
-        core.require_range(name, field, getattr(params, field), 0, high)
+    core.require_fields(name, params, _LOAD2D_LIMITS)
     if params.if_transpose and (from_gm or dtype.bits != 16):
         require(name, _("ifTranspose works only for 16-bit data in L1."))
     stride = -params.src_stride if params.addr_mode else params.src_stride
@@ -107,10 +110,16 @@ def _load_2d(dst: Region, src: Region, params: LoadData2DParams) -> None:
         require(name, _("addrMode 1 is for GM to L1, and may not walk back past the source's start."))
     if is_950 and params.dst_gap:
         core.device.note(_("The 950 ignores the dstGap of Load2D."))
-    fractal = FRACTAL_ROWS * dtype.per_block
-    within = Axis(FRACTAL_ROWS, dtype.per_block), Axis(dtype.per_block, 1)
-    target = Strided((Axis(params.repeat_times, fractal * (1 if is_950 else 1 + params.dst_gap)), *within))
+    c0, gap = dtype.per_block, 0 if is_950 else params.dst_gap
+    target, source = _walks(params.repeat_times, stride, gap, c0, transposed=bool(params.if_transpose))
     lowest = params.start_index + min(0, (params.repeat_times - 1) * stride)
-    walk = Axis(params.repeat_times, stride * fractal, start=1 - params.repeat_times if stride < 0 else 0)
-    source = Strided((walk, *(within[::-1] if params.if_transpose else within)))
-    move(name, Access(dst, target), Access(src[lowest * fractal :], source), params)
+    move(name, Access(dst, target), Access(src[lowest * FRACTAL_ROWS * c0 :], source), params)
+
+
+@lru_cache(maxsize=64)
+def _walks(repeats: int, stride: int, gap: int, c0: int, *, transposed: bool) -> tuple[Strided, Strided]:
+    """Over the target, and over the source from its lowest fractal."""
+    fractal, within = FRACTAL_ROWS * c0, (Axis(FRACTAL_ROWS, c0), Axis(c0, 1))
+    forth = Axis(repeats, (1 + gap) * fractal)
+    walk = Axis(repeats, stride * fractal, start=1 - repeats if stride < 0 else 0)
+    return Strided((forth, *within)), Strided((walk, *(within[::-1] if transposed else within)))

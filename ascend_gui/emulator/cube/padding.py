@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,12 +46,17 @@ class PadValue(NamedTuple):
 
     @property
     def bits(self) -> int:
-        # By way of text, a whole number too large for a float becomes infinity.
-        number = int(self.number) if self.dtype.is_integral else float(str(self.number + 0))
-        return _repeated(int(self.dtype.encode([number]).view(f"u{self.dtype.sizeof()}")[0]), self.dtype)
+        return _encoded(str(int(self.number) if self.dtype.is_integral else self.number + 0), self.dtype)
 
     def __str__(self) -> str:
         return f"({self.dtype}){format_number(self.number)}"
+
+
+@lru_cache(maxsize=16)
+def _encoded(text: str, dtype: DType) -> int:
+    """As text, -0.0 differs from 0.0, and a whole number too large for a float becomes infinity."""
+    raw = dtype.encode([int(text) if dtype.is_integral else float(text)])
+    return _repeated(int(raw.view(f"u{dtype.sizeof()}")[0]), dtype)
 
 
 def format_number(number: float) -> str:

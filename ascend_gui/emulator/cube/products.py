@@ -2,24 +2,25 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
 from ascend_gui.emulator.core import Core, current_core
+from ascend_gui.emulator.cube.buffers import FRACTAL_BYTES, in_fractals, round_up
 from ascend_gui.emulator.cube.load3d import buffer_format
-from ascend_gui.emulator.cube.strided import FRACTAL_BYTES, Axis, Strided, round_up
 from ascend_gui.emulator.cube.support import WITH_FIXPIPE, absence, mmad_refusal, require
 from ascend_gui.emulator.memory import Access, Region
 from ascend_gui.emulator.operands import require_tensors
-from ascend_gui.emulator.patterns import Span
+from ascend_gui.emulator.patterns import Axis, Span, Strided
 from ascend_gui.emulator.trace import Record
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.dtypes import Array, DType
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
 from ascend_gui.tensors.rounding import integer_limits
 
 _UNTHREADED_PRODUCTS = 1 << 18
+_STRIP = 32  # columns; a piece is fastest when it is about square
 _ALIGNMENT = {"L0C": 2 * FRACTAL_BYTES, "L0A": FRACTAL_BYTES, "L0B": FRACTAL_BYTES}
 
 
@@ -53,15 +54,17 @@ def mmad(
     if not (m and n and k):
         core.issue("Mmad", (), (), params)
         return
-    c = Access(dst, Strided.of(Layout.of("FRACTAL_NZ", (m, n), FRACTAL_ROWS)))
+    c = Access(dst, in_fractals("FRACTAL_NZ", m, n, FRACTAL_ROWS))
     a = Access(fm, _left_operand(core, fm, params))
-    b = Access(filter, Strided.of(Layout.of("FRACTAL_ZN", (k, n), filter.dtype.per_block)))
+    b = Access(filter, right := in_fractals("FRACTAL_ZN", k, n, filter.dtype.per_block))
     start = _start(core, c, bias, params)
     core.issue("Mmad", (c,), (a, b, start) if start else (a, b), params, flow=_row_and_column)
-    # float64 holds every integer sum of one Mmad exactly.
-    total, defined = _product(_values(a), _values(b)), _whole(a, axis=1) & _whole(b, axis=0)
+    wide = _exact_type(fm.dtype, filter.dtype, k)
+    columns = _values(Access(filter, right.transposed), wide)  # which is the order that they lie in
+    total, defined = _product(_values(a, wide), columns), _whole(a, axis=1) & _whole(b, axis=0)
     if start:
-        total, defined = total + _values(start), defined & start.defined()
+        total += dst.dtype.decode(start.read())
+        defined = defined & start.defined()
     if dst.dtype.is_integral:
         total = total.clip(*integer_limits(dst.dtype))
     else:
@@ -103,7 +106,8 @@ def _left_operand(core: Core, fm: Region, params: MmadParams) -> Strided:
         core.device.note(_("With m = 1, Mmad reads A as k contiguous elements (GEMV), not as fractals."))
         return Strided.of(Layout.plain((1, k)))
     width = round_up(k, FRACTAL_ROWS) if params.k_direction_align else k
-    return Strided.of(Layout.of(buffer_format(core.chip), (m, width), fm.dtype.per_block), (range(m), range(k)))
+    down, across = in_fractals(buffer_format(core.chip), m, width, fm.dtype.per_block).axes
+    return Strided((down, across._replace(length=k)))
 
 
 def _start(core: Core, c: Access, bias: Region | None, params: MmadParams) -> Access | None:
@@ -118,15 +122,27 @@ def _start(core: Core, c: Access, bias: Region | None, params: MmadParams) -> Ac
     return c
 
 
-def _values(operand: Access) -> Array:
-    return operand.region.dtype.decode(operand.read()).astype(np.float64)
+def _exact_type(a: DType, b: DType, k: int) -> type[np.floating[Any]]:
+    """float64 holds every integer sum of one Mmad exactly. float32, at twice the speed, holds those up to 2^24."""
+    return np.float32 if a.is_integral and k * (a.largest + 1) * (b.largest + 1) <= 2**24 else np.float64
 
 
-def _product(a: Array, b: Array) -> Array:
-    """In bands too small for BLAS to start threads, which on a busy machine wait on each other for milliseconds."""
-    band = max(2, _UNTHREADED_PRODUCTS // b.size)
-    whole = len(a) - len(a) % band
-    return np.concatenate([(a[:whole].reshape(-1, band, len(b)) @ b).reshape(whole, b.shape[1]), a[whole:] @ b])
+def _values(operand: Access, wide: type[np.floating[Any]]) -> Array:
+    return operand.region.dtype.decode(operand.read()).astype(wide)
+
+
+def _product(rows: Array, columns: Array) -> Array:
+    """In pieces too small for BLAS to start threads, which on a busy machine wait on each other for milliseconds."""
+    (m, k), n = rows.shape, len(columns)
+    band = min(m, _UNTHREADED_PRODUCTS // (k * _STRIP))
+    whole, total = m - m % band, np.empty((m, n), rows.dtype)
+    bands, results = rows[:whole].reshape(-1, band, k), total[:whole].reshape(-1, band, n)
+    for first in range(0, n, _STRIP):
+        strip = slice(first, first + _STRIP)
+        np.matmul(bands, columns[strip].T, out=results[..., strip])
+        if whole < m:
+            np.matmul(rows[whole:], columns[strip].T, out=total[whole:, strip])
+    return total.astype(np.float64, copy=False)
 
 
 def _whole(operand: Access, axis: int) -> Array | bool:

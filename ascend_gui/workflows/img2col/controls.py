@@ -10,7 +10,7 @@ from ascend_gui.config.edits import Change, combined, set_attr, set_values, sett
 from ascend_gui.config.model import read_config
 from ascend_gui.config.problems import Problem
 from ascend_gui.config.workspace import Workspace
-from ascend_gui.emulator.cube.strided import round_up
+from ascend_gui.emulator.cube.buffers import round_up
 from ascend_gui.files import Stamp, stamp
 from ascend_gui.operators.cube_staging import layout_for, logical_layout, written_shape
 from ascend_gui.operators.cube_tiles import usual_result

@@ -4,9 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
+from ascend_gui.emulator.cube.buffers import L0_BYTES
 from ascend_gui.emulator.cube.geometry import UNDEFINED, Indices, Sweep
 from ascend_gui.emulator.cube.load3d import buffer_format, buffer_layout
-from ascend_gui.emulator.cube.strided import L0_BYTES
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ascend_gui.emulator.cube.buffers import L0_BYTES
 from ascend_gui.emulator.cube.geometry import PAD, Sweep
 from ascend_gui.emulator.cube.padding import format_register, pad_doubts
-from ascend_gui.emulator.cube.strided import L0_BYTES
 from ascend_gui.i18n import _, join_sentences, ngettext
 from ascend_gui.workflows.img2col.grid import Choice, Focus
 from ascend_gui.workflows.img2col.scene import Scene

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ascend_gui.emulator.cube.geometry import Taps
-from ascend_gui.emulator.cube.strided import Strided
 from ascend_gui.emulator.memory import Access
-from ascend_gui.emulator.patterns import Grid, Lanes, Listed, Pattern, Span, offsets
+from ascend_gui.emulator.patterns import Grid, Lanes, Listed, Pattern, Span, Strided, offsets
 from ascend_gui.emulator.trace import Record, length
 from ascend_gui.emulator.vector import REPEAT_BYTES
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array
