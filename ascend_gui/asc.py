@@ -4,7 +4,7 @@
 # mypy: implicit-reexport
 import builtins
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ascend_gui.emulator import dsp, elementwise, reductions
 from ascend_gui.emulator.casts import cast, set_deq_scale
@@ -17,7 +17,6 @@ from ascend_gui.emulator.copies import (
     data_copy_pad,
     set_pad_value,
 )
-from ascend_gui.emulator.cube import *  # noqa: F403
 from ascend_gui.emulator.dsp import FillParameter
 from ascend_gui.emulator.launching import (
     Backend,
@@ -75,6 +74,9 @@ from ascend_gui.i18n import _
 from ascend_gui.tensors import dtypes
 from ascend_gui.tensors.rounding import RoundMode
 
+if TYPE_CHECKING:
+    from ascend_gui.emulator.cube import *  # noqa: F403
+
 
 class _DataTypes(type):
     def __call__(cls, name: str) -> dtypes.DType:
@@ -100,8 +102,19 @@ globals().update(vars(KnownTypes), **dsp.FILL_FUNCTIONS)
 globals().update({python_name(name): call for name, call in (elementwise.CALLS | reductions.CALLS).items()})
 
 
+def __dir__() -> list[str]:
+    """Adds the cube's names on first need, since most kernels do without them."""
+    from ascend_gui.emulator import cube
+
+    globals().update({name: getattr(cube, name) for name in cube.__all__})
+    return [name for name in globals() if not name.startswith("_")]
+
+
 def __getattr__(name: str) -> Any:
+    known = [] if name == "__path__" else __dir__()  # `from asc import x` asks for that one
+    if name in known:
+        return globals()[name]
     message = _("asc.{name} is not emulated.").format(name=name)
-    if match := nearest(name, (known for known in globals() if not known.startswith("_"))):
+    if match := nearest(name, known):
         message += " " + _("Did you mean {name}?").format(name=match)
     raise AttributeError(message)

@@ -40,10 +40,15 @@ def overflowing(function: Callable[..., Array]) -> Compute:
     """Integers wrap, unless the core saturates them."""
 
     def compute(core: Core, dtype: DType, *values: Array) -> Array:
-        if dtype.kind in ("int", "uint") and saturates(core, SaturationMode.INT):
-            wide = function(*(value.astype(object if dtype.bits == 64 else np.float64) for value in values))
-            return wide.clip(*integer_limits(dtype)).astype(dtype.storage)
-        return function(*values)
+        if dtype.kind not in ("int", "uint") or not saturates(core, SaturationMode.INT):
+            return function(*values)
+        wide = function(*(value.astype(np.float64) for value in values))
+        low, high = np.array(integer_limits(dtype), dtype.storage)
+        if dtype.bits < 64:
+            return wide.clip(low, high).astype(dtype.storage)
+        wrapped = function(*values)
+        lost = wide - wrapped  # a multiple of 2^64, but for float64's rounding
+        return np.where(lost > 2.0**63, high, np.where(lost < -(2.0**63), low, wrapped))
 
     return compute
 

@@ -22,6 +22,7 @@ from ascend_gui.tensors.dtypes import BLOCK_BYTES, DType
 Observer: TypeAlias = Callable[[int, Record, bool], object]
 MAX_RECORDS = 250_000  # so that an endless loop does not fill the memory
 MAX_NOTES = 50
+_HEAP_BYTES = 8 << 20
 _EMULATOR_FOLDER = str(Path(__file__).parent)
 _running: ContextVar["Core"] = ContextVar("core")
 
@@ -57,8 +58,10 @@ class Device:
 
     def launch(self, cores: int, kernel: Callable[[], Iterator[object] | None]) -> Job[None]:
         """Run a kernel on each core in turn. One that is a generator can be cancelled wherever it yields."""
+        # Once glibc has freed a block this large, it stops giving each tile's temporaries back to the system.
+        np.empty(_HEAP_BYTES, np.uint8)
         for index in range(cores):
-            token = _running.set(Core(self, index, cores))
+            token = _running.set(core := Core(self, index, cores))
             try:
                 with np.errstate(all="ignore"):
                     for _pause in kernel() or ():
@@ -67,6 +70,7 @@ class Device:
             finally:
                 _running.reset(token)
                 self.settle()  # at a fault too
+            core.release()
             yield (index + 1) / cores
 
     def record(self, record: Record) -> None:
@@ -100,6 +104,10 @@ class Core:
             sizes = {"UB": chip.ub_bytes, "L1": chip.l1_bytes, "L0C": chip.l0c_bytes, "BT": KIB}
             self._memories[name] = Memory.blank(name, sizes.get(name, 64 * KIB))
         return self._memories[name]
+
+    def release(self) -> None:
+        for memory in self._memories.values():
+            memory.release()
 
     def fault(self, instruction: str, problem: str, advice: str = "") -> KernelFault:
         file, line = _kernel_line()

@@ -42,6 +42,10 @@ class Memory:
         """A trace crosses between processes without the data."""
         return {key: getattr(self, key) for key in ("name", "is_global", "size", "is_input")}
 
+    def release(self) -> None:
+        """Frees the bytes. The trace keeps a memory alive, but needs only its name and size."""
+        del self.data, self._marks, self._shadow
+
     def is_written(self, start: int, stop: int) -> bool:
         """Whether real values reached all these bytes."""
         if stop <= self._solid:
@@ -158,10 +162,10 @@ class Access(NamedTuple):
 def _picked(data: Array, address: int, dtype: DType, pattern: Pattern) -> Array:
     storage = dtype.storage
     if view := view_of(pattern, storage.itemsize):
-        return np.ndarray(view.loops, storage, data, address + view.start, view.strides).reshape(view.shape)
+        items: Array = np.ndarray(view.loops, storage, data, address + view.start, view.strides)
+        return items.reshape(view.shape)
     items, index = np.ndarray(pattern.extent(), storage, data, address), pattern.index()
-    picked: Array = items[index] if isinstance(index, slice) else items.take(index)
-    return picked
+    return items[index] if isinstance(index, slice) else items.take(index)
 
 
 def _put(data: Array, address: int, dtype: DType, pattern: Pattern, raw: Array) -> range:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,19 +50,26 @@ class _Groups:
         return [np.flatnonzero(groups == (position if self.with_empty else np.unique(groups)[position]))]
 
 
-def _grid(read: Access, kind: str, dtype: DType) -> tuple[Array, Array, Array | bool]:
-    """A row of values per repeat, with lanes that are off made neutral; which are on; which are real."""
+class _Rows(NamedTuple):
+    """A row for each repeat."""
+
+    values: Array  # neutral in the lanes that are off; may be a view of the memory
+    on: Array | bool  # True if all are
+    real: Array | bool
+
+
+def _rows(read: Access, kind: str, dtype: DType) -> _Rows:
     lanes = read.pattern
     assert isinstance(lanes, Lanes)
-    low, high = integer_limits(dtype) if dtype.is_integral else (-np.inf, np.inf)
     shape, raw, defined = (lanes.repeats, lanes.width), read.read(), read.defined()
     if raw.size == lanes.repeats * lanes.width:
-        on = np.ones(shape, bool)
-        return raw.reshape(shape).astype(dtype.storage), on, defined is True or np.reshape(defined, shape)
+        values = raw.reshape(shape).astype(dtype.storage, copy=False)
+        return _Rows(values, True, defined is True or np.reshape(defined, shape))
+    low, high = integer_limits(dtype) if dtype.is_integral else (-np.inf, np.inf)
     values = np.full(shape, {"Sum": 0, "Max": low, "Min": high}[kind], dtype.storage)
     on, real, slots = np.zeros(shape, bool), np.ones(shape, bool), lanes.slots()
     values.ravel()[slots], on.ravel()[slots], real.ravel()[slots] = raw, True, defined
-    return values, on, defined is True or real
+    return _Rows(values, on, defined is True or real)
 
 
 def _tree(core: Core, kind: str, dtype: DType, values: Array, width: int) -> Array:
@@ -120,11 +127,11 @@ def _by_group(name: str, kind: str) -> Callable[..., None]:
         if live.bit_count() < groups and family != "A2" and not (by_pair and family == "310P"):
             note = _("What {chip} writes for a group with no lane on is not documented; here it writes nothing.")
             core.device.note(note.format(chip=core.chip.name))
-        values, on, real = _grid(read, kind, dtype)
+        values, on, real = _rows(read, kind, dtype)
         reduced, defined = _tree(core, kind, dtype, values, width), _all(real, width)
-        if family == "310B" and dtype is FLOAT16:
-            reduced = np.where(_all(~on, width), reduced.clip(-dtype.largest, dtype.largest), reduced)
-        slots = results.slots()
+        if family == "310B" and dtype is FLOAT16 and on is not True:
+            reduced = np.where(_all(np.logical_not(on), width), reduced.clip(-dtype.largest, dtype.largest), reduced)
+        slots = slice(None) if (written := results.slots()).size == reduced.size else written
         write.write(reduced[slots], defined if isinstance(defined, bool) else defined[slots])
 
     return instruction
@@ -170,10 +177,10 @@ def _by_repeat(name: str, kind: str) -> Callable[..., None]:
         if not form.mask:
             return
         check_repeats(core, name, writes[0], read, form.width)
-        values, on, real = _grid(read, kind, dtype)
+        values, on, real = _rows(read, kind, dtype)
         reduced = _tree(core, kind, dtype, values, form.width)
-        for part, write in zip(parts, writes, strict=True):
-            raw = reduced if part == "value" else _winners(kind, dtype, values, on)
+        raws = [reduced if part == "value" else _winners(kind, dtype, values, on) for part in parts]
+        for write, raw in zip(writes, raws, strict=True):
             write.write(raw, _all(real, form.width))
 
     return instruction
@@ -191,7 +198,7 @@ def _require_aligned(core: Core, name: str, dst: Region, size: int) -> None:
         raise core.fault(name, problem.format(address=dst.address, size=size))
 
 
-def _winners(kind: str, dtype: DType, values: Array, on: Array) -> Array:
+def _winners(kind: str, dtype: DType, values: Array, on: Array | bool) -> Array:
     """The first lane of each row that is on and holds its extreme."""
     wide = dtype.decode(values)
     best = (wide.max if kind == "Max" else wide.min)(axis=-1, keepdims=True)
@@ -228,9 +235,9 @@ def _whole_tensor(name: str, kind: str) -> Callable[..., None]:
             writes.append(Access(dst.typed(DTYPES[f"uint{dtype.bits}"]), Grid((1,), (1,), 1)))
         core.issue(name, tuple(writes), (read,), *arguments, write_alignment=len(writes) * dtype.sizeof())
         if read.pattern.extent():
-            values, on, real = _grid(read, kind, dtype)
+            values, on, real = _rows(read, kind, dtype)
             defined = bool(np.all(real))
-            index = _winners(kind, dtype, values.ravel(), on.ravel()) if writes[1:] else None
+            index = _winners(kind, dtype, values.ravel(), np.ravel(on)) if writes[1:] else None
             writes[0].write(_total(core, kind, dtype, values, form, in_turn=in_turn), defined)
             if index is not None:
                 writes[1].write(index.astype(writes[1].region.dtype.storage), defined)

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 
 from ascend_gui.operators.declaration import Operator
 
+_VECTOR = ("elementwise", "reducing", "moving")
 _NEWER_NAMES = {"compares": "comparescalar"}
 
 
@@ -18,14 +19,14 @@ def _declared(*first: str) -> Iterator[Operator]:
 
 @cache
 def all_operators() -> list[Operator]:
-    return list(_declared("elementwise", "reducing", "moving"))
+    return list(_declared(*_VECTOR))
 
 
 @lru_cache
 def find_operator(op_type: str) -> Operator | None:
     """Ignores case, underscores and a trailing `Custom`."""
     name = _NEWER_NAMES.get(_folded(op_type), _folded(op_type))
-    return next((operator for operator in _declared("elementwise") if _folded(operator.name) == name), None)
+    return next((operator for operator in _declared(*_VECTOR, "hosted") if _folded(operator.name) == name), None)
 
 
 def _folded(name: str) -> str:

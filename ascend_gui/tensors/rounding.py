@@ -22,8 +22,8 @@ class RoundMode(IntEnum):
 
 
 def _half_away(values: Array) -> Array:
-    whole = np.trunc(values)
-    away: Array = whole + np.copysign(np.abs(values - whole) >= 0.5, values)
+    almost_half = np.nextafter(values.dtype.type(0.5), values.dtype.type(0))  # a full half would round some sums up
+    away: Array = np.trunc(values + np.copysign(almost_half, values))
     return away
 
 
@@ -75,6 +75,8 @@ def to_integer(values: Array, dtype: DType, *, saturate: bool = True) -> Array:
     if values.dtype.kind != "f":
         own = np.iinfo(values.dtype)
         return dtype.encode(values.clip(max(low, own.min), min(high, own.max)) if saturate else values)
+    if low <= float(values.min(initial=0)) and float(values.max(initial=0)) <= high:
+        return dtype.encode(values)
     exact = values.astype(np.float64)
     exact[np.isnan(exact)] = 0
     if saturate and dtype.bits < 64:
@@ -96,16 +98,18 @@ def saturated(values: Array, dtype: DType) -> Array:
 
 def to_float(values: Array, dtype: DType, mode: RoundMode, *, saturate: bool = False) -> Array:
     """Raw elements. Overflow gives what the format has: an infinity, else NaN, else its largest value."""
-    if dtype.name != "hifloat8" and not (mode <= RoundMode.CAST_RINT and dtype.bits >= 16 and _is_narrow(values)):
+    if dtype.name != "hifloat8" and not (mode <= RoundMode.CAST_RINT and _encodes_nearest(values, dtype)):
         values = to_grid(values, dtype, mode)
     if saturate or dtype.bits < 8:
         values = saturated(values.astype(np.float64), dtype)
     return dtype.encode(values)
 
 
-def _is_narrow(values: Array) -> bool:
-    """Whether float32 holds them, from which every encoder rounds just once."""
-    return values.itemsize < 4 or values.dtype == np.float32
+def _encodes_nearest(values: Array, dtype: DType) -> bool:
+    """Whether the encoder rounds them just once, as it does to float32 or from what float32 holds."""
+    if dtype is FLOAT32:
+        return values.itemsize <= 4
+    return dtype.bits >= 16 and (values.itemsize < 4 or values.dtype == np.float32)
 
 
 def to_hybrid(raw: Array, source: DType) -> Array:

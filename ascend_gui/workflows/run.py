@@ -1,8 +1,11 @@
 """Running a config in the emulator."""
 
-from concurrent.futures import ThreadPoolExecutor
+import os
+import sys
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +19,7 @@ from ascend_gui.emulator.tensors import GlobalAddress
 from ascend_gui.errors import UserError
 from ascend_gui.files import real, replacing
 from ascend_gui.i18n import _
-from ascend_gui.jobs import Job
+from ascend_gui.jobs import Job, in_parallel
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array, DType
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.check import Checked
@@ -25,6 +28,7 @@ from ascend_gui.workflows.results import Output, Result
 from ascend_gui.workflows.steps.faults import keeping_steps
 
 MAX_BYTES = 4 << 30
+_READ_ELEMENTS = 1 << 17
 
 
 def tensor_bytes(checked: Checked) -> int:
@@ -37,12 +41,12 @@ def emulate(checked: Checked, observer: Observer | None = None) -> Job[Result]:
     assert checked.chip
     config, device = checked.config, Device(checked.chip, cores=checked.cores, observer=observer)
     inputs, outputs = ([spec for spec in specs if not spec.is_absent] for specs in (config.inputs, config.outputs))
-    with ThreadPoolExecutor(2) as readers:
-        regions = dict(zip((spec.path for spec in inputs), readers.map(partial(_load, checked), inputs), strict=True))
+    loads = in_parallel(partial(_load, checked), inputs)
+    regions = dict(zip((spec.path for spec in inputs), loads, strict=True))
     yield 0
     for spec in outputs:
         twins = (regions[twin.path] for twin in inputs if _is_in_place(spec, twin))
-        regions[spec.path] = next(twins, None) or _allocate(spec)
+        regions[spec.path] = next(twins, None) or _region(spec, _zeros(spec))
     if operator := checked.operator:
         sources, targets = ([regions[spec.path] for spec in specs] for specs in (inputs, outputs))
         yield from keeping_steps(device.trace, operator.run(operator.bind(config), device, sources, targets))
@@ -68,10 +72,17 @@ def write_outputs(result: Result) -> Result:
                 _("{file} is a data_file of this config, so a run may not replace it. Move it.").format(file=file)
             )
         file.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(file, durable=False) as stream:
-            stream.write(output.tensor.dtype.pack(output.tensor.raw()).data)
+        _write(file, output.tensor.dtype.pack(output.tensor.raw()))
         outputs.append(replace(output, file=file))
     return replace(result, outputs=outputs)
+
+
+def _write(file: Path, content: Array) -> None:
+    with replacing(file, durable=False) as stream:
+        if sys.platform == "linux":
+            with suppress(OSError):  # without its blocks, ext4 makes the rename wait for the disk
+                os.posix_fallocate(stream.fileno(), 0, content.size)
+        stream.write(content.data)
 
 
 def _require_runnable(checked: Checked) -> None:
@@ -109,22 +120,35 @@ def _is_in_place(output: TensorSpec, twin: TensorSpec) -> bool:
     return (output.name, output.dtype, output.size) == (twin.name, twin.dtype, twin.size) and not twin.is_scalar
 
 
-def _allocate(spec: TensorSpec, content: Array | None = None) -> Region:
-    """Whole blocks, as the runtime allocates them, so that a kernel may copy past a ragged end."""
+def _region(spec: TensorSpec, content: Array) -> Region:
     assert spec.dtype
-    size = spec.dtype.nbytes(spec.size)
-    if content is None:
-        content = np.zeros(size + -size % BLOCK_BYTES, np.uint8)
-    elif size % BLOCK_BYTES or not content.flags.writeable:
-        content = np.concatenate([content, np.zeros(-size % BLOCK_BYTES, np.uint8)])
     memory = Memory(spec.name, content, written=spec.direction == "input", is_global=True)
     return Region(memory, spec.dtype, 0, content.size * 8 // spec.dtype.bits)
 
 
-def _load(checked: Checked, spec: TensorSpec) -> Region:
+def _zeros(spec: TensorSpec) -> Array:
+    """Whole blocks, as the runtime allocates them, so that a kernel may copy past a ragged end."""
     assert spec.dtype
-    raw = scalar_elements(spec.dtype, spec.value) if spec.is_scalar else checked.workspace.open(spec).raw()
-    return _allocate(spec, spec.dtype.pack(raw))
+    size = spec.dtype.nbytes(spec.size)
+    return np.zeros(size + -size % BLOCK_BYTES, np.uint8)
+
+
+def _load(checked: Checked, spec: TensorSpec) -> Region:
+    dtype = spec.dtype
+    assert dtype
+    tensor = (
+        Tensor(dtype, (), scalar_elements(dtype, spec.value).ravel())
+        if spec.is_scalar
+        else checked.workspace.open(spec)
+    )
+    if tensor.path and dtype.bits >= 8 and not tensor.size % dtype.per_block:
+        return _region(spec, dtype.pack(tensor.raw()))
+    content = _zeros(spec)
+    with tensor.reader() as read:  # in pieces, so that it is never held twice
+        for start in range(0, tensor.size, _READ_ELEMENTS):
+            packed = dtype.pack(read(start, min(start + _READ_ELEMENTS, tensor.size)))
+            content[dtype.nbytes(start) :][: packed.size] = packed
+    return _region(spec, content)
 
 
 def scalar_elements(dtype: DType, value: Any) -> Array:
