@@ -164,8 +164,8 @@ def _picked(data: Array, address: int, dtype: DType, pattern: Pattern) -> Array:
     if view := view_of(pattern, storage.itemsize):
         items: Array = np.ndarray(view.loops, storage, data, address + view.start, view.strides)
         return items.reshape(view.shape)
-    items, index = np.ndarray(pattern.extent(), storage, data, address), pattern.index()
-    return items[index] if isinstance(index, slice) else items.take(index)
+    items = np.ndarray(pattern.extent(), storage, data, address)
+    return items[pattern.index()]
 
 
 def _put(data: Array, address: int, dtype: DType, pattern: Pattern, raw: Array) -> range:
