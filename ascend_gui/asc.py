@@ -80,7 +80,7 @@ if TYPE_CHECKING:
 
 class _DataTypes(type):
     def __call__(cls, name: str) -> dtypes.DType:
-        return dtypes.dtype_named(name)
+        return dtypes.dtype_named(str(name))
 
     def __instancecheck__(cls, instance: object) -> builtins.bool:
         return isinstance(instance, dtypes.DType)
@@ -98,8 +98,13 @@ KnownTypes = SimpleNamespace(
     int_=dtypes.INT32,
 )
 range = builtins.range
-globals().update(vars(KnownTypes), **dsp.FILL_FUNCTIONS)
-globals().update({python_name(name): call for name, call in (elementwise.CALLS | reductions.CALLS).items()})
+_FROM_TABLES: dict[str, Any] = {
+    python_name(name): call for name, call in (elementwise.CALLS | reductions.CALLS).items()
+}
+_FROM_TABLES |= dsp.FILL_FUNCTIONS
+for _name, _call in _FROM_TABLES.items():
+    _call.__name__ = _call.__qualname__ = _name  # for Python's own messages about arguments
+globals().update(vars(KnownTypes), **_FROM_TABLES)
 
 
 def __dir__() -> list[str]:

@@ -8,6 +8,7 @@ from ascend_gui.emulator.core import Core, current_core
 from ascend_gui.emulator.memory import Region
 from ascend_gui.emulator.operands import check_repeats, require_in_ub
 from ascend_gui.emulator.support import by_family, dtypes, unsupported
+from ascend_gui.emulator.tensors import scalar_raw
 from ascend_gui.emulator.vector import Form, SaturationMode, UnaryRepeatParams, read_form, saturates
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import COMPLEX64, FLOAT16, FLOAT32, INT4, INT32, Array, DType
@@ -62,8 +63,9 @@ def round_modes(family: str, source: DType, target: DType) -> list[RoundMode]:
 
 def set_deq_scale(scale: float) -> None:
     core = current_core()
+    raw = scalar_raw(core, "SetDeqScale", scale, FLOAT16)
     core.issue("SetDeqScale", (), (), scale)
-    core.registers["deq_scale"] = float(np.float16(scale))
+    core.registers["deq_scale"] = float(raw)
 
 
 def cast(dst: Region, src: Region, round_mode: RoundMode, *extent: Any, **named: Any) -> None:

@@ -1,24 +1,30 @@
 """DataCopy and DataCopyPad. Unlike vector strides, theirs are gaps from the end of one piece to the next."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
 
 from ascend_gui.emulator.core import Core, current_core
 from ascend_gui.emulator.memory import Access, Region
 from ascend_gui.emulator.operands import overlap_fault, require_one_dtype, require_tensors, shares_bytes
-from ascend_gui.emulator.patterns import Grid, Pattern, Span
+from ascend_gui.emulator.patterns import Grid, Span
 from ascend_gui.emulator.support import dtypes, require_family, support
 from ascend_gui.emulator.tensors import scalar_raw
 from ascend_gui.emulator.trace import with_filler
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import BFLOAT16, UINT8, DType
+from ascend_gui.tensors.dtypes import BFLOAT16, COMPLEX64, UINT8, DType
 
 PLAIN_DTYPES = dtypes("bool s4 b8 H b64 f64")  # DataCopy takes these on every chip
 _PADDED = support("bool b8 H bf16 b64 f64 c64 fp8 | bool b8 H bf16 b64 f64 | bool b8 H bf16 | | | ")
 _ROUTES = {("GM", "UB"), ("UB", "GM"), ("UB", "UB"), ("GM", "L1"), ("L1", "GM"), ("L1", "BT")}
 _ROUTES |= {("UB", "L1"), ("L1", "UB")}
+
+
+class Conversion(ABC):
+    """The parameters of a DataCopy that changes the layout on its way."""
+
+    @abstractmethod
+    def copy(self, dst: Region, src: Region) -> None: ...
 
 
 @dataclass
@@ -54,31 +60,30 @@ class DataCopyPadExtParams:
 def data_copy(
     dst: Region, src: Region, count: Any = None, *, repeat_params: Any = None, intri_params: Any = None
 ) -> None:
-    """The third argument is a count of elements, a DataCopyParams, or a record that does its own copy."""
+    """The third argument is a count of elements, a DataCopyParams or an Nd2NzParams."""
     how = intri_params or repeat_params or count
-    if hasattr(how, "copy") and not isinstance(how, np.generic):
+    if type(how) is not int and isinstance(how, Conversion):
         how.copy(dst, src)
         return
-    core, dtype = current_core(), src.dtype
-    route = _route(core, "DataCopy", dst, src)
+    core = current_core()
+    route, dtype = _route(core, "DataCopy", dst, src), src.dtype
     if route == ("UB", "UB"):
         require_family(core, "DataCopy", _("a copy from UB to UB"), "950", "A2", "310P", "910")
     if dtype not in PLAIN_DTYPES and "UB" in route:
         require_family(core, "DataCopy", dtype.name, "950", *(("A2", "310B") if dtype is BFLOAT16 else ()))
     per_block = dtype.per_block
-    patterns: list[Pattern] = []
     if isinstance(how, DataCopyParams):
         _require_limits(core, "DataCopy", how, 65535, 65535)
-        length = int(how.block_len) * per_block
-        for gap in (how.dst_stride, how.src_stride):
-            patterns.append(Grid((int(how.block_count), length), (length + int(gap) * per_block, 1)))
+        shape = int(how.block_count), int(how.block_len) * per_block
+        target = Access(dst, Grid(shape, (shape[1] + int(how.dst_stride) * per_block, 1)))
+        source = Access(src, Grid(shape, (shape[1] + int(how.src_stride) * per_block, 1)))
     else:
         core.require_range("DataCopy", "count", how, 0, 2**32 - 1)
         if dropped := how % per_block:
             note = _("DataCopy moves whole 32-byte blocks, so it dropped the last {dropped} of {count} elements.")
             core.device.note(note.format(dropped=dropped, count=how))
-        patterns = [Span(int(how - dropped))] * 2
-    target, source = Access(dst, patterns[0]), Access(src, patterns[1])
+        span = Span(int(how - dropped))
+        target, source = Access(dst, span), Access(src, span)
     core.issue("DataCopy", (target,), (source,), how)
     if dst.memory is src.memory and dst.address != src.address and shares_bytes(target, source):
         raise overlap_fault(core, "DataCopy", target, source)
@@ -88,6 +93,7 @@ def data_copy(
 def set_pad_value(padding_value: Any) -> None:
     core = current_core()
     require_family(core, "SetPadValue", "SetPadValue", "950", "A2", "310B")
+    scalar_raw(core, "SetPadValue", padding_value, COMPLEX64)  # any number; the copy gives it a dtype
     core.issue("SetPadValue", (), (), padding_value)
     core.registers["pad_value"] = padding_value
 
@@ -99,10 +105,12 @@ def data_copy_pad(
     pad_params: DataCopyPadParams | DataCopyPadExtParams | None = None,
 ) -> None:
     """`block_len` and the stride in global memory count bytes; the stride in UB counts blocks."""
-    name, core, params, dtype = "DataCopyPad", current_core(), data_copy_params, src.dtype
-    inward = _route(core, name, dst, src, {("GM", "UB"), ("UB", "GM")}) == ("GM", "UB")
+    name, core, params = "DataCopyPad", current_core(), data_copy_params
+    inward, dtype = _route(core, name, dst, src, {("GM", "UB"), ("UB", "GM")}) == ("GM", "UB"), src.dtype
     _PADDED.require(core, name, dtype)
-    size, pad = dtype.sizeof(), pad_params or DataCopyPadParams()
+    size, pad = dtype.sizeof(), DataCopyPadParams() if pad_params is None else pad_params
+    core.require_type(name, "data_copy_params", params, DataCopyParams)
+    core.require_record(name, "pad_params", pad, DataCopyPadParams, DataCopyPadExtParams)
     limits = (2**21 - 1, 2**32 - 1) if isinstance(params, DataCopyExtParams) else (65535, 65535)
     _require_limits(core, name, params, *limits, rereads=inward and core.chip.family == "950")
     if params.block_len % size:
@@ -147,9 +155,10 @@ def _pad(core: Core, filler: Access, firsts: Access, pad: DataCopyPadParams | Da
         filler.write(firsts.read(), firsts.defined())
         return
     value = pad.padding_value if pad.is_pad else core.registers.get("pad_value")
+    raw = scalar_raw(core, "DataCopyPad", 0 if value is None else value, dtype)
     if dtype.bits == 64 and value:
         raise core.fault("DataCopyPad", _("the padding value of a 64-bit type must be 0."))
-    filler.write(scalar_raw(core, "DataCopyPad", value or 0, dtype), value is not None)
+    filler.write(raw, value is not None)
 
 
 def _route(

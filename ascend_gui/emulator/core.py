@@ -1,10 +1,11 @@
 """A device and its cores."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextvars import ContextVar
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -22,6 +23,7 @@ from ascend_gui.tensors.dtypes import BLOCK_BYTES, DType
 Observer: TypeAlias = Callable[[int, Record, bool], object]
 MAX_RECORDS = 250_000  # so that an endless loop does not fill the memory
 MAX_NOTES = 50
+_WHOLE = int, np.integer, np.bool_
 _HEAP_BYTES = 8 << 20
 _EMULATOR_FOLDER = str(Path(__file__).parent)
 _running: ContextVar["Core"] = ContextVar("core")
@@ -95,6 +97,7 @@ class Core:
     def __init__(self, device: Device, index: int, count: int) -> None:
         self.device, self.chip, self.index, self.count = device, device.chip, index, count
         self.registers: dict[str, Any] = {}
+        self.checked_calls: dict[Hashable, Any] = {}  # a loop repeats its calls, which need checking only once
         self._memories: dict[str, Memory] = {}
 
     def memory(self, name: str) -> Memory:
@@ -118,17 +121,32 @@ class Core:
         fault.instruction, fault.problem = instruction, problem
         return fault
 
-    def require_range(self, instruction: str, name: str, value: int, low: int, high: int) -> None:
-        if type(value) is not int and not isinstance(value, int | np.integer):
+    def require_type(self, instruction: str, name: str, value: object, *kinds: type) -> None:
+        if not isinstance(value, kinds):
+            raise self.fault(instruction, type_problem(name, value, *kinds))
+
+    def require_whole(self, instruction: str, name: str, value: object) -> None:
+        if not isinstance(value, _WHOLE):
             raise self.fault(instruction, _("{name} is {value!r}, not a whole number.").format(name=name, value=value))
+
+    def require_range(self, instruction: str, name: str, value: int, low: int, high: int) -> None:
+        if type(value) is not int:
+            self.require_whole(instruction, name, value)
         if not low <= value <= high:
             problem = _("{name} is {value}, outside {low} to {high}.")
             raise self.fault(instruction, problem.format(name=name, value=value, low=low, high=high))
 
-    def require_fields(self, instruction: str, params: object, limits: dict[str, tuple[int, int]]) -> None:
+    def require_record(self, instruction: str, name: str, params: Any, *kinds: type) -> None:
+        """One of these dataclasses, with a whole number in each field that is declared as one or as a flag."""
+        self.require_type(instruction, name, params, *kinds)
+        for key in _whole_fields(params.__class__):
+            if not isinstance(value := getattr(params, key), _WHOLE):
+                self.require_whole(instruction, key, value)
+
+    def require_limits(self, instruction: str, params: object, limits: dict[str, tuple[int, int]]) -> None:
+        """Of a record that has passed `require_record`."""
         for name, (low, high) in limits.items():
-            value = getattr(params, name)
-            if type(value) is not int or not low <= value <= high:
+            if not low <= (value := getattr(params, name)) <= high:
                 self.require_range(instruction, name, value, low, high)
 
     def require_within(self, instruction: str, access: Access) -> None:
@@ -163,9 +181,19 @@ class Core:
                     raise self.misalignment(instruction, region, alignment)
         if movable:
             writes, reads = _pinned(writes), _pinned(reads)
+        self.record(instruction, writes, reads, arguments, flow)
+
+    def record(
+        self,
+        instruction: str,
+        writes: tuple[Access, ...],
+        reads: tuple[Access, ...],
+        arguments: tuple[object, ...],
+        flow: Flow = in_proportion,
+    ) -> None:
         for argument in arguments:
             if type(argument) is not int:
-                arguments = tuple(map(_snapshot, arguments))
+                arguments = tuple([each if type(each) is int else _snapshot(each) for each in arguments])
                 break
         self.device.record(Record(instruction, self.index, _kernel_line(), writes, reads, arguments, flow))
 
@@ -188,15 +216,24 @@ def current_core() -> Core:
         raise KernelFault(_("Instructions run only inside a kernel that has been launched.")) from None
 
 
+def type_problem(name: str, value: object, *kinds: type) -> str:
+    problem = _("{name} must be of type {wanted}, not {given}.")
+    return problem.format(name=name, wanted=" / ".join(kind.__name__ for kind in kinds), given=type(value).__name__)
+
+
+@cache
+def _whole_fields(kind: type) -> list[str]:
+    return [each.name for each in fields(kind) if each.type in (int, bool)]
+
+
 def _pinned(accesses: tuple[Access, ...]) -> tuple[Access, ...]:
-    """A GlobalTensor can be pointed elsewhere later."""
-    return tuple(Access(region.typed(region.dtype), pattern) for region, pattern in accesses)
+    return tuple(
+        [each if each.region.declared is None else Access(each.region.pinned(), each.pattern) for each in accesses]
+    )
 
 
 def _snapshot(argument: object) -> object:
     """Kernels change and reuse their parameter records and masks."""
-    if type(argument) is int:
-        return argument
     if type(argument) is list:
         return argument.copy()
     if not hasattr(argument, "__dataclass_fields__") or isinstance(argument, DType):

@@ -49,9 +49,13 @@ def shares(count: int, core_mask: int) -> dict[int, range]:
     return dict(zip(cores, map(range, starts, [*starts[1:], count]), strict=True))
 
 
+def _name(dtype: DType, *, shared: bool) -> str:
+    return f"{PREFIXES[dtype]}_fill_{'s' if shared else 'p'}"
+
+
 def fill(device: Device, value: Region, output: Region, core_mask: int | None, param: FillParameter) -> Job[None]:
     """Copies the value's bytes; nothing is converted."""
-    name = f"{PREFIXES[output.dtype]}_fill_{'p' if core_mask is None else 's'}"
+    name = _name(output.dtype, shared=core_mask is not None)
     work, first = shares(param.elem_cnt_, core_mask or 1), Core(device, 0, 1)
     first.require_range(name, "elem_cnt_", param.elem_cnt_, 1, MAX_ELEMENTS)
     first.require_range(name, "type_size_", param.type_size_, output.dtype.sizeof(), output.dtype.sizeof())
@@ -68,6 +72,16 @@ def fill(device: Device, value: Region, output: Region, core_mask: int | None, p
 
 def _function(dtype: DType, *, shared: bool) -> Callable[..., Device]:
     def run(value: Any, output: Array, core_mask: int | None, param: FillParameter, chip: Chip | None) -> Device:
+        name = _name(dtype, shared=shared)
+        caller = Core(Device(DSPS[0]), 0, 1)
+        caller.require_type(name, "output", output, np.ndarray)
+        caller.require_record(name, "param", param, FillParameter)
+        if shared:
+            caller.require_whole(name, "core_mask", core_mask)
+        if chip is not None:
+            caller.require_type(name, "chip", chip, Chip)
+        if (given := np.ravel(value)).dtype.kind not in "biufc" or not given.size:
+            raise caller.fault(name, _("it takes a number, not {value!r}.").format(value=value))
         able = [dsp for dsp in DSPS if not fill_refusal(dsp, dtype, core_mask)]
         chip = chip or (*able, *(dsp for dsp in DSPS if dtype in _TAKEN[dsp.family]))[0]
         if refusal := fill_refusal(chip, dtype, core_mask):
@@ -75,7 +89,6 @@ def _function(dtype: DType, *, shared: bool) -> Callable[..., Device]:
         part = np.empty(0, dtype.storage).real.dtype  # complex values may come as pairs, as in C
         if output.dtype not in (dtype.storage, part) or not output.flags.c_contiguous:
             raise KernelFault(_("The output must be a contiguous array of {dtype}.").format(dtype=dtype))
-        given = np.ravel(value)
         source = given.astype(part if given.size > 1 and not np.iscomplexobj(given) else dtype.storage)
         memories = (
             Memory(name, array.reshape(-1).view(np.uint8), written=True, is_global=True)
@@ -91,7 +104,5 @@ def _function(dtype: DType, *, shared: bool) -> Callable[..., Device]:
 
 
 FILL_FUNCTIONS = {
-    f"{prefix}_fill_{suffix}": _function(dtype, shared=suffix == "s")
-    for dtype, prefix in PREFIXES.items()
-    for suffix in "sp"
+    _name(dtype, shared=shared): _function(dtype, shared=shared) for dtype in PREFIXES for shared in (True, False)
 }

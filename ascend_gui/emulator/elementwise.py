@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,27 @@ from ascend_gui.emulator.memory import Access, Region
 from ascend_gui.emulator.operands import check_repeats, require_apart, require_in_ub, require_one_dtype
 from ascend_gui.emulator.support import Support, require_family, support
 from ascend_gui.emulator.tensors import scalar_raw
-from ascend_gui.emulator.vector import BinaryRepeatParams, Form, Strides, UnaryRepeatParams, by_repeat, read_form
+from ascend_gui.emulator.vector import (
+    BinaryRepeatParams,
+    Form,
+    Strides,
+    UnaryRepeatParams,
+    by_repeat,
+    read_form,
+    simplest,
+)
 from ascend_gui.i18n import N_, _
 from ascend_gui.tensors.dtypes import COMPLEX64, FLOAT16, FLOAT32, INT16, INT32, UINT32, Array, DType
+
+_MOST_CHECKED_CALLS = 4096
+
+
+class _Call(NamedTuple):
+    """What the checks of a call leave for its like."""
+
+    writes: tuple[Access, ...]
+    reads: tuple[Access, ...]
+    steps: list[list[Access]]  # dst, then each source: at once, or repeat by repeat where one reads another's result
 
 
 @dataclass(frozen=True)
@@ -27,26 +45,36 @@ class Row:
     moves_bits: bool = False  # so its result is never saturated
 
     def execute(self, core: Core, form: Form, dst: Region, sources: tuple[Region, ...], *scalar: Any) -> None:
-        name, dtype = self.name, sources[0].dtype
+        name, dtype, arguments = self.name, sources[0].dtype, scalar + form.arguments
+        constants = scalar and (do.operand_values(scalar_raw(core, name, scalar[0], dtype), dtype),)
+        key = name, form.key(), dst.place(), *map(Region.place, sources)
+        if call := core.checked_calls.get(key):
+            core.record(name, call.writes, call.reads, arguments)
+        else:
+            if len(core.checked_calls) == _MOST_CHECKED_CALLS:
+                core.checked_calls.clear()
+            call = core.checked_calls[key] = self._issue(core, form, dst, sources, arguments)
+        for target, *reads in call.steps:
+            self._apply(core, target, reads, constants)
+
+    def _issue(
+        self, core: Core, form: Form, dst: Region, sources: tuple[Region, ...], arguments: tuple[object, ...]
+    ) -> _Call:
+        name, dtype, adds_to_dst = self.name, sources[0].dtype, self is AXPY
         if (dtype, dst.dtype) != self.mixed:
             require_one_dtype(core, name, dst, *sources)
         self.support.require(core, name, dtype, masked=form.strides is not None)
-        accesses = form.accesses(dst, *sources)
-        target, reads = accesses[0], tuple(accesses[1:])
-        constants = scalar and (do.operand_values(scalar_raw(core, name, scalar[0], dtype), dtype),)
-        adds_to_dst = self is AXPY
-        core.issue(name, (target,), (*reads, target) if adds_to_dst else reads, *scalar, *form.arguments)
+        target, *reads = accesses = form.accesses(*(operand.pinned() for operand in (dst, *sources)))
+        writes, all_reads = (target,), (*reads, target) if adds_to_dst else tuple(reads)
+        core.issue(name, writes, all_reads, *arguments)
         if adds_to_dst and dtype is not dst.dtype:
             require_apart(core, name, target, *reads)
         chained = adds_to_dst and check_repeats(core, name, target, target, form.width, may_chain=True)
         for index, read in enumerate(reads):
             may_chain = form.strides is not None and self._accumulates(form.strides, index, dst)
             chained |= check_repeats(core, name, target, read, form.width, may_chain=may_chain)
-        if not chained:
-            self._apply(core, target, reads, constants)
-            return
-        for step in zip(*map(by_repeat, accesses), strict=True):
-            self._apply(core, step[0], step[1:], constants)
+        steps = zip(*map(by_repeat, accesses), strict=True) if chained else [accesses]
+        return _Call(writes, all_reads, [[*map(simplest, step)] for step in steps])
 
     def _accumulates(self, strides: Sequence[Strides], source: int, dst: Region) -> bool:
         """Whether this is the running total that the chip allows on src1."""
@@ -54,7 +82,7 @@ class Row:
             return False
         return self.name in ("Add", "Sub", "Mul", "Max", "Min") and dst.dtype in (FLOAT16, FLOAT32, INT32)
 
-    def _apply(self, core: Core, target: Access, reads: tuple[Access, ...], constants: tuple[Array, ...]) -> None:
+    def _apply(self, core: Core, target: Access, reads: list[Access], constants: tuple[Array, ...]) -> None:
         dtype = target.region.dtype
         values, defined = [], reads[0].defined()
         for read in reads:

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from ascend_gui.emulator.chips import CHIPS, MODELS, Chip, chip_named
-from ascend_gui.emulator.core import Device, KernelFault, current_core
+from ascend_gui.emulator.core import Device, KernelFault, current_core, type_problem
 from ascend_gui.emulator.memory import Memory
 from ascend_gui.emulator.tensors import GlobalAddress
 from ascend_gui.i18n import _
@@ -33,7 +33,7 @@ def set_platform(backend: object = None, soc_version: Any = None, device_id: int
     """Chooses the chip of later launches from Python. Every backend is the emulator."""
     global _platform
     name = soc_version.value if isinstance(soc_version, Enum) else soc_version
-    _platform = name if isinstance(name, Chip) else chip_named(name) if name else CHIPS[0]
+    _platform = name if isinstance(name, Chip) else chip_named(str(name)) if name else CHIPS[0]
 
 
 def current_stream() -> None:
@@ -122,6 +122,10 @@ class Field:
     dtype: DType
     default: Any = 0
     name: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.dtype, DType):
+            raise TypeError(type_problem("dtype", self.dtype, DType))
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Memory, the typed tensors that kernels lay over it, and what an instruction touches of them."""
 
+from collections.abc import Hashable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -85,6 +86,13 @@ class Region:
         """The same bytes as other elements."""
         return Region(self.memory, dtype, self.address, self.size * self.dtype.bits // dtype.bits)
 
+    def pinned(self) -> "Region":
+        """A copy, which stays as it is when the kernel resizes a tensor or points it elsewhere."""
+        return Region(self.memory, self.dtype, self.address, self.size)
+
+    def place(self) -> Hashable:
+        return self.memory, self.dtype, self.address, self.size
+
     @property
     def span(self) -> slice:
         return slice(self.address, self.address + self.dtype.nbytes(self.size))
@@ -164,8 +172,8 @@ def _picked(data: Array, address: int, dtype: DType, pattern: Pattern) -> Array:
     if view := view_of(pattern, storage.itemsize):
         items: Array = np.ndarray(view.loops, storage, data, address + view.start, view.strides)
         return items.reshape(view.shape)
-    items = np.ndarray(pattern.extent(), storage, data, address)
-    return items[pattern.index()]
+    picked: Array = np.ndarray(pattern.extent(), storage, data, address)[pattern.index()]
+    return picked
 
 
 def _put(data: Array, address: int, dtype: DType, pattern: Pattern, raw: Array) -> range:
@@ -180,7 +188,8 @@ def _put(data: Array, address: int, dtype: DType, pattern: Pattern, raw: Array) 
 
 def _whole(marks: Array) -> Array:
     """Whether real values reached all the bytes of each element."""
-    flags, size = marks.ravel().view(np.uint8) != 0, marks.itemsize
+    flags: Array = marks.ravel().view(np.uint8) != 0
+    size = marks.itemsize
     while size > 1:
         flags, size = flags.view(np.uint16) == 0x0101, size // 2
     return flags.reshape(marks.shape)

@@ -13,7 +13,7 @@ from ascend_gui.emulator.operands import require_apart, require_in_ub, require_o
 from ascend_gui.emulator.patterns import Grid, Listed, Span, offsets
 from ascend_gui.emulator.support import support
 from ascend_gui.emulator.tensors import scalar_raw
-from ascend_gui.emulator.vector import MAX_REPEATS, Form, count_form, is_count_form, mask_form
+from ascend_gui.emulator.vector import MAX_REPEATS, Form, count_form, ending_fault, is_count_form, mask_form
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import BLOCKS_PER_REPEAT, UINT32, Array
 
@@ -56,10 +56,13 @@ def _dst_form(
     dst_block_stride: int = 1,
     dst_repeat_stride: int = 8,
     is_set_mask: bool = True,
-    *,
+    *spare: object,
     count: int | None = None,
+    **unknown: object,
 ) -> Form:
     require_in_ub(core, name, dst)
+    if spare or unknown:
+        raise ending_fault(core, name, "mask, repeat_times, dst_block_stride, dst_repeat_stride")
     if is_count_form(repeat_times):
         return count_form(core, name, dst.dtype, mask if count is None else count)
     core.require_range(name, "dst_block_stride", dst_block_stride, 1, 65535)
@@ -100,7 +103,8 @@ def create_vec_index(dst: Region, first_value: Any, *extent: Any, **named: Any) 
 
 def brcb(dst: Region, src0: Region, repeat_times: int, repeat_params: BrcbRepeatParams | None = None) -> None:
     """Fills a block with each element, eight to a repeat."""
-    core, params = current_core(), repeat_params or BrcbRepeatParams()
+    core, params = current_core(), BrcbRepeatParams() if repeat_params is None else repeat_params
+    core.require_type("Brcb", "repeat_params", params, BrcbRepeatParams)
     require_in_ub(core, "Brcb", dst, src0)
     require_one_dtype(core, "Brcb", dst, src0)
     _BRCB.require(core, "Brcb", dst.dtype)
@@ -164,6 +168,11 @@ def transpose(
     core = current_core()
     require_in_ub(core, "Transpose", dst, src)
     require_one_dtype(core, "Transpose", dst, src)
+    if shared_tmp_buffer is not None:
+        require_in_ub(core, "Transpose", shared_tmp_buffer)
+    if params is not None:
+        core.require_record("Transpose", "params", params, TransposeParamsExt)
+        core.require_range("Transpose", "transpose_type", params.transpose_type, 0, len(TransposeType) - 1)
     if params and params.transpose_type:
         _PERMUTE.require(core, "Transpose", dst.dtype)
         channels, pixels = int(params.c_size), int(params.h_size * params.w_size)

@@ -59,6 +59,11 @@ class Lanes(NamedTuple):
         """`repeat * width + lane` of each position."""
         return _lane_offsets(self.packed())
 
+    def is_one_run(self) -> bool:
+        """Whether all lanes are on, and follow each other from the operand's start."""
+        is_packed = self.block_stride == 1 and self.repeat_stride * self.per_block == self.width
+        return is_packed and self.mask.bit_count() == self.width
+
     def packed(self) -> "Lanes":
         """The same lanes with no gap between repeats."""
         return self._replace(per_block=self.width, block_stride=1, repeat_stride=1)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ascend_gui.emulator.core import current_core
 from ascend_gui.emulator.memory import Region
-from ascend_gui.emulator.tensors import LocalTensor, TPosition, memory_at
+from ascend_gui.emulator.tensors import LocalTensor, TPosition, memory_at, position_of, whole_number
 from ascend_gui.emulator.trace import Allocation
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, UINT8, DType
@@ -24,19 +24,17 @@ class _Owner:
     """What a TPipe gives buffers to."""
 
     def __init__(self, position: TPosition) -> None:
-        self.position = position
-        self.addresses: list[int] = []
-        self.length = 0
+        self.position = position_of(type(self).__name__, position)
+        self.buffers: list[Region] = []
 
-    def take(self, addresses: list[int], length: int) -> None:
-        self.addresses, self.length = addresses, length
+    def take(self, buffers: list[Region]) -> None:
+        self.buffers = buffers
 
-    def _require_buffers(self, instruction: str) -> None:
-        if not self.addresses:
+    def _require_buffers(self, instruction: str, dtype: DType) -> None:
+        if not self.buffers:
             raise current_core().fault(instruction, _("it has no buffer. Call init_buffer first."))
-
-    def _tensor(self, address: int, dtype: DType) -> LocalTensor:
-        return LocalTensor(dtype, self.position, address, self.length * 8 // dtype.bits)
+        if type(dtype) is not DType:
+            current_core().require_type(instruction, "dtype", dtype, DType)
 
 
 class TBuf(_Owner):
@@ -44,8 +42,8 @@ class TBuf(_Owner):
         super().__init__(pos)
 
     def get(self, dtype: DType, len: int | None = None) -> LocalTensor:
-        self._require_buffers("TBuf.Get")
-        tensor = self._tensor(self.addresses[0], dtype)
+        self._require_buffers("TBuf.Get", dtype)
+        tensor = LocalTensor.over(self.buffers[0], self.position, dtype)
         if len is not None:
             current_core().require_range("TBuf.Get", "len", len, 0, tensor.size)
             tensor.set_size(len)
@@ -53,7 +51,8 @@ class TBuf(_Owner):
 
     def get_with_offset(self, size: int, buf_offset: int, dtype: DType) -> LocalTensor:
         """`size` elements from the byte `buf_offset`."""
-        tensor = self.get(UINT8)[buf_offset:].reinterpret_cast(dtype)
+        start = whole_number("TBuf.GetWithOffset", "buf_offset", buf_offset)
+        tensor = self.get(UINT8)[start:].reinterpret_cast(dtype)
         current_core().require_range("TBuf.GetWithOffset", "size", size, 0, tensor.size)
         tensor.set_size(size)
         return tensor
@@ -61,33 +60,36 @@ class TBuf(_Owner):
 
 class TQueBind(_Owner):
     def __init__(self, src: TPosition = TPosition.VECIN, dst: TPosition = TPosition.VECOUT, depth: int = 1) -> None:
-        super().__init__(dst if src == TPosition.GM else src)
-        self.depth = depth
-        self.take([], 0)
+        name = type(self).__name__
+        src, dst = position_of(name, src), position_of(name, dst)
+        super().__init__(dst if src is TPosition.GM else src)
+        self.depth = whole_number(name, "depth", depth)
+        self.take([])
 
-    def take(self, addresses: list[int], length: int) -> None:
-        super().take(addresses, length)
-        self._free, self._queued = deque(addresses), deque[int]()
+    def take(self, buffers: list[Region]) -> None:
+        super().take(buffers)
+        self._free, self._queued = deque(buffers), deque[Region]()
 
     def alloc_tensor(self, dtype: DType) -> LocalTensor:
-        self._require_buffers("AllocTensor")
+        self._require_buffers("AllocTensor", dtype)
         if not self._free:
             problem = _("all {count} buffers of the queue are in use. Call free_tensor, or give init_buffer more.")
-            raise current_core().fault("AllocTensor", problem.format(count=len(self.addresses)))
-        return self._tensor(self._free.popleft(), dtype)
+            raise current_core().fault("AllocTensor", problem.format(count=len(self.buffers)))
+        return LocalTensor.over(self._free.popleft(), self.position, dtype)
 
     def enque(self, tensor: LocalTensor) -> bool:
-        address = self._held("EnQue", tensor)
+        buffer = self._held("EnQue", tensor)
         if len(self._queued) >= max(self.depth, 1):
             problem = _("the queue is full at its depth of {depth}. Call deque first, or deepen it.")
             raise current_core().fault("EnQue", problem.format(depth=self.depth))
-        self._queued.append(address)
+        self._queued.append(buffer)
         return True
 
     def deque(self, dtype: DType) -> LocalTensor:
         if not self._queued:
             raise current_core().fault("DeQue", _("the queue is empty. Call enque first."))
-        return self._tensor(self._queued.popleft(), dtype)
+        self._require_buffers("DeQue", dtype)
+        return LocalTensor.over(self._queued.popleft(), self.position, dtype)
 
     def free_tensor(self, tensor: LocalTensor) -> None:
         self._free.append(self._held("FreeTensor", tensor))
@@ -104,20 +106,26 @@ class TQueBind(_Owner):
     def vacant_in_que(self) -> bool:
         return len(self._queued) < self.depth
 
-    def _held(self, instruction: str, tensor: LocalTensor) -> int:
-        """The address of the tensor's buffer, which the kernel must have in hand."""
-        core = current_core()
-        ours = tensor.memory is memory_at(core, instruction, self.position)
-        address = next((at for at in self.addresses if ours and at <= tensor.address < at + self.length), None)
-        if address is None:
+    def _held(self, instruction: str, tensor: LocalTensor) -> Region:
+        """The tensor's buffer, which the kernel must have in hand."""
+        if not isinstance(tensor, Region):
+            current_core().require_type(instruction, "tensor", tensor, LocalTensor)
+        buffer = self._holding(tensor)
+        if buffer is None:
             problem = _("the tensor at byte {address} of {memory} did not come from this queue.")
-        elif address in self._free:
+        elif buffer in self._free:
             problem = _("the tensor at byte {address} of {memory} has been freed.")
-        elif address in self._queued:
+        elif buffer in self._queued:
             problem = _("the tensor at byte {address} of {memory} is still in the queue. Call deque first.")
         else:
-            return address
-        raise core.fault(instruction, problem.format(address=tensor.address, memory=tensor.memory.name))
+            return buffer
+        raise current_core().fault(instruction, problem.format(address=tensor.address, memory=tensor.memory.name))
+
+    def _holding(self, tensor: Region) -> Region | None:
+        for buffer in self.buffers:
+            if buffer.memory is tensor.memory and 0 <= tensor.address - buffer.address < buffer.size:
+                return buffer
+        return None
 
 
 class TQue(TQueBind):
@@ -133,7 +141,7 @@ class TPipe:
     def reset(self) -> None:
         core = current_core()
         for owner in self._owners:
-            owner.take([], 0)
+            owner.take([])
         self._owners = []
         self._used: dict[str, int] = {}
         self._events: dict[int, set[int]] = {}
@@ -153,8 +161,8 @@ class TPipe:
         label: str = "",
     ) -> None:
         """`(que, num, len)` gives a queue `num` buffers of `len` bytes; `(buf, num)` gives a TBuf `num` bytes."""
-        core, owner = current_core(), que or buf
-        if owner is None or (len is None and not isinstance(owner, TBuf)):
+        core, owner = current_core(), buf if que is None else que
+        if not isinstance(owner, _Owner) or (len is None and not isinstance(owner, TBuf)):
             raise core.fault("InitBuffer", _("it takes (que, num, len) or (buf, num)."))
         count, length = (1, num) if len is None else (num, len)
         core.require_range("InitBuffer", "num", count, 1, 64)
@@ -173,14 +181,14 @@ class TPipe:
             )
         self._used[memory.name] = end
         self._owners.append(owner)
-        owner.take(list(range(start, end, length)), length)
-        label = label or TPosition(owner.position).name
+        owner.take([Region(memory, UINT8, address, length) for address in range(start, end, length)])
+        label = label or owner.position.name
         core.device.trace.allocations += [
-            Allocation(core.index, core.device.steps, label, Region(memory, UINT8, at, length))
-            for at in owner.addresses
+            Allocation(core.index, core.device.steps, label, buffer) for buffer in owner.buffers
         ]
 
     def fetch_event_id(self, event: int) -> int:
+        _require_event("AllocEventID", event)
         free = set(range(_EVENT_IDS)) - self._events.setdefault(event, set())
         if not free:
             raise current_core().fault("AllocEventID", _("all 8 ids are taken. Call release_event_id."))
@@ -192,6 +200,7 @@ class TPipe:
         return chosen
 
     def release_event_id(self, id: int, event: int) -> None:
+        _require_event("ReleaseEventID", event, id)
         self._events.get(event, set()).discard(id)
 
 
@@ -203,11 +212,12 @@ def get_tpipe_ptr() -> TPipe:
 
 
 def set_flag(event: int, event_id: int = 0) -> None:
-    current_core().require_range("SetFlag", "event_id", event_id, 0, _EVENT_IDS - 1)
+    _require_event("SetFlag", event, event_id)
     _flags().append((event, event_id))
 
 
 def wait_flag(event: int, event_id: int = 0) -> None:
+    _require_event("WaitFlag", event, event_id)
     if (event, event_id) not in _flags():
         problem = _("no set_flag({event}, {id}) came before it, so a chip would wait for ever.")
         raise current_core().fault("WaitFlag", problem.format(event=HardEvent(event).name, id=event_id))
@@ -216,6 +226,13 @@ def wait_flag(event: int, event_id: int = 0) -> None:
 
 def pipe_barrier(pipe: int) -> None:
     """Instructions run in order here, so there is nothing to wait for."""
+    current_core().require_range("PipeBarrier", "pipe", pipe, 0, len(PipeID) - 1)
+
+
+def _require_event(instruction: str, event: int, event_id: int = 0) -> None:
+    core = current_core()
+    core.require_range(instruction, "event", event, 0, len(HardEvent) - 1)
+    core.require_range(instruction, "event_id", event_id, 0, _EVENT_IDS - 1)
 
 
 def _flags() -> list[Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from ascend_gui.emulator.operands import check_repeats, require_in_ub, require_o
 from ascend_gui.emulator.patterns import Grid, Lanes, Span
 from ascend_gui.emulator.support import require_family, support
 from ascend_gui.emulator.trace import Record
-from ascend_gui.emulator.vector import REPEAT_BYTES, Form, Mask, count_form, mask_form
+from ascend_gui.emulator.vector import REPEAT_BYTES, Form, Mask, count_form, ending_fault, mask_form
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DTYPES, FLOAT16, UINT32, Array, DType
 from ascend_gui.tensors.rounding import integer_limits
@@ -94,6 +95,12 @@ def _source(
     return form, form.accesses(src)[0]
 
 
+@lru_cache(maxsize=64)
+def _live_groups(mask: int, width: int) -> int:
+    """A bit for each run of `width` lanes that has one on."""
+    return sum({1 << lane // width for lane in range(mask.bit_length()) if mask >> lane & 1})
+
+
 def _by_group(name: str, kind: str) -> Callable[..., None]:
     by_pair = name == "PairReduceSum"
 
@@ -117,7 +124,7 @@ def _by_group(name: str, kind: str) -> Callable[..., None]:
         form, read = _source(core, name, src, mask, repeats, strides, is_set_mask)
         width = 2 if by_pair else dtype.per_block
         groups, with_empty = form.width // width, family in ("950", "310B")
-        live = sum(1 << k for k in range(groups) if with_empty or form.mask >> k * width & (1 << width) - 1)
+        live = (1 << groups) - 1 if with_empty else _live_groups(form.mask, width)
         total = None if form.total is None or with_empty else -(-form.total // width)
         results = Lanes(live, form.repeats, groups, 1, int(dst_rep_stride), groups, total)
         write, alignment = Access(dst, results), 32 if by_pair else 8 * dtype.sizeof()
@@ -215,7 +222,7 @@ def _whole_tensor(name: str, kind: str) -> Callable[..., None]:
         keys = [*(("mask", "repeat_time", "src_rep_stride") if masked else ("count",)), "cal_index"]
         given: dict[str, Any] = dict(zip(keys, extent, strict=False)) | named
         if given.keys() - keys or len(extent) > len(keys) or {*keys[:-1]} - given.keys():
-            raise core.fault(name, _("it ends in count, or in mask, repeat_time and src_rep_stride."))
+            raise ending_fault(core, name, "mask, repeat_time, src_rep_stride")
         arguments = tuple(given[key] for key in keys if key in given)
         (_TENSORS if kind == "Sum" else _REPEATS).require(core, name, dtype, masked=masked)
         if masked:
@@ -256,7 +263,8 @@ def _total(core: Core, kind: str, dtype: DType, rows: Array, form: Form, *, in_t
         )
         return _running(core, dtype, totals[:, None])
     while totals.size > 1:
-        padded = np.pad(totals, (0, -totals.size % form.width), "constant" if kind == "Sum" else "edge")
+        spare = np.full(-totals.size % form.width, 0 if kind == "Sum" else totals[-1], totals.dtype)
+        padded = np.concatenate([totals, spare])
         totals = _tree(core, kind, dtype, padded, form.width)
     return totals
 

@@ -1,6 +1,5 @@
 """The tensors that a kernel holds: addresses and views in global memory, and buffers on the core."""
 
-import operator
 from enum import IntEnum
 from typing import Any, TypeVar
 
@@ -30,13 +29,32 @@ class TPosition(IntEnum):
     VECCALC = 11
 
 
-_MEMORIES = {"A1": "L1", "B1": "L1", "C1": "L1", "A2": "L0A", "B2": "L0B", "CO1": "L0C", "C2": "BT"}
+_MEMORIES = dict.fromkeys(TPosition, "UB") | {
+    **dict.fromkeys((TPosition.A1, TPosition.B1, TPosition.C1), "L1"),
+    TPosition.A2: "L0A",
+    TPosition.B2: "L0B",
+    TPosition.CO1: "L0C",
+    TPosition.C2: "BT",
+}
+
+
+def position_of(instruction: str, position: TPosition) -> TPosition:
+    if type(position) is TPosition:
+        return position
+    current_core().require_range(instruction, "pos", position, 0, len(TPosition) - 1)
+    return TPosition(position)
 
 
 def memory_at(core: Core, instruction: str, position: TPosition) -> Memory:
-    if position == TPosition.GM:
+    if position is TPosition.GM:
         raise core.fault(instruction, _("GM is not a position on the core. Use a GlobalTensor."))
-    return core.memory(_MEMORIES.get(TPosition(position).name, "UB"))
+    return core.memory(_MEMORIES[position])
+
+
+def whole_number(instruction: str, name: str, value: Any) -> int:
+    if type(value) is not int:
+        current_core().require_whole(instruction, name, value)
+    return int(value)
 
 
 def scalar_raw(core: Core, instruction: str, value: Any, dtype: DType) -> Array:
@@ -61,12 +79,14 @@ class GlobalAddress:
         self.memory, self.dtype, self.elements, self.offset = memory, dtype, elements, offset
 
     def __add__(self, count: int) -> "GlobalAddress":
-        return GlobalAddress(self.memory, self.dtype, self.elements, self.offset + operator.index(count))
+        return GlobalAddress(
+            self.memory, self.dtype, self.elements, self.offset + whole_number("GlobalAddress", "offset", count)
+        )
 
     __radd__ = __add__
 
     def __sub__(self, count: int) -> "GlobalAddress":
-        return self + -operator.index(count)
+        return self + -whole_number("GlobalAddress", "offset", count)
 
 
 class _Tensor(Region):
@@ -74,8 +94,8 @@ class _Tensor(Region):
         if isinstance(offset, slice):
             if offset.stop is not None or offset.step is not None:
                 raise current_core().fault(type(self).__name__, _("a view has a start only: write t[offset:]."))
-            offset = offset.start or 0
-        start = operator.index(offset)
+            offset = 0 if offset.start is None else offset.start
+        start = whole_number(type(self).__name__, "offset", offset)
         if not 0 <= start <= self.size or start * self.dtype.bits % 8:
             problem = _("a view cannot start at element {start:,} of a {dtype} tensor in {memory} that has {size:,}.")
             raise current_core().fault(
@@ -137,11 +157,15 @@ class GlobalTensor(_Tensor):
         start = min(buffer.offset, allocated)  # an idle core may point past the end, so long as it touches nothing
         super().__init__(buffer.memory, dtype, dtype.nbytes(start), allocated - start)
         self._origin, rest = buffer, max(buffer.elements - start, 0)
-        self.declared = rest if buffer_size is None else min(rest, operator.index(buffer_size))
+        self.declared = (
+            rest if buffer_size is None else min(rest, whole_number("SetGlobalBuffer", "buffer_size", buffer_size))
+        )
 
     def get_phy_addr(self, offset: int = 0) -> GlobalAddress:
         start = self.address * 8 // self.dtype.bits
-        return GlobalAddress(self.memory, self.dtype, self._origin.elements, start + offset)
+        return GlobalAddress(
+            self.memory, self.dtype, self._origin.elements, start + whole_number("GetPhyAddr", "offset", offset)
+        )
 
 
 class LocalTensor(_Tensor):
@@ -149,17 +173,27 @@ class LocalTensor(_Tensor):
 
     def __init__(self, dtype: DType, pos: TPosition = TPosition.VECIN, addr: int = 0, tile_size: int = 0) -> None:
         core = current_core()
-        memory = memory_at(core, "LocalTensor", pos)
+        core.require_type("LocalTensor", "dtype", dtype, DType)
+        self.position = position_of("LocalTensor", pos)
+        memory = memory_at(core, "LocalTensor", self.position)
         core.require_range("LocalTensor", "addr", addr, 0, memory.size)
         super().__init__(memory, dtype, int(addr), 0)
-        self.position = TPosition(pos)
         self.set_size(tile_size)
 
+    @classmethod
+    def over(cls, buffer: Region, position: TPosition, dtype: DType) -> "LocalTensor":
+        """All of a buffer that is known to lie within its memory."""
+        tensor = object.__new__(cls)
+        Region.__init__(tensor, buffer.memory, dtype, buffer.address, buffer.size * buffer.dtype.bits // dtype.bits)
+        tensor.position = position
+        return tensor
+
     def reinterpret_cast(self, dtype: DType) -> "LocalTensor":
-        return LocalTensor(dtype, self.position, self.address, self.size * self.dtype.bits // dtype.bits)
+        current_core().require_type("ReinterpretCast", "dtype", dtype, DType)
+        return LocalTensor.over(self, self.position, dtype)
 
     def get_phy_addr(self, offset: int = 0) -> int:
-        return self.address + self.dtype.nbytes(offset)
+        return self.address + self.dtype.nbytes(whole_number("GetPhyAddr", "offset", offset))
 
     def get_length(self) -> int:
         return self.dtype.nbytes(self.size)

@@ -1,12 +1,12 @@
 """How the vector unit addresses its operands: 8 blocks of 32 bytes per repeat, under a mask or a count."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from ascend_gui.emulator.core import Core, current_core
+from ascend_gui.emulator.core import Core, KernelFault, current_core
 from ascend_gui.emulator.memory import Access, Region
 from ascend_gui.emulator.patterns import Lanes, Span
 from ascend_gui.emulator.support import require_family
@@ -45,6 +45,7 @@ class SaturationMode(Enum):
 
 def set_saturation_flag(mode: SaturationMode, enable: bool) -> None:
     core = current_core()
+    core.require_type("SetSaturationFlag", "mode", mode, SaturationMode)
     if saturates(core, mode) != bool(enable) and mode is SaturationMode.FLOAT and core.chip.family in ("310P", "910"):
         require_family(core, "SetSaturationFlag", _("results that do not saturate"), "A2", "950")
     core.issue("SetSaturationFlag", (), (), mode, enable)
@@ -73,8 +74,11 @@ def set_vector_mask(*words: Any, dtype: DType | None = None, mode: object = None
     """`(length)`, or `(mask_high, mask_low)`: the other way round from an instruction's mask."""
     given = [word for word in words if not isinstance(word, DType | Enum)]
     given += [named[key] for key in ("length", "len", "mask_high", "mask_low") if key in named]
+    core = current_core()
     if len(given) not in (1, 2):
-        raise current_core().fault("SetVectorMask", _("it takes (length) or (mask_high, mask_low)."))
+        raise core.fault("SetVectorMask", _("it takes (length) or (mask_high, mask_low)."))
+    for word in given:
+        core.require_range("SetVectorMask", "mask", word, 0, 2**64 - 1)
     _set_register("SetVectorMask", "mask", given[::-1], *given)
 
 
@@ -93,6 +97,10 @@ class Form(NamedTuple):
     total: int | None  # in counter mode, how many lanes are on
     strides: Sequence[Strides] | None  # of dst, then each source; None in the count form
     arguments: tuple[object, ...]
+
+    def key(self) -> Hashable:
+        """Equal for calls that address their operands alike."""
+        return self.width, self.mask, self.repeats, self.total, self.strides and tuple(self.strides)
 
     def lanes(self, per_block: int, block_stride: int, repeat_stride: int) -> Lanes:
         return Lanes(self.mask, self.repeats, per_block, block_stride, repeat_stride, self.width, self.total)
@@ -132,32 +140,39 @@ def read_form(
     repeat_times: Any = None,
     repeat_params: Any = None,
     is_set_mask: bool = True,
-    *,
+    *spare: object,
     count: int | None = None,
+    **unknown: object,
 ) -> Form:
     """From the end of a call: `count`, or `mask, repeat_times, repeat_params`. `dtype` is its widest."""
+    if spare or unknown:
+        raise ending_fault(core, instruction, "mask, repeat_times, repeat_params")
     if is_count_form(repeat_times):
         return count_form(core, instruction, dtype, mask if count is None else count)
     params = params_type() if repeat_params is None else repeat_params
-    if not isinstance(params, params_type):
-        problem = _("it takes a {wanted}, not a {given}.")
-        raise core.fault(instruction, problem.format(wanted=params_type.__name__, given=type(params).__name__))
-    values = tuple(vars(params).values())
-    if (strides := _plain_strides(values)) is None:
-        for name, value in vars(params).items():
-            high = 65535 if params_type is UnaryRepeatParams and "blk" in name else 255
-            core.require_range(instruction, name, value, int(name == "dst_blk_stride"), high)
-        strides = _paired([*map(int, values)])
+    strides = _strides(core, instruction, params, params_type)
     return mask_form(core, instruction, dtype, mask, repeat_times, strides, is_set_mask, (mask, repeat_times, params))
 
 
+def ending_fault(core: Core, instruction: str, names: str) -> KernelFault:
+    return core.fault(instruction, _("it ends in count, or in {names}.").format(names=names))
+
+
+def _strides(core: Core, instruction: str, params: Any, params_type: Any) -> tuple[Strides, ...]:
+    try:  # `bytes` is the quickest test for whole numbers up to 255, which every instruction takes
+        if type(params) is params_type and params.dst_blk_stride:
+            return _paired(bytes(vars(params).values()))
+    except (TypeError, ValueError):
+        pass
+    core.require_type(instruction, "repeat_params", params, params_type)
+    for name, value in vars(params).items():
+        high = 65535 if params_type is UnaryRepeatParams and "blk" in name else 255
+        core.require_range(instruction, name, value, int(name == "dst_blk_stride"), high)
+    return _paired(tuple(map(int, vars(params).values())))
+
+
 @lru_cache(maxsize=256)
-def _plain_strides(values: tuple[Any, ...]) -> Sequence[Strides] | None:
-    """Those that every instruction takes need checking only once."""
-    return _paired(values) if values[0] and all(type(value) is int and 0 <= value <= 255 for value in values) else None
-
-
-def _paired(values: Sequence[int]) -> Sequence[Strides]:
+def _paired(values: Sequence[int]) -> tuple[Strides, ...]:
     return tuple(zip(values, values[len(values) // 2 :], strict=False))
 
 
@@ -207,6 +222,12 @@ def mask_form(
         )
         core.device.note(note.format(instruction=instruction))
     return Form(width, bits, int(repeats), None, strides, arguments)
+
+
+def simplest(access: Access) -> Access:
+    """The same elements by the pattern that is quickest to walk."""
+    region, lanes = access
+    return Access(region, Span(lanes.extent())) if isinstance(lanes, Lanes) and lanes.is_one_run() else access
 
 
 def by_repeat(access: Access) -> list[Access]:

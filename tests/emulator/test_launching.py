@@ -128,3 +128,17 @@ def test_chips_by_any_spelling(spelling, family, cores):
 def test_an_unknown_chip_gets_a_suggestion():
     with pytest.raises(UserError, match="Did you mean Kirin9030"):
         chip_named("Kirin9031")
+
+
+def test_a_repeated_call_is_checked_again_once_an_operand_differs():
+    @asc.jit
+    def kernel():
+        x = asc.LocalTensor(asc.float32, asc.TPosition.VECCALC, 0, 64)
+        asc.adds(x, x, 1, 64)
+        asc.adds(x, x, 2, 64)
+        assert x.get_value(63) == 3
+        x.set_size(32)
+        asc.adds(x, x, 2, 64)
+
+    with pytest.raises(KernelFault, match="it reaches element 63 of a tensor in UB that has 32"):
+        kernel[1]()

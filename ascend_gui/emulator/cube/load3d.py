@@ -1,6 +1,6 @@
 """Load3Dv2: copies one window of an image's img2col matrix from L1 to L0A or L0B."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -27,6 +27,7 @@ LIMITS = {
     **dict.fromkeys(("stride_w", "stride_h"), (1, 63)),
     **dict.fromkeys(("filter_w", "filter_h"), (0, 255)),
     **dict.fromkeys(("dilation_filter_w", "dilation_filter_h"), (1, 255)),
+    **dict.fromkeys(("filter_size_w", "filter_size_h", "f_matrix_ctrl"), (0, 1)),
 }
 _SPARE_CHANNELS = {32: (0, 4), 16: (0, 4, 8), 8: (0, 4, 8, 16), 4: (0, 8, 16, 32)}  # by the element's bits
 
@@ -82,18 +83,20 @@ def set_fmatrix(l1_h: int, l1_w: int, pad_list: Sequence[int], mode: FmatrixMode
     core, name = current_core(), "SetFmatrix"
     if core.chip.family not in PADDING_DTYPES:
         require(name, absence(name, core.chip))
+    core.require_range(name, "mode", mode, 0, len(FmatrixMode) - 1)
     if mode and core.chip.family == "310P":
         require(name, absence("FMATRIX_RIGHT", core.chip))
     core.require_range(name, "l1_h", l1_h, 1, 32767)
     core.require_range(name, "l1_w", l1_w, 1, 32767)
-    _write_fmatrix(core, name, _Fmatrix(l1_h, l1_w, tuple(pad_list)), mode)
+    _write_fmatrix(core, name, l1_h, l1_w, pad_list, mode)
     core.issue(name, (), (), l1_h, l1_w, tuple(pad_list), mode)
 
 
-def _write_fmatrix(core: Core, instruction: str, fmatrix: _Fmatrix, mode: int) -> None:
-    if len(fmatrix.pads) != 4 or not all(0 <= pad <= 255 for pad in fmatrix.pads):
+def _write_fmatrix(core: Core, instruction: str, height: int, width: int, pad_list: Sequence[int], mode: int) -> None:
+    pads = tuple(pad_list) if isinstance(pad_list, Iterable) else ()
+    if len(pads) != 4 or not all(isinstance(pad, int | np.integer) and 0 <= pad <= 255 for pad in pads):
         require(instruction, _("padList is four numbers from 0 to 255: left, right, top, bottom."))
-    core.registers[FmatrixMode(mode).name] = fmatrix
+    core.registers[FmatrixMode(mode).name] = _Fmatrix(height, width, pads)
 
 
 def objections(window: Taps, dtype: DType) -> Iterator[tuple[str, str]]:
@@ -169,9 +172,9 @@ def load_3d(dst: Region, src: Region, params: LoadData3DParamsV2, config: IsRese
     if src.memory.name != "L1" or buffer not in ("L0A", "L0B"):
         require(NAME, _("it copies from L1 (A1 or B1) to L0A (A2) or L0B (B2)."))
     require(NAME, load3d_refusal(core.chip, dtype, buffer, params.channel_size, transposed=params.en_transpose))
-    core.require_fields(NAME, params, LIMITS)
+    core.require_limits(NAME, params, LIMITS)
     if config.is_set_fmatrix:
-        _write_fmatrix(core, NAME, _Fmatrix(params.l1_h, params.l1_w, tuple(params.pad_list)), 0)
+        _write_fmatrix(core, NAME, params.l1_h, params.l1_w, params.pad_list, FmatrixMode.FMATRIX_LEFT)
     field = PadValue.field(params.pad_value, dtype) if config.is_set_padding else None
     require(NAME, field.objection() if field else None)
     pad = pad_element(padding_for_load(core, dtype, field, params.f_matrix_ctrl), dtype)
@@ -201,7 +204,7 @@ def _unless_padding(record: Record, write: int, position: int) -> list[Array]:
 
 
 def _window(core: Core, params: LoadData3DParamsV2, c0: int) -> Taps:
-    register = FmatrixMode(params.f_matrix_ctrl).name
+    register = FmatrixMode(bool(params.f_matrix_ctrl)).name
     fmatrix = core.registers.get(register)
     if not isinstance(fmatrix, _Fmatrix):
         raise core.fault(NAME, _("nothing has set {register}. Call set_fmatrix first.").format(register=register))

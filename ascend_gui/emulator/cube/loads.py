@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ascend_gui.emulator.copies import Conversion
 from ascend_gui.emulator.core import current_core
 from ascend_gui.emulator.cube.buffers import FRACTAL_BYTES, move
 from ascend_gui.emulator.cube.load3d import IsResetLoad3dConfig, LoadData3DParamsV2, load_3d
@@ -33,7 +34,7 @@ class LoadData2DParams:
 
 
 @dataclass
-class Nd2NzParams:
+class Nd2NzParams(Conversion):
     nd_num: int = 0
     n_value: int = 0
     d_value: int = 0
@@ -44,12 +45,12 @@ class Nd2NzParams:
     dst_nz_matrix_stride: int = 0
 
     def copy(self, dst: Region, src: Region) -> None:
-        """What `data_copy` does with these parameters."""
         _require_operands(name := "DataCopy", dst, src)
         core, c0 = current_core(), src.dtype.per_block
         if not src.memory.is_global or dst.memory.is_global:
             require(name, _("the ND-to-NZ copy goes from GM to a local tensor."))
-        core.require_fields(name, self, _ND2NZ_LIMITS)
+        core.require_record(name, "intri_params", self, Nd2NzParams)
+        core.require_limits(name, self, _ND2NZ_LIMITS)
         rows = Axis(self.nd_num, self.dst_nz_matrix_stride), Axis(self.n_value, self.dst_nz_n_stride * c0)
         across = Axis(self.d_value, 1, c0, self.dst_nz_c0_stride * c0)
         nd = Axis(self.nd_num, self.src_nd_matrix_stride), Axis(self.n_value, self.src_d_value), Axis(self.d_value, 1)
@@ -79,9 +80,12 @@ def load_data(
     config: IsResetLoad3dConfig = _DEFAULT_CONFIG,
 ) -> None:
     """`config` is the template argument of the C++ call."""
+    core = current_core()
     _require_operands("LoadData", dst, src)
+    core.require_record("LoadData", "params", params, LoadData2DParams, LoadData3DParamsV2)
+    core.require_type("LoadData", "config", config, IsResetLoad3dConfig)
     if dst.memory.name in ("L0A", "L0B") and dst.address % FRACTAL_BYTES:
-        raise current_core().misalignment("LoadData", dst, FRACTAL_BYTES)
+        raise core.misalignment("LoadData", dst, FRACTAL_BYTES)
     if isinstance(params, LoadData3DParamsV2):
         load_3d(dst, src, params, config)
     else:
@@ -102,7 +106,7 @@ def _load_2d(dst: Region, src: Region, params: LoadData2DParams) -> None:
     if not ((from_gm and to_l1) or (to_l0 and (src.memory.name == "L1" or (from_gm and not is_950)))):
         message = _("{chip} cannot load from {source} to {target}.")
         require(name, message.format(chip=core.chip.name, source=src.memory.name, target=dst.memory.name))
-    core.require_fields(name, params, _LOAD2D_LIMITS)
+    core.require_limits(name, params, _LOAD2D_LIMITS)
     if params.if_transpose and (from_gm or dtype.bits != 16):
         require(name, _("ifTranspose works only for 16-bit data in L1."))
     stride = -params.src_stride if params.addr_mode else params.src_stride

@@ -39,6 +39,8 @@ class PadValue(NamedTuple):
 
     def objection(self) -> str | None:
         dtype, (low, high) = self.dtype, integer_limits(self.dtype)
+        if not isinstance(self.number, int | float | np.generic):
+            return _("it takes a number, not {value!r}.").format(value=self.number)
         if dtype.is_integral and not (low <= self.number <= high and self.number == int(self.number)):
             message = _("A pad value of type {dtype} is a whole number from {low} to {high}.")
             return message.format(dtype=dtype, low=low, high=high)
@@ -130,10 +132,11 @@ def set_load_data_padding_value(
 ) -> None:
     """As in C++ the type follows the argument: int32, float32 or that of a NumPy scalar, unless `dtype` names one."""
     core = current_core()
-    if isinstance(pad_value, np.generic | np.ndarray):
+    core.require_range(SETTER, "mode", mode, 0, len(FmatrixMode) - 1)
+    if dtype is not None:
+        core.require_type(SETTER, "dtype", dtype, DType)
+    if isinstance(pad_value, np.generic | np.ndarray) and pad_value.size == 1:
         dtype, pad_value = dtype or dtype_named(pad_value.dtype.name), pad_value.item()
-    if not isinstance(pad_value, int | float):
-        require(SETTER, _("it takes a number, not {value!r}.").format(value=pad_value))
     value = PadValue(pad_value, dtype or (INT32 if isinstance(pad_value, int) else FLOAT32))
     require(SETTER, padding_refusal(core.chip, value.dtype) or value.objection())
     core.issue(SETTER, (), (), pad_value, value.dtype)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,11 @@ from ascend_gui.tensors.rounding import integer_limits
 
 _UNTHREADED_PRODUCTS = 1 << 18
 _STRIP = 32  # columns; a piece is fastest when it is about square
+_MMAD_LIMITS = dict.fromkeys("mnk", (0, 4095))
+_FIXPIPE_LIMITS = {
+    "n_size": (0, 4095),
+    **dict.fromkeys(("src_stride", "dst_stride", "nd_num", "src_nd_stride", "dst_nd_stride"), (0, 2**32 - 1)),
+}
 _ALIGNMENT = {"L0C": 2 * FRACTAL_BYTES, "L0A": FRACTAL_BYTES, "L0B": FRACTAL_BYTES}
 
 
@@ -36,19 +41,12 @@ class MmadParams:
     disable_gemv: bool = field(default=False, kw_only=True)
 
 
-@overload
-def mmad(dst: Region, fm: Region, filter: Region, params: MmadParams, /) -> None: ...
-@overload
-def mmad(dst: Region, fm: Region, filter: Region, bias: Region | None = None, *, params: MmadParams) -> None: ...
-@overload
-def mmad(dst: Region, fm: Region, filter: Region, bias: Region | None, params: MmadParams) -> None: ...
-def mmad(
-    dst: Region, fm: Region, filter: Region, bias: Region | MmadParams | None = None, params: MmadParams | None = None
-) -> None:
-    """dst[m, n] = start + fm[m, k] × filter[k, n]"""
-    if isinstance(bias, MmadParams):
+def mmad(dst: Region, fm: Region, filter: Region, bias: Any = None, params: Any = None) -> None:
+    """dst[m, n] = start + fm[m, k] × filter[k, n]. Ends in `bias, params`, or in `params` alone."""
+    core = current_core()
+    if params is None:
         bias, params = None, bias
-    core, params = current_core(), params or MmadParams()
+    core.require_record("Mmad", "params", params, MmadParams)
     _check(core, dst, fm, filter, bias, params)
     m, n, k = params.m, params.n, params.k
     if not (m and n and k):
@@ -56,7 +54,8 @@ def mmad(
         return
     c = Access(dst, in_fractals("FRACTAL_NZ", m, n, FRACTAL_ROWS))
     a = Access(fm, _left_operand(core, fm, params))
-    b = Access(filter, right := in_fractals("FRACTAL_ZN", k, n, filter.dtype.per_block))
+    right = in_fractals("FRACTAL_ZN", k, n, filter.dtype.per_block)
+    b = Access(filter, right)
     start = _start(core, c, bias, params)
     core.issue("Mmad", (c,), (a, b, start) if start else (a, b), params, flow=_row_and_column)
     wide = _exact_type(fm.dtype, filter.dtype, k)
@@ -86,7 +85,7 @@ def _row_and_column(record: Record, write: int, position: int) -> list[Array]:
 
 
 def _check(core: Core, dst: Region, fm: Region, filter: Region, bias: Region | None, params: MmadParams) -> None:
-    require_tensors(core, "Mmad", dst, fm, filter)
+    require_tensors(core, "Mmad", dst, fm, filter, *([] if bias is None else [bias]))
     require("Mmad", mmad_refusal(core.chip, fm.dtype, filter.dtype, dst.dtype, bias=bias is not None))
     for region, (memory, alignment) in zip((dst, fm, filter), _ALIGNMENT.items(), strict=True):
         if region.memory.name != memory or region.address % alignment:
@@ -94,8 +93,7 @@ def _check(core: Core, dst: Region, fm: Region, filter: Region, bias: Region | N
             require("Mmad", message.format(memory=memory, alignment=alignment))
     if bias is not None and bias.dtype is not dst.dtype:
         require("Mmad", _("the bias must have the dtype of the result, {dtype}.").format(dtype=dst.dtype))
-    for name in "mnk":
-        core.require_range("Mmad", name, getattr(params, name), 0, 4095)
+    core.require_limits("Mmad", params, _MMAD_LIMITS)
     if fm.dtype.bits == 4 and params.k % 2 and core.chip.family == "A2":
         require("Mmad", _("k must be even for int4."))
 
@@ -190,6 +188,10 @@ class FixpipeParamsV220:
 def fixpipe(dst: Region, src: Region, params: FixpipeParamsV220, config: FixpipeConfig = CFG_ROW_MAJOR) -> None:
     core, name = current_core(), "Fixpipe"
     require_tensors(core, name, dst, src)
+    core.require_record(name, "params", params, FixpipeParamsV220)
+    core.require_type(name, "quant_pre", params.quant_pre, QuantModes)
+    core.require_type(name, "config", config, FixpipeConfig)
+    core.require_type(name, "layout", config.layout, CO2Layout)
     if core.chip.family not in WITH_FIXPIPE:
         require(name, absence(name, core.chip))
     if config == CFG_COLUMN_MAJOR and core.chip.family != "950":
@@ -200,7 +202,7 @@ def fixpipe(dst: Region, src: Region, params: FixpipeParamsV220, config: Fixpipe
     if (src.dtype.name, dst.dtype.name) != wanted:
         message = _("quantPre {mode} does not turn {source} into {target}; it is never deduced from the types.")
         require(name, message.format(mode=params.quant_pre.name, source=src.dtype, target=dst.dtype))
-    core.require_range(name, "n_size", params.n_size, 0, 4095)
+    core.require_limits(name, params, _FIXPIPE_LIMITS)
     is_short = config != CFG_NZ and core.chip.family != "950"
     core.require_range(name, "m_size", params.m_size, 0, 8192 if is_short else 65535)
     if config == CFG_NZ and params.n_size % (width := _nz_width(params)):
