@@ -1,7 +1,7 @@
 """Memory, the typed tensors that kernels lay over it, and what an instruction touches of them."""
 
 from collections.abc import Hashable
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,10 +20,13 @@ class Memory:
     def __init__(self, name: str, data: Array, *, written: bool, is_global: bool = False) -> None:
         self.name, self.data, self.is_global, self.size = name, data, is_global, data.size
         self.is_input = written
-        # Inputs, and outputs that are written from first byte to last, never touch their shadow's pages.
+        # Inputs, and outputs that are written from first byte to last, never need their shadow.
         self._solid = self.size if written else 0  # this many leading bytes are real, whatever the shadow says
         self._marks = None if written or self.size > _SEARCHED_BYTES else bytearray(self.size)
-        self._shadow = np.zeros(self.size, np.uint8) if self._marks is None else np.frombuffer(self._marks, np.uint8)
+
+    @cached_property
+    def _shadow(self) -> Array:
+        return np.zeros(self.size, np.uint8) if self._marks is None else np.frombuffer(self._marks, np.uint8)
 
     @property
     def shadow(self) -> Array:
@@ -45,7 +48,7 @@ class Memory:
 
     def release(self) -> None:
         """Frees the bytes. The trace keeps a memory alive, but needs only its name and size."""
-        del self.data, self._marks, self._shadow
+        self.__dict__ = self.__getstate__()
 
     def is_written(self, start: int, stop: int) -> bool:
         """Whether real values reached all these bytes."""
@@ -61,7 +64,7 @@ class Memory:
 
     def is_whole(self, start: int, stop: int) -> bool:
         """Whether real values reached every bit of these bytes."""
-        return bool(self._shadow[max(start, self._solid) : stop].min(initial=_REAL) == _REAL)
+        return stop <= self._solid or bool(self._shadow[max(start, self._solid) : stop].min(initial=_REAL) == _REAL)
 
     def mark_written(self, start: int, stop: int) -> None:
         if self._marks is None and start <= self._solid:

@@ -28,6 +28,7 @@ from ascend_gui.workflows.results import Output, Result
 from ascend_gui.workflows.steps.faults import keeping_steps
 
 MAX_BYTES = 4 << 30
+_LARGE_BYTES = 1 << 20
 _READ_ELEMENTS = 1 << 17
 
 
@@ -79,7 +80,7 @@ def write_outputs(result: Result) -> Result:
 
 def _write(file: Path, content: Array) -> None:
     with replacing(file, durable=False) as stream:
-        if sys.platform == "linux":
+        if sys.platform == "linux" and content.size > _LARGE_BYTES:
             with suppress(OSError):  # without its blocks, ext4 makes the rename wait for the disk
                 os.posix_fallocate(stream.fileno(), 0, content.size)
         stream.write(content.data)
