@@ -2,7 +2,9 @@
 
 import difflib
 import json
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
@@ -119,9 +121,22 @@ def _schema() -> Any:
 
 @cache
 def _validator() -> "Draft202012Validator":
-    from jsonschema import Draft202012Validator
-
+    # jsonschema imports this where Jupyter has installed it. That takes 0.6 s, for a format that we do not check.
+    with _without_module("rfc3987_syntax"):
+        from jsonschema import Draft202012Validator
     return Draft202012Validator(_schema())
+
+
+@contextmanager
+def _without_module(name: str) -> Iterator[None]:
+    """An import of it fails at once, unless it is loaded already."""
+    modules: dict[str, Any] = sys.modules
+    modules.setdefault(name, None)
+    try:
+        yield
+    finally:
+        if modules[name] is None:
+            del modules[name]
 
 
 def _schema_problem(error: "ValidationError", path: JsonPath) -> Problem:

@@ -1,5 +1,7 @@
 import json
 import random
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -157,6 +159,13 @@ def test_paths_are_made_absolute_or_moved(config, tmp_path):
         tmp_path / "copy/input/x.bin",
         tmp_path / "copy/y.bin",
     ]
+
+
+def test_a_slow_extra_of_jsonschema_is_left_for_others_to_import(config, tmp_path):
+    (tmp_path / "rfc3987_syntax.py").write_text("print('imported'); is_valid_syntax = None")
+    code = "from ascend_gui.cli import main; main(['check', 'config.json']); print('checked'); import rfc3987_syntax"
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True, encoding="utf-8")
+    assert printed.split()[-2:] == ["checked", "imported"]
 
 
 def test_no_value_in_any_place_breaks_the_checks_or_their_fixes(add_custom):
