@@ -13,7 +13,6 @@ from numpy.lib import format as npy
 from ascend_gui.config.findings import excerpt
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.values import holds
-from ascend_gui.config.workspace import base_name
 from ascend_gui.errors import UserError
 from ascend_gui.files import exists, real, replacing
 from ascend_gui.i18n import _
@@ -66,9 +65,9 @@ def generate_inputs(
     """
     refuse_unsound(checked, specs)
     plans: dict[Path, tuple[TensorSpec, Iterator[Array]]] = {}
-    for spec in specs:
+    for spec, file in zip(specs, targets(checked, specs), strict=True):
         blocks = _blocks(spec, recipe, None if overrule else own_recipe(checked, spec))
-        first, _its_blocks = plans.setdefault(target(checked, spec), (spec, blocks))
+        first, _its_blocks = plans.setdefault(file, (spec, blocks))
         if (first.dtype, first.size) != (spec.dtype, spec.size):
             message = _("{one} and {other} name the same file, but differ in dtype or size. Give each its own.")
             raise UserError(message.format(one=first.name, other=spec.name))
@@ -81,33 +80,36 @@ def generate_inputs(
 
 
 def save_golden(checked: Checked, spec: TensorSpec, tensor: Tensor) -> Job[Written]:
-    file = target(checked, spec)
+    (file,) = targets(checked, [spec])
     with tensor.reader() as read:
         blocks = (read(start, min(start + _BLOCK, tensor.size)) for start in range(0, tensor.size, _BLOCK))
         yield from _write(file, spec, blocks)
     return Written([file])
 
 
-def target(checked: Checked, spec: TensorSpec) -> Path:
-    """Where the lookup tries first. A config may be a stranger's, so it cannot lead us just anywhere."""
-    workspace = checked.workspace
-    if not spec.data_file:
-        raise UserError(workspace.why_no_data(spec))
-    file = workspace.candidates(spec)[0]
-    place = real(file)
-    if not any(place.is_relative_to(real(folder)) for folder in (workspace.folder, *workspace.operator_dirs)):
-        message = _(
-            "{file} lies outside the config's folder and the work folder, so it is not written. "
-            "Give {name} a data_file inside one of them."
-        )
-        raise UserError(message.format(file=place, name=spec.name))
-    others = (other for other in checked.config.tensors if other.direction != spec.direction and other.data_file)
-    name = base_name(spec.data_file)
-    rivals = [workspace.candidates(other)[0] for other in others if base_name(other.data_file) == name]
-    if place in map(real, (checked.document.path, *rivals)):
-        message = _("{file} has another use in this config, so it is not written. Give {name} a data_file of its own.")
-        raise UserError(message.format(file=file, name=spec.name))
-    return file
+def targets(checked: Checked, specs: Sequence[TensorSpec]) -> Iterator[Path]:
+    """For each, where the lookup tries first. A config may be a stranger's, so it cannot lead us just anywhere."""
+    workspace, directions = checked.workspace, {spec.direction for spec in specs}
+    folders = [real(folder) for folder in (workspace.folder, *workspace.operator_dirs)]
+    others = (other for other in checked.config.tensors if other.direction not in directions and other.data_file)
+    taken = {real(checked.document.path), *(real(workspace.candidates(other)[0]) for other in others)}
+    for spec in specs:
+        if not spec.data_file:
+            raise UserError(workspace.why_no_data(spec))
+        file = workspace.candidates(spec)[0]
+        place = real(file)
+        if not any(map(place.is_relative_to, folders)):
+            message = _(
+                "{file} lies outside the config's folder and the work folder, so it is not written. "
+                "Give {name} a data_file inside one of them."
+            )
+            raise UserError(message.format(file=place, name=spec.name))
+        if place in taken:
+            message = _(
+                "{file} has another use in this config, so it is not written. Give {name} a data_file of its own."
+            )
+            raise UserError(message.format(file=file, name=spec.name))
+        yield file
 
 
 def _blocks(spec: TensorSpec, recipe: Recipe, own: dict[str, Any] | None) -> Iterator[Array]:

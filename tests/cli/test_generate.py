@@ -144,6 +144,13 @@ def test_a_refusal_writes_nothing(cli, tmp_path, bad, message):
     assert (refused.status, message in refused.err, list(tmp_path.rglob("*.bin"))) == (2, True, [])
 
 
+def test_an_input_that_is_a_link_to_a_golden_is_not_written(cli, tmp_path):
+    config = write_config(tmp_path, "Mine", {"x": entry("x.bin")}, {"y": np.ones(64, "f4")})
+    (tmp_path / "x.bin").symlink_to("y.bin")
+    assert "another use" in cli("generate", config, "--force").err
+    assert (np.fromfile("y.bin", "f4") == 1).all()
+
+
 @pytest.fixture
 def scripted(tmp_path):
     config = write_config(tmp_path, "Mine", {"x": entry("x.bin")}, {"y": entry("y.bin")})

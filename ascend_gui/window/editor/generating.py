@@ -22,7 +22,7 @@ from ascend_gui.window.theme import monospace
 from ascend_gui.window.widgets import confirm, label
 from ascend_gui.workflows.check import Checked, check
 from ascend_gui.workflows.data_script import run_script, script_files
-from ascend_gui.workflows.generate import Written, generate_inputs, refuse_unsound, save_golden, stored_inputs, target
+from ascend_gui.workflows.generate import Written, generate_inputs, refuse_unsound, save_golden, stored_inputs, targets
 from ascend_gui.workflows.results import Output
 
 _CHANNEL = "generate"
@@ -95,7 +95,7 @@ class Generating(QObject):
             return
         checked, (spec,) = self._with_files([output.spec], "golden_")
         try:
-            file = target(checked, spec)
+            (file,) = targets(checked, [spec])
         except UserError as error:
             self.session.failed.emit(str(error))
             return
