@@ -28,6 +28,10 @@ def measure(folder):
     window.show()
     image = np.random.default_rng(0).normal(size=(1, 64, 224, 224)).astype("f2")
     layer = write_config(folder, "Load3D", {"x": image}, {"y": {"dtype": "float16", "shape": [224**2, 576]}}, THREE)
+    (deep := folder / "deep").mkdir()
+    image, weights = (np.ones(shape, "f2") for shape in ((1, 1024, 14, 14), (512, 1024, 3, 3)))
+    output = {"dtype": "float32", "shape": [1, 512, 14, 14]}
+    convolution = write_config(deep, "Conv2D", {"x": image, "w": weights}, {"y": output}, THREE)
     pads = cycle((2, 1))
 
     def change():
@@ -37,6 +41,7 @@ def measure(folder):
     for name, document, target in (
         ("4 x 4 x 16", teaching_config("Load3D"), 1),
         ("224 x 224 x 64", Document.load(layer), None),
+        ("a Conv2D of 14 x 14 x 1024", Document.load(convolution), None),
     ):
         session.open(document)
         pane.wanted.emit()

@@ -204,6 +204,27 @@ def test_a_click_on_an_output_shows_its_products(window, tmp_path):
     assert "w shows counting data" in pane.warning.text()
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_output_is_the_convolution_for_any_geometry(window, tmp_path, seed):
+    random = np.random.default_rng(seed)
+    attrs = random_geometry(random, 15, 14) | {"padValue": 3}
+    images = random.integers(-9, 9, (1, 35, 15, 14), "i1")
+    weights = random.integers(-9, 9, (1, 35, attrs["filterH"], attrs["filterW"]), "i1")
+    expected = convolve(images, weights, attrs, 3).astype("i4")
+    pane = show(window, write_config(tmp_path, "Conv2D", {"x": images, "w": weights}, {"y": expected}, attrs))
+    np.testing.assert_array_equal(everything(pane.stage.output.sheet).values, expected[0, 0])
+
+
+def test_another_config_starts_with_the_plain_matrix_of_its_first_channel(window):
+    pane = show(window)
+    click(window, pane.bar.modes["buffer"])
+    assert pane.stage.matrix.sheet.fractal_label(0, 16) == "byte 512"
+    pane.bar.planes["channel"].setValue(5)
+    window.session.history.setClean()
+    show(window, "Conv2D")
+    assert pane.stage.matrix.sheet.title == "img2col matrix: the columns of channel 0"
+
+
 def test_the_copied_code_has_the_parameters(window):
     pane = show(window)
     enter(window, pane, "bottom", "2")
@@ -237,6 +258,8 @@ def test_a_real_layer_costs_only_its_visible_cells(window, tmp_path, monkeypatch
     assert (row, column) == divmod(30_001, 225)
     assert row in pane.stage.image.frame.rows and column in pane.stage.image.frame.columns
     assert "first tile" in (pane.copy_code() or QGuiApplication.clipboard().text())
+    click(window, pane.bar.modes["buffer"])
+    assert matrix.sheet.fractal_label(16_000, 0) == ""  # L0A has no such byte
 
 
 def test_an_absurd_size_is_refused_at_once(window):

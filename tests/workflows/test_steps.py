@@ -224,6 +224,7 @@ def test_a_conversion_shows_bits_and_exact_errors(tmp_path):
     assert (conversion.row(2).value, conversion.row(2).error) == ("inf", "lost")
     errors = {row.label: row.error for row in conversion.in_every_dtype(1)}
     assert (errors["float64"], errors["int64"], len(errors)) == ("-1", "", 13)
+    assert errors["int8"] == f"-{2**53}"
 
 
 def test_the_padding_that_load3d_adds_is_marked(tmp_path):
@@ -234,6 +235,22 @@ def test_the_padding_that_load3d_adds_is_marked(tmp_path):
     is_padding = shown.target.states(0) == State.PADDING
     assert is_padding.sum() == 16 * (12 * 12 - 10 * 10)
     assert np.array_equal(is_padding, shown.values(shown.target, 0).numbers == 0)
+
+
+@pytest.mark.parametrize(("channels", "more"), [(32, {"kStartPt": 16, "strideW": 5}), (20, {"channelSize": 20})])
+def test_every_pixel_that_load3d_reads_is_on_its_sheet(tmp_path, channels, more):
+    image, attrs = np.ones((1, channels, 6, 16), "f2"), {"filterH": 2, "filterW": 1, "strideH": 2, **more}
+    shape = (3 * 4, 48) if channels == 32 else (3 * 16, 40)
+    result = run(write_config(tmp_path, "Load3D", {"image": image}, {"matrix": blank("float16", *shape)}, attrs))
+    source = picture(result, [record.name for record in result.trace].index("Load3D")).sheets[0]
+    assert (source.cells < source.size).sum() == shape[0] * shape[1]
+
+
+def test_a_sum_over_too_many_elements_still_names_its_instructions(tmp_path):
+    result = run(write_config(tmp_path, "ReduceSum", {"x": np.ones(120_000, "f4")}, {"z": blank("float32", 1)}))
+    found = story(result, 0)
+    assert result.trace[found.maker.step].name == "ReduceSum"
+    assert found.inputs == "It comes from more elements than can be followed."
 
 
 def test_half_a_byte_is_followed_through_a_copy_of_bytes(tmp_path):

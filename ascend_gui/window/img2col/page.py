@@ -44,7 +44,8 @@ class Page(QWidget):
 
     def start_afresh(self) -> None:
         self._goldens, self.scene = controls.GoldenWatch(), None
-        self.bar.play.setChecked(False)
+        self._products_row = 0
+        self.bar.reset()
         self.stage.clear()
 
     def refresh(self) -> None:

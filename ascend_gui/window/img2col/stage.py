@@ -44,7 +44,7 @@ class Stage(QWidget):
         self.link.update()
 
     def clear(self) -> None:
-        self.focus = Focus(0)
+        self.focus, self._row = Focus(0), 0
         for view in self.views:
             view.zoom = 1
             view.show_sheet(None)

@@ -33,7 +33,6 @@ class ViewBar(QWidget):
         group = QButtonGroup(self)
         for control in self.modes.values():
             group.addButton(control)
-        self.modes["channel"].setChecked(True)
         group.buttonClicked.connect(self.mode_chosen)
         self.planes = {name: number_field(3) for name in Choice._fields}
         captions = _("Batch"), _("Channel"), _("Output channel")
@@ -53,6 +52,12 @@ class ViewBar(QWidget):
     @property
     def choice(self) -> Choice:
         return Choice._make(field.value() for field in self.planes.values())
+
+    def reset(self) -> None:
+        self.play.setChecked(False)
+        self.modes["channel"].setChecked(True)
+        for field in self.planes.values():
+            field.setValue(0)
 
     def fit(self, scene: Scene) -> None:
         kernels = scene.sources[1].shape[0] if scene.is_convolution else 1

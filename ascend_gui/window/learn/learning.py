@@ -15,7 +15,6 @@ from ascend_gui.window.learn.start_page import StartPage
 from ascend_gui.window.running import Running
 from ascend_gui.window.session import Session
 from ascend_gui.workflows.lessons import KERNEL_FILE, Lesson, lessons
-from ascend_gui.workflows.steps.faults import FaultMessage
 
 
 class Learning(QObject):
@@ -143,6 +142,6 @@ class Learning(QObject):
         elif self._hinted:
             self.card.answer(_(lesson.hint), "warning")
         else:
-            checked, failure = self.session.checked, self.session.run_failure  # which may only say “Running…”
-            is_wrong = isinstance(failure, FaultMessage) or bool(checked and checked.errors)
-            self.card.answer(failure, "bad" if is_wrong else "muted")
+            # The card hides the list of problems. Any other failure has the window's banner.
+            has_errors = self.session.checked and self.session.checked.errors
+            self.card.answer(self.session.run_failure if has_errors else "", "bad")

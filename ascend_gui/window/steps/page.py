@@ -19,6 +19,7 @@ from ascend_gui.window.steps.transport import Transport
 from ascend_gui.window.theme import monospace
 from ascend_gui.window.widgets import Card, column, label, set_tone
 from ascend_gui.workflows.steps.course import Course
+from ascend_gui.workflows.steps.faults import FaultMessage
 from ascend_gui.workflows.steps.words import call_text, source_text
 
 
@@ -45,7 +46,8 @@ class Page(QWidget):
         if not course:
             self.player.unload()
             self.message.setText(failure or self._advice())
-            set_tone(self.message, "bad" if failure else "muted")
+            is_wrong = isinstance(failure, FaultMessage) or (self.session.checked and self.session.checked.errors)
+            set_tone(self.message, "bad" if is_wrong else "muted")  # the failure may only say “Running…”
         self.fault.setText(course.fault if course else "")
         self._fault_card.setVisible(bool(self.fault.text()))
         self.message.setVisible(course is None)

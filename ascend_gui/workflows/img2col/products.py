@@ -14,7 +14,7 @@ class Output(Sheet):
     """One channel of Conv2D's result."""
 
     is_square, characters = True, 6
-    may_shrink, samples = False, 4  # each cell is a whole sum of products
+    may_shrink, samples = False, 3  # each cell is a whole sum of products
 
     def __init__(self, scene: Scene, choice: Choice) -> None:
         super().__init__(scene, choice)

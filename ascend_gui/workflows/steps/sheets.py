@@ -1,6 +1,7 @@
 """One instruction's operands as rows of blocks: what happens to each cell in a repeat, and the value that it holds."""
 
 from enum import IntEnum
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -145,7 +146,8 @@ class Sheet:
         marks = np.frombuffer(shadow, np.uint8)
         if self.dtype.bits < 8:
             return numbers, self.dtype.unpack(marks)[: self.size] != 0
-        return numbers, np.asarray(marks.reshape(self.size, -1).all(axis=1))
+        by_byte = (marks != 0).reshape(self.size, -1).T
+        return numbers, reduce(np.logical_and, by_byte)  # `all` is slow along so short an axis
 
 
 def _pad_positions(record: Record) -> Array:
