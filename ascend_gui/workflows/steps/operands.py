@@ -135,7 +135,10 @@ def _blocks(first: int, stop: int, *parts: _Part) -> Array:
 def _relative_blocks(*parts: _Part) -> Array:
     blocks = _without_runs(np.sort(np.concatenate([_touched(*part) for part in parts])))
     gaps = np.diff(blocks) - 1
-    between = [blocks[:-1][(gaps >= step) & (gaps <= _LONGEST_GAP)] + step for step in range(1, _LONGEST_GAP + 1)]
+    short = np.flatnonzero((gaps > 0) & (gaps <= _LONGEST_GAP))
+    if not short.size:
+        return blocks
+    between = [blocks[short[gaps[short] >= step]] + step for step in range(1, _LONGEST_GAP + 1)]
     return np.sort(np.concatenate([blocks, *between]))
 
 
@@ -151,4 +154,6 @@ def _touched(lead: int, bits: int, pattern: Pattern) -> Array:
 
 
 def _without_runs(blocks: Array) -> Array:
-    return np.asarray(blocks[np.diff(blocks, prepend=-1) != 0])
+    is_new = np.ones(blocks.size, bool)
+    is_new[1:] = blocks[1:] != blocks[:-1]
+    return np.asarray(blocks[is_new])

@@ -18,7 +18,8 @@ from ascend_gui.workflows.steps.operands import operands
 
 BUDGET = 128 << 20  # bytes that a reel may hold
 _FRAME_BYTES = 250  # what Python adds to those of a frame
-_REMEMBERED = 64
+_REMEMBERED = 64  # contents
+_SAMPLED = 128  # bytes of each, roughly
 
 
 class Frame(NamedTuple):
@@ -117,9 +118,11 @@ class _Recorder:
         content = (data if picked is None else data.reshape(-1, BLOCK_BYTES)[picked]).tobytes()
         if len(self._known) > _REMEMBERED:
             self._known.clear()
-        kept = self._known.setdefault(content, content)
-        self._cost += len(content) if kept is content else 0
-        return kept
+        sample = content[:: len(content) // _SAMPLED | 1]  # to hash all of it would take longer than to copy it
+        if self._known.get(sample) != content:
+            self._known[sample] = content
+            self._cost += len(content)
+        return self._known[sample]
 
 
 def _signature(record: Record) -> int:
