@@ -6,10 +6,11 @@ from typing import TypeAlias
 
 from ascend_gui.diff.comparison import BLOCK
 from ascend_gui.diff.plane import Plane
+from ascend_gui.tensors.boxes import RUN
 
 Tile: TypeAlias = tuple[range, range]  # its rows and its columns
-_PIECE_COST = 1024  # elements that are read in the time that it takes to move to another piece
-_MOST_COST = 4 * BLOCK
+_PIECE_COST = 4096  # elements that are read in the time that it takes to move to another piece
+_UNCACHED_COST = 1.5  # of an element in a tile that is too large for the processor's cache
 
 
 def tiles_of(plane: Plane, rows: range, columns: range) -> list[Tile]:
@@ -20,25 +21,29 @@ def tiles_of(plane: Plane, rows: range, columns: range) -> list[Tile]:
 
 def _cheapest_shape(plane: Plane, rows: range, columns: range) -> tuple[int, int]:
     @cache
-    def cost(height: int, width: int) -> int:
+    def reading(height: int, width: int) -> tuple[int, int]:
+        """The pieces and the elements that are read for the first tile."""
         bands, _wanted = plane.boxes(rows[:height], columns[:width])
         boxes = [down + across for band in bands for down, across in band]
-        return sum(box.piece_count * (box.piece_length + _PIECE_COST) for box in boxes)
+        return sum(box.piece_count for box in boxes), sum(box.piece_count * max(box.piece_length, RUN) for box in boxes)
 
-    def widest(height: int) -> int:
-        fitting = (width for width in _sides(len(columns)) if height * width <= BLOCK)
-        return next((width for width in fitting if cost(height, width) <= _MOST_COST), 0)
+    def widest(height: int, most: int) -> int:
+        fitting = (width for width in _sides(len(columns)) if height * width <= most)
+        return next((width for width in fitting if reading(height, width)[1] <= 2 * most), 0)
 
-    def cost_of_all(shape: tuple[int, int]) -> int:
-        return cost(*shape) * len(rows[:: shape[0]]) * len(columns[:: shape[1]])
+    def cost(shape: tuple[int, int]) -> float:
+        pieces, elements = reading(*shape)
+        each = pieces * _PIECE_COST + elements * (_UNCACHED_COST if shape[0] * shape[1] > BLOCK else 1)
+        return each * len(rows[:: shape[0]]) * len(columns[:: shape[1]])
 
     shapes = []
-    for height in _sides(len(rows)):
-        if width := widest(height):
-            shapes.append((height, width))
-        if width == len(columns):  # a lower one would only be smaller
-            break
-    return min(shapes, key=cost_of_all)
+    for most in (BLOCK, 4 * BLOCK):
+        for height in _sides(len(rows)):
+            if width := widest(height, most):
+                shapes.append((height, width))
+            if width == len(columns):  # a lower one would only be smaller
+                break
+    return min(shapes, key=cost)
 
 
 def _sides(size: int) -> list[int]:
