@@ -11,7 +11,9 @@ import numpy as np
 
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import N_, _
+from ascend_gui.tensors.boxes import RUN
 from ascend_gui.tensors.dtypes import FLOAT32, FLOAT64, Array, DType
+from ascend_gui.tensors.gather import filler
 from ascend_gui.tensors.layouts import Layout
 
 PATTERNS = {
@@ -22,7 +24,7 @@ PATTERNS = {
     "edges": N_("Edge values"),
 }
 RANGED = ("uniform", "normal")
-_BLOCK = 1 << 17  # a multiple of 8, so that packed blocks end on a byte
+_BLOCK = 1 << 17  # whole runs, which also end on a byte when packed
 _Maker: TypeAlias = Callable[[Array], Array]  # from logical indices to raw elements
 
 
@@ -55,15 +57,24 @@ def generated_blocks(
     make = _maker(recipe, dtype, random)
 
     def block(start: int) -> Array:
-        index = np.arange(start, min(start + _BLOCK, size))
+        stop = min(start + _BLOCK, size)
         if layout is None:
-            return make(index)
-        position = layout.position(index)
-        raw = make(np.ravel_multi_index(position, layout.shape, mode="clip"))
-        raw[~layout.is_data(index)] = 0
+            return make(np.arange(start, stop))
+        raw = make(_logical_indices(layout, start, stop))
+        if (padding := filler(layout, range(start // RUN, -(-stop // RUN)))) is not None:
+            raw[padding.ravel()[: raw.size]] = 0
         return raw
 
     return map(block, range(0, size, _BLOCK))
+
+
+def _logical_indices(layout: Layout, start: int, stop: int) -> Array:
+    """Of a block of storage. Only the first of each group of neighbours is worked out; filler gets any index."""
+    group = math.gcd(layout.storage[-1], _BLOCK)
+    firsts = np.ravel_multi_index(layout.position(np.arange(start, stop, group)), layout.shape, mode="clip")
+    along = next(axis for axis, parts in enumerate(layout.axes) if len(layout.storage) - 1 in parts)
+    indices = np.add.outer(firsts, np.arange(group) * math.prod(layout.shape[along + 1 :]))
+    return np.clip(indices, 0, math.prod(layout.shape) - 1).ravel()
 
 
 def _maker(recipe: Recipe, dtype: DType, random: "np.random.Generator") -> _Maker:

@@ -70,13 +70,9 @@ def monospace() -> QFont:
     return font
 
 
-def app_icon() -> QIcon:
-    return QIcon(str(resource("icons") / "app.png"))
-
-
 def apply_theme(app: QApplication) -> None:
     app.setStyle("Fusion")
-    app.setWindowIcon(app_icon())
+    app.setWindowIcon(QIcon(str(resource("icons/app.png"))))
     _paint(app)
 
 

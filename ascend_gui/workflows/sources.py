@@ -69,6 +69,8 @@ def sources_of(checked: Checked, spec: TensorSpec, result: Result | None) -> lis
     if spec.data_file:
         source = file_source(workspace.data_path(spec), spec)
         label = _("golden {file}").format(file=source.label) if spec.direction == "output" else source.label
+        if not workspace.has_data(spec):
+            source = replace(source, open=partial(workspace.open, spec))  # whose refusal knows the way out
         found.append(replace(source, key=GOLDEN, label=label))
     return found
 

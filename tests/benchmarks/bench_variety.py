@@ -31,11 +31,17 @@ def measure(folder):
         return [from_array(dtype.encode(side), dtype) for side in sides]
 
     plain, nz = pair(), layout_of("NZ", SHAPE, FLOAT32)
-    in_nz = replace(from_array(nz.to_storage(plain[0].raw()).reshape(nz.storage)), layout=nz)
+    images = layout_of("NC1HWC0", (4, 64, 256, 256), FLOAT32)
+
+    def against_nd(layout):
+        stored = from_array(layout.to_storage(plain[0].raw()).reshape(layout.storage))
+        return replace(stored, layout=layout), replace(plain[1], shape=layout.shape)
+
     pairs = {name: pair(DTYPES[name]) for name in ("int8", "int64", "float64", "complex64", "float8_e5m2", "int4")} | {
         "half zeros": pair(sides=[np.maximum(side, 0) for side in (actual, golden)]),
         "an all-zero actual": pair(sides=(actual * 0, golden)),
-        "NZ against ND": [in_nz, plain[1]],
+        "NZ against ND": against_nd(nz),
+        "NC1HWC0 against NCHW": against_nd(images),
     }
     usual = seconds(lambda: compare(*plain, Rule()))
     for name, sides in pairs.items():
@@ -48,6 +54,9 @@ def measure(folder):
         "NZ in logical order": Plane.overview(nz),
         "rank 8": Plane.overview(Layout.plain((8,) * 8)),
         "rank 8 by axes 5 and 1": Plane.across(Layout.plain((8,) * 8), 5, 1, {}),
+        "NC1HWC0 in logical order": Plane.overview(images),
+        "251 x 257 x 259 by axes 0 and 1": Plane.across(Layout.plain((251, 257, 259)), 0, 1, {}),
+        "251 x 257 x 259 by axes 0 and 2": Plane.across(Layout.plain((251, 257, 259)), 0, 2, {}),
         "a column-wise slice": Plane.across(Layout.plain((256,) * 3), 0, 1, {2: 7}),
     }
     usual = seconds(lambda: whole_raster(errors, Plane.overview(Layout.plain(SHAPE)), 1024, 1024))

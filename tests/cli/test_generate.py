@@ -14,6 +14,7 @@ from ascend_gui.jobs import finish
 from ascend_gui.operators import all_operators
 from ascend_gui.tensors.dtypes import DTYPES
 from ascend_gui.tensors.generating import PATTERNS, Recipe, generated_blocks
+from ascend_gui.tensors.layouts import layout_of
 from ascend_gui.workflows.check import check
 from ascend_gui.workflows.data_script import run_script
 from ascend_gui.workflows.generate import generate_missing
@@ -93,6 +94,16 @@ def test_a_fractal_counts_in_logical_order_with_zeros_as_filler(cli, tmp_path):
     config = write_config(tmp_path, "Mine", {"x": entry("x.bin", "int16", (2, 3), format="NZ")}, {})
     cli("generate", config, "--pattern", "counting")
     assert (np.fromfile("x.bin", "i2").reshape(16, 16) == np.pad([[0, 1, 2], [3, 4, 5]], ((0, 14), (0, 13)))).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"), [("NZ", (3, 301, 203)), ("ZN", (50, 70)), ("DN", (7, 9)), ("FRACTAL_Z", (37, 19, 3, 3))]
+)
+def test_every_layout_counts_in_logical_order(cli, tmp_path, name, shape):
+    config = write_config(tmp_path, "Mine", {"x": entry("x.bin", "int32", shape, format=name)}, {})
+    cli("generate", config, "--pattern", "counting")
+    expected = layout_of(name, shape, DTYPES["int32"]).to_storage(np.arange(np.prod(shape)))
+    np.testing.assert_array_equal(np.fromfile("x.bin", "i4"), expected)
 
 
 def test_listed_values_fill_a_fractal_in_logical_order(cli, tmp_path):

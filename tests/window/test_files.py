@@ -233,3 +233,11 @@ def test_a_missing_golden_can_be_made_from_the_result(window, add_custom, tmp_pa
     with answering(window, YES):
         click_link(window, "Save the result as golden")
     assert np.fromfile(tmp_path / "z.bin", "i4")[:4].tolist() == [101, 202, 303, 0]
+
+
+def test_a_missing_file_of_an_unsaved_config_is_named_without_its_temporary_folder(window):
+    window.files.open_sample("add_custom")
+    window.session.document.path.with_name("x.bin").unlink()
+    window.session.select(("inputs", 0))
+    settle(window)
+    assert window.data.inspector.why_no_verdict == "x.bin does not exist. Check the path, or generate the data."

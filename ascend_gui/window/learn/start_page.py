@@ -5,13 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QScrollArea, QWidget
 
 from ascend_gui.i18n import _
 from ascend_gui.window.commands import Command
 from ascend_gui.window.settings import Settings
-from ascend_gui.window.theme import app_icon
 from ascend_gui.window.widgets import column, heading, label, link, row, tooltip
 from ascend_gui.workflows.lessons import lessons
 
@@ -36,11 +35,11 @@ class StartPage(QScrollArea):
     def restyle(self) -> None:
         if self.isVisible():
             lists = row(self._lessons(), self._files(), None, spacing=2 * self.fontMetrics().height())
-            self.setWidget(column(self._masthead(app_icon()), lists, None, margin=22, spacing=18))
+            self.setWidget(column(self._masthead(), lists, None, margin=22, spacing=18))
 
-    def _masthead(self, icon: QIcon) -> QWidget:
+    def _masthead(self) -> QWidget:
         picture = QLabel()
-        picture.setPixmap(icon.pixmap(3 * self.fontMetrics().height()))
+        picture.setPixmap(self.windowIcon().pixmap(3 * self.fontMetrics().height()))
         motto = label(_("Edit, emulate and debug Ascend C operators without an NPU."), "muted")
         return row(picture, column(heading("Ascend GUI"), motto, spacing=0), None, spacing=12)
 
