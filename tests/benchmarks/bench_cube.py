@@ -15,7 +15,15 @@ THREE = {"padList": [1] * 4, "filterH": 3, "filterW": 3}
 def measure(folder):
     image = np.random.default_rng(0).normal(size=(1, 256, 56, 56)).astype("f2")
     yield from gathering(image)
-    yield from convolving(folder, image)
+    yield convolving(folder, "that layer to 256 channels", image.shape, 256, size=3, stride=1)
+    yield convolving(folder, "224 x 224 x 3 to 64 channels, 7 x 7 by 2", (1, 3, 224, 224), 64, size=7, stride=2)
+    yield convolving(
+        folder, "32 images of 14 x 14 x 256 to 64 channels, 1 x 1", (32, 256, 14, 14), 64, size=1, stride=1
+    )
+    for dtype in ("float16", "int8", "float32"):
+        yield multiplying(folder, dtype, 1024, 1024, 1024)
+    yield multiplying(folder, "float16", 1001, 777, 1203)
+    yield multiplying(folder, "float16", 1, 4096, 4096)
 
 
 def numpy_gather(in_l1):
@@ -38,10 +46,30 @@ def gathering(image):
         yield Timing(work, ours, "torch.nn.functional.unfold", fastest(unfold, 15), at_most=1 / 4)
 
 
-def convolving(folder, image):
-    weights = np.random.default_rng(1).normal(size=(256, 256, 3, 3)).astype("f2")
-    checked = checked_case(folder, "Conv2D", {"x": image, "w": weights}, ("float32", image.shape), THREE)
-    in_l1 = image.reshape(16, 16, 56, 56).transpose(0, 2, 3, 1)
-    plain = fastest(lambda: numpy_gather(in_l1).astype("f8") @ weights.reshape(256, -1).T.astype("f8"), 3)
+def convolving(folder, name, shape, kernels, size, stride):
+    random = np.random.default_rng(1)
+    image, weights = (random.normal(size=each).astype("f2") for each in (shape, (kernels, shape[1], size, size)))
+    pad, result = size // 2, (shape[0], kernels, shape[2] // stride, shape[3] // stride)
+    attrs = {"padList": [pad] * 4, "strideH": stride, "strideW": stride}
+    checked = checked_case(folder, "Conv2D", {"x": image, "w": weights}, ("float32", result), attrs)
+
+    def plain():
+        padded = np.pad(image.transpose(0, 2, 3, 1), ((0, 0), (pad, pad), (pad, pad), (0, 0)))
+        windows = np.lib.stride_tricks.sliding_window_view(padded, (size, size), axis=(1, 2))[:, ::stride, ::stride]
+        matrix = windows.transpose(0, 1, 2, 4, 5, 3).reshape(-1, weights[0].size)
+        return matrix.astype("f8") @ weights.transpose(0, 2, 3, 1).reshape(kernels, -1).T.astype("f8")
+
+    return against_one_product(f"Conv2D of {name}", checked, plain)
+
+
+def multiplying(folder, dtype, m, k, n):
+    random = np.random.default_rng(2)
+    a, b = (random.normal(0, 30, shape).astype(dtype) for shape in ((m, k), (k, n)))
+    checked = checked_case(folder, "Matmul", {"a": a, "b": b}, ("int32" if dtype == "int8" else "float32", (m, n)))
+    return against_one_product(f"Matmul of {m} x {k} x {n} {dtype}", checked, lambda: a.astype("f8") @ b.astype("f8"))
+
+
+def against_one_product(work, checked, plain):
+    """The emulator works tile by tile on one thread, and the product on all."""
     ours = fastest(lambda: finish(emulate(checked)), 3)
-    yield Timing("Conv2D of that layer to 256 channels, tile by tile", ours, "one float64 NumPy product", plain)
+    return Timing(work, ours, "one float64 NumPy product", fastest(plain, 3), at_most=3)

@@ -69,9 +69,37 @@ def one_instruction(form, *extent):
     return Timing(f"asc.add of 128 float32, {form} form", seconds[0], "np.add", bare, at_most=40)
 
 
+def small_tiles():
+    """The usual kernel, with its three queues."""
+    tiles, tile, vector = 5000, 128, asc.TPosition
+
+    @asc.jit
+    def kernel(*addresses):
+        tensors, pipe = [asc.GlobalTensor() for _ in addresses], asc.TPipe()
+        queues = [asc.TQue(position, 2) for position in (vector.VECIN, vector.VECIN, vector.VECOUT)]
+        for tensor, address, queue in zip(tensors, addresses, queues, strict=True):
+            tensor.set_global_buffer(address)
+            pipe.init_buffer(queue, 2, 4 * tile)
+        for start in range(0, tiles * tile, tile):
+            x, y, z = held = [queue.alloc_tensor(asc.float32) for queue in queues]
+            asc.data_copy(x, tensors[0][start:], tile)
+            asc.data_copy(y, tensors[1][start:], tile)
+            asc.add(z, x, y, tile)
+            asc.data_copy(tensors[2][start:], z, tile)
+            for queue, local in zip(queues, held, strict=True):
+                queue.enque(local)
+                queue.free_tensor(queue.deque(asc.float32))
+
+    x, y, z = np.ones((3, tiles, tile), "f4")
+    bare = fastest(lambda: [np.add(x[at].copy(), y[at].copy(), out=z[at]) is z for at in range(tiles)]) / tiles
+    ours = fastest(lambda: kernel[1](x, y, z), 3) / tiles
+    return Timing("A kernel's tile of 128 float32: 3 copies, an add and 12 queue calls", ours, "NumPy", bare)
+
+
 def measure(folder):
     yield one_instruction("count", 128)
     yield one_instruction("mask", 64, 2, asc.BinaryRepeatParams())
+    yield small_tiles()
     for name, inputs, (dtype, shape), attrs, expression in cases():
         config = write_config(folder, name, inputs, {"z": {"dtype": dtype, "shape": shape}}, attrs)
         stored = {key: array.dtype.name for key, array in inputs.items() if isinstance(array, np.ndarray)}
@@ -82,6 +110,6 @@ def measure(folder):
             process_seconds(*ours, rounds=3),
             "NumPy script",
             process_seconds(*script, rounds=3),
-            at_most=2 if name == "Add" else 5,
+            at_most=2 if name == "Add" else 3,
             megabytes=process_megabytes(*ours) if name == "Add" else None,
         )
