@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Hashable, Iterator
 from contextvars import ContextVar
-from copy import deepcopy
 from dataclasses import dataclass, field, fields
 from functools import cache
 from pathlib import Path
@@ -238,10 +237,10 @@ def _snapshot(argument: object) -> object:
         return argument.copy()
     if not hasattr(argument, "__dataclass_fields__") or isinstance(argument, DType):
         return argument
-    if list in map(type, getattr(argument, "__dict__", {"": []}).values()):
-        return deepcopy(argument)
-    twin = object.__new__(type(argument))  # several times as fast as `copy`
-    vars(twin).update(vars(argument))
+    twin, values = object.__new__(type(argument)), vars(argument)  # several times as fast as `copy`
+    vars(twin).update(values)
+    if list in map(type, values.values()):
+        vars(twin).update({name: value.copy() for name, value in values.items() if type(value) is list})
     return twin
 
 

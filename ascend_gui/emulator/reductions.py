@@ -1,5 +1,6 @@
 """Reductions. Sums go up a balanced tree of neighbouring lanes, and every node is rounded."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -253,6 +254,11 @@ def _whole_tensor(name: str, kind: str) -> Callable[..., None]:
 
 
 def _total(core: Core, kind: str, dtype: DType, rows: Array, form: Form, *, in_turn: bool) -> Array:
+    if kind != "Sum":
+        wide = dtype.decode(rows)
+        best = wide.max() if kind == "Max" else wide.min()
+        if best and math.isfinite(best):  # only NaN, saturation and the sign of zero need the tree
+            return dtype.encode([best])
     counted_bytes = (form.total or 0) * dtype.sizeof()
     if core.chip.family == "950" and kind == "Sum" and (REPEAT_BYTES <= counted_bytes <= 1024 or dtype.bits == 64):
         rows = _running(core, dtype, rows)

@@ -51,16 +51,24 @@ class Nd2NzParams(Conversion):
             require(name, _("the ND-to-NZ copy goes from GM to a local tensor."))
         core.require_record(name, "intri_params", self, Nd2NzParams)
         core.require_limits(name, self, _ND2NZ_LIMITS)
-        rows = Axis(self.nd_num, self.dst_nz_matrix_stride), Axis(self.n_value, self.dst_nz_n_stride * c0)
-        across = Axis(self.d_value, 1, c0, self.dst_nz_c0_stride * c0)
-        nd = Axis(self.nd_num, self.src_nd_matrix_stride), Axis(self.n_value, self.src_d_value), Axis(self.d_value, 1)
-        target, source = Access(dst, Strided((*rows, across))), Access(src, Strided(nd))
-        spare = -self.d_value % c0
-        fillers = [Access(dst, Strided((*rows, across._replace(start=self.d_value, length=spare))))] if spare else []
+        nd, nz, *spare = _nd_to_nz(c0, *vars(self).values())
+        target, source, fillers = Access(dst, nz), Access(src, nd), [Access(dst, pattern) for pattern in spare]
         core.issue(name, (target, *fillers), (source,), self, flow=with_filler)
         for filler in fillers:
             filler.write(np.zeros((), dst.dtype.storage))
         target.write(source.read(), source.defined())
+
+
+@lru_cache(maxsize=64)
+def _nd_to_nz(c0: int, *fields: int) -> list[Strided]:
+    """Over the source, over the target, and over the rest of its last blocks if there is any."""
+    params = Nd2NzParams(*fields)
+    count, height, width = params.nd_num, params.n_value, params.d_value
+    nd = Axis(count, params.src_nd_matrix_stride), Axis(height, params.src_d_value), Axis(width, 1)
+    rows = Axis(count, params.dst_nz_matrix_stride), Axis(height, params.dst_nz_n_stride * c0)
+    across = Axis(width, 1, c0, params.dst_nz_c0_stride * c0)
+    spare = [Strided((*rows, across._replace(start=width, length=-width % c0)))] if width % c0 else []
+    return [Strided(nd), Strided((*rows, across)), *spare]
 
 
 _LOAD2D_LIMITS = {"repeat_times": (0, 255), **dict.fromkeys(("start_index", "src_stride", "dst_gap"), (0, 65535))}
