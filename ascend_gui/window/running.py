@@ -19,6 +19,7 @@ from ascend_gui.workflows.kernels import KernelName
 from ascend_gui.workflows.results import Result
 from ascend_gui.workflows.run import emulate, tensor_bytes, write_outputs
 from ascend_gui.workflows.sources import input_stamps
+from ascend_gui.workflows.steps.faults import Stop, or_stop
 
 SMALL_BYTES = 8 << 20
 
@@ -69,7 +70,7 @@ class Running(QObject):
         self._commanded = _premises(checked)
         if checked.kernel or not self.session.result:
             self.session.set_result(None, _("Running…"))
-        self.session.runner.start("run", _and_write(job), self._written, self._failed)
+        self.session.runner.start("run", or_stop(_and_write(job)), self._written, self._failed)
 
     def cancel(self) -> None:
         self.session.runner.cancel_all(_("Cancelled."))
@@ -102,17 +103,25 @@ class Running(QObject):
             self.bar.follow(path, KernelName.of(checked.config, path.parent))
         if checked and checked.operator and tensor_bytes(checked) <= SMALL_BYTES:
             self._commanded = None
-            session.runner.start("run", emulate(checked), session.set_result, self._preview_failed)
+            session.runner.start("run", or_stop(emulate(checked)), self._show, self._preview_failed)
         elif not checked or _premises(checked) != self._commanded:  # else the last Run stands, done or not
             self._commanded = None
             session.runner.cancel("run")
             session.set_result(None)
 
-    def _written(self, result: Result) -> None:
-        self.session.set_result(result)
-        self.session.said.emit(
-            _("Wrote {files}").format(files=", ".join(str(output.file) for output in result.outputs))
-        )
+    def _show(self, outcome: Result | Stop) -> None:
+        if isinstance(outcome, Stop):
+            self.session.set_result(None, outcome.message, outcome)
+        else:
+            self.session.set_result(outcome)
+
+    def _written(self, outcome: Result | Stop) -> None:
+        self._show(outcome)
+        if isinstance(outcome, Stop):
+            self.session.failed.emit(outcome.message)
+        else:
+            files = ", ".join(str(output.file) for output in outcome.outputs)
+            self.session.said.emit(_("Wrote {files}").format(files=files))
 
     def _preview_failed(self, message: str) -> None:
         self.session.set_result(None, message)

@@ -17,6 +17,7 @@ from ascend_gui.window.runner import Runner
 from ascend_gui.workflows.check import Checked, check
 from ascend_gui.workflows.kernels import KernelName
 from ascend_gui.workflows.results import Result
+from ascend_gui.workflows.steps.faults import Stop
 
 
 def unreported(_failure: str) -> None:
@@ -48,6 +49,7 @@ class Session(QObject):
         self.selection: JsonPath = ()
         self.result: Result | None = None
         self.run_failure = ""
+        self.stop: Stop | None = None  # where that failure is a fault of the kernel
         self.verdicts: dict[JsonPath, Comparison] = {}
 
     @property
@@ -61,7 +63,8 @@ class Session(QObject):
     def open(self, document: Document | None, *, untitled: bool = False) -> None:
         self.history.clear()
         self.untitled = untitled
-        self.selection, self.result, self.run_failure, self.verdicts = (), None, "", {}
+        self.selection, self.verdicts = (), {}
+        self.result, self.run_failure, self.stop = None, "", None
         if document:
             self.opening.emit(document)
         self.checked = self._check(document) if document else None
@@ -103,8 +106,8 @@ class Session(QObject):
             self.selection = path
             self.selected.emit()
 
-    def set_result(self, result: Result | None, failure: str = "") -> None:
-        self.result, self.run_failure = result, failure
+    def set_result(self, result: Result | None, failure: str = "", stop: Stop | None = None) -> None:
+        self.result, self.run_failure, self.stop = result, failure, stop
         self.ran.emit()
 
     def set_verdicts(self, verdicts: dict[JsonPath, Comparison]) -> None:

@@ -22,6 +22,7 @@ class StatusBar(QStatusBar):
         self.progress.setSizePolicy(policy)
         self.progress.hide()
         session.said.connect(self.showMessage)
+        session.opening.connect(self.clearMessage)
         self.runner.progressed.connect(self._show_progress)
         self.runner.idle.connect(self.progress.hide)
 

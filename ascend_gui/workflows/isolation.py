@@ -19,6 +19,7 @@ from ascend_gui.jobs import Job, T, finish
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.results import Result
 from ascend_gui.workflows.run import emulate
+from ascend_gui.workflows.steps.faults import RunStopped
 
 _POLL_SECONDS = 0.05
 _UNPICKLABLE = pickle.PicklingError, AttributeError, TypeError
@@ -91,9 +92,9 @@ def _serve(work: Callable[[Checked], Job[Any]], checked: Checked, pipe: Any, spo
         result = finish(work(checked), lambda share: share and pipe.send(float(share)))
     except EXPECTED as error:
         try:
-            pipe.send(UserError(explain(error)))
+            pipe.send(error if isinstance(error, RunStopped) else UserError(explain(error)))
         except _UNPICKLABLE:
-            pipe.send(UserError(str.__str__(explain(error))))  # without the steps of a FaultMessage
+            pipe.send(UserError(explain(error)))  # without its steps
         return
     with suppress(*_UNPICKLABLE):
         pipe.send(result)

@@ -241,3 +241,11 @@ def test_a_missing_file_of_an_unsaved_config_is_named_without_its_temporary_fold
     window.session.select(("inputs", 0))
     settle(window)
     assert window.data.inspector.why_no_verdict == "x.bin does not exist. Check the path, or generate the data."
+
+
+def test_the_status_of_one_config_does_not_stay_for_the_next(window, add_custom, tmp_path):
+    open_files(window, add_custom)
+    window.session.said.emit("Wrote z.bin")
+    (tmp_path / "empty.json").write_text("{}")
+    open_files(window, tmp_path / "empty.json")
+    assert window.statusBar().currentMessage() == ""

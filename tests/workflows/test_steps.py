@@ -7,7 +7,7 @@ import pytest
 
 from ascend_gui.config.document import Document
 from ascend_gui.emulator.patterns import Lanes
-from ascend_gui.errors import UserError, explain
+from ascend_gui.errors import UserError
 from ascend_gui.jobs import finish
 from ascend_gui.operators import all_operators
 from ascend_gui.workflows.check import check
@@ -19,6 +19,7 @@ from ascend_gui.workflows.steps.buffers import Buffers
 from ascend_gui.workflows.steps.convert import Conversion
 from ascend_gui.workflows.steps.cores import writing_cores
 from ascend_gui.workflows.steps.edits import toggled
+from ascend_gui.workflows.steps.faults import RunStopped
 from ascend_gui.workflows.steps.origin import origin
 from ascend_gui.workflows.steps.replay import replay
 from ascend_gui.workflows.steps.sheets import Picture, State
@@ -154,7 +155,7 @@ def test_the_steps_before_a_fault_come_with_its_message_and_can_be_replayed(tmp_
     checked = check(Document.load(config), kernel=KernelName(file, "scaled_sum"))
     with pytest.raises(UserError, match=words) as stopped:
         finish(emulate_apart(checked, len))
-    trace = explain(stopped.value).trace
+    trace = stopped.value.trace
     assert [record.name for record in trace] == ["DataCopy", "DataCopy", "Add"]
     shown = Picture(checked.chip, trace[2], finish(replay(checked, 2)).frame(2, trace[2]))
     assert shown.values(shown.target, 0).numbers.tolist() == (4 * X[:64]).tolist()
@@ -165,7 +166,7 @@ def test_a_fault_is_told_even_if_its_steps_cannot_leave_the_process(tmp_path):
     rewrite(file, "asc.muls(z, z, scale, tile)", "asc.muls(z, z, type('Own', (float,), {})(2), tile); [][0]")
     with pytest.raises(UserError, match="IndexError") as stopped:
         finish(emulate_apart(check(Document.load(config), kernel=KernelName(file, "scaled_sum")), len))
-    assert type(explain(stopped.value)) is str
+    assert not isinstance(stopped.value, RunStopped)
 
 
 def test_an_element_is_followed_to_its_core_repeat_and_inputs(tmp_path):

@@ -19,7 +19,6 @@ from ascend_gui.window.steps.transport import Transport
 from ascend_gui.window.theme import monospace
 from ascend_gui.window.widgets import Card, column, label, set_tone
 from ascend_gui.workflows.steps.course import Course
-from ascend_gui.workflows.steps.faults import FaultMessage
 from ascend_gui.workflows.steps.words import call_text, source_text
 
 
@@ -46,7 +45,7 @@ class Page(QWidget):
         if not course:
             self.player.unload()
             self.message.setText(failure or self._advice())
-            is_wrong = isinstance(failure, FaultMessage) or (self.session.checked and self.session.checked.errors)
+            is_wrong = self.session.stop or (self.session.checked and self.session.checked.errors)
             set_tone(self.message, "bad" if is_wrong else "muted")  # the failure may only say “Running…”
         self.fault.setText(course.fault if course else "")
         self._fault_card.setVisible(bool(self.fault.text()))

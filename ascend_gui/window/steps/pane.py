@@ -77,7 +77,7 @@ class StepsPane(LazyPane):
 
     def _take_run(self) -> None:
         session = self.session
-        self.course, self._is_stale = Course.of(session.checked, session.result, session.run_failure), True
+        self.course, self._is_stale = Course.of(session.checked, session.result, session.stop), True
         if self.page:
             self.page.player.unload()
         self._refresh()

@@ -9,7 +9,7 @@ from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.kernels import kernel_stamp
 from ascend_gui.workflows.results import Result
 from ascend_gui.workflows.steps.buffers import Buffers
-from ascend_gui.workflows.steps.faults import FaultMessage
+from ascend_gui.workflows.steps.faults import Stop
 from ascend_gui.workflows.steps.operands import MOVES
 
 _OPENING_STEPS = 64
@@ -23,12 +23,12 @@ class Course:
     kernel: Stamp | None  # of its file at the run
 
     @classmethod
-    def of(cls, checked: Checked | None, result: Result | None, failure: str) -> "Course | None":
+    def of(cls, checked: Checked | None, result: Result | None, stop: Stop | None) -> "Course | None":
         """Of a run that has just ended."""
         if result and result.trace:
             return cls(result.checked, result.trace, "", kernel_stamp(result.checked.kernel))
-        if checked and isinstance(failure, FaultMessage) and failure.trace:
-            return cls(checked, failure.trace, failure, kernel_stamp(checked.kernel))
+        if checked and stop and stop.trace:
+            return cls(checked, stop.trace, stop.message, kernel_stamp(checked.kernel))
         return None
 
     @cached_property
