@@ -108,7 +108,11 @@ globals().update(vars(KnownTypes), **_FROM_TABLES)
 
 
 def __dir__() -> list[str]:
-    """Adds the cube's names on first need, since most kernels do without them."""
+    return _public_names()
+
+
+def _public_names() -> list[str]:
+    """Adds those of the cube, which most kernels do without and need not wait for."""
     from ascend_gui.emulator import cube
 
     globals().update({name: getattr(cube, name) for name in cube.__all__})
@@ -116,8 +120,9 @@ def __dir__() -> list[str]:
 
 
 def __getattr__(name: str) -> Any:
-    known = [] if name == "__path__" else __dir__()  # `from asc import x` asks for that one
-    if name in known:
+    if name == "__path__":  # every `from ascend_gui.asc import ...` asks for it
+        raise AttributeError(name)
+    if name in (known := _public_names()):
         return globals()[name]
     message = _("asc.{name} is not emulated.").format(name=name)
     if match := nearest(name, known):

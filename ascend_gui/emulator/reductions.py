@@ -35,7 +35,17 @@ class ReduceOrder(IntEnum):
     ORDER_ONLY_INDEX = 3
 
 
-_ORDER_FAMILIES = {1: ("950", "A2", "310P", "X90", "9030"), 2: ("950", "A2", "310B"), 3: ("950", "A2")}
+_PARTS = {  # what each repeat writes
+    ReduceOrder.ORDER_VALUE_INDEX: ["value", "index"],
+    ReduceOrder.ORDER_INDEX_VALUE: ["index", "value"],
+    ReduceOrder.ORDER_ONLY_VALUE: ["value"],
+    ReduceOrder.ORDER_ONLY_INDEX: ["index"],
+}
+_ORDER_FAMILIES = {
+    ReduceOrder.ORDER_INDEX_VALUE: ("950", "A2", "310P", "X90", "9030"),
+    ReduceOrder.ORDER_ONLY_VALUE: ("950", "A2", "310B"),
+    ReduceOrder.ORDER_ONLY_INDEX: ("950", "A2"),
+}
 
 
 @dataclass(frozen=True)
@@ -139,8 +149,9 @@ def _by_group(name: str, kind: str) -> Callable[..., None]:
         reduced, defined = _tree(core, kind, dtype, values, width), _all(real, width)
         if family == "310B" and dtype is FLOAT16 and on is not True:
             reduced = np.where(_all(np.logical_not(on), width), reduced.clip(-dtype.largest, dtype.largest), reduced)
-        slots = slice(None) if (written := results.slots()).size == reduced.size else written
-        write.write(reduced[slots], defined if isinstance(defined, bool) else defined[slots])
+        if (slots := results.slots()).size < reduced.size:
+            reduced, defined = reduced[slots], defined if isinstance(defined, bool) else defined[slots]
+        write.write(reduced, defined)
 
     return instruction
 
@@ -167,11 +178,11 @@ def _by_repeat(name: str, kind: str) -> Callable[..., None]:
         if kind == "Sum":
             is_set_mask = is_set_mask and order is not False  # type: ignore[comparison-overlap]  # it has no order
         else:
-            core.require_range(name, "order", order, 0, 3)
-            arguments += (ReduceOrder(order),)
-            if order:
-                require_family(core, name, ReduceOrder(order).name, *_ORDER_FAMILIES[order])
-            parts = ReduceOrder(order).name.lower().removeprefix("order_").removeprefix("only_").split("_")
+            core.require_range(name, "order", order, 0, len(ReduceOrder) - 1)
+            order = ReduceOrder(order)
+            arguments, parts = (*arguments, order), _PARTS[order]
+            if order in _ORDER_FAMILIES:
+                require_family(core, name, order.name, *_ORDER_FAMILIES[order])
         form, read = _source(core, name, src, mask, repeat_time, strides, is_set_mask)
         index_dtype = UINT32 if parts == ["index"] else DTYPES[f"uint{dtype.bits}"]
         results = Lanes(int(form.mask != 0), form.repeats, len(parts), 1, int(dst_rep_stride), 1)

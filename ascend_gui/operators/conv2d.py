@@ -29,7 +29,6 @@ from ascend_gui.operators.cube_staging import (
     image_problems,
     layout_for,
     logical_layout,
-    own_share,
     staged,
     trans_data,
     workspace,
@@ -38,6 +37,7 @@ from ascend_gui.operators.cube_staging import (
 from ascend_gui.operators.cube_strips import ImageLoader, Strips
 from ascend_gui.operators.cube_tiles import Product, accumulator, bias_problems, product_refusal
 from ascend_gui.operators.declaration import Attr, Case, Operator, Slot
+from ascend_gui.operators.tiling import own_share
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import Shape
 

@@ -1,9 +1,7 @@
 """Getting a config's tensors into the formats that the cube reads, and its results back out."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
 
-from ascend_gui import asc
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.core import Device, current_core
 from ascend_gui.emulator.cube.buffers import round_up
@@ -16,7 +14,6 @@ from ascend_gui.tensors.dtypes import DType
 from ascend_gui.tensors.layouts import Layout, find_format
 from ascend_gui.tensors.shapes import Shape
 
-T = TypeVar("T")
 IMAGE_FORMATS = ("NCHW", "NHWC", "NC1HWC0", "NC1HWC0_C04", "ND")
 _PERMUTED = ("NHWC", "HWCN")
 
@@ -97,11 +94,6 @@ def local(memory: str, dtype: DType, address: int = 0) -> Region:
 
 def cores_for(device: Device, tasks: Sequence[object]) -> int:
     return min(len(tasks), device.cores or device.chip.cube_cores)
-
-
-def own_share(tasks: Sequence[T]) -> Sequence[T]:
-    index, cores = asc.get_block_idx(), asc.get_block_num()
-    return tasks[len(tasks) * index // cores : len(tasks) * (index + 1) // cores]
 
 
 def tiles(whole: range, size: int, fence: int = 0) -> list[range]:

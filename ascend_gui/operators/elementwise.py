@@ -37,10 +37,9 @@ def _elementwise(row: table.Row) -> Operator:
     strides, call = BINARY_STRIDES if binary else UNARY_STRIDES, table.CALLS[row.name]
 
     def step(case: Case, dst: Region, sources: Sequence[Region], start: int, count: int) -> None:
-        if binary and bitwise and dst.dtype.bits == 32 and current_core().chip.family == "A2":
-            dst, *sources = (
-                operand.typed(INT16) if not forms.is_masked(case) else operand for operand in (dst, *sources)
-            )
+        in_halves = binary and bitwise and dst.dtype.bits == 32 and current_core().chip.family == "A2"
+        if in_halves and not forms.is_masked(case):
+            dst, *sources = (operand.typed(INT16) for operand in (dst, *sources))
             count *= 2
         named = {"round_en": True} if case.attrs.get("roundEn") else {}
         call(dst, *sources, *forms.values_of(case, scalar), *extent(case, count, strides), **named)

@@ -37,12 +37,12 @@ from ascend_gui.operators.cube_staging import (
     layout_for,
     local,
     logical_layout,
-    own_share,
     staged,
     written_shape,
 )
 from ascend_gui.operators.cube_strips import ImageLoader, Strips
 from ascend_gui.operators.declaration import Attr, Case, Operator, Slot
+from ascend_gui.operators.tiling import own_share
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout, find_format
 from ascend_gui.tensors.shapes import Shape
 

@@ -18,7 +18,6 @@ from ascend_gui.operators.cube_staging import (
     layout_for,
     local,
     logical_layout,
-    own_share,
     staged,
     tiles,
     trans_data,
@@ -35,6 +34,7 @@ from ascend_gui.operators.cube_tiles import (
     product_refusal,
 )
 from ascend_gui.operators.declaration import Case, Operator, Slot
+from ascend_gui.operators.tiling import own_share
 from ascend_gui.tensors.layouts import FORMATS, FRACTAL_ROWS, Layout
 from ascend_gui.tensors.shapes import Shape, format_shape
 

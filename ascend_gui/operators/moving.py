@@ -6,7 +6,6 @@ from functools import partial
 
 from ascend_gui import asc
 from ascend_gui.config.problems import Problem
-from ascend_gui.emulator.chips import Chip
 from ascend_gui.emulator.core import Device, current_core
 from ascend_gui.emulator.memory import Region
 from ascend_gui.i18n import N_, _
@@ -166,15 +165,13 @@ def _copying(name: str, summary: str, attrs: Sequence[Attr]) -> Operator:
     def shapes(case: Case) -> list[Shape]:
         return [holding(case, case.inputs[0].size) if is_whole(case) else case.outputs[0].shape]
 
-    def refusal(case: Case, chip: Chip) -> str | None:
-        return rehearse(run, case, chip)
-
+    refusal = partial(rehearse, run)
     shared = (
         Attr("direction", "string", "GM2UB", N_("Which way the one instruction copies."), choices=("GM2UB", "UB2GM")),
         Attr("blockCount", "int", 1, N_("How many pieces."), (0, 4095)),
     )
     return Operator(
-        name, summary, (Slot("x"),), (Slot("z"),), (*shared, *attrs), constraints, shapes, refusal, run, True
+        name, summary, (Slot("x"),), (Slot("z"),), (*shared, *attrs), constraints, shapes, refusal, run, exact=True
     )
 
 

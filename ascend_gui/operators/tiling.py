@@ -16,7 +16,7 @@ from ascend_gui.emulator.core import Device, KernelFault, current_core
 from ascend_gui.emulator.memory import Access, Memory, Region
 from ascend_gui.emulator.patterns import Grid
 from ascend_gui.i18n import _
-from ascend_gui.jobs import Job
+from ascend_gui.jobs import Job, T
 from ascend_gui.operators.declaration import Case, Operand
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, UINT8, DType
 from ascend_gui.tensors.shapes import Shape
@@ -60,8 +60,7 @@ def run_plan(plan: Plan, case: Case, device: Device, inputs: Sequence[Region], o
         device.note(plan.note)
 
     def kernel() -> Iterator[None]:
-        index, cores = asc.get_block_idx(), asc.get_block_num()
-        if plan.broadcast and index == 0:
+        if plan.broadcast and asc.get_block_idx() == 0:
             sources[:] = map(_broadcast, case.inputs, inputs, plan.broadcast)
         plan.setup()
         pipe = asc.TPipe()
@@ -71,12 +70,13 @@ def run_plan(plan: Plan, case: Case, device: Device, inputs: Sequence[Region], o
             dst = near.pop(plan.old_dst)
         elif output.memory.is_input:  # in place: what the step skips keeps its value
             loads.append((dst, output, rates[-1]))
-        for number in range(first := tiles * index // cores, tiles * (index + 1) // cores):
-            start = number * tile
-            if plan.units - start < tile and number > first and rates[-1]:
+        own = own_share(range(tiles))
+        for number in own:
+            start, is_first = number * tile, number == own[0]
+            if plan.units - start < tile and not is_first and rates[-1]:
                 dst.forget()
             for local, far, rate in loads:
-                if rate is not None or number == first:
+                if rate is not None or is_first:
                     _copy(local, far[int(start * (rate or 0))])
             plan.step(dst, near, start, max(min(tile, plan.units - start), 0))
             if rates[-1] is not None or number == tiles - 1:
@@ -85,6 +85,12 @@ def run_plan(plan: Plan, case: Case, device: Device, inputs: Sequence[Region], o
 
     cores = 1 if None in rates else max(min(tiles, device.cores or device.chip.vector_cores), 1)
     return device.launch(cores, kernel)
+
+
+def own_share(tasks: Sequence[T]) -> Sequence[T]:
+    """Those that fall to the running core."""
+    index, cores = asc.get_block_idx(), asc.get_block_num()
+    return tasks[len(tasks) * index // cores : len(tasks) * (index + 1) // cores]
 
 
 def rehearse(run: Run, case: Case, chip: Chip) -> str | None:

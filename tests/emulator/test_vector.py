@@ -1,5 +1,9 @@
 """Addressing against plain loops, and the rules that differ from NumPy's."""
 
+import itertools
+import operator
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -206,3 +210,14 @@ def test_a_trailing_bool_is_is_set_mask():
         return values(x, 2).tolist(), values(z, 2).tolist()
 
     assert on_core(body)[0] == ([17, 17], [1, 0])
+
+
+@pytest.mark.parametrize("dtype", ["int64", "uint64"])
+@pytest.mark.parametrize(("name", "exact"), [("add", operator.add), ("sub", operator.sub), ("mul", operator.mul)])
+def test_64_bit_saturation_is_exact_beside_the_limits(dtype, name, exact):
+    low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+    near = {at + by for at in (low, -(2**32), 0, 3037000499, 2**32, high // 2, high) for by in (-1, 0, 1)}
+    pairs = list(itertools.product([each for each in sorted(near) if low <= each <= high], repeat=2))
+    saturating = partial(asc.set_saturation_flag, asc.SaturationMode.INT, True)
+    results = computed(name, *np.array(pairs, dtype).T, chip="950", setup=saturating)
+    assert results.tolist() == [min(max(exact(*pair), low), high) for pair in pairs]

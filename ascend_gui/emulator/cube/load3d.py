@@ -66,10 +66,24 @@ class LoadData3DParamsV2:
         geometry, rows, columns = window
         down, across = geometry.down, geometry.across
         return cls(
-            (across.before, across.after, down.before, down.after),
-            *(down.size, across.size, geometry.channels, len(columns), len(rows), columns.start, rows.start),
-            *(across.stride, down.stride, across.taps % 256, down.taps % 256, across.dilation, down.dilation),
-            *(transposed, pad_value, across.taps > 255, down.taps > 255),
+            pad_list=(across.before, across.after, down.before, down.after),
+            l1_h=down.size,
+            l1_w=across.size,
+            channel_size=geometry.channels,
+            k_extension=len(columns),
+            m_extension=len(rows),
+            k_start_pt=columns.start,
+            m_start_pt=rows.start,
+            stride_w=across.stride,
+            stride_h=down.stride,
+            filter_w=across.taps % 256,
+            filter_h=down.taps % 256,
+            dilation_filter_w=across.dilation,
+            dilation_filter_h=down.dilation,
+            en_transpose=transposed,
+            pad_value=pad_value,
+            filter_size_w=across.taps > 255,
+            filter_size_h=down.taps > 255,
         )
 
 
