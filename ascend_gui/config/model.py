@@ -29,6 +29,7 @@ class TensorSpec:
     value: Any = None  # of a Scalar
     ignore: bool = False
     original_shape: Shape | None = None
+    defined_part: Layout | None = None  # where the operator leaves the rest undefined, which then counts as filler
 
     @property
     def is_param(self) -> bool:
@@ -50,6 +51,10 @@ class TensorSpec:
 
     @property
     def layout(self) -> Layout | None:
+        return self.defined_part or self.stated_layout
+
+    @property
+    def stated_layout(self) -> Layout | None:
         """Raises where the shape cannot go with the format."""
         if self.dtype is None or self.shape is None:
             return None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from ascend_gui.config.findings import setting_fix
@@ -119,11 +119,12 @@ class Operator:
     run: Callable[[Case, Device, Sequence[Region], Sequence[Region]], Job[None]]  # inputs, then outputs
     exact: bool = False  # it only moves or converts data
     chips: tuple[Chip, ...] = CHIPS  # one of each family that it may run on
+    defined_part: Callable[[Case], Layout | None] = lambda case: None  # of the output, if the chip defines only a part
 
     def bind(self, config: Config) -> Case:
         inputs, outputs = (
             [
-                Operand(spec.path, spec.name, spec.dtype, spec.shape or (), spec.format, spec.value, spec.layout)
+                Operand(spec.path, spec.name, spec.dtype, spec.shape or (), spec.format, spec.value, spec.stated_layout)
                 for spec in specs
                 if spec.dtype and not spec.is_absent
             ]
@@ -142,6 +143,12 @@ class Operator:
         is_spare = len(inputs) > sum(not slot.optional for slot in self.inputs)
         is_taken = any(attr.name == "scalar" for attr in self.attrs)
         return is_spare and is_taken and holds(inputs[-1].dtype, inputs[-1].value)
+
+    def with_defined_parts(self, config: Config, case: Case) -> Config:
+        """So that no verdict rests on what the chip leaves undefined."""
+        output, part = case.outputs[0].path, self.defined_part(case)
+        tensors = (replace(spec, defined_part=part) if spec.path == output else spec for spec in config.tensors)
+        return replace(config, tensors=tuple(tensors)) if part else config
 
     def unread_attrs(self, config: Config) -> list[str]:
         read = {attr.name for attr in self.attrs}

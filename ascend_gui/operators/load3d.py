@@ -1,6 +1,7 @@
 """Load3D as an operator: a window of one image's img2col matrix, as a matrix or as the buffer's bytes."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import Chip
@@ -112,6 +113,18 @@ def logical_shape(case: Case) -> Shape:
     return buffer_layout(_format(case), len(rows), len(columns), geometry.c0, transposed=is_transposed(case)).shape
 
 
+def _within_matrix(window: Taps) -> tuple[range, range]:
+    geometry, rows, columns = window
+    return range(rows.start, min(rows.stop, geometry.rows)), range(columns.start, min(columns.stop, geometry.columns))
+
+
+def _defined_part(case: Case) -> Layout | None:
+    rows, columns = map(len, _within_matrix(window_of(case)))
+    written = layout_for(case.outputs[0], logical_shape(case))
+    shape = (columns, rows) if is_transposed(case) else (rows, columns)
+    return None if shape == written.shape else replace(written, shape=shape)
+
+
 def _refusal(case: Case, chip: Chip) -> str | None:
     dtype, geometry, name = case.inputs[0].dtype, window_of(case).geometry, _format(case)
     if refusal := setter_refusal(case, chip) or load3d_refusal(
@@ -131,8 +144,7 @@ def _run(case: Case, device: Device, inputs: Sequence[Region], outputs: Sequence
     given, written = logical_layout(case.inputs[0]), layout_for(case.outputs[0], logical_shape(case))
     in_l1 = Layout.of("NC1HWC0", given.shape, geometry.c0)
     image, strips = staged(device, inputs[0], given, in_l1), Strips.plan(geometry, dtype, chip)
-    real_rows = range(all_rows.start, min(all_rows.stop, geometry.rows))
-    real_columns = range(all_columns.start, min(all_columns.stop, geometry.columns))
+    real_rows, real_columns = _within_matrix(window)
     bands = strips.row_tiles(real_rows)
     for note in _notes(case, chip, window, is_cut=(real_rows, real_columns) != (all_rows, all_columns)):
         device.note(note)
@@ -163,7 +175,7 @@ def _notes(case: Case, chip: Chip, window: Taps, *, is_cut: bool) -> Iterator[st
     columns = window.columns if case.attrs["kExtension"] else range(window.geometry.c0)
     yield from load_doubts(Taps(window.geometry, rows, columns), case.inputs[0].dtype, chip)
     if is_cut:
-        yield _("No page defines the rows past M or the columns past K, so they are left unwritten here.")
+        yield _("No page defines the rows past M or the columns past K, so they are neither written nor compared.")
     if case.attrs["enTranspose"] and buffer_of(case) == "L0B":
         yield _("A load to L0B ignores enTranspose: it always writes ZN.")
 
@@ -191,5 +203,6 @@ OPERATORS = [
         refusal=_refusal,
         run=_run,
         exact=True,
+        defined_part=_defined_part,
     )
 ]

@@ -1,6 +1,6 @@
 """Everything that can be said of a config without running it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascend_gui.config.document import Document
@@ -58,6 +58,7 @@ def check(
         objections = operator.problems(case)
         if not objections:
             chip, objections = _choose_chip(operator, case, chip)
+            workspace = replace(workspace, config=operator.with_defined_parts(config, case))
         problems += objections
     problems.sort(key=lambda problem: problem.start(document))
     return Checked(document, workspace, problems, operator, chip, kernel, cores)

@@ -110,6 +110,33 @@ def test_rows_past_the_matrix_are_not_claimed(tmp_path):
     assert result.outputs[0].tensor.unwritten.reshape(16, 144).all(axis=1).tolist() == [False] * 6 + [True] * 10
 
 
+@pytest.mark.parametrize("transposed", [False, True])
+@pytest.mark.parametrize("format", ["ND", "ZZ"])
+def test_cells_past_the_matrix_are_not_compared(cli, tmp_path, format, transposed):
+    image = np.random.default_rng(1).normal(size=(4, 2, 3)).astype("f2")
+    attrs = THREE | {"channelSize": 4, "mExtension": 16, "kExtension": 48, "enTranspose": transposed}
+    window = np.full((16, 48), 9, "f2")  # another model of the vendor's pads there
+    window[:6, :36] = img2col(image, THREE, 4, 0)
+    shape = (48, 16) if transposed else (16, 48)
+    places = np.arange(window.size).reshape(shape).transpose((1, 0) if transposed else (0, 1))
+    places = places if format == "ND" else buffer_offsets("ZZ", 16, 48, 16, transposed)
+    golden = np.empty(window.size, "f2")
+    golden[places] = window
+
+    def write(data):
+        output = stored(tmp_path, "y", data, "float16", shape, format)
+        return write_config(tmp_path, "Load3D", {"x": image[None]}, {"y": output}, attrs)
+
+    config = write(golden)
+    ran = cli("run", config, "--json")
+    assert (ran.status, ran.json["results"][0]["outputs"][0]["comparison"]["elements"]) == (0, 6 * 36)
+    backends = tmp_path / "debug_workspace" / "Load3D"
+    (backends / "emulator").rename(backends / "npu")
+    assert cli("compare", config).status == 0
+    golden[places[5, 35]] += 1
+    assert cli("run", write(golden)).status == 1
+
+
 @pytest.mark.parametrize(
     ("attrs", "padded", "note"),
     [
