@@ -1,3 +1,4 @@
+import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ SUMMARY = N_("Make a config's missing inputs, or run its data_script.")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser._negative_number_matcher = re.compile(r"-([0-9.]|inf)")  # argparse takes -1e-5 and -inf for options
     parser.add_argument("config", type=Path, metavar="CONFIG")
     options.add_work_dir(parser)
     parser.add_argument("--force", action="store_true", help=_("replace files that exist"))

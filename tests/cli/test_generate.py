@@ -246,3 +246,13 @@ def test_the_ascendebug_command_survives_a_shell(tmp_path):
         "--repo-type": "minimalist",
         "--chip-version": "kirinx90",
     }
+
+
+@pytest.mark.parametrize(
+    ("options", "low", "high"), [(("--range", "-2e-5", "-1e-5"), -2e-5, -1e-5), (("--value", "-inf"), -np.inf, -np.inf)]
+)
+def test_any_negative_number_is_a_value_and_no_option(cli, tmp_path, options, low, high):
+    config = write_config(tmp_path, "Mine", {"x": entry("x.bin", "float64")}, {})
+    assert cli("generate", config, *options).status == 0
+    values = np.fromfile(tmp_path / "x.bin")
+    assert low <= values.min() <= values.max() <= high
