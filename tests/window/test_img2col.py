@@ -295,3 +295,17 @@ def test_a_broken_config_is_explained_and_its_controls_still_answer(window):
         for name in ("right", "filterW", "height"):
             pane.controls.fields[name].stepUp()
         pane.controls.fields["dtype"].setCurrentText("int8")
+
+
+def test_the_example_has_its_data_as_a_real_layer_and_under_an_illegal_setting(window):
+    fields = show(window).controls.fields
+    for name, size in {"channels": 64, "height": 224, "width": 224}.items():
+        fields[name].setValue(size)
+    checked = window.session.checked
+    assert (checked.problems, window.img2col.page.warning.text()) == ([], "")
+    data = np.fromfile(checked.workspace.folder / "fmap.bin", "f2")
+    assert np.array_equal(data, np.arange(64 * 224 * 224) % 2048 + 1)
+
+    fields["dtype"].setCurrentText("uint8")
+    (error,) = window.session.checked.errors
+    assert "pad value" in error.message

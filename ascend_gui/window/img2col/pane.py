@@ -13,10 +13,6 @@ from ascend_gui.workflows.img2col.scene import applies
 from ascend_gui.workflows.img2col.teaching import CountingData, teaching_config
 
 if TYPE_CHECKING:
-    pass
-
-
-if TYPE_CHECKING:
     from ascend_gui.window.img2col.page import Page
 
 

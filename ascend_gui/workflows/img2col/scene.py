@@ -75,8 +75,7 @@ class Scene:
         if window.geometry.taps > _MOST_TAPS or window.geometry.columns > _MOST_COLUMNS:
             message = _("This filter is too large to preview: the limits are {taps:,} taps and {columns:,} columns.")
             raise UserError(message.format(taps=_MOST_TAPS, columns=_MOST_COLUMNS))
-        inputs = zip(case.inputs, counting_periods(window), strict=False)
-        sources = [open_source(checked.workspace, operand, period) for operand, period in inputs]
+        sources = [open_source(checked.workspace, case, operand) for operand in case.inputs]
         return cls(case, checked.chip or chip or CHIPS[0], window, padding_of(case), sources)
 
     @property
@@ -146,8 +145,3 @@ def _pixels_under(sweep: Sweep, stops: Array) -> tuple[Array, Array]:
     every = sweep.at(stops[:, None], np.arange(sweep.taps))
     pixels = np.unique(every)
     return pixels, np.asarray(np.searchsorted(pixels, every))
-
-
-def counting_periods(window: Taps) -> tuple[int | None, ...]:
-    """By input, the number after which counting data starts again: the weights do in each plane."""
-    return None, window.geometry.taps, None

@@ -12,8 +12,8 @@ from ascend_gui.emulator.cube.geometry import Indices
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
 from ascend_gui.operators.cube_staging import logical_layout
-from ascend_gui.operators.declaration import Operand
-from ascend_gui.tensors.dtypes import Array, DType
+from ascend_gui.operators.declaration import Case, Operand
+from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import Shape
 from ascend_gui.tensors.tensor import Tensor
@@ -36,24 +36,23 @@ class Source(NamedTuple):
         return np.where(inside, self.fetch(tuple(clipped)).astype(np.float64), 0)
 
 
-def open_source(workspace: Workspace, operand: Operand, period: int | None = None) -> Source:
-    """An input with no usable file counts 1, 2, 3 and so on, starting again after `period`."""
+def open_source(workspace: Workspace, case: Case, operand: Operand) -> Source:
+    """An input with no usable file counts 1, 2, 3 and so on."""
     spec, layout = next(spec for spec in workspace.config.inputs if spec.path == operand.path), logical_layout(operand)
     try:
         return Source(layout.shape, partial(_read, workspace.open(spec), layout))
     except EXPECTED as error:
         remark = _("{name} shows counting data. {reason}").format(name=operand.name, reason=explain(error))
-        return counting_source(operand, period)._replace(remark=remark if spec.data_file else "")
+        remark = workspace.without_scratch(remark)
+        count = partial(_count, Layout.plain(layout.shape), counting_period(case, operand))
+        return Source(layout.shape, count, True, remark if spec.data_file else "")
 
 
-def counting_source(operand: Operand, period: int | None) -> Source:
-    shape = logical_layout(operand).shape
-    period = min(period or math.prod(shape), _last_exact_count(operand.dtype))
-    return Source(shape, partial(_count, Layout.plain(shape), period), True)
-
-
-def _last_exact_count(dtype: DType) -> int:
-    return int(dtype.largest if dtype.is_integral else 2 ** (dtype.mantissa_bits + 1))
+def counting_period(case: Case, operand: Operand) -> int:
+    """After it, counting starts again: weights do in each plane, and all data where its dtype would skip a number."""
+    shape, dtype = logical_layout(operand).shape, operand.dtype
+    last_exact = int(dtype.largest if dtype.is_integral else 2 ** (dtype.mantissa_bits + 1))
+    return min(math.prod(shape[2:] if operand in case.inputs[1:2] else shape), last_exact)
 
 
 def _count(layout: Layout, period: int, position: tuple[Array, ...]) -> Array:

@@ -8,15 +8,16 @@ import numpy as np
 from ascend_gui.config.document import Document
 from ascend_gui.config.entries import bin_name, config_entry, new_document, tensor_entry
 from ascend_gui.config.model import TensorSpec
-from ascend_gui.config.syntax import JsonPath
 from ascend_gui.errors import EXPECTED
 from ascend_gui.operators import find_operator
 from ascend_gui.operators.cube_staging import logical_layout
+from ascend_gui.operators.declaration import Case, Operand
+from ascend_gui.tensors.dtypes import Array
 from ascend_gui.workflows.check import Checked
-from ascend_gui.workflows.img2col.scene import Scene, applies, counting_periods
-from ascend_gui.workflows.img2col.sources import counting_source
+from ascend_gui.workflows.img2col.scene import applies, bound
+from ascend_gui.workflows.img2col.sources import counting_period
 
-_MOST_COUNTED = 1 << 20
+_MOST_COUNTED = 1 << 23  # a real layer, such as 64 × 224 × 224, takes a few milliseconds
 
 
 def teaching_config(op_type: str) -> Document:
@@ -51,17 +52,18 @@ class CountingData:
         specs = [spec for spec in checked.config.inputs if spec.is_stored and spec.data_file == bin_name(spec.name)]
         if specs == self._written or not applies(checked) or sum(spec.size for spec in specs) > _MOST_COUNTED:
             return False
-        with suppress(*EXPECTED):  # the preview says what is wrong
-            if scene := Scene.of(checked):
-                _write_counts(scene, {spec.path: checked.workspace.folder / spec.data_file for spec in specs})
-                self._written = specs
-                return True
-        return False
+        if not (case := bound(checked)):
+            return False
+        files = {spec.path: checked.workspace.folder / spec.data_file for spec in specs}
+        with suppress(*EXPECTED):  # the checks say what is wrong
+            for operand in case.inputs:
+                if (file := files.get(operand.path)) and min(operand.shape, default=0) > 0:
+                    file.write_bytes(_counts(case, operand).data)
+        self._written = specs
+        return True
 
 
-def _write_counts(scene: Scene, files: dict[JsonPath, Path]) -> None:
-    for operand, period in zip(scene.case.inputs, counting_periods(scene.window), strict=False):
-        if file := files.get(operand.path):
-            source, dtype = counting_source(operand, period), operand.dtype
-            values = logical_layout(operand).to_storage(source.at(*np.indices(source.shape, sparse=True)))
-            file.write_bytes(dtype.pack(dtype.encode(values)).tobytes())
+def _counts(case: Case, operand: Operand) -> Array:
+    layout, dtype = logical_layout(operand), operand.dtype
+    period = dtype.encode(np.arange(1.0, counting_period(case, operand) + 1))
+    return dtype.pack(layout.to_storage(np.resize(period, layout.shape)))
