@@ -11,7 +11,7 @@ from ascend_gui.config.file_checks import fitting_fixes
 from ascend_gui.config.findings import Fix, Problem, excerpt, setting_fix
 from ascend_gui.config.model import AttrSpec, Config, TensorSpec
 from ascend_gui.config.syntax import JsonPath
-from ascend_gui.config.values import ATTR_DTYPES, attr_dtype, fits, holds
+from ascend_gui.config.values import ATTR_DTYPES, attr_dtype, fits, holds, retyped
 from ascend_gui.config.workspace import Workspace
 from ascend_gui.errors import UserError, nearest, suggest
 from ascend_gui.i18n import _
@@ -33,7 +33,8 @@ def tensor_problems(document: Document, workspace: Workspace, spec: TensorSpec) 
     yield from _presence_problems(spec, entry)
     if spec.is_scalar and spec.dtype and not holds(spec.dtype, spec.value):
         message = _("{value} is not a value of {dtype}.").format(value=excerpt(spec.value), dtype=spec.dtype)
-        yield Problem(message, (*spec.path, "data_value"))
+        path = (*spec.path, "data_value")
+        yield Problem(message, path, fixes=_retyping(path, spec.value, spec.dtype.name))
 
 
 def _dtype_problems(spec: TensorSpec, spelling: str) -> Iterator[Problem]:
@@ -123,7 +124,10 @@ def attr_problems(attr: AttrSpec) -> Iterator[Problem]:
         yield Problem(
             message.format(name=attr.name, dtype=attr.dtype, value=excerpt(attr.value)),
             value_path,
-            fixes=tuple(setting_fix(dtype_path, other) for other in fitting[:1]),
+            fixes=(
+                *_retyping(value_path, attr.value, dtype),
+                *(setting_fix(dtype_path, other) for other in fitting[:1]),
+            ),
         )
 
 
@@ -157,6 +161,11 @@ def _in_place_problems(config: Config) -> Iterator[Problem]:
         if (twin.dtype, twin.shape, twin.format) != (spec.dtype, spec.shape, spec.format):
             message = _("{name} is computed in place, so it needs the dtype, shape and format of its input.")
             yield Problem(message.format(name=spec.name), (*spec.path, "name"), "warning")
+
+
+def _retyping(path: JsonPath, value: Any, dtype: str) -> tuple[Fix, ...]:
+    meant = retyped(value, dtype)
+    return () if meant is None else (setting_fix(path, meant),)
 
 
 def _respelling(path: JsonPath, word: str, known: Iterable[str]) -> tuple[Fix, ...]:

@@ -39,7 +39,8 @@ class Problem:
 
 def setting_fix(path: JsonPath, value: object) -> Fix:
     shown = value if isinstance(value, str) and value else written(value)
-    return Fix(_("Set {key} to {value}").format(key=path[-1], value=shown), setting({path: value}))
+    key = path[-1] if isinstance(path[-1], str) else f"{path[-2]}[{path[-1]}]"
+    return Fix(_("Set {key} to {value}").format(key=key, value=shown), setting({path: value}))
 
 
 def excerpt(value: object) -> str:

@@ -14,6 +14,7 @@ from ascend_gui.config.edits import rename_key
 from ascend_gui.config.findings import Fix, Problem, excerpt, setting_fix
 from ascend_gui.config.model import TENSOR_SECTIONS
 from ascend_gui.config.syntax import JsonPath
+from ascend_gui.config.text_checks import slashes_fix
 from ascend_gui.errors import nearest
 from ascend_gui.i18n import N_, _
 
@@ -44,7 +45,7 @@ def schema_problems(document: Document) -> Iterator[Problem]:
         if error.validator == "required":
             missing |= dict.fromkeys((*path, key) for key in _missing_keys(error))
         else:
-            yield _schema_problem(error, path)
+            yield _schema_problem(document, error, path)
     for path in missing:
         if path not in misspelt:
             yield Problem(_("The key {key} is missing.").format(key=path[-1]), path[:-1])
@@ -139,7 +140,7 @@ def _without_module(name: str) -> Iterator[None]:
             del modules[name]
 
 
-def _schema_problem(error: "ValidationError", path: JsonPath) -> Problem:
+def _schema_problem(document: Document, error: "ValidationError", path: JsonPath) -> Problem:
     key = next((step for step in reversed(path) if isinstance(step, str)), _("The config"))
     allowed, found = error.validator_value, error.instance
     choices = [str(choice) for choice in (allowed if isinstance(allowed, list) else [allowed])]
@@ -149,7 +150,9 @@ def _schema_problem(error: "ValidationError", path: JsonPath) -> Problem:
         return Problem(_("{key} must be two numbers: the lowest and the highest.").format(key=key), path)
     if error.validator == "pattern":
         message = _("{key} holds a control character. In a path, write / in place of a backslash.")
-        return Problem(message.format(key=key), path)
+        *_above, node = document.root.along(path)
+        has_backslash = "\\" in document.text[node.start : node.end]
+        return Problem(message.format(key=key), path, fixes=(slashes_fix(node.start + 1),) if has_backslash else ())
     message = _("{key} must be {allowed}, not {found}.")
     if path and isinstance(path[-1], int):
         message = _("Each item of {key} must be {allowed}, not {found}.")

@@ -174,7 +174,7 @@ class _Parser:
             return json.loads(self.token, strict=False)
         except json.JSONDecodeError as error:
             message = _("A backslash in a string must be doubled. In a path, / works too.")
-            raise JsonFault(message, self.start + error.pos) from error
+            raise JsonFault(message, self.start + self.token.rindex("\\", 0, error.pos + 1)) from error
         except ValueError as error:
             raise JsonFault(_("This number has too many digits."), self.start) from error
 
@@ -230,7 +230,7 @@ class _Parser:
         elif len(self.token) == 1 and not " " < self.token <= "~":
             found = f"U+{ord(self.token):04X} {unicodedata.name(self.token, '').lower()}".strip()
         else:
-            found = self.token[:30]
+            found = f"“{self.token[:30]}”"
         raise JsonFault(_("Expected {expected}, but found {found}.").format(expected=expected, found=found), self.start)
 
     def stray_quote(self) -> int | None:

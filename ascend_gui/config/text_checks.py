@@ -18,12 +18,17 @@ def fault_problem(document: Document, fault: JsonFault) -> Problem:
         if edit.start <= fault.offset < edit.end:
             fixes = (Fix(_("Use plain punctuation"), _ascii_marks),)
     elif document.text.startswith("\\", fault.offset):
-        fixes = (Fix(_("Use / in this path"), partial(_forward_slashes, offset=fault.offset)),)
+        fixes = (slashes_fix(fault.offset),)
     return Problem(str(fault), offset=fault.offset, fixes=fixes)
 
 
 def _ascii_marks(document: Document) -> Edit:
     return difference(document.text, with_ascii_marks(document.text))
+
+
+def slashes_fix(offset: int) -> Fix:
+    """For the string that holds this place."""
+    return Fix(_("Use / in this path"), partial(_forward_slashes, offset=offset))
 
 
 def _forward_slashes(document: Document, offset: int) -> Edit:

@@ -83,6 +83,17 @@ def typed_value(text: str, dtype: str = "") -> Any:
     raise UserError(_("“{text}” is not a number, a list, true or false.").format(text=text))
 
 
+def retyped(value: Any, dtype: str) -> Any:
+    """What was meant by a value that does not fit: 3 for "3" or 3.0, and [3] for a list. None if that is unclear."""
+    if type(value) is float and value.is_integer():
+        value = int(value)
+    with suppress(UserError):
+        meant = typed_value(value if isinstance(value, str) else json.dumps(value), dtype)
+        if fits(meant, dtype) and dtype not in _TEXTS:
+            return meant
+    return None
+
+
 def _as_json_number(word: re.Match[str]) -> str:
     if word[0] in ("true", "false"):
         return word[0]

@@ -102,7 +102,7 @@ class Workspace:
         if spec.direction == "input" or self.script:
             message = _("{file} does not exist. Check the path, or generate the data.")
         else:
-            message = _("{file} does not exist. Check the path.")
+            message = _("{file} does not exist. Check the path, or empty data_file to go without a golden.")
         return self.without_scratch(message.format(file=self.candidates(spec)[0]))
 
     def emulator_output(self, spec: TensorSpec) -> Path:

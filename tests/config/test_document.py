@@ -51,7 +51,7 @@ def test_a_comment_at_the_end_changes_no_place(text):
         ('{"a”: "b"}', "full-width quote", (1, 4)),
         ('{"a": "b”,\n"c": 1}', "full-width quote", (1, 9)),
         ('{"a":\xa01}', "no-break space", (1, 6)),
-        ('{"a": True}', "found True", (1, 7)),
+        ('{"a": True}', "found “True”", (1, 7)),
         ('{"a": 1\n "b": 2}', "a comma", (2, 2)),
         ('{"a": "C:\\data"}', "backslash", (1, 10)),
         ("", "end of the file", (1, 1)),

@@ -3,7 +3,7 @@ import random
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pytest
@@ -59,7 +59,6 @@ def problems(document):
         ('"z.bin"', '"x.bin"', "warning", "share the file name x.bin", False),
         ('"x.bin"', '"/home/hw/run/x.bin"', "error", "x.bin does not exist", True),
         ('"x.bin"', r'"D:\\run\\x.bin"', "error", "x.bin does not exist", True),
-        ('"x.bin"', r'"D:\test\b.bin"', "error", "in place of a backslash", False),
         ('"x.bin"', r'".\x.bin"', "error", "backslash", True),
         ('"x.bin"', '""', "error", "x has no data_file", True),
         ('"x.bin"', f'"{"x" * 300}"', "error", "does not exist", False),
@@ -177,3 +176,38 @@ def test_no_value_in_any_place_breaks_the_checks_or_their_fixes(add_custom):
                 assert problem.position(changed)[0] <= changed.text.count("\n")
                 for fix in problem.fixes:
                     assert isinstance(fix.change, str) or changed.apply(fix.change(changed)).root.children
+
+
+def first_fixed(document):
+    (problem,) = problems(document)
+    return document.apply(problem.fixes[0].change(document))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "slip", "meant"),
+    [
+        ("int", "3", 3),
+        ("int", 3.0, 3),
+        ("float", "1e-5", 1e-5),
+        ("bool", "False", False),
+        ("bool", 1, True),
+        ("list_int", 3, [3]),
+        ("list_int", "1, 2", [1, 2]),
+    ],
+)
+def test_a_value_in_the_wrong_form_is_mended_and_keeps_its_dtype(config, dtype, slip, meant):
+    document = Document.load(config)
+    document = document.apply(set_value(document, ("attrs", 0), {"name": "a", "dtype": dtype, "value": slip}))
+    assert repr(first_fixed(document).value_at(("attrs", 0))) == repr({"name": "a", "dtype": dtype, "value": meant})
+
+
+@pytest.mark.parametrize("path", [r"C:\data\x.bin", r"C:\users\x.bin", r"D:\temp\bin\t.bin", r"D:\\a\new.bin"])
+def test_any_windows_path_with_single_backslashes_is_mended(config, path):
+    rewrite(config, "x.bin", path)
+    assert first_fixed(Document.load(config)).value_at(("inputs", 0, "data_file")) == PureWindowsPath(path).as_posix()
+
+
+def test_the_fix_of_an_item_names_its_list(config):
+    document = Document.load(config)
+    (problem,) = problems(document.apply(set_value(document, ("inputs", 0, "shape"), [4, "8"])))
+    assert [fix.title for fix in problem.fixes] == ["Set shape[1] to 8"]
