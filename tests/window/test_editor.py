@@ -7,11 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from ascend_gui.config.document import Edit
 from ascend_gui.window.app import settle
 from tests.cli.test_convert import ACL
 from tests.configs import rewrite, write_config
 from tests.window.dialogs import answering, click_answer, click_link, picking, saving_as
-from tests.window.driving import open_files, press, type_in_tree
+from tests.window.driving import open_files, pixels, press, type_in_tree
 
 X, Y, Z = ("inputs", 0), ("inputs", 1), ("outputs", 0)
 
@@ -175,6 +176,58 @@ def test_the_filter_keeps_matches_and_their_headings(window, editor):
     paths = X, ("inputs",), ("attrs",), ("attrs", 0), ("attrs", 1)
     indexes = [editor.tree.index_of(path) for path in paths]
     assert [editor.tree.isRowHidden(each.row(), each.parent()) for each in indexes] == [True, True, False, True, False]
+
+
+def test_what_the_filter_hides_is_out_of_reach_of_the_keys(window, editor):
+    before = window.session.document
+    editor.tree.go_to((*X, "name"))
+    editor.filter.setText("eps")
+    editor.tree.setFocus()
+    press(window, "Del")
+    assert window.session.document == before
+
+    editor.filter.setText("y.bin")
+    press(window, "Ctrl+A")
+    press(window, "Ctrl+L")
+    typing("2,16")
+    press(window, "Return")
+    assert shapes(window) == [[4, 8], [2, 16], [4, 8]]
+
+
+def test_enter_in_the_filter_goes_to_the_match_and_escape_back_to_all(window, editor):
+    press(window, "Ctrl+F")
+    typing("eps\r")
+    typing("2")
+    press(window, "Return")
+    assert value(window, "attrs", 1) == {"name": "eps", "dtype": "float", "value": 2}
+    press(window, "Ctrl+F")
+    press(window, "Esc")
+    assert (editor.filter.text(), window.focusWidget()) == ("", editor.tree)
+
+
+def test_tab_goes_from_field_to_field(window, editor):
+    editor.tree.begin_editing((*Y, "name"))
+    for text in ("w", "int8", "64", "w.bin", "v"):
+        typing(text)
+        press(window, "Tab")
+    press(window, "Esc")
+    assert [value(window, *Y, key) for key in ("name", "dtype", "shape", "data_file")] == ["w", "int8", [64], "w.bin"]
+    assert value(window, *Z, "name") == "v"
+    editor.tree.begin_editing((*Z, "name"))
+    press(window, "Backtab")
+    assert editor.tree.current_field() == (*Y, "data_file")
+
+
+def test_a_wrong_value_is_red_while_selected_and_a_stale_tree_is_grey(window, editor):
+    def has_red():
+        red, green, _blue = np.moveaxis(pixels(editor.tree.viewport()).astype(int), 2, 0)
+        return (red - green > 130).any()
+
+    assert not has_red()
+    type_in_tree(window, ("attrs", 0), 2, "1234.5")
+    assert has_red()
+    window.session.edit(Edit(0, 1, ""), "Break")
+    assert not has_red()
 
 
 def test_the_text_is_searched_in_both_directions(window, editor, config):

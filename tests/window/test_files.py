@@ -94,8 +94,11 @@ def test_a_change_on_disk_is_loaded_but_never_over_edits(window, add_custom):
     rewrite(add_custom, '"value": 3', '"value": 30')
     window.disk_watch.poll()
     assert (window.session.document.text, window.isWindowModified()) == (add_custom.read_text(), False)
+    settle(window)
+    assert window.disk_watch.banner.isVisible()
 
     type_in_tree(window, CAL_COUNT, 2, "32")
+    assert not window.disk_watch.banner.isVisible()
     mine = window.session.document.text
     rewrite(add_custom, '"value": 30', '"value": 7')
     window.disk_watch.poll()
@@ -249,3 +252,13 @@ def test_the_status_of_one_config_does_not_stay_for_the_next(window, add_custom,
     (tmp_path / "empty.json").write_text("{}")
     open_files(window, tmp_path / "empty.json")
     assert window.statusBar().currentMessage() == ""
+
+
+def test_a_name_without_a_suffix_gets_one_and_replaces_nothing_unasked(window, add_custom, tmp_path):
+    open_files(window, add_custom)
+    (tmp_path / "taken.json").write_text("{}")
+    with saving_as(tmp_path / "taken"), answering(window, CANCEL):
+        press(window, "Ctrl+Shift+S")
+    with saving_as(tmp_path / "free"):
+        press(window, "Ctrl+Shift+S")
+    assert [(tmp_path / name).read_text() for name in ("taken.json", "free.json")] == ["{}", add_custom.read_text()]

@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
@@ -119,3 +120,12 @@ def test_a_verdict_does_not_outlive_its_kernel(window, qtbot):
     window.learning.kernel.insertPlainText("# changed")
     qtbot.waitUntil(lambda: window.data.sidebar.headline.text() == "No verdict")
     assert not data_cell.data().startswith("✓")
+
+
+def test_the_kernel_is_indented_as_python_wants(window):
+    begin(window, "bug_echo")
+    kernel = window.learning.kernel
+    assert kernel.find("asc.adds(local, local, 1, tile)")
+    QTest.keyClick(kernel, Qt.Key.Key_End)
+    QTest.keyClicks(kernel, "\rif start:\r\tpass")
+    assert "tile)\n        if start:\n            pass\n" in kernel.file.read_text(encoding="utf-8")

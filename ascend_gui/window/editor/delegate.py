@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from PySide6.QtCore import QAbstractItemModel, QEvent, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QColor, QKeyEvent, QPalette
 from PySide6.QtWidgets import (
     QComboBox,
     QCompleter,
@@ -21,6 +21,7 @@ from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.window.editor.fields import Field, as_text, field_at
 from ascend_gui.window.session import Session
+from ascend_gui.window.theme import colours
 from ascend_gui.window.widgets import label, set_tone
 
 Index = QModelIndex | QPersistentModelIndex
@@ -106,6 +107,15 @@ class FieldDelegate(QStyledItemDelegate):
         self.session, self.path_at = session, path_at
         self.editing: dict[QObject, _Editing] = {}
 
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        """A cell keeps the colour of its problem when it is selected, and loses every colour when it is disabled."""
+        super().initStyleOption(option, index)
+        palette = option.palette
+        ink = palette.text() if option.state & QStyle.StateFlag.State_Enabled else QColor(colours().muted)
+        for role in (QPalette.ColorRole.Text, QPalette.ColorRole.HighlightedText):
+            palette.setBrush(role, ink)
+        option.palette = palette
+
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         editing = _Editing(self.session, self.path_at(index), parent)
         editor = editing.widget
@@ -148,7 +158,7 @@ class FieldDelegate(QStyledItemDelegate):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Text that cannot be used stays in its editor, beside the reason."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and watched in self.editing:
-            is_leaving = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab)
+            is_leaving = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Backtab)
             editing = self.editing[watched]
             if is_leaving and editing.line.text() != editing.old_text and not editing.explain():
                 return True

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
 
 from ascend_gui.config.document import Document
 from ascend_gui.config.edits import difference
@@ -53,7 +53,8 @@ class DiskWatch(QObject):
             self.session.edit(difference(self.session.document.text, text), _("Load from disk"))
             self.session.history.setClean()
             self._start()
-            self.session.said.emit(_("Loaded the changes on disk. Undo brings back what you had."))
+            self.banner.announce(_("Loaded the changes on disk. Undo brings back what you had."))
+            self.session.history.indexChanged.connect(self.banner.hide, Qt.ConnectionType.SingleShotConnection)
 
     def shut_down(self) -> None:
         self.timer.stop()

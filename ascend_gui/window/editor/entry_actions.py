@@ -169,11 +169,11 @@ class EntryActions(QObject):
         return other if other and other[-1] != -1 and self.session.document.root.find(other) else None
 
     def _selected(self, key: str) -> Iterator[JsonPath]:
-        """That key of each selected tensor that has a use for it. A selected list or heading stands for all in it."""
+        """That key of each selected tensor that has a use for it. A list or heading stands for all that it shows."""
         paths = set(self.tree.selected_paths())
         for spec in self._checked.config.tensors:
             path = (*spec.path, key)
-            if not paths.isdisjoint((path[:1], path[:2], spec.path, path)):
+            if not paths.isdisjoint((path[:1], path[:2], spec.path, path)) and spec.path not in self.tree.filtered_out:
                 is_lone_absent = spec.is_absent and paths == {spec.path}
                 if key == "dtype" or spec.is_stored or is_lone_absent:
                     yield path

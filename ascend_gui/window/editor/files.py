@@ -16,6 +16,7 @@ from ascend_gui.config.document import Document
 from ascend_gui.config.importers import Template, is_template, read_templates
 from ascend_gui.config.workspace import SCRATCH_PREFIX
 from ascend_gui.errors import EXPECTED, UserError, explain
+from ascend_gui.files import exists
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import finish
 from ascend_gui.operators import all_operators
@@ -132,7 +133,14 @@ class Files(QObject):
     def save_as(self) -> bool:
         suggested = self._usual_folder() / self.session.document.path.name
         name, _filter = QFileDialog.getSaveFileName(self.window, _("Save as"), str(suggested), "JSON (*.json)")
-        return bool(name) and self._write(Path(name).absolute())
+        if not name:
+            return False
+        path = Path(name).absolute()
+        if not path.suffix:  # Open would not list it. The dialog has asked only about the name as it was typed.
+            path = path.with_suffix(".json")
+            if exists(path) and not confirm(self.window, _("{file} exists already. Replace it?").format(file=path)):
+                return False
+        return self._write(path)
 
     def may_discard(self) -> bool:
         self._finish_typing()

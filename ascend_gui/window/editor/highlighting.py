@@ -3,7 +3,7 @@
 import re
 
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QSyntaxHighlighter
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QSyntaxHighlighter
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from ascend_gui.window.theme import colours, monospace
@@ -71,6 +71,15 @@ class NumberedText(QPlainTextEdit):
         self.numbers = LineNumbers(self)
         self.blockCountChanged.connect(self.place_numbers)
         self.updateRequest.connect(self._repaint_numbers)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """A new line keeps the indent."""
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            line = self.textCursor().block().text()[: self.textCursor().positionInBlock()]
+            self.insertPlainText("\n" + line[: len(line) - len(line.lstrip(" \t"))])
+            self.ensureCursorVisible()
+        else:
+            super().keyPressEvent(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -2,7 +2,7 @@
 
 import re
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import (
     QColor,
     QHelpEvent,
@@ -75,14 +75,6 @@ class JsonPane(NumberedText):
             QToolTip.showText(event.globalPos(), tooltip("\n".join(messages)), self)
             return True
         return super().viewportEvent(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            line = self.textCursor().block().text()[: self.textCursor().positionInBlock()]
-            self.insertPlainText("\n" + line[: len(line) - len(line.lstrip(" \t"))])
-            self.ensureCursorVisible()
-        else:
-            super().keyPressEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.highlighter.document() is None:  # colouring a long text takes a while, and many never look

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QSplitter
 
 from ascend_gui.config.file_checks import absolute_fix, repoint
@@ -39,6 +40,7 @@ class EditorPane(QSplitter):
         self.filter = QLineEdit(placeholderText=_("Filter"), clearButtonEnabled=True)
         self.filter.setAccessibleName(_("Filter the config"))
         self.filter.setAcceptDrops(False)
+        QShortcut(QKeySequence("Esc"), self.filter, self._leave_filter, context=Qt.ShortcutContext.WidgetShortcut)
         self.add_button = button("+ " + _("Add"), _("Add an input, an output or an attr"))
         self.tree_page = column(row(self.filter, self.add_button), self.tree, margin=4)
         self.text_page = column(self.search.bar, self.text, margin=4)
@@ -55,7 +57,7 @@ class EditorPane(QSplitter):
         self.tree.customContextMenuRequested.connect(self._pop_up_on_rows)
         self.add_button.clicked.connect(self._pop_up_adding)
         self.filter.textChanged.connect(self.tree.narrow)
-        self.filter.returnPressed.connect(self.tree.setFocus)
+        self.filter.returnPressed.connect(self.tree.go_to_match)
         self.tree.moved.connect(self.states_changed)
         self.carrying.offered.connect(self.states_changed)
         self.problems.visited.connect(self.visit)
@@ -150,9 +152,12 @@ class EditorPane(QSplitter):
         self.views.tabs.setCurrentWidget(self.text_page if wanted else self.tree_page)
         (self.text if wanted else self.tree).setFocus()
 
-    def _in_tree(self, run: Callable[[], object]) -> None:
+    def _leave_filter(self) -> None:
         self.filter.clear()
         self._show_text(False)
+
+    def _in_tree(self, run: Callable[[], object]) -> None:
+        self._leave_filter()
         run()
 
     def _focus_search(self) -> None:

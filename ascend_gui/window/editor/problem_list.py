@@ -48,7 +48,8 @@ class ProblemList(QTextBrowser):
         theme, (line, column) = colours(), problem.position(self.session.document)
         mark = _tinted("✗", theme.bad) if problem.severity == "error" else _tinted("▲", theme.warning)
         text = f"{_tinted(f'{line}:{column}', theme.muted)} {_tinted(problem.message, theme.text)}"
-        fixes = (_link(f"{number}/{each}", _tinted(fix.title, theme.accent)) for each, fix in enumerate(problem.fixes))
+        titles = (fix.title.replace(" ", "\N{NO-BREAK SPACE}") for fix in problem.fixes)  # lines break between fixes
+        fixes = (_link(f"{number}/{each}", _tinted(title, theme.accent)) for each, title in enumerate(titles))
         return "<br>".join(filter(None, (f"{mark} {_link(str(number), text)}", "  •  ".join(fixes))))
 
     def _follow_link(self, url: QUrl) -> None:

@@ -170,7 +170,9 @@ class _Builder:
                 is_ticked = spec.direction == "input" or spec.path in self.verdicts
                 cell = cell._replace(text=f"✓ {cell.text}", tone="good") if is_ticked else cell._replace(tone="text")
         if (verdict := self.verdicts.get(spec.path)) and not verdict.passed:
-            cell = cell._replace(text="✗ " + _("{count:,} differ").format(count=verdict.mismatches), tone="bad")
+            count = verdict.mismatches
+            text = "✗ " + ngettext("{count:,} fails", "{count:,} fail", count).format(count=count)
+            cell = cell._replace(text=text, tone="bad", tip=f"{text}\n{cell.tip}".strip())
         return self.marked(cell, self.problems.get(path, []))
 
     def attr(self, spec: AttrSpec, entry: dict[str, Any]) -> Row:

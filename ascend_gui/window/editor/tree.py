@@ -10,13 +10,13 @@ from ascend_gui.config.syntax import JsonFault, JsonPath
 from ascend_gui.i18n import _
 from ascend_gui.window.editor.chooser import has_words
 from ascend_gui.window.editor.delegate import FieldDelegate, Index
-from ascend_gui.window.editor.rows import DATA, NAME, VALUE, Cell, ConfigRows, Row
+from ascend_gui.window.editor.rows import COLUMNS, DATA, NAME, VALUE, Cell, ConfigRows, Row
 from ascend_gui.window.session import Session
 from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import tooltip
 
 _Select = QItemSelectionModel.SelectionFlag
-_WIDEST_COLUMN = 19  # digits
+_WIDEST_COLUMN = 17  # digits
 _FOCUS_STYLE = """
 QTreeView { outline: 0; }
 QTreeView::item:selected:focus { border-bottom: 1px solid palette(link); padding-bottom: 2px; }
@@ -27,10 +27,11 @@ class ConfigTree(QTreeView):
     moved = Signal()  # the selection or the current cell
 
     def __init__(self, session: Session) -> None:
-        super().__init__(uniformRowHeights=True, indentation=14)
+        super().__init__(uniformRowHeights=True, indentation=12)
         self.session = session
         self.rows: list[Row] = []
         self._config_rows = ConfigRows()
+        self.filtered_out: set[JsonPath] = set()
         self._words = ""
         self._is_following = False  # the current row moves, but not by the user's hand
         self._is_updating = False  # the rows and the items disagree
@@ -79,11 +80,15 @@ class ConfigTree(QTreeView):
         return found.siblingAtColumn(column)
 
     def selected_paths(self) -> list[JsonPath]:
-        return [self.row_at(index).path for index in self.selectionModel().selectedRows()]
+        """A row that the filter hides does not count, so that no key changes what cannot be seen."""
+        paths = (self.row_at(index).path for index in self.selectionModel().selectedRows())
+        return [path for path in paths if path not in self.filtered_out]
 
     def current_field(self) -> JsonPath | None:
         index = self.currentIndex()
-        return self.row_at(index).cells[index.column()].edits if index.isValid() else None
+        if not index.isValid() or self.row_at(index).path in self.filtered_out:
+            return None
+        return self.row_at(index).cells[index.column()].edits
 
     def go_to(self, path: JsonPath, *, keep_selection: bool = False) -> None:
         """To the cell that shows `path`, or else to its row."""
@@ -104,8 +109,31 @@ class ConfigTree(QTreeView):
 
     def narrow(self, words: str) -> None:
         """Shows the rows that hold these words, with the rows above and below them."""
-        self._words = words
+        self._words, self.filtered_out = words, set()
         self._narrow(QModelIndex(), self.rows, is_matched=not words)
+        if self.currentIndex().isValid() and self.row_at(self.currentIndex()).path in self.filtered_out:
+            self.selectionModel().clearCurrentIndex()
+        self._report_move()
+
+    def go_to_match(self) -> None:
+        """To the value of the first row that holds the filter's words."""
+        self.setFocus()
+        if self._words and (row := next(filter(self._matches, _descend(self.rows)), None)):
+            self.go_to(row.cells[VALUE].edits or row.path)
+
+    def moveCursor(self, action: QTreeView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        """Tab in a field goes on to the next field, where Qt would go to the next row."""
+        index = self.currentIndex()
+        if action not in (self.CursorAction.MoveNext, self.CursorAction.MovePrevious) or not index.isValid():
+            return super().moveCursor(action, modifiers)
+        step = 1 if action == self.CursorAction.MoveNext else -1
+        row, columns = index.siblingAtColumn(NAME), COLUMNS[index.column() :: step][1:]
+        while row.isValid():
+            for column in columns:
+                if self.row_at(row).cells[column].edits:
+                    return row.siblingAtColumn(column)
+            row, columns = self.indexBelow(row) if step > 0 else self.indexAbove(row), COLUMNS[::step]
+        return QModelIndex()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Left and Right walk along a row's fields. At its ends they fold and unfold it."""
@@ -183,14 +211,19 @@ class ConfigTree(QTreeView):
         shown = []
         for number, row in enumerate(rows):
             index = self.items.index(number, NAME, parent)
-            matches = is_matched or has_words(" ".join(cell.text for cell in row.cells), self._words)
+            matches = is_matched or self._matches(row)
             holds_match = self._narrow(index, row.children, matches)
             shown.append(matches or holds_match)
+            if not shown[-1]:
+                self.filtered_out.add(row.path)
             if self.isRowHidden(number, parent) == shown[-1]:
                 self.setRowHidden(number, parent, not shown[-1])
             if holds_match and not matches:
                 self.expand(index)
         return any(shown)
+
+    def _matches(self, row: Row) -> bool:
+        return has_words(" ".join(cell.text for cell in row.cells), self._words)
 
     def _report_move(self) -> None:
         if not self._is_updating:
@@ -207,6 +240,12 @@ class ConfigTree(QTreeView):
             self._is_following = True
             self.go_to(self.session.selection)
             self._is_following = False
+
+
+def _descend(rows: list[Row]) -> Iterator[Row]:
+    for row in rows:
+        yield row
+        yield from _descend(row.children)
 
 
 def _way_to(rows: list[Row], path: JsonPath) -> Iterator[int]:

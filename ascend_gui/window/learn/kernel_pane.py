@@ -4,8 +4,8 @@ import keyword
 import re
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtGui import QColor, QSyntaxHighlighter
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QSyntaxHighlighter
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.files import replacing
@@ -13,6 +13,7 @@ from ascend_gui.i18n import _
 from ascend_gui.window.editor.highlighting import NumberedText, units
 from ascend_gui.window.theme import colours
 
+_INDENT = "    "
 # Each group is named after its colour.
 _TOKEN = re.compile(
     rf'(?P<muted>#.*)|(?P<good>".*")|(?P<warning>\b[0-9][.\w]*)|(?P<accent>\b(?:{"|".join(keyword.kwlist)})\b)'
@@ -51,6 +52,12 @@ class KernelPane(NumberedText):
         """As a step that can be undone."""
         self.selectAll()
         self.insertPlainText(text)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Tab and not event.modifiers():  # Python refuses a tab among spaces
+            self.insertPlainText(_INDENT)
+        else:
+            super().keyPressEvent(event)
 
     def _save(self) -> None:
         if self.file and (text := self.toPlainText()) != self._saved:
