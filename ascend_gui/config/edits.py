@@ -133,10 +133,14 @@ def wrap(document: Document, path: JsonPath) -> Edit:
 
 
 def unwrap(document: Document, path: JsonPath) -> Edit:
-    """Puts the members of a list in its place."""
+    """Puts the members of a list in its place, with the comments around them."""
     node = _node(document, path)
-    text = document.text[node.children[0].start : node.children[-1].end]
-    inner, outer = _own_margin(document, node.children[0]), _margin(document, node)
+    first, last = node.children[0], node.children[-1]
+    rest = document.text[last.end : node.end - 1]
+    if last.comma is not None:
+        rest = document.text[last.end : last.comma] + document.text[last.comma + 1 : node.end - 1]
+    text = document.text[after_blanks(document.text, node.start + 1) : last.end] + (rest if rest.strip() else "")
+    inner, outer = _own_margin(document, first), _margin(document, node)
     return Edit(node.start, node.end, text.replace(inner, outer) if inner and outer else text)
 
 

@@ -169,3 +169,11 @@ def test_typed_values(text, dtype, value):
 def test_what_is_no_value_is_refused(text):
     with pytest.raises(UserError, match="not a number"):
         typed_value(text, "list_int")
+
+
+@pytest.mark.parametrize("inside", [" // one\n 1 // two\n", "/* one */ 1 /* two */,", "\n 1 /* one */, // two\n "])
+def test_taking_members_out_of_a_list_keeps_its_comments(inside):
+    document = Document(f"[\n [{inside}], 2]", Path())
+    unwrapped = document.apply(edits.unwrap(document, (0,)))
+    assert unwrapped.root.value == [1, 2]
+    assert re.findall("one|two", unwrapped.text) == ["one", "two"]
