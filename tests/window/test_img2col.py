@@ -309,3 +309,22 @@ def test_the_example_has_its_data_as_a_real_layer_and_under_an_illegal_setting(w
     fields["dtype"].setCurrentText("uint8")
     (error,) = window.session.checked.errors
     assert "pad value" in error.message
+
+
+def test_the_sums_of_the_example_s_products_are_in_sight(window):
+    window.resize(1366, 768)
+    page = show(window, "Conv2D")
+    click(window, page.bar.modes["products"])
+    assert page.stage.matrix.horizontalScrollBar().maximum() == 0
+
+
+@pytest.mark.parametrize("dtype", ["int8", "float16"])
+def test_a_file_that_vanishes_breaks_no_view(window, dtype):
+    page = show(window, "Conv2D")
+    page.controls.fields["dtype"].setCurrentText(dtype)
+    settle(window)
+    (window.session.checked.workspace.folder / "fmap.bin").unlink()
+    for mode in page.bar.modes.values():
+        mode.click()
+        page.bar.planes["channel"].stepUp()
+    assert "fmap.bin does not exist" in page.explanation.text()

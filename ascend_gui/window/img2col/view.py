@@ -1,5 +1,7 @@
 """A scrolling view of one sheet. It asks for the visible cells only, and hovering redraws just the outlines."""
 
+from contextlib import suppress
+
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -101,7 +103,9 @@ class SheetView(QAbstractScrollArea):
         """As large as fits, but at least large enough for a number. Scroll bars do not count, or they would flicker."""
         metrics, (left, top) = self.fontMetrics(), self.margins
         room = self.contentsRect().adjusted(left, top, -_MARGIN - _SCROLL_BAR, -_MARGIN - _SCROLL_BAR)
-        narrowest = metrics.horizontalAdvance("0" * sheet.characters) + CELL_MARGINS
+        narrowest = _SMALLEST_CELL
+        with suppress(*EXPECTED):  # it samples the data; painting says why that failed
+            narrowest = metrics.horizontalAdvance("0" * sheet.characters) + CELL_MARGINS
         width = max(narrowest, min(room.width() // sheet.columns, _LARGEST_CELL))
         height = max(metrics.height() + 2, min(room.height() // sheet.rows, width if sheet.is_square else _TALLEST_ROW))
         if sheet.is_square:

@@ -1,5 +1,7 @@
 """The preview's grids of a convolution: its output, and the products that make one element of it."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ascend_gui.emulator.cube.geometry import Indices
@@ -37,10 +39,6 @@ class Output(Sheet):
 class Products(Sheet):
     """The terms of one output: a row per channel, a column per filter tap, and last their sum."""
 
-    @property
-    def characters(self) -> int:
-        return 6 if all(source.is_counting for source in self.scene.sources) else 10
-
     def __init__(self, scene: Scene, choice: Choice, m: int) -> None:
         super().__init__(scene, choice)
         self.m, self.rows, self.columns = m, self.geometry.channels, self.geometry.taps + 1
@@ -48,6 +46,13 @@ class Products(Sheet):
         self.title = _("pixel × weight, for {name}[{position}]").format(
             name=scene.case.outputs[0].name, position=f"{choice.image}, {choice.kernel}, {ho}, {wo}"
         )
+
+    @cached_property
+    def characters(self) -> int:
+        """Small whole numbers get narrow cells, so that the sums are in sight."""
+        texts = self.cells(self._sample(self.rows)[:, None], np.arange(self.columns)).texts
+        longest = max(len(text) for row in texts or () for text in row)
+        return max(longest, 5) if longest <= 6 else 10
 
     def cells(self, rows: Array, columns: Array) -> Cells:
         k = self._k(rows, np.arange(self.geometry.taps))
