@@ -60,6 +60,10 @@ class LaunchBar(QObject):
         boxes = (_("Chip"), self.chip_box), (_("Cores"), self.cores_box), (_("Kernel"), self.kernel_box)
         return [captioned(*pair) for pair in boxes]
 
+    def set_enabled(self, is_enabled: bool) -> None:
+        for box in (self.chip_box, self.cores_box, self.kernel_box):
+            box.setEnabled(is_enabled)
+
     def recall(self, config: Path) -> None:
         """Show what was last chosen for this config. It signals nothing."""
         self.config = config

@@ -43,9 +43,9 @@ class MainWindow(QMainWindow):
         self.running = Running(session, self.settings)
         self.generating = Generating(self, session)
         self.editor = EditorPane(session, self.generating)
-        self.data = DataPane(session)
+        self.data = DataPane(session, self.settings)
         self.disk_watch = DiskWatch(session)
-        self.files = Files(self, session, self._open_data, self.settings, self.disk_watch)
+        self.files = Files(self, session, self.data.loose.open_files, self.settings, self.disk_watch)
         self.recovery = Recovery(session, self.settings.folder, self.files.may_discard)
         self.img2col = Img2colPane(session, self.files.start_new)
         self.steps = StepsPane(session, self.data)
@@ -92,6 +92,7 @@ class MainWindow(QMainWindow):
     def _all_commands(self) -> list[Command | Submenu]:
         return [
             *self.files.commands(),
+            self.data.loose.recent_menu(),
             Command("file.quit", _("Quit"), self.close, ("Ctrl+Q",), starts_group=True),
             *self.editor.commands(),
             *self.generating.commands(),
@@ -190,10 +191,6 @@ class MainWindow(QMainWindow):
     def _leave_start_page(self) -> None:
         if self.views.tabs.currentWidget() is self.learning.start_page:
             self.show_tab("data")
-
-    def _open_data(self, paths: list[Path]) -> None:
-        self.show_tab("data")
-        self.data.open_files(paths)
 
     def _offer_tab(self, page: QWidget, is_offered: bool) -> None:
         tabs = self.views.tabs

@@ -32,6 +32,7 @@ class Running(QObject):
         self.trusted: set[Path] = set()
         self._output: KernelOutput | None = None
         self._commanded: object = None  # the premises of the last Run
+        self.bar.set_enabled(False)
         self.bar.changed.connect(self._rechoose)
         self.bar.failed.connect(session.failed)
         session.opening.connect(self._recall)
@@ -98,6 +99,7 @@ class Running(QObject):
 
     def _preview(self) -> None:
         session, checked = self.session, self.session.checked
+        self.bar.set_enabled(checked is not None)
         if checked:
             path = checked.document.path
             self.bar.follow(path, KernelName.of(checked.config, path.parent))

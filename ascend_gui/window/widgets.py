@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -50,6 +51,14 @@ def button(text: str, tip: str = "", *, checkable: bool = False) -> QToolButton:
     widget.setAccessibleName(text if text[:1].isalpha() else tip)
     widget.setCheckable(checkable)
     return widget
+
+
+def choice(titles: Mapping[str, str]) -> QComboBox:
+    """Each item's data is its key."""
+    box = QComboBox()
+    for key, title in titles.items():
+        box.addItem(title, key)
+    return box
 
 
 def link(text: str, follow: Callable[[], object], tip: str = "") -> QToolButton:

@@ -218,7 +218,7 @@ def test_odd_tensors_show_in_every_view(window, tmp_path, golden):
     for number in range(4):
         press(window, f"Ctrl+{number + 1}")
         window.data.details.setCurrentIndex(number)
-        window.data.grid.setCurrentIndex(number + 1)
+        window.data.grid.unit.setCurrentIndex(number + 1)
         settle(window)
         window.grab()
     assert ("Mismatch" in verdict(window)) == bool(golden.size)
@@ -233,6 +233,17 @@ def test_the_table_copies_as_text(window, tmp_path):
     press(window, "Ctrl+A")
     press(window, "Ctrl+C")
     assert QApplication.clipboard().text() == f"{2**60 + 1}\t2\n3\t4\n"
+
+
+def test_the_table_names_rows_as_the_heatmap_does_and_enter_selects_a_cell(window, tmp_path):
+    open_pair(window, tmp_path, *with_faults((4, 8, 16), (2, 7, 3)))
+    window.data.details.setCurrentWidget(table := window.data.details.table)
+    settle(window)
+    assert table.model().headerData(table.currentIndex().row(), Qt.Vertical) == "2,7"
+    table.setFocus()
+    press(window, "Down")
+    press(window, "Return")
+    assert window.data.sidebar.element.title.text() == "Element [3, 0, 3]"
 
 
 def test_exports(window, tmp_path, monkeypatch):
@@ -272,7 +283,8 @@ def test_a_click_on_a_failing_pixel_selects_its_element(window, tmp_path):
 def test_a_lone_tensor_can_be_given_its_golden_later(window, tmp_path, monkeypatch):
     open_pair(window, tmp_path, *with_faults((8, 8), (3, 3)))
     open_files(window, tmp_path / "actual.npy")
-    assert "No verdict" in verdict(window)
+    assert "No verdictTo compare it, choose a golden" in verdict(window)
+    assert window.data.sidebar.basis.text() == "float16 [8, 8]"
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_arguments: (str(tmp_path / "golden.npy"), ""))
     window.data.sources.golden.setFocus()
     press(window, "Down")
@@ -299,6 +311,6 @@ def test_a_cancelled_comparison_has_no_verdict_until_it_is_repeated(window, tmp_
 def test_the_grid_of_cores_follows_the_trace(window, tmp_path):
     x = np.ones((64, 2048), "f4")
     open_files(window, write_config(tmp_path, "Add", {"x": x, "y": x}, {"z": 2 * x}))
-    choose(window, window.data.grid, "cores")
+    choose(window, window.data.grid.unit, "cores")
     assert sorted(window.data.heatmap.overlay.captions) == sorted({each.core for each in window.session.result.trace})
-    assert not window.data.cores.isVisible()
+    assert not window.data.grid.cores.isVisible()

@@ -12,7 +12,7 @@ from ascend_gui.diff.overview import overview
 from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.raster import Pyramid
 from ascend_gui.jobs import Job, stage
-from ascend_gui.window.data.heatmap import Heatmap
+from ascend_gui.window.data.heatmap import Heatmap, Shown
 from ascend_gui.window.data.legend import Legend
 from ascend_gui.window.runner import Runner
 from ascend_gui.window.theme import DARK, colours
@@ -30,6 +30,7 @@ class Canvas(QWidget):
         super().__init__()
         self.runner = runner
         self.plane = Plane.folded(1)
+        self.row_name: Callable[[int], str] = str
         self.layers: dict[str, Layer] = {}  # by title
         self.scale: Scale | None = None
         self.limits = 0.0, 0.0  # of the first layer
@@ -60,11 +61,13 @@ class Canvas(QWidget):
             heatmap.display(None)
         self.drawn.emit()
 
-    def show_layers(self, plane: Plane, layers: dict[str, Layer], on_scale: Sequence[Layer]) -> None:
+    def show_layers(
+        self, plane: Plane, row_name: Callable[[int], str], layers: dict[str, Layer], on_scale: Sequence[Layer]
+    ) -> None:
         """`on_scale` holds these and any others that share their colours."""
         if plane != self.plane:
             self._pyramids = {}
-        self.plane, self.layers, self._on_scale = plane, layers, on_scale
+        self.plane, self.row_name, self.layers, self._on_scale = plane, row_name, layers, on_scale
         if len(layers) > len(self.heatmaps):
             self._add_heatmap()
         self._arrange()
@@ -77,10 +80,6 @@ class Canvas(QWidget):
     def restyle(self) -> None:
         if self.scale and all(layer in self._pyramids for layer in self._on_scale):  # else a picture is on its way
             self._draw({})
-
-    def name_rows(self, name_of: Callable[[int], str]) -> None:
-        for heatmap in self.heatmaps:
-            heatmap.row_axis.name_of = name_of
 
     def set_grid(self, grouping: Grouping | None, caption: str) -> None:
         for heatmap in self.heatmaps:
@@ -111,8 +110,9 @@ class Canvas(QWidget):
         self.legend.setVisible(bool(self.layers))
         for column, title in enumerate(self.titles):
             title.setVisible(len(self.layers) > 1)
-            title.setText([*self.layers, "", ""][column])
             self.grid.setColumnStretch(column, column < len(self.layers))
+        for title, text in zip(self.titles, self.layers, strict=False):
+            title.setText(text)
         for column, heatmap in enumerate(self.heatmaps):
             heatmap.setVisible(column < len(self.layers))
 
@@ -123,9 +123,10 @@ class Canvas(QWidget):
         self.scale = Scale.covering([pyramid.base for pyramid in wanted.values()], is_dark=colours() is DARK)
         self.limits = wanted[next(iter(self.layers.values()))].base.limits()
         for heatmap in self.heatmaps:
+            heatmap.row_axis.name_of = self.row_name
             heatmap.set_plane(self.plane)
         for heatmap, layer in zip(self.heatmaps, self.layers.values(), strict=False):
-            heatmap.display((layer, wanted[layer], self.scale))
+            heatmap.display(Shown(layer, wanted[layer], self.scale))
         marks = (mark for layer in self.layers.values() for mark in marks_in(wanted[layer].base))
         self.legend.explain(self.scale, list(dict.fromkeys(marks)))
         self.drawn.emit()

@@ -1,8 +1,9 @@
 """The tabs under the heatmap. Only the one in front does any work."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTabWidget
 
 from ascend_gui.diff.comparison import Comparison
@@ -32,6 +33,7 @@ class View:
     plane: Plane
     cursor: tuple[int, int]
     sides: dict[str, Values]
+    row_name: Callable[[int], str] = field(compare=False)
 
     @property
     def is_whole(self) -> bool:
@@ -39,6 +41,8 @@ class View:
 
 
 class Details(QTabWidget):
+    chosen = Signal(object)  # a storage index
+
     def __init__(self, runner: Runner) -> None:
         super().__init__()
         self.runner = runner
@@ -51,6 +55,8 @@ class Details(QTabWidget):
             self.addTab(page, title)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.currentChanged.connect(self._draw)
+        self.runs.chosen.connect(self.chosen)
+        self.table.chosen.connect(self.chosen)
 
     def list_runs(self, comparison: Comparison | None) -> None:
         self.comparison = comparison
@@ -97,7 +103,8 @@ class Details(QTabWidget):
         elif page is self.row_plot:
             self.runner.start("details", _row(view), self.row_plot.draw_row, unreported)
         elif page is self.table:
-            self.runner.start("details", excerpt(view.layer, view.plane, view.cursor), self.table.fill, unreported)
+            cells = excerpt(view.layer, view.plane, view.cursor, view.row_name)
+            self.runner.start("details", cells, self.table.fill, unreported)
 
 
 def _row(view: View) -> Job[Row]:

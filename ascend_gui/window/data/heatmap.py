@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -21,13 +21,21 @@ from ascend_gui.jobs import Job
 from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.window.data.overlay import Overlay, cell_text
 from ascend_gui.window.runner import Runner
+from ascend_gui.window.session import unreported
 from ascend_gui.window.theme import colours
 
 _LEAST_PIXELS = 2  # for a cell of the image, so that one failing element can be seen
 _NUMBER_PIXELS = 34, 15
+_GRID_PIXELS = 3  # between lines, at least
 _AIM_PIXELS = 4
 _READING_PIXELS = 64, 26
 _ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
+
+
+class Shown(NamedTuple):
+    layer: Layer
+    pyramid: Pyramid
+    scale: Scale
 
 
 class CellAxis(pg.AxisItem):
@@ -60,7 +68,7 @@ class Heatmap(pg.PlotWidget):
         super().__init__(background=colours().surface, enableMenu=False, axisItems=axes)
         self.runner, self.channel = runner, channel
         self.plane = Plane.folded(1)
-        self.shown: tuple[Layer, Pyramid, Scale] | None = None
+        self.shown: Shown | None = None
         self.overlay = Overlay()
         self._pressed_at = QPointF()
         self.image = pg.ImageItem(axisOrder="row-major")
@@ -87,7 +95,7 @@ class Heatmap(pg.PlotWidget):
             )
             self.fit()
 
-    def display(self, shown: tuple[Layer, Pyramid, Scale] | None) -> None:
+    def display(self, shown: Shown | None) -> None:
         self.shown = shown
         self.redraw()
 
@@ -121,12 +129,12 @@ class Heatmap(pg.PlotWidget):
         rows, columns = self._visible(_LEAST_PIXELS)
         raster = pyramid.cut(rows, columns)
         self.overlay.layer = layer
-        self.overlay.lay_grid(self.plane, *self._visible(3))
+        self.overlay.lay_grid(self.plane, *self._visible(_GRID_PIXELS))
         self._draw((raster, None))
         has_numbers = all(have >= need for have, need in zip(self._cell_pixels(), _NUMBER_PIXELS, strict=True))
         if has_numbers or (raster.rows.step, raster.columns.step) != (rows.step, columns.step):
-            # A file that changed is noticed, and reported, by the inspector.
-            self.runner.start(self.channel, _refined(layer, self.plane, rows, columns, has_numbers), self._draw, str)
+            job = _refined(layer, self.plane, rows, columns, has_numbers)
+            self.runner.start(self.channel, job, self._draw, unreported)
 
     def drawForeground(self, painter: QPainter, rect: QRectF | Any) -> None:
         if self.shown:
@@ -142,7 +150,9 @@ class Heatmap(pg.PlotWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
-        if (event.position() - self._pressed_at).manhattanLength() < 4 and (cell := self._cell(event.position())):
+        if (event.position() - self._pressed_at).manhattanLength() < _AIM_PIXELS and (
+            cell := self._cell(event.position())
+        ):
             self._pick_near(*cell)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -166,7 +176,7 @@ class Heatmap(pg.PlotWidget):
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.shown and (cell := self._cell(QPointF(event.pos()))):
             with suppress(*EXPECTED):
-                QToolTip.showText(event.globalPos(), _described(self.shown[0], self.plane, *cell), self)
+                QToolTip.showText(event.globalPos(), _described(self.shown.layer, self.plane, *cell), self)
             return True
         return bool(super().viewportEvent(event))
 
@@ -178,8 +188,8 @@ class Heatmap(pg.PlotWidget):
             range(size)[max(at - int(_AIM_PIXELS / pixels), 0) : at + int(_AIM_PIXELS / pixels) + 1]
             for at, size, pixels in ((row, self.plane.height, height), (column, self.plane.width, width))
         )
-        job = _nearest_failure(self.shown[0], self.plane, rows, columns, (row, column))
-        self.runner.start("pick", job, self.picked.emit, str)
+        job = _nearest_failure(self.shown.layer, self.plane, rows, columns, (row, column))
+        self.runner.start("pick", job, self.picked.emit, unreported)
 
     def _point(self, position: QPointF) -> QPointF:
         return QPointF(self.camera.mapSceneToView(self.mapToScene(position.toPoint())))
@@ -201,16 +211,15 @@ class Heatmap(pg.PlotWidget):
 
     def _draw(self, picture: tuple[Raster, Cells | None]) -> None:
         assert self.shown
-        raster, (_layer, _pyramid, scale) = picture[0], self.shown
+        raster, cells = picture
         rows, columns = raster.rows, raster.columns
-        pixels = paint(raster, scale)
-        self.overlay.raster, self.overlay.cells, self.overlay.pixels = *picture, pixels
+        pixels = paint(raster, self.shown.scale)
+        self.overlay.raster, self.overlay.cells, self.overlay.pixels = raster, cells, pixels
         self.image.setImage(pixels, levels=None, autoLevels=False)
         # Squeezed to the plane's edge, so that a last pixel that covers few cells is as wide as the others.
         height = min(len(rows) * rows.step, self.plane.height - rows.start)
-        self.image.setRect(
-            columns.start, rows.start, min(len(columns) * columns.step, self.plane.width - columns.start), height
-        )
+        width = min(len(columns) * columns.step, self.plane.width - columns.start)
+        self.image.setRect(columns.start, rows.start, width, height)
         self.viewport().update()
 
 

@@ -1,6 +1,7 @@
 """Decides what is compared with what, and keeps that fresh as files, the config and the rule change."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.diagnosis import Theory
 from ascend_gui.diff.grids import Grouping
 from ascend_gui.diff.rules import Rule
+from ascend_gui.errors import EXPECTED
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.tensor import Tensor
@@ -33,6 +35,8 @@ from ascend_gui.workflows.sources import (
 from ascend_gui.workflows.steps.cores import writing_cores
 
 _MOST_JUDGED = 32  # outputs that are compared before they are selected
+_MOST_INPUTS = 4  # whose values are given beside an output's
+_THEORY: JsonPath = ("theory",)  # stands for the shown tensor as a theory reads it
 _POLL_MS = 400  # a file watcher forgets a file that is replaced, and misses network mounts
 
 
@@ -40,6 +44,15 @@ class Request(NamedTuple):
     actual: Source | None
     golden: Source | None
     rule: Rule
+
+    @property
+    def sources(self) -> list[Source]:
+        return [source for source in (self.actual, self.golden) if source]
+
+
+class _Answer(NamedTuple):
+    request: Request
+    sighting: Sighting
 
 
 class Inspector(QObject):
@@ -58,9 +71,9 @@ class Inspector(QObject):
         self.diagnosed: Comparison | None = None  # the comparison again, with causes; the verdict never waits for it
         self.theory: Theory | None = None
         self._loose: Sequence[Callable[[], Source]] = ()
-        self._chosen: dict[JsonPath, tuple[str, str]] = {}
-        self._others: dict[JsonPath, dict[Path, str | None]] = {}
-        self._known: dict[JsonPath, tuple[Request, Sighting]] = {}
+        self._chosen: dict[JsonPath, tuple[str, str]] = {}  # the keys of the actual and the golden
+        self._others: dict[JsonPath, dict[Path, str | None]] = {}  # files that the user added, with their dumps
+        self._known: dict[JsonPath, _Answer] = {}
         self._pending: Request | None = None
         self._inputs: object = None
         self._status = ""
@@ -106,7 +119,7 @@ class Inspector(QObject):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return tuple(note for source in self.request[:2] if source for note in source.notes)
+        return tuple(note for source in self.request.sources for note in source.notes)
 
     @property
     def why_no_verdict(self) -> str:
@@ -114,6 +127,8 @@ class Inspector(QObject):
             return self.sighting.failure
         if not self.spec and self.session.checked and not self._loose:
             return self.session.run_failure or _("There is no tensor to show. See the problems of the config.")
+        if self._loose:
+            return _("To compare it, choose a golden in the second list above the heatmap.")
         if not self.spec:
             return _("Open a config, or an actual and its golden, to compare them.")
         if self.spec.direction == "input":
@@ -125,6 +140,17 @@ class Inspector(QObject):
     def writing_cores(self) -> Grouping | None:
         """Which core wrote each element, where a trace says so."""
         return writing_cores(self.emulated, self.spec) if self.emulated and self.spec else None
+
+    def inputs_like(self, output: Tensor) -> dict[str, Tensor]:
+        """By name, the first inputs whose elements lie as those of the shown output do."""
+        checked, spec, inputs = self.session.checked, self.spec, {}
+        if not checked or not spec or spec.direction != "output":
+            return {}
+        alike = [each for each in checked.config.inputs if (each.shape, each.format) == (spec.shape, spec.format)]
+        for each in alike[:_MOST_INPUTS]:
+            with suppress(*EXPECTED):
+                inputs[each.name] = checked.workspace.open(each)
+        return {name: tensor for name, tensor in inputs.items() if tensor.shape == output.shape}
 
     def open_loose(self, sources: Sequence[Callable[[], Source]]) -> None:
         """Each is called again to notice a change."""
@@ -189,41 +215,49 @@ class Inspector(QObject):
 
     def _request(self, spec: TensorSpec | None, sources: list[Source]) -> Request:
         checked, by_key = self.session.checked, {source.key: source for source in sources}
-        keys = [key for key in by_key if key != GOLDEN]
+        actuals = [key for key in by_key if key != GOLDEN]
         if spec and spec.direction == "output":
-            usual: tuple[str, ...] = keys[0] if keys else "", GOLDEN
-        else:
-            usual = *sorted(by_key, key=lambda key: key != GOLDEN), "", ""
-        actual, golden = self._chosen.get(spec.path if spec else (), usual[:2])
+            usual = [next(iter(actuals), ""), GOLDEN]
+        else:  # an input's own file, or the loose files, in their order
+            usual = [*sorted(by_key, key=lambda key: key != GOLDEN), "", ""][:2]
+        actual, golden = self._chosen.get(spec.path if spec else (), usual)
         rule = self.rule or Rule(usual_rule(checked) if checked and spec else "default")
         return Request(by_key.get(actual) or by_key.get(usual[0]), by_key.get(golden), rule)
 
-    def _work(self) -> None:
-        """On what is shown first, then on the other outputs, whose verdicts the tree shows."""
-        session, shown, wanted = self.session, self._path, {self._path: self.request}
+    def _wanted(self) -> dict[JsonPath, Request]:
+        """What is shown first, then the other outputs, whose verdicts the tree shows."""
+        checked, wanted = self.session.checked, {self._path: self.request}
         if theory := self.theory:
-            shown = ("theory",)
-            wanted[shown] = Request(_fixed(theory.actual), _fixed(theory.golden), self.request.rule)
-        for spec in session.checked.config.outputs[:_MOST_JUDGED] if session.checked else ():
+            wanted[_THEORY] = Request(_fixed(theory.actual), _fixed(theory.golden), self.request.rule)
+        for spec in checked.config.outputs[:_MOST_JUDGED] if checked else ():
             if spec.path not in wanted:
                 wanted[spec.path] = self._request(spec, self._sources(spec))
-        self._known = {path: known for path, known in self._known.items() if wanted.get(path) == known[0]}
-        verdicts = {path: known[1].comparison for path, known in self._known.items() if known[1].comparison}
-        if list(map(id, verdicts.values())) != list(map(id, session.verdicts.values())):
-            session.set_verdicts(verdicts)
-        if (sighting := self._known.get(shown, (None, None))[1]) is not self.sighting:
-            self._show(sighting)
+        return wanted
+
+    def _work(self) -> None:
+        wanted = self._wanted()
+        self._known = {path: known for path, known in self._known.items() if wanted.get(path) == known.request}
+        self._publish()
         path = next((path for path in wanted if path not in self._known), None)
         if path is None:
             self._pending = None
-            session.runner.cancel("compare")
+            self.session.runner.cancel("compare")
         elif wanted[path] != self._pending:
             request = self._pending = wanted[path]
             done = partial(self._learn, path, request)
-            session.runner.start("compare", sight(*request), done, lambda message: done(Sighting(failure=message)))
+            self.session.runner.start("compare", sight(*request), done, lambda why: done(Sighting(failure=why)))
+
+    def _publish(self) -> None:
+        sightings = {path: known.sighting for path, known in self._known.items()}
+        verdicts = {path: sighting.comparison for path, sighting in sightings.items() if sighting.comparison}
+        if list(map(id, verdicts.values())) != list(map(id, self.session.verdicts.values())):
+            self.session.set_verdicts(verdicts)
+        shown = sightings.get(_THEORY if self.theory else self._path)
+        if shown is not self.sighting:
+            self._show(shown)
 
     def _learn(self, path: JsonPath, request: Request, sighting: Sighting) -> None:
-        self._known[path], self._pending = (request, sighting), None
+        self._known[path], self._pending = _Answer(request, sighting), None
         self.refresh()
 
     def _show(self, sighting: Sighting | None) -> None:
@@ -235,7 +269,7 @@ class Inspector(QObject):
             self.session.runner.start(
                 "diagnosis", self._diagnosis(comparison), self._take_diagnosis, self.session.said.emit
             )
-            watched = [source.label for source in self.request[:2] if source and source.path]
+            watched = [source.label for source in self.request.sources if source.path]
             message = _("Watching {files} · compared at {time}") if watched else _("Compared at {time}")
             status = message.format(files=", ".join(watched), time=f"{datetime.now():%H:%M:%S}")
         if status or self._status:  # else the status bar holds another's message
@@ -256,10 +290,12 @@ class Inspector(QObject):
     def _take_run(self) -> None:
         """A run that the user caused brings the emulator's result to the front, over a device's."""
         session, result = self.session, self.session.result
-        if result and (session.history.count() or any(output.file for output in result.outputs)):
+        was_commanded = result and any(output.file for output in result.outputs)
+        if result and (was_commanded or session.history.count()):
             for output in result.outputs:
-                self._chosen[output.spec.path] = EMULATOR, self._chosen.get(output.spec.path, ("", GOLDEN))[1]
-        if result and self.spec and self.spec.direction == "input" and any(output.file for output in result.outputs):
+                _actual, golden = self._chosen.get(output.spec.path, ("", GOLDEN))
+                self._chosen[output.spec.path] = EMULATOR, golden
+        if result and was_commanded and self.spec and self.spec.direction == "input":
             session.select(result.outputs[0].spec.path)
         self.refresh()
         if self.sighting and not self.comparison:  # the reason may be another

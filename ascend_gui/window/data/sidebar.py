@@ -86,10 +86,12 @@ class Sidebar(QScrollArea):
         for cause in comparison.causes:
             self._add_cause(CauseCard(cause, comparison.cause_headline(cause), self.lesson_wanted.emit))
 
-    def show_message(self, headline: str, detail: str, notes: Sequence[str]) -> None:
+    def show_message(self, headline: str, detail: str, notes: Sequence[str], basis: str = "") -> None:
         self._show_headline(headline, detail, "muted")
         self._show_notes(notes)
-        for widget in (self.basis, self.tolerances, self.back, self.metrics_card):
+        self.basis.setText(basis)
+        self.basis.setVisible(bool(basis))
+        for widget in (self.tolerances, self.back, self.metrics_card):
             widget.hide()
 
     def show_pending(self, headline: str, detail: str) -> None:

@@ -1,5 +1,7 @@
 """The controls that lay a tensor flat."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSlider, QSpinBox, QWidget
 
@@ -90,14 +92,18 @@ class Slicer(QWidget):
             self.order.setCurrentIndex(0)
             self._list_axes()
 
-    def row_name(self, number: int) -> str:
-        """A flat index, or the coordinates on the axes that run down."""
-        offset = self.plane.offset(number, 0)
+    def row_namer(self) -> Callable[[int], str]:
+        """Names a row of the present plane by its flat index, or by its coordinates on the axes that run down."""
+        plane, layout = self.plane, self.arrangement
         if self.is_flat:
-            return str(offset)
-        position = self.arrangement.position(offset)
+            return lambda row: str(plane.offset(row, 0))
         axes = [*(axis for axis in self.sliders if axis not in self._held()), self.rows.currentData()]
-        return ",".join(str(position[axis]) for axis in axes)
+
+        def name(row: int) -> str:
+            position = layout.position(plane.offset(row, 0))
+            return ",".join(str(position[axis]) for axis in axes)
+
+        return name
 
     def bring_into_view(self, index: int) -> None:
         position = self.arrangement.position(index)

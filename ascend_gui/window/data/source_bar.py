@@ -30,7 +30,9 @@ class SourceBar(QWidget):
 
     def _list(self) -> None:
         inspector = self.inspector
-        for box, chosen in zip((self.actual, self.golden), inspector.request[:2], strict=True):
+        for box, chosen in zip(
+            (self.actual, self.golden), (inspector.request.actual, inspector.request.golden), strict=True
+        ):
             box.clear()
             for source in inspector.sources:
                 box.addItem(source.label, source.key)

@@ -1,9 +1,10 @@
 """The numbers around the cursor, as a table that copies as text."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QTableView
 
@@ -21,6 +22,8 @@ _SIDE = 256
 
 class Excerpt(NamedTuple):
     layer: Layer
+    plane: Plane
+    row_name: Callable[[int], str]  # as on the heatmap
     rows: range
     columns: range
     cells: Cells
@@ -31,10 +34,10 @@ class Excerpt(NamedTuple):
         return cell_text(self.layer, self.cells.values[row, column], marks) if marks else ""
 
 
-def excerpt(layer: Layer, plane: Plane, cursor: tuple[int, int]) -> Job[Excerpt]:
+def excerpt(layer: Layer, plane: Plane, cursor: tuple[int, int], row_name: Callable[[int], str]) -> Job[Excerpt]:
     rows, columns = _around(cursor[0], plane.height), _around(cursor[1], plane.width)
     yield 0
-    return Excerpt(layer, rows, columns, read_cells(layer, plane, rows, columns), cursor)
+    return Excerpt(layer, plane, row_name, rows, columns, read_cells(layer, plane, rows, columns), cursor)
 
 
 def _around(at: int, size: int) -> range:
@@ -54,8 +57,9 @@ class _Model(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if not self.excerpt or role != Qt.ItemDataRole.DisplayRole:
             return None
-        axis = self.excerpt.rows if orientation == Qt.Orientation.Vertical else self.excerpt.columns
-        return str(axis.start + section)
+        if orientation == Qt.Orientation.Vertical:
+            return self.excerpt.row_name(self.excerpt.rows.start + section)
+        return str(self.excerpt.columns.start + section)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         assert self.excerpt
@@ -68,6 +72,8 @@ class _Model(QAbstractTableModel):
 
 
 class Table(QTableView):
+    chosen = Signal(object)  # a storage index
+
     def __init__(self) -> None:
         super().__init__()
         self.cells = _Model(self)
@@ -75,6 +81,7 @@ class Table(QTableView):
         self.setFont(monospace())
         self.setAccessibleName(_("Table"))
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.activated.connect(self._choose)
 
     def fill(self, excerpt: Excerpt | None) -> None:
         self.cells.beginResetModel()
@@ -90,6 +97,10 @@ class Table(QTableView):
             QApplication.clipboard().setText(self._selected_text(self.cells.excerpt))
         else:
             super().keyPressEvent(event)
+
+    def _choose(self, index: QModelIndex) -> None:
+        if shown := self.cells.excerpt:
+            self.chosen.emit(shown.plane.offset(shown.rows[index.row()], shown.columns[index.column()]))
 
     def _selected_text(self, excerpt: Excerpt) -> str:
         chosen, selection = np.zeros(excerpt.cells.marks.shape, bool), self.selectionModel().selection()
