@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from ascend_gui.diff.rules import Rule
 from ascend_gui.window.app import settle
+from ascend_gui.window.data.axis import ticked
 from ascend_gui.window.widgets import later
 from tests.configs import write_config
 from tests.window.dialogs import answering
@@ -239,11 +240,39 @@ def test_the_table_names_rows_as_the_heatmap_does_and_enter_selects_a_cell(windo
     open_pair(window, tmp_path, *with_faults((4, 8, 16), (2, 7, 3)))
     window.data.details.setCurrentWidget(table := window.data.details.table)
     settle(window)
-    assert table.model().headerData(table.currentIndex().row(), Qt.Vertical) == "2,7"
+    assert table.model().headerData(table.currentIndex().row(), Qt.Vertical) == "2, 7"
     table.setFocus()
     press(window, "Down")
     press(window, "Return")
     assert window.data.sidebar.element.title.text() == "Element [3, 0, 3]"
+
+
+def test_the_numbers_of_a_side_show_which_fail(window, tmp_path):
+    open_pair(window, tmp_path, *with_faults((6, 6), (3, 4)))
+    press(window, "Ctrl+2")
+    heatmap = window.data.heatmap
+    spot = heatmap.camera.mapSceneToView(QPointF(*failing_pixels(heatmap).mean(axis=0)[::-1]))
+    assert (int(spot.y()), int(spot.x())) == (3, 4)
+
+
+def test_ticking_an_axis_shows_the_slice_of_the_cursor(window, tmp_path):
+    open_pair(window, tmp_path, *with_faults((4, 8, 16), (2, 7, 3)))
+    click(window, window.data.slicer.sliders[0].hold, QPointF(6, 9).toPoint())
+    assert window.data.heatmap.overlay.cursor == (7, 3)
+
+
+@pytest.mark.parametrize(
+    ("cells", "apart", "period", "expected"),
+    [
+        (range(3, 20), 3, None, [4, 8, 12, 16]),
+        (range(2000), 300, 250, [0, 500, 1000, 1500]),
+        (range(2000), 160, 250, list(range(0, 2000, 250))),
+        (range(100, 400), 60, 250, [128, 250, 314, 378]),
+        (range(3, 8), 0.4, 5, [3, 4, 5, 6, 7]),
+    ],
+)
+def test_ticks_are_round_within_each_slice(cells, apart, period, expected):
+    assert ticked(cells, apart, period) == expected
 
 
 def test_exports(window, tmp_path, monkeypatch):

@@ -1,17 +1,18 @@
 """One or two heatmaps on one camera, with their legend."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from ascend_gui.diff.colours import Scale, marks_in
 from ascend_gui.diff.grids import Grouping
-from ascend_gui.diff.layers import Layer
+from ascend_gui.diff.layers import Errors, Layer
 from ascend_gui.diff.overview import overview
 from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.raster import Pyramid
 from ascend_gui.jobs import Job, stage
+from ascend_gui.window.data.axis import Labels
 from ascend_gui.window.data.heatmap import Heatmap, Shown
 from ascend_gui.window.data.legend import Legend
 from ascend_gui.window.runner import Runner
@@ -30,7 +31,8 @@ class Canvas(QWidget):
         super().__init__()
         self.runner = runner
         self.plane = Plane.folded(1)
-        self.row_name: Callable[[int], str] = str
+        self.row_labels = Labels()
+        self.errors: Errors | None = None  # with them, the numbers of a side show which fail
         self.layers: dict[str, Layer] = {}  # by title
         self.scale: Scale | None = None
         self.limits = 0.0, 0.0  # of the first layer
@@ -62,12 +64,12 @@ class Canvas(QWidget):
         self.drawn.emit()
 
     def show_layers(
-        self, plane: Plane, row_name: Callable[[int], str], layers: dict[str, Layer], on_scale: Sequence[Layer]
+        self, plane: Plane, row_labels: Labels, layers: dict[str, Layer], on_scale: Sequence[Layer]
     ) -> None:
         """`on_scale` holds these and any others that share their colours."""
         if plane != self.plane:
             self._pyramids = {}
-        self.plane, self.row_name, self.layers, self._on_scale = plane, row_name, layers, on_scale
+        self.plane, self.row_labels, self.layers, self._on_scale = plane, row_labels, layers, on_scale
         if len(layers) > len(self.heatmaps):
             self._add_heatmap()
         self._arrange()
@@ -123,10 +125,10 @@ class Canvas(QWidget):
         self.scale = Scale.covering([pyramid.base for pyramid in wanted.values()], is_dark=colours() is DARK)
         self.limits = wanted[next(iter(self.layers.values()))].base.limits()
         for heatmap in self.heatmaps:
-            heatmap.row_axis.name_of = self.row_name
+            heatmap.row_axis.labels = self.row_labels
             heatmap.set_plane(self.plane)
         for heatmap, layer in zip(self.heatmaps, self.layers.values(), strict=False):
-            heatmap.display(Shown(layer, wanted[layer], self.scale))
+            heatmap.display(Shown(layer, wanted[layer], self.scale, self.errors))
         marks = (mark for layer in self.layers.values() for mark in marks_in(wanted[layer].base))
         self.legend.explain(self.scale, list(dict.fromkeys(marks)))
         self.drawn.emit()

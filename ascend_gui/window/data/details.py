@@ -1,43 +1,23 @@
 """The tabs under the heatmap. Only the one in front does any work."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTabWidget
 
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.histogram import histogram
-from ascend_gui.diff.layers import Layer, Values
 from ascend_gui.diff.mismatches import FailingRun, first_runs
-from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.raster import pixel_cells, rasterize
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.window.data.chart import Chart, Row
 from ascend_gui.window.data.run_list import RunList
 from ascend_gui.window.data.table import Table, excerpt
+from ascend_gui.window.data.view import View
 from ascend_gui.window.runner import Runner
 from ascend_gui.window.session import unreported
 
 _LISTED_RUNS = 1000
 _PLOTTED_POINTS = 2048
-
-
-@dataclass(frozen=True)
-class View:
-    """What the heatmap shows."""
-
-    layer: Layer
-    limits: tuple[float, float]  # of the values on the plane
-    plane: Plane
-    cursor: tuple[int, int]
-    sides: dict[str, Values]
-    row_name: Callable[[int], str] = field(compare=False)
-
-    @property
-    def is_whole(self) -> bool:
-        return self.plane.height * self.plane.width >= self.layer.tensor.size
 
 
 class Details(QTabWidget):
@@ -103,8 +83,7 @@ class Details(QTabWidget):
         elif page is self.row_plot:
             self.runner.start("details", _row(view), self.row_plot.draw_row, unreported)
         elif page is self.table:
-            cells = excerpt(view.layer, view.plane, view.cursor, view.row_name)
-            self.runner.start("details", cells, self.table.fill, unreported)
+            self.runner.start("details", excerpt(view), self.table.fill, unreported)
 
 
 def _row(view: View) -> Job[Row]:

@@ -1,7 +1,5 @@
 """One heatmap. It draws at once from a pyramid, and a worker refines the region that is in view."""
 
-import math
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -12,14 +10,16 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEv
 from PySide6.QtWidgets import QToolTip
 
 from ascend_gui.diff.colours import Scale, paint
-from ascend_gui.diff.layers import FAILS, Cells, Layer, read_cells
+from ascend_gui.diff.layers import FAILS, Cells, Errors, Layer, read_cells
 from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.raster import Pyramid, Raster, pixel_cells, rasterize
 from ascend_gui.errors import EXPECTED
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.shapes import format_shape
-from ascend_gui.window.data.overlay import Overlay, cell_text
+from ascend_gui.window.data.axis import CellAxis
+from ascend_gui.window.data.cells import cell_text, judged_cells
+from ascend_gui.window.data.overlay import Overlay
 from ascend_gui.window.runner import Runner
 from ascend_gui.window.session import unreported
 from ascend_gui.window.theme import colours
@@ -36,26 +36,7 @@ class Shown(NamedTuple):
     layer: Layer
     pyramid: Pyramid
     scale: Scale
-
-
-class CellAxis(pg.AxisItem):
-    """Ticks in the middle of whole cells."""
-
-    def __init__(self, orientation: str) -> None:
-        super().__init__(orientation, pen=colours().border, textPen=colours().muted, maxTickLength=3)
-        self.name_of: Callable[[int], str] = str
-        self.setStyle(maxTextLevel=0, tickTextOffset=3, hideOverlappingLabels=False)
-
-    def tickValues(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, list[float]]]:
-        low, high = sorted((minVal, maxVal))
-        room = 30 if self.orientation == "left" else 24 + 8 * len(str(int(high)))
-        step = 1 << max(math.ceil((high - low) * room / max(size, 1)) - 1, 0).bit_length()
-        return [
-            (step, [cell + 0.5 for cell in range(math.ceil((low - 0.5) / step) * step, math.ceil(high - 0.5), step)])
-        ]
-
-    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [self.name_of(int(value)) for value in values]
+    errors: Errors | None
 
 
 class Heatmap(pg.PlotWidget):
@@ -125,15 +106,14 @@ class Heatmap(pg.PlotWidget):
             self.overlay.clear()
             self.viewport().update()
             return
-        layer, pyramid, _scale = self.shown
         rows, columns = self._visible(_LEAST_PIXELS)
-        raster = pyramid.cut(rows, columns)
-        self.overlay.layer = layer
+        raster = self.shown.pyramid.cut(rows, columns)
+        self.overlay.layer = self.shown.layer
         self.overlay.lay_grid(self.plane, *self._visible(_GRID_PIXELS))
         self._draw((raster, None))
         has_numbers = all(have >= need for have, need in zip(self._cell_pixels(), _NUMBER_PIXELS, strict=True))
         if has_numbers or (raster.rows.step, raster.columns.step) != (rows.step, columns.step):
-            job = _refined(layer, self.plane, rows, columns, has_numbers)
+            job = _refined(self.shown, self.plane, rows, columns, has_numbers)
             self.runner.start(self.channel, job, self._draw, unreported)
 
     def drawForeground(self, painter: QPainter, rect: QRectF | Any) -> None:
@@ -223,9 +203,9 @@ class Heatmap(pg.PlotWidget):
         self.viewport().update()
 
 
-def _refined(layer: Layer, plane: Plane, rows: range, columns: range, exact: bool) -> Job[tuple[Raster, Cells | None]]:
-    raster = yield from rasterize(layer, plane, rows, columns)
-    return raster, read_cells(layer, plane, rows, columns) if exact else None
+def _refined(shown: Shown, plane: Plane, rows: range, columns: range, exact: bool) -> Job[tuple[Raster, Cells | None]]:
+    raster = yield from rasterize(shown.layer, plane, rows, columns)
+    return raster, judged_cells(shown.layer, shown.errors, plane, rows, columns) if exact else None
 
 
 def _described(layer: Layer, plane: Plane, row: int, column: int) -> str:

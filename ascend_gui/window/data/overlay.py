@@ -1,28 +1,22 @@
 """What is drawn over a heatmap: numbers, hatching, the grid and the cursor."""
 
-from typing import Any
-
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QTransform
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QTransform
 
-from ascend_gui.diff.element import number_text
+from ascend_gui.diff.colours import MARKS
 from ascend_gui.diff.grids import Grouping, borders
-from ascend_gui.diff.layers import FILLER, INFINITE, NAN, UNWRITTEN, Cells, Layer, Values
+from ascend_gui.diff.layers import FAILS, FILLER, UNWRITTEN, Cells, Layer, Values
 from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.raster import Raster
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.window.data.cells import cell_text
 from ascend_gui.window.theme import LIGHT, colours
 
 _HATCHES = {UNWRITTEN: Qt.BrushStyle.BDiagPattern, FILLER: Qt.BrushStyle.Dense7Pattern}
 _CURSOR_PIXELS = 11
+_CORNER_PIXELS = 9
 _MOST_CAPTIONS = 96
-
-
-def cell_text(layer: Layer, value: Any, marks: int) -> str:
-    if isinstance(layer, Values):
-        return number_text(value, layer.tensor.dtype)
-    return "NaN" if marks & NAN else "Inf" if marks & INFINITE else f"{value:.4g}"
 
 
 class Overlay:
@@ -87,9 +81,19 @@ class Overlay:
             for flag, style in _HATCHES.items():
                 if marks & flag:
                     painter.fillRect(box, QBrush(QColor(255, 255, 255, 90) if is_dark else QColor(0, 0, 0, 60), style))
+            if marks & FAILS and isinstance(self.layer, Values):
+                _paint_corner(painter, box)
             painter.setPen(QPen(QColor(colours().surface), 0))
             painter.drawRect(box)
             texts = cell_text(self.layer, value, marks), f"{value * 1.0:.3g}", f"{value * 1.0:.1g}"
             painter.setPen(QColor(LIGHT.surface if is_dark else LIGHT.text))
             fitting = (text for text in texts if metrics.horizontalAdvance(text) < box.width() - 2)
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, next(fitting, "…"))
+
+
+def _paint_corner(painter: QPainter, box: QRectF) -> None:
+    """Says that a cell fails, and leaves it the shade of its value."""
+    corner = QPainterPath(box.topLeft())
+    corner.lineTo(box.left() + _CORNER_PIXELS, box.top())
+    corner.lineTo(box.left(), box.top() + _CORNER_PIXELS)
+    painter.fillPath(corner, QColor(MARKS[FAILS].colour))

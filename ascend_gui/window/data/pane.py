@@ -14,7 +14,7 @@ from ascend_gui.i18n import N_, _
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.commands import Command
 from ascend_gui.window.data.canvas import Canvas
-from ascend_gui.window.data.details import Details, View
+from ascend_gui.window.data.details import Details
 from ascend_gui.window.data.exports import Exports
 from ascend_gui.window.data.grid_choice import GridChoice
 from ascend_gui.window.data.inspector import Inspector
@@ -24,6 +24,7 @@ from ascend_gui.window.data.recent import RecentTensors
 from ascend_gui.window.data.sidebar import Sidebar
 from ascend_gui.window.data.slicer import Slicer
 from ascend_gui.window.data.source_bar import SourceBar
+from ascend_gui.window.data.view import View
 from ascend_gui.window.flow import Flow
 from ascend_gui.window.session import Session
 from ascend_gui.window.settings import Settings
@@ -96,7 +97,8 @@ class DataPane(QSplitter):
         self.addWidget(self.details)
         self.setStretchFactor(0, 1)
         self.setSizes([520, 160])
-        self.navigator.hide()
+        for widget in (self.sources, self.slicer, self.grid, self.measure_field, self.navigator, *self.modes.buttons()):
+            widget.hide()
 
     def _connect(self) -> None:
         inspector = self.inspector
@@ -166,13 +168,18 @@ class DataPane(QSplitter):
         layers = self._layers()
         self.measure_field.setVisible(self.modes.checkedId() == ERROR and self.errors is not None)
         first = next(iter(layers.values()), None)
-        if not first or not first.tensor.size:
+        has_picture = bool(first and first.tensor.size)
+        self.slicer.setVisible(has_picture)
+        self.slicer.others.setVisible(has_picture and bool(self.slicer.sliders))
+        self.grid.setVisible(has_picture)
+        if not first or not has_picture:
             self.canvas.show_nothing(_("This tensor is empty.") if first else self.inspector.why_no_verdict)
             return
         are_sides_alike = self.errors and first is not self.errors  # so that flipping between them keeps the colours
         self.slicer.set_layout(first.tensor.arrangement)
         on_scale = list(self.sides.values()) if are_sides_alike else [first]
-        self.canvas.show_layers(self.slicer.plane, self.slicer.row_namer(), layers, on_scale)
+        self.canvas.errors = self.errors
+        self.canvas.show_layers(self.slicer.plane, self.slicer.row_labels(), layers, on_scale)
         self._draw_grid()
 
     def _draw_grid(self) -> None:
@@ -203,7 +210,10 @@ class DataPane(QSplitter):
             self.details.follow(None)
             return
         cell, sides = canvas.heatmap.overlay.cursor or (0, 0), self._named_sides(layer.tensor)
-        self.details.follow(View(layer, canvas.limits, canvas.plane, cell, sides, canvas.row_name))
+        view = View(layer, self.errors, canvas.limits, canvas.plane, cell, sides, canvas.row_labels.name_of)
+        self.details.follow(view)
+        if self.navigator.index is not None:
+            self.slicer.follow(self.navigator.index)
 
     def _describe_element(self) -> None:
         tensor = self._tensor

@@ -1,13 +1,12 @@
 """The controls that lay a tensor flat."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSlider, QSpinBox, QWidget
 
 from ascend_gui.diff.plane import Plane, main_axes
 from ascend_gui.i18n import _
 from ascend_gui.tensors.layouts import Layout
+from ascend_gui.window.data.axis import Labels
 from ascend_gui.window.widgets import captioned, discard, fill_row
 
 _LARGEST = 2**31 - 1  # of a spin box
@@ -31,6 +30,12 @@ class AxisSlider(QWidget):
         self.number.valueChanged.connect(self._slide)
         self.hold.clicked.connect(self.changed)
         fill_row(self, self.hold, self.slider, self.number)
+
+    def propose(self, index: int) -> None:
+        if not self.hold.isChecked():
+            with QSignalBlocker(self.slider), QSignalBlocker(self.number):
+                self.slider.setValue(min(index, _LARGEST))
+                self.number.setValue(min(index, _LARGEST))
 
     def _slide(self, index: int) -> None:
         self.slider.setValue(index)
@@ -92,23 +97,29 @@ class Slicer(QWidget):
             self.order.setCurrentIndex(0)
             self._list_axes()
 
-    def row_namer(self) -> Callable[[int], str]:
+    def row_labels(self) -> Labels:
         """Names a row of the present plane by its flat index, or by its coordinates on the axes that run down."""
         plane, layout = self.plane, self.arrangement
         if self.is_flat:
-            return lambda row: str(plane.offset(row, 0))
+            return Labels(lambda row: str(plane.offset(row, 0)))
         axes = [*(axis for axis in self.sliders if axis not in self._held()), self.rows.currentData()]
 
         def name(row: int) -> str:
             position = layout.position(plane.offset(row, 0))
-            return ",".join(str(position[axis]) for axis in axes)
+            return ", ".join(str(position[axis]) for axis in axes)  # with a bare comma, 5,150 reads as one number
 
-        return name
+        return Labels(name, layout.padded[axes[-1]] if len(axes) > 1 else None)
 
     def bring_into_view(self, index: int) -> None:
         position = self.arrangement.position(index)
         for axis in self._held():
             self.sliders[axis].number.setValue(position[axis])
+
+    def follow(self, index: int) -> None:
+        """So that ticking an axis shows the slice that holds this element."""
+        position = self.arrangement.position(index)
+        for axis, slider in self.sliders.items():
+            slider.propose(position[axis])
 
     def _held(self) -> dict[int, int]:
         return {axis: slider.number.value() for axis, slider in self.sliders.items() if slider.hold.isChecked()}

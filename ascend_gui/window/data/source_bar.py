@@ -30,6 +30,7 @@ class SourceBar(QWidget):
 
     def _list(self) -> None:
         inspector = self.inspector
+        self.setVisible(bool(inspector.sources or inspector.spec))
         for box, chosen in zip(
             (self.actual, self.golden), (inspector.request.actual, inspector.request.golden), strict=True
         ):

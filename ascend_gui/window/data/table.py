@@ -1,6 +1,5 @@
 """The numbers around the cursor, as a table that copies as text."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,11 +7,11 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QTableView
 
-from ascend_gui.diff.layers import FAILS, PRESENT, Cells, Layer, read_cells
-from ascend_gui.diff.plane import Plane
+from ascend_gui.diff.layers import FAILS, PRESENT, Cells
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
-from ascend_gui.window.data.overlay import cell_text
+from ascend_gui.window.data.cells import cell_text, judged_cells
+from ascend_gui.window.data.view import View
 from ascend_gui.window.theme import colours, monospace
 
 Index = QModelIndex | QPersistentModelIndex
@@ -21,23 +20,21 @@ _SIDE = 256
 
 
 class Excerpt(NamedTuple):
-    layer: Layer
-    plane: Plane
-    row_name: Callable[[int], str]  # as on the heatmap
+    view: View
     rows: range
     columns: range
     cells: Cells
-    cursor: tuple[int, int]
 
     def text(self, row: int, column: int) -> str:
         marks = int(self.cells.marks[row, column])
-        return cell_text(self.layer, self.cells.values[row, column], marks) if marks else ""
+        return cell_text(self.view.layer, self.cells.values[row, column], marks) if marks else ""
 
 
-def excerpt(layer: Layer, plane: Plane, cursor: tuple[int, int], row_name: Callable[[int], str]) -> Job[Excerpt]:
-    rows, columns = _around(cursor[0], plane.height), _around(cursor[1], plane.width)
+def excerpt(view: View) -> Job[Excerpt]:
+    (row, column), plane = view.cursor, view.plane
+    rows, columns = _around(row, plane.height), _around(column, plane.width)
     yield 0
-    return Excerpt(layer, plane, row_name, rows, columns, read_cells(layer, plane, rows, columns), cursor)
+    return Excerpt(view, rows, columns, judged_cells(view.layer, view.errors, plane, rows, columns))
 
 
 def _around(at: int, size: int) -> range:
@@ -58,7 +55,7 @@ class _Model(QAbstractTableModel):
         if not self.excerpt or role != Qt.ItemDataRole.DisplayRole:
             return None
         if orientation == Qt.Orientation.Vertical:
-            return self.excerpt.row_name(self.excerpt.rows.start + section)
+            return self.excerpt.view.row_name(self.excerpt.rows.start + section)
         return str(self.excerpt.columns.start + section)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
@@ -88,7 +85,8 @@ class Table(QTableView):
         self.cells.excerpt = excerpt
         self.cells.endResetModel()
         if excerpt:
-            index = self.cells.index(excerpt.cursor[0] - excerpt.rows.start, excerpt.cursor[1] - excerpt.columns.start)
+            row, column = excerpt.view.cursor
+            index = self.cells.index(row - excerpt.rows.start, column - excerpt.columns.start)
             self.setCurrentIndex(index)
             self.scrollTo(index, self.ScrollHint.PositionAtCenter)
 
@@ -100,7 +98,7 @@ class Table(QTableView):
 
     def _choose(self, index: QModelIndex) -> None:
         if shown := self.cells.excerpt:
-            self.chosen.emit(shown.plane.offset(shown.rows[index.row()], shown.columns[index.column()]))
+            self.chosen.emit(shown.view.plane.offset(shown.rows[index.row()], shown.columns[index.column()]))
 
     def _selected_text(self, excerpt: Excerpt) -> str:
         chosen, selection = np.zeros(excerpt.cells.marks.shape, bool), self.selectionModel().selection()

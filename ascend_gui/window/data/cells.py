@@ -1,0 +1,21 @@
+"""Cells that are shown with their numbers."""
+
+from typing import Any
+
+from ascend_gui.diff.element import number_text
+from ascend_gui.diff.layers import FAILS, INFINITE, NAN, Cells, Errors, Layer, Values, read_cells
+from ascend_gui.diff.plane import Plane
+
+
+def judged_cells(layer: Layer, errors: Errors | None, plane: Plane, rows: range, columns: range) -> Cells:
+    """Those of a side are told by the `errors` whether they fail."""
+    cells = read_cells(layer, plane, rows, columns)
+    if errors and errors is not layer:
+        return cells._replace(marks=cells.marks | read_cells(errors, plane, rows, columns).marks & FAILS)
+    return cells
+
+
+def cell_text(layer: Layer, value: Any, marks: int) -> str:
+    if isinstance(layer, Values):
+        return number_text(value, layer.tensor.dtype)
+    return "NaN" if marks & NAN else "Inf" if marks & INFINITE else f"{value:.4g}"
