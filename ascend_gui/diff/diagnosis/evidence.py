@@ -46,10 +46,16 @@ def _input_left_as_it_was(source: Tensor) -> Fill:
     return Fill(sentence, lambda sample: sample.actual == values_at(source, sample.at))
 
 
+class Aside(NamedTuple):
+    """Failures of the comparison that the samples show as passing."""
+
+    share: float
+    note: str
+
+
 class Evidence:
-    def __init__(self, comparison: Comparison, hints: Hints, samples: Samples, judged_share: float = 1) -> None:
-        """`judged_share` of the comparison's failures count as failing in the samples."""
-        self.comparison, self.hints, self.pair, self.judged_share = comparison, hints, comparison.pair, judged_share
+    def __init__(self, comparison: Comparison, hints: Hints, samples: Samples, aside: Aside | None = None) -> None:
+        self.comparison, self.hints, self.pair, self.aside = comparison, hints, comparison.pair, aside
         self.dtype, self.size = self.pair.actual.dtype, self.pair.actual.size
         self.block, self.repeat = self.dtype.per_block, BLOCKS_PER_REPEAT * self.dtype.per_block
         self.shape = tuple(length for length in self.pair.shape if length > 1) or (1,)
@@ -59,20 +65,6 @@ class Evidence:
         self.opening = self.stretches[0]  # holds the first failure
         known = np.concatenate([samples.failing.at, *(stretch.at[stretch.fails] for stretch in self.stretches)])
         self.first, self.last = int(known.min()), int(known.max())
-
-    def beneath_noise(self) -> "Evidence | None":
-        """The same with only the gross errors as failures, if a tight rule fails both those and rounding noise."""
-
-        def judged(sample: Sample) -> Sample:
-            return sample._replace(fails=sample.fails & ~self.close(sample.actual, sample.golden))
-
-        failing = judged(self.failing)
-        share = float(failing.fails.mean())
-        gross = failing.where(failing.fails)
-        if not 0 < share < 0.98 or np.mean(gross.error <= 4 * self.tolerance(gross.golden)) > 0.5:
-            return None
-        samples = Samples(judged(self.spread), gross, list(map(judged, self.stretches)))
-        return Evidence(self.comparison, self.hints, samples, share)
 
     @cached_property
     def survey(self) -> Sample:

@@ -24,8 +24,8 @@ def notes_on(evidence: Evidence, places: Places, causes: list[Finding]) -> list[
                 pattern=causes[0].pattern
             )
         )
-    if evidence.judged_share < 1:
-        notes.append(_("The other failing elements are off by no more than rounding noise."))
+    if evidence.aside:
+        notes.append(evidence.aside.note)
     if evidence.hints.writer and (writer := evidence.hints.writer(evidence.first)):
         notes.append(_("The first failing element was stored by {instruction}.").format(instruction=writer))
     return notes

@@ -1,7 +1,7 @@
 """Runs the detectors and keeps the most specific causes."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -33,6 +33,7 @@ from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.notes import notes_on
 from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.sampling import take
+from ascend_gui.diff.diagnosis.second_looks import beneath_noise, without_strays
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job, stage
 
@@ -62,36 +63,54 @@ DETECTORS: dict[str, Detector] = {
 _MOST_CAUSES = 3
 
 
+class _Reading(NamedTuple):
+    evidence: Evidence
+    places: Places
+    claims: dict[str, Claim]
+
+    @property
+    def best(self) -> int:
+        return max((claim.strength for claim in self.claims.values()), default=0)
+
+
 def explain(comparison: Comparison, hints: Hints) -> Job[Diagnosis]:
     """NaN and overflow are the data's own, so NumPy is silenced; but never across a yield, where the caller runs."""
     with np.errstate(all="ignore"):
-        evidence = Evidence(comparison, hints, take(comparison))
-        gross = evidence.beneath_noise()
-    claims, places = yield from stage(_claims(evidence), 0.3, 0.7)
-    if gross and all(claim.strength < Strength.VALUES for claim in claims.values()):
-        beneath, gross_places = yield from stage(_claims(gross), 0.7, 1)
-        if any(claim.strength >= Strength.SIGNATURE for claim in beneath.values()):
-            evidence, claims, places = gross, beneath, gross_places
-    causes = _strongest(claims, evidence.judged_share)
+        evidence = Evidence(comparison, hints, take(comparison, np.array(comparison.block_failures)))
+    reading = yield from stage(_read(evidence), 0.3, 0.6)
+    reading = yield from stage(_look_again(reading, beneath_noise, Strength.SIGNATURE), 0.6, 0.8)
+    if not reading.evidence.aside:
+        better = max(reading.best + 1, Strength.SIGNATURE)
+        reading = yield from stage(_look_again(reading, without_strays, better), 0.8, 1)
+    causes = _strongest(reading)
     with np.errstate(all="ignore"):
-        return Diagnosis(causes, notes_on(evidence, places, causes))
+        return Diagnosis(causes, notes_on(reading.evidence, reading.places, causes))
 
 
-def _strongest(claims: dict[str, Claim], judged_share: float) -> list[Finding]:
+def _look_again(first: _Reading, narrow: Callable[[Evidence], Evidence | None], needed: int) -> Job[_Reading]:
+    """The reading of narrowed evidence, if it has a claim of the `needed` strength; else the first."""
+    with np.errstate(all="ignore"):
+        evidence = narrow(first.evidence) if first.best < Strength.VALUES else None
+    if not evidence:
+        return first
+    second = yield from _read(evidence)
+    return second if second.best >= needed else first
+
+
+def _strongest(reading: _Reading) -> list[Finding]:
     """Those that are at most one step weaker than the best."""
-    best = max((claim.strength for claim in claims.values()), default=0)
-    causes = []
+    claims, best, aside, causes = reading.claims, reading.best, reading.evidence.aside, []
     for pattern, claim in sorted(claims.items(), key=lambda item: -item[1].strength)[:_MOST_CAUSES]:
         summary = claim.summary
         if claim.strength == best <= Strength.RIVAL:
             summary = join_sentences(_("This fits, but so may other faults."), summary)
         if claim.strength >= best - 1:
-            explains = float(claim.explains * judged_share)
+            explains = float(claim.explains * (1 - aside.share if aside else 1))
             causes.append(Finding(pattern, explains, summary, claim.fix, claim.covers, claim.theory))
     return causes
 
 
-def _claims(evidence: Evidence) -> Job[tuple[dict[str, Claim], Places]]:
+def _read(evidence: Evidence) -> Job[_Reading]:
     with np.errstate(all="ignore"):
         places = Places(evidence)
     moves, claims = Moves(evidence, places), {}
@@ -100,4 +119,4 @@ def _claims(evidence: Evidence) -> Job[tuple[dict[str, Claim], Places]]:
         with np.errstate(all="ignore"):
             if claim := detect(evidence, places, moves):
                 claims[pattern] = claim
-    return claims, places
+    return _Reading(evidence, places, claims)

@@ -57,14 +57,13 @@ class Samples(NamedTuple):
     stretches: list[Sample]  # unbroken and in order; the first holds the first failure, and the last the last
 
 
-def take(comparison: Comparison) -> Samples:
-    """Of a comparison in which something fails."""
+def take(comparison: Comparison, counts: Array) -> Samples:
+    """Of a comparison in which something fails. Failures are looked for by their `counts` in each block."""
     pair = comparison.pair
     if pair.actual.size <= STRETCH:
         whole = _stretch(pair, 0, pair.actual.size)
         spread, failing, stretches = whole.thinned(_SAMPLED_ELEMENTS), whole.where(whole.fails), [whole]
     else:
-        counts = np.array(comparison.block_failures)
         spread, failing, stretches = _spread(pair), _failures(pair, counts), _stretches(pair, counts)
     layout = pair.actual.layout
 

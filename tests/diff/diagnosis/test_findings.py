@@ -150,6 +150,16 @@ def test_a_fault_is_found_beneath_noise_that_fails_too():
     assert found.causes[0].explains == pytest.approx(160 / np.sum(actual != golden))
 
 
+@pytest.mark.parametrize("rows", [4, 250])
+def test_a_fault_is_found_among_a_few_lone_failures(rows):
+    golden = normal(8, rows, 1000)
+    actual = spoilt(spoilt(golden, 5), ([1, 3, 7], 2, [77, 500, 9]), 30)
+    found = diagnosis(actual, golden)
+    assert "8 cores" in found.causes[0].summary and "core 5." in found.causes[0].summary
+    assert found.causes[0].explains == pytest.approx(1 - 3 / np.sum(actual != golden), abs=1e-5)
+    assert "fail alone" in found.notes[0]
+
+
 def test_hints_decide_between_a_tile_and_a_core():
     golden = normal(16 * 256)
     actual = spoilt(golden, np.s_[256:])
