@@ -21,7 +21,7 @@ class Mark(NamedTuple):
 
 # A later mark covers an earlier one. The colour of FAILS means that and nothing else.
 MARKS = {
-    FILLER: Mark("#f6dfa4", "#6b5a2e", "~", N_("filler")),
+    FILLER: Mark("#f6dfa4", "#54482a", "~", N_("filler")),
     UNWRITTEN: Mark("#a8aeb8", "#697180", "/", N_("never written")),
     INFINITE: Mark("#f59e0b", "#f59e0b", "I", N_("Inf")),
     NAN: Mark("#7c3aed", "#a678ff", "N", N_("NaN")),

@@ -99,8 +99,8 @@ def _read(index: int, sides: Mapping[str, Tensor], inputs: Mapping[str, Tensor])
 
 
 def _named(name: str, text: str) -> str:
-    shown = escape(name[:_NAME_CHARACTERS])
-    return f"<tr><td style='color: {colours().muted}'>{shown}&nbsp;</td><td width='100%'>{escape(text)}</td></tr>"
+    heading = f"<td style='color: {colours().muted}; white-space: pre'>{escape(name[:_NAME_CHARACTERS])} </td>"
+    return f"<tr>{heading}<td width='100%'>{escape(text)}</td></tr>"
 
 
 def _bits(sign: str, exponent: str, mantissa: str) -> str:

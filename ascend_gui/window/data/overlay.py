@@ -56,8 +56,10 @@ class Overlay:
             box = to_scene.mapRect(QRectF(self.cursor[1], self.cursor[0], 1, 1))
             # Around the cell and never on it, so that a failing pixel stays in sight.
             wider, taller = (max(_CURSOR_PIXELS - side, 0) / 2 + 1 for side in (box.width(), box.height()))
-            painter.setPen(QPen(QColor(colours().text), 2))
-            painter.drawRect(box.adjusted(-wider, -taller, wider, taller))
+            # In two colours, since cells come in both.
+            for colour, width, more in ((colours().text, 2, 0), (colours().surface, 1, 1.5)):
+                painter.setPen(QPen(QColor(colour), width))
+                painter.drawRect(box.adjusted(-wider - more, -taller - more, wider + more, taller + more))
 
     def _paint_captions(self, painter: QPainter, to_scene: QTransform) -> None:
         last = QRectF()
