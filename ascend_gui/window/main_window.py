@@ -45,7 +45,7 @@ class MainWindow(QMainWindow):
         self.editor = EditorPane(session, self.generating)
         self.data = DataPane(session, self.settings)
         self.disk_watch = DiskWatch(session)
-        self.files = Files(self, session, self.data.loose.open_files, self.settings, self.disk_watch)
+        self.files = Files(self, session, self.data.loose, self.settings, self.disk_watch)
         self.recovery = Recovery(session, self.settings.folder, self.files.may_discard)
         self.img2col = Img2colPane(session, self.files.start_new)
         self.steps = StepsPane(session, self.data)
@@ -92,7 +92,6 @@ class MainWindow(QMainWindow):
     def _all_commands(self) -> list[Command | Submenu]:
         return [
             *self.files.commands(),
-            self.data.loose.recent_menu(),
             Command("file.quit", _("Quit"), self.close, ("Ctrl+Q",), starts_group=True),
             *self.editor.commands(),
             *self.generating.commands(),

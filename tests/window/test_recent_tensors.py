@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QToolButton
 
 from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32
 from ascend_gui.window.app import settle
@@ -21,7 +22,7 @@ def write_in_nz(shape):
 
 
 def recent(window):
-    menu = window.commands.menus["file.recent_tensors"]
+    menu = window.commands.menus["file.recent"]
     menu.aboutToShow.emit()
     return [action for action in menu.actions() if not action.isSeparator()]
 
@@ -64,6 +65,16 @@ def test_a_pair_comes_back_as_it_was_read(second_start, tmp_path, monkeypatch):
     _pair, clear = recent(second_start)
     trigger(second_start, clear)
     assert len(recent(second_start)) == 1
+
+
+def test_the_start_page_offers_the_pair(second_start):
+    second_start.show_tab("start")
+    links = second_start.learning.start_page.findChildren(QToolButton)
+    pair = next(link for link in links if link.text().endswith("output.bin"))
+    pair.click()
+    settle(second_start)
+    assert second_start.data.isVisible()
+    assert shown(second_start) == ("float16 [32, 48] FRACTAL_NZ", "Element [17, 20]")
 
 
 def test_the_dialog_proposes_the_last_answer(second_start):

@@ -11,10 +11,10 @@ from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
 from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.window.commands import Command, Submenu
+from ascend_gui.window.commands import Command
 from ascend_gui.window.data.inspector import Inspector
 from ascend_gui.window.data.reading_dialog import ask_readings
-from ascend_gui.window.data.recent import RecentTensors
+from ascend_gui.window.data.recent import Recent, RecentTensors
 from ascend_gui.workflows.compare import TensorFile
 from ascend_gui.workflows.sources import Source
 
@@ -33,19 +33,8 @@ class LooseFiles(QObject):
         title = _("Back to the last tensor files")
         return Command("data.reopen", title, lambda: self._open(self._last), enabled=lambda: bool(self._last))
 
-    def recent_commands(self) -> list[Command]:
-        return [Command("file.recent", _title(files), partial(self._reopen, files)) for files in self.recent.entries()]
-
-    def recent_menu(self) -> Submenu:
-        def commands() -> list[Command]:
-            found = self.recent_commands()
-            title = _("Clear this list")
-            return [
-                *found,
-                Command("file.forget", title, self.recent.forget, (), lambda: bool(found), starts_group=True),
-            ]
-
-        return Submenu("file.recent_tensors", _("Open recent tensors"), commands, starts_group=True)
+    def recent_files(self) -> list[Recent]:
+        return [Recent(files[0].path, _title(files), partial(self._reopen, files)) for files in self.recent.entries()]
 
     def open_files(self, paths: list[Path]) -> None:
         if files := ask_readings(self.pane, paths, self.recent.readings()):

@@ -1,8 +1,8 @@
 """The tensor files that were opened last without a config, and how each was read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ascend_gui.errors import UserError
 from ascend_gui.tensors.dtypes import dtype_named
@@ -12,6 +12,14 @@ from ascend_gui.window.settings import Settings
 from ascend_gui.workflows.compare import Reading, TensorFile
 
 _MOST_REMEMBERED = 10
+
+
+class Recent(NamedTuple):
+    """A line of the list of recent files."""
+
+    path: Path
+    title: str
+    open: Callable[[], object]
 
 
 class RecentTensors:

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -22,6 +22,8 @@ from ascend_gui.jobs import finish
 from ascend_gui.operators import all_operators
 from ascend_gui.tensors.generating import Recipe
 from ascend_gui.window.commands import Command, Submenu
+from ascend_gui.window.data.loose_files import LooseFiles
+from ascend_gui.window.data.recent import Recent
 from ascend_gui.window.editor.chooser import choose
 from ascend_gui.window.editor.disk_watch import DiskWatch
 from ascend_gui.window.session import Session
@@ -45,12 +47,12 @@ class Files(QObject):
         self,
         window: QWidget,
         session: Session,
-        open_data: Callable[[list[Path]], None],
+        loose: LooseFiles,
         settings: Settings,
         disk_watch: DiskWatch,
     ) -> None:
         super().__init__(window)
-        self.window, self.session, self.open_data = window, session, open_data
+        self.window, self.session, self.loose = window, session, loose
         self.settings, self.disk_watch = settings, disk_watch
         self.source: Path | None = None  # the template that the open config was made from
         self._data_folder = Path.cwd()
@@ -107,11 +109,16 @@ class Files(QObject):
                 raise UserError(_("Give one config, or one or two tensor files."))
             if len(paths) == 2 or paths[0].suffix.lower() in TENSOR_SUFFIXES:
                 self._data_folder = paths[0].absolute().parent
-                self.open_data(paths)
+                self.loose.open_files(paths)
             elif is_template(document := Document.load(paths[0])):
                 self.open_template(document.path, read_templates(document))
             elif self.may_discard():
                 self.session.open(Document.load(paths[0]))  # the answer may have been to save this very file
+
+    def recent(self) -> list[Recent]:
+        """Configs, then tensor files."""
+        configs = map(Path, self.settings.get_list("recent", str))
+        return [*(Recent(path, str(path), partial(self.open, [path])) for path in configs), *self.loose.recent_files()]
 
     def open_template(self, source: Path, templates: Sequence[Template]) -> None:
         rows = [(template.op_type, template.summary) for template in templates]
@@ -210,9 +217,9 @@ class Files(QObject):
         self.settings.update(recent=list(names)[:_MAX_RECENT])
 
     def _recent_commands(self) -> list[Command]:
-        names = self.settings.get_list("recent", str)
-        forget = partial(self.settings.update, recent=[])
-        return [
-            *(Command("file.recent", name, partial(self.open, [Path(name)])) for name in names),
-            Command("file.forget", _("Clear this list"), forget, enabled=lambda: bool(names), starts_group=True),
-        ]
+        found = [Command("file.recent", each.title, each.open) for each in self.recent()]
+        return [*found, Command("file.forget", _("Clear this list"), self._forget, (), lambda: bool(found), True)]
+
+    def _forget(self) -> None:
+        self.settings.update(recent=[])
+        self.loose.recent.forget()

@@ -30,7 +30,7 @@ class Learning(QObject):
         self._vouched: Path | None = None  # the kernel that may run unasked
         self.kernel = KernelPane()
         starts = [row for row in files.commands() if isinstance(row, Command) and row.id in ("file.open", "file.new")]
-        self.start_page = StartPage(files.settings, starts, files.open, self.open)
+        self.start_page = StartPage(files.settings, starts, files.recent, self.open)
         self._commands = self._lesson_commands()
         back, onward, hint, solve, _again = self._commands
         self.card = LessonCard(

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QScrollArea, QWidget
 
 from ascend_gui.i18n import _
 from ascend_gui.window.commands import Command
+from ascend_gui.window.data.recent import Recent
 from ascend_gui.window.settings import Settings
 from ascend_gui.window.widgets import column, heading, label, link, row, tooltip
 from ascend_gui.workflows.lessons import lessons
@@ -20,11 +20,11 @@ class StartPage(QScrollArea):
         self,
         settings: Settings,
         starts: Sequence[Command],
-        open_files: Callable[[list[Path]], None],
+        recent: Callable[[], list[Recent]],
         open_lesson: Callable[[str], None],
     ) -> None:
         super().__init__(widgetResizable=True)
-        self.settings, self.starts, self.open_files, self.open_lesson = settings, starts, open_files, open_lesson
+        self.settings, self.starts, self.recent, self.open_lesson = settings, starts, recent, open_lesson
         self.setObjectName("plain")
         self.setAccessibleName(_("Start"))
 
@@ -60,9 +60,9 @@ class StartPage(QScrollArea):
     def _files(self) -> QWidget:
         room = 26 * self.fontMetrics().horizontalAdvance("0")
         recent: list[QWidget] = []
-        for path in map(Path, self.settings.get_list("recent", str)):
+        for path, title, reopen in self.recent():
             name = self.fontMetrics().elidedText(f"{path.parent.name}/{path.name}", Qt.TextElideMode.ElideLeft, room)
-            recent.append(link(name, partial(self.open_files, [path]), tooltip(str(path))))
+            recent.append(link(name, reopen, tooltip(title)))
         empty = label(_("Open a config, or drop an output and its golden on this window."), "muted", wrap=True)
         empty.setMinimumWidth(room)
         return column(
