@@ -71,8 +71,12 @@ def worst_mismatch(comparison: Comparison) -> Job[int]:
 
 def failing_runs(comparison: Comparison) -> Iterator[FailingRun | float]:
     """Each run in storage order, and between them the share that has been searched."""
-    last = None
+    last: FailingRun | None = None
     for number in np.flatnonzero(comparison.block_failures).tolist():
+        if last and last.start + last.length == number * BLOCK and comparison.block_failures[number] == BLOCK:
+            # The scan has seen all that such a block adds.
+            last = last._replace(length=last.length + BLOCK, worst=max(last.worst, comparison.block_errors[number]))
+            continue
         block = comparison.block(number)
         starts, stops = np.flatnonzero(np.diff(block.fails, prepend=False, append=False)).reshape(-1, 2).T
         worst = np.maximum.reduceat(np.where(block.fails, block.error, 0), starts)

@@ -140,6 +140,14 @@ def test_a_histogram_finds_its_limits_and_leaves_out_what_was_never_written():
     np.testing.assert_array_equal(counts.passing, np.histogram([10, 11, 74], 64)[0])
 
 
+def test_a_run_goes_on_through_whole_blocks():
+    golden = np.ones(4 * BLOCK, "f4")
+    actual = golden.copy()
+    actual[BLOCK - 3 : 3 * BLOCK + 2], actual[2 * BLOCK + 7] = 2, 6
+    (run,) = finish(first_runs(judge(actual, golden), 9))
+    assert (run.start, run.length, run.worst) == (BLOCK - 3, 2 * BLOCK + 5, 5)
+
+
 def test_an_element_in_full():
     tensor = from_array(np.array([1.372, -1], "f2"))
     assert bit_fields(tensor, 0) == [("0", "01111", "0101111101")]
