@@ -166,7 +166,7 @@ class Operator:
             if given and not slots:
                 yield Problem(_("{operator} takes no input tensor.").format(operator=self.name), (section,))
             elif not sum(not slot.optional for slot in slots) <= len(given) <= len(slots):
-                message = _("The {section} of {operator} are {names}, but the config has {count}.").format(
+                message = _("{operator} takes {names} as its {section}, but the config lists {count}.").format(
                     section=section,
                     operator=self.name,
                     names=", ".join(s.name for s in slots),

@@ -169,7 +169,8 @@ class MainWindow(QMainWindow):
         for pane in (self.editor, self.views, self.data.sidebar):
             self.columns.addWidget(pane)
         self.columns.setStretchFactor(1, 1)
-        self.columns.setSizes([370, 680, 290])
+        digit = self.fontMetrics().horizontalAdvance("0")
+        self.columns.setSizes([46 * digit, 86 * digit, 38 * digit])
         centre = QWidget()
         layout = QVBoxLayout(centre)
         layout.setContentsMargins(6, 6, 6, 0)

@@ -92,7 +92,7 @@ def bind(function: Callable[..., Any], tensors: list[Any], config: Config) -> tu
     parameters = list(inspect.signature(function).parameters.values())
     positional = [each for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
     if len(tensors) > len(positional) and all(each.kind != each.VAR_POSITIONAL for each in parameters):
-        message = _("{kernel} takes {count} arguments, but the config has {given} tensors and Scalars: {names}.")
+        message = _("The config passes {given} arguments ({names}), but {kernel} takes {count}.")
         names = ", ".join(spec.name for spec in config.tensors)
         raise UserError(
             message.format(kernel=function.__name__, count=len(positional), given=len(tensors), names=names)

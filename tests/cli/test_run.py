@@ -29,7 +29,11 @@ def test_a_config_names_its_own_kernel_and_check_does_not_run_it(cli, config):
     [
         ("total: int,", "total, depth,", "scaled_sum has no value for depth"),
         ("def scaled_sum(", "def scaled_sun(", "Did you mean scaled_sun?"),
-        (", y, scale, z, total: int, tile: asc.ConstExpr[int] = 64", "", "takes 1 arguments, but the config has 4"),
+        (
+            ", y, scale, z, total: int, tile: asc.ConstExpr[int] = 64",
+            "",
+            "but scaled_sum takes 1",
+        ),
         ("asc.muls(z, z, scale, tile)", "[][0]", "mine.py:7: IndexError: list index out of range\n    [][0]"),
         ("asc.muls(z, z, scale, tile)", "raise SystemExit", "mine.py:7: SystemExit"),
         ("asc.muls(z, z,", "asc.muls(z[1:], z,", "Muls on core 0 (mine.py:7): it reaches element 63"),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.diagnosis import Finding
@@ -52,10 +52,9 @@ class Sidebar(QScrollArea):
         self.causes: list[CauseCard] = []
         self.notes = label(wrap=True)
         self.notes_card = Card(label(_("Notes"), bold=True), self.notes)
-        self.metric_names, self.metric_values = label(), label()
-        self.metric_values.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.metric_values.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.metrics_card = Card(label(_("Metrics"), bold=True), row(self.metric_names, None, self.metric_values))
+        self.metrics = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.metrics.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.metrics_card = Card(label(_("Metrics"), bold=True), self.metrics)
         self.element = ElementCard(session.runner)
         holder = QWidget()
         holder.setObjectName("backdrop")
@@ -76,9 +75,8 @@ class Sidebar(QScrollArea):
         self._show_notes([*notes, *comparison.notes])
         self.basis.setText(f"{tensor_text(comparison.pair.actual)}\n{comparison.rule_text}")
         self.tolerances.show_rule_of(comparison)
-        names, values = zip(*comparison.figures(), strict=True)
-        self.metric_names.setText("\n".join(names))
-        self.metric_values.setText("\n".join(values))
+        rows = (f"<tr><td>{name}<td align=right>{value}" for name, value in comparison.figures())
+        self.metrics.setText(f"<table width=100%>{''.join(rows)}</table>")
         self.metrics_card.setEnabled(True)
         for widget in (self.basis, self.tolerances, self.metrics_card):
             widget.show()
