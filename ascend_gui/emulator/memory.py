@@ -181,7 +181,7 @@ def _picked(data: Array, address: int, dtype: DType, pattern: Pattern) -> Array:
 
 def _put(data: Array, address: int, dtype: DType, pattern: Pattern, raw: Array) -> range:
     storage = dtype.storage
-    if view := view_of(pattern, storage.itemsize):
+    if (view := view_of(pattern, storage.itemsize)) and view.is_one_to_one:
         start = address + view.start
         np.ndarray(view.loops, storage, data, start, view.strides)[...] = raw.reshape(view.loops) if raw.ndim else raw
         return range(start, start + view.dense_bytes)

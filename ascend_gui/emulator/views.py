@@ -14,25 +14,27 @@ class View(NamedTuple):
     strides: tuple[int, ...]
     start: int
     shape: tuple[int, ...]  # of the pattern's index
+    is_one_to_one: bool  # else a write through it would not let the later of two positions win
     dense_bytes: int  # how many it covers, if it leaves no gap; else 0
 
 
 @lru_cache(maxsize=256)
 def view_of(pattern: Pattern, itemsize: int) -> View | None:
-    """None for an irregular pattern. So too where two positions are one element, since the later must win."""
+    """None for an irregular pattern."""
     if isinstance(pattern, Grid):
         grid, shape = pattern, pattern.shape
-    elif isinstance(pattern, Strided) and (split := _split(pattern.axes)) and _is_one_to_one(split):
+    elif isinstance(pattern, Strided) and (split := _split(pattern.axes)):
         grid, shape = split, pattern.shape
-    elif isinstance(pattern, Lanes) and (blocks := _blocks(pattern)) and _is_one_to_one(blocks):
+    elif isinstance(pattern, Lanes) and (blocks := _blocks(pattern)):
         grid, shape = blocks, (math.prod(blocks.shape),)
     else:
         return None
     if not (size := math.prod(shape)):
         return None
-    is_dense = grid.extent() == grid.start + size and _is_one_to_one(grid)
+    is_one_to_one = _is_one_to_one(grid)
+    is_dense = is_one_to_one and grid.extent() == grid.start + size
     strides = tuple(step * itemsize for step in grid.steps)
-    return View(grid.shape, strides, grid.start * itemsize, shape, size * itemsize if is_dense else 0)
+    return View(grid.shape, strides, grid.start * itemsize, shape, is_one_to_one, size * itemsize if is_dense else 0)
 
 
 def _split(axes: tuple[Axis, ...]) -> Grid | None:

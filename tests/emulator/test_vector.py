@@ -221,3 +221,17 @@ def test_64_bit_saturation_is_exact_beside_the_limits(dtype, name, exact):
     saturating = partial(asc.set_saturation_flag, asc.SaturationMode.INT, True)
     results = computed(name, *np.array(pairs, dtype).T, chip="950", setup=saturating)
     assert results.tolist() == [min(max(exact(*pair), low), high) for pair in pairs]
+
+
+@pytest.mark.parametrize(("block_stride", "repeat_stride"), [(1, 0), (1, 3), (2, 1), (3, 1), (5, 1), (3, 2)])
+def test_the_later_of_two_repeats_that_overlap_wins(block_stride, repeat_stride):
+    source, expected = np.arange(1, 49, dtype="f4"), np.zeros((64, 8), "f4")
+    for repeat, block in itertools.product(range(6), range(8)):
+        expected[repeat * repeat_stride + block * block_stride] = source[8 * repeat + block]
+
+    def body(rig):
+        dst = rig.blank("float32", expected.size)
+        asc.brcb(dst, rig.local(source), 6, asc.BrcbRepeatParams(block_stride, repeat_stride))
+        return values(dst)
+
+    assert_same(on_core(body)[0], expected.ravel())
