@@ -69,6 +69,8 @@ def data_copy(
     route, dtype = _route(core, "DataCopy", dst, src), src.dtype
     if route == ("UB", "UB"):
         require_family(core, "DataCopy", _("a copy from UB to UB"), "950", "A2", "310P", "910")
+    if dtype.bits == 6:  # a block would end inside an element; only the host knows such types
+        require_family(core, "DataCopy", dtype.name)
     if dtype not in PLAIN_DTYPES and "UB" in route:
         require_family(core, "DataCopy", dtype.name, "950", *(("A2", "310B") if dtype is BFLOAT16 else ()))
     per_block = dtype.per_block

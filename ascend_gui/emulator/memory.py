@@ -87,7 +87,7 @@ class Region:
 
     def typed(self, dtype: DType) -> "Region":
         """The same bytes as other elements."""
-        return Region(self.memory, dtype, self.address, self.size * self.dtype.bits // dtype.bits)
+        return Region(self.memory, dtype, self.address, self.dtype.nbytes(self.size) * 8 // dtype.bits)
 
     def pinned(self) -> "Region":
         """A copy, which stays as it is when the kernel resizes a tensor or points it elsewhere."""

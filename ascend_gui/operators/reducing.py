@@ -73,7 +73,8 @@ def _total(name: str, summary: str) -> Operator:
 
     def step(case: Case, dst: Region, sources: Sequence[Region], start: int, count: int) -> None:
         core, (src,) = current_core(), sources
-        work = asc.LocalTensor(src.dtype, asc.TPosition.VECCALC, dst.span.stop, 4096 // src.dtype.sizeof())
+        repeats = case.attrs["repeatTimes"] if forms.is_masked(case) else -(-src.dtype.nbytes(src.size) // REPEAT_BYTES)
+        work = asc.LocalTensor(src.dtype, asc.TPosition.VECCALC, dst.span.stop, repeats)
         extent = forms.extent(case, count, _STRIDES[2:])
         if not start:
             call(dst, src, work, *extent, *forms.values_of(case, index))

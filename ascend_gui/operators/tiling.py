@@ -118,7 +118,9 @@ def _padded(units: int) -> int:
 
 
 def _in_blocks(dtype: DType, count: int) -> int:
-    return count + -count % dtype.per_block
+    """The elements that fit the blocks of so many. 6-bit ones do not end with a block."""
+    size = dtype.nbytes(count)
+    return (size + -size % BLOCK_BYTES) * 8 // dtype.bits
 
 
 def _tile_units(chip: Chip, operands: Sequence[Operand], rates: Sequence[Rate]) -> int:

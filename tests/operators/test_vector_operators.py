@@ -99,6 +99,8 @@ CASES = [
     ("WholeReduceSum", [WHOLE], {}, WHOLE.reshape(-1, 64).sum(axis=1)),
     ("WholeReduceMin", [X], {"order": "ORDER_ONLY_VALUE"}, np.minimum.reduceat(X, range(0, SIZE, 64))),
     ("ReduceSum", [WHOLE], {}, WHOLE.sum(keepdims=True)),
+    ("ReduceSum", [I.astype("i8") << 32], {}, I.sum(dtype="i8", keepdims=True) << 32),
+    ("ReduceSum", [WHOLE[:64]], {"mask": 64, "repeatTimes": 2000, "srcRepStride": 0}, WHOLE[None, :64].sum(1) * 2000),
     ("ReduceMax", [X], {}, X.max(keepdims=True)),
     ("ReduceMin", [X[:999]], {"calIndex": True}, np.array([X[:999].min(), X[:999].argmin().astype("u4").view("f4")])),
     ("DataCopy", [X], {}, X),
@@ -162,6 +164,22 @@ def test_int4_is_packed(run):
     result = run("Cast", [np.array([1, -2, 9.5, -9, 3], "f2")], {"dtype": "int4", "shape": [5]})
     tensor = result.outputs[0].tensor
     assert (tensor.dtype.pack(tensor.raw()).tolist(), tensor.unwritten) == ([0xE1, 0x87, 0x03], None)
+
+
+@pytest.mark.parametrize("size", [4, 44, 68, 1716, 400_004])
+def test_six_bit_elements_are_copied_to_their_last_byte(run, tmp_path, size):
+    content = np.random.default_rng(size).bytes(size * 6 // 8)
+    (tmp_path / "six.bin").write_bytes(content)
+    entry = {"dtype": "float6_e3m2", "shape": [size]}
+    tensor = run("DataCopy", [entry | {"data_file": "six.bin"}], entry).outputs[0].tensor
+    assert (tensor.dtype.pack(tensor.raw()).tobytes(), tensor.unwritten) == (content, None)
+
+
+def test_no_instruction_copies_six_bit_elements(run, tmp_path):
+    (tmp_path / "six.bin").write_bytes(bytes(96))
+    entry = {"dtype": "float6_e3m2", "shape": [128]}
+    with pytest.raises(UserError, match="does not take float6_e3m2"):
+        run("DataCopy", [entry | {"data_file": "six.bin"}], entry, {"calCount": 128})
 
 
 def test_an_output_in_place_keeps_what_is_not_computed(run):
