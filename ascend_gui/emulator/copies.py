@@ -177,6 +177,7 @@ def _route(
 def _require_limits(
     core: Core, instruction: str, params: DataCopyParams, length: int, stride: int, *, rereads: bool = False
 ) -> None:
+    core.require_own_fields(instruction, params)
     core.require_range(instruction, "block_count", params.block_count, 0, 4095)
     core.require_range(instruction, "block_len", params.block_len, 0, length)
     core.require_range(instruction, "src_stride", params.src_stride, -params.block_len if rereads else 0, stride)

@@ -138,9 +138,16 @@ class Core:
     def require_record(self, instruction: str, name: str, params: Any, *kinds: type) -> None:
         """One of these dataclasses, with a whole number in each field that is declared as one or as a flag."""
         self.require_type(instruction, name, params, *kinds)
+        self.require_own_fields(instruction, params)
         for key in _whole_fields(params.__class__):
             if not isinstance(value := getattr(params, key), _WHOLE):
                 self.require_whole(instruction, key, value)
+
+    def require_own_fields(self, instruction: str, params: Any) -> None:
+        """Python lets a kernel set a misspelt field, which nothing would read."""
+        if len(given := vars(params)) > len(known := params.__dataclass_fields__):
+            problem = _("{struct} has no field {name}.")
+            raise self.fault(instruction, problem.format(struct=type(params).__name__, name=min(given.keys() - known)))
 
     def require_limits(self, instruction: str, params: object, limits: dict[str, tuple[int, int]]) -> None:
         """Of a record that has passed `require_record`."""

@@ -104,7 +104,7 @@ def create_vec_index(dst: Region, first_value: Any, *extent: Any, **named: Any) 
 def brcb(dst: Region, src0: Region, repeat_times: int, repeat_params: BrcbRepeatParams | None = None) -> None:
     """Fills a block with each element, eight to a repeat."""
     core, params = current_core(), BrcbRepeatParams() if repeat_params is None else repeat_params
-    core.require_type("Brcb", "repeat_params", params, BrcbRepeatParams)
+    core.require_record("Brcb", "repeat_params", params, BrcbRepeatParams)
     require_in_ub(core, "Brcb", dst, src0)
     require_one_dtype(core, "Brcb", dst, src0)
     _BRCB.require(core, "Brcb", dst.dtype)

@@ -161,10 +161,11 @@ def ending_fault(core: Core, instruction: str, names: str) -> KernelFault:
 def _strides(core: Core, instruction: str, params: Any, params_type: Any) -> tuple[Strides, ...]:
     try:  # `bytes` is the quickest test for whole numbers up to 255, which every instruction takes
         if type(params) is params_type and params.dst_blk_stride:
+            core.require_own_fields(instruction, params)
             return _paired(bytes(vars(params).values()))
     except (TypeError, ValueError):
         pass
-    core.require_type(instruction, "repeat_params", params, params_type)
+    core.require_record(instruction, "repeat_params", params, params_type)
     for name, value in vars(params).items():
         high = 65535 if params_type is UnaryRepeatParams and "blk" in name else 255
         core.require_range(instruction, name, value, int(name == "dst_blk_stride"), high)

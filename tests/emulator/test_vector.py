@@ -235,3 +235,20 @@ def test_the_later_of_two_repeats_that_overlap_wins(block_stride, repeat_stride)
         return values(dst)
 
     assert_same(on_core(body)[0], expected.ravel())
+
+
+@pytest.mark.parametrize(
+    ("kind", "call"),
+    [
+        (asc.UnaryRepeatParams, lambda dst, src, params: asc.abs(dst, src, 64, 1, params)),
+        (asc.BinaryRepeatParams, lambda dst, src, params: asc.add(dst, src, src, 64, 1, params)),
+        (asc.BrcbRepeatParams, lambda dst, src, params: asc.brcb(dst, src, 1, params)),
+        (asc.DataCopyParams, asc.data_copy),
+        (asc.LoadData2DParams, lambda dst, src, params: asc.load_data(dst, src, params)),
+    ],
+)
+def test_a_misspelt_field_stops_the_run(kind, call):
+    params = kind()
+    params.dstRepStride = 4
+    with pytest.raises(KernelFault, match=f"{kind.__name__} has no field dstRepStride"):
+        on_core(lambda rig: call(rig.blank("float32", 64), rig.blank("float32", 64), params))
