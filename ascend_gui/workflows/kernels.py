@@ -70,21 +70,39 @@ def loaded(kernel: KernelName) -> Iterator[Callable[..., Any]]:
         message = _("Name the kernel, as in {file}:FUNC. It offers: {names}.")
         raise UserError(message.format(file=file, names=", ".join(found) or _("nothing")))
     name = kernel.function or found[0]
-    sys.path.insert(0, str(file.parent))
     try:
-        function = runpy.run_path(str(file), run_name="__kernel__").get(name)
-        if not callable(function):
-            message = _("{file} has no function {name}. {advice}")
-            raise UserError(message.format(file=file, name=name, advice=suggest(name, found) if found else ""))
-        yield function.function if isinstance(function, Kernel) else function
+        with _importing_from(file.parent):
+            function = runpy.run_path(str(file), run_name="__kernel__").get(name)
+            if not callable(function):
+                message = _("{file} has no function {name}. {advice}")
+                raise UserError(message.format(file=file, name=name, advice=suggest(name, found) if found else ""))
+            yield function.function if isinstance(function, Kernel) else function
     except KernelFault as fault:
         raise KernelFault(f"{fault}{_source_line(fault)}") from fault
     except UserError:
         raise
     except (Exception, SystemExit) as error:
         raise _user_error(error, file) from error
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Its modules are forgotten afterwards, since the next kernel may have others of the same names."""
+    known = set(sys.modules)
+    sys.path.insert(0, str(folder))
+    try:
+        yield
     finally:
-        sys.path.remove(str(file.parent))
+        sys.path.remove(str(folder))
+        tops = {name: name.partition(".")[0] for name in sys.modules.keys() - known}
+        own = {top for name, top in tops.items() if _file_of(name).startswith(str(folder / top))} - known
+        for name, top in tops.items():
+            if top in own:
+                del sys.modules[name]
+
+
+def _file_of(module: str) -> str:
+    return str(getattr(sys.modules[module], "__file__", ""))
 
 
 def bind(function: Callable[..., Any], tensors: list[Any], config: Config) -> tuple[dict[str, Any], set[str]]:

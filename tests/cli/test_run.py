@@ -66,3 +66,17 @@ def test_attrs_fill_a_struct_and_an_absent_tensor_is_none(cli, tmp_path):
 def test_bad_options_are_refused(cli, config, options):
     ran = cli("run", config, *options)
     assert (ran.status, ran.err.count("\n")) == (2, 1)
+
+
+def test_each_kernel_imports_the_helpers_that_lie_beside_it(cli, tmp_path):
+    info = '"kernel_info": {"kernel_source": "k.py", "kernel_name": "kernel", "kernel_includes": []}, "inputs"'
+    configs = []
+    for name in ("first", "second"):
+        (folder := tmp_path / name).mkdir()
+        (folder / "k.py").write_text("from helpers import NAME\ndef kernel(z):\n    print('I am', NAME)\n")
+        (folder / "helpers.py").write_text(f"NAME = {name!r}\n")
+        configs.append(write_config(folder, "Mine", {}, {"z": {"dtype": "int32", "shape": [8]}}))
+        rewrite(configs[-1], '"inputs"', info)
+    printed = cli("run", *configs).out
+    assert "I am first" in printed
+    assert "I am second" in printed
