@@ -25,6 +25,10 @@ class DTypeNeeded(UserError):
     """The file does not say what it holds, and a guess could be wrong without showing it."""
 
 
+class DTypeDiffers(UserError):
+    """The file or array names another dtype than the one that was asked for."""
+
+
 def holds_numbers(path: Path) -> bool:
     """Whether an .npy file names a dtype that we know, rather than opaque bytes."""
     with suppress(UserError):
@@ -74,7 +78,7 @@ def _open_npy(data: FileData, dtype: DType | None, shape: Shape | None) -> Tenso
             _fitted(data, element, stored_shape)  # its message gives the sizes
         _check_npy_shape(data, stored_shape, stored)
         if column_major or not stored.isnative or element.bits < 8:  # NumPy does not pack
-            return from_array(np.load(path, allow_pickle=False), element, shape, path.name)
+            return replace(from_array(np.load(path, allow_pickle=False), element, shape, path.name), origin=path)
         return _fitted(data, element, _reshaped(path, stored_shape, shape))
     except (ValueError, TypeError, SyntaxError, TokenError, RecursionError) as error:  # the header is Python text
         raise UserError(
@@ -109,7 +113,7 @@ def _element_type(source: object, stored: np.dtype[Any], wanted: DType | None) -
     holds_codes = stored.kind in "Viu" and wanted.storage.name != wanted.name
     if holds_codes and stored.itemsize == wanted.sizeof():
         return wanted
-    raise UserError(
+    raise DTypeDiffers(
         _("{file} holds {stored}, not {dtype}. Change the dtype or the file.").format(
             file=source, stored=stored.name, dtype=wanted
         )

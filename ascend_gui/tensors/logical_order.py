@@ -39,7 +39,10 @@ def in_logical_order(tensor: Tensor) -> Tensor:
                 return band(number)[skipped : skipped + stop - start]
         return stretch(range(start, stop)) if stop > start else np.empty(0, tensor.dtype.storage)
 
-    return replace(tensor, shape=layout.shape, data=lambda: nullcontext(read), layout=None, unwritten=None)
+    unwritten = None if tensor.unwritten is None else layout.to_logical(tensor.unwritten).ravel()
+    return replace(
+        tensor, shape=layout.shape, data=lambda: nullcontext(read), unwritten=unwritten, layout=None, origin=tensor.path
+    )
 
 
 def _read_region(tensor: Tensor, layout: Layout, region: list[range]) -> Array:

@@ -44,6 +44,7 @@ class Tensor:
     unwritten: Array | None = None  # flat; true where an emulated kernel computed nothing
     layout: Layout | None = None  # with one, `shape` is its storage shape
     blur: float = 0  # how far printing may have moved a value
+    origin: Path | None = None  # the file of data that is rearranged, and so not read from it directly
 
     @property
     def size(self) -> int:
@@ -55,7 +56,7 @@ class Tensor:
 
     @property
     def path(self) -> Path | None:
-        return self.data.path if isinstance(self.data, FileData) else None
+        return self.data.path if isinstance(self.data, FileData) else self.origin
 
     @contextmanager
     def reader(self) -> Iterator[Reader]:

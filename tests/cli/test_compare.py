@@ -62,6 +62,17 @@ def test_the_sides_may_differ_in_dtype_and_format(cli, golden):
     assert cli("compare", "nz.bin", "golden.bin", *options, "--format", "NZ", "--golden-format", "ND").status == 0
 
 
+@pytest.mark.parametrize(
+    "options", [("golden.bin", "--dtype", "half", "--shape", "64,1000", "--golden-format", "DN"), ("columns.npy",)]
+)
+def test_a_report_spares_a_file_that_is_read_in_another_order(cli, golden, tmp_path, options):
+    np.save("rows.npy", golden)
+    np.save("columns.npy", np.asfortranarray(golden))
+    before = (tmp_path / options[0]).read_bytes()
+    assert "one of the compared files" in cli("compare", "rows.npy", *options, "--report", options[0]).err
+    assert (tmp_path / options[0]).read_bytes() == before
+
+
 def test_printed_decimals_do_not_fail_a_dump(cli, tmp_path):
     np.array([1.23456e-4, 2.5e-7], "f4").tofile("golden.bin")
     dump = "DumpTensor: desc=1, addr=0, data_type=float32, position=UB\n[0.000123, 0.000000]\n"

@@ -4,6 +4,8 @@ import pytest
 from ascend_gui.errors import UserError
 from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32, INT8
 from ascend_gui.tensors.layouts import Layout, find_format, layout_of
+from ascend_gui.tensors.logical_order import in_logical_order
+from ascend_gui.tensors.tensor import Tensor
 
 
 def offset_by_formula(name, shape, c0, *at):
@@ -75,3 +77,9 @@ def test_an_image_may_have_its_axes_in_another_order(name, order):
 
 def test_the_four_channel_format_states_its_c0():
     assert layout_of("ACL_FORMAT_NC1HWC0_C04", (1, 3, 5, 6), FLOAT16).storage == (1, 1, 5, 6, 4)
+
+
+def test_what_nothing_wrote_is_still_known_in_logical_order():
+    layout, unwritten = Layout.of("DN", (2, 3), 16), np.arange(6) == 1
+    tensor = Tensor(FLOAT16, layout.storage, np.zeros(6, "f2"), unwritten=unwritten, layout=layout)
+    assert np.flatnonzero(in_logical_order(tensor).unwritten).tolist() == [3]
