@@ -126,7 +126,8 @@ class Pair:
     def _judge_errors(self, judged: Judged, runs: Runs, atol: Array | float) -> bool:
         """False if the precision is too low to decide. In a healthy result, few errors are worth a look."""
         criterion, sides, places = self.criterion, judged.sides, None
-        is_notable = sides.relative > criterion.harmless * (1 - _DOUBT)
+        # Beside the large part of a complex number, the other part's error can vanish from the quotient.
+        is_notable = sides.relative > criterion.harmless * (1 - _DOUBT) if criterion.harmless else sides.error > 0
         if not (notable := count(is_notable)):
             return True
         if notable < is_notable.size / 8:

@@ -60,6 +60,8 @@ def prepare(actual: Array, golden: Array, precision: np.dtype[Any], ignored: Arr
         sides.skipped = finite.size - count(finite)
         return sides
     size = np.abs(g)
+    if wide == np.complex128:  # finite parts may have no finite magnitude, which would excuse any error
+        np.minimum(size, np.finfo(float).max, out=size)
     least, most = size.min(), size.max()
     if most + largest >= 2**53 and {actual.dtype.name, golden.dtype.name} & {"int64", "uint64"}:
         error = _large_integer_error(actual, golden)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import ascend_gui
 from ascend_gui.tensors.dtypes import BFLOAT16, DTYPES
 from tests.diff.judging import judge
 
@@ -125,3 +126,16 @@ def test_a_loose_rtol_does_not_hide_errors_from_msprobes_cosine():
     golden = np.tile(np.array([1, -1], "f4"), 50)
     result = judge(golden + np.float32(0.3), golden, "msprobe", rtol=0.5)  # the cosine is 1 / sqrt(1.09)
     assert (result.passed, result.mismatches) == (False, 100)
+
+
+@pytest.mark.parametrize(
+    ("actual", "golden", "dtype", "rule"),
+    [
+        (1e30 + 1e-30j, 1e30 + 2e-30j, "c8", "exact"),
+        (1e300 + 1e-300j, 1e300 + 2e-300j, "c16", "exact"),
+        (0, 1.7e308 + 1.7e308j, "c16", "exact"),
+        (1.7e308 + 1.6e308j, 1.7e308 + 1.7e308j, "c16", "default"),
+    ],
+)
+def test_a_huge_complex_value_hides_no_error(actual, golden, dtype, rule):
+    assert ascend_gui.compare(np.array([actual], dtype), np.array([golden], dtype), rule=rule).mismatches == 1
