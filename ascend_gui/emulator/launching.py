@@ -18,6 +18,7 @@ from ascend_gui.emulator.tensors import GlobalAddress
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, finish
 from ascend_gui.tensors.dtypes import DType, dtype_named
+from ascend_gui.tensors.loading import torch_elements
 
 MAX_CORES = 65535
 T = TypeVar("T")
@@ -107,8 +108,11 @@ def _argument(name: str, value: Any) -> Any:
     """Arrays become addresses, and are written in place."""
     if isinstance(value, np.generic) or not (hasattr(value, "__array__") or isinstance(value, memoryview)):
         return value
-    array = np.asarray(value)
-    dtype = dtype_named(array.dtype.name)
+    if hasattr(value, "detach"):
+        array, dtype = torch_elements(value)
+    else:
+        array = np.asarray(value)
+        dtype = dtype_named(array.dtype.name)
     if not array.flags.c_contiguous or not array.dtype.isnative or dtype.bits < 8:
         message = _("{name} does not lie in memory as on a device: contiguous, little-endian and packed. Copy it so.")
         raise KernelFault(message.format(name=name))

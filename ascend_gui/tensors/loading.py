@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from ascend_gui.errors import UserError
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import DType, find_dtype
+from ascend_gui.tensors.dtypes import Array, DType, dtype_named, find_dtype
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import Shape, checked_rank, format_shape, misfit
 from ascend_gui.tensors.tensor import FileData, Tensor
@@ -60,6 +60,16 @@ def from_array(array: ArrayLike, dtype: DType | None = None, shape: Shape | None
     dtype = _element_type(label, values.dtype, dtype)
     native = values.astype(values.dtype.newbyteorder("="), copy=False)
     return Tensor(dtype, _reshaped(label, values.shape, shape), native.ravel().view(dtype.storage), label)
+
+
+def torch_elements(tensor: Any) -> tuple[Array, DType]:
+    """A CPU torch tensor's own memory, with bit codes for the dtypes that NumPy lacks."""
+    import torch
+
+    dtype = dtype_named(str(tensor.dtype).removeprefix("torch."))
+    is_coded = dtype.kind == "float" and dtype.storage.kind == "u"
+    plain = tensor.detach().view(torch.int16 if dtype.bits == 16 else torch.uint8) if is_coded else tensor.detach()
+    return plain.numpy(), dtype
 
 
 def open_laid_out(path: Path, dtype: DType | None, shape: Shape | None, layout: Layout | None) -> Tensor:

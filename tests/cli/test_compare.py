@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -91,11 +92,30 @@ def test_python_gives_the_same_result(cli, golden):
         ascend_gui.compare(golden.T, golden)
 
 
+def test_in_python_too_a_golden_keeps_its_own_dtype(golden):
+    np.save("wide.npy", golden.astype(float))
+    assert ascend_gui.compare("golden.bin", "wide.npy", dtype="half")
+    np.arange(8, dtype="i4").tofile("whole.bin")
+    assert ascend_gui.compare("whole.bin", np.arange(8, dtype="i8"), dtype="int32", shape=8)
+    codes = np.array([0x3F80], "u2")
+    assert ascend_gui.compare(codes, codes + np.uint16(1), dtype="bfloat16").metrics["max_abs"] == 2**-7
+    with pytest.raises(UserError, match="holds float64, not float32"):
+        ascend_gui.compare("golden.bin", "wide.npy", dtype="half", golden_dtype="float32")
+
+
+def test_python_chooses_a_dump_and_takes_numpy_tolerances(tmp_path):
+    dump = "DumpTensor: desc=1, addr=0, data_type=float32, position=UB\n[1.0, {}]\n"
+    (tmp_path / "run.log").write_text(dump.format(2) + dump.format(3))
+    results = [ascend_gui.compare("run.log", [1.0, 3.0], dump=number, atol=np.float32(0.5)) for number in (0, 1)]
+    assert [json.loads(json.dumps(result.as_json()))["passed"] for result in results] == [False, True]
+
+
 def test_torch_tensors():
     torch = pytest.importorskip("torch")
     golden = torch.arange(12.0, requires_grad=True).reshape(3, 4)
     assert ascend_gui.compare(golden.bfloat16().T, golden.T)
     assert ascend_gui.compare((golden * 2).bfloat16(), golden.bfloat16()).first_mismatch == (0, 1)
+    assert ascend_gui.compare((golden * 1j).conj().imag, -golden)
 
 
 def test_a_second_run_that_differs_proves_a_race(cli, golden):

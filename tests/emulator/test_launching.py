@@ -142,3 +142,16 @@ def test_a_repeated_call_is_checked_again_once_an_operand_differs():
 
     with pytest.raises(KernelFault, match="it reaches element 63 of a tensor in UB that has 32"):
         kernel[1]()
+
+
+def test_a_torch_tensor_of_a_dtype_that_numpy_lacks_is_written_in_place():
+    torch = pytest.importorskip("torch")
+
+    @asc.jit
+    def mark(out):
+        tensor = asc.GlobalTensor()
+        tensor.set_global_buffer(out)
+        tensor.set_value(1, 1.5)
+
+    mark[1](out := torch.zeros(3, dtype=torch.bfloat16, requires_grad=True))
+    assert out.tolist() == [0, 1.5, 0]
