@@ -67,8 +67,8 @@ class Criterion:
         """What is added to the slack."""
         return atol
 
-    def fatal(self, sides: Sides) -> Array | None:
-        """Errors that no allowed share forgives."""
+    def fatal(self, sides: Sides, fails: Array) -> Array | None:
+        """Errors that no allowed share forgives. They fail even where the tolerance covers them."""
         return None
 
     def off(self, sides: Sides) -> Array | None:
@@ -121,8 +121,8 @@ class Msopst(Criterion):
     def bound(self, atol: Array | float) -> float:
         return 0
 
-    def fatal(self, sides: Sides) -> Array:
-        return np.greater_equal(sides.error, 0.1 * self._scale(sides))
+    def fatal(self, sides: Sides, fails: Array) -> Array:
+        return np.logical_and(fails, sides.error >= 0.1 * self._scale(sides))
 
     def _scale(self, sides: Sides) -> Array:
         floor = 2**-14 / self.rtol if self.rtol else 0
@@ -130,8 +130,15 @@ class Msopst(Criterion):
 
 
 class Cann(Criterion):
-    def fatal(self, sides: Sides) -> Array:
-        return (sides.error > STANDARDS[self.dtype.name].limit) & (in_steps(sides.error, sides.size, self.dtype) > 32)
+    MOST_STEPS = 32
+
+    @property
+    def harmless(self) -> float:
+        return min(self.rtol, self.MOST_STEPS / 2.0 ** (self.dtype.mantissa_bits + 1))
+
+    def fatal(self, sides: Sides, fails: Array) -> Array:
+        steps = in_steps(sides.error, sides.size, self.dtype)
+        return (sides.error > STANDARDS[self.dtype.name].limit) & (steps > self.MOST_STEPS)
 
 
 class Mere(Criterion):

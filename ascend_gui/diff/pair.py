@@ -148,8 +148,8 @@ class Pair:
                 judged.suspects = np.asarray(runs)[within // RUN] * RUN + within % RUN
                 fails.ravel()[among[on_lines(self.lost, judged.suspects)]] = True
             fails = fails | off if self.strict else fails
-        if (fatal := criterion.fatal(sides)) is not None:
-            judged.fatal = count(fatal & fails)
+        if (fatal := criterion.fatal(sides, fails)) is not None:
+            judged.fatal, fails = count(fatal), fails | fatal
         judged.fails.ravel()[slice(None) if places is None else places] = fails.ravel()
         return True
 

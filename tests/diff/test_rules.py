@@ -76,6 +76,16 @@ def test_the_limits_of_the_vendors_rules(rule, count, error, passed):
     assert judge(actual, golden, rule).passed == passed
 
 
+@pytest.mark.parametrize(
+    ("value", "error", "passed"),
+    [(100, 0.009, True), (100, 0.011, False), (8192, 32 / 1024, True), (8192, 33 / 1024, False)],
+)
+def test_canns_limit_on_any_one_error_holds_within_its_tolerance_too(value, error, passed):
+    golden = np.full(1000, value, "f4")
+    result = judge(golden + np.float32(error) * (np.arange(1000) == 7), golden, "cann")
+    assert (result.passed, result.first_mismatch) == (passed, None if passed else (7,))
+
+
 def test_msprobe_would_take_one_infinity_for_the_other():
     result = judge(np.array([np.inf, 1, 2]), np.array([-np.inf, 1, 2]), "msprobe")
     assert (result.passed, "original rule would pass" in result.notes[0]) == (False, True)
