@@ -76,9 +76,9 @@ def data_copy(
     per_block = dtype.per_block
     if isinstance(how, DataCopyParams):
         _require_limits(core, "DataCopy", how, 65535, 65535)
-        shape = int(how.block_count), int(how.block_len) * per_block
-        target = Access(dst, Grid(shape, (shape[1] + int(how.dst_stride) * per_block, 1)))
-        source = Access(src, Grid(shape, (shape[1] + int(how.src_stride) * per_block, 1)))
+        shape = how.block_count, how.block_len * per_block
+        target = Access(dst, Grid(shape, (shape[1] + how.dst_stride * per_block, 1)))
+        source = Access(src, Grid(shape, (shape[1] + how.src_stride * per_block, 1)))
     else:
         core.require_range("DataCopy", "count", how, 0, 2**32 - 1)
         if dropped := how % per_block:
@@ -111,7 +111,6 @@ def data_copy_pad(
     inward, dtype = _route(core, name, dst, src, {("GM", "UB"), ("UB", "GM")}) == ("GM", "UB"), src.dtype
     _PADDED.require(core, name, dtype)
     size, pad = dtype.sizeof(), DataCopyPadParams() if pad_params is None else pad_params
-    core.require_type(name, "data_copy_params", params, DataCopyParams)
     core.require_record(name, "pad_params", pad, DataCopyPadParams, DataCopyPadExtParams)
     limits = (2**21 - 1, 2**32 - 1) if isinstance(params, DataCopyExtParams) else (65535, 65535)
     _require_limits(core, name, params, *limits, rereads=inward and core.chip.family == "950")
@@ -120,10 +119,10 @@ def data_copy_pad(
         raise core.fault(name, problem.format(length=params.block_len, dtype=dtype))
     for key in ("left_padding", "right_padding"):
         core.require_range(name, key, getattr(pad, key), 0, dtype.per_block if inward else 0)
-    rows, length, left = int(params.block_count), int(params.block_len) // size, int(pad.left_padding)
-    row = left + length + int(pad.right_padding)
+    rows, length, left = params.block_count, params.block_len // size, pad.left_padding
+    row = left + length + pad.right_padding
     row += -row % dtype.per_block
-    global_gap, local_gap = map(int, (params.src_stride, params.dst_stride)[:: 1 if inward else -1])
+    global_gap, local_gap = (params.src_stride, params.dst_stride)[:: 1 if inward else -1]
     pitch = row + local_gap * dtype.per_block
     near = Access(dst if inward else src, Grid((rows, length), (pitch, 1), left))
     far = Access(src if inward else dst, Grid((rows, length), (length + global_gap // size, 1)))
@@ -177,7 +176,7 @@ def _route(
 def _require_limits(
     core: Core, instruction: str, params: DataCopyParams, length: int, stride: int, *, rereads: bool = False
 ) -> None:
-    core.require_own_fields(instruction, params)
+    core.require_record(instruction, "data_copy_params", params, DataCopyParams)
     core.require_range(instruction, "block_count", params.block_count, 0, 4095)
     core.require_range(instruction, "block_len", params.block_len, 0, length)
     core.require_range(instruction, "src_stride", params.src_stride, -params.block_len if rereads else 0, stride)

@@ -140,8 +140,9 @@ class Core:
         self.require_type(instruction, name, params, *kinds)
         self.require_own_fields(instruction, params)
         for key in _whole_fields(params.__class__):
-            if not isinstance(value := getattr(params, key), _WHOLE):
+            if not isinstance(value := getattr(params, key), int):
                 self.require_whole(instruction, key, value)
+                setattr(params, key, int(value))  # sums of NumPy's narrow integers wrap
 
     def require_own_fields(self, instruction: str, params: Any) -> None:
         """Python lets a kernel set a misspelt field, which nothing would read."""

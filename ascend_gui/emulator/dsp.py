@@ -78,6 +78,7 @@ def _function(dtype: DType, *, shared: bool) -> Callable[..., Device]:
         caller.require_record(name, "param", param, FillParameter)
         if shared:
             caller.require_whole(name, "core_mask", core_mask)
+            core_mask = int(core_mask or 0)
         if chip is not None:
             caller.require_type(name, "chip", chip, Chip)
         if (given := np.ravel(value)).dtype.kind not in "biufc" or not given.size:

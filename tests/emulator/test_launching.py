@@ -155,3 +155,21 @@ def test_a_torch_tensor_of_a_dtype_that_numpy_lacks_is_written_in_place():
 
     mark[1](out := torch.zeros(3, dtype=torch.bfloat16, requires_grad=True))
     assert out.tolist() == [0, 1.5, 0]
+
+
+@pytest.mark.parametrize("by_setter", [False, True])
+def test_narrow_numpy_integers_count_as_their_values(by_setter):
+    image, byte = np.arange(255 * 16, dtype="i4").astype("f2"), np.uint8
+    pads = np.array([1, 16, 0, 0], byte)
+
+    def body(rig):
+        l1, l0a = (
+            asc.LocalTensor(asc.half, position, 0, 272 * 16) for position in (asc.TPosition.A1, asc.TPosition.A2)
+        )
+        asc.data_copy(l1, far(image), image.size)
+        asc.set_fmatrix(byte(1), byte(255), pads)
+        params = asc.LoadData3DParamsV2(pads, byte(1), byte(255), byte(16), byte(16), 272, pad_value=7)
+        asc.load_data(l0a, l1, params, asc.IsResetLoad3dConfig(is_set_fmatrix=not by_setter))
+        return values(l0a)
+
+    np.testing.assert_array_equal(on_core(body)[0], np.pad(image, (16, 256), constant_values=7))

@@ -95,7 +95,7 @@ def test_from_a_config(cli, tmp_path, op_type, value, dtype, shape, attrs, writt
 
 def test_each_core_of_the_mask_fills_its_share():
     output = np.zeros(12, "f4")
-    device = asc.fp_fill_s(1.5, output, 0b10110, asc.FillParameter(elem_cnt_=11, type_size_=4))
+    device = asc.fp_fill_s(1.5, output, np.uint8(0b10110), asc.FillParameter(elem_cnt_=11, type_size_=4))
     shares = [(each.core, each.writes[0].region.address // 4, each.writes[0].pattern.extent()) for each in device.trace]
     assert (output.tolist(), shares) == ([1.5] * 11 + [0], [(1, 0, 3), (2, 3, 3), (4, 6, 5)])
 

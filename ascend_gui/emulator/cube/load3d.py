@@ -110,7 +110,7 @@ def _write_fmatrix(core: Core, instruction: str, height: int, width: int, pad_li
     pads = tuple(pad_list) if isinstance(pad_list, Iterable) else ()
     if len(pads) != 4 or not all(isinstance(pad, int | np.integer) and 0 <= pad <= 255 for pad in pads):
         require(instruction, _("padList is four numbers from 0 to 255: left, right, top, bottom."))
-    core.registers[FmatrixMode(mode).name] = _Fmatrix(height, width, pads)
+    core.registers[FmatrixMode(mode).name] = _Fmatrix(int(height), int(width), tuple(map(int, pads)))
 
 
 def objections(window: Taps, dtype: DType) -> Iterator[tuple[str, str]]:
