@@ -1,7 +1,7 @@
 """An operator is declared once. Validation, editors, tooltips and the manual all read the declaration."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
@@ -80,6 +80,11 @@ class Operand(NamedTuple):
     @property
     def stored_shape(self) -> Shape:
         return self.layout.storage if self.layout else self.shape
+
+    @property
+    def storage_order(self) -> Hashable:
+        """Equal where the same elements lie in the same places; None for row-major order."""
+        return self.layout and (self.layout.storage, self.layout.axes)
 
     @property
     def size(self) -> int:

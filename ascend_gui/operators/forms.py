@@ -130,7 +130,7 @@ def shape_problems(case: Case, operands: Sequence[Operand], *, like_output: bool
         yield Problem(message, (*operands[-1].path, "shape"))
     elif like_output:
         model, output = max(operands, key=lambda operand: operand.size), case.outputs[0]
-        if bool(model.layout) != bool(output.layout) or (model.layout and model.stored_shape != output.stored_shape):
+        if model.storage_order != output.storage_order:
             message = _("{name} must be stored as {model} is, in {format} with fractals of the same size.")
             yield Problem(
                 message.format(name=output.name, model=model.name, format=model.format), (*output.path, "format")

@@ -12,6 +12,7 @@ from ascend_gui.i18n import N_, _
 from ascend_gui.jobs import Job
 from ascend_gui.operators.declaration import Attr, Case, Operator, Slot
 from ascend_gui.operators.forms import dtype_problems
+from ascend_gui.operators.tiling import note_storage_order
 from ascend_gui.tensors.dtypes import DTYPES, DType
 from ascend_gui.tensors.shapes import Shape
 
@@ -54,6 +55,7 @@ def _converted_shape(case: Case) -> list[Shape]:
 def _convert(case: Case, device: Device, inputs: Sequence[Region], outputs: Sequence[Region]) -> Job[None]:
     overload, size = _overload(case), case.inputs[0].size
     device.note(_("ConvertToTensor ran on the host, by its {overload} overload.").format(overload=overload))
+    note_storage_order(case, device)
     if overload == "char":
         device.note(_("char is int8 on x86 and uint8 on Arm Linux; the input's dtype chose between them."))
     if not size:

@@ -14,7 +14,7 @@ from ascend_gui.operators import forms
 from ascend_gui.operators.declaration import Attr, Case, Operator, Slot
 from ascend_gui.operators.elementwise import SCALAR
 from ascend_gui.operators.forms import FORM, extent, holding, vector_operator
-from ascend_gui.operators.tiling import Plan, rehearse, run_plan
+from ascend_gui.operators.tiling import Plan, note_storage_order, rehearse, run_plan
 from ascend_gui.tensors.dtypes import UINT32
 from ascend_gui.tensors.shapes import Shape
 
@@ -140,6 +140,7 @@ def _copying(name: str, summary: str, attrs: Sequence[Attr]) -> Operator:
         if is_whole(case):
             plan = Plan(lambda dst, sources, start, count: None, case.inputs[0].size, [1, 1], old_dst=0)
             return run_plan(plan, case, device, inputs, dst)
+        note_storage_order(case, device)
         inward = case.attrs["direction"] == "GM2UB"
 
         def kernel() -> None:

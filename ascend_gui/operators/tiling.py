@@ -58,6 +58,7 @@ def run_plan(plan: Plan, case: Case, device: Device, inputs: Sequence[Region], o
     sources = list(inputs)
     if plan.note:
         device.note(plan.note)
+    note_storage_order(case, device)
 
     def kernel() -> Iterator[None]:
         if plan.broadcast and asc.get_block_idx() == 0:
@@ -85,6 +86,14 @@ def run_plan(plan: Plan, case: Case, device: Device, inputs: Sequence[Region], o
 
     cores = 1 if None in rates else max(min(tiles, device.cores or device.chip.vector_cores), 1)
     return device.launch(cores, kernel)
+
+
+def note_storage_order(case: Case, device: Device) -> None:
+    """Only the cube's operators change a format."""
+    operands = [*(operand for operand in case.inputs if operand.size != 1), *case.outputs]
+    if len({operand.storage_order for operand in operands}) > 1:
+        note = _("This operator does not convert formats: it takes {names} in storage order, filler included.")
+        device.note(note.format(names=", ".join(f"{each.name} ({each.format})" for each in operands if each.layout)))
 
 
 def own_share(tasks: Sequence[T]) -> Sequence[T]:

@@ -192,6 +192,22 @@ def test_a_fractal_tensor_is_computed_as_stored(run, tmp_path):
     entry = {"dtype": "float16", "shape": [10, 20], "format": "FRACTAL_NZ"}
     result = run("Abs", [entry | {"data_file": "nz.bin"}], entry)
     np.testing.assert_array_equal(flat(result), np.abs(X[:512].astype("f2")))
+    assert not result.notes
+
+
+def test_no_format_is_changed_or_ignored_in_silence(run, tmp_path):
+    X[:1024].astype("f2").tofile(tmp_path / "nz.bin")
+    plain = {"dtype": "float16", "shape": [32, 32]}
+    source = plain | {"format": "NZ", "data_file": "nz.bin"}
+    with pytest.raises(UserError, match="z must be stored as a is"):
+        run("Abs", [source], plain | {"format": "ZZ"})  # whose storage has the same shape
+    for op_type, output in (
+        ("ReduceMax", plain | {"shape": [1]}),
+        ("DataCopy", plain),
+        ("DataCopyPad", plain),
+        ("ConvertToTensor", plain | {"shape": [1024]}),
+    ):
+        assert any("takes a (NZ) in storage order" in note for note in run(op_type, [source], output).notes)
 
 
 @pytest.mark.parametrize(
