@@ -16,7 +16,8 @@ from ascend_gui.tensors.tensor import Tensor
 
 _MAX_BYTES = 256_000_000
 _HEADER = re.compile(r"DumpTensor: *desc=(\d{1,20}),(.*)")
-_BODY = re.compile(r"^[ \t]*(\[[^\]]*\](?:[\s,]*\[[^\]]*\]|\s*\])*)", re.MULTILINE)
+_BODY = re.compile(r"^[ \t]*(\[[^\]]*\](?:\s*,\s*\[[^\]]*\]|[\s,]*\])*)", re.MULTILINE)
+_OPENING = re.compile(r"[\[\s]*([-+.\d\]]|(nan|inf|true|false)\b)", re.IGNORECASE)
 _PUNCTUATION = str.maketrans(",[]", "   ")
 _PRINTED_STEP = 1e-6  # six decimals
 
@@ -54,9 +55,9 @@ def read_dumps(path: Path) -> dict[str, Tensor]:
 
 def _dump(header: str, text: str, label: str) -> Tensor:
     named = re.search(r"data_type=(\w+)", header)
-    # Lines of printf such as "[INFO] ..." may stand before the values.
+    # Lines of printf such as "[INFO] ..." may stand before the values, or after them.
     lists = _BODY.finditer(text, 0, text.rfind("]") + 1)  # or each "[" that never closes would be followed to the end
-    body = next((found[1] for found in lists if not re.match(r"\[[A-Z]{4}", found[1])), None)
+    body = next((found[1] for found in lists if _OPENING.match(found[1])), None)
     if not named or not body or body.count("[") != body.count("]"):
         raise UserError(_("Its type or its values are missing or cut short."))
     dtype = dtype_named(named[1])

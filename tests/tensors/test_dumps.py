@@ -36,6 +36,14 @@ def test_a_damaged_dump_is_named_by_its_line(tmp_path, old, new):
         read_dumps(tmp_path / "run.log")
 
 
+@pytest.mark.parametrize("values", ["[4, 5]", "[[4],\n[5]]"])
+@pytest.mark.parametrize(("before", "after"), [("", "[INFO] done"), ("[core 0] begin", "[7] items"), ("[info]", "[]")])
+def test_bracketed_lines_of_printf_are_not_values(tmp_path, before, values, after):
+    header = "DumpTensor: desc=9, addr=0, data_type=int32, position=GM"
+    (tmp_path / "run.log").write_text(f"{header}\n{before}\n{values}\n{after}\n")
+    assert read_dumps(tmp_path / "run.log")["0"].values().tolist() == [4, 5]
+
+
 def test_the_vendors_printed_dumps(corpus):
     shapes = {file.stem: read_dumps(file)["0"].shape for file in (corpus / "files" / "dump_text").iterdir()}
     assert [shapes[name] for name in sorted(shapes)] == [(15,), (32,), (8, 8), (7, 8), (8, 8)]
