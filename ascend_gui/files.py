@@ -7,12 +7,14 @@ import shutil
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, Literal, NamedTuple
 
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
+
+_SIGNATURES = {"html": (b"<!doctype html>",), "png": (b"\x89PNG",), "csv": ()}
 
 
 class Stamp(NamedTuple):
@@ -82,6 +84,16 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     finally:
         if exists(draft):
             draft.unlink()
+
+
+def exporting(path: Path, kind: Literal["html", "csv", "png"]) -> AbstractContextManager[BinaryIO]:
+    """As `replacing`, but only over a file of the same kind: a forgotten name must not cost a config or a golden."""
+    if exists(path) and stamp(path).size and path.suffix.lower() != f".{kind}":
+        with path.open("rb") as stream:
+            if not stream.read(16).startswith(_SIGNATURES[kind]):
+                message = _("{file} exists and holds no {kind}, so it is kept. Choose another name.")
+                raise UserError(message.format(file=path, kind=kind.upper()))
+    return replacing(path)
 
 
 def _inherit(target: Path, draft: Path) -> None:

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from ascend_gui.config.document import Document
 from ascend_gui.config.importers import is_template, read_templates
-from ascend_gui.files import replacing
+from ascend_gui.files import exporting
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.termination import on_termination
 from ascend_gui.window.bug_dialog import BugDialog
@@ -129,7 +129,7 @@ def _terminate(window: MainWindow, number: int) -> None:
 def _save_picture(window: MainWindow, file: Path) -> None:
     picture = QBuffer()
     window.grab().save(picture, "PNG")
-    with replacing(file, durable=False) as stream:
+    with exporting(file, "png") as stream:
         stream.write(picture.data().data())
 
 

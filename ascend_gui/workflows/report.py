@@ -18,8 +18,7 @@ from ascend_gui.diff.layers import Errors, Layer, Values
 from ascend_gui.diff.mismatches import FailingRun, failing_runs, first_runs, run_headings, run_row
 from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.raster import Raster, whole_raster
-from ascend_gui.errors import UserError
-from ascend_gui.files import replacing
+from ascend_gui.files import exporting
 from ascend_gui.i18n import _, language
 from ascend_gui.jobs import Job, stage
 from ascend_gui.tensors.dtypes import Array
@@ -40,8 +39,6 @@ def write_report(path: Path, sections: Sequence[Section]) -> Job[None]:
 
     details = []
     for number, section in enumerate(sections):
-        if section.comparison is not None:
-            _spare_the_data(path, section.comparison)
         details.append((yield from stage(_details(section), number / len(sections), (number + 1) / len(sections))))
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     page = environment.from_string(resource("report.html.jinja").read_text(encoding="utf-8")).render(
@@ -50,14 +47,13 @@ def write_report(path: Path, sections: Sequence[Section]) -> Job[None]:
         title=_("Comparison report"),
         footer=f"Ascend GUI {__version__} · {datetime.now().isoformat(' ', 'seconds')}",
     )
-    with replacing(path) as stream:
+    with exporting(path, "html") as stream:
         stream.write(page.encode("utf-8", "backslashreplace"))
 
 
 def write_failing_runs(path: Path, comparison: Comparison) -> Job[None]:
-    _spare_the_data(path, comparison)
     # The BOM is how a spreadsheet learns that translated headings are UTF-8.
-    with replacing(path) as stream:
+    with exporting(path, "csv") as stream:
         text = io.TextIOWrapper(stream, "utf-8-sig", newline="")
         table = csv.writer(text)
         table.writerow([*run_headings(), _("Flat index")])
@@ -72,12 +68,6 @@ def write_failing_runs(path: Path, comparison: Comparison) -> Job[None]:
 def _as_value(cell: str) -> str:
     """A spreadsheet would take -inf, or a complex number that begins with a minus, for a formula."""
     return f"({cell})" if cell[0] == "-" and cell[-1] in "fj" else cell
-
-
-def _spare_the_data(path: Path, comparison: Comparison) -> None:
-    for tensor in (comparison.pair.actual, comparison.pair.golden):
-        if tensor.path and path.exists() and path.samefile(tensor.path):
-            raise UserError(_("{file} is one of the compared files. Choose another name.").format(file=path))
 
 
 def _details(section: Section) -> Job[dict[str, Any]]:

@@ -70,7 +70,7 @@ def test_a_report_spares_a_file_that_is_read_in_another_order(cli, golden, tmp_p
     np.save("rows.npy", golden)
     np.save("columns.npy", np.asfortranarray(golden))
     before = (tmp_path / options[0]).read_bytes()
-    assert "one of the compared files" in cli("compare", "rows.npy", *options, "--report", options[0]).err
+    assert "holds no HTML" in cli("compare", "rows.npy", *options, "--report", options[0]).err
     assert (tmp_path / options[0]).read_bytes() == before
 
 

@@ -80,3 +80,15 @@ def test_each_kernel_imports_the_helpers_that_lie_beside_it(cli, tmp_path):
     printed = cli("run", *configs).out
     assert "I am first" in printed
     assert "I am second" in printed
+
+
+@pytest.mark.parametrize("name", ["config.json", "x.bin", "z.bin"])
+@pytest.mark.parametrize("line", ["run config.json --report", "open config.json --screenshot"])
+def test_an_export_spares_a_file_of_another_kind(cli, add_custom, line, name):
+    before = add_custom.with_name(name).read_bytes()
+    ended = cli(*line.split(), name)
+    assert (ended.status, "so it is kept" in ended.err, add_custom.with_name(name).read_bytes()) == (2, True, before)
+
+
+def test_a_report_of_any_name_can_be_made_again(cli, add_custom):
+    assert [cli("run", add_custom, "--report", "latest").status for _ in range(2)] == [1, 1]

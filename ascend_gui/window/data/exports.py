@@ -6,7 +6,7 @@ from PySide6.QtCore import QBuffer
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ascend_gui.diff.comparison import Comparison
-from ascend_gui.files import replacing
+from ascend_gui.files import exporting
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.window.commands import Command
@@ -39,7 +39,7 @@ class Exports:
         if path := self._ask("heatmap.png", "PNG (*.png)"):
             png = QBuffer()
             self.picture.grab().save(png, "PNG")
-            self._write(path, _file(path, bytes(png.data().data())))
+            self._write(path, _picture(path, bytes(png.data().data())))
 
     def _can_export(self) -> bool:
         return bool(self.session.verdicts)
@@ -63,7 +63,7 @@ def _report(path: Path, source: str, comparison: Comparison, notes: tuple[str, .
     return write_report(path, [Section(source, comparison, notes)])
 
 
-def _file(path: Path, data: bytes) -> Job[None]:
+def _picture(path: Path, data: bytes) -> Job[None]:
     yield 0
-    with replacing(path) as stream:
+    with exporting(path, "png") as stream:
         stream.write(data)
