@@ -86,7 +86,7 @@ def _tally(pair: Pair, judged: Judged) -> Tally:
 
 def _dot(left: Array, right: Array) -> float:
     """Short sums in the arrays' own type, then a float64 sum of those."""
-    width = math.gcd(left.size, 2048)
+    width = math.gcd(left.size, 512)  # NumPy lets other threads run only for more than 500 products
     return float((left.reshape(-1, 1, width) @ right.reshape(-1, width, 1)).sum(dtype=float))
 
 
