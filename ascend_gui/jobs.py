@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
+from functools import cache
 from typing import TypeAlias, TypeVar
 
 _MOST_THREADS = 6  # more only queue for the interpreter lock
@@ -14,6 +15,7 @@ Job: TypeAlias = Generator[float, None, T]
 
 def finish(job: Job[T], progress: Callable[[float], object] = lambda share: None) -> T:
     """Run a job to its end. An exception from `progress` cancels it."""
+    _keep_freed_memory()
     with closing(job):
         while True:
             try:
@@ -22,6 +24,12 @@ def finish(job: Job[T], progress: Callable[[float], object] = lambda share: None
                 result: T = end.value
                 return result
             progress(share)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Once glibc has freed a block this large it keeps smaller ones, which spares temporaries their page faults."""
+    bytes(30 << 20)
 
 
 def stage(job: Job[T], start: float, end: float) -> Job[T]:

@@ -49,8 +49,6 @@ def _scan(pair: Pair, witness: Witness | None = None) -> Job[list[Tally]]:
             witness(runs, judged)
         return tally(pair, runs, judged)
 
-    # Freeing a large array teaches glibc to keep smaller ones, which spares every block its page faults.
-    np.empty(30 << 20, np.uint8)
     blocks, tallies = blocks_of_runs(pair.actual.size), []
     with closing(in_parallel(examine, blocks)) as results:
         for result in results:

@@ -23,7 +23,6 @@ Observer: TypeAlias = Callable[[int, Record, bool], object]
 MAX_RECORDS = 250_000  # so that an endless loop does not fill the memory
 MAX_NOTES = 50
 _WHOLE = int, np.integer, np.bool_
-_HEAP_BYTES = 8 << 20
 _EMULATOR_FOLDER = str(Path(__file__).parent)
 _running: ContextVar["Core"] = ContextVar("core")
 
@@ -59,8 +58,6 @@ class Device:
 
     def launch(self, cores: int, kernel: Callable[[], Iterator[object] | None]) -> Job[None]:
         """Run a kernel on each core in turn. One that is a generator can be cancelled wherever it yields."""
-        # Once glibc has freed a block this large, it stops giving each tile's temporaries back to the system.
-        np.empty(_HEAP_BYTES, np.uint8)
         for index in range(cores):
             token = _running.set(core := Core(self, index, cores))
             try:

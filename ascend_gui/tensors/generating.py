@@ -24,7 +24,7 @@ PATTERNS = {
     "edges": N_("Edge values"),
 }
 RANGED = ("uniform", "normal")
-_BLOCK = 1 << 17  # whole runs, which also end on a byte when packed
+_BLOCK = 1 << 15  # whole runs, and few enough that temporaries stay in the cache
 _Maker: TypeAlias = Callable[[Array], Array]  # from logical indices to raw elements
 
 
