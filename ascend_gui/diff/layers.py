@@ -38,7 +38,7 @@ class Errors:
     comparison: Comparison
     measure: Measure = "absolute"
     explained: Callable[[Array], Array] | None = None  # which storage indices to highlight, if they fail
-    only_failing: bool = False  # blocks without a failure need not be read
+    only_failing: bool = False  # if the picture only shows which pixels fail, much need not be read
 
     @property
     def tensor(self) -> Tensor:

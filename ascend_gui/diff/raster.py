@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ascend_gui.diff.layers import PRESENT, Cells, Layer, Values, read_cells
+from ascend_gui.diff.layers import FAILS, PRESENT, Cells, Errors, Layer, Values, read_cells
 from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.tiles import Tile, tiles_of
 from ascend_gui.jobs import Job, in_parallel
@@ -40,10 +40,16 @@ class Raster(NamedTuple):
         high = _shrunk(np.maximum, cells.values, *steps)
         return np.zeros_like(high), np.minimum(high, _LARGEST), _shrunk(np.bitwise_or, cells.marks, *steps)
 
+    def under(self, tile: Tile) -> tuple[slice, ...]:
+        """The pixels that hold a tile's cells."""
+        return tuple(
+            slice((part.start - whole.start) // whole.step, (part[-1] - whole.start) // whole.step + 1)
+            for part, whole in zip(tile, self[:2], strict=True)
+        )
+
     def add(self, tile: Tile, pixels: Pixels) -> None:
-        y, x = ((part.start - whole.start) // whole.step for part, whole in zip(tile, self[:2], strict=True))
         for merge, whole, part in zip(_MERGES, self[2:], pixels, strict=True):
-            target = whole[y : y + part.shape[0], x : x + part.shape[1]]
+            target = whole[self.under(tile)]
             merge(target, part, out=target, casting="unsafe")
 
     @property
@@ -74,10 +80,17 @@ def whole_cells(plane: Plane, height: int, width: int) -> tuple[range, range]:
 def rasterize(layer: Layer, plane: Plane, rows: range, columns: range) -> Job[Raster]:
     raster = Raster.blank(rows, columns)
     pixels_of = raster.pixels_of_values if isinstance(layer, Values) else raster.pixels_of_errors
+
+    def draw(tile: Tile) -> Pixels | None:
+        if isinstance(layer, Errors) and layer.only_failing and (raster.marks[raster.under(tile)] & FAILS).all():
+            return None
+        return pixels_of(read_cells(layer, plane, *tile))
+
     tiles = tiles_of(plane, range(rows.start, rows.stop), range(columns.start, columns.stop))
-    with closing(in_parallel(lambda tile: pixels_of(read_cells(layer, plane, *tile)), tiles)) as results:
+    with closing(in_parallel(draw, tiles)) as results:
         for done, (tile, pixels) in enumerate(zip(tiles, results, strict=True)):
-            raster.add(tile, pixels)
+            if pixels:
+                raster.add(tile, pixels)
             yield done / len(tiles)
     return raster
 

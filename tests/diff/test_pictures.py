@@ -92,6 +92,15 @@ def test_the_scan_draws_the_picture_that_a_second_pass_would(shape, scale):
     np.testing.assert_array_equal(drawn.values[drawn.marks > 0], expected.values[expected.marks > 0])
 
 
+def test_a_map_of_failures_alone_misses_none():
+    golden = np.ones((4099, 1031), "f4")
+    actual = golden.copy()
+    actual[:2500], actual[2500:, :600], actual[-1, -1] = 2, 2, 2
+    errors, plane = Errors(judge(actual, golden), only_failing=True), Plane.overview(Layout.plain(golden.shape))
+    raster = finish(whole_raster(errors, plane, 3, 5))
+    assert (raster.marks & FAILS > 0).tolist() == largest_by_loop(actual != golden, raster.rows, raster.columns)
+
+
 def test_a_flat_tensor_folds_at_any_width():
     values, marks = read_cells(Values(from_array(np.arange(10))), Plane.folded(10, 4), range(3), range(1, 4))
     assert np.where(marks, values, -1).tolist() == [[1, 2, 3], [5, 6, 7], [9, -1, -1]]
