@@ -67,18 +67,25 @@ class Product:
 
     def compute(self, out: Region, rows: int, a: DType, load_a: Callable[[Region, range], None]) -> Iterator[None]:
         """A band of rows of the row-major result. `load_a` puts their tile at a given depth in L0A."""
-        l0a, l0b, l0c = local("L0A", a), local("L0B", self.b.dtype), local("L0C", self.accumulator)
-        m = max(rows, 2)  # 1 would select GEMV, which reads A in another order
-        for columns in tiles(range(self.columns), TILE):
-            bias = self._load_bias(columns)
+        l0a, l0c = local("L0A", a), local("L0C", self.accumulator)
+        # As many tiles of the result as L0C holds share each tile of A.
+        for group in tiles(range(self.columns), l0c.size // TILE):
+            sums = {columns: l0c[(columns.start - group.start) * TILE :] for columns in tiles(group, TILE)}
             for depth in self.depths:
                 load_a(l0a, depth)
-                self._load_b(l0b, depth, columns)
-                k = round_up(len(depth), 2 if a.bits == 4 else 1)
-                params = asc.MmadParams(m, len(columns), k, cmatrix_init_val=not depth.start and bias is None)
-                asc.mmad(l0c, l0a, l0b, None if depth.start else bias, params)
-                yield
-            self._copy_out(out[columns.start :], l0c, rows, len(columns))
+                for columns, total in sums.items():
+                    self._multiply(total, l0a, rows, depth, columns)
+                    yield
+            for columns, total in sums.items():
+                self._copy_out(out[columns.start :], total, rows, len(columns))
+
+    def _multiply(self, total: Region, l0a: Region, rows: int, depth: range, columns: range) -> None:
+        l0b, is_first = local("L0B", self.b.dtype), not depth.start
+        bias = self._load_bias(columns) if is_first else None
+        self._load_b(l0b, depth, columns)
+        m = max(rows, 2)  # 1 would select GEMV, which reads A in another order
+        k = round_up(len(depth), 2 if l0a.dtype.bits == 4 else 1)
+        asc.mmad(total, l0a, l0b, bias, asc.MmadParams(m, len(columns), k, cmatrix_init_val=is_first and bias is None))
 
     def _load_b(self, l0b: Region, depth: range, columns: range) -> None:
         l1, c0 = local("L1", self.b.dtype), self.b.dtype.per_block

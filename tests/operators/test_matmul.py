@@ -23,7 +23,7 @@ def matmul(folder, a, b, dtype="int8", result="int32", chip=None, bias=None):
 @pytest.mark.parametrize(("seed", "chip", "dtype", "result"), [(seed, *taken) for seed, taken in enumerate(TAKEN)])
 def test_ragged_tiles_give_the_exact_product(tmp_path, seed, chip, dtype, result):
     random = np.random.default_rng(seed)
-    m, k, n = random.integers(1, (200, 600, 200))
+    m, k, n = random.integers(1, (200, 600, 1200))
     k *= 1 + (dtype == "int4")
     a, b = random.integers(-4, 5, (m, k)), random.integers(-4, 5, (k, n))
     bias = random.integers(-99, 99, n) if chip in (A2, C950, X90) and dtype != "int4" else None
