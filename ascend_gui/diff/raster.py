@@ -11,6 +11,7 @@ from ascend_gui.diff.plane import Plane
 from ascend_gui.diff.tiles import Tile, tiles_of
 from ascend_gui.jobs import Job, in_parallel
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.shapes import power_of_two
 
 Pixels: TypeAlias = tuple[Array, ...]  # low, high and marks
 _MERGES = np.fmin, np.fmax, np.bitwise_or
@@ -67,7 +68,7 @@ class Raster(NamedTuple):
 
 def pixel_cells(low: float, high: float, size: int, pixels: float) -> range:
     """The cells from `low` to `high` of an axis, in steps that need at most `pixels` across that distance."""
-    step = 1 << max(int(np.ceil((high - low) / max(pixels, 1))) - 1, 0).bit_length()
+    step = power_of_two((high - low) / max(pixels, 1))
     start = min(max(int(low), 0), size - 1) // step * step
     return range(start, min(size, max(start + 1, -int(-high // step) * step)), step)
 

@@ -111,9 +111,10 @@ class Strided(NamedTuple):
     def of(cls, layout: Layout, box: Sequence[range] | None = None) -> "Strided":
         """A box of logical coordinates, or else all of them."""
         axes = []
-        for parts, along in zip(layout.axes, box or [*map(range, layout.shape)], strict=True):
-            jump, step = (math.prod(layout.storage[axis + 1 :]) for axis in (parts[0], parts[-1]))
-            axes.append(Axis(len(along), step, layout.storage[parts[1]] if parts[1:] else 0, jump, along.start))
+        for axis, along in enumerate(box or map(range, layout.shape)):
+            parts = layout.parts(axis)
+            group = parts[1].size if parts[1:] else 0
+            axes.append(Axis(len(along), parts[-1].stride, group, parts[0].stride, along.start))
         return cls(tuple(axes))
 
     @property

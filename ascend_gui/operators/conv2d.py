@@ -6,7 +6,6 @@ from functools import partial
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import Chip
 from ascend_gui.emulator.core import Device
-from ascend_gui.emulator.cube.buffers import round_up
 from ascend_gui.emulator.cube.geometry import Taps
 from ascend_gui.emulator.cube.load3d import objections
 from ascend_gui.emulator.cube.support import load3d_refusal
@@ -39,7 +38,7 @@ from ascend_gui.operators.cube_tiles import Product, accumulator, bias_problems,
 from ascend_gui.operators.declaration import Attr, Case, Operator, Slot
 from ascend_gui.operators.tiling import own_share
 from ascend_gui.tensors.layouts import Layout
-from ascend_gui.tensors.shapes import Shape
+from ascend_gui.tensors.shapes import Shape, round_up
 
 _WEIGHT_FORMATS = ("NCHW", "NHWC", "HWCN", "FRACTAL_Z", "ND")
 

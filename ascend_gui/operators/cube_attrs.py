@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import Chip
-from ascend_gui.emulator.cube.buffers import round_up
 from ascend_gui.emulator.cube.geometry import Img2col, Sweep
 from ascend_gui.emulator.cube.load3d import LIMITS
 from ascend_gui.emulator.cube.padding import PadValue
@@ -15,6 +14,7 @@ from ascend_gui.i18n import N_, _
 from ascend_gui.operators.cube_staging import logical_layout
 from ascend_gui.operators.declaration import Attr, Case
 from ascend_gui.tensors.dtypes import dtype_named
+from ascend_gui.tensors.shapes import round_up
 
 FILTER_LIMITS = (1, 511)
 GEOMETRY_ATTRS = (

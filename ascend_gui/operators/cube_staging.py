@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.core import Device, current_core
-from ascend_gui.emulator.cube.buffers import round_up
 from ascend_gui.emulator.memory import Access, Memory, Region
 from ascend_gui.emulator.patterns import Span, Strided
 from ascend_gui.i18n import _
@@ -12,7 +11,7 @@ from ascend_gui.jobs import finish
 from ascend_gui.operators.declaration import Operand
 from ascend_gui.tensors.dtypes import DType
 from ascend_gui.tensors.layouts import Layout, find_format
-from ascend_gui.tensors.shapes import Shape
+from ascend_gui.tensors.shapes import Shape, round_up
 
 IMAGE_FORMATS = ("NCHW", "NHWC", "NC1HWC0", "NC1HWC0_C04", "ND")
 _PERMUTED = ("NHWC", "HWCN")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ascend_gui import asc
 from ascend_gui.emulator.chips import Chip
-from ascend_gui.emulator.cube.buffers import L0_BYTES, move, round_up
+from ascend_gui.emulator.cube.buffers import L0_BYTES, move
 from ascend_gui.emulator.cube.geometry import Img2col, Sweep, Taps
 from ascend_gui.emulator.cube.load3d import LIMITS
 from ascend_gui.emulator.cube.support import loads_one_group
@@ -15,6 +15,7 @@ from ascend_gui.operators.cube_attrs import Padding
 from ascend_gui.operators.cube_staging import local, tiles
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, DType
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
+from ascend_gui.tensors.shapes import round_up
 
 TILE = 128  # rows of A and columns of B. With 16 blocks along K, that fills L0A and L0B
 K_BLOCKS = L0_BYTES // TILE // BLOCK_BYTES

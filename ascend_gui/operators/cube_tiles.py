@@ -8,7 +8,7 @@ from ascend_gui import asc
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import Chip
 from ascend_gui.emulator.core import current_core
-from ascend_gui.emulator.cube.buffers import move, round_up
+from ascend_gui.emulator.cube.buffers import move
 from ascend_gui.emulator.cube.products import copy_out
 from ascend_gui.emulator.cube.support import LOAD2D_DTYPES, WITH_FIXPIPE, accumulators, mmad_refusal
 from ascend_gui.emulator.memory import Access, Region
@@ -19,6 +19,7 @@ from ascend_gui.operators.cube_strips import BIAS_ADDRESS, TILE
 from ascend_gui.operators.declaration import Case
 from ascend_gui.tensors.dtypes import BFLOAT16, FLOAT16, FLOAT32, UINT8, DType, dtype_named
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
+from ascend_gui.tensors.shapes import round_up
 
 LONGEST_STRIDE = 65535
 _ROUNDINGS = {FLOAT16: asc.QuantModes.F322F16, BFLOAT16: asc.QuantModes.F322BF16}

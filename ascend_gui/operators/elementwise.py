@@ -19,7 +19,7 @@ from ascend_gui.operators.declaration import Attr, Case, Operator, Slot
 from ascend_gui.operators.forms import BINARY_STRIDES, FORM, SATURATE, UNARY_STRIDES, extent, vector_operator
 from ascend_gui.operators.tiling import Plan
 from ascend_gui.tensors.dtypes import INT4, INT16, UINT8
-from ascend_gui.tensors.shapes import Shape
+from ascend_gui.tensors.shapes import Shape, round_up
 
 SCALAR = Attr("scalar", "float", 1, N_("The scalar operand, in the tensor's dtype."))
 _SHIFT = Attr("scalar", "int", 1, N_("How many bits to shift by."))
@@ -103,7 +103,7 @@ def _compare(name: str, summary: str, scalar: Sequence[Attr]) -> Operator:
     call: Callable[..., None] = asc.compare_scalar if scalar else asc.compare
 
     def step(case: Case, dst: Region, sources: Sequence[Region], start: int, count: int) -> None:
-        whole = count + -count % (REPEAT_BYTES // sources[0].dtype.sizeof())
+        whole = round_up(count, REPEAT_BYTES // sources[0].dtype.sizeof())
         mode = asc.CMPMODE[case.attrs["cmpMode"]]
         call(dst, *sources, *forms.values_of(case, scalar), mode, *extent(case, whole, strides))
         if whole > count and not forms.is_masked(case):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.chips import Chip
 from ascend_gui.emulator.core import Device
-from ascend_gui.emulator.cube.buffers import move, round_up
+from ascend_gui.emulator.cube.buffers import move
 from ascend_gui.emulator.cube.geometry import Taps
 from ascend_gui.emulator.cube.load3d import (
     LIMITS,
@@ -45,7 +45,7 @@ from ascend_gui.operators.cube_strips import ImageLoader, Strips
 from ascend_gui.operators.declaration import Attr, Case, Operator, Slot
 from ascend_gui.operators.tiling import own_share
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout, find_format
-from ascend_gui.tensors.shapes import Shape
+from ascend_gui.tensors.shapes import Shape, round_up
 
 _OUTPUT_FORMATS = ("ND", "FRACTAL_ZZ", "FRACTAL_NZ", "FRACTAL_ZN")
 

@@ -7,7 +7,6 @@ from functools import partial
 from ascend_gui import asc
 from ascend_gui.config.problems import Problem
 from ascend_gui.emulator.core import Device, current_core
-from ascend_gui.emulator.cube.buffers import round_up
 from ascend_gui.emulator.cube.load3d import buffer_format
 from ascend_gui.emulator.memory import Region
 from ascend_gui.i18n import N_, _
@@ -36,7 +35,7 @@ from ascend_gui.operators.cube_tiles import (
 from ascend_gui.operators.declaration import Case, Operator, Slot
 from ascend_gui.operators.tiling import own_share
 from ascend_gui.tensors.layouts import FORMATS, FRACTAL_ROWS, Layout
-from ascend_gui.tensors.shapes import Shape, format_shape
+from ascend_gui.tensors.shapes import Shape, format_shape, round_up
 
 _MATRIX_FORMATS = ("ND", "DN", "FRACTAL_ZZ", "FRACTAL_ZN", *(name for name in FORMATS if "NZ" in name))
 

@@ -19,7 +19,7 @@ from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, T
 from ascend_gui.operators.declaration import Case, Operand
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, UINT8, DType
-from ascend_gui.tensors.shapes import Shape
+from ascend_gui.tensors.shapes import Shape, round_up
 
 _GRANULE = 2048  # units of work; with a multiple of it, every operand of every tile starts on a block
 _BORROWED_BYTES = 8 * KIB  # some instructions use the top of UB
@@ -123,13 +123,12 @@ def _zeros(operand: Operand) -> Region:
 
 
 def _padded(units: int) -> int:
-    return units + -units % _GRANULE
+    return round_up(units, _GRANULE)
 
 
 def _in_blocks(dtype: DType, count: int) -> int:
     """The elements that fit the blocks of so many. 6-bit ones do not end with a block."""
-    size = dtype.nbytes(count)
-    return (size + -size % BLOCK_BYTES) * 8 // dtype.bits
+    return round_up(dtype.nbytes(count), BLOCK_BYTES) * 8 // dtype.bits
 
 
 def _tile_units(chip: Chip, operands: Sequence[Operand], rates: Sequence[Rate]) -> int:

@@ -1,7 +1,7 @@
 """Test data for any dtype, made in blocks."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -66,6 +66,11 @@ def generated_blocks(
         return raw
 
     return map(block, range(0, size, _BLOCK))
+
+
+def whole_elements(dtype: DType, values: Iterable[float]) -> Array:
+    """Through unsigned 64 bits, which wrap round to the right code of any integer type."""
+    return dtype.encode(np.array([int(value) % (1 << 64) for value in values], np.uint64))
 
 
 def _logical_indices(layout: Layout, start: int, stop: int) -> Array:
@@ -152,7 +157,7 @@ def _finite_values(dtype: DType) -> Array:
 def _constant(dtype: DType, value: float) -> Array:
     if _lowest(dtype) <= value <= dtype.largest:
         if dtype.is_integral and value == int(value):
-            return dtype.encode(np.array([int(value) % (1 << 64)], np.uint64))
+            return whole_elements(dtype, [value])
         if not dtype.is_integral and (value > 0 or _held(dtype, [0]).size):  # float8_e8m0 is only positive
             return dtype.encode([float(value)])
     elif dtype.kind == "float" and (value != value or abs(value) == math.inf) and _held(dtype, [value]).size:
@@ -174,7 +179,7 @@ def _edges(dtype: DType) -> Array:
     if dtype.is_integral:
         low, high = int(_lowest(dtype)), int(dtype.largest)
         wholes = dict.fromkeys(value for value in (0, 1, -1, high, low, high - 1, low + 1) if low <= value <= high)
-        return dtype.encode(np.array([value % (1 << 64) for value in wholes], np.uint64))
+        return whole_elements(dtype, wholes)
     sizes = 0.0, 1.0, dtype.largest, dtype.smallest, dtype.smallest * 2**dtype.mantissa_bits, math.inf
     return _held(dtype, [*(sign * size for size in sizes for sign in (1, -1)), math.nan])
 

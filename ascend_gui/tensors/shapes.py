@@ -31,6 +31,15 @@ def checked_rank(shape: Shape) -> Shape:
     return shape
 
 
+def round_up(size: int, multiple: int) -> int:
+    return size + -size % multiple
+
+
+def power_of_two(least: float) -> int:
+    """The smallest that is not below `least`, from 1 on."""
+    return 1 << max(math.ceil(least) - 1, 0).bit_length()
+
+
 def format_shape(shape: Sequence[int]) -> str:
     return f"[{', '.join(map(str, shape))}]"
 

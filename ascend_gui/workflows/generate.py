@@ -18,7 +18,7 @@ from ascend_gui.files import exists, real, replacing
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, stage
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.tensors.generating import Recipe, generated_blocks
+from ascend_gui.tensors.generating import Recipe, generated_blocks, whole_elements
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.check import Checked
 
@@ -136,10 +136,7 @@ def _listed(spec: TensorSpec, values: list[Any]) -> Array:
         if not holds(dtype, value):
             message = _("{value} is not a value of {dtype}.").format(value=excerpt(value), dtype=dtype)
             raise UserError(f"{spec.name}: {message}")
-    if dtype.is_integral:  # unsigned 64 bits wrap round to the right code of any integer type
-        raw = dtype.encode(np.array([int(value) % (1 << 64) for value in values], np.uint64))
-    else:
-        raw = dtype.encode(np.array(values, np.float64))
+    raw = whole_elements(dtype, values) if dtype.is_integral else dtype.encode(np.array(values, np.float64))
     return layout.to_storage(raw) if layout and layout.shape == spec.shape else raw
 
 

@@ -21,6 +21,7 @@ from ascend_gui.files import real, replacing
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, in_parallel
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array, DType
+from ascend_gui.tensors.shapes import round_up
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.kernels import bind, loaded
@@ -130,8 +131,7 @@ def _region(spec: TensorSpec, content: Array) -> Region:
 def _zeros(spec: TensorSpec) -> Array:
     """Whole blocks, as the runtime allocates them, so that a kernel may copy past a ragged end."""
     assert spec.dtype
-    size = spec.dtype.nbytes(spec.size)
-    return np.zeros(size + -size % BLOCK_BYTES, np.uint8)
+    return np.zeros(round_up(spec.dtype.nbytes(spec.size), BLOCK_BYTES), np.uint8)
 
 
 def _load(checked: Checked, spec: TensorSpec) -> Region:

@@ -6,13 +6,14 @@ from functools import partial
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength, listed, with_fill
-from ascend_gui.diff.diagnosis.evidence import Evidence, round_up
+from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import MAX_CORES, Places
 from ascend_gui.diff.diagnosis.regions import Region, onward
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
+from ascend_gui.tensors.shapes import round_up
 
 USUAL_CORES = (*range(2, 9), 16, 20, 24, 25, 30, 32, 40, 48, 50, 64)
 

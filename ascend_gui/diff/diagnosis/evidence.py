@@ -14,13 +14,10 @@ from ascend_gui.i18n import _
 from ascend_gui.tensors.boxes import Axis
 from ascend_gui.tensors.dtypes import BLOCKS_PER_REPEAT, Array
 from ascend_gui.tensors.gather import scattered
+from ascend_gui.tensors.shapes import round_up
 from ascend_gui.tensors.tensor import Tensor
 
 NEARLY_ALL = 0.9  # of the failing elements, which a cause must explain
-
-
-def round_up(length: int, unit: int) -> int:
-    return length + -length % unit
 
 
 def epsilon(*tensors: Tensor) -> float:

@@ -5,12 +5,13 @@ from functools import partial
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
-from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence, round_up
+from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.regions import onward, row_ends
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.shapes import round_up
 
 _WHOLE_CHIPS = 20, 24, 40, 48  # cores
 

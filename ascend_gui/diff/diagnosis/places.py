@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence, round_up
+from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.regions import Region
 from ascend_gui.diff.diagnosis.sampling import Sample
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.shapes import round_up
 
 MAX_CORES = 64
 _MOST_RUNS = 512  # that are searched for a pattern

@@ -5,11 +5,12 @@ import math
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
-from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence, round_up
+from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.places import MAX_CORES, Places
 from ascend_gui.diff.diagnosis.sampling import values_at
 from ascend_gui.i18n import _
+from ascend_gui.tensors.shapes import round_up
 
 
 def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:

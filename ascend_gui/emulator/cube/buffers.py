@@ -11,10 +11,6 @@ FRACTAL_BYTES = 512
 L0_BYTES = 64 << 10  # of L0A and of L0B, on every chip
 
 
-def round_up(size: int, multiple: int) -> int:
-    return -(-size // multiple) * multiple
-
-
 @lru_cache(maxsize=128)
 def in_fractals(format: str, rows: int, columns: int, c0: int) -> Strided:
     return Strided.of(Layout.of(format, (rows, columns), c0))

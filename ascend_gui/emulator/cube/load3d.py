@@ -9,7 +9,6 @@ import numpy as np
 
 from ascend_gui.emulator.chips import Chip
 from ascend_gui.emulator.core import Core, current_core
-from ascend_gui.emulator.cube.buffers import round_up
 from ascend_gui.emulator.cube.geometry import Img2col, Sweep, Taps
 from ascend_gui.emulator.cube.padding import FmatrixMode, PadValue, pad_element, padding_for_load
 from ascend_gui.emulator.cube.support import PADDING_DTYPES, absence, load3d_refusal, require
@@ -19,6 +18,7 @@ from ascend_gui.emulator.trace import Record
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array, DType
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
+from ascend_gui.tensors.shapes import round_up
 
 NAME = "Load3D"
 LIMITS = {

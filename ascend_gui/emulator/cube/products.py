@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascend_gui.emulator.core import Core, current_core
-from ascend_gui.emulator.cube.buffers import FRACTAL_BYTES, in_fractals, round_up
+from ascend_gui.emulator.cube.buffers import FRACTAL_BYTES, in_fractals
 from ascend_gui.emulator.cube.load3d import buffer_format
 from ascend_gui.emulator.cube.support import WITH_FIXPIPE, absence, mmad_refusal, require
 from ascend_gui.emulator.memory import Access, Region
@@ -18,6 +18,7 @@ from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array, DType
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
 from ascend_gui.tensors.rounding import integer_limits
+from ascend_gui.tensors.shapes import round_up
 
 _UNTHREADED_PRODUCTS = 1 << 18
 _STRIP = 32  # columns; a piece is fastest when it is about square

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pyqtgraph as pg
 
+from ascend_gui.tensors.shapes import power_of_two, round_up
 from ascend_gui.window.theme import colours
 
 
@@ -37,8 +38,8 @@ def ticked(cells: range, apart: float, period: int | None = None) -> list[int]:
     """Round numbers at least `apart`, counted from the start of each period."""
     if not period or period < 2 * apart:
         unit = period or 1
-        return list(_multiples(unit * _power_of_two(apart / unit), cells.start, cells.stop))
-    step = _power_of_two(apart)
+        return list(_multiples(unit * power_of_two(apart / unit), cells.start, cells.stop))
+    step = power_of_two(apart)
     return [
         start + within
         for start in range(cells.start // period * period, cells.stop, period)
@@ -46,9 +47,5 @@ def ticked(cells: range, apart: float, period: int | None = None) -> list[int]:
     ]
 
 
-def _power_of_two(least: float) -> int:
-    return 1 << max(math.ceil(least) - 1, 0).bit_length()
-
-
 def _multiples(step: int, start: int, stop: int) -> range:
-    return range(start + -start % step, stop, step)
+    return range(round_up(start, step), stop, step)

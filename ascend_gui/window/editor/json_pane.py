@@ -6,8 +6,6 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import (
     QColor,
     QHelpEvent,
-    QKeyEvent,
-    QKeySequence,
     QShowEvent,
     QTextCharFormat,
     QTextCursor,
@@ -18,6 +16,7 @@ from ascend_gui.config.document import Edit
 from ascend_gui.config.edits import difference
 from ascend_gui.i18n import _
 from ascend_gui.window.editor.highlighting import JsonHighlighter, NumberedText, units
+from ascend_gui.window.fields import leave_undo_to_the_config
 from ascend_gui.window.session import Session
 from ascend_gui.window.theme import colours
 from ascend_gui.window.widgets import tooltip
@@ -25,7 +24,6 @@ from ascend_gui.window.widgets import tooltip
 _MAX_MARKS = 200
 # Stronger than the theme's, so that a match is seen at once.
 _SELECTION_STYLE = "QPlainTextEdit { selection-background-color: palette(link); selection-color: palette(base); }"
-_HISTORY_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
 
 def _as_shown(text: str) -> str:
@@ -43,6 +41,7 @@ class JsonPane(NumberedText):
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
         self.setAccessibleName("JSON")
         self.setStyleSheet(_SELECTION_STYLE)
+        leave_undo_to_the_config(self)
         self.setAcceptDrops(False)  # a dropped file is for the window to open
         self.highlighter = JsonHighlighter(self)
         self.textChanged.connect(self._send)
@@ -61,12 +60,6 @@ class JsonPane(NumberedText):
         self.setTextCursor(self._cursor_at(offset))
         self.ensureCursorVisible()
         self._is_following = False
-
-    def event(self, event: QEvent) -> bool:
-        is_claim = event.type() == QEvent.Type.ShortcutOverride
-        if is_claim and isinstance(event, QKeyEvent) and any(map(event.matches, _HISTORY_KEYS)):
-            return False  # the window's history serves the text too
-        return super().event(event)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (checked := self.session.checked):

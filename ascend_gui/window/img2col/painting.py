@@ -10,6 +10,7 @@ from ascend_gui.diff.colours import MARKS, NEGATIVE
 from ascend_gui.diff.layers import INFINITE, NAN, UNWRITTEN
 from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.shapes import power_of_two
 from ascend_gui.window.drawing import CENTRED, PADDING, RIGHT, digits_in, smaller
 from ascend_gui.window.theme import DARK, colours
 from ascend_gui.workflows.img2col.grid import Cells, Mark, Sheet
@@ -153,7 +154,7 @@ def _tag_fractals(painter: QPainter, sheet: Sheet, frame: Frame, height: int, wi
 
 def _spaced(visible: range, cells_per_label: float) -> range:
     """The places that get a label: every second, fourth and so on where labels need more than a cell."""
-    return _multiples(visible[:-1], 1 << max(0, int(np.ceil(np.log2(cells_per_label)))))
+    return _multiples(visible[:-1], power_of_two(cells_per_label))
 
 
 def paint_marks(painter: QPainter, frame: Frame, marks: list[Mark]) -> None:

@@ -14,6 +14,7 @@ from ascend_gui.window.session import Session
 from ascend_gui.window.steps.fill_switches import FillSwitches
 from ascend_gui.window.steps.player import Player
 from ascend_gui.window.steps.vector_fields import VectorFields
+from ascend_gui.window.widgets import discard
 from ascend_gui.workflows.steps.edits import attr_values, in_mask_form, is_masked, masked_lanes, toggled, with_attrs
 
 
@@ -64,8 +65,7 @@ class CaseEditor(QWidget):
 
     def _offer_fields(self, operator: Operator | None) -> None:
         if self.vector and self.vector.operator is not operator:
-            self.vector.hide()
-            self.vector.deleteLater()
+            discard(self.vector)
             self.vector = None
         if operator and not self.vector and VectorFields.suits(operator):
             self.vector = VectorFields(operator)

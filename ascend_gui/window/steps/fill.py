@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from ascend_gui.i18n import _
+from ascend_gui.tensors.shapes import power_of_two
 from ascend_gui.window.drawing import CENTRED, LEFT, RIGHT, digits_in, smaller
 from ascend_gui.window.steps.inks import core_colour
 from ascend_gui.window.theme import colours
@@ -59,7 +60,7 @@ class FillPicture(QWidget):
 
     def _paint_cells(self, painter: QPainter, top: int) -> None:
         metrics = painter.fontMetrics()
-        each = 1 << ((self.elements - 1) // _MOST_CELLS).bit_length()  # elements in a cell
+        each = power_of_two(self.elements / _MOST_CELLS)  # elements in a cell
         gutter = metrics.horizontalAdvance(f"{self.elements:,}") + 10
         room = self.height() - top - (metrics.height() if each > 1 else 0)
         rows, columns = _grid(-(-self.elements // each), max(room, 0) / metrics.height())

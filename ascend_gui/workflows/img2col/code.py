@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from ascend_gui.emulator.cube.buffers import round_up
 from ascend_gui.emulator.cube.geometry import Taps
 from ascend_gui.emulator.cube.load3d import LoadData3DParamsV2, needs_transpose
 from ascend_gui.emulator.cube.padding import PadValue, format_number
 from ascend_gui.i18n import _
 from ascend_gui.operators.cube_strips import TILE, Strips
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
+from ascend_gui.tensors.shapes import round_up
 from ascend_gui.workflows.cpp import cpp_name, cpp_type, cpp_value
 from ascend_gui.workflows.img2col.grid import Choice
 from ascend_gui.workflows.img2col.scene import SIDES, Scene

@@ -10,14 +10,13 @@ from ascend_gui.config.edits import Change, combined, set_attr, set_values, sett
 from ascend_gui.config.model import read_config
 from ascend_gui.config.problems import Problem
 from ascend_gui.config.workspace import Workspace
-from ascend_gui.emulator.cube.buffers import round_up
 from ascend_gui.files import Stamp, stamp
 from ascend_gui.operators.cube_staging import layout_for, logical_layout, written_shape
 from ascend_gui.operators.cube_tiles import usual_result
 from ascend_gui.operators.declaration import Case, Operand, Operator
 from ascend_gui.tensors.dtypes import dtype_named
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
-from ascend_gui.tensors.shapes import Shape
+from ascend_gui.tensors.shapes import Shape, round_up
 from ascend_gui.workflows.img2col.scene import OPERATORS, SIDES, obstacles, window_of
 
 _IMAGE_AXES = {"channels": 1, "height": 2, "width": 3}
