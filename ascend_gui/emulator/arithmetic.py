@@ -25,11 +25,18 @@ def result_raw(core: Core, values: Array, dtype: DType) -> Array:
     """Rounded to the dtype, and saturated if the core is in that mode."""
     if dtype is FLOAT16 or dtype is BFLOAT16:
         if saturates(core, SaturationMode.FLOAT):
+            note_saturation(core, values, dtype)
             return dtype.encode(saturated(values, dtype))
         if core.chip.family not in ("A2", "950") and not np.isfinite(values).all():
             note = _("Whether {chip} saturates infinities and NaN is not documented; here it does not.")
             core.device.note(note.format(chip=core.chip.name))
     return values if values.dtype is dtype.storage else dtype.encode(values)
+
+
+def note_saturation(core: Core, values: Array, dtype: DType) -> None:
+    if not (np.abs(values) <= dtype.largest).all():
+        note = _("{chip} saturated {dtype} results: NaN became 0, and an overflow became the largest value.")
+        core.device.note(note.format(chip=core.chip.name, dtype=dtype))
 
 
 def plain(function: Callable[..., Array]) -> Compute:
@@ -137,17 +144,22 @@ def approximate(name: str, function: Callable[..., Array]) -> Compute:
         core.device.note(note.format(instruction=name))
         if dtype.kind == "complex":
             return function(*values)
-        flush = _flushed if core.chip.family == "950" else lambda x, dtype: x
-        wide = (flush(dtype.decode(x), dtype) for x in values)
+        wide = (_flushed(core, name, dtype.decode(x), dtype) for x in values)
         if function in (np.exp, np.log):  # NumPy's float32 ones are off by a few ulps, and vary between machines
             wide = (x.astype(np.float64) for x in wide)
-        return flush(function(*wide), dtype)
+        return _flushed(core, name, function(*wide), dtype)
 
     return compute
 
 
-def _flushed(x: Array, dtype: DType) -> Array:
-    return np.where(np.abs(x) < dtype.smallest * 2**dtype.mantissa_bits, x * 0, x)
+def _flushed(core: Core, instruction: str, x: Array, dtype: DType) -> Array:
+    if core.chip.family != "950":
+        return x
+    least = dtype.smallest * 2**dtype.mantissa_bits
+    if ((subnormal := np.abs(x) < least) & (np.abs(x) > dtype.smallest / 2)).any():
+        note = _("{instruction} on {chip} flushes {dtype} inputs and results below {least:.3g} to 0, and did so here.")
+        core.device.note(note.format(instruction=instruction, chip=core.chip.name, dtype=dtype, least=least))
+    return np.where(subnormal, x * 0, x)
 
 
 def _quotient(core: Core, dividend: Array, divisor: Array) -> Array:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ascend_gui.emulator.arithmetic import note_saturation
 from ascend_gui.emulator.core import Core, current_core
 from ascend_gui.emulator.memory import Region
 from ascend_gui.emulator.operands import check_repeats, require_in_ub
@@ -113,6 +114,8 @@ def _converted(core: Core, raw: Array, source: DType, target: DType, mode: Round
         core.device.note(_("CAST_HYBRID follows the vendor's text, which may move a value that needed no rounding."))
         values = to_hybrid(raw, source)
     saturate = target.bits < 32 and saturates(core, SaturationMode.FLOAT)
+    if saturate:
+        note_saturation(core, values, target)
     directed = mode in (RoundMode.CAST_FLOOR, RoundMode.CAST_CEIL, RoundMode.CAST_TRUNC, RoundMode.CAST_ODD)
     can_overflow = directed and not saturate and target.bits > 8 and source.largest > target.largest
     if can_overflow and ((np.abs(values) > target.largest) & np.isfinite(values)).any():

@@ -248,3 +248,21 @@ def test_an_element_is_traced_to_its_inputs(run, op_type, inputs, output, attrs,
     trace, bits = run(op_type, inputs, output, attrs).trace, output.itemsize * 8
     steps = walk_back(trace, Place(output_memory(trace, "z"), index * bits, bits))
     assert {(place.memory.name, place.start // place.bits) for place, writer in steps if not writer} == expected
+
+
+@pytest.mark.parametrize(
+    ("op_type", "x", "chip", "said"),
+    [
+        ("Exp", np.linspace(-12, -10, 64), "Ascend950PR_9599", "flushes float16 inputs and results below 6.1e-05"),
+        ("Ln", np.full(64, 1e-6), "Ascend950PR_9599", "flushes float16 inputs and results below 6.1e-05"),
+        ("Ln", np.full(64, -1), "Ascend310P3", "NaN became 0"),
+        ("Exp", np.linspace(12, 20, 64), "Ascend910A", "an overflow became the largest value"),
+    ],
+)
+def test_a_run_says_when_the_chip_flushes_or_saturates(cli, tmp_path, op_type, x, chip, said):
+    with np.errstate(all="ignore"):
+        golden = {"Exp": np.exp, "Ln": np.log}[op_type](x).astype("f2")
+    config = write_config(tmp_path, op_type, {"x": x.astype("f2")}, {"z": golden})
+    flushed, usual = (cli("run", config, "--chip-version", each) for each in (chip, "Ascend910B2"))
+    assert said in flushed.out and "seems to have been written" not in flushed.out
+    assert said not in usual.out

@@ -14,6 +14,8 @@ def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
     fill = evidence.fill
     if not fill or not fill.holds(evidence.survey).all() or stalls_at(evidence):
         return None
+    if evidence.hints.writer and evidence.hints.writer(0) and evidence.pair.actual.unwritten is None:
+        return None  # the run saw a real value stored in every element
     if fill.value and math.isfinite(fill.value) and (evidence.size < 3 or evidence.chance > 0.9):
         return None  # constant inputs give a constant result, however wrongly it is computed
     # Where the golden mostly equals the fill, a kernel that lost only its few other values looks the same.
