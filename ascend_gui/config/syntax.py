@@ -36,6 +36,9 @@ class JsonFault(Exception):
         super().__init__(message)
         self.offset = offset
 
+    def __reduce__(self) -> tuple[type["JsonFault"], tuple[str, int]]:
+        return JsonFault, (str(self), self.offset)
+
 
 @dataclass
 class Node:

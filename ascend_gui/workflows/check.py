@@ -33,6 +33,16 @@ class Checked:
     def errors(self) -> list[Problem]:
         return [problem for problem in self.problems if problem.severity == "error"]
 
+    @property
+    def run_files(self) -> list[Path]:
+        """The inputs and kernel sources that any result of this config is made from."""
+        inputs = [spec for spec in self.config.inputs if spec.is_stored and spec.data_file]
+        files = [*map(self.workspace.data_path, inputs), *([self.kernel.file] if self.kernel else [])]
+        listed = self.document.value_at(("kernel_info", "kernel_source"))
+        if isinstance(listed, list):
+            files += [self.workspace.folder / name for name in listed if name and isinstance(name, str)]
+        return list(dict.fromkeys(files))
+
     def refuse(self, errors: list[Problem]) -> None:
         """Stop a job at the first of these, if there is one."""
         if errors:

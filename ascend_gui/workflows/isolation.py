@@ -18,7 +18,7 @@ from ascend_gui.i18n import _, language, use_language
 from ascend_gui.jobs import Job, T, finish
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.results import Result
-from ascend_gui.workflows.run import emulate
+from ascend_gui.workflows.run import emulate, require_runnable
 from ascend_gui.workflows.steps.faults import RunStopped
 
 _POLL_SECONDS = 0.05
@@ -29,6 +29,7 @@ _MAX_PRINTED = 1 << 20  # characters; a print in an endless loop must not swamp 
 
 def emulate_apart(checked: Checked, printed: Callable[[str], object]) -> Job[Result]:
     """As `emulate`, but closing the job kills the kernel. The trace comes back without the memories' data."""
+    require_runnable(checked)
     result = yield from apart(emulate, checked, printed)
     return replace(result, checked=checked)
 
@@ -59,7 +60,7 @@ def apart(work: Callable[[Checked], Job[T]], checked: Checked, printed: Callable
                     raise error
                 case outcome:
                     return cast(T, outcome)
-    except EOFError:
+    except (EOFError, BrokenPipeError):  # on Windows, polling a closed pipe raises the second
         child.join(1)
         message = _("The process that ran {kernel} ended with status {status} before it had a result.")
         raise UserError(message.format(kernel=checked.kernel, status=child.exitcode)) from None

@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import os
 import runpy
 import sys
 import traceback
@@ -17,8 +16,7 @@ from ascend_gui.emulator.launching import Kernel, Struct
 from ascend_gui.errors import UserError, suggest
 from ascend_gui.files import Stamp, stamp, stamp_if_any
 from ascend_gui.i18n import _
-
-_PACKAGE = str(Path(__file__).parents[1]) + os.sep
+from ascend_gui.workflows.user_files import is_users
 
 
 class KernelName(NamedTuple):
@@ -27,6 +25,10 @@ class KernelName(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.file.name}:{self.function}" if self.function else self.file.name
+
+    @property
+    def is_python(self) -> bool:
+        return self.file.suffix.lower() == ".py"
 
     @classmethod
     def parse(cls, text: str) -> "KernelName":
@@ -38,7 +40,7 @@ class KernelName(NamedTuple):
 
     @classmethod
     def of(cls, config: Config, folder: Path) -> "KernelName | None":
-        if config.kernel_source.lower().endswith(".py"):
+        if config.kernel_source:
             return cls((folder / config.kernel_source).absolute(), config.kernel_name)
         return None
 
@@ -88,14 +90,15 @@ def loaded(kernel: KernelName) -> Iterator[Callable[..., Any]]:
 @contextmanager
 def _importing_from(folder: Path) -> Iterator[None]:
     """Its modules are forgotten afterwards, since the next kernel may have others of the same names."""
-    known = set(sys.modules)
+    known, search_path, spares_bytecode = set(sys.modules), sys.path[:], sys.dont_write_bytecode
     sys.path.insert(0, str(folder))
+    sys.dont_write_bytecode = True  # a compiled copy hides an edit that keeps the size and the second
     try:
         yield
     finally:
-        sys.path.remove(str(folder))
+        sys.path[:], sys.dont_write_bytecode = search_path, spares_bytecode
         tops = {name: name.partition(".")[0] for name in sys.modules.keys() - known}
-        own = {top for name, top in tops.items() if _file_of(name).startswith(str(folder / top))} - known
+        own = {top for name, top in tops.items() if is_users(_file_of(name))} - known
         for name, top in tops.items():
             if top in own:
                 del sys.modules[name]
@@ -150,10 +153,7 @@ def _attr_value(attr: AttrSpec) -> Any:
 
 
 def _user_frames(error: BaseException) -> list[traceback.FrameSummary]:
-    """Frozen modules, Python's own or those of our folder app, have no absolute path."""
-    ours = (_PACKAGE, sys.prefix + os.sep + "lib", str(Path(os.__file__).parent))
-    frames = traceback.extract_tb(error.__traceback__)
-    return [frame for frame in frames if Path(frame.filename).is_absolute() and not frame.filename.startswith(ours)]
+    return [frame for frame in traceback.extract_tb(error.__traceback__) if is_users(frame.filename)]
 
 
 def _source_line(error: BaseException) -> str:

@@ -1,7 +1,7 @@
 """A config's outputs, from the emulator or a device, and their verdicts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import product
 from pathlib import Path
@@ -21,6 +21,7 @@ from ascend_gui.tensors.loading import open_laid_out
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.compare import explained
+from ascend_gui.workflows.user_files import Stamps
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,12 @@ class Result:
     notes: list[str]
     chip: str | None = None
     trace: list[Record] | None = None
+    made_from: Stamps = field(default_factory=dict)  # the inputs, the kernel and what that imported or opened
+
+    @property
+    def changed_files(self) -> list[Path]:
+        """Those that the run read and that have changed since. With any, its verdict no longer holds."""
+        return [file for file, then in self.made_from.items() if stamp_if_any(file) != then]
 
     @property
     def maker(self) -> str:

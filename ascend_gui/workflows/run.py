@@ -17,7 +17,7 @@ from ascend_gui.emulator.memory import Access, Memory, Region
 from ascend_gui.emulator.patterns import Span
 from ascend_gui.emulator.tensors import GlobalAddress
 from ascend_gui.errors import UserError
-from ascend_gui.files import real, replacing
+from ascend_gui.files import real, replacing, stamp_if_any
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, in_parallel
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array, DType
@@ -27,6 +27,7 @@ from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.kernels import bind, loaded
 from ascend_gui.workflows.results import Output, Result
 from ascend_gui.workflows.steps.faults import keeping_steps
+from ascend_gui.workflows.user_files import recording_reads
 
 MAX_BYTES = 4 << 30
 _LARGE_BYTES = 1 << 20
@@ -39,8 +40,9 @@ def tensor_bytes(checked: Checked) -> int:
 
 def emulate(checked: Checked, observer: Observer | None = None) -> Job[Result]:
     """Run in memory; no file is written. A user's kernel runs in this process, where it cannot be cancelled."""
-    _require_runnable(checked)
+    require_runnable(checked)
     assert checked.chip
+    made_from = {file: stamp_if_any(file) for file in checked.run_files}
     config, device = checked.config, Device(checked.chip, cores=checked.cores, observer=observer)
     inputs, outputs = ([spec for spec in specs if not spec.is_absent] for specs in (config.inputs, config.outputs))
     loads = in_parallel(partial(_load, checked), inputs)
@@ -56,12 +58,13 @@ def emulate(checked: Checked, observer: Observer | None = None) -> Job[Result]:
         source = _("built-in {operator} (not your kernel)").format(operator=name)
     else:
         job = _run_kernel(checked, device, [regions.get(spec.path) for spec in config.tensors])
-        unread = yield from keeping_steps(device.trace, job)
+        with recording_reads(made_from):
+            unread = yield from keeping_steps(device.trace, job)
         name, source = str(checked.kernel), _("your kernel {kernel}").format(kernel=checked.kernel)
     results = [Output(spec, _collect(spec, regions[spec.path], device)) for spec in outputs]
     if unread:
         device.note(_("Attrs that {operator} does not read: {names}.").format(operator=name, names=", ".join(unread)))
-    return Result(checked, source, results, device.notes, device.chip.name, device.trace)
+    return Result(checked, source, results, device.notes, device.chip.name, device.trace, made_from)
 
 
 def write_outputs(result: Result) -> Result:
@@ -87,7 +90,7 @@ def _write(file: Path, content: Array) -> None:
         stream.write(content.data)
 
 
-def _require_runnable(checked: Checked) -> None:
+def require_runnable(checked: Checked) -> None:
     file = checked.document.path
     if tensor_bytes(checked) > MAX_BYTES:
         message = _("{file} has more than 4 GiB of tensors, the limit for one run. Use smaller shapes.")
@@ -99,6 +102,13 @@ def _require_runnable(checked: Checked) -> None:
             "the window), or run it on a device and check that result with “ascend-gui compare”."
         )
         raise UserError(message.format(file=file, name=checked.config.op_type))
+    if checked.kernel and not checked.kernel.is_python:
+        message = _(
+            "{file} names the kernel {kernel}, and only Python kernels run here. Run it on a device and check that "
+            "result with “ascend-gui compare”, or attach a Python kernel (--kernel FILE.py:FUNC, or Kernel in the "
+            "window). To run a built-in operator, remove kernel_info."
+        )
+        raise UserError(message.format(file=file, kernel=checked.kernel.file.name))
     goldens = {(*spec.path, "data_file") for spec in checked.config.outputs}
     checked.refuse([error for error in checked.errors if error.path not in goldens])
 

@@ -121,6 +121,5 @@ def sight(actual: Source | None, golden: Source | None, rule: Rule) -> Job[Sight
 
 
 def input_stamps(checked: Checked) -> list[Stamp | None]:
-    """Of the files that a run's result depends on."""
-    files = [checked.workspace.data_path(spec) for spec in checked.config.inputs if spec.data_file]
-    return [stamp_if_any(file) for file in files + ([checked.kernel.file] if checked.kernel else [])]
+    """Of the files that a run is known to depend on before it starts. `Result.changed_files` knows them all."""
+    return [stamp_if_any(file) for file in checked.run_files]
