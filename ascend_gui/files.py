@@ -3,12 +3,14 @@
 import errno
 import itertools
 import os
+import re
 import shutil
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import BinaryIO, Literal, NamedTuple
 
 from ascend_gui.errors import UserError
@@ -50,6 +52,18 @@ def real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
+def local_path(text: str) -> str:
+    """A path as people write it on any system: ~ is the home folder, and a backslash parts folders."""
+    with suppress(ValueError):  # a user's name that no system can hold
+        text = os.path.expanduser(text.replace("\\", "/"))  # noqa: PTH111
+    return text
+
+
+def is_foreign(text: str) -> bool:
+    """It begins with a drive letter, on a system that has none."""
+    return sys.platform != "win32" and bool(re.match("[A-Za-z]:/", text))
+
+
 def numbered(path: Path) -> Iterator[Path]:
     """x.bin, x_2.bin, x_3.bin and so on."""
     yield path
@@ -84,6 +98,48 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     finally:
         if exists(draft):
             draft.unlink()
+
+
+def copy_file(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with source.open("rb") as original, replacing(target) as stream:
+        shutil.copyfileobj(original, stream)
+
+
+@contextmanager
+def restoring(watched: Callable[[], Iterable[Path]]) -> Iterator[dict[Path, Path]]:
+    """If the block fails, the watched files are put back as they were, and new ones go. Gives each one's backup.
+
+    This is for another program's writes. The backups are copies, since it may read a file or write into it.
+    """
+    folder = Path(mkdtemp(prefix="ascend-gui-backup-"))
+    before = {file: stamp_if_any(file) for file in watched() if os.path.lexists(file)}
+    backups = {file: folder / f"{number}-{file.name}"[:80] for number, file in enumerate(before) if before[file]}
+    saved = {}
+    try:
+        for file, backup in backups.items():
+            saved[file] = Path(shutil.copy2(file, backup))
+        yield backups
+    except BaseException:
+        for file, backup in saved.items():
+            if stamp_if_any(file) != before[file]:
+                _restore(backup, file)  # if this fails too, the backups stay
+        for file in watched():
+            if file not in before and stamp_if_any(file):
+                file.unlink()
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _restore(backup: Path, file: Path) -> None:
+    try:
+        copy_file(backup, file)
+    except (OSError, UserError) as error:
+        message = _("Cannot put {file} back. Its old contents are in {backup}.")
+        raise UserError(message.format(file=file, backup=backup)) from error
+    with suppress(OSError):
+        shutil.copystat(backup, file)  # a result is stale if it is older than its inputs
 
 
 def exporting(path: Path, kind: Literal["html", "csv", "png"]) -> AbstractContextManager[BinaryIO]:

@@ -10,7 +10,7 @@ from ascend_gui.jobs import finish
 from ascend_gui.tensors.generating import PATTERNS, RANGED, Recipe, parse_number
 
 NAME = "generate"
-SUMMARY = N_("Make a config's missing inputs, or run its data_script.")
+SUMMARY = N_("Make a config's missing or stale inputs, or run its data_script.")
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -42,7 +42,7 @@ class Document:
         if encoding in ("utf-16", "utf-32"):  # name the byte order, so that a save keeps it
             encoding += "-le" if data.startswith(codecs.BOM_LE) else "-be"
         try:
-            text = data.decode(encoding)
+            text = data.decode(encoding, "surrogateescape")  # a comment in GBK is kept as its bytes
         except UnicodeDecodeError as error:
             raise UserError(
                 _("{file} is not Unicode text (see byte {offset}). Save it as UTF-8.").format(
@@ -55,7 +55,7 @@ class Document:
 
     def save(self) -> None:
         with replacing(self.path) as stream:
-            stream.write((self.bom + self.text).encode(self.encoding))
+            stream.write((self.bom + self.text).encode(self.encoding, "surrogateescape"))
 
     def apply(self, edit: Edit) -> "Document":
         return replace(self, text=self.text[: edit.start] + edit.text + self.text[edit.end :])

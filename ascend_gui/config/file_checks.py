@@ -13,7 +13,7 @@ from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.config.workspace import Workspace, base_name
 from ascend_gui.errors import EXPECTED, explain
-from ascend_gui.files import Stamp, exists, stamp
+from ascend_gui.files import Stamp, exists, is_foreign, stamp
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DType
 from ascend_gui.tensors.layouts import Layout
@@ -23,7 +23,7 @@ from ascend_gui.tensors.shapes import Shape, fitting_dtypes, fitting_shapes
 _ZIP_MAGIC = b"PK\x03\x04"
 
 
-def file_problems(workspace: Workspace, spec: TensorSpec) -> Iterator[Problem]:
+def file_problems(workspace: Workspace, spec: TensorSpec, *, is_stale: bool) -> Iterator[Problem]:
     if not spec.is_stored or (spec.direction == "output" and not spec.data_file):
         return
 
@@ -33,23 +33,36 @@ def file_problems(workspace: Workspace, spec: TensorSpec) -> Iterator[Problem]:
 
     found = list(filter(exists, workspace.candidates(spec))) if spec.data_file else []
     if not found:
+        if is_foreign(spec.data_file):
+            yield problem(why_foreign(spec), fixes=_missing_fixes(workspace, spec))
+            return
         is_due = workspace.config.gen_data and spec.data_file  # ascendebug makes it as it runs
         yield problem(workspace.why_no_data(spec), "warning" if is_due else "error", _missing_fixes(workspace, spec))
         return
     file, *shadowed = found
+    remake = (_generating(),) if spec.direction == "input" or workspace.script else ()
     try:
         if _poses_as_raw(file, stamp(file), spec.dtype, spec.shape, spec.layout):
             message = _("{file} is an .npy file. ascendebug would take its header for data; write it with tofile().")
             yield problem(message.format(file=file), "warning")
+        if is_stale:
+            message = _("{file} was generated before the config changed, so it is stale. Generate the data again.")
+            yield problem(message.format(file=file), fixes=remake)
     except EXPECTED as error:
         if _is_zip(file):
             message = _("{file} is a zip archive, such as torch.save writes, not raw data. Write it with tofile().")
             yield problem(message.format(file=file))
         else:
-            remake = (_generating(),) if spec.direction == "input" else ()
-            yield problem(explain(error), fixes=(*fitting_fixes(workspace, spec), *remake))
+            fitting = fitting_fixes(workspace, spec)
+            yield problem(explain(error), fixes=(*remake, *fitting) if is_stale else (*fitting, *remake))
     if shadowed and not file.samefile(shadowed[0]):
         yield problem(_("{used} is used, but {other} exists too.").format(used=file, other=shadowed[0]), "warning")
+
+
+def why_foreign(spec: TensorSpec) -> str:
+    return _("{file} is a Windows path. Give {name} a path on this computer.").format(
+        file=spec.data_file, name=spec.name
+    )
 
 
 @lru_cache(4096)

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 from ascend_gui.config.document import Document
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.errors import UserError
+from ascend_gui.files import local_path
 from ascend_gui.tensors.dtypes import DType, find_dtype
 from ascend_gui.tensors.layouts import Layout, layout_of
 from ascend_gui.tensors.shapes import MAX_RANK, Shape
@@ -116,9 +117,9 @@ def read_config(document: Document) -> Config:
             AttrSpec(path, _text(entry.get("name")), _text(entry.get("dtype")), entry.get("value"))
             for path, entry in _entries(("attrs",), top.get("attrs"))
         ),
-        data_script=_text(top.get("data_script")),
+        data_script=local_path(_text(top.get("data_script"))),
         gen_data=top.get("gen_data") is True,
-        kernel_source=_text(source[0] if isinstance(source, list) and source else source),
+        kernel_source=local_path(_text(source[0] if isinstance(source, list) and source else source)),
         kernel_name=_text(kernel.get("kernel_name")),
     )
 
@@ -141,7 +142,7 @@ def _tensor(path: JsonPath, entry: dict[str, Any]) -> TensorSpec:
         dtype=find_dtype(_text(entry.get("dtype"))),
         shape=_shape(entry.get("shape")),
         format=_text(entry.get("format")) or "ND",
-        data_file=_text(entry.get("data_file")),
+        data_file=local_path(_text(entry.get("data_file"))),
         value=entry.get("data_value"),
         ignore=entry.get("ignore") is True,
         original_shape=_shape(entry.get("ori_shape")),

@@ -5,6 +5,7 @@ from ascend_gui.config.entry_checks import attr_problems, name_problems, tensor_
 from ascend_gui.config.file_checks import file_problems, path_problems
 from ascend_gui.config.findings import Fix, Problem, setting_fix
 from ascend_gui.config.importers import is_template
+from ascend_gui.config.provenance import stale_tensors
 from ascend_gui.config.schema_checks import schema_problems
 from ascend_gui.config.syntax import JsonFault
 from ascend_gui.config.text_checks import fault_problem, strictness_problems
@@ -23,12 +24,13 @@ def find_problems(document: Document, workspace: Workspace) -> list[Problem]:
     config, problems = workspace.config, list(schema_problems(document))
     errors = [problem.path for problem in problems if problem.severity == "error"]
     malformed = {path[:depth] for path in errors for depth in range(len(path) + 1)}
+    stale = {spec.path for spec in stale_tensors(workspace)}
     for spec in config.tensors:
         if spec.path not in malformed:
             own = list(tensor_problems(document, workspace, spec))
             problems += own
             if all(problem.severity == "warning" for problem in own):
-                problems += file_problems(workspace, spec)
+                problems += file_problems(workspace, spec, is_stale=spec.path in stale)
     for attr in config.attrs:
         if attr.path not in malformed:
             problems += attr_problems(attr)

@@ -10,6 +10,8 @@ from ascend_gui.config.findings import Fix, Problem
 from ascend_gui.config.syntax import JsonFault, JsonPath, Node, Parsed, after_blanks, with_ascii_marks
 from ascend_gui.i18n import _
 
+_NOT_UNICODE = re.compile("[\udc80-\udcff]")
+
 
 def fault_problem(document: Document, fault: JsonFault) -> Problem:
     fixes: tuple[Fix, ...] = ()
@@ -45,8 +47,18 @@ def strictness_problems(document: Document) -> Iterator[Problem]:
     if extras := document.parsed.extras:
         message = _("ascendebug wants strict JSON, without comments or trailing commas.")
         yield Problem(message, severity="warning", offset=extras[0][0], fixes=(strict_fix(),))
+    if _NOT_UNICODE.search(document.text):
+        yield from _encoding_problems((), document.root)
     if document.parsed.repeats_keys:
         yield from _repeated_keys(document, (), document.root)
+
+
+def _encoding_problems(path: JsonPath, node: Node) -> Iterator[Problem]:
+    """A comment may be in any encoding, but the meaning of a value would be a guess."""
+    if isinstance(node.value, str) and _NOT_UNICODE.search(node.value):
+        yield Problem(_("This text is not UTF-8; it may be GBK. Type it again here."), path, "warning")
+    for child in node.children:
+        yield from _encoding_problems((*path, child.key), child)
 
 
 def _repeated_keys(document: Document, path: JsonPath, node: Node) -> Iterator[Problem]:

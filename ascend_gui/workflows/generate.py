@@ -3,6 +3,7 @@
 import math
 import shutil
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -10,11 +11,13 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.lib import format as npy
 
+from ascend_gui.config.file_checks import why_foreign
 from ascend_gui.config.findings import excerpt
 from ascend_gui.config.model import TensorSpec
+from ascend_gui.config.provenance import record, stale_tensors
 from ascend_gui.config.values import holds
 from ascend_gui.errors import UserError
-from ascend_gui.files import exists, real, replacing
+from ascend_gui.files import exists, is_foreign, real, replacing
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, stage
 from ascend_gui.tensors.dtypes import Array
@@ -23,6 +26,7 @@ from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.check import Checked
 
 _BLOCK = 1 << 20
+_SOURCE_SUFFIXES = (".py", ".cpp", ".cc", ".c", ".h", ".hpp", ".asc", ".cce", ".json", ".ini")
 
 
 @dataclass(frozen=True)
@@ -47,9 +51,15 @@ def own_recipe(checked: Checked, spec: TensorSpec) -> Any:
     return checked.document.value_at((*spec.path, "generate"))
 
 
+def due_inputs(checked: Checked) -> list[TensorSpec]:
+    """Those with no data, or with stale data of our own making: to write them loses nothing."""
+    stale = {spec.path for spec in stale_tensors(checked.workspace)}
+    return [spec for spec in stored_inputs(checked) if spec.path in stale or not checked.workspace.has_data(spec)]
+
+
 def generate_missing(checked: Checked, recipe: Recipe, *, force: bool = False, overrule: bool = False) -> Job[Written]:
     refuse_unsound(checked, checked.config.inputs)
-    specs = [spec for spec in stored_inputs(checked) if force or not checked.workspace.has_data(spec)]
+    specs = stored_inputs(checked) if force else due_inputs(checked)
     written = yield from generate_inputs(checked, specs, recipe, overrule=overrule)
     if len(specs) < len(stored_inputs(checked)):
         written.notes.append(_("The inputs that exist were kept. Give --force to replace them."))
@@ -65,14 +75,17 @@ def generate_inputs(
     """
     refuse_unsound(checked, specs)
     plans: dict[Path, tuple[TensorSpec, Iterator[Array]]] = {}
-    for spec, file in zip(specs, targets(checked, specs), strict=True):
+    files = list(targets(checked, specs))
+    for spec, file in zip(specs, files, strict=True):
         blocks = _blocks(spec, recipe, None if overrule else own_recipe(checked, spec))
         first, _its_blocks = plans.setdefault(file, (spec, blocks))
         if (first.dtype, first.size) != (spec.dtype, spec.size):
             message = _("{one} and {other} name the same file, but differ in dtype or size. Give each its own.")
             raise UserError(message.format(one=first.name, other=spec.name))
-    for number, (file, (spec, blocks)) in enumerate(plans.items()):
-        yield from stage(_write(file, spec, blocks), number / len(plans), (number + 1) / len(plans))
+    with ExitStack() as drafts:
+        for number, (file, (spec, blocks)) in enumerate(plans.items()):
+            yield from stage(_write(drafts, file, spec, blocks), number / len(plans), (number + 1) / len(plans))
+    record(zip(files, specs, strict=True))
     workspace = checked.workspace
     stale = [spec.data_file for spec in checked.config.outputs if plans and workspace.has_data(spec)]
     note = _("The goldens are stale now, since they belong to other inputs: {files}.").format(files=", ".join(stale))
@@ -81,9 +94,9 @@ def generate_inputs(
 
 def save_golden(checked: Checked, spec: TensorSpec, tensor: Tensor) -> Job[Written]:
     (file,) = targets(checked, [spec])
-    with tensor.reader() as read:
+    with ExitStack() as drafts, tensor.reader() as read:
         blocks = (read(start, min(start + _BLOCK, tensor.size)) for start in range(0, tensor.size, _BLOCK))
-        yield from _write(file, spec, blocks)
+        yield from _write(drafts, file, spec, blocks)
     return Written([file])
 
 
@@ -91,8 +104,10 @@ def targets(checked: Checked, specs: Sequence[TensorSpec]) -> Iterator[Path]:
     """For each, where the lookup tries first. A config may be a stranger's, so it cannot lead us just anywhere."""
     workspace, directions = checked.workspace, {spec.direction for spec in specs}
     folders = [real(folder) for folder in (workspace.folder, *workspace.operator_dirs)]
-    others = (other for other in checked.config.tensors if other.direction not in directions and other.data_file)
-    taken = {real(checked.document.path), *(real(workspace.candidates(other)[0]) for other in others)}
+    rivals = (
+        other for other in checked.config.tensors if other.direction not in directions or _is_other_golden(other, specs)
+    )
+    refuse_misnamed(checked, specs, [workspace.data_path(other) for other in rivals if other.data_file])
     for spec in specs:
         if not spec.data_file:
             raise UserError(workspace.why_no_data(spec))
@@ -104,12 +119,25 @@ def targets(checked: Checked, specs: Sequence[TensorSpec]) -> Iterator[Path]:
                 "Give {name} a data_file inside one of them."
             )
             raise UserError(message.format(file=place, name=spec.name))
-        if place in taken:
-            message = _(
-                "{file} has another use in this config, so it is not written. Give {name} a data_file of its own."
-            )
-            raise UserError(message.format(file=file, name=spec.name))
         yield file
+
+
+def _is_other_golden(spec: TensorSpec, specs: Sequence[TensorSpec]) -> bool:
+    return spec.direction == "output" and all(spec.path != each.path for each in specs)
+
+
+def refuse_misnamed(checked: Checked, specs: Sequence[TensorSpec], taken: Sequence[Path] = ()) -> None:
+    """No data is written over source code, the config or a `taken` file, or to a drive that this system lacks."""
+    workspace, config = checked.workspace, checked.config
+    named = (workspace.folder / name for name in (config.kernel_source, config.data_script) if name)
+    used = set(map(real, (checked.document.path, *named, *taken)))
+    for spec in (spec for spec in specs if spec.data_file):
+        if is_foreign(spec.data_file):
+            raise UserError(why_foreign(spec))
+        file = workspace.candidates(spec)[0]
+        if (place := real(file)) in used or (place.suffix.lower() in _SOURCE_SUFFIXES and exists(place)):
+            message = _("{file} has another use, so it is not written. Give {name} a data_file of its own.")
+            raise UserError(message.format(file=file, name=spec.name))
 
 
 def _blocks(spec: TensorSpec, recipe: Recipe, own: dict[str, Any] | None) -> Iterator[Array]:
@@ -140,7 +168,8 @@ def _listed(spec: TensorSpec, values: list[Any]) -> Array:
     return layout.to_storage(raw) if layout and layout.shape == spec.shape else raw
 
 
-def _write(file: Path, spec: TensorSpec, blocks: Iterator[Array]) -> Job[None]:
+def _write(drafts: ExitStack, file: Path, spec: TensorSpec, blocks: Iterator[Array]) -> Job[None]:
+    """The file is replaced only when `drafts` closes without an error."""
     assert spec.dtype
     free = shutil.disk_usage(next(filter(exists, file.parents))).free
     needed = spec.dtype.nbytes(spec.size)
@@ -149,7 +178,7 @@ def _write(file: Path, spec: TensorSpec, blocks: Iterator[Array]) -> Job[None]:
         raise UserError(message.format(file=file, needed=needed, free=free))
     is_npy = file.suffix.lower() == ".npy"
     file.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(file, durable=False) as stream:
+    with drafts.enter_context(replacing(file, durable=False)) as stream:
         if is_npy:
             _begin_npy(stream, spec)
         done = 0

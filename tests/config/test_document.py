@@ -66,7 +66,7 @@ def test_a_fault_has_a_cause_and_a_place(text, message, position):
 
 
 def test_bytes_that_are_not_unicode_are_named(tmp_path):
-    (tmp_path / "c.json").write_bytes('{"a": "加法"}'.encode("gbk"))
+    (tmp_path / "c.json").write_bytes("{}".encode("utf-16")[:-1])
     with pytest.raises(UserError, match="not Unicode"):
         Document.load(tmp_path / "c.json")
 

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import subprocess
 import sys
@@ -58,7 +59,7 @@ def problems(document):
         ('"ignore": false', '"ignore": true', "error", "ignore may not be true", True),
         ('"z.bin"', '"x.bin"', "warning", "share the file name x.bin", False),
         ('"x.bin"', '"/home/hw/run/x.bin"', "error", "x.bin does not exist", True),
-        ('"x.bin"', r'"D:\\run\\x.bin"', "error", "x.bin does not exist", True),
+        ('"x.bin"', r'"D:\\run\\x.bin"', "error", "x.bin does not exist" if os.name == "nt" else "Windows path", True),
         ('"x.bin"', r'".\x.bin"', "error", "backslash", True),
         ('"x.bin"', '""', "error", "x has no data_file", True),
         ('"x.bin"', f'"{"x" * 300}"', "error", "does not exist", False),

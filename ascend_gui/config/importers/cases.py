@@ -24,6 +24,7 @@ from ascend_gui.config.importers.templates import (
     texts,
     too_many,
 )
+from ascend_gui.files import is_foreign, local_path
 from ascend_gui.i18n import _
 
 _SIDES = ("input_desc", "output_desc")
@@ -81,11 +82,16 @@ def _variants(described: Entry, unnamed: str, folder: Path) -> list[Entry]:
             continue
         entry = tensor(name, _unless_fuzz(dtype), _unless_fuzz(format), presence.lower().replace("dynamic", ""), shape)
         if isinstance(file := described.get("value"), str) and _unless_fuzz(file):
-            entry["data_file"] = (folder / file).as_posix()
+            entry["data_file"] = _located(folder, file)
         if isinstance(original, list) and len(original) != len(shape) and all(type(size) is int for size in original):
             entry["ori_shape"] = original
         variants.append(entry)
     return variants
+
+
+def _located(folder: Path, file: str) -> str:
+    file = local_path(file)
+    return file if is_foreign(file) else (folder / file).as_posix()
 
 
 def _unless_fuzz(word: str) -> str:
@@ -129,7 +135,7 @@ def read_profile(document: Document) -> Iterator[Template]:
             if direction == "output":
                 entry["data_file"] = None
             elif file != "null":
-                entry["data_file"] = (document.path.parent / file).as_posix()
+                entry["data_file"] = _located(document.path.parent, file)
             else:
                 entry |= data_variants(each, name)[0].keys
             params.append(entry)

@@ -1,6 +1,7 @@
 """Ops-info files and msopgen prototypes: columns of dtypes and formats, with attr defaults but no shapes."""
 
 import configparser
+import io
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ from ascend_gui.i18n import _
 
 _DTYPE_SETS = ("all", "numbertype", "realnumbertype", "quantizedtype", "basictype", "indexnumbertype")
 _QUOTED = re.compile(r"""^(["'])(.*)\1$""")
+_INI_KEYS = {key.lower(): key for key in ("name", "paramType", "dtype", "format", "list", "type", "defaultValue")}
 _GROUP = re.compile(r"(input|output)([0-9]{1,9})")
 
 
@@ -37,7 +39,7 @@ def is_ops_info(document: Document) -> bool:
     top = document.root.value
     if isinstance(top, dict):
         return any(isinstance(groups, dict) and ("input0" in groups or "output0" in groups) for groups in top.values())
-    return top is None and bool(re.search(r"(?:^|[\r\n])[ \t]*(input|output)0\.\w+[ \t]*=", document.text))
+    return top is None and bool(re.search(r"(?i)(?:^|[\r\n])[ \t]*(input|output)0\.\w+[ \t]*=", document.text))
 
 
 def read_ops_info(document: Document, wanted: str = "") -> Iterator[Template]:
@@ -54,7 +56,9 @@ def read_ops_info(document: Document, wanted: str = "") -> Iterator[Template]:
             sides[match[1]].append(_Port(name, presence, texts(group, "dtype"), texts(group, "format")))
         attrs = []
         for name in filter(None, texts(member(groups, "attr", dict, {}), "list")):
-            group = member(groups, f"attr_{name}", dict, {})
+            key = f"attr_{name}"
+            spellings = (each for each in (key, *groups) if each in groups and each.lower() == key.lower())
+            group = member(groups, next(spellings, key), dict, {})
             attrs.append(attr(name, member(group, "type", str, ""), group.get("defaultValue")))
         yield from _templates(op_type, sides["input"], sides["output"], attrs)
 
@@ -63,7 +67,7 @@ def _ini(text: str) -> dict[str, dict[str, Entry]]:
     parser = configparser.ConfigParser(interpolation=None, strict=False, delimiters="=", inline_comment_prefixes="#;")
     parser.optionxform = str  # type: ignore[assignment, method-assign]  # the documented way to keep case
     # An indent would continue the line above, and configparser takes quadratic time over a run of blanks.
-    lines = (re.sub(r"(\s{80})\s+", r"\1", line.strip()) for line in text.splitlines())
+    lines = (re.sub(r"(\s{80})\s+", r"\1", line.strip()) for line in io.StringIO(text, newline=None))
     try:
         parser.read_file(lines)
     except configparser.ParsingError as error:
@@ -75,7 +79,10 @@ def _ini(text: str) -> dict[str, dict[str, Entry]]:
         for name, value in parser.items(op_type):
             group, _dot, key = name.partition(".")
             groups = operators.setdefault(op_type.strip(), {})
-            groups.setdefault(group, {})[key] = _QUOTED.sub(r"\2", value)
+            kind, bar, attr_name = group.partition("_")  # two attrs may differ in case alone
+            groups.setdefault(kind.lower() + bar + attr_name, {})[_INI_KEYS.get(key.lower(), key)] = _QUOTED.sub(
+                r"\2", value
+            )
     return operators
 
 

@@ -94,6 +94,8 @@ def _usual_spellings(dtype: str, format: str) -> tuple[str, str]:
 def attr(name: str, spelling: str, value: Any) -> Entry:
     """Defaults are often text, whatever their dtype. One that cannot be read stays, for the checks to point at."""
     dtype = attr_dtype(spelling)
+    if dtype and dtype.startswith("list_") and value == {}:  # as C++ writes an empty list
+        value = []
     if dtype and isinstance(value, str) and not fits(value, dtype):
         try:
             value = typed_value(value, dtype)

@@ -137,10 +137,9 @@ class Generating(QObject):
         questions = []
         if script not in self.trusted:
             questions.append(_("Run {script}? It can do all that you can do on this computer.").format(script=script))
-        if any(map(exists, script_files(checked))):
-            questions.append(
-                _("Let the script replace the data in {folder}?").format(folder=checked.workspace.data_dir)
-            )
+        folders = dict.fromkeys(str(file.parent) for file in script_files(checked) if exists(file))
+        if folders:
+            questions.append(_("Let the script replace the data in {folder}?").format(folder=", ".join(folders)))
         if questions and not confirm(self.window, "\n\n".join(questions)):
             return
         self.trusted.add(script)
@@ -148,7 +147,7 @@ class Generating(QObject):
             self.output = ScriptOutput(self.window)
             self.output.rejected.connect(self._stop)
         self.output.begin(script)
-        self._start(checked, run_script(checked, self.output.printed.emit, force=True))
+        self._start(checked, run_script(checked, self.output.printed.emit, force=bool(folders)))
 
     def _with_files(self, specs: list[TensorSpec], prefix: str = "") -> tuple[Checked, list[TensorSpec]]:
         """The config as it will be once each of these has a data_file. No file that exists is taken for one."""

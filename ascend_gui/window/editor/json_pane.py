@@ -27,8 +27,8 @@ _SELECTION_STYLE = "QPlainTextEdit { selection-background-color: palette(link); 
 
 
 def _as_shown(text: str) -> str:
-    """Qt would begin a new line at these three characters too."""
-    return re.sub("[\u2029\ufdd0\ufdd1]", "\ufffd", text.replace("\r\n", "\n").replace("\r", "\n"))
+    """Qt would begin a new line at the first three characters too, and drop the bytes that are not UTF-8."""
+    return re.sub("[\u2029\ufdd0\ufdd1\udc80-\udcff]", "\ufffd", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 class JsonPane(NumberedText):

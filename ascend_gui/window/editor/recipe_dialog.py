@@ -23,7 +23,7 @@ from ascend_gui.i18n import _
 from ascend_gui.tensors.generating import PATTERNS, RANGED, Recipe, generated_blocks, parse_number
 from ascend_gui.window.widgets import label, row, set_tone, tooltip
 from ascend_gui.workflows.check import Checked
-from ascend_gui.workflows.generate import own_recipe
+from ascend_gui.workflows.generate import due_inputs, own_recipe
 
 Button = QDialogButtonBox.StandardButton
 
@@ -35,7 +35,7 @@ class RecipeDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(_("Generate data"))
         self.specs: Sequence[TensorSpec] = ()
-        self._has_data: list[bool] = []
+        self._replaces: list[bool] = []
         self._has_own: list[bool] = []
         self._has_goldens = False
         self.inputs, self.pattern, self.seed = QListWidget(), QComboBox(), QSpinBox(maximum=2**31 - 1)
@@ -68,18 +68,18 @@ class RecipeDialog(QDialog):
         self.resize(520, 340)
 
     def offer(self, checked: Checked, specs: Sequence[TensorSpec]) -> None:
-        """Those without data are ticked, or else all."""
+        """Only those are ticked that would replace nothing of the user's."""
         workspace, self.specs = checked.workspace, specs
-        self._has_data = [workspace.has_data(spec) for spec in specs]
+        due = {spec.path for spec in due_inputs(checked)}
+        self._replaces = [spec.path not in due for spec in specs]
         self._has_own = [bool(own_recipe(checked, spec)) for spec in specs]
         self._has_goldens = any(map(workspace.has_data, workspace.config.outputs))
         self.inputs.clear()
-        for spec, has_data in zip(specs, self._has_data, strict=True):
-            text = _("{name}: replace {file}") if has_data else _("{name}: make {file}")
+        for spec, replaces in zip(specs, self._replaces, strict=True):
+            text = _("{name}: replace {file}") if replaces else _("{name}: make {file}")
             item = QListWidgetItem(text.format(name=spec.name, file=spec.data_file or bin_name(spec.name)))
             item.setToolTip(tooltip(str(workspace.candidates(spec)[0])))
-            is_ticked = not has_data or all(self._has_data)
-            item.setCheckState(Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked)
+            item.setCheckState(Qt.CheckState.Unchecked if replaces else Qt.CheckState.Checked)
             self.inputs.addItem(item)
         self._review()
 
@@ -108,9 +108,11 @@ class RecipeDialog(QDialog):
         self._form.setRowVisible(self._range, pattern in RANGED)
         self._form.setRowVisible(self.value, pattern == "constant")
         self._form.setRowVisible(self.seed, pattern not in ("constant", "counting") or len(by_recipe) < len(ticked))
-        replaces = any(self._has_data[number] for number in ticked)
+        replaces = any(self._replaces[number] for number in ticked)
         remark, tone = "", "warning"
-        if self._has_goldens:
+        if not ticked:
+            remark, tone = _("Tick the inputs to make or replace."), "muted"
+        elif self._has_goldens:
             remark = _("The goldens will be stale, since they belong to other inputs.")
         try:
             recipe = self.recipe()
@@ -124,3 +126,4 @@ class RecipeDialog(QDialog):
         set_tone(self.remark, tone)
         self.buttons.button(Button.Ok).setText(_("Replace") if replaces else _("Generate"))
         self.buttons.button(Button.Ok).setEnabled(tone != "bad" and bool(ticked))
+        self.buttons.button(Button.Cancel if replaces else Button.Ok).setDefault(True)  # Enter never replaces
