@@ -1,13 +1,19 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ascend_gui.cli import options
 from ascend_gui.cli.verdicts import present_results
-from ascend_gui.errors import UserError
+from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import N_, _
 from ascend_gui.jobs import finish
+
+if TYPE_CHECKING:
+    from ascend_gui.workflows.kernels import KernelName
+    from ascend_gui.workflows.results import Failure, Result
 
 NAME = "run"
 SUMMARY = N_("Run configs in the emulator and compare their outputs with the goldens.")
@@ -25,21 +31,28 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    from ascend_gui.config.document import Document
     from ascend_gui.emulator.launching import MAX_CORES
-    from ascend_gui.workflows.check import check
     from ascend_gui.workflows.kernels import KernelName
-    from ascend_gui.workflows.results import judge, usual_rule
+
+    if arguments.block_num is not None and not 1 <= arguments.block_num <= MAX_CORES:
+        raise UserError(_("--block-num must be from 1 to {most}.").format(most=MAX_CORES))
+    options.chosen_rule(arguments)  # a bad option is told once, not for each config
+    kernel = None if arguments.kernel is None else KernelName.parse(arguments.kernel)
+    outcomes = (_outcome(path, kernel, arguments) for path in arguments.configs)
+    return present_results(outcomes, arguments, names_configs=len(arguments.configs) > 1)
+
+
+def _outcome(path: Path, kernel: "KernelName | None", arguments: Namespace) -> "Result | Failure":
+    from ascend_gui.config.document import Document
+    from ascend_gui.workflows.check import check
+    from ascend_gui.workflows.results import Failure, judge, usual_rule
     from ascend_gui.workflows.run import emulate, write_outputs
 
-    cores, results = arguments.block_num, []
-    if cores is not None and not 1 <= cores <= MAX_CORES:
-        raise UserError(_("--block-num must be from 1 to {most}.").format(most=MAX_CORES))
-    kernel = None if arguments.kernel is None else KernelName.parse(arguments.kernel)
-    for path in arguments.configs:
-        checked = check(Document.load(path), arguments.chip_version, arguments.work_dir, kernel, cores)
+    try:
+        checked = check(Document.load(path), arguments.chip_version, arguments.work_dir, kernel, arguments.block_num)
         rule = options.chosen_rule(arguments, usual_rule(checked))
         with redirect_stdout(sys.stderr if arguments.json else sys.stdout):  # a kernel may print
             result = finish(emulate(checked))
-        results.append(finish(judge(write_outputs(result), rule)))
-    return present_results(results, arguments)
+        return replace(finish(judge(write_outputs(result), rule)), trace=None)  # a report keeps every result
+    except EXPECTED as error:
+        return Failure(path.absolute(), explain(error))

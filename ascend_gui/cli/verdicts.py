@@ -1,16 +1,17 @@
 """Verdicts in the terminal, as JSON, and as a report. Each `present` gives the exit status."""
 
+import sys
 import unicodedata
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from ascend_gui.cli.terminal import finish_visibly, say, say_json
+from ascend_gui.cli.terminal import complain, finish_visibly, say, say_json
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.i18n import _
 
 if TYPE_CHECKING:
-    from ascend_gui.workflows.results import Result
+    from ascend_gui.workflows.results import Failure, Result
 
 _LISTED = 8
 
@@ -28,25 +29,32 @@ def present_comparison(comparison: Comparison, arguments: Namespace) -> int:
     return int(not comparison.passed)
 
 
-def present_results(results: list["Result"], arguments: Namespace) -> int:
-    from ascend_gui.workflows.results import all_passed
+def present_results(
+    outcomes: Iterable["Result | Failure"], arguments: Namespace, *, names_configs: bool = False
+) -> int:
+    """Each is told as soon as it is there. The status is the highest."""
+    from ascend_gui.workflows.results import Failure, all_passed
 
-    passed = all_passed(results)
-    if arguments.report:
-        from ascend_gui.workflows.report import Section, write_report
-
-        sections = [
-            Section(result.source_of(output), output.comparison, result.notes)
-            for result in results
-            for output in result.outputs
-        ]
-        finish_visibly(write_report(arguments.report, sections))
+    entries, reported = [], []
+    for outcome in outcomes:
+        entries.append(outcome.as_json())
+        if arguments.report:
+            reported.append(outcome)
+        if names_configs and not arguments.json:
+            say(_("Config: {file}").format(file=entries[-1]["config"]), "bold")
+        if isinstance(outcome, Failure):
+            sys.stdout.flush()  # so that a log of both streams keeps their order
+            complain(outcome.error)
+        elif not arguments.json:
+            _say_result(outcome)
+    passed = all_passed(entry["passed"] for entry in entries)
     if arguments.json:
-        say_json({"passed": passed, "results": [result.as_json() for result in results]})
-    else:
-        for result in results:
-            _say_result(result)
-    return int(passed is False)
+        say_json({"passed": passed, "results": entries})
+    if arguments.report:
+        from ascend_gui.workflows.report import sections_of, write_report
+
+        finish_visibly(write_report(arguments.report, sections_of(reported)))
+    return 2 if any(entry["error"] is not None for entry in entries) else int(passed is False)
 
 
 def _say_result(result: "Result") -> None:

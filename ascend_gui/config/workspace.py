@@ -2,13 +2,18 @@
 
 import os
 import re
+import sys
+import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path, PureWindowsPath
 
-from ascend_gui.config.model import Config, TensorSpec
-from ascend_gui.errors import UserError
-from ascend_gui.files import exists
+from ascend_gui.config.document import Document
+from ascend_gui.config.model import Config, TensorSpec, read_config
+from ascend_gui.config.syntax import JsonPath
+from ascend_gui.errors import EXPECTED, UserError
+from ascend_gui.files import Stamp, exists, numbered, real, stamp
 from ascend_gui.i18n import _
 from ascend_gui.tensors.loading import open_laid_out
 from ascend_gui.tensors.tensor import Tensor
@@ -16,12 +21,32 @@ from ascend_gui.tensors.tensor import Tensor
 DEFAULT_WORK_DIR = "debug_workspace"
 SCRATCH_PREFIX = "ascend-gui-unsaved-"
 BACKENDS = ("cpu", "simulator", "npu")
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
 
 
 def file_name(name: str) -> str:
     """A name from a config as one path component, so that it cannot lead out of its folder."""
     escaped = re.sub(r'[\x00-\x1f/\\:*?"<>|%\ud800-\udfff]|\.$', lambda bad: f"%{ord(bad[0]):02X}", name)
+    if sys.platform == "win32" and _WINDOWS_DEVICE.match(escaped):
+        escaped = f"%{ord(escaped[0]):02X}{escaped[1:]}"
     return escaped or "%"
+
+
+def config_in(file: Path) -> Config | None:
+    """None where the file cannot be read."""
+    with suppress(*EXPECTED, ValueError):
+        return _read(file, stamp(file))
+    return None
+
+
+@lru_cache(256)
+def _read(file: Path, _stamp: Stamp) -> Config:
+    return read_config(Document.load(file))
+
+
+def _folded(file: Path) -> str:
+    """Windows and macOS take names that fold alike for one file."""
+    return unicodedata.normalize("NFD", file.name.upper())
 
 
 @lru_cache(4096)
@@ -41,6 +66,7 @@ class Workspace:
     config: Config
     folder: Path  # of the config
     work_dir: Path | None = None
+    name: str = ""  # of the config's file
 
     @cached_property
     def is_scratch(self) -> bool:
@@ -53,10 +79,32 @@ class Workspace:
 
     @cached_property
     def operator_dirs(self) -> list[Path]:
-        """We write to the first. The vendor's tools default to the current folder, so reading tries that too."""
-        defaults = [self.folder / DEFAULT_WORK_DIR, Path(DEFAULT_WORK_DIR)]
-        roots = dict.fromkeys(root.absolute() for root in ([self.work_dir] if self.work_dir else defaults))
-        return [root / file_name(self.config.op_type) for root in roots]
+        """We write to the first. The vendor's tools default to the current folder, so reading may try that too."""
+        name = file_name(self.config.op_type)
+        if self.work_dir:
+            return [self.work_dir.absolute() / name]
+        beside, here = (self.folder / DEFAULT_WORK_DIR / name).absolute(), Path(DEFAULT_WORK_DIR, name).absolute()
+        return [beside, here] if here != beside and self._owns(here) else [beside]
+
+    def _last_run_in(self, operator_dir: Path) -> Config | None:
+        """The vendor's tool leaves a copy of the config that it ran."""
+        return config_in(operator_dir / "data" / f"{operator_dir.name}.json")
+
+    def _owns(self, operator_dir: Path) -> bool:
+        """Of a work folder that is not beside the config. A copied project has an equal config, but other files."""
+        if self._last_run_in(operator_dir) != self.config:
+            return False
+        project = operator_dir.parents[1]
+        files = [Path(spec.data_file) for spec in self.config.tensors if spec.data_file]
+        is_near = real(self.folder).is_relative_to(real(project)) or all(map(Path.is_absolute, files))
+        return is_near and self.config not in map(config_in, project.glob("*.json"))
+
+    @cached_property
+    def result_dirs(self) -> list[Path]:
+        """The `operator_dirs`, less the one that another config of this folder was last run in."""
+        last = None if self.work_dir else self._last_run_in(self.operator_dirs[0])
+        others = (config_in(file) for file in self.folder.glob("*.json") if file.name != self.name)
+        return self.operator_dirs[1:] if last and last != self.config and last in others else self.operator_dirs
 
     @property
     def data_dir(self) -> Path:
@@ -105,11 +153,21 @@ class Workspace:
             message = _("{file} does not exist. Check the path, or empty data_file to go without a golden.")
         return self.without_scratch(message.format(file=self.candidates(spec)[0]))
 
-    def emulator_output(self, spec: TensorSpec) -> Path:
-        return self.operator_dirs[0] / "emulator" / "output" / f"{file_name(spec.name)}.bin"
+    @property
+    def emulator_dir(self) -> Path:
+        return self.operator_dirs[0] / "emulator"
+
+    def emulator_outputs(self, folder: Path) -> dict[JsonPath, Path]:
+        """A file for each output. Of `y` and `Y`, the second gets a number."""
+        files, taken = {}, set()
+        for spec in (spec for spec in self.config.outputs if not spec.is_absent):
+            choices = numbered(folder / f"{file_name(spec.name)}.bin")
+            files[spec.path] = next(file for file in choices if _folded(file) not in taken)
+            taken.add(_folded(files[spec.path]))
+        return files
 
     def device_output(self, spec: TensorSpec, backend: str) -> Path | None:
         """The vendor's tool names a result after its golden, or else after the tensor."""
         names = [base_name(spec.data_file), f"{file_name(spec.name)}.bin"]
-        paths = (folder / backend / "output" / name for folder in self.operator_dirs for name in names)
+        paths = (folder / backend / "output" / name for folder in self.result_dirs for name in names)
         return next((path for path in paths if path.is_file()), None)

@@ -57,7 +57,7 @@ def check(
     cores: int | None = None,
 ) -> Checked:
     config = read_config(document)
-    workspace = Workspace(config, document.path.parent, work_dir)
+    workspace = Workspace(config, document.path.parent, work_dir, document.path.name)
     problems = find_problems(document, workspace)
     kernel = kernel or KernelName.of(config, document.path.parent)
     operator = None if kernel else find_operator(config.op_type)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ascend_gui import __version__
 from ascend_gui.bundled import resource
@@ -23,6 +23,9 @@ from ascend_gui.i18n import _, language
 from ascend_gui.jobs import Job, stage
 from ascend_gui.tensors.dtypes import Array
 
+if TYPE_CHECKING:
+    from ascend_gui.workflows.results import Failure, Result
+
 _LISTED_RUNS = 50
 _PIXELS = 128, 256  # down and across
 
@@ -32,6 +35,21 @@ class Section:
     source: str  # what made the actual
     comparison: Comparison | None
     notes: Sequence[str] = ()
+
+
+def sections_of(outcomes: Sequence["Result | Failure"]) -> list[Section]:
+    """One for each output, and one for each failure, so that a page is not all green beside an error."""
+    from ascend_gui.workflows.results import Failure
+
+    sections = []
+    for outcome in outcomes:
+        if isinstance(outcome, Failure):
+            sections.append(Section(outcome.source or str(outcome.config), None, [outcome.error]))
+        else:
+            config = outcome.checked.document.path.name
+            for output in outcome.outputs:
+                sections.append(Section(f"{config}, {outcome.source_of(output)}", output.comparison, outcome.notes))
+    return sections
 
 
 def write_report(path: Path, sections: Sequence[Section]) -> Job[None]:

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from ascend_gui.config.model import TensorSpec
+from ascend_gui.config.workspace import Workspace, config_in
 from ascend_gui.emulator.core import Device, Observer
 from ascend_gui.emulator.launching import launch
 from ascend_gui.emulator.memory import Access, Memory, Region
 from ascend_gui.emulator.patterns import Span
 from ascend_gui.emulator.tensors import GlobalAddress
 from ascend_gui.errors import UserError
-from ascend_gui.files import real, replacing, stamp_if_any
+from ascend_gui.files import numbered, real, replacing, stamp, stamp_if_any
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, in_parallel
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array, DType
@@ -68,18 +69,40 @@ def emulate(checked: Checked, observer: Observer | None = None) -> Job[Result]:
 
 
 def write_outputs(result: Result) -> Result:
-    workspace, outputs = result.checked.workspace, []
-    data_files = {real(workspace.data_path(spec)) for spec in workspace.config.tensors if spec.data_file}
-    for output in result.outputs:
-        file = workspace.emulator_output(output.spec)
-        if real(file) in data_files:
-            raise UserError(
-                _("{file} is a data_file of this config, so a run may not replace it. Move it.").format(file=file)
-            )
-        file.parent.mkdir(parents=True, exist_ok=True)
-        _write(file, output.tensor.dtype.pack(output.tensor.raw()))
-        outputs.append(replace(output, file=file))
+    workspace = result.checked.workspace
+    files = workspace.emulator_outputs(_claim_output_folder(workspace))
+    outputs = [replace(output, file=files[output.spec.path]) for output in result.outputs]
+    data_files = [workspace.data_path(spec) for spec in workspace.config.tensors if spec.data_file]
+    kept = set(map(real, [*data_files, *result.made_from, result.checked.document.path]))
+    if file := next((file for file in files.values() if real(file) in kept), None):
+        raise UserError(_("This config uses {file}, so a run may not replace it. Move it.").format(file=file))
+    for output in outputs:
+        _write(files[output.spec.path], output.tensor.dtype.pack(output.tensor.raw()))
     return replace(result, outputs=outputs)
+
+
+def _claim_output_folder(workspace: Workspace) -> Path:
+    """Of the configs of one op_type, the first to run keeps `output`, the next `output_2`, and so on."""
+    config, folders = real(workspace.folder / workspace.name), numbered(workspace.emulator_dir / "output")
+    workspace.emulator_dir.mkdir(parents=True, exist_ok=True)
+    home = real(workspace.emulator_dir)
+    # Relative where it can be, so that a project keeps its folders when it is moved or copied.
+    claim = os.fsencode(os.path.relpath(config, home) if config.drive == home.drive else config)
+    while True:
+        folder = next(folders)
+        marker = folder.with_suffix(".owner")
+        with suppress(FileExistsError), marker.open("xb") as stream:  # exclusive, as two runs may start at once
+            stream.write(claim)
+        stamp(marker)
+        if (held := marker.read_bytes()) == claim:
+            break
+        owner = config_in(home / os.fsdecode(held))
+        if held and not (owner and owner.op_type in ("", workspace.config.op_type)):  # "": it is being edited
+            with replacing(marker, durable=False) as stream:
+                stream.write(claim)
+            break
+    folder.mkdir(exist_ok=True)
+    return folder
 
 
 def _write(file: Path, content: Array) -> None:

@@ -6,19 +6,20 @@ from functools import partial
 from pathlib import Path
 
 from ascend_gui.config.model import TensorSpec
-from ascend_gui.config.workspace import Workspace
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.overview import compare_and_draw
 from ascend_gui.diff.rules import Rule
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.files import Stamp, stamp_if_any
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.loading import open_laid_out
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.compare import DUMP_SUFFIXES, Reading
-from ascend_gui.workflows.results import Output, Result, device_files, device_source, staleness
+from ascend_gui.workflows.device_results import DeviceFile, device_files, stale_advice
+from ascend_gui.workflows.results import Output, Result
+from ascend_gui.workflows.saved_goldens import golden_notes
 
 EMULATOR, GOLDEN = "emulator", "golden"
 
@@ -35,6 +36,12 @@ class Source:
     description: str = ""  # for a verdict, where the label says too little
     notes: tuple[str, ...] = ()
     reading: Reading | None = None  # of `path`
+    why_stale: str = ""  # of a device's result that is older than its inputs or kernel, and so gets no verdict
+    is_own_output: bool = False  # of a golden that was saved from the emulator
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self.why_stale)
 
     @classmethod
     def of_file(cls, path: Path, reading: Reading) -> "Source":
@@ -59,11 +66,12 @@ class Sighting:
 
 
 def sources_of(checked: Checked, spec: TensorSpec, result: Result | None) -> list[Source]:
-    """Device results, the newest first; then the emulator's; then the config's own file."""
+    """Device results, the fresh and the newest first; then the emulator's; then the config's own file."""
     if spec.is_absent or spec.is_scalar:
         return []
     workspace = checked.workspace
-    found = _device_sources(workspace, spec) if spec.direction == "output" else []
+    files = device_files(workspace, [spec]) if spec.direction == "output" else []
+    found = sorted((_device_source(checked, spec, file) for file in files), key=lambda source: source.is_stale)
     if result:
         found += [_emulated(result, output) for output in result.outputs if output.spec.path == spec.path]
     if spec.data_file:
@@ -71,21 +79,21 @@ def sources_of(checked: Checked, spec: TensorSpec, result: Result | None) -> lis
         label = _("golden {file}").format(file=source.label) if spec.direction == "output" else source.label
         if not workspace.has_data(spec):
             source = replace(source, open=partial(workspace.open, spec))  # whose refusal knows the way out
-        found.append(replace(source, key=GOLDEN, label=label))
+        notes = tuple(golden_notes(checked, spec))
+        found.append(replace(source, key=GOLDEN, label=label, notes=notes, is_own_output=bool(notes)))
     return found
 
 
-def _device_sources(workspace: Workspace, spec: TensorSpec) -> list[Source]:
-    return [
-        replace(
-            file_source(path, spec),
-            key=backend,
-            label=f"{backend}/output/{path.name}",
-            description=device_source(backend, written_ns),
-            notes=tuple(staleness(workspace, written_ns)),
-        )
-        for backend, path, written_ns in device_files(workspace, [spec])
-    ]
+def _device_source(checked: Checked, spec: TensorSpec, file: DeviceFile) -> Source:
+    why_stale = file.why_stale(checked)
+    return replace(
+        file_source(file.path, spec),
+        key=file.backend,
+        label=f"{file.backend}/output/{file.path.name}",
+        description=file.source,
+        notes=() if why_stale else tuple(file.notes(checked)),
+        why_stale=why_stale,
+    )
 
 
 def _emulated(result: Result, output: Output) -> Source:
@@ -113,6 +121,8 @@ def sight(actual: Source | None, golden: Source | None, rule: Rule) -> Job[Sight
     first, second = tensors
     if not first or not second:
         return Sighting(first, second, failure=next(iter(failures), ""))
+    if actual and actual.is_stale:
+        return Sighting(first, second, failure=join_sentences(actual.why_stale, stale_advice()))
     try:
         comparison = yield from compare_and_draw(first, second, rule)
     except EXPECTED as error:

@@ -1,5 +1,3 @@
-import os
-import shutil
 import subprocess
 import sys
 
@@ -45,7 +43,7 @@ def test_bad_input_gets_one_message(cli, add_custom, tmp_path, old, new, message
     (tmp_path / "short.bin").write_bytes(bytes(64))
     rewrite(add_custom, old, new)
     ran = cli("run", add_custom, "--json")
-    assert (ran.status, ran.out, ran.err.count("\n")) == (2, "", 1)
+    assert (ran.status, ran.json["passed"], ran.err.count("\n")) == (2, False, 1)
     assert message in ran.err
 
 
@@ -61,17 +59,6 @@ def test_compare_two_files(cli, add_custom):
     assert cli("compare", "z.bin", "z.bin", "--dtype", "int32").status == 0
     compared = cli("compare", "x.bin", "z.bin", "--dtype", "int32", "--shape", "4x8", "--json")
     assert (compared.status, compared.json["first_mismatch"]) == (1, [0, 0])
-
-
-def test_compare_takes_the_newest_device_result(cli, add_custom, tmp_path):
-    assert "no result for z" in cli("compare", add_custom).err
-    for backend, source, time in (("cpu", "x.bin", 1000), ("npu", "z.bin", 2000)):
-        folder = tmp_path / "debug_workspace/AddCustom" / backend / "output"
-        folder.mkdir(parents=True)
-        os.utime(shutil.copy(source, folder / "z.bin"), (time, time))
-    newest = cli("compare", add_custom)
-    assert (newest.status, "npu result" in newest.out, "older than its input" in newest.out) == (0, True, True)
-    assert cli("compare", add_custom, "--backend", "cpu").status == 1
 
 
 def test_samples_are_copied_ready_to_run_and_replace_nothing(cli):

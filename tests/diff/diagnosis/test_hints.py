@@ -5,8 +5,9 @@ from ascend_gui.diff.diagnosis import diagnose
 from ascend_gui.diff.rules import Rule
 from ascend_gui.jobs import finish
 from ascend_gui.workflows.check import check
+from ascend_gui.workflows.device_results import judge_backends
 from ascend_gui.workflows.hints import hints_for
-from ascend_gui.workflows.results import device_result, judge
+from ascend_gui.workflows.results import judge
 from ascend_gui.workflows.run import emulate
 from tests.configs import write_config
 
@@ -35,7 +36,8 @@ def test_a_device_result_that_equals_an_input(tmp_path):
     (folder := tmp_path / "debug_workspace/Mine/npu/output").mkdir(parents=True)
     y.tofile(folder / "z.bin")
     (tmp_path / "x.bin").write_bytes(b"cut")
-    cause = diagnosed(device_result(checked(config))).causes[0]
+    (result,) = finish(judge_backends(checked(config), Rule("default")))
+    cause = result.outputs[0].comparison.causes[0]
     assert cause.pattern == "nothing-written"
     assert "equal the input y" in cause.summary
 
