@@ -30,6 +30,7 @@ _TYPE_NAMES = {
     "boolean": N_("true or false"),
 }
 _ENTRY_KINDS = dict.fromkeys(TENSOR_SECTIONS, "tensor") | {"attrs": "attr"}
+_DECISIVE = "data_file", "kernel_info", "attrs"  # without them, something else would be run or judged
 _KINDS = _ENTRY_KINDS | {
     "kernel_info": "kernel_info",
     "generate": "generate",
@@ -50,7 +51,7 @@ def schema_problems(document: Document) -> Iterator[Problem]:
         if path not in misspelt:
             yield Problem(_("The key {key} is missing.").format(key=path[-1]), path[:-1])
     for meant, key in misspelt.items():
-        yield _misspelling(meant[:-1], key, str(meant[-1]), is_needed=meant in missing)
+        yield _misspelling(meant[:-1], key, str(meant[-1]), is_needed=meant in missing or meant[-1] in _DECISIVE)
     if document.root.child("params") and document.root.child("inputs"):
         yield Problem(_("A config has either params, or inputs and outputs. Remove one form."), ("params",))
 

@@ -36,7 +36,7 @@ def problems(document):
         ('"float16"', '""', "error", "still to fill in", False),
         ('"ND"', '"NCWH"', "error", "is not a format", True),
         ('"shape"', '"shpae"', "error", "Did you mean shape?", True),
-        ('"data_file": "z', '"datafile": "z', "warning", "Did you mean data_file?", True),
+        ('"data_file": "z', '"datafile": "z', "error", "Did you mean data_file?", True),
         ('"outputs"', '"output"', "error", "Did you mean outputs?", True),
         ('"gen_data": false', '"gen_data": "False"', "error", "must be true or false", True),
         ('"required"', '"requierd"', "error", "must be required or optional", True),
