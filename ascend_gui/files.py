@@ -7,7 +7,7 @@ import re
 import shutil
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
@@ -107,13 +107,13 @@ def copy_file(source: Path, target: Path) -> None:
 
 
 @contextmanager
-def restoring(watched: Callable[[], Iterable[Path]]) -> Iterator[dict[Path, Path]]:
-    """If the block fails, the watched files are put back as they were, and new ones go. Gives each one's backup.
+def restoring(files: Sequence[Path]) -> Iterator[dict[Path, Path]]:
+    """If the block fails, the files are put back, and those that did not exist go. Gives each one's backup.
 
     This is for another program's writes. The backups are copies, since it may read a file or write into it.
     """
     folder = Path(mkdtemp(prefix="ascend-gui-backup-"))
-    before = {file: stamp_if_any(file) for file in watched() if os.path.lexists(file)}
+    before = {file: stamp_if_any(file) for file in files if os.path.lexists(file)}
     backups = {file: folder / f"{number}-{file.name}"[:80] for number, file in enumerate(before) if before[file]}
     saved = {}
     try:
@@ -124,7 +124,7 @@ def restoring(watched: Callable[[], Iterable[Path]]) -> Iterator[dict[Path, Path
         for file, backup in saved.items():
             if stamp_if_any(file) != before[file]:
                 _restore(backup, file)  # if this fails too, the backups stay
-        for file in watched():
+        for file in files:
             if file not in before and stamp_if_any(file):
                 file.unlink()
         shutil.rmtree(folder, ignore_errors=True)

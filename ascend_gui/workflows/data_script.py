@@ -42,16 +42,17 @@ def run_script(checked: Checked, show: Callable[[str], object], *, force: bool =
     refuse_unsound(checked, checked.config.tensors)
     refuse_misnamed(checked, specs)
     stale = {spec.path for spec in stale_tensors(workspace)}
-    spare = generated(script_files(checked)) if stale else set()  # the script makes them all together
+    files = script_files(checked)
+    spare = generated(files) if stale else set()  # the script makes them all together
     present = [workspace.data_path(spec) for spec in specs if workspace.has_data(spec)]
     if not force:
         if present and len(present) == len(specs) and not stale:
             return Written([], [_("All the data exists, so the script was not run. Give --force to run it.")])
         _refuse_replacing([file for file in present if file not in spare])
-    with restoring(lambda: script_files(checked)) as backups:
+    with restoring(files) as backups:
         before = {file: stamp_if_any(file) for file in backups}
         yield from _run(checked, show)
-        changed = {file for file in script_files(checked) if stamp_if_any(file) not in (None, before.get(file))}
+        changed = {file for file in files if stamp_if_any(file) not in (None, before.get(file))}
         if not force:
             _refuse_replacing([file for file in backups if file not in spare and not _same(file, backups[file])])
         made = [(file, spec) for spec in specs for file in _places(workspace, spec) if file in changed]

@@ -42,7 +42,8 @@ def stored_inputs(checked: Checked) -> list[TensorSpec]:
 def refuse_unsound(checked: Checked, specs: Sequence[TensorSpec]) -> None:
     """Only the faults of the text and of these tensors keep their data from being made."""
     paths = {spec.path for spec in specs}
-    faults = (error for error in checked.errors if not error.about_data)
+    faults = [error for error in checked.errors if not error.about_data]
+    faults += [each for each in checked.problems if "generate" in each.path]  # a misspelt range would be ignored
     checked.refuse([fault for fault in faults if not fault.path or fault.path[:2] in paths or fault.path[:3] in paths])
 
 

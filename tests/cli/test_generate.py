@@ -146,6 +146,7 @@ def test_with_gen_data_inputs_go_to_the_work_folder(cli, tmp_path):
         (entry("x.bin", "int8", [1], generate={"values": [128]}), "x: 128 is not a value of int8"),
         (entry("x.bin", "uint8", generate={"range": [-2, -1]}), "x: uint8 has no value"),
         (entry("x.bin", generate={"pattern": "beta"}), "pattern must be"),
+        (entry("x.bin", generate={"rnage": [4, 5]}), "Did you mean range?"),
     ],
 )
 def test_a_refusal_writes_nothing(cli, tmp_path, bad, message):

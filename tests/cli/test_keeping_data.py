@@ -80,6 +80,11 @@ def test_a_script_that_stops_early_leaves_the_data_as_it_was(cli, tmp_path, is_c
     assert files(tmp_path) == before
 
 
+def test_a_failed_script_does_not_cost_a_file_that_came_meanwhile(cli, tmp_path):
+    assert cli("generate", scripted(tmp_path, writing("other.bin") + "1 / 0")).status == 2
+    assert (tmp_path / "other.bin").exists()
+
+
 def test_a_failure_at_the_second_input_keeps_the_first(cli, tmp_path):
     config = write_config(tmp_path, "Mine", {"a": np.ones(64, "f4"), "b": entry("b.bin")}, {})
     (tmp_path / "b.bin").mkdir()

@@ -48,7 +48,8 @@ class RecipeDialog(QDialog):
         self.use_own.setChecked(True)
         self.remark = label(wrap=True)
         self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
-        self.buttons.button(Button.Ok).setMinimumWidth(96)  # its bold title is wider than Qt reckons
+        for button in self.buttons.buttons():
+            button.setMinimumWidth(96)  # a bold title is wider than Qt reckons
         self._range = row(self.low, label("…", "muted"), self.high)
         self._form = QFormLayout(self)
         self._form.addRow(_("Inputs"), self.inputs)
