@@ -2,19 +2,20 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.rules import Rule
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.dtypes import DType, dtype_named
-from ascend_gui.tensors.loading import DTypeDiffers, from_array, torch_elements
+from ascend_gui.tensors.loading import from_array, torch_elements
 from ascend_gui.tensors.shapes import parse_shape
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.workflows.compare import Reading, compare_and_explain
+from ascend_gui.workflows.compare import Loader, Reading, compare_and_explain, loaders_of, open_pair
 
 
 class Verdict(Comparison):
@@ -47,8 +48,7 @@ def compare(
     The options are those of `ascend-gui compare`. The result is true if it passed, and has the keys of `--json`
     as attributes. Bad input raises `ascend_gui.errors.UserError`, or `OSError` for a file that cannot be opened.
     """
-    reading = _reading(dtype, shape, format, dump)
-    first, second = _tensor(actual, "actual", reading), _golden(golden, reading, golden_dtype, golden_format)
+    first, second = _opened([actual, golden], _reading(dtype, shape, format, dump), golden_dtype, golden_format)
     numbers = (None if number is None else float(number) for number in (rtol, atol, allow))  # NumPy's are not JSON
     comparison = finish(compare_and_explain(first, second, Rule(rule, *numbers)))
     if report:
@@ -72,38 +72,31 @@ def show(
     """Open the window on one tensor or a pair, given as for `compare`, and wait until it is closed."""
     from ascend_gui.launch import window_opener
 
-    reading = _reading(dtype, shape, format, dump)
-    tensors = [_tensor(actual, "actual", reading)]
-    if golden is not None:
-        tensors.append(_golden(golden, reading, golden_dtype, golden_format))
-    window_opener()(tensors=tensors)
+    sources = [actual] if golden is None else [actual, golden]
+    window_opener()(tensors=_opened(sources, _reading(dtype, shape, format, dump), golden_dtype, golden_format))
 
 
 def _reading(dtype: Any, shape: Sequence[int] | int | str | None, format: str, dump: int | str | None) -> Reading:
     sizes = ",".join(map(str, shape)) if isinstance(shape, Iterable) and not isinstance(shape, str) else str(shape)
-    return Reading(
-        _dtype(dtype), None if shape is None else parse_shape(sizes), format, None if dump is None else str(dump)
-    )
+    parsed = None if shape is None else parse_shape(sizes, open_axis=True)
+    return Reading(_dtype(dtype), parsed, format, None if dump is None else str(dump))
 
 
 def _dtype(given: Any) -> DType | None:
-    return None if given is None else dtype_named(getattr(given, "__name__", str(given)).removeprefix("torch."))
+    return None if given is None else dtype_named(getattr(given, "__name__", str(given)))
 
 
-def _golden(source: Any, like: Reading, dtype: Any, format: str | None) -> Tensor:
-    """It is read as the actual is, unless it names another dtype of its own, which is often wider."""
-    reading = replace(like, dtype=_dtype(dtype), format=format or like.format)
-    if dtype is None:
-        with suppress(DTypeDiffers):
-            return _tensor(source, "golden", replace(reading, dtype=like.dtype))
-    return _tensor(source, "golden", reading)
+def _opened(sources: list[Any], like: Reading, golden_dtype: Any, golden_format: str | None) -> list[Tensor]:
+    sides = [_side(source, label) for source, label in zip(sources, ("actual", "golden"), strict=False)]
+    return open_pair(loaders_of(sides, like.dump), like, _dtype(golden_dtype), golden_format)
 
 
-def _tensor(source: Any, label: str, reading: Reading) -> Tensor:
+def _side(source: Any, label: str) -> Path | Loader:
     if isinstance(source, str | os.PathLike):
-        return reading.open(Path(source))
-    dtype = reading.dtype
+        return Path(source)
+    coded = None
     if hasattr(source, "detach"):
         source, own = torch_elements(source.cpu().resolve_conj().resolve_neg())
-        dtype = dtype if source.dtype.name == own.name else own
-    return reading.arrange(lambda shape: from_array(source, dtype, shape, label))
+        coded = None if source.dtype.name == own.name else own
+    array = np.asarray(source, order="C")  # so that no load copies it again
+    return lambda dtype, shape: from_array(array, coded or dtype, shape, label)

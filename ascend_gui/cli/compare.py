@@ -30,7 +30,7 @@ def execute(arguments: Namespace) -> int:
         _refuse_options(arguments, _FOR_CONFIG, _("{option} goes with a config, not with two tensor files."))
         arguments.format = arguments.format or "ND"
         actual, golden = options.chosen_tensors(arguments)
-        _path, reading = options.chosen_readings(arguments)[0]
+        reading = options.chosen_reading(arguments)
         hints = Hints(rerun=arguments.rerun and reading.open(arguments.rerun))
         job = compare_and_explain(actual, golden, options.chosen_rule(arguments), hints)
         return present_comparison(finish_visibly(job), arguments)

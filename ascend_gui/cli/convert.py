@@ -2,7 +2,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ascend_gui.cli.terminal import say
+from ascend_gui.cli.terminal import say, say_lines
 from ascend_gui.errors import UserError
 from ascend_gui.files import exists
 from ascend_gui.i18n import N_, _
@@ -51,7 +51,7 @@ def execute(arguments: Namespace) -> int:
         document.save()
         say(_("Wrote {file}").format(file=output))
     else:
-        say(document.text.rstrip())
+        say_lines(document.text.rstrip())
     for note in template.notes:
         say(note, "yellow", sys.stderr)
     if template.unfilled:

@@ -1,7 +1,8 @@
 """Options that several commands share."""
 
+import re
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,7 @@ from ascend_gui.tensors.dtypes import dtype_named
 from ascend_gui.tensors.layouts import format_named
 from ascend_gui.tensors.shapes import parse_shape
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.workflows.compare import Reading, names_its_dtype
+from ascend_gui.workflows.compare import Reading, loaders_of, open_pair, own_dtype
 
 if TYPE_CHECKING:
     from ascend_gui.workflows.check import Checked
@@ -39,10 +40,11 @@ def add_json(parser: ArgumentParser) -> None:
 
 
 def add_tensor_options(parser: ArgumentParser) -> None:
+    vars(parser)["_negative_number_matcher"] = re.compile(r"-\.?\d")  # as from Python 3.14: -1,2048 is no option
     group = parser.add_argument_group(_("tensor options"))
     group.add_argument("--dtype", type=dtype_named, help=_("needed for a raw file, such as float16"))
     group.add_argument("--golden-dtype", type=dtype_named, metavar="DTYPE", help=_("where it differs from --dtype"))
-    group.add_argument("--shape", type=parse_shape, help=_("such as 8,2048; default: flat"))
+    group.add_argument("--shape", type=partial(parse_shape, open_axis=True), help=_("such as 8,2048; default: flat"))
     group.add_argument("--format", type=format_named, default="ND", help=_("how the files are laid out, such as NZ"))
     group.add_argument("--golden-format", type=format_named, metavar="FORMAT", help=_("where it differs from --format"))
     group.add_argument("--dump", metavar="N", help=_("which dump of a DumpTensor text: a number from 0, or desc=TAG"))
@@ -53,36 +55,37 @@ def add_verdict_options(parser: ArgumentParser) -> None:
     group.add_argument("--rule", choices=RULES, help=_("how to judge"))
     group.add_argument("--rtol", "--rel-err-thd", type=float, metavar="X", help=_("relative tolerance"))
     group.add_argument("--atol", "--abs-err-thd", type=float, metavar="X", help=_("absolute tolerance"))
-    group.add_argument("--allow", type=float, metavar="SHARE", help=_("share of elements that may fail, from 0 to 1"))
+    group.add_argument("--allow", type=share, metavar="SHARE", help=_("share of elements that may fail, from 0 to 1"))
     group.add_argument("--report", type=Path, metavar="FILE.html", help=_("also write a page with the heatmaps"))
     add_json(parser)
+
+
+def share(text: str) -> float:
+    """Takes 0.001 or 0.1%."""
+    number = text.strip().rstrip("%％")
+    return float(number) if number == text.strip() else float(f"{number.strip()}e-2")
 
 
 def chosen_rule(arguments: Namespace, usual: str = "default") -> Rule:
     return Rule(arguments.rule or usual, arguments.rtol, arguments.atol, arguments.allow)
 
 
-def chosen_readings(arguments: Namespace) -> list[tuple[Path, Reading]]:
-    """`--dtype` serves for the golden too, unless that names its own."""
-    actual = Reading(arguments.dtype, arguments.shape, arguments.format, arguments.dump)
-    readings = [(arguments.files[0], actual)]
-    for file in arguments.files[1:]:
-        dtype = arguments.golden_dtype or (None if names_its_dtype(file) else actual.dtype)
-        readings.append((file, replace(actual, dtype=dtype, format=arguments.golden_format or actual.format)))
-    return readings
+def chosen_reading(arguments: Namespace) -> Reading:
+    """That of the actual."""
+    return Reading(arguments.dtype, arguments.shape, arguments.format, arguments.dump)
 
 
 def chosen_tensors(arguments: Namespace) -> list[Tensor]:
-    tensors: list[Tensor] = []
-    for file, reading in chosen_readings(arguments):
-        try:
-            tensors.append(reading.open(file))
-        except UserError as error:
-            if not tensors or arguments.golden_dtype or not reading.dtype:
-                raise
-            advice = _("If the golden has another dtype, give --golden-dtype.")
-            raise UserError(join_sentences(str(error), advice)) from error
-    return tensors
+    like = chosen_reading(arguments)
+    loaders = loaders_of(arguments.files, like.dump)
+    try:
+        return open_pair(loaders, like, arguments.golden_dtype, arguments.golden_format)
+    except UserError as error:
+        if arguments.golden_dtype or arguments.golden_format or not like.dtype or own_dtype(loaders[-1]):
+            raise
+        like.load(loaders[0])  # a fault of the actual needs no such advice
+        advice = _("If the golden has another dtype, give --golden-dtype.")
+        raise UserError(join_sentences(str(error), advice)) from error
 
 
 def checked_config(path: Path, arguments: Namespace) -> "Checked":

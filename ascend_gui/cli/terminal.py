@@ -42,8 +42,8 @@ def _escaped(error: UnicodeError) -> tuple[str, int]:
 
 
 def plain(text: str) -> str:
-    """Spell out control characters, so that a name from a config cannot steer the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda control: f"\\u{ord(control[0]):04x}", text)
+    """Spell out control characters, so that a name from a config cannot steer the terminal or fake a line."""
+    return re.sub(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]", lambda control: f"\\u{ord(control[0]):04x}", text)
 
 
 def say(text: str = "", style: str = "", stream: TextIO | None = None) -> None:
@@ -56,8 +56,16 @@ def say(text: str = "", style: str = "", stream: TextIO | None = None) -> None:
         print(text, file=stream)
 
 
+def say_lines(text: str) -> None:
+    """Unlike `say`, it keeps the line breaks."""
+    for line in text.split("\n"):
+        say(line)
+
+
 def complain(message: str) -> None:
-    say(f"ascend-gui: {message}", "red", sys.stderr)
+    """Each line is marked, since a break may come from a file's name."""
+    for line in message.split("\n"):
+        say(f"ascend-gui: {line}", "red", sys.stderr)
 
 
 def say_json(value: object) -> None:

@@ -73,8 +73,10 @@ def _say_comparison(source: str, comparison: Comparison) -> None:
     say(f"{comparison.headline.upper()}: {comparison.count_text}", "bold green" if comparison.passed else "bold red")
     say(f"  {comparison.rule_text}")
     for cause in comparison.causes:
-        say(f"\n{comparison.cause_headline(cause)}", "bold")
-        say(f"  {cause.summary}\n  " + _("Try: {fix}").format(fix=cause.fix))
+        say()
+        say(comparison.cause_headline(cause), "bold")
+        say(f"  {cause.summary}")
+        say("  " + _("Try: {fix}").format(fix=cause.fix))
     if comparison.mismatches:
         _say_mismatches(comparison)
     say()

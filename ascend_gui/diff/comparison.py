@@ -86,6 +86,8 @@ class Comparison:
         needed = self.metrics["passing_atol"]
         if self.passed or self.metrics["special_mismatches"] or type(self.pair.criterion) not in (Criterion, Default):
             return None
+        if isinstance(criterion := self.pair.criterion, Default) and (self.pair.strict or self.pair.lost):
+            needed = max(needed, criterion.ceiling * (1 + 1e-4))
         # The margin covers the rounding of float32, in which it was found.
         rounded = Context(prec=3, rounding=ROUND_CEILING).create_decimal_from_float(
             needed * (1 + 1e-4 * bool(self.pair.rtol))

@@ -83,15 +83,19 @@ class Criterion:
         return None
 
 
+@dataclass(frozen=True)
 class Default(Criterion):
-    """With no tolerance given. It also catches a small error that most elements share."""
+    """It also catches a small error that most elements share, and lost lines."""
+
+    threshold: float = 0  # the relative error above which an element is off
+    ceiling: float = 0  # of the `atol` that follows the data; only a larger one turns those two tests off
 
     @property
     def harmless(self) -> float:
-        return min(self.rtol, STANDARDS[self.dtype.name].threshold)
+        return min(self.rtol, self.threshold)
 
     def off(self, sides: Sides) -> Array:
-        limit = sides.size * STANDARDS[self.dtype.name].threshold
+        limit = sides.size * self.threshold
         limit += self.dtype.smallest
         return sides.error > limit if sides.counted is None else (sides.error > limit) & sides.counted
 
@@ -99,7 +103,7 @@ class Default(Criterion):
         if totals.off < 16 or totals.off <= totals.counted / 2:
             return None
         message = _("Most elements are off by more than {threshold:.3g} of their value, so all such errors fail.")
-        return message.format(threshold=STANDARDS[self.dtype.name].threshold)
+        return message.format(threshold=self.threshold)
 
 
 class OneStep(Criterion):
@@ -179,12 +183,17 @@ class Msprobe(Criterion):
         return _("The cosine is {cosine:.6g}, so every error above 0.1% fails.").format(cosine=totals.cosine)
 
 
-def criterion_for(rule: Rule, dtype: DType) -> Criterion:
+def criterion_for(rule: Rule, dtype: DType, ceiling: float = 0) -> Criterion:
+    """`ceiling` is the largest `atol` that the default rule could take from the data."""
     usual = _usual(rule, dtype)
     given = {name: value for name in ("rtol", "atol", "allow") if (value := getattr(rule, name)) is not None}
     if rule.name == "msopst":  # which has one threshold for both
         given.setdefault("atol", given.get("rtol", usual.atol))
-    if rule.has_tolerance and isinstance(usual, Default | OneStep):
+    if isinstance(usual, Default) and (rule.atol or 0) <= ceiling and not rule.rtol == rule.atol == 0:
+        # A tighter tolerance must not pass what the usual one fails.
+        threshold = rule.rtol if rule.rtol and rule.rtol > usual.rtol else STANDARDS[dtype.name].threshold
+        usual = replace(usual, threshold=threshold, ceiling=ceiling)
+    elif rule.has_tolerance and isinstance(usual, Default | OneStep):
         usual = Criterion(dtype, usual.rtol, usual.atol)
     return replace(usual, **given)
 

@@ -28,6 +28,12 @@ class LocalScale:
         tail = _counted_sizes(golden, np.arange(max(golden.size - RUN, 0), golden.size))
         return cls(dtype, 4 * float(middle), (golden.size - 1) // RUN, float(tail.sum() / max(tail.size, 1)))
 
+    @property
+    def ceiling(self) -> float:
+        """No run's `atol` is larger."""
+        standard = STANDARDS[self.dtype.name]
+        return min(max(standard.atol * self.cap, self.dtype.smallest), standard.limit)
+
     def atol(self, runs: Runs, size: Array, counted: Array | None) -> Array:
         """A column, with a row for each run."""
         if counted is None:

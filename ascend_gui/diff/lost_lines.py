@@ -1,6 +1,7 @@
 """Rows and columns that are all zero where the golden is not. Beside large neighbours, `atol` would excuse them."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +14,8 @@ from ascend_gui.tensors.tensor import Tensor
 
 _BATCH = 1 << 18
 _EVIDENCE = 2  # one lone zero may be honest cancellation
+_CHANCE = 1e-3  # that scattered zeros line up at a width that was only guessed
+_MOST_TRIED = 1 << 16  # zeros, at each such width
 
 
 @dataclass(frozen=True)
@@ -22,12 +25,29 @@ class Lines:
     layout: Layout
     axis: int
     starts: Array
+    needed: int = _EVIDENCE  # golden values on a line
 
     @classmethod
     def through(cls, layout: Layout, indices: Array) -> list["Lines"]:
-        """The rows and the columns that hold these elements. A flat tensor has neither."""
+        """The rows and the columns that hold these elements."""
         axes = [axis for axis, size in enumerate(layout.shape) if size > 1][-2:]
-        return [cls(layout, axis, np.unique(_starts(layout, axis, indices))) for axis in axes if len(axes) == 2]
+        if len(axes) < 2:
+            return list(cls._guessed(layout.size, indices)) if layout.storage == layout.shape else []
+        return [cls(layout, axis, np.unique(_starts(layout, axis, indices))) for axis in axes]
+
+    @classmethod
+    def _guessed(cls, size: int, indices: Array) -> Iterator["Lines"]:
+        """A flat tensor is folded at every width. A line needs more of these elements than chance would put on it."""
+        if not 1 < indices.size < size:
+            return
+        needed = max(_EVIDENCE, math.ceil(math.log(_CHANCE / size) / math.log(indices.size / size)))
+        small = np.flatnonzero(size % np.arange(2, math.isqrt(size) + 1) == 0) + 2
+        for width in np.union1d(small, size // small).tolist():
+            layout = Layout.plain((size // width, width))
+            for axis in (0, 1):
+                starts, counts = np.unique(_starts(layout, axis, indices[:_MOST_TRIED]), return_counts=True)
+                if (counts >= needed).any():
+                    yield cls(layout, axis, starts[counts >= needed], needed)
 
     def lost(self, actual: Tensor, golden: Tensor) -> Job["Lines"]:
         """Walks all lines together in growing steps, and drops each at its first value."""
@@ -37,12 +57,12 @@ class Lines:
             along = np.arange(done, min(length, done + 1 + min(done, _BATCH // starts.size)))
             indices = starts[:, None] + _along(self.layout, self.axis, along)
             empty = (_values(actual, indices) == 0).all(axis=1)
-            unproven = empty & (evidence < _EVIDENCE)
+            unproven = empty & (evidence < self.needed)
             evidence[unproven] += (np.abs(_values(golden, indices[unproven])) > actual.dtype.smallest).sum(axis=1)
             starts, evidence = starts[empty], evidence[empty]
             done += along.size
             yield done / length
-        return replace(self, starts=starts[evidence >= _EVIDENCE])
+        return replace(self, starts=starts[evidence >= self.needed])
 
 
 def _values(tensor: Tensor, indices: Array) -> Array:

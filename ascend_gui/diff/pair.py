@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.criteria import Criterion, Default, Msopst, criterion_for
+from ascend_gui.diff.criteria import STANDARDS, Criterion, Default, Msopst, criterion_for
 from ascend_gui.diff.local_scale import LocalScale
 from ascend_gui.diff.lost_lines import Lines, on_lines
 from ascend_gui.diff.rules import Rule
@@ -16,7 +16,7 @@ from ascend_gui.i18n import _
 from ascend_gui.tensors.boxes import RUN, Runs
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.gather import filler, read_values
-from ascend_gui.tensors.layouts import Layout
+from ascend_gui.tensors.layouts import Layout, axis_order
 from ascend_gui.tensors.logical_order import in_logical_order
 from ascend_gui.tensors.shapes import Shape, format_shape
 from ascend_gui.tensors.tensor import Tensor
@@ -69,9 +69,10 @@ class Pair:
     @classmethod
     def of(cls, actual: Tensor, golden: Tensor, rule: Rule) -> "Pair":
         actual, golden = aligned(actual, golden)
-        criterion = criterion_for(rule, actual.dtype)
-        scale = LocalScale.of(golden, actual.dtype) if criterion.atol is None else None
-        return cls(actual, golden, rule, criterion, scale)
+        is_scaled = rule.name == "default" and actual.dtype.name in STANDARDS
+        scale = LocalScale.of(golden, actual.dtype) if is_scaled else None
+        criterion = criterion_for(rule, actual.dtype, scale.ceiling if scale else 0)
+        return cls(actual, golden, rule, criterion, scale if criterion.atol is None else None)
 
     @property
     def shape(self) -> Shape:
@@ -170,8 +171,22 @@ def _opposite_zeros(sides: Sides) -> Array:
     )
 
 
+def _in_axis_order(golden: Tensor, actual: Tensor) -> Tensor:
+    """Where both formats name their axes, the golden's are put in the order of the actual's."""
+    if not golden.axis_names or actual.axis_names in ("", golden.axis_names):
+        return golden
+    order = axis_order(golden.axis_names, actual.axis_names)
+    for side in (actual, golden):
+        if len(side.arrangement.shape) != len(order):
+            message = _("{format} needs a shape with the axes {axes}, not {shape}.")
+            names = side.axis_names
+            raise UserError(message.format(format=names, axes=", ".join(names), shape=format_shape(side.shape)))
+    return replace(golden, layout=golden.arrangement.reordered(order), axis_names=actual.axis_names)
+
+
 def aligned(actual: Tensor, golden: Tensor) -> tuple[Tensor, Tensor]:
     """A flat tensor takes the other's shape, and tensors of different layouts meet in logical order."""
+    golden = _in_axis_order(golden, actual)
     first, second = actual.arrangement, golden.arrangement
     sizes = [[size for size in layout.shape if size != 1] for layout in (first, second)]
     if math.prod(first.shape) != math.prod(second.shape) or (min(map(len, sizes)) > 1 and sizes[0] != sizes[1]):

@@ -15,6 +15,7 @@ from ascend_gui.diff.pair import Judged, Pair
 from ascend_gui.diff.rules import Rule
 from ascend_gui.diff.sides import count
 from ascend_gui.diff.tally import Tally, metrics, tally
+from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, in_parallel
 from ascend_gui.tensors.boxes import RUN
@@ -25,17 +26,43 @@ _VENDOR_RULES = ("cann", "ascendebug", "msopst", "isclose")
 
 
 def compare(actual: Tensor, golden: Tensor, rule: Rule, witness: Witness | None = None) -> Job[Comparison]:
+    """Raises where a Pass would say nothing of the data."""
     pair = Pair.of(actual, golden, rule)
+    comparison = yield from _verdict(pair, witness)
+    if comparison.passed and (doubt := (yield from _doubt(comparison))):
+        raise UserError(doubt.format(actual=actual.label, golden=golden.label))
+    comparison.notes.extend(_notes(comparison))
+    if _is_near_miss(comparison):
+        comparison.notes.append((yield from _near_miss_note(pair)))
+    return comparison
+
+
+def _doubt(comparison: Comparison) -> Job[str | None]:
+    pair = comparison.pair
+    if not comparison.elements:
+        return _("{actual} and {golden} are empty, so nothing was compared. Check what wrote them.")
+    if comparison.metrics["golden_nan"] == comparison.elements and pair.rule.name != "exact":
+        return _(
+            "{actual} and {golden} are NaN throughout, so nothing was compared. "
+            "Check the inputs and the dtype, or use the rule exact."
+        )
+    if pair.actual.blur or pair.golden.blur:
+        as_printed = Pair.of(replace(pair.actual, blur=0), replace(pair.golden, blur=0), pair.rule)
+        if not (yield from _verdict(as_printed)).passed:
+            return _(
+                "DumpTensor's six decimals are too few to judge {actual} against {golden}. "
+                "Compare the raw data, or accept that precision with an atol of 1e-6."
+            )
+    return None
+
+
+def _verdict(pair: Pair, witness: Witness | None = None) -> Job[Comparison]:
     tallies = yield from _scan(pair, witness)
     if lost := (yield from _lost_lines(pair, tallies)):
         pair = replace(pair, lost=lost)
         for each in tallies:
             each.failures += 0 if each.suspects is None else count(on_lines(lost, each.suspects))
-    comparison = _concluded(pair, tallies)
-    comparison.notes.extend(_notes(comparison))
-    if _is_near_miss(comparison):
-        comparison.notes.append((yield from _near_miss_note(pair)))
-    return comparison
+    return _concluded(pair, tallies)
 
 
 def blocks_of_runs(size: int) -> list[range]:
@@ -115,6 +142,8 @@ def _original_would_pass(comparison: Comparison) -> bool:
 def _is_near_miss(comparison: Comparison) -> bool:
     pair, figures = comparison.pair, comparison.metrics
     if comparison.passed or not isinstance(pair.criterion, Default) or pair.lost or figures["special_mismatches"]:
+        return False
+    if pair.rule.has_tolerance:
         return False
     return figures["rmse"] <= pair.rtol * figures["golden_rms"] and figures["passing_atol"] <= 16 * comparison.atol
 

@@ -15,6 +15,7 @@ from ascend_gui.emulator.memory import Region
 from ascend_gui.emulator.vector import REPEAT_BYTES
 from ascend_gui.i18n import N_, _
 from ascend_gui.operators import forms
+from ascend_gui.operators.axis_order import in_one_order
 from ascend_gui.operators.declaration import Attr, Case, Operator, Slot
 from ascend_gui.operators.forms import BINARY_STRIDES, FORM, SATURATE, UNARY_STRIDES, extent, vector_operator
 from ascend_gui.operators.tiling import Plan
@@ -190,10 +191,11 @@ _SELECT = vector_operator(
     exact=True,
 )
 
-OPERATORS = [
+_AS_STORED = [
     *map(_elementwise, (*table.BINARY, *table.WITH_SCALAR, *table.UNARY)),
     _CAST,
     _compare("Compare", N_("Compares two tensors, and writes one bit per element."), ()),
     _compare("CompareScalar", N_("Compares each element with a scalar, and writes one bit for it."), (SCALAR,)),
     _SELECT,
 ]
+OPERATORS = list(map(in_one_order, _AS_STORED))

@@ -4,6 +4,7 @@
 *Values* are arrays that NumPy computes with; floats narrower than float32 widen to it.
 """
 
+import re
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal, TypeAlias
@@ -187,11 +188,12 @@ _ALIASES = {
     "bf16": "bfloat16",
     **{theirs: ours for ours, theirs in ML_DTYPES_NAMES.items()},
 }
+_PREFIX = re.compile(r"^((torch|np|numpy|ml_dtypes|mindspore|ms|tf|asc)\.|(ge|ascendc|std)::)?(dt_|acl_)?")
 
 
 def find_dtype(spelling: str) -> DType | None:
-    """By any vendor spelling: `float16`, `half`, `DT_FLOAT16`, `int32_t`."""
-    name = spelling.strip().lower().removeprefix("dt_").removesuffix("_t")
+    """By any vendor spelling: `float16`, `half`, `DT_FLOAT16`, `int32_t`, `torch.float16`, `ACL_FLOAT16`."""
+    name = _PREFIX.sub("", spelling.strip().lower()).removesuffix("_t")
     return DTYPES.get(_ALIASES.get(name, name))
 
 

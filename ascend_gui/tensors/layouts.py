@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -62,6 +62,21 @@ def format_named(spelling: str) -> str:
     raise UserError(_("“{name}” is not a format. {advice}").format(name=spelling, advice=advice))
 
 
+def axis_names(spelling: str) -> str:
+    """A format's logical axes, such as NHWC, or NCHW for NC1HWC0. Empty for ND and the formats of matrices."""
+    name = (find_format(spelling) or "ND").partition("_C0")[0]
+    names = _RECIPES[name].logical.upper() if name in _RECIPES else name
+    return names if "C" in names else ""
+
+
+def axis_order(names: str, wanted: str) -> list[int]:
+    """The transposition from one order of named axes to another."""
+    if sorted(names) != sorted(wanted):
+        message = _("The axes {first} cannot be matched with {second}. Check the format of each side.")
+        raise UserError(message.format(first=wanted, second=names))
+    return [names.index(name) for name in wanted]
+
+
 @dataclass(frozen=True)
 class Layout:
     name: str
@@ -98,6 +113,10 @@ class Layout:
     def permuted(cls, name: str, shape: Shape) -> "Layout":
         """NHWC, HWCN or another order of the letters of a logical NCHW shape."""
         return cls.transposed(shape, ["NCHW".index(letter) for letter in name], name)
+
+    def reordered(self, order: Sequence[int]) -> "Layout":
+        """The same storage, with its logical axes transposed."""
+        return replace(self, shape=tuple(self.shape[at] for at in order), axes=tuple(self.axes[at] for at in order))
 
     @property
     def size(self) -> int:

@@ -1,8 +1,9 @@
 """Tensors from raw .bin files, .npy files and arrays."""
 
+import io
 import math
+import re
 import sys
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tokenize import TokenError
@@ -15,10 +16,14 @@ from numpy.typing import ArrayLike
 from ascend_gui.errors import UserError
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
+from ascend_gui.tensors.containers import refuse_container
 from ascend_gui.tensors.dtypes import Array, DType, dtype_named, find_dtype
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import Shape, checked_rank, format_shape, misfit
 from ascend_gui.tensors.tensor import FileData, Tensor
+
+_MAX_HEADER_BYTES = 1 << 14  # more than NumPy reads
+_E5M2 = re.compile(rb"'[<|]f1'")  # as ml_dtypes writes float8_e5m2, which NumPy cannot read back
 
 
 class DTypeNeeded(UserError):
@@ -27,13 +32,6 @@ class DTypeNeeded(UserError):
 
 class DTypeDiffers(UserError):
     """The file or array names another dtype than the one that was asked for."""
-
-
-def holds_numbers(path: Path) -> bool:
-    """Whether an .npy file names a dtype that we know, rather than opaque bytes."""
-    with suppress(UserError):
-        return bool(open_tensor(path))
-    return False
 
 
 def is_npy(path: Path) -> bool:
@@ -47,6 +45,7 @@ def open_tensor(path: Path, dtype: DType | None = None, shape: Shape | None = No
     data = FileData(path, stamp(path))
     if is_npy(path):
         return _open_npy(data, dtype, shape)
+    refuse_container(path)
     if dtype is None:
         raise DTypeNeeded(
             _("{file} is raw data and does not name its dtype. Give one, such as --dtype float16.").format(file=path)
@@ -57,7 +56,7 @@ def open_tensor(path: Path, dtype: DType | None = None, shape: Shape | None = No
 def from_array(array: ArrayLike, dtype: DType | None = None, shape: Shape | None = None, label: str = "") -> Tensor:
     """Shares the array's memory where it is contiguous."""
     values = np.asarray(array)
-    dtype = _element_type(label, values.dtype, dtype)
+    dtype = _element_type(label, values.dtype, dtype, values.dtype.name)
     native = values.astype(values.dtype.newbyteorder("="), copy=False)
     return Tensor(dtype, _reshaped(label, values.shape, shape), native.ravel().view(dtype.storage), label)
 
@@ -66,7 +65,7 @@ def torch_elements(tensor: Any) -> tuple[Array, DType]:
     """A CPU torch tensor's own memory, with bit codes for the dtypes that NumPy lacks."""
     import torch
 
-    dtype = dtype_named(str(tensor.dtype).removeprefix("torch."))
+    dtype = dtype_named(str(tensor.dtype))
     is_coded = dtype.kind == "float" and dtype.storage.kind == "u"
     plain = tensor.detach().view(torch.int16 if dtype.bits == 16 else torch.uint8) if is_coded else tensor.detach()
     return plain.numpy(), dtype
@@ -81,14 +80,19 @@ def _open_npy(data: FileData, dtype: DType | None, shape: Shape | None) -> Tenso
     path = data.path
     try:
         with path.open("rb") as stream:
-            stored_shape, column_major, stored = _npy_header(stream)
-            data = FileData(path, data.stamp, stream.tell())
-        element = _element_type(path, stored, dtype)
+            head = stream.read(_MAX_HEADER_BYTES)
+        is_e5m2 = _E5M2.search(head.partition(b"}")[0])
+        header = io.BytesIO(_E5M2.sub(b"'|V1'", head) if is_e5m2 else head)
+        stored_shape, column_major, stored = _npy_header(header)
+        data = FileData(path, data.stamp, header.tell())
+        element = _element_type(path, stored, dtype, "float8_e5m2" if is_e5m2 else stored.name)
         if element.bits >= 8:
             _fitted(data, element, stored_shape)  # its message gives the sizes
         _check_npy_shape(data, stored_shape, stored)
         if column_major or not stored.isnative or element.bits < 8:  # NumPy does not pack
-            return replace(from_array(np.load(path, allow_pickle=False), element, shape, path.name), origin=path)
+            items = np.fromfile(path, stored, math.prod(stored_shape), offset=data.offset)
+            array = items.reshape(stored_shape, order="F" if column_major else "C")
+            return replace(from_array(array, element, shape, path.name), origin=path)
         return _fitted(data, element, _reshaped(path, stored_shape, shape))
     except (ValueError, TypeError, SyntaxError, TokenError, RecursionError) as error:  # the header is Python text
         raise UserError(
@@ -108,8 +112,8 @@ def _check_npy_shape(data: FileData, shape: Shape, stored: np.dtype[Any]) -> Non
         raise ValueError(_("it does not hold the shape {shape}").format(shape=format_shape(shape)))
 
 
-def _element_type(source: object, stored: np.dtype[Any], wanted: DType | None) -> DType:
-    own = find_dtype(stored.name)
+def _element_type(source: object, stored: np.dtype[Any], wanted: DType | None, name: str) -> DType:
+    own = find_dtype(name)
     if wanted is None and own is None:
         raise DTypeNeeded(
             _("{file} holds {stored} items, which are not numbers that we know. Give its dtype.").format(
@@ -120,12 +124,12 @@ def _element_type(source: object, stored: np.dtype[Any], wanted: DType | None) -
         return own
     assert wanted
     # NumPy saves the types that it lacks as opaque bytes, and people save them as integers.
-    holds_codes = stored.kind in "Viu" and wanted.storage.name != wanted.name
+    holds_codes = (own.is_integral if own else stored.kind == "V") and wanted.storage.name != wanted.name
     if holds_codes and stored.itemsize == wanted.sizeof():
         return wanted
     raise DTypeDiffers(
         _("{file} holds {stored}, not {dtype}. Change the dtype or the file.").format(
-            file=source, stored=stored.name, dtype=wanted
+            file=source, stored=name, dtype=wanted
         )
     )
 

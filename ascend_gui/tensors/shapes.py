@@ -15,14 +15,28 @@ MAX_RANK = 16
 _SEPARATOR = r"\s*[,x×*、\s]\s*"
 
 
-def parse_shape(text: str) -> Shape:
-    """Takes `8,2048`, `8x2048`, `[8, 2048]` or `(8, 2048)`, in ASCII or full-width characters."""
+def parse_shape(text: str, *, open_axis: bool = False) -> Shape:
+    """Takes `8,2048`, `8x2048`, `[8, 2048]`, `(8, 2048)` or `{8, 2048}`, in ASCII or full-width characters.
+
+    With `open_axis`, one size may be -1, for `filled` to work out.
+    """
     plain = unicodedata.normalize("NFKC", text).lower().strip().removeprefix("torch.size")
-    inner = plain.strip("[]()【】 ").removesuffix(",")
+    inner = plain.strip("[](){}【】 ").removesuffix(",")
     sizes = re.split(_SEPARATOR, inner) if inner else []
-    if not all(re.fullmatch(r"[0-9]{1,18}", size) for size in sizes):
+    if sizes.count("-1") > open_axis or not all(re.fullmatch(r"[0-9]{1,18}|-1", size) for size in sizes):
         raise UserError(_("“{text}” is not a shape. Write whole sizes, such as 8,2048.").format(text=text))
     return checked_rank(tuple(map(int, sizes)))
+
+
+def filled(shape: Shape, count: int, file: object) -> Shape:
+    """With -1 replaced by the size that gives `count` elements."""
+    if -1 not in shape:
+        return shape
+    rest = -math.prod(shape)
+    if not rest or count % rest:
+        message = _("{file} has {count:,} elements, which do not fill the shape {shape}.")
+        raise UserError(message.format(file=file, count=count, shape=format_shape(shape)))
+    return tuple(count // rest if size == -1 else size for size in shape)
 
 
 def checked_rank(shape: Shape) -> Shape:

@@ -51,7 +51,10 @@ class Source:
     def of_tensor(cls, tensor: Tensor) -> "Source":
         if not (path := tensor.path):
             return cls(str(id(tensor)), tensor.label, tensor, lambda: tensor)
-        reopen = partial(open_laid_out, path, tensor.dtype, tensor.shape, tensor.layout)
+
+        def reopen() -> Tensor:
+            return replace(open_laid_out(path, tensor.dtype, tensor.shape, tensor.layout), axis_names=tensor.axis_names)
+
         return cls(str(path), tensor.label, (stamp_if_any(path), tensor), reopen, path, reading=Reading.of(tensor))
 
 

@@ -86,7 +86,7 @@ def typed(file):
 
 def dump(file):
     for tensor in read_dumps(file).values():
-        assert tensor.values().size == math.prod(tensor.shape)
+        assert isinstance(tensor, UserError) or tensor.values().size == math.prod(tensor.shape)
 
 
 def npy(file):

@@ -74,13 +74,14 @@ def test_a_report_spares_a_file_that_is_read_in_another_order(cli, golden, tmp_p
     assert (tmp_path / options[0]).read_bytes() == before
 
 
-def test_printed_decimals_do_not_fail_a_dump(cli, tmp_path):
+def test_printed_decimals_neither_fail_a_dump_nor_pass_it(cli, tmp_path):
     np.array([1.23456e-4, 2.5e-7], "f4").tofile("golden.bin")
     dump = "DumpTensor: desc=1, addr=0, data_type=float32, position=UB\n[0.000123, 0.000000]\n"
     (tmp_path / "run.log").write_text(dump + dump.replace("123", "126"))
     command = "compare", "run.log", "golden.bin", "--golden-dtype", "float32"
     assert "--dump" in cli(*command).err
-    assert [cli(*command, "--dump", number).status for number in (0, 1)] == [0, 1]
+    assert [cli(*command, "--dump", number).status for number in (0, 1)] == [2, 1]
+    assert [cli(*command, "--dump", number, "--atol", 1e-6).status for number in (0, 1)] == [0, 1]
 
 
 def test_python_gives_the_same_result(cli, golden):

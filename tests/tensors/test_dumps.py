@@ -24,7 +24,8 @@ DumpTensor: desc=9, addr=0, data_type=uint64, position=GM
 def test_dumps_among_other_output(tmp_path, encoding, newline):
     (tmp_path / "run.log").write_text(TEXT, encoding, newline=newline)
     dumps = read_dumps(tmp_path / "run.log")
-    assert {key: dump.shape for key, dump in dumps.items()} == {"0": (2, 2), "1": (2,), "2": (2,), "desc=9": (2, 2)}
+    shapes = {"0": (2, 2), "1": (2,), "2": (2,), "desc=7": (2, 2), "desc=9": (2, 2)}
+    assert {key: dump.shape for key, dump in dumps.items()} == shapes
     np.testing.assert_array_equal(dumps["0"].values(), [1.5, -2, np.nan, 8])
     assert dumps["desc=9"].values().tolist() == [2**64 - 1, 3, 4, 5]
 

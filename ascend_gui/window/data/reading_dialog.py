@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -27,12 +26,12 @@ from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DTYPES, FLOAT32, DType
-from ascend_gui.tensors.dumps import read_dumps
+from ascend_gui.tensors.dumps import is_parsed_dump, read_dumps
 from ascend_gui.tensors.layouts import FORMATS
 from ascend_gui.tensors.shapes import format_shape, parse_shape
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.widgets import button, label, row
-from ascend_gui.workflows.compare import DUMP_SUFFIXES, Reading, TensorFile, names_its_dtype
+from ascend_gui.workflows.compare import DUMP_SUFFIXES, Reading, TensorFile, file_loader, own_dtype, pair_readings
 
 _PREVIEWED = 8
 _NAME, _VALUES = 0, 2  # columns of the list
@@ -47,7 +46,7 @@ def ask_readings(parent: QWidget, paths: list[Path], last: Mapping[Path, Reading
         if (dump := ask_dump(parent, path)) == "":
             return []
         files.append(TensorFile(path, Reading(dump=dump)))
-    raw = {path for path in paths if not names_its_dtype(path)}
+    raw = {path for path, reading in files if not own_dtype(file_loader(path, reading.dump))}
     if not raw:
         return files
     dialog = ReadingDialog(parent, files, raw)
@@ -63,10 +62,13 @@ def _is_named_as_golden(path: Path) -> bool:
 
 def ask_dump(parent: QWidget, path: Path) -> str | None:
     """None where there is nothing to choose, and empty if the user cancels."""
-    dumps = read_dumps(path) if path.suffix.lower() in DUMP_SUFFIXES else {}
-    if len(dumps) < 2:
+    dumps = read_dumps(path) if path.suffix.lower() in DUMP_SUFFIXES and not is_parsed_dump(path) else {}
+    if "1" not in dumps:
         return None
-    keys = {f"{dump.label} {dump.dtype} {format_shape(dump.shape)}": key for key, dump in dumps.items()}
+    keys: dict[str, str] = {}
+    for key, dump in dumps.items():
+        if isinstance(dump, Tensor):  # a tag that occurs once is listed by its number
+            keys.setdefault(f"{dump.label} {dump.dtype} {format_shape(dump.shape)}", key)
     title, chosen = QInputDialog.getItem(parent, _("Open"), _("Which dump?"), list(keys), editable=False)
     return keys[title] if chosen else ""
 
@@ -90,7 +92,7 @@ class ReadingDialog(QDialog):
         super().__init__(parent)
         self.files, self.raw = files, raw
         self._dtype: DType | None = None  # it outlasts a half-typed shape, which empties the list for a moment
-        self._open = lru_cache(len(files))(TensorFile.open)  # dump text, for one, is parsed whole
+        self._loaders = {path: file_loader(path, reading.dump) for path, reading in files}  # dump text is parsed once
         self.setWindowTitle(_("How is the data stored?"))
         self.names, self.swap, self.status = label(wrap=True), button(_("Swap")), label(tone="muted", wrap=True)
         self.shape = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
@@ -125,16 +127,21 @@ class ReadingDialog(QDialog):
     def chosen(self, dtype: DType | None = None) -> list[TensorFile]:
         """With `dtype` in place of the one in the list."""
         text, dtype = self.shape.currentText().strip(), dtype or self._dtype
-        actual = Reading(dtype, parse_shape(text) if text else None, self.format.currentText())
-        golden = replace(
-            actual,
-            dtype=DTYPES.get(self.golden_dtype.currentText(), dtype),
-            format=self.golden_format.currentText() if self.golden_format.currentIndex() else actual.format,
+        shape = parse_shape(text, open_axis=True) if text else None
+        loaders = [self._loaders[file.path] for file in self.files]
+        is_actual_raw = self.files[0].path in self.raw
+        readings = pair_readings(
+            loaders,
+            Reading(dtype if is_actual_raw else None, shape, self.format.currentText()),
+            DTYPES.get(self.golden_dtype.currentText()) if is_actual_raw else dtype,
+            self.golden_format.currentText() if self.golden_format.currentIndex() else None,
         )
         return [
-            TensorFile(path, replace(new, dtype=new.dtype if path in self.raw else None, dump=old.dump))
-            for (path, old), new in zip(self.files, (actual, golden), strict=False)
+            TensorFile(path, replace(new, dump=old.dump)) for (path, old), new in zip(self.files, readings, strict=True)
         ]
+
+    def _open(self, file: TensorFile) -> Tensor:
+        return file.reading.load(self._loaders[file.path])
 
     def _build(self) -> None:
         form = QFormLayout(self)
@@ -169,7 +176,7 @@ class ReadingDialog(QDialog):
 
     def _first_raw(self, dtype: DType) -> Tensor:
         """The file that the list is about."""
-        return next(file for file in self.chosen(dtype) if file.path in self.raw).open()
+        return self._open(next(file for file in self.chosen(dtype) if file.path in self.raw))
 
     def _list_dtypes(self) -> None:
         roles = _("Actual"), _("Golden")
@@ -204,7 +211,7 @@ class ReadingDialog(QDialog):
             self._first_raw(self._dtype or FLOAT32)  # fails, and says what would fit
         if not self.dtypes.selectedItems():
             return None
-        tensors = [file.open() if file.path in self.raw else self._open(file) for file in self.chosen()]
+        tensors = list(map(self._open, self.chosen()))
         return aligned(*tensors)[0] if len(tensors) == 2 else tensors[0]
 
     def _offer_shapes(self, size: int) -> None:

@@ -72,5 +72,5 @@ def _parsed(entry: list[Any]) -> list[TensorFile]:
 
 def _from_json(fields: dict[str, str]) -> TensorFile:
     dtype = dtype_named(fields["dtype"]) if "dtype" in fields else None
-    shape = parse_shape(fields["shape"]) if "shape" in fields else None
+    shape = parse_shape(fields["shape"], open_axis=True) if "shape" in fields else None
     return TensorFile(Path(fields["file"]), Reading(dtype, shape, format_named(fields["format"]), fields.get("dump")))
