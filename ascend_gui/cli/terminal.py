@@ -63,9 +63,10 @@ def say_lines(text: str) -> None:
 
 
 def complain(message: str) -> None:
-    """Each line is marked, since a break may come from a file's name."""
-    for line in message.split("\n"):
-        say(f"ascend-gui: {line}", "red", sys.stderr)
+    """Further lines are indented, since a break may come from a file's name."""
+    first, *more = message.split("\n")
+    for line in (f"ascend-gui: {first}", *(f"    {line.removeprefix('    ')}" for line in more)):
+        say(line, "red", sys.stderr)
 
 
 def say_json(value: object) -> None:

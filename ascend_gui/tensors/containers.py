@@ -18,7 +18,7 @@ _SIGNATURES = {
     rb"version https://git-lfs": N_("a Git LFS pointer"),
     rb".*DumpTensor: *desc=": N_("DumpTensor text, which is read only as .txt or .log"),
 }
-_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
+_CONTROL = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f]")
 _NUMBER = re.compile(rb"(?<![\w.])(?:[-+]?\d+(?:\.\d*)?(?:e[-+]?\d+)?|nan|-?inf)[\]\"]*[,;\s]+", re.IGNORECASE)
 
 
@@ -34,6 +34,8 @@ def refuse_container(path: Path) -> None:
 
 
 def _is_number_text(head: bytes) -> bool:
-    """Raw bytes can all be printable by chance, but then they do not spell a list of numbers."""
+    """Raw bytes can all be printable by chance, but then they do not spell a list of numbers, unless they are a fill."""
+    if len(head) > 4 and head[4:] == head[:-4]:
+        return False
     numbers = [] if _CONTROL.search(head) else _NUMBER.findall(head)
     return len(numbers) > 2 and sum(map(len, numbers)) > len(head) / 2

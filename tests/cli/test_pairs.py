@@ -131,7 +131,7 @@ def test_a_container_is_refused_by_name_whatever_its_suffix(cli, write, name):
 
 
 @pytest.mark.parametrize(
-    "values", [range(256), range(32, 127), range(48, 58), [49] * 99, [10] * 99, [49, 44] + [65] * 9]
+    "values", [range(256), range(32, 127), range(48, 58), [49, 44] * 99, [10] * 99, [49, 44] + [65] * 9]
 )
 def test_printable_raw_data_is_still_raw(values):
     raw = np.array(values, "u1")
