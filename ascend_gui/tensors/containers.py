@@ -34,7 +34,7 @@ def refuse_container(path: Path) -> None:
 
 
 def _is_number_text(head: bytes) -> bool:
-    """Raw bytes can all be printable by chance, but then they do not spell a list of numbers, unless they are a fill."""
+    """Raw bytes may all be printable, but only a repeated value could also spell a list of numbers."""
     if len(head) > 4 and head[4:] == head[:-4]:
         return False
     numbers = [] if _CONTROL.search(head) else _NUMBER.findall(head)

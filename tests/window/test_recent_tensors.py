@@ -151,6 +151,6 @@ def test_settings_from_before_this_list_stay_whole(start_window, tmp_path, add_c
 
 def test_damaged_entries_are_passed_over(window):
     sound = {"file": "/a.npy", "format": "ND"}
-    damaged = [3, [], [3], [{}], [sound | {"dtype": "float17"}], [sound | {"shape": {}}], [sound, None]]
+    damaged = [3, [], [3], [{}], [sound | {"dtype": "float17"}], [sound | {"shape": {"a": 1}}], [sound, None]]
     window.settings.update(recent_tensors=[*damaged, [sound]])
     assert [action.text() for action in recent(window)] == [str(Path("/a.npy")), "Clear this list"]
