@@ -7,6 +7,7 @@ import re
 import shutil
 import stat
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 
 _SIGNATURES = {"html": (b"<!doctype html>",), "png": (b"\x89PNG",), "csv": ()}
+_RENAME_TRIES, _RENAME_PAUSE_SECONDS = 100, 0.1
 
 
 class Stamp(NamedTuple):
@@ -88,7 +90,7 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
             if durable:
                 stream.flush()
                 os.fsync(stream.fileno())
-        draft.replace(target)
+        _rename(draft, target)
     except OSError as error:
         raise UserError(
             _("Cannot write {file}: {reason}. It is unchanged; choose another place.").format(
@@ -150,6 +152,16 @@ def exporting(path: Path, kind: Literal["html", "csv", "png"]) -> AbstractContex
                 message = _("{file} exists and holds no {kind}, so it is kept. Choose another name.")
                 raise UserError(message.format(file=path, kind=kind.upper()))
     return replacing(path)
+
+
+def _rename(draft: Path, target: Path) -> None:
+    """Windows replaces no file that is open, as one is while it is compared, so there it waits for the reader."""
+    for _try in range(_RENAME_TRIES if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(_RENAME_PAUSE_SECONDS)
+    draft.replace(target)
 
 
 def _inherit(target: Path, draft: Path) -> None:

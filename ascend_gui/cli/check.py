@@ -3,7 +3,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ascend_gui.cli import options
-from ascend_gui.cli.terminal import say, say_json
+from ascend_gui.cli.terminal import complain, say, say_json
+from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import N_, _, pgettext
 
 if TYPE_CHECKING:
@@ -22,18 +23,26 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    configs = [options.checked_config(path, arguments) for path in arguments.configs]
+    configs = []
+    for path in arguments.configs:
+        try:
+            configs.append(options.checked_config(path, arguments))
+        except EXPECTED as error:
+            complain(explain(error))
+    if not configs:
+        return 2
+    is_complete = len(configs) == len(arguments.configs)
     found = [(checked.document, problem) for checked in configs for problem in checked.problems]
     if arguments.json:
         say_json({"problems": [_as_json(document, problem) for document, problem in found]})
-    elif not found:
+    elif not found and is_complete:
         say(_("No problems."), "green")
     else:
         for document, problem in found:
             is_error = problem.severity == "error"
             severity = pgettext("severity", "error") if is_error else _("warning")
             say(f"{problem.located(document)}: {severity}: {problem.message}", "red" if is_error else "yellow")
-    return int(any(checked.errors for checked in configs))
+    return int(any(checked.errors for checked in configs)) if is_complete else 2
 
 
 def _as_json(document: "Document", problem: "Problem") -> dict[str, object]:

@@ -30,6 +30,17 @@ def record(made: Iterable[tuple[Path, TensorSpec]], scripted: Config | None = No
     _store(entries)
 
 
+def record_saved(golden: Path, program: str) -> None:
+    """The user chose to keep this output of `program`, so it is never stale or ours to replace."""
+    _store({golden: {"sha256": _digest(golden), "tensors": [], "saved_from": program}})
+
+
+def saved_from(golden: Path) -> str | None:
+    """The program whose saved output the file still holds."""
+    entry = _read(golden.parent).get(golden.name, {})
+    return str(entry["saved_from"]) if "saved_from" in entry and _is_intact(golden, entry) else None
+
+
 def record_copy(file: Path, copy: Path) -> None:
     if entry := _read(file.parent).get(file.name):
         _store({copy: entry})
@@ -37,13 +48,13 @@ def record_copy(file: Path, copy: Path) -> None:
 
 def generated(files: Iterable[Path]) -> set[Path]:
     """Those that still hold what we wrote."""
-    read = cache(_read)
+    read = cache(_read_generated)
     return {file for file in files if (entry := read(file.parent).get(file.name)) and _is_intact(file, entry)}
 
 
 def stale_tensors(workspace: Workspace) -> list[TensorSpec]:
     """Those whose file we generated for another dtype or shape or, by a script, for another config."""
-    read, case = cache(_read), _case(workspace.config) if workspace.script else ""
+    read, case = cache(_read_generated), _case(workspace.config) if workspace.script else ""
 
     def is_stale(spec: TensorSpec) -> bool:
         file = workspace.data_path(spec)
@@ -89,6 +100,10 @@ def _digest(file: Path) -> str:
         while block := stream.read(1 << 20):
             digest.update(block)
     return digest.hexdigest()
+
+
+def _read_generated(folder: Path) -> dict[str, Any]:
+    return {name: entry for name, entry in _read(folder).items() if "saved_from" not in entry}
 
 
 def _read(folder: Path) -> dict[str, Any]:

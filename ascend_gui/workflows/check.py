@@ -9,6 +9,7 @@ from ascend_gui.config.problems import Problem, find_problems
 from ascend_gui.config.workspace import Workspace
 from ascend_gui.emulator.chips import CHIPS, DSPS, Chip, takers
 from ascend_gui.errors import UserError
+from ascend_gui.files import exists, local_path
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.operators import find_operator
 from ascend_gui.operators.declaration import Case, Operator
@@ -40,7 +41,7 @@ class Checked:
         files = [*map(self.workspace.data_path, inputs), *([self.kernel.file] if self.kernel else [])]
         listed = self.document.value_at(("kernel_info", "kernel_source"))
         if isinstance(listed, list):
-            files += [self.workspace.folder / name for name in listed if name and isinstance(name, str)]
+            files += [self.workspace.folder / local_path(name) for name in listed if name and isinstance(name, str)]
         return list(dict.fromkeys(files))
 
     def refuse(self, errors: list[Problem]) -> None:
@@ -59,7 +60,9 @@ def check(
     config = read_config(document)
     workspace = Workspace(config, document.path.parent, work_dir, document.path.name)
     problems = find_problems(document, workspace)
-    kernel = kernel or KernelName.of(config, document.path.parent)
+    problems += _unjudged_goldens(document, config, problems)
+    if not kernel and (kernel := KernelName.of(config, document.path.parent)):
+        problems += _kernel_problems(kernel)
     operator = None if kernel else find_operator(config.op_type)
     if kernel:
         chip = chip or CHIPS[0]
@@ -72,6 +75,26 @@ def check(
         problems += objections
     problems.sort(key=lambda problem: problem.start(document))
     return Checked(document, workspace, problems, operator, chip, kernel, cores)
+
+
+def _unjudged_goldens(document: Document, config: Config, known: list[Problem]) -> list[Problem]:
+    """A null shape makes an output absent, and the other outputs would pass without it."""
+    message = _("{name} has a golden but no shape, so it cannot be compared. Give it a shape.")
+    return [
+        Problem(message.format(name=spec.name), (*spec.path, "shape"))
+        for spec in config.outputs
+        if spec.is_absent and spec.data_file and not spec.ignore
+        if document.value_at((*spec.path, "param_type")) != "optional"
+        if not any(each.severity == "error" and each.path[: len(spec.path)] == spec.path for each in known)
+    ]
+
+
+def _kernel_problems(kernel: KernelName) -> list[Problem]:
+    """A C++ kernel may lie on the machine that has the device."""
+    if not kernel.is_python or exists(kernel.file):
+        return []
+    message = _("{file} does not exist. Check the path.").format(file=kernel.file)
+    return [Problem(message, ("kernel_info", "kernel_source"), about_data=True)]
 
 
 def _choose_chip(operator: Operator, case: Case, wanted: Chip | None) -> tuple[Chip | None, list[Problem]]:

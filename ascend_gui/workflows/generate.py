@@ -24,6 +24,7 @@ from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.generating import Recipe, generated_blocks, whole_elements
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.check import Checked
+from ascend_gui.workflows.saved_goldens import remember_saved
 
 _BLOCK = 1 << 20
 _SOURCE_SUFFIXES = (".py", ".cpp", ".cc", ".c", ".h", ".hpp", ".asc", ".cce", ".json", ".ini")
@@ -98,6 +99,7 @@ def save_golden(checked: Checked, spec: TensorSpec, tensor: Tensor) -> Job[Writt
     with ExitStack() as drafts, tensor.reader() as read:
         blocks = (read(start, min(start + _BLOCK, tensor.size)) for start in range(0, tensor.size, _BLOCK))
         yield from _write(drafts, file, spec, blocks)
+    remember_saved(checked, file)
     return Written([file])
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import os
 import runpy
 import sys
 import traceback
@@ -91,12 +92,14 @@ def loaded(kernel: KernelName) -> Iterator[Callable[..., Any]]:
 def _importing_from(folder: Path) -> Iterator[None]:
     """Its modules are forgotten afterwards, since the next kernel may have others of the same names."""
     known, search_path, spares_bytecode = set(sys.modules), sys.path[:], sys.dont_write_bytecode
+    start = Path.cwd()  # the paths of the next config may be relative to it
     sys.path.insert(0, str(folder))
     sys.dont_write_bytecode = True  # a compiled copy hides an edit that keeps the size and the second
     try:
         yield
     finally:
         sys.path[:], sys.dont_write_bytecode = search_path, spares_bytecode
+        os.chdir(start)
         tops = {name: name.partition(".")[0] for name in sys.modules.keys() - known}
         own = {top for name, top in tops.items() if is_users(_file_of(name))} - known
         for name, top in tops.items():

@@ -16,7 +16,7 @@ from ascend_gui.jobs import finish
 from ascend_gui.workflows.check import check
 from ascend_gui.workflows.generate import save_golden
 from ascend_gui.workflows.kernels import KernelName
-from ascend_gui.workflows.run import emulate
+from ascend_gui.workflows.run import emulate, write_outputs
 from ascend_gui.workflows.sources import sight, sources_of
 from tests.configs import rewrite, write_config
 from tests.kernels import write_kernel_case
@@ -259,7 +259,6 @@ def test_a_failed_run_leaves_no_green_report(cli, config, tmp_path):
     assert "card pass" not in (tmp_path / "r.html").read_text("utf-8")
 
 
-@pytest.mark.skip
 def test_a_golden_saved_from_the_kernel_is_called_so_until_it_is_replaced(cli, tmp_path):
     config, words = write_kernel_case(tmp_path), "this kernel's own earlier output"
     checked = check(Document.load(config), kernel=KernelName(tmp_path / "mine.py"))
@@ -273,3 +272,55 @@ def test_a_golden_saved_from_the_kernel_is_called_so_until_it_is_replaced(cli, t
     assert words in cli(*command).out
     np.ones(512, "f4").tofile("z.bin")
     assert words not in cli(*command).out
+
+
+def test_a_golden_that_a_script_made_for_another_dtype_is_not_judged(cli, config, tmp_path):
+    (tmp_path / "gen.py").write_text(
+        "import sys, numpy\nfor name in 'config_x', 'config_y', 'z':\n"
+        "    numpy.zeros(8, 'i4').tofile(f'{sys.argv[2]}/{name}.bin')\n"
+    )
+    for file in tmp_path.glob("*.bin"):
+        file.unlink()
+    rewrite(config, '"data_script": ""', '"data_script": "gen.py"')
+    rewrite(config, '"gen_data": false', '"gen_data": true')
+    assert cli("generate", config).status == 0
+    leave_result(tmp_path, "npu", 0 * X)
+    assert cli("compare", config).status == 0
+    config.write_text(config.read_text().replace("int32", "float32"))
+    assert cli("compare", config).status == 2
+
+
+def test_a_kernel_that_changes_folder_does_not_change_which_config_is_next(cli, tmp_path):
+    write_add(tmp_path / "other", "next.json")
+    write_add(tmp_path, "next.json", golden=WRONG)
+    (tmp_path / "k.py").write_text("import os\nos.chdir('other')\ndef kernel(z): ...\n")
+    config = write_config(tmp_path, "Mine", {}, {"z": NO_GOLDEN})
+    rewrite(config, '"inputs"', '"kernel_info": {"kernel_source": "k.py", "kernel_name": "kernel"}, "inputs"')
+    assert cli("run", config, "next.json").status == 1
+
+
+def test_check_finds_a_missing_kernel_even_beside_a_missing_config(cli, config):
+    rewrite(config, '"inputs"', '"kernel_info": {"kernel_source": "k.py", "kernel_name": "kernel"}, "inputs"')
+    assert cli("check", config).status == 1
+    checked = cli("check", "gone.json", config)
+    assert (checked.status, "k.py does not exist" in checked.out, "gone.json" in checked.err) == (2, True, True)
+
+
+def test_on_windows_an_output_is_replaced_once_its_reader_is_done(config, monkeypatch):
+    result, rename, refusals = finish(emulate(check(Document.load(config)))), Path.replace, [PermissionError] * 2
+
+    def replace(draft, target):
+        if refusals:
+            raise refusals.pop()
+        return rename(draft, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert np.array_equal(np.fromfile(write_outputs(result).outputs[0].file, "i4"), RIGHT)
+
+
+def test_a_required_output_with_a_golden_is_not_skipped_for_a_null_shape(cli, tmp_path, fill):
+    outputs = {"y": np.ones(8, "i4"), "z": {"dtype": "int32", "shape": None, "data_file": "y.bin"}}
+    (tmp_path / "fill.py").write_text(FILL.replace("(outputs, 1)", "(outputs[:1], 1)"))
+    ran = cli("run", write_config(tmp_path, "Mine", {}, outputs), *fill)
+    assert (ran.status, "z has a golden but no shape" in ran.err) == (2, True)
