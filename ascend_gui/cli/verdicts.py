@@ -59,7 +59,9 @@ def present_results(
 
 def _say_result(result: "Result") -> None:
     for output in result.outputs:
-        if output.comparison is None:
+        if output.comparison is None and not output.tensor.size:
+            say(_("{source}. It is empty, so nothing was compared.").format(source=result.source_of(output)))
+        elif output.comparison is None:
             say(_("{source}. It has no golden, so nothing was compared.").format(source=result.source_of(output)))
         else:
             _say_comparison(result.source_of(output), output.comparison)

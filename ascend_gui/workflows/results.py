@@ -110,7 +110,10 @@ def _judged(result: Result, output: Output, rule: Rule) -> Job[Output]:
     if not output.spec.data_file:
         return output
     result.checked.refuse([error for error in result.checked.errors if error.path == (*output.spec.path, "data_file")])
-    comparison = yield from stage(compare(output.tensor, result.checked.workspace.open(output.spec), rule), 0, 0.9)
+    golden = result.checked.workspace.open(output.spec)
+    if not output.tensor.size and any(each.spec.data_file and each.tensor.size for each in result.outputs):
+        return output  # an empty output is valid, and the others give the verdict
+    comparison = yield from stage(compare(output.tensor, golden, rule), 0, 0.9)
     return replace(output, comparison=(yield from stage(explained_output(result, output, comparison), 0.9, 1)))
 
 

@@ -324,3 +324,11 @@ def test_a_required_output_with_a_golden_is_not_skipped_for_a_null_shape(cli, tm
     (tmp_path / "fill.py").write_text(FILL.replace("(outputs, 1)", "(outputs[:1], 1)"))
     ran = cli("run", write_config(tmp_path, "Mine", {}, outputs), *fill)
     assert (ran.status, "z has a golden but no shape" in ran.err) == (2, True)
+
+
+@pytest.mark.parametrize(("others", "status"), [({}, 2), ({"y": X}, 0), ({"y": WRONG}, 1)])
+def test_an_empty_output_leaves_the_verdict_to_the_others(cli, tmp_path, others, status):
+    config = write_config(tmp_path, "Add", {}, {"z": X[:0], **others})
+    leave_result(tmp_path, "npu", X[:0])
+    leave_result(tmp_path, "npu", X, name="y.bin")
+    assert cli("compare", config).status == status
