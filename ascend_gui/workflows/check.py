@@ -1,5 +1,6 @@
 """Everything that can be said of a config without running it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -25,6 +26,7 @@ class Checked:
     chip: Chip | None  # the one that would run it
     kernel: KernelName | None = None
     cores: int | None = None  # as asked for
+    objections: Sequence[Problem] = ()  # those of the problems that only the built-in operator has
 
     @property
     def config(self) -> Config:
@@ -66,6 +68,7 @@ def check(
     operator = None if kernel else find_operator(config.op_type)
     if kernel:
         chip = chip or CHIPS[0]
+    objections: list[Problem] = []
     if operator and not any(problem.severity == "error" and not problem.about_data for problem in problems):
         case = operator.bind(config)
         objections = operator.problems(case)
@@ -74,7 +77,7 @@ def check(
             workspace = replace(workspace, config=operator.with_defined_parts(config, case))
         problems += objections
     problems.sort(key=lambda problem: problem.start(document))
-    return Checked(document, workspace, problems, operator, chip, kernel, cores)
+    return Checked(document, workspace, problems, operator, chip, kernel, cores, objections)
 
 
 def _unjudged_goldens(document: Document, config: Config, known: list[Problem]) -> list[Problem]:

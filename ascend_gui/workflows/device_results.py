@@ -78,7 +78,8 @@ def _oldest_files(checked: Checked, backend: str | None) -> list[DeviceFile]:
     """One for each backend, whose result is as old as that file. The newest comes first."""
     workspace, outputs = checked.workspace, checked.config.outputs
     sections = (), ("outputs",), ("params",), ("kernel_info",)
-    checked.refuse([error for error in checked.errors if error.path[:1] in sections and not error.about_data])
+    errors = [error for error in checked.errors if error not in checked.objections]  # a device ran the user's kernel
+    checked.refuse([error for error in errors if error.path[:1] in sections and not error.about_data])
     if not (judged := [spec for spec in outputs if spec.data_file and not spec.is_absent]):
         message = _("{file} names no golden, so nothing was compared. Give an output a data_file.")
         raise UserError(message.format(file=checked.document.path))
