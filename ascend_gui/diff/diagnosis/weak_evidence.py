@@ -12,8 +12,6 @@ from ascend_gui.tensors.tensor import Tensor
 
 
 def weak_evidence(pair: Pair) -> Job[list[str]]:
-    if not pair.golden.size:
-        return [_("Both tensors are empty, so nothing was tested.")]
     notes = []
     if _same_source(pair.actual, pair.golden):
         notes.append(_("The actual is the golden's own data, so this tests nothing. Pick the kernel's output."))
