@@ -45,7 +45,10 @@ def file_problems(workspace: Workspace, spec: TensorSpec, *, is_stale: bool) -> 
         if _poses_as_raw(file, stamp(file), spec.dtype, spec.shape, spec.layout):
             message = _("{file} is an .npy file. ascendebug would take its header for data; write it with tofile().")
             yield problem(message.format(file=file), "warning")
-        if is_stale:
+        if is_stale and not remake:
+            message = _("The golden {file} was made for another dtype or shape. Replace it, or go without one.")
+            yield problem(message.format(file=file), fixes=_golden_fixes(spec))
+        elif is_stale:
             message = _("{file} was generated before the config changed, so it is stale. Generate the data again.")
             yield problem(message.format(file=file), fixes=remake)
     except EXPECTED as error:
@@ -89,8 +92,12 @@ def _missing_fixes(workspace: Workspace, spec: TensorSpec) -> Iterator[Fix]:
     if not workspace.config.gen_data:
         yield Fix(_("Point all paths at another folder…"), "repoint")
     if spec.direction == "output":
-        yield Fix(_("Save the result as golden…"), "golden")
-        yield Fix(_("Go without a golden"), setting({path: ""}))
+        yield from _golden_fixes(spec)
+
+
+def _golden_fixes(spec: TensorSpec) -> Iterator[Fix]:
+    yield Fix(_("Save the result as golden…"), "golden")
+    yield Fix(_("Go without a golden"), setting({(*spec.path, "data_file"): ""}))
 
 
 def fitting_fixes(workspace: Workspace, spec: TensorSpec) -> tuple[Fix, ...]:

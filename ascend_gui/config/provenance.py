@@ -30,9 +30,9 @@ def record(made: Iterable[tuple[Path, TensorSpec]], scripted: Config | None = No
     _store(entries)
 
 
-def record_saved(golden: Path, program: str) -> None:
-    """The user chose to keep this output of `program`, so it is never stale or ours to replace."""
-    _store({golden: {"sha256": _digest(golden), "tensors": [], "saved_from": program}})
+def record_saved(golden: Path, spec: TensorSpec, program: str) -> None:
+    """The user chose to keep this output of `program`, so it is never ours to replace."""
+    _store({golden: {"sha256": _digest(golden), "tensors": [_tensor(spec)], "saved_from": program}})
 
 
 def saved_from(golden: Path) -> str | None:
@@ -54,13 +54,13 @@ def generated(files: Iterable[Path]) -> set[Path]:
 
 def stale_tensors(workspace: Workspace) -> list[TensorSpec]:
     """Those whose file we generated for another dtype or shape or, by a script, for another config."""
-    read, case = cache(_read_generated), _case(workspace.config) if workspace.script else ""
+    read, case = cache(_read), _case(workspace.config) if workspace.script else ""
 
     def is_stale(spec: TensorSpec) -> bool:
         file = workspace.data_path(spec)
         if not (entry := read(file.parent).get(file.name)):
             return False
-        differs = _tensor(spec) not in entry["tensors"] or (case and entry.get("case") not in ("", case))
+        differs = _tensor(spec) not in entry["tensors"] or (case and entry.get("case") not in (None, "", case))
         return bool(differs) and _is_intact(file, entry)
 
     return [spec for spec in workspace.config.tensors if spec.is_stored and spec.data_file and is_stale(spec)]

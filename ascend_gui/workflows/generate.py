@@ -99,7 +99,7 @@ def save_golden(checked: Checked, spec: TensorSpec, tensor: Tensor) -> Job[Writt
     with ExitStack() as drafts, tensor.reader() as read:
         blocks = (read(start, min(start + _BLOCK, tensor.size)) for start in range(0, tensor.size, _BLOCK))
         yield from _write(drafts, file, spec, blocks)
-    remember_saved(checked, file)
+    remember_saved(checked, spec, file)
     return Written([file])
 
 

@@ -8,8 +8,8 @@ from ascend_gui.i18n import _
 from ascend_gui.workflows.check import Checked
 
 
-def remember_saved(checked: Checked, golden: Path) -> None:
-    record_saved(golden, _program(checked))
+def remember_saved(checked: Checked, spec: TensorSpec, golden: Path) -> None:
+    record_saved(golden, spec, _program(checked))
 
 
 def golden_notes(checked: Checked, spec: TensorSpec) -> list[str]:

@@ -8,7 +8,7 @@ from tests.cli.test_generate import entry
 from tests.cli.test_keeping_data import scripted, writing
 from tests.config.test_as_people_write import GBK
 from tests.configs import rewrite, write_config
-from tests.window.dialogs import answering
+from tests.window.dialogs import answering, click_link
 from tests.window.driving import open_files, press, type_in_tree
 
 
@@ -37,6 +37,17 @@ def test_enter_makes_stale_inputs_again(window, cli, tmp_path):
     with answering(window, enter):
         press(window, "Ctrl+Shift+G")
     assert abs(np.fromfile("x.bin", "i4")).max() <= 100 and (np.fromfile("own.bin", "i2") == 1).all()
+
+
+def test_a_saved_golden_is_not_judged_as_another_dtype(window, cli, tmp_path):
+    config = write_config(tmp_path, "Add", {"x": entry("x.bin"), "y": entry("y.bin")}, {"z": entry("z.bin")})
+    for dtype in ("float32", "int32"):
+        config.write_text(config.read_text().replace("float32", dtype))
+        assert (cli("generate", config).status, cli("run", config).status) == (0, 2)
+        open_files(window, config)
+        with answering(window, QMessageBox.Yes):
+            click_link(window, "Save the result as golden")
+        assert cli("run", config).status == 0
 
 
 def test_a_trusted_script_still_asks_before_it_replaces_data_beside_the_config(window, tmp_path):
