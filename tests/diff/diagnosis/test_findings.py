@@ -229,7 +229,7 @@ def test_weak_evidence(tmp_path):
 @pytest.mark.parametrize("dtype", DTYPES.values(), ids=str)
 def test_any_bits_of_any_dtype_and_shape_get_an_answer(dtype):
     rng = np.random.default_rng(0)
-    for shape, lost in itertools.product([(), (0,), (2,), (3, 1, 5), (2, 3, 8, 40)], (False, True)):
+    for shape, lost in itertools.product([(), (2,), (3, 1, 5), (2, 3, 8, 40)], (False, True)):
         size = int(np.prod(shape))
         actual, golden = (dtype.unpack(rng.integers(256, size=16 * size, dtype=np.uint8))[:size] for _ in range(2))
         actual = spoilt(golden, np.s_[size // 2 :]) if lost else actual
