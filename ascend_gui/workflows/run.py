@@ -2,7 +2,7 @@
 
 import os
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -70,18 +70,19 @@ def emulate(checked: Checked, observer: Observer | None = None) -> Job[Result]:
 
 def write_outputs(result: Result) -> Result:
     workspace = result.checked.workspace
-    files = workspace.emulator_outputs(_claim_output_folder(workspace))
-    outputs = [replace(output, file=files[output.spec.path]) for output in result.outputs]
     data_files = [workspace.data_path(spec) for spec in workspace.config.tensors if spec.data_file]
     kept = set(map(real, [*data_files, *result.made_from, result.checked.document.path]))
-    if file := next((file for file in files.values() if real(file) in kept), None):
-        raise UserError(_("This config uses {file}, so a run may not replace it. Move it.").format(file=file))
-    for output in outputs:
-        _write(files[output.spec.path], output.tensor.dtype.pack(output.tensor.raw()))
-    return replace(result, outputs=outputs)
+    with ExitStack() as undo:
+        files = workspace.emulator_outputs(_claim_output_folder(workspace, undo))
+        if file := next((file for file in files.values() if real(file) in kept), None):
+            raise UserError(_("This config uses {file}, so a run may not replace it. Move it.").format(file=file))
+        for output in result.outputs:
+            _write(files[output.spec.path], output.tensor.dtype.pack(output.tensor.raw()))
+        undo.pop_all()
+    return replace(result, outputs=[replace(output, file=files[output.spec.path]) for output in result.outputs])
 
 
-def _claim_output_folder(workspace: Workspace) -> Path:
+def _claim_output_folder(workspace: Workspace, undo: ExitStack) -> Path:
     """Of the configs of one op_type, the first to run keeps `output`, the next `output_2`, and so on."""
     config, folders = real(workspace.folder / workspace.name), numbered(workspace.emulator_dir / "output")
     workspace.emulator_dir.mkdir(parents=True, exist_ok=True)
@@ -92,6 +93,7 @@ def _claim_output_folder(workspace: Workspace) -> Path:
         folder = next(folders)
         marker = folder.with_suffix(".owner")
         with suppress(FileExistsError), marker.open("xb") as stream:  # exclusive, as two runs may start at once
+            undo.callback(marker.unlink)
             stream.write(claim)
         stamp(marker)
         if (held := marker.read_bytes()) == claim:
