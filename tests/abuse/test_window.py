@@ -243,5 +243,6 @@ def test_a_name_stays_a_name(using, tmp_path, name):
         assert not [text for text in (*markup, *tips) if "<img src=x>" in text]
 
     using(steps)
-    (written,) = set(contents(tmp_path)) - {file.relative_to(tmp_path) for file in folder.iterdir()}
+    written, owner = sorted(set(contents(tmp_path)) - {file.relative_to(tmp_path) for file in folder.iterdir()})
     assert written.parent == Path("a/b/debug_workspace/AddCustom/emulator/output")
+    assert owner == written.parent.with_suffix(".owner")
