@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from ascend_gui.i18n import N_, _
+from ascend_gui.window.fields import finish_typing
 
 MENUS = {
     "file": N_("&File"),
@@ -117,5 +118,11 @@ def _action(parent: QWidget, command: Command) -> QAction:
     action.setToolTip(command.tip)
     action.setCheckable(command.checked is not None)
     action.setChecked(bool(command.checked))
-    action.triggered.connect(lambda: command.run())  # without the signal's `checked`
+    action.triggered.connect(lambda: _perform(command, parent))  # without the signal's `checked`
     return action
+
+
+def _perform(command: Command, near: QWidget) -> None:
+    finish_typing(near)
+    if command.enabled():  # what was typed may have changed that
+        command.run()

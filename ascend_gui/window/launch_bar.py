@@ -10,6 +10,7 @@ from ascend_gui.emulator.chips import MODELS, Chip
 from ascend_gui.emulator.launching import MAX_CORES
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import _
+from ascend_gui.window.fields import select_on_click
 from ascend_gui.window.settings import Settings
 from ascend_gui.window.widgets import captioned, tooltip
 from ascend_gui.workflows.kernels import KernelName, kernels_in
@@ -33,6 +34,7 @@ class LaunchBar(QObject):
         self.chip_box.addItems([_("automatic"), *_CHIPS])
         self.cores_box = QSpinBox(minimum=0, maximum=MAX_CORES)
         self.cores_box.setKeyboardTracking(False)
+        select_on_click(self.cores_box)
         self.cores_box.setSpecialValueText(_("auto"))
         self.cores_box.setFixedWidth(self.cores_box.fontMetrics().horizontalAdvance(_("auto") + "0") + 22)
         self.cores_box.setToolTip(

@@ -46,7 +46,7 @@ class MainWindow(QMainWindow):
         self.data = DataPane(session, self.settings)
         self.disk_watch = DiskWatch(session)
         self.files = Files(self, session, self.data.loose, self.settings, self.disk_watch)
-        self.recovery = Recovery(session, self.settings.folder, self.files.may_discard)
+        self.recovery = Recovery(session, self.settings.folder, self.disk_watch, self.files.may_discard)
         self.img2col = Img2colPane(session, self.files.start_new)
         self.steps = StepsPane(session, self.data)
         self.learning = Learning(session, self.files, self.running)
@@ -129,6 +129,8 @@ class MainWindow(QMainWindow):
             session.history.cleanChanged,
         ):
             signal.connect(self._refresh)
+        for signal in (self.views.tabs.currentChanged, self.data.canvas.drawn, self.data.inspector.sighted):
+            signal.connect(self._refresh_commands)
 
     def _splitters(self) -> dict[str, QSplitter]:
         return {"columns": self.columns, "editor_rows": self.editor}
@@ -208,6 +210,9 @@ class MainWindow(QMainWindow):
         self.commands.refresh()
         self.editor.setVisible(session.has_config())
         self._show_title()
+
+    def _refresh_commands(self) -> None:
+        self.commands.refresh()
 
     def _show_title(self) -> None:
         session = self.session

@@ -71,6 +71,8 @@ class Running(QObject):
         self._commanded = _premises(checked)
         if checked.kernel or not self.session.result:
             self.session.set_result(None, _("Running…"))
+        if checked.kernel or checked.operator:
+            self.session.commanded.emit()
         self.session.runner.start("run", or_stop(_and_write(job)), self._written, self._failed)
 
     def cancel(self) -> None:

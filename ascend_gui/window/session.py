@@ -30,6 +30,7 @@ class Session(QObject):
     changed = Signal()  # `checked` is new
     saved = Signal()
     selected = Signal()
+    commanded = Signal()  # the user pressed Run, and wants to see what comes of it
     ran = Signal()  # `result` or `run_failure` is new
     judged = Signal()  # `verdicts` is new
     failed = Signal(str)  # for the banner

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from ascend_gui.i18n import _
+from ascend_gui.window.fields import finish_typing
 
 _ACROSS = 6  # pixels between the widgets of a row
 
@@ -44,8 +45,17 @@ def heading(text: str = "") -> QLabel:
     return widget
 
 
+class _ToolButton(QToolButton):
+    def __init__(self) -> None:
+        super().__init__()
+        self.clicked.connect(self._finish_typing)  # first, so before whatever the button does
+
+    def _finish_typing(self) -> None:
+        finish_typing(self)
+
+
 def button(text: str, tip: str = "", *, checkable: bool = False) -> QToolButton:
-    widget = QToolButton()
+    widget = _ToolButton()
     widget.setText(text)
     widget.setToolTip(tooltip(tip))
     widget.setAccessibleName(text if text[:1].isalpha() else tip)
@@ -62,7 +72,7 @@ def choice(titles: Mapping[str, str]) -> QComboBox:
 
 
 def link(text: str, follow: Callable[[], object], tip: str = "") -> QToolButton:
-    widget = QToolButton()
+    widget = _ToolButton()
     widget.setObjectName("link")
     widget.setText(text.replace("&", "&&"))
     widget.setToolTip(tip)

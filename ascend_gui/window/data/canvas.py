@@ -54,6 +54,11 @@ class Canvas(QWidget):
         self.heatmap = self._add_heatmap()
         self.show_nothing("")
 
+    @property
+    def is_drawn(self) -> bool:
+        """False while it shows a message, or the last picture in place of one that is on its way."""
+        return bool(self.layers) and all(layer in self._pyramids for layer in self._on_scale)
+
     def show_nothing(self, message: str) -> None:
         self.runner.cancel("overview")
         self.layers, self.scale, self._pyramids = {}, None, {}
@@ -80,7 +85,7 @@ class Canvas(QWidget):
             self._draw({})
 
     def restyle(self) -> None:
-        if self.scale and all(layer in self._pyramids for layer in self._on_scale):  # else a picture is on its way
+        if self.is_drawn:
             self._draw({})
 
     def set_grid(self, grouping: Grouping | None, caption: str) -> None:

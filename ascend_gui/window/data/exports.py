@@ -3,25 +3,26 @@
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog
 
 from ascend_gui.diff.comparison import Comparison
 from ascend_gui.files import exporting
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.window.commands import Command
+from ascend_gui.window.data.canvas import Canvas
 from ascend_gui.window.data.inspector import Inspector
 
 
 class Exports:
-    def __init__(self, picture: QWidget, inspector: Inspector) -> None:
+    def __init__(self, picture: Canvas, inspector: Inspector) -> None:
         self.picture, self.inspector, self.session = picture, inspector, inspector.session
 
     def commands(self) -> list[Command]:
         return [
             Command("data.report", _("Export report…"), self.report, ("Ctrl+E",), self._can_export),
             Command("data.csv", _("Export mismatches as CSV…"), self.mismatches, enabled=self._can_export),
-            Command("data.png", _("Export heatmap as PNG…"), self.heatmap),
+            Command("data.png", _("Export heatmap as PNG…"), self.heatmap, enabled=self._has_picture),
         ]
 
     def report(self) -> None:
@@ -36,13 +37,16 @@ class Exports:
             self._write(path, write_failing_runs(path, comparison))
 
     def heatmap(self) -> None:
+        png = QBuffer()
+        self.picture.grab().save(png, "PNG")  # before the dialog, behind which a file may change
         if path := self._ask("heatmap.png", "PNG (*.png)"):
-            png = QBuffer()
-            self.picture.grab().save(png, "PNG")
             self._write(path, _picture(path, bytes(png.data().data())))
 
     def _can_export(self) -> bool:
-        return bool(self.session.verdicts)
+        return self.inspector.comparison is not None
+
+    def _has_picture(self) -> bool:
+        return self.picture.isVisible() and self.picture.is_drawn and self.inspector.sighting is not None
 
     def _ask(self, name: str, kind: str) -> Path | None:
         suggested = str(self.inspector.folder / name)

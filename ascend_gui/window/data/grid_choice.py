@@ -7,6 +7,7 @@ from ascend_gui.diff import grids
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import BLOCKS_PER_REPEAT
 from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.window.fields import select_on_click
 from ascend_gui.window.widgets import captioned, choice, fill_row
 
 
@@ -25,6 +26,7 @@ class GridChoice(QWidget):
             }
         )
         self.cores = QSpinBox(minimum=1, maximum=256, value=8)
+        select_on_click(self.cores)
         self.cores.setToolTip(_("The number of cores that share the tensor equally."))
         fill_row(self, captioned(_("Grid"), self.unit), self.cores)
         self.cores.hide()

@@ -67,6 +67,7 @@ class Heatmap(pg.PlotWidget):
         """The camera stays where it is, unless the size is another."""
         resized, self.plane = (plane.height, plane.width) != (self.plane.height, self.plane.width), plane
         self.shown = None
+        self.runner.cancel(self.channel)
         self.row_axis.picture = self.column_axis.picture = None
         if resized:
             height, width = plane.height, plane.width

@@ -5,9 +5,8 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath
@@ -19,6 +18,8 @@ from ascend_gui.errors import EXPECTED
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.window.data.sides import Request, Reservation, device_to_show, devices_among
+from ascend_gui.window.polling import PollTimer
 from ascend_gui.window.session import Session
 from ascend_gui.workflows.compare import explained
 from ascend_gui.workflows.results import Output, Result, explained_output, usual_rule
@@ -29,36 +30,21 @@ from ascend_gui.workflows.sources import (
     Source,
     file_source,
     input_stamps,
-    sight,
     sources_of,
 )
 from ascend_gui.workflows.steps.cores import writing_cores
 
 _MOST_JUDGED = 32  # outputs that are compared before they are selected
 _MOST_INPUTS = 4  # whose values are given beside an output's
-_THEORY: JsonPath = ("theory",)  # stands for the shown tensor as a theory reads it
 _POLL_MS = 400  # a file watcher forgets a file that is replaced, and misses network mounts
 
-
-class Request(NamedTuple):
-    actual: Source | None
-    golden: Source | None
-    rule: Rule
-
-    @property
-    def sources(self) -> list[Source]:
-        return [source for source in (self.actual, self.golden) if source]
-
-
-class _Answer(NamedTuple):
-    request: Request
-    sighting: Sighting
+_Outputs = list[tuple[TensorSpec, list[Request]]]
 
 
 class Inspector(QObject):
     listed = Signal()  # `sources` and `request` are new
     sighted = Signal()  # `sighting` is new; None while it is worked out
-    explained = Signal()  # `diagnosed` is new
+    explained = Signal()  # `diagnosed` or `reservation` is new
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -70,19 +56,21 @@ class Inspector(QObject):
         self.sighting: Sighting | None = Sighting()
         self.diagnosed: Comparison | None = None  # the comparison again, with causes; the verdict never waits for it
         self.theory: Theory | None = None
+        self.reservation: Reservation | None = None  # should the shown sides pass
         self._loose: Sequence[Callable[[], Source]] = ()
         self._chosen: dict[JsonPath, tuple[str, str]] = {}  # the keys of the actual and the golden
+        self._devices: dict[JsonPath, str | None] = {}  # the actual, until the user chooses one
         self._others: dict[JsonPath, dict[Path, str | None]] = {}  # files that the user added, with their dumps
-        self._known: dict[JsonPath, _Answer] = {}
+        self._known: dict[Request, Sighting] = {}
         self._pending: Request | None = None
         self._inputs: object = None
         self._status = ""
         session.opened.connect(self._forget)
         session.changed.connect(self._note_inputs)
+        session.commanded.connect(self._follow_run)
         session.ran.connect(self._take_run)
         session.selected.connect(self._follow_selection)
-        self.timer = QTimer(self, interval=_POLL_MS)
-        self.timer.timeout.connect(self.poll)
+        self.timer = PollTimer(self, self.poll, _POLL_MS)
         self.timer.start()
 
     @property
@@ -214,50 +202,95 @@ class Inspector(QObject):
         return [*sources_of(self.session.checked, spec, self.session.result), *others]
 
     def _request(self, spec: TensorSpec | None, sources: list[Source]) -> Request:
+        """A side that is gone stays empty, since another in its place could pass where it failed."""
         checked, by_key = self.session.checked, {source.key: source for source in sources}
-        actuals = [key for key in by_key if key != GOLDEN]
+        rule = self.rule or Rule(usual_rule(checked) if checked and spec else "default")
         if spec and spec.direction == "output":
-            usual = [next(iter(actuals), ""), GOLDEN]
+            device = self._devices[spec.path] = device_to_show(
+                devices_among(sources),
+                self._devices.get(spec.path),
+                lambda source: self._fails(Request(source, by_key.get(GOLDEN), rule)),
+            )
+            usual = [device or EMULATOR, GOLDEN]
         else:  # an input's own file, or the loose files, in their order
             usual = [*sorted(by_key, key=lambda key: key != GOLDEN), "", ""][:2]
         actual, golden = self._chosen.get(spec.path if spec else (), usual)
-        rule = self.rule or Rule(usual_rule(checked) if checked and spec else "default")
-        return Request(by_key.get(actual) or by_key.get(usual[0]), by_key.get(golden), rule)
+        return Request(by_key.get(actual), by_key.get(golden), rule)
 
-    def _wanted(self) -> dict[JsonPath, Request]:
-        """What is shown first, then the other outputs, whose verdicts the tree shows."""
-        checked, wanted = self.session.checked, {self._path: self.request}
-        if theory := self.theory:
-            wanted[_THEORY] = Request(_fixed(theory.actual), _fixed(theory.golden), self.request.rule)
-        for spec in checked.config.outputs[:_MOST_JUDGED] if checked else ():
-            if spec.path not in wanted:
-                wanted[spec.path] = self._request(spec, self._sources(spec))
-        return wanted
+    def _output_requests(self) -> _Outputs:
+        """For each output, its chosen sides, and then each device's result against the golden."""
+        checked, requests = self.session.checked, []
+        for spec in checked.config.outputs[:_MOST_JUDGED] if checked and not self._loose else ():
+            sources = self._sources(spec)
+            chosen, golden = self._request(spec, sources), next((each for each in sources if each.key == GOLDEN), None)
+            others = [Request(device, golden, chosen.rule) for device in devices_among(sources) if golden]
+            requests.append((spec, list(dict.fromkeys([chosen, *others]))))
+        return requests
+
+    def _verdict(self, request: Request) -> Comparison | None:
+        return self._known[request].comparison if request in self._known else None
+
+    def _fails(self, request: Request) -> bool:
+        return bool((verdict := self._verdict(request)) and not verdict.passed)
+
+    def _is_built_in(self, request: Request) -> bool:
+        checked = self.session.checked
+        return bool(checked and not checked.kernel and request.actual and request.actual.key == EMULATOR)
 
     def _work(self) -> None:
-        wanted = self._wanted()
-        self._known = {path: known for path, known in self._known.items() if wanted.get(path) == known.request}
-        self._publish()
-        path = next((path for path in wanted if path not in self._known), None)
-        if path is None:
+        """What is shown is compared first."""
+        shown, outputs = self.request, self._output_requests()
+        if theory := self.theory:
+            shown = Request(_fixed("actual", theory.actual), _fixed("golden", theory.golden), shown.rule)
+        wanted = [shown, self.request, *(request for _spec, requests in outputs for request in requests)]
+        self._known = {request: self._known[request] for request in wanted if request in self._known}
+        self._publish(self._known.get(shown), outputs)
+        request = next((request for request in wanted if request not in self._known), None)
+        if request is None:
             self._pending = None
             self.session.runner.cancel("compare")
-        elif wanted[path] != self._pending:
-            request = self._pending = wanted[path]
-            done = partial(self._learn, path, request)
-            self.session.runner.start("compare", sight(*request), done, lambda why: done(Sighting(failure=why)))
+        elif request != self._pending:
+            self._pending, done = request, partial(self._learn, request)
+            self.session.runner.start("compare", request.sight(), done, lambda why: done(Sighting(failure=why)))
 
-    def _publish(self) -> None:
-        sightings = {path: known.sighting for path, known in self._known.items()}
-        verdicts = {path: sighting.comparison for path, sighting in sightings.items() if sighting.comparison}
+    def _publish(self, shown: Sighting | None, outputs: _Outputs) -> None:
+        verdicts = {}
+        for spec, requests in outputs:
+            request = next(filter(self._fails, requests), requests[0])
+            if (verdict := self._verdict(request)) and not (verdict.passed and self._is_built_in(request)):
+                verdicts[spec.path] = verdict
         if list(map(id, verdicts.values())) != list(map(id, self.session.verdicts.values())):
             self.session.set_verdicts(verdicts)
-        shown = sightings.get(_THEORY if self.theory else self._path)
+        before, self.reservation = self.reservation, self._reservation(outputs)
         if shown is not self.sighting:
             self._show(shown)
+        elif self.reservation != before:
+            self.explained.emit()
 
-    def _learn(self, path: JsonPath, request: Request, sighting: Sighting) -> None:
-        self._known[path], self._pending = _Answer(request, sighting), None
+    def _reservation(self, outputs: _Outputs) -> Reservation | None:
+        others = [(spec, each) for spec, requests in outputs for each in requests if each != self.request]
+        if self.theory:
+            return Reservation(_("Pass in theory"), _("The real data still fails."))
+        if self._is_built_in(self.request):
+            return Reservation(_("Built-in: Pass"), _("This says nothing about your kernel."))
+        if failing := [
+            f"{spec.name} ({each.actual.label})" for spec, each in others if each.actual and self._fails(each)
+        ]:
+            return Reservation(_("Pass in part"), _("Other results fail: {names}.").format(names=", ".join(failing)))
+        if any(each not in self._known for _spec, each in others):
+            return Reservation(_("Pass so far"))
+        if unjudged := [
+            spec.name for spec, (chosen, *_others) in outputs if chosen.golden and not self._verdict(chosen)
+        ]:
+            return Reservation(_("Pass in part"), _("Not compared: {names}.").format(names=", ".join(unjudged)))
+        checked = self.session.checked
+        if checked and outputs and len(checked.config.outputs) > _MOST_JUDGED:
+            reason = _("Only the first {count} outputs and the selected one are compared. The terminal compares all.")
+            return Reservation(_("Pass in part"), reason.format(count=_MOST_JUDGED))
+        return None
+
+    def _learn(self, request: Request, sighting: Sighting) -> None:
+        self._known[request], self._pending = sighting, None
         self.refresh()
 
     def _show(self, sighting: Sighting | None) -> None:
@@ -287,14 +320,18 @@ class Inspector(QObject):
         self.diagnosed = comparison
         self.explained.emit()
 
+    def _follow_run(self) -> None:
+        """Run brings the emulator's result to the front, so that a run that fails leaves no Pass on show."""
+        assert self.session.checked
+        for spec in self.session.checked.config.outputs:
+            actual, golden = self._chosen.get(spec.path, ("", GOLDEN))
+            if EMULATOR not in (actual, golden):
+                self._chosen[spec.path] = EMULATOR, golden
+        self._follow_selection()
+
     def _take_run(self) -> None:
-        """A run that the user caused brings the emulator's result to the front, over a device's."""
         session, result = self.session, self.session.result
         was_commanded = result and any(output.file for output in result.outputs)
-        if result and (was_commanded or session.history.count()):
-            for output in result.outputs:
-                _actual, golden = self._chosen.get(output.spec.path, ("", GOLDEN))
-                self._chosen[output.spec.path] = EMULATOR, golden
         if result and was_commanded and self.spec and self.spec.direction == "input":
             session.select(result.outputs[0].spec.path)
         self.refresh()
@@ -305,13 +342,15 @@ class Inspector(QObject):
         self._inputs = self.session.checked and input_stamps(self.session.checked)
 
     def _follow_selection(self) -> None:
-        self._loose = ()
+        if self._loose:
+            self._loose, self.rule = (), None
         self.refresh()
 
     def _forget(self) -> None:
-        self._chosen, self._others, self.rule = {}, {}, None  # a loosened rule must not judge other data
+        self._chosen, self._devices, self._others = {}, {}, {}
+        self.rule = None  # a loosened rule must not judge other data
         self._follow_selection()
 
 
-def _fixed(tensor: Tensor) -> Source:
-    return Source("", tensor.label, tensor, lambda: tensor)
+def _fixed(key: str, tensor: Tensor) -> Source:
+    return Source(key, tensor.label, tensor, lambda: tensor)

@@ -145,7 +145,9 @@ class DataPane(QSplitter):
         if sighting is None:
             self.sidebar.show_pending(_("Comparing…"), inspector.sides)
         elif comparison := inspector.diagnosed or sighting.comparison:
-            self.sidebar.show_verdict(comparison, inspector.sides, inspector.notes, is_theory=bool(inspector.theory))
+            self.sidebar.show_verdict(
+                comparison, inspector.sides, inspector.notes, inspector.reservation, is_theory=bool(inspector.theory)
+            )
         else:
             tensor = sighting.actual or sighting.golden
             basis = tensor_text(tensor) if tensor else ""

@@ -11,6 +11,7 @@ from ascend_gui.diff.diagnosis import Finding
 from ascend_gui.diff.element import tensor_text
 from ascend_gui.i18n import _
 from ascend_gui.window.data.element_card import ElementCard
+from ascend_gui.window.data.sides import Reservation
 from ascend_gui.window.data.tolerances import Tolerances
 from ascend_gui.window.session import Session
 from ascend_gui.window.widgets import Card, button, discard, heading, label, link, row, set_tone
@@ -69,9 +70,21 @@ class Sidebar(QScrollArea):
     def restyle(self) -> None:
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 38)
 
-    def show_verdict(self, comparison: Comparison, sides: str, notes: Sequence[str], *, is_theory: bool) -> None:
-        tone, sign = ("good", "✓") if comparison.passed else ("bad", "✗")
-        self._show_headline(f"{sign} {comparison.headline}", f"{sides}\n{comparison.count_text}", tone)
+    def show_verdict(
+        self,
+        comparison: Comparison,
+        sides: str,
+        notes: Sequence[str],
+        reservation: Reservation | None,
+        *,
+        is_theory: bool,
+    ) -> None:
+        detail = f"{sides}\n{comparison.count_text}"
+        if comparison.passed and reservation:
+            self._show_headline(reservation.headline, f"{detail}\n{reservation.reason}".strip(), "muted")
+        else:
+            tone, sign = ("good", "✓") if comparison.passed else ("bad", "✗")
+            self._show_headline(f"{sign} {comparison.headline}", detail, tone)
         self._show_notes([*notes, *comparison.notes])
         self.basis.setText(f"{tensor_text(comparison.pair.actual)}\n{comparison.rule_text}")
         self.tolerances.show_rule_of(comparison)

@@ -7,6 +7,7 @@ from ascend_gui.diff.plane import Plane, main_axes
 from ascend_gui.i18n import _
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.window.data.axis import Labels
+from ascend_gui.window.fields import select_on_click
 from ascend_gui.window.widgets import captioned, discard, fill_row
 
 _LARGEST = 2**31 - 1  # of a spin box
@@ -23,6 +24,7 @@ class AxisSlider(QWidget):
         self.hold.setToolTip(_("Show one slice of this axis. Otherwise all its slices are stacked in the rows."))
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.number = QSpinBox()
+        select_on_click(self.number)
         for control in (self.slider, self.number):
             control.setRange(0, min(size - 1, _LARGEST))
             control.setAccessibleName(title)
@@ -55,6 +57,7 @@ class Slicer(QWidget):
         self.order.addItems([_("logical"), _("storage")])
         self.order.setToolTip(_("Show the tensor by its logical axes, or as it lies in memory."))
         self.fold = QSpinBox(minimum=1)
+        select_on_click(self.fold)
         self.fold.setKeyboardTracking(False)
         self.fields = {
             box: captioned(title, box)

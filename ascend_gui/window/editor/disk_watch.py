@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, Qt
 
 from ascend_gui.config.document import Document
 from ascend_gui.config.edits import difference
 from ascend_gui.errors import EXPECTED
 from ascend_gui.files import Stamp, stamp_if_any
 from ascend_gui.i18n import _
+from ascend_gui.window.polling import PollTimer
 from ascend_gui.window.session import Session
 from ascend_gui.window.widgets import Banner
 
@@ -18,17 +19,23 @@ class DiskWatch(QObject):
         super().__init__(session)
         self.session = session
         self.banner = Banner(calm=True)
-        self._text = ""  # as it was last read or written
+        self.base: str | None = ""  # the text as it was last read or written; None where that is unknown
         self._stamp: Stamp | None = None
         self._awaited: dict[Path, Stamp | None] = {}
-        self.timer = QTimer(self, interval=1000)
-        self.timer.timeout.connect(self.poll)
+        self.timer = PollTimer(self, self.poll, 1000)
         session.opened.connect(self._start)
         session.saved.connect(self._start)
 
     def differs(self) -> bool:
         """Whether a save would replace someone else's changes."""
-        return stamp_if_any(self.session.document.path) is not None and self._read() != self._text
+        return stamp_if_any(self.session.document.path) is not None and (self.base is None or self._read() != self.base)
+
+    def rebase(self, base: str | None) -> None:
+        """For restored edits, which were made to this text and not to the one that was just read."""
+        self.base = base
+        if base is not None:
+            self._stamp = None
+            self.poll()
 
     def poll(self) -> None:
         self._poll_data()
@@ -36,7 +43,7 @@ class DiskWatch(QObject):
         if session.untitled or (stamp := stamp_if_any(path)) == self._stamp:
             return
         self._stamp, text = stamp, self._read()
-        if text == self._text:
+        if text is not None and text == self.base:
             self.banner.hide()
         elif text is None:
             session.history.resetClean()
@@ -63,7 +70,7 @@ class DiskWatch(QObject):
         self.banner.hide()
         self.timer.stop()
         if self.session.checked:
-            self._text, self._stamp = self.session.document.text, stamp_if_any(self.session.document.path)
+            self.base, self._stamp = self.session.document.text, stamp_if_any(self.session.document.path)
             self.timer.start()
 
     def _read(self) -> str | None:

@@ -26,6 +26,7 @@ from ascend_gui.window.data.loose_files import LooseFiles
 from ascend_gui.window.data.recent import Recent
 from ascend_gui.window.editor.chooser import choose
 from ascend_gui.window.editor.disk_watch import DiskWatch
+from ascend_gui.window.fields import finish_typing
 from ascend_gui.window.session import Session
 from ascend_gui.window.settings import Settings
 from ascend_gui.window.widgets import ask, confirm
@@ -134,8 +135,10 @@ class Files(QObject):
         if self.session.untitled:
             return self.save_as()
         path = self.session.document.path
-        question = _("{file} has changed on disk. Replace it with your version?").format(file=path)
-        return (not self.disk_watch.differs() or confirm(self.window, question)) and self._write(path)
+        question = _("{file} has changed on disk. Replace it with your version?")
+        if self.disk_watch.base is None:
+            question = _("{file} may have changed on disk since these edits. Replace it with your version?")
+        return (not self.disk_watch.differs() or confirm(self.window, question.format(file=path))) and self._write(path)
 
     def save_as(self) -> bool:
         suggested = self._usual_folder() / self.session.document.path.name
@@ -150,7 +153,7 @@ class Files(QObject):
         return self._write(path)
 
     def may_discard(self) -> bool:
-        self._finish_typing()
+        finish_typing(self.window)
         if self.session.history.isClean():
             return True
         question = _("Save the changes to {file}?").format(file=self.session.document.path.name)
@@ -172,7 +175,7 @@ class Files(QObject):
 
     def _write(self, path: Path) -> bool:
         session = self.session
-        self._finish_typing()
+        finish_typing(self.window)
         with self._reporting():
             assert session.checked
             refuse_source(self.source, path)
@@ -180,13 +183,6 @@ class Files(QObject):
             session.said.emit(_("Saved {file}").format(file=path))
             return True
         return False
-
-    def _finish_typing(self) -> None:
-        """A field is committed as it loses the focus."""
-        if typing := self.window.focusWidget():
-            typing.clearFocus()
-            if typing.isVisible():
-                typing.setFocus()
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

@@ -1,7 +1,7 @@
 """Unsaved edits survive a crash.
 
-Each window keeps its own in `recovery/<id>.json`: {"path", "text", "untitled"}. The lock beside that file
-tells a window that is still running from one that died.
+Each window keeps its own in `recovery/<id>.json`: {"path", "text", "untitled", "base"}, where "base" is the text that
+the edits were made to. The lock beside that file tells a window that is still running from one that died.
 """
 
 import uuid
@@ -17,6 +17,7 @@ from ascend_gui.config.edits import difference
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
 from ascend_gui.state import read_object
+from ascend_gui.window.editor.disk_watch import DiskWatch
 from ascend_gui.window.session import Session
 from ascend_gui.window.settings import write_object
 from ascend_gui.window.widgets import Banner
@@ -29,9 +30,11 @@ def _lock_of(draft: Path) -> QLockFile:
 
 
 class Recovery(QObject):
-    def __init__(self, session: Session, state: Path | None, may_discard: Callable[[], bool]) -> None:
+    def __init__(
+        self, session: Session, state: Path | None, disk_watch: DiskWatch, may_discard: Callable[[], bool]
+    ) -> None:
         super().__init__(session)
-        self.session, self.may_discard = session, may_discard
+        self.session, self.disk_watch, self.may_discard = session, disk_watch, may_discard
         self.banner = Banner(calm=True)
         self.draft = state and state / "recovery" / f"{uuid.uuid4().hex}.json"
         self.lock = self.draft and _lock_of(self.draft)
@@ -58,8 +61,9 @@ class Recovery(QObject):
             self.lock.unlock()
             return
         document = session.document
+        kept = {"path": str(document.path), "text": document.text, "untitled": session.untitled}
         try:
-            write_object(self.draft, {"path": str(document.path), "text": document.text, "untitled": session.untitled})
+            write_object(self.draft, kept | {"base": self.disk_watch.base})
         except EXPECTED as error:
             session.said.emit(_("Your edits would not survive a crash. {reason}").format(reason=explain(error)))
         if not self.lock.isLocked():
@@ -74,13 +78,13 @@ class Recovery(QObject):
                 document, untitled = Document(kept["text"], Path(kept["path"])), kept.get("untitled") is True
                 message = _("Ascend GUI ended before your edits to {file} were saved.")
                 answers = {
-                    _("Restore them"): partial(self._restore, draft, document, untitled),
+                    _("Restore them"): partial(self._restore, draft, document, untitled, kept.get("base")),
                     _("Discard them"): partial(self._drop, draft),
                 }
                 self.banner.announce(message.format(file=document.path.name if untitled else document.path), answers)
                 return
 
-    def _restore(self, draft: Path, document: Document, untitled: bool) -> None:
+    def _restore(self, draft: Path, document: Document, untitled: bool, base: object) -> None:
         """As an edit of what is on disk, so that Undo shows that."""
         if not self.may_discard():
             self.banner.show()
@@ -92,6 +96,7 @@ class Recovery(QObject):
         self.session.edit(difference(on_disk.text, document.text), _("Restore edits"))
         if on_disk is document:
             self.session.history.resetClean()
+        self.disk_watch.rebase(base if isinstance(base, str) else None)
         self.keep()
         self._drop(draft)
 

@@ -12,7 +12,7 @@ from ascend_gui.emulator.cube.support import LOAD3D_DTYPES, PADDING_DTYPES
 from ascend_gui.i18n import N_, _, pgettext
 from ascend_gui.operators.declaration import Operator
 from ascend_gui.tensors.dtypes import DTYPES, find_dtype
-from ascend_gui.window.fields import leave_undo_to_the_config, number_field
+from ascend_gui.window.fields import leave_undo_to_the_config, number_field, select_on_click
 from ascend_gui.window.flow import Flow
 from ascend_gui.window.theme import colours, monospace
 from ascend_gui.window.widgets import label, row, tooltip
@@ -127,6 +127,7 @@ class Controls(QWidget):
         field.setValidator(QRegularExpressionValidator(QRegularExpression(_NUMBER), field))
         field.editingFinished.connect(partial(self._typed, name, field))
         leave_undo_to_the_config(field)
+        select_on_click(field)
         return field
 
     def _chosen(self, name: str, field: QComboBox, index: int) -> None:
