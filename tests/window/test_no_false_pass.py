@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -126,3 +127,40 @@ def test_a_theory_gives_no_green_pass(window, tmp_path):
     open_pair(window, tmp_path, golden.T.copy(), golden)
     click(window, window.data.sidebar.causes[0].apply)
     assert card(window).startswith("Pass in theory")
+
+
+def test_a_stale_result_gets_no_verdict_and_yields_to_a_fresh_one(window, config, tmp_path):
+    os.utime(leave_result(tmp_path, "npu", 2 * X), (1e9, 1e9))
+    open_files(window, config)
+    assert card(window).startswith("No verdict")
+    leave_result(tmp_path, "cpu", 2 * X)
+    assert card(window).startswith("✓ Pass: cpu")
+
+
+@pytest.mark.parametrize("values", [np.zeros(0), np.full(4, np.nan)])
+def test_nothing_compared_is_no_pass(window, tmp_path, values):
+    open_pair(window, tmp_path, values, values)
+    assert card(window).startswith("No verdict")
+
+
+def test_a_change_to_an_imported_module_clears_the_pass(window, tmp_path):
+    open_files(window, write_kernel_case(tmp_path))
+    (tmp_path / "tiling.py").write_text("TILE = 64\n")
+    rewrite(tmp_path / "mine.py", "import asc\n", "import asc\nimport tiling\n")
+    use_kernel(window, tmp_path)
+    click_command(window, "run.run")
+    assert card(window).startswith("✓ Pass")
+    rewrite(tmp_path / "tiling.py", "64", "128")
+    assert card(window).startswith("No verdict")
+
+
+def test_a_golden_saved_from_the_kernel_gives_no_green_pass(window, tmp_path):
+    open_files(window, write_kernel_case(tmp_path))
+    (tmp_path / "z.bin").unlink()
+    use_kernel(window, tmp_path)
+    click_command(window, "run.run")
+    with patch("ascend_gui.window.editor.generating.confirm", return_value=True):
+        window.generating.save_golden()
+    settle(window)
+    click_command(window, "run.run")
+    assert card(window).startswith("Pass: unchanged")

@@ -169,7 +169,9 @@ class Inspector(QObject):
         self.poll()
 
     def poll(self) -> None:
-        checked = self.session.checked
+        checked, result = self.session.checked, self.session.result
+        if result and result.checked.kernel and result.changed_files:
+            self.session.set_result(None)
         if checked and input_stamps(checked) != self._inputs:
             self.session.recheck()
         self.refresh()
@@ -277,6 +279,8 @@ class Inspector(QObject):
             f"{spec.name} ({each.actual.label})" for spec, each in others if each.actual and self._fails(each)
         ]:
             return Reservation(_("Pass in part"), _("Other results fail: {names}.").format(names=", ".join(failing)))
+        if self.request.golden and self.request.golden.is_own_output:
+            return Reservation(_("Pass: unchanged"))  # a note says where the golden came from
         if any(each not in self._known for _spec, each in others):
             return Reservation(_("Pass so far"))
         if unjudged := [

@@ -40,8 +40,8 @@ def devices_among(sources: Sequence[Source]) -> list[Source]:
 
 
 def device_to_show(devices: Sequence[Source], shown: str | None, fails: Callable[[Source], bool]) -> str | None:
-    """One that fails; else the one on show, even while its file is gone; else the newest."""
-    best = min(devices, key=lambda device: (not fails(device), device.key != shown), default=None)
+    """One that fails; else a fresh one: that on show, or the newest. With none left, the side stays empty."""
+    best = min(devices, key=lambda device: (not fails(device), device.is_stale, device.key != shown), default=None)
     return best.key if best else shown
 
 
