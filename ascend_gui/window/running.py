@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from ascend_gui.config.document import Document
+from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.window.commands import Command
@@ -17,7 +18,7 @@ from ascend_gui.window.widgets import confirm
 from ascend_gui.workflows.check import Checked
 from ascend_gui.workflows.kernels import KernelName
 from ascend_gui.workflows.results import Result
-from ascend_gui.workflows.run import emulate, tensor_bytes, write_outputs
+from ascend_gui.workflows.run import emulate, require_runnable, tensor_bytes, write_outputs
 from ascend_gui.workflows.sources import input_stamps
 from ascend_gui.workflows.steps.faults import Stop, or_stop
 
@@ -59,6 +60,12 @@ class Running(QObject):
         self.session.recheck()  # the data files may have changed
         checked = self.session.checked
         assert checked
+        try:
+            require_runnable(checked)  # before any question
+        except EXPECTED as error:
+            self.session.runner.cancel("run")
+            self._failed(explain(error))
+            return
         if not checked.kernel:
             job = emulate(checked)
         elif self._may_run(checked.kernel.file):
@@ -71,8 +78,7 @@ class Running(QObject):
         self._commanded = _premises(checked)
         if checked.kernel or not self.session.result:
             self.session.set_result(None, _("Running…"))
-        if checked.kernel or checked.operator:
-            self.session.commanded.emit()
+        self.session.commanded.emit()
         self.session.runner.start("run", or_stop(_and_write(job)), self._written, self._failed)
 
     def cancel(self) -> None:
