@@ -79,11 +79,12 @@ def test_copy_takes_the_pad_value_that_was_just_typed(window):
 
 def test_a_new_plane_drops_the_picture_that_was_on_its_way(window, tmp_path):
     open_pair(window, tmp_path, *with_faults((4, 4), (1, 1)))
-    press(window, "Ctrl+4")
-    window.data.canvas.heatmaps[1].redraw()
-    window.data.modes.button(0).click()
-    settle(window)
-    assert window.data.canvas.heatmaps[1].shown is None
+    heatmap = window.data.heatmap
+    heatmap.redraw()
+    assert window.session.runner.busy
+    heatmap.set_plane(heatmap.plane)
+    settle(window)  # an exception in a slot fails the test
+    assert heatmap.shown is None
 
 
 def test_only_a_heatmap_that_is_on_show_is_exported(window, tmp_path):
