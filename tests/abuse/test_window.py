@@ -144,6 +144,9 @@ def test_closing_the_window_ends_a_users_code(using, add_custom, tmp_path, code)
     info = '{"kernel_source": "endless.py", "kernel_name": "kernel"}'
     keys = f'"data_script": "endless.py", "gen_data": true, "kernel_info": {info}'
     rewrite(add_custom, '"data_script": "",\n    "gen_data": false', keys)
+    if code == "script":  # data that exists would need consent
+        for file in tmp_path.glob("*.bin"):
+            file.unlink()
 
     def steps(window):
         open_files(window, add_custom)
@@ -181,6 +184,8 @@ def test_a_killed_window_ends_a_users_script_and_keeps_the_edits(add_custom, tmp
         "os.kill(int(os.environ['WINDOW']), signal.SIGTERM)\ntime.sleep(60)"
     )
     rewrite(add_custom, '"data_script": "",\n    "gen_data": false', '"data_script": "killer.py", "gen_data": true')
+    for file in tmp_path.glob("*.bin"):  # data that exists would need consent
+        file.unlink()
     ended = run(add_custom, before=f"os.environ['WINDOW'] = str(os.getpid()){KILLED_DURING_A_SCRIPT}")
     assert (ended.status, sign.is_symlink(), sign.exists()) == (-signal.SIGTERM, True, False), ended.err
     (draft,) = (state_folder() / "recovery").glob("*.json")
