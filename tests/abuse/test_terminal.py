@@ -112,7 +112,7 @@ def test_no_output_at_all(add_custom):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-@pytest.mark.parametrize("line", ["generate config.json", "run config.json --kernel slow.py"])
+@pytest.mark.parametrize("line", ["generate config.json --force", "run config.json --kernel slow.py"])
 def test_a_signal_ends_a_users_code_too(add_custom, tmp_path, line, stop):
     code = "import os, time\ndef kernel(*tensors):\n    print(os.getpid(), flush=True)\n    time.sleep(100)\n"
     (tmp_path / "slow.py").write_text(code + "if __name__ == '__main__': kernel()")
