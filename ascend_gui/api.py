@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ascend_gui.diff.comparison import Comparison
-from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.verdict.comparison import Comparison
+from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.dtypes import DType, dtype_named
 from ascend_gui.tensors.loading import from_array, torch_elements
 from ascend_gui.tensors.shapes import parse_shape
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.workflows.compare import Loader, Reading, compare_and_explain, loaders_of, open_pair
+from ascend_gui.workflows.compare.pairs import Loader, Reading, compare_and_explain, loaders_of, open_pair
 
 
 class Verdict(Comparison):
@@ -52,7 +52,7 @@ def compare(
     numbers = (None if number is None else float(number) for number in (rtol, atol, allow))  # NumPy's are not JSON
     comparison = finish(compare_and_explain(first, second, Rule(rule, *numbers)))
     if report:
-        from ascend_gui.workflows.report import Section, write_report
+        from ascend_gui.workflows.compare.report import Section, write_report
 
         finish(write_report(Path(report), [Section(first.label, comparison)]))
     return Verdict(**{field.name: getattr(comparison, field.name) for field in fields(comparison)})
@@ -70,7 +70,7 @@ def show(
     dump: int | str | None = None,
 ) -> None:
     """Open the window on one tensor or a pair, given as for `compare`, and wait until it is closed."""
-    from ascend_gui.launch import window_opener
+    from ascend_gui.window_launcher import window_opener
 
     sources = [actual] if golden is None else [actual, golden]
     window_opener()(tensors=_opened(sources, _reading(dtype, shape, format, dump), golden_dtype, golden_format))

@@ -13,9 +13,9 @@ from ascend_gui.jobs import finish
 from ascend_gui.operators import all_operators
 from ascend_gui.operators.declaration import Attr, Operator
 from ascend_gui.tensors.dtypes import DTYPES
-from ascend_gui.workflows.check import check
-from ascend_gui.workflows.new_config import new_config
-from ascend_gui.workflows.run import emulate
+from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.configs.new import new_config
+from ascend_gui.workflows.run.files import emulate
 
 PAGE = Path(__file__).with_name("operators.md")
 INTRODUCTION = """# Built-in operators

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication
 from ascend_gui.config.document import Document
 from ascend_gui.config.entries import config_entry, new_document, tensor_entry
 from ascend_gui.i18n import use_language
-from ascend_gui.window.app import settle
-from ascend_gui.window.main_window import MainWindow
-from ascend_gui.window.theme import apply_theme
+from ascend_gui.window.shell.app import settle
+from ascend_gui.window.shell.main_window import MainWindow
+from ascend_gui.window.widgets.theme import apply_theme
 
 IMAGES = Path(__file__).with_name("images")
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ascend_gui.config.document import Document
-from ascend_gui.emulator.chips import chip_named
+from ascend_gui.emulator.machine.chips import chip_named
 from ascend_gui.jobs import finish
-from ascend_gui.workflows.check import check
-from ascend_gui.workflows.run import emulate
+from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.run.files import emulate
 from tests.configs import write_config
 
 A2, C950, C310B, C310P, X90 = "Ascend910B2", "Ascend950PR_9599", "Ascend310B1", "Ascend310P3", "KirinX90"

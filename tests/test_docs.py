@@ -68,3 +68,8 @@ def test_links_lead_somewhere(page):
 def test_the_operator_page_is_current():
     script = runpy.run_path(str(ROOT / "docs" / "operator_tables.py"))
     assert script["PAGE"].read_text("utf-8") == script["page"]()
+
+
+def test_the_table_of_calls_and_the_stubs_are_current():
+    files = runpy.run_path(str(ROOT / "docs" / "instruction_tables.py"))["FILES"]
+    assert [file.name for file, text in files.items() if file.read_text("utf-8") != text()] == []

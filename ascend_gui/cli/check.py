@@ -9,7 +9,7 @@ from ascend_gui.i18n import N_, _, pgettext
 
 if TYPE_CHECKING:
     from ascend_gui.config.document import Document
-    from ascend_gui.config.problems import Problem
+    from ascend_gui.config.problem import Problem
 
 NAME = "check"
 SUMMARY = N_("List what is wrong with configs and their data files.")

@@ -4,10 +4,10 @@ from pathlib import Path
 from ascend_gui.cli import options
 from ascend_gui.cli.terminal import finish_visibly
 from ascend_gui.cli.verdicts import present_comparison, present_results
-from ascend_gui.diff.diagnosis import Hints
+from ascend_gui.diff.diagnosis.findings import Hints
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import N_, _
-from ascend_gui.workflows.compare import TENSOR_SUFFIXES, compare_and_explain
+from ascend_gui.workflows.compare.pairs import TENSOR_SUFFIXES, compare_and_explain
 
 NAME = "compare"
 SUMMARY = N_("Compare two tensor files, or a device's results with a config's goldens.")
@@ -37,8 +37,8 @@ def execute(arguments: Namespace) -> int:
     if len(arguments.files) > 2 or arguments.files[0].suffix.lower() in TENSOR_SUFFIXES:
         raise UserError(_("Give two tensor files, ACTUAL GOLDEN, or one config."))
     _refuse_options(arguments, _FOR_FILES, _("{option} goes with two tensor files, not with a config."))
-    from ascend_gui.workflows.device_results import judge_backends
-    from ascend_gui.workflows.results import Failure, usual_rule
+    from ascend_gui.workflows.run.device_results import judge_backends
+    from ascend_gui.workflows.run.results import Failure, usual_rule
 
     try:
         checked = options.checked_config(arguments.files[0], arguments)

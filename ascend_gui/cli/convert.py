@@ -28,7 +28,7 @@ def execute(arguments: Namespace) -> int:
     from ascend_gui.config.document import Document
     from ascend_gui.config.entries import new_document
     from ascend_gui.config.importers import read_templates
-    from ascend_gui.workflows.new_config import by_operator, of_operator, refuse_source
+    from ascend_gui.workflows.configs.new import by_operator, of_operator, refuse_source
 
     source, output, entry = arguments.source, arguments.output, arguments.entry or 0
     templates = read_templates(Document.load(source), arguments.op or "")

@@ -34,8 +34,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    from ascend_gui.workflows.data_script import run_script
-    from ascend_gui.workflows.generate import generate_missing
+    from ascend_gui.workflows.configs.data_script import run_script
+    from ascend_gui.workflows.configs.generate import generate_missing
 
     checked = options.checked_config(arguments.config, arguments)
     chooses_values = bool(arguments.pattern or arguments.range or arguments.value is not None)

@@ -5,9 +5,9 @@ from pathlib import Path
 from ascend_gui.cli import options
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import N_, _
-from ascend_gui.launch import window_opener
 from ascend_gui.tensors.loading import DTypeNeeded
-from ascend_gui.workflows.compare import TENSOR_SUFFIXES
+from ascend_gui.window_launcher import window_opener
+from ascend_gui.workflows.compare.pairs import TENSOR_SUFFIXES
 
 NAME = "open"
 SUMMARY = N_("Open the window. This is what happens when no command is given.")

@@ -6,18 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ascend_gui.diff.rules import RULES, Rule
-from ascend_gui.emulator.chips import chip_named
+from ascend_gui.diff.verdict.rules import RULES, Rule
+from ascend_gui.emulator.machine.chips import chip_named
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import dtype_named
 from ascend_gui.tensors.layouts import format_named
 from ascend_gui.tensors.shapes import parse_shape
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.workflows.compare import Reading, loaders_of, open_pair, own_dtype
+from ascend_gui.workflows.compare.pairs import Reading, loaders_of, open_pair, own_dtype
 
 if TYPE_CHECKING:
-    from ascend_gui.workflows.check import Checked
+    from ascend_gui.workflows.configs.check import Checked
 
 
 def add_chip(parser: ArgumentParser) -> None:
@@ -90,6 +90,6 @@ def chosen_tensors(arguments: Namespace) -> list[Tensor]:
 
 def checked_config(path: Path, arguments: Namespace) -> "Checked":
     from ascend_gui.config.document import Document
-    from ascend_gui.workflows.check import check
+    from ascend_gui.workflows.configs.check import check
 
     return check(Document.load(path), getattr(arguments, "chip_version", None), arguments.work_dir)

@@ -4,11 +4,11 @@ import shutil
 import sys
 
 from ascend_gui.cli.terminal import finish_visibly, say
-from ascend_gui.diff.colours import marks_in, top_mark
-from ascend_gui.diff.comparison import Comparison
-from ascend_gui.diff.layers import Errors
-from ascend_gui.diff.plane import Plane
-from ascend_gui.diff.raster import whole_raster
+from ascend_gui.diff.pictures.colours import marks_in, top_mark
+from ascend_gui.diff.pictures.layers import Errors
+from ascend_gui.diff.pictures.plane import Plane
+from ascend_gui.diff.pictures.raster import whole_raster
+from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.i18n import _
 
 _LINES, _COLUMNS = 16, 64

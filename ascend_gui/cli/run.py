@@ -12,8 +12,8 @@ from ascend_gui.i18n import N_, _
 from ascend_gui.jobs import finish
 
 if TYPE_CHECKING:
-    from ascend_gui.workflows.kernels import KernelName
-    from ascend_gui.workflows.results import Failure, Result
+    from ascend_gui.workflows.configs.kernels import KernelName
+    from ascend_gui.workflows.run.results import Failure, Result
 
 NAME = "run"
 SUMMARY = N_("Run configs in the emulator and compare their outputs with the goldens.")
@@ -31,8 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    from ascend_gui.emulator.launching import MAX_CORES
-    from ascend_gui.workflows.kernels import KernelName
+    from ascend_gui.emulator.kernel.launch import MAX_CORES
+    from ascend_gui.workflows.configs.kernels import KernelName
 
     if arguments.block_num is not None and not 1 <= arguments.block_num <= MAX_CORES:
         raise UserError(_("--block-num must be from 1 to {most}.").format(most=MAX_CORES))
@@ -44,9 +44,9 @@ def execute(arguments: Namespace) -> int:
 
 def _outcome(path: Path, kernel: "KernelName | None", arguments: Namespace) -> "Result | Failure":
     from ascend_gui.config.document import Document
-    from ascend_gui.workflows.check import check
-    from ascend_gui.workflows.results import Failure, judge, usual_rule
-    from ascend_gui.workflows.run import emulate, write_outputs
+    from ascend_gui.workflows.configs.check import check
+    from ascend_gui.workflows.run.files import emulate, write_outputs
+    from ascend_gui.workflows.run.results import Failure, judge, usual_rule
 
     try:
         checked = check(Document.load(path), arguments.chip_version, arguments.work_dir, kernel, arguments.block_num)

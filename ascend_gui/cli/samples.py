@@ -13,8 +13,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    from ascend_gui.workflows.lessons import lessons
-    from ascend_gui.workflows.samples import copy_samples
+    from ascend_gui.presenters.lessons import lessons
+    from ascend_gui.workflows.configs.samples import copy_samples
 
     if arguments.folder:
         for config in copy_samples(list(lessons()), arguments.folder):

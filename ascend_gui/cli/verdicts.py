@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from ascend_gui.cli.terminal import complain, finish_visibly, say, say_json
-from ascend_gui.diff.comparison import Comparison
+from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.i18n import _
 
 if TYPE_CHECKING:
-    from ascend_gui.workflows.results import Failure, Result
+    from ascend_gui.workflows.run.results import Failure, Result
 
 _LISTED = 8
 
@@ -19,7 +19,7 @@ _LISTED = 8
 def present_comparison(comparison: Comparison, arguments: Namespace) -> int:
     source = str(comparison.pair.actual.path or comparison.pair.actual.label)
     if arguments.report:
-        from ascend_gui.workflows.report import Section, write_report
+        from ascend_gui.workflows.compare.report import Section, write_report
 
         finish_visibly(write_report(arguments.report, [Section(source, comparison)]))
     if arguments.json:
@@ -33,7 +33,7 @@ def present_results(
     outcomes: Iterable["Result | Failure"], arguments: Namespace, *, names_configs: bool = False
 ) -> int:
     """Each is told as soon as it is there. The status is the highest."""
-    from ascend_gui.workflows.results import Failure, all_passed
+    from ascend_gui.workflows.run.results import Failure, all_passed
 
     entries, reported = [], []
     for outcome in outcomes:
@@ -51,7 +51,7 @@ def present_results(
     if arguments.json:
         say_json({"passed": passed, "results": entries})
     if arguments.report:
-        from ascend_gui.workflows.report import sections_of, write_report
+        from ascend_gui.workflows.compare.report import sections_of, write_report
 
         finish_visibly(write_report(arguments.report, sections_of(reported)))
     return 2 if any(entry["error"] is not None for entry in entries) else int(passed is False)
@@ -88,7 +88,7 @@ def _say_comparison(source: str, comparison: Comparison) -> None:
 
 def _say_mismatches(comparison: Comparison) -> None:
     from ascend_gui.cli.picture import say_heatmap
-    from ascend_gui.diff.mismatches import first_mismatches, run_row
+    from ascend_gui.diff.verdict.mismatches import first_mismatches, run_row
 
     rows = [run_row(comparison, mismatch) for mismatch in first_mismatches(comparison, _LISTED)]
     headings = [_("First mismatches"), _("Actual"), _("Golden"), _("Error")]
@@ -108,6 +108,6 @@ def _say_table(rows: Sequence[Sequence[str]]) -> None:
         say("  " + "  ".join(cells).rstrip())
 
 
-def _say_notes(notes: list[str]) -> None:
+def _say_notes(notes: Sequence[str]) -> None:
     for note in notes:
         say(_("Note: {note}").format(note=note), "yellow")

@@ -1,19 +1,21 @@
 """Built-in operators. Each module here offers its declarations as `OPERATORS`."""
 
 import importlib
-import pkgutil
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from pathlib import Path
 
 from ascend_gui.operators.declaration import Operator
 
-_VECTOR = ("elementwise", "reducing", "moving")
+_VECTOR = ("vector.elementwise", "vector.reductions", "vector.data_movement")
 _NEWER_NAMES = {"compares": "comparescalar"}
 
 
 def _declared(*first: str) -> Iterator[Operator]:
     """Imports each module only when it is reached."""
-    for name in dict.fromkeys([*first, *(module.name for module in pkgutil.iter_modules(__path__))]):
+    folder = Path(__file__).parent
+    found = (".".join(file.relative_to(folder).with_suffix("").parts) for file in sorted(folder.rglob("[!_]*.py")))
+    for name in dict.fromkeys([*first, *found]):
         yield from getattr(importlib.import_module(f"{__name__}.{name}"), "OPERATORS", ())
 
 
@@ -26,7 +28,10 @@ def all_operators() -> list[Operator]:
 def find_operator(op_type: str) -> Operator | None:
     """Ignores case, underscores and a trailing `Custom`."""
     name = _NEWER_NAMES.get(_folded(op_type), _folded(op_type))
-    return next((operator for operator in _declared(*_VECTOR, "hosted") if _folded(operator.name) == name), None)
+    return next(
+        (operator for operator in _declared(*_VECTOR, "convert_to_tensor", "fill") if _folded(operator.name) == name),
+        None,
+    )
 
 
 def _folded(name: str) -> str:

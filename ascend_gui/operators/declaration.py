@@ -5,17 +5,16 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
-from ascend_gui.config.findings import setting_fix
 from ascend_gui.config.model import Config
-from ascend_gui.config.problems import Problem
+from ascend_gui.config.problem import Problem, setting_fix
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.config.values import fits, holds
-from ascend_gui.emulator.chips import CHIPS, Chip
-from ascend_gui.emulator.core import Device
-from ascend_gui.emulator.memory import Region
+from ascend_gui.emulator.machine.chips import CHIPS, Chip
+from ascend_gui.emulator.machine.core import Device
+from ascend_gui.emulator.machine.memory import Region
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
-from ascend_gui.tensors.dtypes import DType
+from ascend_gui.tensors.dtypes import Array, DType
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import Shape, format_shape
 
@@ -125,6 +124,7 @@ class Operator:
     exact: bool = False  # it only moves or converts data
     chips: tuple[Chip, ...] = CHIPS  # one of each family that it may run on
     defined_part: Callable[[Case], Layout | None] = lambda case: None  # of the output, if the chip defines only a part
+    padded_outputs: Callable[[Case], Array | None] = lambda case: None  # those that padding reaches, as stored
 
     def bind(self, config: Config) -> Case:
         inputs, outputs = (

@@ -22,10 +22,10 @@ from ascend_gui.tensors.dumps import read_dumps
 from ascend_gui.tensors.generating import Recipe
 from ascend_gui.tensors.loading import open_tensor
 from ascend_gui.tensors.shapes import format_shape, parse_shape
-from ascend_gui.workflows.check import check
-from ascend_gui.workflows.generate import generate_missing
-from ascend_gui.workflows.new_config import new_config
-from ascend_gui.workflows.run import emulate, tensor_bytes
+from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.configs.generate import generate_missing
+from ascend_gui.workflows.configs.new import new_config
+from ascend_gui.workflows.run.files import emulate, tensor_bytes
 from tests.cli.test_convert import ACL, INI, MSOPGEN, MSOPST, MSPROF, OPS_INFO, PARAM, VALUED
 from tests.tensors.test_dumps import TEXT as DUMP
 

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
-from ascend_gui.window.app import settle
-from ascend_gui.window.main_window import MainWindow
-from ascend_gui.workflows.samples import copy_samples
+from ascend_gui.window.shell.app import settle
+from ascend_gui.window.shell.main_window import MainWindow
+from ascend_gui.workflows.configs.samples import copy_samples
 from tests.window.driving import open_files
 
 

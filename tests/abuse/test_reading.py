@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.loading import open_tensor
-from ascend_gui.workflows.compare import compare_and_explain
+from ascend_gui.workflows.compare.pairs import compare_and_explain
 from tests.abuse.programs import assert_refused, linux_only
 from tests.configs import rewrite
 

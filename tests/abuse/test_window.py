@@ -16,12 +16,12 @@ from PySide6.QtWidgets import QApplication, QLabel, QWidget
 from ascend_gui.config.edits import set_value
 from ascend_gui.state import state_folder
 from ascend_gui.tensors.generating import Recipe
-from ascend_gui.window.app import open_window, settle
-from ascend_gui.window.bug_dialog import BugDialog
 from ascend_gui.window.data.reading_dialog import ReadingDialog
-from ascend_gui.window.main_window import MainWindow
-from ascend_gui.window.widgets import later
-from ascend_gui.workflows.generate import generate_missing
+from ascend_gui.window.shell.app import open_window, settle
+from ascend_gui.window.shell.bug_dialog import BugDialog
+from ascend_gui.window.shell.main_window import MainWindow
+from ascend_gui.window.widgets.basics import later
+from ascend_gui.workflows.configs.generate import generate_missing
 from tests.abuse.programs import contents, linux_only, run
 from tests.abuse.rounds import one_round
 from tests.configs import add_custom_attrs, rewrite, write_config
@@ -86,7 +86,7 @@ def test_a_bug_shows_once_with_details_and_the_edits_are_kept(using, add_custom)
 def test_a_bug_in_a_check_does_not_lose_the_edit(using, add_custom, monkeypatch):
     def steps(window):
         open_files(window, add_custom)
-        monkeypatch.setattr("ascend_gui.window.session.check", None)
+        monkeypatch.setattr("ascend_gui.window.state.session.check", None)
         window.session.edit(set_value(window.session.document, ("op_type",), "Mine"), "Rename")
         settle(window)
         assert window.findChild(BugDialog).isVisible()
@@ -165,7 +165,7 @@ def test_closing_the_window_ends_a_users_code(using, add_custom, tmp_path, code)
 
 KILLED_DURING_A_SCRIPT = """
 from ascend_gui.config.edits import set_value
-from ascend_gui.window.main_window import MainWindow
+from ascend_gui.window.shell.main_window import MainWindow
 
 def show(window):
     window.session.edit(set_value(window.session.document, ("op_type",), "Mine"), "Rename")

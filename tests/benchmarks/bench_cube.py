@@ -4,10 +4,10 @@ from itertools import product
 
 import numpy as np
 
-from ascend_gui.emulator.cube.geometry import Img2col, Sweep
+from ascend_gui.emulator.instructions.cube.img2col import Img2col, Sweep
 from ascend_gui.jobs import finish
-from ascend_gui.operators.cube_strips import K_BLOCKS, TILE
-from ascend_gui.workflows.run import emulate
+from ascend_gui.operators.cube.strips import K_BLOCKS, TILE
+from ascend_gui.workflows.run.files import emulate
 from tests.benchmarks.timing import Timing, fastest
 from tests.cube_cases import checked_case
 

@@ -3,8 +3,8 @@ import tracemalloc
 import numpy as np
 
 from ascend_gui.diff.diagnosis import diagnose
-from ascend_gui.diff.rules import Rule
-from ascend_gui.diff.scan import compare
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.dtypes import FLOAT16
 from ascend_gui.tensors.loading import open_tensor

@@ -33,9 +33,9 @@ def editing(folder):
     from PySide6.QtWidgets import QApplication
 
     from ascend_gui.config.edits import set_value
-    from ascend_gui.window.app import settle
-    from ascend_gui.window.main_window import MainWindow
-    from ascend_gui.window.theme import apply_theme
+    from ascend_gui.window.shell.app import settle
+    from ascend_gui.window.shell.main_window import MainWindow
+    from ascend_gui.window.widgets.theme import apply_theme
 
     apply_theme(QApplication.instance() or QApplication([]))
     window = MainWindow(remember=False)

@@ -63,8 +63,8 @@ def step_seconds(app, move):
 def our_step(files):
     from PySide6.QtWidgets import QApplication
 
-    from ascend_gui.window.app import settle
-    from ascend_gui.window.main_window import MainWindow
+    from ascend_gui.window.shell.app import settle
+    from ascend_gui.window.shell.main_window import MainWindow
 
     app, window = QApplication.instance() or QApplication([]), MainWindow()
     window.show()

@@ -8,16 +8,16 @@ import numpy as np
 
 from ascend_gui.cli.picture import say_heatmap
 from ascend_gui.diff.diagnosis import diagnose
-from ascend_gui.diff.histogram import histogram
-from ascend_gui.diff.layers import Errors
-from ascend_gui.diff.mismatches import first_runs, neighbouring_mismatch, worst_mismatch
-from ascend_gui.diff.rules import Rule
-from ascend_gui.diff.scan import compare
+from ascend_gui.diff.pictures.histogram import histogram
+from ascend_gui.diff.pictures.layers import Errors
+from ascend_gui.diff.verdict.mismatches import first_runs, neighbouring_mismatch, worst_mismatch
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32
 from ascend_gui.tensors.loading import from_array, open_tensor
-from ascend_gui.workflows.compare import Reading, TensorFile
-from ascend_gui.workflows.report import Section, write_failing_runs, write_report
+from ascend_gui.workflows.compare.pairs import Reading, TensorFile
+from ascend_gui.workflows.compare.report import Section, write_failing_runs, write_report
 from tests.benchmarks.bench_compare import write_pair
 from tests.benchmarks.timing import Timing, fastest
 

@@ -15,10 +15,10 @@ def measure(folder):
     from PySide6.QtWidgets import QApplication
 
     from ascend_gui.config.document import Document
-    from ascend_gui.window.app import settle
-    from ascend_gui.window.main_window import MainWindow
-    from ascend_gui.window.theme import apply_theme
-    from ascend_gui.workflows.img2col.teaching import teaching_config
+    from ascend_gui.presenters.img2col.teaching import teaching_config
+    from ascend_gui.window.shell.app import settle
+    from ascend_gui.window.shell.main_window import MainWindow
+    from ascend_gui.window.widgets.theme import apply_theme
 
     app = QApplication.instance() or QApplication([])
     apply_theme(app)

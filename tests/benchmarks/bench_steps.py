@@ -16,12 +16,12 @@ def measure(folder):
     from PySide6.QtWidgets import QApplication
 
     from ascend_gui.jobs import finish
-    from ascend_gui.window.app import settle
-    from ascend_gui.window.main_window import MainWindow
-    from ascend_gui.window.theme import apply_theme
-    from ascend_gui.workflows.isolation import emulate_apart
-    from ascend_gui.workflows.steps.origin import origin
-    from ascend_gui.workflows.steps.replay import replay
+    from ascend_gui.presenters.steps.origin import origin
+    from ascend_gui.presenters.steps.replay import replay
+    from ascend_gui.window.shell.app import settle
+    from ascend_gui.window.shell.main_window import MainWindow
+    from ascend_gui.window.widgets.theme import apply_theme
+    from ascend_gui.workflows.run.child_process import emulate_apart
 
     config, size = write_kernel_case(folder), 64 * TILES
     config.write_text(config.read_text(encoding="utf-8").replace("512", str(size)), encoding="utf-8")

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ascend_gui.diff.layers import Errors
-from ascend_gui.diff.plane import Plane
-from ascend_gui.diff.raster import whole_raster
-from ascend_gui.diff.rules import Rule
-from ascend_gui.diff.scan import compare
+from ascend_gui.diff.pictures.layers import Errors
+from ascend_gui.diff.pictures.plane import Plane
+from ascend_gui.diff.pictures.raster import whole_raster
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.dtypes import DTYPES, FLOAT32
 from ascend_gui.tensors.layouts import Layout, layout_of

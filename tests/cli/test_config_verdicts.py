@@ -11,13 +11,13 @@ import pytest
 
 from ascend_gui.config.document import Document
 from ascend_gui.config.workspace import file_name
-from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.jobs import finish
-from ascend_gui.workflows.check import check
-from ascend_gui.workflows.generate import save_golden
-from ascend_gui.workflows.kernels import KernelName
-from ascend_gui.workflows.run import emulate, write_outputs
-from ascend_gui.workflows.sources import sight, sources_of
+from ascend_gui.presenters.sources import sight, sources_of
+from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.configs.generate import save_golden
+from ascend_gui.workflows.configs.kernels import KernelName
+from ascend_gui.workflows.run.files import emulate, write_outputs
 from tests.configs import rewrite, write_config
 from tests.kernels import write_kernel_case
 

@@ -13,7 +13,7 @@ from ascend_gui.config.edits import set_value
 from ascend_gui.config.entries import new_document
 from ascend_gui.config.importers import is_template, read_templates
 from ascend_gui.errors import UserError
-from ascend_gui.workflows.check import check
+from ascend_gui.workflows.configs.check import check
 from tests.config.test_edits import VALUES, members
 
 SCHEMA = jsonschema.Draft202012Validator(json.loads(resource("config.schema.json").read_bytes()))

@@ -8,18 +8,18 @@ import numpy as np
 import pytest
 
 from ascend_gui.config.document import Document
-from ascend_gui.emulator.chips import chip_named
+from ascend_gui.emulator.machine.chips import chip_named
 from ascend_gui.errors import UserError
 from ascend_gui.jobs import finish
 from ascend_gui.operators import all_operators
 from ascend_gui.tensors.dtypes import DTYPES
 from ascend_gui.tensors.generating import PATTERNS, Recipe, generated_blocks
 from ascend_gui.tensors.layouts import layout_of
-from ascend_gui.workflows.check import check
-from ascend_gui.workflows.data_script import run_script
-from ascend_gui.workflows.generate import generate_missing
-from ascend_gui.workflows.handover import ascendebug_command
-from ascend_gui.workflows.new_config import new_config
+from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.configs.data_script import run_script
+from ascend_gui.workflows.configs.generate import generate_missing
+from ascend_gui.workflows.configs.new import new_config
+from ascend_gui.workflows.configs.relocate import ascendebug_command
 from tests.configs import rewrite, write_config
 
 SCRIPT = """

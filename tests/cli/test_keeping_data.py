@@ -9,10 +9,10 @@ import pytest
 from ascend_gui.config.document import Document
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.generating import Recipe
-from ascend_gui.workflows.check import check
-from ascend_gui.workflows.data_script import run_script
-from ascend_gui.workflows.generate import generate_missing
-from ascend_gui.workflows.handover import keep_files_found
+from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.configs.data_script import run_script
+from ascend_gui.workflows.configs.generate import generate_missing
+from ascend_gui.workflows.configs.relocate import keep_files_found
 from tests.cli.test_generate import SCRIPT, entry
 from tests.configs import rewrite, write_config
 

@@ -7,7 +7,7 @@ import pytest
 from ascend_gui.config.document import Document
 from ascend_gui.config.edits import set_values
 from ascend_gui.config.importers import read_templates
-from ascend_gui.workflows.check import check
+from ascend_gui.workflows.configs.check import check
 
 GBK = "加法算子，聟 表".encode("gbk")  # 聟 reads as a line break in UTF-8
 INI = """[Pick]

@@ -9,10 +9,10 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 import pytest
 
+from ascend_gui.config.checks.files import repoint
 from ascend_gui.config.document import Document
 from ascend_gui.config.edits import set_value
-from ascend_gui.config.file_checks import repoint
-from ascend_gui.workflows.check import check
+from ascend_gui.workflows.configs.check import check
 from tests.config.test_edits import VALUES, members
 from tests.configs import rewrite, write_config
 

@@ -1,5 +1,5 @@
-from ascend_gui.diff.rules import Rule
-from ascend_gui.diff.scan import compare
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.loading import from_array
 

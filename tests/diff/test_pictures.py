@@ -4,19 +4,19 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from ascend_gui.diff.colours import Scale, paint
-from ascend_gui.diff.comparison import BLOCK
 from ascend_gui.diff.element import bit_fields, other_readings, place
-from ascend_gui.diff.grids import borders, every
-from ascend_gui.diff.histogram import histogram
-from ascend_gui.diff.layers import EXPLAINED, FAILS, FILLER, INFINITE, NAN, PRESENT, Errors, Values, read_cells
-from ascend_gui.diff.mismatches import first_runs, mismatch_number, neighbouring_mismatch, worst_mismatch
-from ascend_gui.diff.overview import compare_and_draw, overview
-from ascend_gui.diff.plane import Plane
-from ascend_gui.diff.raster import Pyramid, Raster, pixel_cells, whole_raster
-from ascend_gui.diff.rules import Rule
-from ascend_gui.diff.scan import compare
-from ascend_gui.diff.tiles import tiles_of
+from ascend_gui.diff.pictures.colours import Scale, paint
+from ascend_gui.diff.pictures.grids import borders, every
+from ascend_gui.diff.pictures.histogram import histogram
+from ascend_gui.diff.pictures.layers import EXPLAINED, FAILS, FILLER, INFINITE, NAN, PRESENT, Errors, Values, read_cells
+from ascend_gui.diff.pictures.overview import compare_and_draw, overview
+from ascend_gui.diff.pictures.plane import Plane
+from ascend_gui.diff.pictures.raster import Pyramid, Raster, pixel_cells, whole_raster
+from ascend_gui.diff.pictures.tiles import tiles_of
+from ascend_gui.diff.verdict.comparison import BLOCK
+from ascend_gui.diff.verdict.mismatches import first_runs, mismatch_number, neighbouring_mismatch, worst_mismatch
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.boxes import RUN
 from ascend_gui.tensors.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from ascend_gui.diff.comparison import BLOCK
-from ascend_gui.diff.rules import Rule
-from ascend_gui.diff.scan import compare
-from ascend_gui.diff.sides import in_steps
+from ascend_gui.diff.verdict.comparison import BLOCK
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.diff.verdict.scan import compare
+from ascend_gui.diff.verdict.sides import in_steps
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.dtypes import DTYPES
 from ascend_gui.tensors.loading import open_tensor

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ascend_gui import asc
-from ascend_gui.emulator.chips import chip_named
-from ascend_gui.emulator.core import Device
-from ascend_gui.emulator.memory import Access, Memory, Region
-from ascend_gui.emulator.patterns import Span
+from ascend_gui.emulator.machine.chips import chip_named
+from ascend_gui.emulator.machine.core import Device
+from ascend_gui.emulator.machine.memory import Access, Memory, Region
+from ascend_gui.emulator.machine.patterns import Span
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.dtypes import dtype_named
 

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from ascend_gui import asc
-from ascend_gui.emulator.core import KernelFault
-from ascend_gui.emulator.memory import Memory
+from ascend_gui.emulator.machine.chips import DSPS
+from ascend_gui.emulator.machine.core import KernelFault
+from ascend_gui.emulator.machine.memory import Memory
 from ascend_gui.errors import UserError
 from tests.emulator.rig import on_core
 
@@ -107,7 +108,7 @@ def calls(t):
         (asc.wait_flag, asc.HardEvent.V_S, 0),
         (asc.pipe_barrier, asc.PipeID.PIPE_V),
         (asc.fp_fill_s, 1.0, np.zeros(4, "f4"), 3, filling),
-        (asc.fp_fill_p, 1.0, np.zeros(4, "f4"), filling, asc.dsp.DSPS[0]),
+        (asc.fp_fill_p, 1.0, np.zeros(4, "f4"), filling, DSPS[0]),
     ]
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from ascend_gui import asc
-from ascend_gui.emulator.casts import round_modes
-from ascend_gui.emulator.core import KernelFault
-from ascend_gui.emulator.memory import Access
-from ascend_gui.emulator.patterns import Span
+from ascend_gui.emulator.instructions.vector.casts import round_modes
+from ascend_gui.emulator.machine.core import KernelFault
+from ascend_gui.emulator.machine.memory import Access
+from ascend_gui.emulator.machine.patterns import Span
 from ascend_gui.tensors.dtypes import DTYPES
 from tests.emulator.rig import assert_same, computed, on_core, values
 

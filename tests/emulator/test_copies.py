@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from ascend_gui import asc
-from ascend_gui.emulator.chips import CHIPS
-from ascend_gui.emulator.core import Device, KernelFault
-from ascend_gui.emulator.memory import Memory, Region
+from ascend_gui.emulator.machine.chips import CHIPS
+from ascend_gui.emulator.machine.core import Device, KernelFault
+from ascend_gui.emulator.machine.memory import Memory, Region
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.dtypes import INT32
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from ascend_gui import asc
-from ascend_gui.emulator.chips import chip_named
-from ascend_gui.emulator.core import Device, KernelFault
-from ascend_gui.emulator.cube.geometry import Img2col, Sweep
-from ascend_gui.emulator.memory import Access, Memory, Region
-from ascend_gui.emulator.patterns import Span
+from ascend_gui.emulator.instructions.cube.img2col import Img2col, Sweep
+from ascend_gui.emulator.machine.chips import chip_named
+from ascend_gui.emulator.machine.core import Device, KernelFault
+from ascend_gui.emulator.machine.memory import Access, Memory, Region
+from ascend_gui.emulator.machine.patterns import Span
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.dtypes import DTYPES, FLOAT16, FLOAT32, INT8
 from ascend_gui.tensors.layouts import Layout

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from ascend_gui import asc
-from ascend_gui.emulator import arithmetic, memory
-from ascend_gui.emulator.core import KernelFault
-from ascend_gui.emulator.cube import products
-from ascend_gui.emulator.memory import Access
-from ascend_gui.emulator.patterns import Span
+from ascend_gui.emulator.instructions.cube import mmad
+from ascend_gui.emulator.instructions.vector import arithmetic
+from ascend_gui.emulator.machine import memory
+from ascend_gui.emulator.machine.core import KernelFault
+from ascend_gui.emulator.machine.memory import Access
+from ascend_gui.emulator.machine.patterns import Span
 from tests.emulator.rig import computed, far, on_core, values
 
 SIZE = 256
@@ -150,7 +151,7 @@ def test_caches_and_views_change_nothing(seed, monkeypatch):
                 monkeypatch.setattr(module, key, plain := lambda *a, f=cached.__wrapped__, **k: f(*a, **k))
                 plain.__wrapped__ = plain
     monkeypatch.setattr(memory, "view_of", lambda pattern, itemsize: None)
-    monkeypatch.setattr("ascend_gui.emulator.vector.Form.key", lambda form: object())
+    monkeypatch.setattr("ascend_gui.emulator.instructions.vector.addressing.Form.key", lambda form: object())
     assert states(seed) == fast
 
 
@@ -167,4 +168,4 @@ def test_the_table_of_estimates_agrees_with_their_definition(name, root):
 @pytest.mark.parametrize(("m", "n", "k"), [(1, 1, 1), (33, 31, 300), (70, 65, 4095)])
 def test_a_product_in_pieces_is_the_whole_product(m, n, k):
     rows, columns = (np.random.default_rng(0).integers(-9, 9, (size, k)).astype("f8") for size in (m, n))
-    assert np.array_equal(products._product(rows, columns), rows @ columns.T)
+    assert np.array_equal(mmad._product(rows, columns), rows @ columns.T)

@@ -1,12 +1,17 @@
 """Kernels launched from Python: arrays, tiling data, queues and chips."""
 
+import pickle
+import runpy
+
 import numpy as np
 import pytest
 
 from ascend_gui import asc
-from ascend_gui.emulator.chips import chip_named
-from ascend_gui.emulator.core import KernelFault
+from ascend_gui.emulator.machine.chips import chip_named
+from ascend_gui.emulator.machine.core import Device, KernelFault, current_core
 from ascend_gui.errors import UserError
+from ascend_gui.jobs import finish
+from tests.configs import write_config
 from tests.emulator.rig import far, on_core, values
 
 
@@ -34,8 +39,10 @@ def test_arrays_are_written_in_place_and_leftovers_are_noted(caplog):
     out = np.full((3, 8), 9, "i4")
     device = number_rows[3, asc.current_stream()](out, Tiling(computed=7))
     assert out.tolist() == [[row] * 7 + [0] for row in (1, 2, 3)]
-    assert [record.core for record in device.trace] == [0, 0, 1, 1, 2, 2]
-    assert "Part of out was made from memory that nothing wrote" in caplog.text
+    assert [(record.core, record.name) for record in device.trace] == [
+        (core, name) for core in range(3) for name in ("Duplicate", "SetFlag", "WaitFlag", "DataCopy")
+    ]
+    assert "Nothing wrote 3 of the 24 elements of out" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -173,3 +180,80 @@ def test_narrow_numpy_integers_count_as_their_values(by_setter):
         return values(l0a)
 
     np.testing.assert_array_equal(on_core(body)[0], np.pad(image, (16, 256), constant_values=7))
+
+
+COPY = """
+from ascend_gui import asc
+
+@asc.jit
+def copy(x, z, count: int):
+    source, target = asc.GlobalTensor(), asc.GlobalTensor()
+    source.set_global_buffer(x)
+    target.set_global_buffer(z)
+    local = asc.LocalTensor(asc.float32, asc.TPosition.VECIN, 0, 16)
+    asc.data_copy(local, source, count)
+    asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+    asc.data_copy(target, local, count)
+"""
+
+
+@pytest.mark.parametrize(("count", "said"), [(16, "past the end"), (8, "Nothing wrote 4 of the 12 elements of z")])
+def test_a_launch_from_python_behaves_as_one_from_a_config(cli, tmp_path, count, said):
+    (tmp_path / "copy.py").write_text(COPY)
+    x, z = np.arange(12, dtype="f4"), np.zeros(12, "f4")
+    config = write_config(tmp_path, "Mine", {"x": x}, {"z": x}, {"count": count})
+    (result,) = cli("run", config, "--kernel", tmp_path / "copy.py", "--json").json["results"]
+    device = runpy.run_path("copy.py")["copy"][1](x, z, count)
+    assert z.tolist() == np.fromfile(result["outputs"][0]["file"], "f4").tolist() == [*x[:count], 0, 0, 0, 0][:12]
+    assert said in " ".join(result["notes"]) and said in " ".join(device.notes)
+
+
+def test_arrays_that_overlap_are_one_memory():
+    @asc.jit
+    def kernel(whole, tail):
+        first, second = asc.GlobalTensor(), asc.GlobalTensor()
+        first.set_global_buffer(whole)
+        second.set_global_buffer(tail)
+        second.set_value(0, 5)
+        first.set_value(0, first.get_value(8) + 1)
+
+    kernel[1](x := np.zeros(16, "i4"), x[8:])
+    assert x.tolist() == [6, *[0] * 7, 5, *[0] * 7]
+
+
+def test_a_note_has_a_kind_a_severity_and_a_line():
+    def body(rig):
+        asc.data_copy(rig.blank("float32", 16), far(np.ones(16, "f4")), 11)
+
+    (note,) = on_core(body)[1].notes
+    assert (note.kind.value, note.severity) == ("pitfall", "warning")
+    assert note.source == (__file__, body.__code__.co_firstlineno + 1)
+    assert pickle.loads(pickle.dumps(note)).source == note.source
+
+
+def test_a_core_that_waits_lets_the_others_run():
+    def kernel():
+        core = current_core()
+        order.append(core.index)
+        assert core.wait_until(lambda: len(order) >= 5 - core.index)
+        order.append(core.index)
+
+    order = []
+    finish(Device(chip_named("A2")).launch(3, kernel))
+    assert order == [0, 1, 2, 2, 1, 0]
+
+
+def test_cores_that_all_wait_are_told_so_and_a_closed_launch_ends_them():
+    def kernel():
+        try:
+            answers.append(current_core().wait_until(lambda: False))
+        finally:
+            answers.append("ended")
+
+    answers, errors = [], np.geterr()
+    job = Device(chip_named("A2")).launch(2, kernel)
+    next(job)
+    assert np.geterr() == errors
+    job.close()
+    finish(Device(chip_named("A2")).launch(2, kernel))
+    assert answers == ["ended", False, "ended", False, "ended"]

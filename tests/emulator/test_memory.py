@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from ascend_gui.emulator.memory import Access, Memory, Region
-from ascend_gui.emulator.patterns import Axis, Lanes, Span, Strided
+from ascend_gui.emulator.machine.memory import Access, Memory, Region
+from ascend_gui.emulator.machine.patterns import Axis, Lanes, Span, Strided
 from ascend_gui.tensors.dtypes import INT4, UINT8, UINT16
 
 
@@ -27,7 +27,7 @@ def test_reads_writes_and_shadows_follow_the_index(any_pattern, dtype):
     random, size = np.random.default_rng(0), 8192
     for _ in range(400):
         region, pattern = Region(Memory.blank("UB", 4 * size), dtype, 64, size), any_pattern(random)
-        index, expected, real = pattern.index(), np.zeros(size, dtype.storage), np.zeros(size, bool)
+        index, expected, real = pattern.selector(), np.zeros(size, dtype.storage), np.zeros(size, bool)
         raw = random.integers(1, 16, index.shape).astype(dtype.storage)
         expected[index], real[index] = raw, True
         Access(region, pattern).write(raw)

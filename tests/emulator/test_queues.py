@@ -3,7 +3,7 @@
 import pytest
 
 from ascend_gui import asc
-from ascend_gui.emulator.core import KernelFault
+from ascend_gui.emulator.machine.core import KernelFault
 from tests.emulator.rig import on_core
 
 AT, EVENT = asc.TPosition, asc.HardEvent

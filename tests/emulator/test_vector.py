@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from ascend_gui import asc
-from ascend_gui.emulator.core import KernelFault
+from ascend_gui.emulator.machine.core import KernelFault
 from tests.emulator.rig import assert_same, computed, on_core, values
 
 NAN, INF = np.nan, np.inf

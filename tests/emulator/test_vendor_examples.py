@@ -5,8 +5,8 @@ import json
 import numpy as np
 
 from ascend_gui import asc
-from ascend_gui.emulator.core import KernelFault
-from ascend_gui.emulator.support import python_name
+from ascend_gui.emulator.catalog import all_instructions
+from ascend_gui.emulator.machine.core import KernelFault
 from ascend_gui.tensors.dtypes import dtype_named
 from tests.emulator.rig import far, on_core, values
 
@@ -42,7 +42,8 @@ def execute(record, rig):
     middle += [
         modes[params[key]] for key, modes in (("cmpMode", asc.CMPMODE), ("roundMode", asc.RoundMode)) if key in params
     ]
-    call = getattr(asc, python_name(name.replace("Compares", "CompareScalar")))
+    declared = {each.name: each for each in all_instructions()}
+    call = getattr(asc, declared[name.replace("Compares", "CompareScalar")].run.__name__)
     if "scalar_per_element" in inputs:
         results = []
         for at, scalar in enumerate(numbers(inputs["scalar_per_element"], source)):

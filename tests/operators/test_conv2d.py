@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from ascend_gui.workflows.img2col.padded import padded_outputs
 from tests.cube_cases import A2, C310B, C310P, C950, X90, checked_case, run_case, stored
 from tests.cube_reference import convolve, random_geometry
 
@@ -36,7 +35,7 @@ def test_it_equals_a_direct_convolution(tmp_path, seed, chip, dtype, result):
     assert any("sums are unknown" in note for note in ran.notes) == (result != "int32")
     touched = convolve(0 * images, 0 * weights + 1, attrs, 1) > 0
     operator = ran.checked.operator
-    np.testing.assert_array_equal(padded_outputs(operator, operator.bind(ran.checked.config)), touched.ravel())
+    np.testing.assert_array_equal(operator.padded_outputs(operator.bind(ran.checked.config)), touched.ravel())
 
 
 @pytest.mark.parametrize(("shape", "stride"), [((1, 33, 100, 100), 3), ((1, 100, 3, 1500), 7)])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ascend_gui import asc
-from ascend_gui.emulator.host import ARRAY_DTYPES, SCALAR_DTYPES, converted
+from ascend_gui.emulator.offchip.convert_to_tensor import ARRAY_DTYPES, SCALAR_DTYPES, converted
 from ascend_gui.tensors.dtypes import DTYPES
 from tests.configs import write_config
 

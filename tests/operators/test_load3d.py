@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from ascend_gui.workflows.img2col.padded import padded_outputs
 from tests.configs import write_config
 from tests.cube_cases import A2, C310B, C310P, C950, X90, checked_case, run_case, stored
 from tests.cube_reference import buffer_offsets, img2col, random_geometry, up
@@ -38,7 +37,7 @@ def test_the_matrix_follows_the_formulas(tmp_path, seed, chip, dtype):
     np.testing.assert_array_equal(values, expected.ravel())
     assert len(result.notes) == (dtype == "float32" and chip != A2)  # whose headers cut the pad value
     operator = result.checked.operator
-    np.testing.assert_array_equal(padded_outputs(operator, operator.bind(result.checked.config)), values == 7)
+    np.testing.assert_array_equal(operator.padded_outputs(operator.bind(result.checked.config)), values == 7)
 
 
 @pytest.mark.parametrize("seed", range(3))

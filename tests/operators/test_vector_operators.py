@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from ascend_gui.config.document import Document
-from ascend_gui.emulator.chips import chip_named
-from ascend_gui.emulator.lineage import Place, output_memory, walk_back
+from ascend_gui.emulator.machine.chips import chip_named
+from ascend_gui.emulator.machine.lineage import Place, output_memory, walk_back
 from ascend_gui.errors import UserError
 from ascend_gui.jobs import finish
 from ascend_gui.operators import all_operators
-from ascend_gui.workflows.check import check
-from ascend_gui.workflows.run import emulate
+from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.run.files import emulate
 from tests.configs import write_config
 
 SIZE = 100_003  # several tiles, and a ragged end

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ascend_gui.diff.sides import keep
+from ascend_gui.diff.verdict.sides import keep
 from ascend_gui.tensors import logical_order
 from ascend_gui.tensors.boxes import RUN
 from ascend_gui.tensors.dtypes import INT32

@@ -4,9 +4,9 @@ import threading
 import pytest
 from PySide6.QtCore import QEvent
 
-from ascend_gui.window.app import settle
-from ascend_gui.window.main_window import MainWindow
-from ascend_gui.window.theme import apply_theme
+from ascend_gui.window.shell.app import settle
+from ascend_gui.window.shell.main_window import MainWindow
+from ascend_gui.window.widgets.theme import apply_theme
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from ascend_gui.window.app import settle
+from ascend_gui.window.shell.app import settle
 from tests.window.driving import click
 
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from ascend_gui.window.app import settle
+from ascend_gui.window.shell.app import settle
 
 FAIL_COLOUR = (0xFF, 0x1F, 0x5B)
 

@@ -1,8 +1,8 @@
 import pytest
 from PySide6.QtWidgets import QDialogButtonBox, QLabel
 
-from ascend_gui.window.app import settle
-from ascend_gui.window.language import choose_window_language, has_chinese_font
+from ascend_gui.window.shell.app import settle
+from ascend_gui.window.shell.language import choose_window_language, has_chinese_font
 from tests.kernels import write_kernel_case
 from tests.window.driving import click_command, open_files
 
@@ -41,7 +41,7 @@ def test_stock_buttons_are_in_chinese(chinese_window):
 
 def test_without_a_chinese_font_the_window_is_in_english(qapp, monkeypatch, start_window):
     monkeypatch.setenv("LANGUAGE", "zh_CN")
-    monkeypatch.setattr("ascend_gui.window.language.has_chinese_font", lambda: False)
+    monkeypatch.setattr("ascend_gui.window.shell.language.has_chinese_font", lambda: False)
     choose_window_language(qapp)
     assert start_window().menuBar().actions()[0].text() == "&File"
 

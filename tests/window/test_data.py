@@ -10,10 +10,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from ascend_gui.diff.rules import Rule
-from ascend_gui.window.app import settle
+from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.window.data.axis import ticked
-from ascend_gui.window.widgets import later
+from ascend_gui.window.shell.app import settle
+from ascend_gui.window.widgets.basics import later
 from tests.configs import write_config
 from tests.window.dialogs import answering
 from tests.window.driving import FAIL_COLOUR, click, failing_pixels, open_files, open_pair, pixels, press, with_faults

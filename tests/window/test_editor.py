@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from ascend_gui.config.document import Edit
-from ascend_gui.window.app import settle
+from ascend_gui.window.shell.app import settle
 from tests.cli.test_convert import ACL
 from tests.configs import rewrite, write_config
 from tests.window.dialogs import answering, click_answer, click_link, picking, saving_as

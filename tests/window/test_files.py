@@ -7,7 +7,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from ascend_gui.window.app import settle
+from ascend_gui.window.shell.app import settle
 from tests.cli.test_convert import PARAM
 from tests.cli.test_generate import SCRIPT
 from tests.configs import rewrite, write_config

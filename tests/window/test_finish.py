@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
-from ascend_gui.window.app import settle
-from ascend_gui.window.theme import DARK, LIGHT, Look, change_look
-from ascend_gui.window.widgets import later
+from ascend_gui.window.shell.app import settle
+from ascend_gui.window.widgets.basics import later
+from ascend_gui.window.widgets.theme import DARK, LIGHT, Look, change_look
 from tests.window.driving import click, failing_pixels, open_pair, pixels, press, with_faults
 
 

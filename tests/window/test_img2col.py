@@ -7,9 +7,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
-from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED, Img2col
+from ascend_gui.emulator.instructions.cube.img2col import PAD, UNDEFINED, Img2col
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.window.app import settle
+from ascend_gui.window.shell.app import settle
 from tests.configs import write_config
 from tests.cube_reference import buffer_offsets, convolve, img2col, random_geometry
 from tests.window.driving import click, failing_pixels, open_files, pixels, press

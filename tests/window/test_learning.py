@@ -3,9 +3,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
-from ascend_gui.window import running
-from ascend_gui.window.app import settle
-from ascend_gui.workflows.lessons import lessons
+from ascend_gui.presenters.lessons import lessons
+from ascend_gui.window.run import run_controller as running
+from ascend_gui.window.shell.app import settle
 from tests.window.driving import click, open_files, press, type_in_tree
 
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from ascend_gui.window.widgets import later
+from ascend_gui.window.widgets.basics import later
 from tests.configs import rewrite
 from tests.window.driving import click_command, failing_pixels, open_files, press, type_in_tree
 

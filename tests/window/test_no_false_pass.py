@@ -7,8 +7,8 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from ascend_gui.diff.rules import Rule
-from ascend_gui.window.app import settle
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.window.shell.app import settle
 from tests.configs import rewrite, write_config
 from tests.kernels import write_kernel_case
 from tests.window.driving import click, click_command, open_files, open_pair, press, with_faults

@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from ascend_gui.window.app import settle
+from ascend_gui.window.shell.app import settle
 from tests.configs import rewrite
 from tests.window.dialogs import answering, click_answer
 from tests.window.driving import click, click_command, open_files, open_pair, press, type_in_tree, with_faults
@@ -100,7 +100,7 @@ def test_only_a_heatmap_that_is_on_show_is_exported(window, tmp_path):
 
 def test_slow_polls_leave_the_window_mostly_idle(window, add_custom, monkeypatch):
     open_files(window, add_custom)
-    monkeypatch.setattr("ascend_gui.window.polling.perf_counter", itertools.count(0, 0.25).__next__)
+    monkeypatch.setattr("ascend_gui.window.state.polling.perf_counter", itertools.count(0, 0.25).__next__)
     for timer in (window.data.inspector.timer, window.disk_watch.timer):
         timer.timeout.emit()
         timer.timeout.emit()

@@ -5,9 +5,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from ascend_gui.presenters.sources import Source
 from ascend_gui.tensors.dtypes import FLOAT16
-from ascend_gui.workflows.compare import Reading
-from ascend_gui.workflows.sources import Source
+from ascend_gui.workflows.compare.pairs import Reading
 from tests.window.dialogs import answering
 from tests.window.driving import open_files, open_pair, with_faults
 from tests.window.test_data import verdict

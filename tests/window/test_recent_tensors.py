@@ -8,8 +8,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
 from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32
-from ascend_gui.window.app import settle
-from ascend_gui.workflows.compare import Reading
+from ascend_gui.window.shell.app import settle
+from ascend_gui.workflows.compare.pairs import Reading
 from tests.window.dialogs import answering
 from tests.window.driving import open_files, open_pair, with_faults
 

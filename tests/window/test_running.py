@@ -2,9 +2,9 @@ import multiprocessing
 
 import pytest
 
-from ascend_gui.emulator.lineage import Place, output_memory, walk_back
-from ascend_gui.window import running
-from ascend_gui.window.app import settle
+from ascend_gui.emulator.machine.lineage import Place, output_memory, walk_back
+from ascend_gui.window.run import run_controller as running
+from ascend_gui.window.shell.app import settle
 from tests.configs import rewrite
 from tests.kernels import write_kernel_case
 from tests.window.driving import click_command, open_files

@@ -3,10 +3,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from ascend_gui.window.app import settle
+from ascend_gui.presenters.steps.edits import attr_values
+from ascend_gui.presenters.steps.sheets import State
+from ascend_gui.window.shell.app import settle
 from ascend_gui.window.steps.inks import core_colour, inks
-from ascend_gui.workflows.steps.edits import attr_values
-from ascend_gui.workflows.steps.sheets import State
 from tests.configs import rewrite, write_config
 from tests.kernels import write_kernel_case
 from tests.window.driving import click, click_command, open_files, pixels, press

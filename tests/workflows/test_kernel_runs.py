@@ -11,11 +11,11 @@ import pytest
 from ascend_gui.config.document import Document
 from ascend_gui.errors import UserError
 from ascend_gui.jobs import finish
-from ascend_gui.workflows import kernels
-from ascend_gui.workflows.check import check
-from ascend_gui.workflows.isolation import emulate_apart
-from ascend_gui.workflows.kernels import KernelName
-from ascend_gui.workflows.run import emulate
+from ascend_gui.workflows.configs import kernels
+from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.configs.kernels import KernelName
+from ascend_gui.workflows.run.child_process import emulate_apart
+from ascend_gui.workflows.run.files import emulate
 from tests.configs import rewrite, write_config
 
 KERNEL = """\

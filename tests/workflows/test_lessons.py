@@ -2,10 +2,10 @@ import pytest
 
 from ascend_gui.config.document import Document
 from ascend_gui.jobs import finish
-from ascend_gui.workflows.check import check
-from ascend_gui.workflows.lessons import KERNEL_FILE, lessons, lessons_about
-from ascend_gui.workflows.run import emulate
-from ascend_gui.workflows.samples import copy_samples
+from ascend_gui.presenters.lessons import KERNEL_FILE, lessons, lessons_about
+from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.configs.samples import copy_samples
+from ascend_gui.workflows.run.files import emulate
 
 
 @pytest.mark.parametrize("name", lessons())

@@ -6,24 +6,24 @@ import numpy as np
 import pytest
 
 from ascend_gui.config.document import Document
-from ascend_gui.emulator.patterns import Lanes
+from ascend_gui.emulator.machine.patterns import Lanes
 from ascend_gui.errors import UserError
 from ascend_gui.jobs import finish
 from ascend_gui.operators import all_operators
-from ascend_gui.workflows.check import check
-from ascend_gui.workflows.isolation import emulate_apart
-from ascend_gui.workflows.kernels import KernelName
-from ascend_gui.workflows.new_config import new_config
-from ascend_gui.workflows.run import emulate
-from ascend_gui.workflows.steps.buffers import Buffers
-from ascend_gui.workflows.steps.convert import Conversion
-from ascend_gui.workflows.steps.cores import writing_cores
-from ascend_gui.workflows.steps.edits import toggled
-from ascend_gui.workflows.steps.faults import RunStopped
-from ascend_gui.workflows.steps.origin import origin
-from ascend_gui.workflows.steps.replay import replay
-from ascend_gui.workflows.steps.sheets import Picture, State
-from ascend_gui.workflows.steps.words import call_text, cell_text
+from ascend_gui.presenters.steps.buffers import Buffers
+from ascend_gui.presenters.steps.convert import Conversion
+from ascend_gui.presenters.steps.cores import writing_cores
+from ascend_gui.presenters.steps.edits import toggled
+from ascend_gui.presenters.steps.origin import origin
+from ascend_gui.presenters.steps.replay import replay
+from ascend_gui.presenters.steps.sheets import Picture, State
+from ascend_gui.presenters.steps.words import call_text, cell_text
+from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.configs.kernels import KernelName
+from ascend_gui.workflows.configs.new import new_config
+from ascend_gui.workflows.run.child_process import emulate_apart
+from ascend_gui.workflows.run.files import emulate
+from ascend_gui.workflows.run.stop import RunStopped
 from tests.configs import rewrite, write_config
 from tests.kernels import write_kernel_case
 
@@ -139,10 +139,11 @@ def test_a_kernel_is_replayed_in_another_process_and_must_take_the_same_course(t
     rewrite(file, "from ascend_gui", "import os; from ascend_gui")
     reel = finish(replay(result.checked, 0))
     assert int((tmp_path / "pid").read_text()) != os.getpid()
-    shown = Picture(result.checked.chip, result.trace[22], reel.frame(22, result.trace[22]))
+    add = next(step for step, record in enumerate(result.trace) if (record.core, record.name) == (1, "Add"))
+    shown = Picture(result.checked.chip, result.trace[add], reel.frame(add, result.trace[add]))
     assert shown.values(shown.target, 0).numbers.tolist() == (4 * X[256:320]).tolist()
     with pytest.raises(UserError, match="another course"):
-        reel.frame(23, result.trace[23])
+        reel.frame(add + 1, result.trace[add + 1])
 
 
 @pytest.mark.parametrize(
@@ -156,8 +157,14 @@ def test_the_steps_before_a_fault_come_with_its_message_and_can_be_replayed(tmp_
     with pytest.raises(UserError, match=words) as stopped:
         finish(emulate_apart(checked, len))
     trace = stopped.value.trace
-    assert [record.name for record in trace] == ["DataCopy", "DataCopy", "Add"]
-    shown = Picture(checked.chip, trace[2], finish(replay(checked, 2)).frame(2, trace[2]))
+    assert [record.name for record in trace] == [
+        *["AllocTensor", "DataCopy", "EnQue"] * 2,
+        "DeQue",
+        "DeQue",
+        "AllocTensor",
+        "Add",
+    ]
+    shown = Picture(checked.chip, trace[9], finish(replay(checked, 9)).frame(9, trace[9]))
     assert shown.values(shown.target, 0).numbers.tolist() == (4 * X[:64]).tolist()
 
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any, TypeVar
 
 from ascend_gui.config.entries import Entry, bin_name, config_entry, tensor_entry
-from ascend_gui.config.findings import excerpt
 from ascend_gui.config.model import TENSOR_SECTIONS
+from ascend_gui.config.problem import excerpt
 from ascend_gui.config.values import attr_dtype, fits, typed_value
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _

@@ -1,8 +1,8 @@
 """Why an output is wrong."""
 
-from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.diagnosis.findings import Diagnosis, Finding, Hints, Theory
 from ascend_gui.diff.diagnosis.weak_evidence import weak_evidence
+from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.jobs import Job, stage
 
 __all__ = ["Diagnosis", "Finding", "Hints", "Theory", "diagnose"]

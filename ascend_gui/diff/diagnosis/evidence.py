@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.comparison import Comparison
 from ascend_gui.diff.diagnosis.findings import Hints
 from ascend_gui.diff.diagnosis.sampling import Sample, Samples, joined, percentile, values_at
+from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.i18n import _
 from ascend_gui.tensors.boxes import Axis
 from ascend_gui.tensors.dtypes import BLOCKS_PER_REPEAT, Array

@@ -5,8 +5,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ascend_gui.diff.comparison import Comparison
-from ascend_gui.diff.diagnosis import (
+from ascend_gui.diff.diagnosis.claims import Claim, Strength
+from ascend_gui.diff.diagnosis.detectors import (
     accumulation,
     core_slice,
     displaced,
@@ -26,7 +26,6 @@ from ascend_gui.diff.diagnosis import (
     stale_race,
     tail,
 )
-from ascend_gui.diff.diagnosis.claims import Claim, Strength
 from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.findings import Diagnosis, Finding, Hints
 from ascend_gui.diff.diagnosis.moves import Moves
@@ -34,6 +33,7 @@ from ascend_gui.diff.diagnosis.notes import notes_on
 from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.sampling import take
 from ascend_gui.diff.diagnosis.second_looks import beneath_noise, without_strays
+from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job, stage
 

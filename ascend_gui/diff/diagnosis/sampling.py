@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.comparison import BLOCK, Comparison
-from ascend_gui.diff.pair import Block, Judged, Pair
+from ascend_gui.diff.verdict.comparison import BLOCK, Comparison
+from ascend_gui.diff.verdict.pair import Block, Judged, Pair
 from ascend_gui.tensors.boxes import RUN
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.gather import gather, scattered

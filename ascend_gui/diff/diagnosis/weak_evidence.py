@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ascend_gui.diff.comparison import BLOCK
-from ascend_gui.diff.pair import Pair
+from ascend_gui.diff.verdict.comparison import BLOCK
+from ascend_gui.diff.verdict.pair import Pair
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import Array

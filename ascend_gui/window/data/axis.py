@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyqtgraph as pg
 
 from ascend_gui.tensors.shapes import power_of_two, round_up
-from ascend_gui.window.theme import colours
+from ascend_gui.window.widgets.theme import colours
 
 
 class Labels(NamedTuple):

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from ascend_gui.diff.colours import Scale, marks_in
-from ascend_gui.diff.grids import Grouping
-from ascend_gui.diff.layers import Errors, Layer
-from ascend_gui.diff.overview import overview
-from ascend_gui.diff.plane import Plane
-from ascend_gui.diff.raster import Pyramid
+from ascend_gui.diff.pictures.colours import Scale, marks_in
+from ascend_gui.diff.pictures.grids import Grouping
+from ascend_gui.diff.pictures.layers import Errors, Layer
+from ascend_gui.diff.pictures.overview import overview
+from ascend_gui.diff.pictures.plane import Plane
+from ascend_gui.diff.pictures.raster import Pyramid
 from ascend_gui.jobs import Job, stage
 from ascend_gui.window.data.axis import Labels
 from ascend_gui.window.data.heatmap import Heatmap, Shown
 from ascend_gui.window.data.legend import Legend
-from ascend_gui.window.runner import Runner
-from ascend_gui.window.theme import DARK, colours
-from ascend_gui.window.widgets import label
+from ascend_gui.window.state.runner import Runner
+from ascend_gui.window.widgets.basics import label
+from ascend_gui.window.widgets.theme import DARK, colours
 
 _KEPT_PYRAMIDS = 5
 

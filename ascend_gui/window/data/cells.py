@@ -3,8 +3,8 @@
 from typing import Any
 
 from ascend_gui.diff.element import number_text
-from ascend_gui.diff.layers import FAILS, INFINITE, NAN, Cells, Errors, Layer, Values, read_cells
-from ascend_gui.diff.plane import Plane
+from ascend_gui.diff.pictures.layers import FAILS, INFINITE, NAN, Cells, Errors, Layer, Values, read_cells
+from ascend_gui.diff.pictures.plane import Plane
 
 
 def judged_cells(layer: Layer, errors: Errors | None, plane: Plane, rows: range, columns: range) -> Cells:

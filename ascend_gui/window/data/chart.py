@@ -7,11 +7,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ascend_gui.diff.colours import MARKS
-from ascend_gui.diff.histogram import Histogram
-from ascend_gui.diff.layers import FAILS
-from ascend_gui.diff.raster import Raster
-from ascend_gui.window.theme import colour_plot, colours
+from ascend_gui.diff.pictures.colours import MARKS
+from ascend_gui.diff.pictures.histogram import Histogram
+from ascend_gui.diff.pictures.layers import FAILS
+from ascend_gui.diff.pictures.raster import Raster
+from ascend_gui.window.widgets.theme import colour_plot, colours
 
 
 class Row(NamedTuple):

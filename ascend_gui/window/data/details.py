@@ -3,18 +3,18 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTabWidget
 
-from ascend_gui.diff.comparison import Comparison
-from ascend_gui.diff.histogram import histogram
-from ascend_gui.diff.mismatches import FailingRun, first_runs
-from ascend_gui.diff.raster import pixel_cells, rasterize
+from ascend_gui.diff.pictures.histogram import histogram
+from ascend_gui.diff.pictures.raster import pixel_cells, rasterize
+from ascend_gui.diff.verdict.comparison import Comparison
+from ascend_gui.diff.verdict.mismatches import FailingRun, first_runs
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.window.data.chart import Chart, Row
 from ascend_gui.window.data.run_list import RunList
 from ascend_gui.window.data.table import Table, excerpt
 from ascend_gui.window.data.view import View
-from ascend_gui.window.runner import Runner
-from ascend_gui.window.session import unreported
+from ascend_gui.window.state.runner import Runner
+from ascend_gui.window.state.session import unreported
 
 _LISTED_RUNS = 1000
 _PLOTTED_POINTS = 2048

@@ -13,9 +13,9 @@ from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.window.runner import Runner
-from ascend_gui.window.theme import colours, monospace
-from ascend_gui.window.widgets import Card, button, column, label, row
+from ascend_gui.window.state.runner import Runner
+from ascend_gui.window.widgets.basics import Card, button, column, label, row
+from ascend_gui.window.widgets.theme import colours, monospace
 
 _NAME_CHARACTERS = 12
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer
 from PySide6.QtWidgets import QFileDialog
 
-from ascend_gui.diff.comparison import Comparison
+from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.files import exporting
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
-from ascend_gui.window.commands import Command
 from ascend_gui.window.data.canvas import Canvas
 from ascend_gui.window.data.inspector import Inspector
+from ascend_gui.window.state.commands import Command
 
 
 class Exports:
@@ -31,7 +31,7 @@ class Exports:
             self._write(path, _report(path, inspector.actual_name, inspector.diagnosed or comparison, inspector.notes))
 
     def mismatches(self) -> None:
-        from ascend_gui.workflows.report import write_failing_runs
+        from ascend_gui.workflows.compare.report import write_failing_runs
 
         if (comparison := self.inspector.comparison) and (path := self._ask("mismatches.csv", "CSV (*.csv)")):
             self._write(path, write_failing_runs(path, comparison))
@@ -62,7 +62,7 @@ class Exports:
 
 
 def _report(path: Path, source: str, comparison: Comparison, notes: tuple[str, ...]) -> Job[None]:
-    from ascend_gui.workflows.report import Section, write_report
+    from ascend_gui.workflows.compare.report import Section, write_report
 
     return write_report(path, [Section(source, comparison, notes)])
 

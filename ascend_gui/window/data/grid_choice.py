@@ -3,12 +3,12 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from ascend_gui.diff import grids
+from ascend_gui.diff.pictures import grids
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import BLOCKS_PER_REPEAT
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.window.fields import select_on_click
-from ascend_gui.window.widgets import captioned, choice, fill_row
+from ascend_gui.window.widgets.basics import captioned, choice, fill_row
+from ascend_gui.window.widgets.fields import select_on_click
 
 
 class GridChoice(QWidget):

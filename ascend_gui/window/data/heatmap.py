@@ -9,10 +9,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
-from ascend_gui.diff.colours import Scale, paint
-from ascend_gui.diff.layers import FAILS, Cells, Errors, Layer, read_cells
-from ascend_gui.diff.plane import Plane
-from ascend_gui.diff.raster import Pyramid, Raster, pixel_cells, rasterize
+from ascend_gui.diff.pictures.colours import Scale, paint
+from ascend_gui.diff.pictures.layers import FAILS, Cells, Errors, Layer, read_cells
+from ascend_gui.diff.pictures.plane import Plane
+from ascend_gui.diff.pictures.raster import Pyramid, Raster, pixel_cells, rasterize
 from ascend_gui.errors import EXPECTED
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
@@ -20,9 +20,9 @@ from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.window.data.axis import CellAxis
 from ascend_gui.window.data.cells import cell_text, judged_cells
 from ascend_gui.window.data.overlay import Overlay
-from ascend_gui.window.runner import Runner
-from ascend_gui.window.session import unreported
-from ascend_gui.window.theme import colours
+from ascend_gui.window.state.runner import Runner
+from ascend_gui.window.state.session import unreported
+from ascend_gui.window.widgets.theme import colours
 
 _LEAST_PIXELS = 2  # for a cell of the image, so that one failing element can be seen
 _NUMBER_PIXELS = 34, 15

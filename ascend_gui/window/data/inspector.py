@@ -10,20 +10,14 @@ from PySide6.QtCore import QObject, Signal
 
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath
-from ascend_gui.diff.comparison import Comparison
-from ascend_gui.diff.diagnosis import Theory
-from ascend_gui.diff.grids import Grouping
-from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.diagnosis.findings import Theory
+from ascend_gui.diff.pictures.grids import Grouping
+from ascend_gui.diff.verdict.comparison import Comparison
+from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.errors import EXPECTED
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
-from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.window.data.sides import Request, Reservation, device_to_show, devices_among
-from ascend_gui.window.polling import PollTimer
-from ascend_gui.window.session import Session
-from ascend_gui.workflows.compare import explained
-from ascend_gui.workflows.results import Output, Result, explained_output, usual_rule
-from ascend_gui.workflows.sources import (
+from ascend_gui.presenters.sources import (
     EMULATOR,
     GOLDEN,
     Sighting,
@@ -32,7 +26,13 @@ from ascend_gui.workflows.sources import (
     input_stamps,
     sources_of,
 )
-from ascend_gui.workflows.steps.cores import writing_cores
+from ascend_gui.presenters.steps.cores import writing_cores
+from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.window.data.sides import Request, Reservation, device_to_show, devices_among
+from ascend_gui.window.state.polling import PollTimer
+from ascend_gui.window.state.session import Session
+from ascend_gui.workflows.compare.pairs import explained
+from ascend_gui.workflows.run.results import Output, Result, explained_output, usual_rule
 
 _MOST_JUDGED = 32  # outputs that are compared before they are selected
 _MOST_INPUTS = 4  # whose values are given beside an output's

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from ascend_gui.diff.colours import MARKS, Mark, Scale
+from ascend_gui.diff.pictures.colours import MARKS, Mark, Scale
 from ascend_gui.i18n import _
 
 _SWATCH, _GAP = 13, 5

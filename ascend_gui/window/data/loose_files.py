@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QWidget
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
+from ascend_gui.presenters.sources import Source
 from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.window.commands import Command
 from ascend_gui.window.data.inspector import Inspector
 from ascend_gui.window.data.reading_dialog import ask_readings
 from ascend_gui.window.data.recent import Recent, RecentTensors
-from ascend_gui.workflows.compare import TensorFile
-from ascend_gui.workflows.sources import Source
+from ascend_gui.window.state.commands import Command
+from ascend_gui.workflows.compare.pairs import TensorFile
 
 
 class LooseFiles(QObject):

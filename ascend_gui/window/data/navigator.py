@@ -3,15 +3,15 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QInputDialog, QWidget
 
-from ascend_gui.diff.comparison import Comparison
-from ascend_gui.diff.mismatches import mismatch_number, neighbouring_mismatch, worst_mismatch
+from ascend_gui.diff.verdict.comparison import Comparison
+from ascend_gui.diff.verdict.mismatches import mismatch_number, neighbouring_mismatch, worst_mismatch
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import format_shape, parse_shape
-from ascend_gui.window.commands import Command
-from ascend_gui.window.session import Session, unreported
-from ascend_gui.window.widgets import button, fill_row, label
+from ascend_gui.window.state.commands import Command
+from ascend_gui.window.state.session import Session, unreported
+from ascend_gui.window.widgets.basics import button, fill_row, label
 
 
 class Navigator(QWidget):

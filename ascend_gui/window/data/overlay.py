@@ -4,14 +4,14 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QTransform
 
-from ascend_gui.diff.colours import MARKS
-from ascend_gui.diff.grids import Grouping, borders
-from ascend_gui.diff.layers import FAILS, FILLER, UNWRITTEN, Cells, Layer, Values
-from ascend_gui.diff.plane import Plane
-from ascend_gui.diff.raster import Raster
+from ascend_gui.diff.pictures.colours import MARKS
+from ascend_gui.diff.pictures.grids import Grouping, borders
+from ascend_gui.diff.pictures.layers import FAILS, FILLER, UNWRITTEN, Cells, Layer, Values
+from ascend_gui.diff.pictures.plane import Plane
+from ascend_gui.diff.pictures.raster import Raster
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.window.data.cells import cell_text
-from ascend_gui.window.theme import LIGHT, colours
+from ascend_gui.window.widgets.theme import LIGHT, colours
 
 _HATCHES = {UNWRITTEN: Qt.BrushStyle.BDiagPattern, FILLER: Qt.BrushStyle.Dense7Pattern}
 _CURSOR_PIXELS = 11

@@ -6,13 +6,12 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QSplitter, QVBoxLayout, QWidget
 
-from ascend_gui.diff.diagnosis import Finding
+from ascend_gui.diff.diagnosis.findings import Finding
 from ascend_gui.diff.element import tensor_text
-from ascend_gui.diff.layers import Errors, Layer, Values
-from ascend_gui.diff.rules import RULES, Rule
+from ascend_gui.diff.pictures.layers import Errors, Layer, Values
+from ascend_gui.diff.verdict.rules import RULES, Rule
 from ascend_gui.i18n import N_, _
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.window.commands import Command
 from ascend_gui.window.data.canvas import Canvas
 from ascend_gui.window.data.details import Details
 from ascend_gui.window.data.exports import Exports
@@ -25,10 +24,11 @@ from ascend_gui.window.data.sidebar import Sidebar
 from ascend_gui.window.data.slicer import Slicer
 from ascend_gui.window.data.source_bar import SourceBar
 from ascend_gui.window.data.view import View
-from ascend_gui.window.flow import Flow
-from ascend_gui.window.session import Session
-from ascend_gui.window.settings import Settings
-from ascend_gui.window.widgets import button, captioned, choice, row
+from ascend_gui.window.state.commands import Command
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.state.settings import Settings
+from ascend_gui.window.widgets.basics import button, captioned, choice, row
+from ascend_gui.window.widgets.flow_layout import Flow
 
 ACTUAL, GOLDEN, ERROR, BOTH = range(4)
 _MODES = N_("Actual"), N_("Golden"), N_("Error"), N_("Side by side")

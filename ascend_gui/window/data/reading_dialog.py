@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from ascend_gui.diff.element import number_text, tensor_text
-from ascend_gui.diff.pair import aligned
+from ascend_gui.diff.verdict.pair import aligned
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
@@ -30,8 +30,8 @@ from ascend_gui.tensors.dumps import is_parsed_dump, read_dumps
 from ascend_gui.tensors.layouts import FORMATS
 from ascend_gui.tensors.shapes import format_shape, parse_shape
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.window.widgets import button, label, row
-from ascend_gui.workflows.compare import DUMP_SUFFIXES, Reading, TensorFile, file_loader, own_dtype, pair_readings
+from ascend_gui.window.widgets.basics import button, label, row
+from ascend_gui.workflows.compare.pairs import DUMP_SUFFIXES, Reading, TensorFile, file_loader, own_dtype, pair_readings
 
 _PREVIEWED = 8
 _NAME, _VALUES = 0, 2  # columns of the list

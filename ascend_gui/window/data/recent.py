@@ -8,8 +8,8 @@ from ascend_gui.errors import UserError
 from ascend_gui.tensors.dtypes import dtype_named
 from ascend_gui.tensors.layouts import format_named
 from ascend_gui.tensors.shapes import format_shape, parse_shape
-from ascend_gui.window.settings import Settings
-from ascend_gui.workflows.compare import Reading, TensorFile
+from ascend_gui.window.state.settings import Settings
+from ascend_gui.workflows.compare.pairs import Reading, TensorFile
 
 _MOST_REMEMBERED = 10
 

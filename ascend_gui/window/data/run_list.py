@@ -6,10 +6,10 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QTreeWidget, QTreeWidgetItem
 
-from ascend_gui.diff.comparison import Comparison
-from ascend_gui.diff.mismatches import FailingRun, run_headings, run_row
+from ascend_gui.diff.verdict.comparison import Comparison
+from ascend_gui.diff.verdict.mismatches import FailingRun, run_headings, run_row
 from ascend_gui.i18n import _
-from ascend_gui.window.theme import colours, monospace
+from ascend_gui.window.widgets.theme import colours, monospace
 
 
 class RunList(QTreeWidget):

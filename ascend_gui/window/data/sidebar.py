@@ -6,16 +6,16 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QScrollArea, QVBoxLayout, QWidget
 
-from ascend_gui.diff.comparison import Comparison
-from ascend_gui.diff.diagnosis import Finding
+from ascend_gui.diff.diagnosis.findings import Finding
 from ascend_gui.diff.element import tensor_text
+from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.i18n import _
+from ascend_gui.presenters.lessons import lessons_about
 from ascend_gui.window.data.element_card import ElementCard
 from ascend_gui.window.data.sides import Reservation
 from ascend_gui.window.data.tolerances import Tolerances
-from ascend_gui.window.session import Session
-from ascend_gui.window.widgets import Card, button, discard, heading, label, link, row, set_tone
-from ascend_gui.workflows.lessons import lessons_about
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.widgets.basics import Card, button, discard, heading, label, link, row, set_tone
 
 
 class CauseCard(Card):

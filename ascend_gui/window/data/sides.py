@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ascend_gui.config.workspace import BACKENDS
-from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.files import real
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
-from ascend_gui.workflows.sources import Sighting, Source, sight
+from ascend_gui.presenters.sources import Sighting, Source, sight
 
 
 class Request(NamedTuple):

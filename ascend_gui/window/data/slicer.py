@@ -3,12 +3,12 @@
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSlider, QSpinBox, QWidget
 
-from ascend_gui.diff.plane import Plane, main_axes
+from ascend_gui.diff.pictures.plane import Plane, main_axes
 from ascend_gui.i18n import _
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.window.data.axis import Labels
-from ascend_gui.window.fields import select_on_click
-from ascend_gui.window.widgets import captioned, discard, fill_row
+from ascend_gui.window.widgets.basics import captioned, discard, fill_row
+from ascend_gui.window.widgets.fields import select_on_click
 
 _LARGEST = 2**31 - 1  # of a spin box
 

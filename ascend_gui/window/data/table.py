@@ -7,12 +7,12 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QTableView
 
-from ascend_gui.diff.layers import FAILS, PRESENT, Cells
+from ascend_gui.diff.pictures.layers import FAILS, PRESENT, Cells
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.window.data.cells import cell_text, judged_cells
 from ascend_gui.window.data.view import View
-from ascend_gui.window.theme import colours, monospace
+from ascend_gui.window.widgets.theme import colours, monospace
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()

@@ -5,12 +5,12 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
-from ascend_gui.diff.comparison import Comparison
-from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.verdict.comparison import Comparison
+from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
-from ascend_gui.window.theme import monospace
-from ascend_gui.window.widgets import label
+from ascend_gui.window.widgets.basics import label
+from ascend_gui.window.widgets.theme import monospace
 
 
 class Tolerances(QWidget):

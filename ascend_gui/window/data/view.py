@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ascend_gui.diff.layers import Errors, Layer, Values
-from ascend_gui.diff.plane import Plane
+from ascend_gui.diff.pictures.layers import Errors, Layer, Values
+from ascend_gui.diff.pictures.plane import Plane
 
 
 @dataclass(frozen=True)

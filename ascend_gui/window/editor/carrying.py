@@ -8,8 +8,8 @@ from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.i18n import _, ngettext
 from ascend_gui.window.editor.fields import as_text
-from ascend_gui.window.session import Session
-from ascend_gui.window.widgets import Banner
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.widgets.basics import Banner
 
 SHARED_KEYS = ("dtype", "format", "shape")
 _MAX_NAMED = 4

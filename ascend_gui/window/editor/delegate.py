@@ -20,9 +20,9 @@ from ascend_gui.config.syntax import JsonPath
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.window.editor.fields import Field, as_text, field_at
-from ascend_gui.window.session import Session
-from ascend_gui.window.theme import colours
-from ascend_gui.window.widgets import label, set_tone
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.widgets.basics import label, set_tone
+from ascend_gui.window.widgets.theme import colours
 
 Index = QModelIndex | QPersistentModelIndex
 _MIN_WIDTH = 170

@@ -13,14 +13,14 @@ from ascend_gui.config.document import Document, Edit
 from ascend_gui.config.model import TENSOR_SECTIONS, Direction, TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.i18n import _
-from ascend_gui.window.commands import Command
 from ascend_gui.window.editor.carrying import SHARED_KEYS, Carrying
-from ascend_gui.window.editor.chooser import choose
 from ascend_gui.window.editor.delegate import Entered
 from ascend_gui.window.editor.fields import as_text, field_at
 from ascend_gui.window.editor.tree import ConfigTree
-from ascend_gui.window.session import Session
-from ascend_gui.workflows.check import Checked
+from ascend_gui.window.state.commands import Command
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.widgets.chooser import choose
+from ascend_gui.workflows.configs.check import Checked
 
 
 class EntryActions(QObject):

@@ -18,7 +18,7 @@ from ascend_gui.operators.declaration import Attr
 from ascend_gui.tensors.dtypes import DTYPES, find_dtype
 from ascend_gui.tensors.layouts import FORMATS
 from ascend_gui.tensors.shapes import parse_shape
-from ascend_gui.workflows.check import Checked
+from ascend_gui.workflows.configs.check import Checked
 
 _FILE_KEYS = ("data_file", "data_script", "kernel_source")
 _TEXT_KEYS = ("name", "op_type", "kernel_name")

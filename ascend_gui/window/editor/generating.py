@@ -15,15 +15,22 @@ from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.files import exists, numbered
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job
-from ascend_gui.window.commands import Command
 from ascend_gui.window.editor.recipe_dialog import RecipeDialog
-from ascend_gui.window.session import Session
-from ascend_gui.window.theme import monospace
-from ascend_gui.window.widgets import confirm, label
-from ascend_gui.workflows.check import Checked, check
-from ascend_gui.workflows.data_script import run_script, script_files
-from ascend_gui.workflows.generate import Written, generate_inputs, refuse_unsound, save_golden, stored_inputs, targets
-from ascend_gui.workflows.results import Output
+from ascend_gui.window.state.commands import Command
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.widgets.basics import confirm, label
+from ascend_gui.window.widgets.theme import monospace
+from ascend_gui.workflows.configs.check import Checked, check
+from ascend_gui.workflows.configs.data_script import run_script, script_files
+from ascend_gui.workflows.configs.generate import (
+    Written,
+    generate_inputs,
+    refuse_unsound,
+    save_golden,
+    stored_inputs,
+    targets,
+)
+from ascend_gui.workflows.run.results import Output
 
 _CHANNEL = "generate"
 

@@ -15,11 +15,11 @@ from PySide6.QtWidgets import QTextEdit, QToolTip
 from ascend_gui.config.document import Edit
 from ascend_gui.config.edits import difference
 from ascend_gui.i18n import _
-from ascend_gui.window.editor.highlighting import JsonHighlighter, NumberedText, units
-from ascend_gui.window.fields import leave_undo_to_the_config
-from ascend_gui.window.session import Session
-from ascend_gui.window.theme import colours
-from ascend_gui.window.widgets import tooltip
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.widgets.basics import tooltip
+from ascend_gui.window.widgets.fields import leave_undo_to_the_config
+from ascend_gui.window.widgets.highlighting import JsonHighlighter, NumberedText, units
+from ascend_gui.window.widgets.theme import colours
 
 _MAX_MARKS = 200
 # Stronger than the theme's, so that a match is seen at once.

@@ -9,12 +9,11 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QSplitter
 
-from ascend_gui.config.file_checks import absolute_fix, repoint
-from ascend_gui.config.problems import Fix, Problem
+from ascend_gui.config.checks.files import absolute_fix, repoint
+from ascend_gui.config.checks.text import strict_fix
+from ascend_gui.config.problem import Fix, Problem
 from ascend_gui.config.syntax import JsonFault
-from ascend_gui.config.text_checks import strict_fix
 from ascend_gui.i18n import _
-from ascend_gui.window.commands import Command, fill_menu
 from ascend_gui.window.editor.carrying import Carrying
 from ascend_gui.window.editor.entry_actions import EntryActions
 from ascend_gui.window.editor.generating import Generating
@@ -22,8 +21,9 @@ from ascend_gui.window.editor.json_pane import JsonPane
 from ascend_gui.window.editor.problem_list import ProblemList
 from ascend_gui.window.editor.text_search import TextSearch
 from ascend_gui.window.editor.tree import ConfigTree
-from ascend_gui.window.session import Session
-from ascend_gui.window.widgets import TabCard, button, column, row
+from ascend_gui.window.state.commands import Command, fill_menu
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.widgets.basics import TabCard, button, column, row
 
 
 class EditorPane(QSplitter):

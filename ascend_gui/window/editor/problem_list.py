@@ -5,10 +5,10 @@ from html import escape
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtWidgets import QTextBrowser
 
-from ascend_gui.config.problems import Problem
+from ascend_gui.config.problem import Problem
 from ascend_gui.i18n import _
-from ascend_gui.window.session import Session
-from ascend_gui.window.theme import colours
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.widgets.theme import colours
 
 _MAX_LISTED = 100
 

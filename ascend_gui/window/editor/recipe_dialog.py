@@ -21,9 +21,9 @@ from ascend_gui.config.model import TensorSpec
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.generating import PATTERNS, RANGED, Recipe, generated_blocks, parse_number
-from ascend_gui.window.widgets import label, row, set_tone, tooltip
-from ascend_gui.workflows.check import Checked
-from ascend_gui.workflows.generate import due_inputs, own_recipe
+from ascend_gui.window.widgets.basics import label, row, set_tone, tooltip
+from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.generate import due_inputs, own_recipe
 
 Button = QDialogButtonBox.StandardButton
 

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 from ascend_gui.config.edits import written
 from ascend_gui.config.model import AttrSpec, TensorSpec
-from ascend_gui.config.problems import Problem
+from ascend_gui.config.problem import Problem
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.config.workspace import base_name
 from ascend_gui.files import exists
 from ascend_gui.i18n import N_, _, ngettext
 from ascend_gui.window.editor.fields import as_text, declared_attr, size_text
-from ascend_gui.window.session import Session
+from ascend_gui.window.state.session import Session
 
 _SECTIONS = {
     "inputs": N_("Inputs"),

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from ascend_gui.i18n import _
-from ascend_gui.window.widgets import button, label, row, set_tone
+from ascend_gui.window.widgets.basics import button, label, row, set_tone
 
 
 class TextSearch(QLineEdit):

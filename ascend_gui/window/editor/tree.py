@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QHeaderView, QTreeView
 
 from ascend_gui.config.syntax import JsonFault, JsonPath
 from ascend_gui.i18n import _
-from ascend_gui.window.editor.chooser import has_words
 from ascend_gui.window.editor.delegate import FieldDelegate, Index
 from ascend_gui.window.editor.rows import COLUMNS, DATA, NAME, VALUE, Cell, ConfigRows, Row
-from ascend_gui.window.session import Session
-from ascend_gui.window.theme import colours, monospace
-from ascend_gui.window.widgets import tooltip
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.widgets.basics import tooltip
+from ascend_gui.window.widgets.chooser import has_words
+from ascend_gui.window.widgets.theme import colours, monospace
 
 _Select = QItemSelectionModel.SelectionFlag
 _WIDEST_COLUMN = 17  # digits

@@ -8,17 +8,17 @@ from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
 from ascend_gui.config.values import typed_value
-from ascend_gui.emulator.cube.support import LOAD3D_DTYPES, PADDING_DTYPES
+from ascend_gui.emulator.instructions.cube.support import LOAD3D, PADDING
 from ascend_gui.i18n import N_, _, pgettext
 from ascend_gui.operators.declaration import Operator
+from ascend_gui.presenters.cpp_text import cpp_type
+from ascend_gui.presenters.img2col.scene import SIDES, Scene
+from ascend_gui.presenters.img2col.words import register_words
 from ascend_gui.tensors.dtypes import DTYPES, find_dtype
-from ascend_gui.window.fields import leave_undo_to_the_config, number_field, select_on_click
-from ascend_gui.window.flow import Flow
-from ascend_gui.window.theme import colours, monospace
-from ascend_gui.window.widgets import label, row, tooltip
-from ascend_gui.workflows.cpp import cpp_type
-from ascend_gui.workflows.img2col.scene import SIDES, Scene
-from ascend_gui.workflows.img2col.words import register_words
+from ascend_gui.window.widgets.basics import label, row, tooltip
+from ascend_gui.window.widgets.fields import leave_undo_to_the_config, number_field, select_on_click
+from ascend_gui.window.widgets.flow_layout import Flow
+from ascend_gui.window.widgets.theme import colours, monospace
 
 _HELP = {
     "channels": N_("Channels of the image."),
@@ -37,7 +37,7 @@ class Controls(QWidget):
         super().__init__()
         self.fields: dict[str, QWidget] = {}
         self._values: dict[str, Any] = {}
-        dtypes = {name for names in LOAD3D_DTYPES["L0A"].values() for name in names}
+        dtypes = {dtype.name for taken in LOAD3D["L0A"].counted.values() for (dtype,) in taken}
         sides = (self._number(side, prefix=f"{_(side)} ") for side in SIDES)
         flow = Flow(
             self._sizes(pgettext("convolution", "Filter"), "filterH", "filterW"),
@@ -47,7 +47,7 @@ class Controls(QWidget):
             self._sizes(_("Image"), "channels", "height", "width", digits=3),
             self._choice("dtype", {name: name for name in DTYPES if name in dtypes}),
         )
-        types = {cpp_type(DTYPES[name]): name for name in PADDING_DTYPES["950"]}
+        types = {cpp_type(dtype): dtype.name for (dtype,) in PADDING.counted["950"]}
         cast = self._cast = self._choice("loadDataPaddingType", {"T": None, **types})
         self.setter = _chip(
             "SetLoadDataPaddingValue((", cast, ")", self._real("loadDataPaddingValue", _("no call")), ")"

@@ -4,24 +4,24 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ascend_gui.config.problems import Problem
+from ascend_gui.config.problem import Problem
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.operators.declaration import Case
-from ascend_gui.window.flow import Flow
+from ascend_gui.presenters.img2col import controls, words
+from ascend_gui.presenters.img2col.code import ascend_c
+from ascend_gui.presenters.img2col.grid import Focus, Sheet
+from ascend_gui.presenters.img2col.products import Output, Products
+from ascend_gui.presenters.img2col.scene import Scene, applies, bound
+from ascend_gui.presenters.img2col.sheets import Buffer, FeatureMap, Matrix
 from ascend_gui.window.img2col.controls import Controls
 from ascend_gui.window.img2col.stage import Stage
 from ascend_gui.window.img2col.view_bar import ViewBar
-from ascend_gui.window.session import Session
-from ascend_gui.window.theme import monospace
-from ascend_gui.window.widgets import button, label, row
-from ascend_gui.workflows.check import Checked
-from ascend_gui.workflows.img2col import controls, words
-from ascend_gui.workflows.img2col.code import ascend_c
-from ascend_gui.workflows.img2col.grid import Focus, Sheet
-from ascend_gui.workflows.img2col.products import Output, Products
-from ascend_gui.workflows.img2col.scene import Scene, applies, bound
-from ascend_gui.workflows.img2col.sheets import Buffer, FeatureMap, Matrix
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.widgets.basics import button, label, row
+from ascend_gui.window.widgets.flow_layout import Flow
+from ascend_gui.window.widgets.theme import monospace
+from ascend_gui.workflows.configs.check import Checked
 
 _FORMULAS = 5
 

@@ -6,16 +6,16 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRect, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QRegion
 
-from ascend_gui.diff.colours import MARKS, NEGATIVE
-from ascend_gui.diff.layers import INFINITE, NAN, UNWRITTEN
-from ascend_gui.emulator.cube.geometry import PAD, UNDEFINED
+from ascend_gui.diff.pictures.colours import MARKS, NEGATIVE
+from ascend_gui.diff.pictures.layers import INFINITE, NAN, UNWRITTEN
+from ascend_gui.emulator.instructions.cube.img2col import PAD, UNDEFINED
+from ascend_gui.presenters.img2col.grid import Cells, Mark, Sheet
+from ascend_gui.presenters.img2col.scene import DATA
+from ascend_gui.presenters.short_numbers import fitted
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.shapes import power_of_two
-from ascend_gui.window.drawing import CENTRED, PADDING, RIGHT, digits_in, smaller
-from ascend_gui.window.theme import DARK, colours
-from ascend_gui.workflows.img2col.grid import Cells, Mark, Sheet
-from ascend_gui.workflows.img2col.scene import DATA
-from ascend_gui.workflows.short_numbers import fitted
+from ascend_gui.window.widgets.drawing import CENTRED, PADDING, RIGHT, digits_in, smaller
+from ascend_gui.window.widgets.theme import DARK, colours
 
 _SMALLEST_LINED = 6  # pixels of a cell
 

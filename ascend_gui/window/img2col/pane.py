@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from ascend_gui.config.document import Document
 from ascend_gui.i18n import _
-from ascend_gui.window.commands import Command
-from ascend_gui.window.lazy_pane import LazyPane
-from ascend_gui.window.session import Session
-from ascend_gui.workflows.img2col.scene import applies
-from ascend_gui.workflows.img2col.teaching import CountingData, teaching_config
+from ascend_gui.presenters.img2col.scene import applies
+from ascend_gui.presenters.img2col.teaching import CountingData, teaching_config
+from ascend_gui.window.state.commands import Command
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.widgets.lazy_pane import LazyPane
 
 if TYPE_CHECKING:
     from ascend_gui.window.img2col.page import Page

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from ascend_gui.presenters.img2col.grid import Focus
 from ascend_gui.window.img2col.view import SheetView
-from ascend_gui.window.theme import colours
-from ascend_gui.workflows.img2col.grid import Focus
+from ascend_gui.window.widgets.theme import colours
 
 
 class Stage(QWidget):

@@ -17,10 +17,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar
 
 from ascend_gui.errors import EXPECTED, explain
-from ascend_gui.window.drawing import CELL_MARGINS, smaller
+from ascend_gui.presenters.img2col.grid import Focus, Mark, Sheet
 from ascend_gui.window.img2col.painting import Frame, paint_marks, paint_sheet
-from ascend_gui.window.theme import colours
-from ascend_gui.workflows.img2col.grid import Focus, Mark, Sheet
+from ascend_gui.window.widgets.drawing import CELL_MARGINS, smaller
+from ascend_gui.window.widgets.theme import colours
 
 ZOOM_STEP = 1.4
 _LARGEST_CELL, _SMALLEST_CELL, _MARGIN = 58, 2, 4

@@ -6,13 +6,13 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from ascend_gui.i18n import _
-from ascend_gui.window.fields import number_field
-from ascend_gui.window.flow import Flow
+from ascend_gui.presenters.img2col.grid import Choice
+from ascend_gui.presenters.img2col.scene import Scene
 from ascend_gui.window.img2col.view import ZOOM_STEP
-from ascend_gui.window.play_button import PlayButton
-from ascend_gui.window.widgets import button, captioned, row
-from ascend_gui.workflows.img2col.grid import Choice
-from ascend_gui.workflows.img2col.scene import Scene
+from ascend_gui.window.widgets.basics import button, captioned, row
+from ascend_gui.window.widgets.fields import number_field
+from ascend_gui.window.widgets.flow_layout import Flow
+from ascend_gui.window.widgets.play_button import PlayButton
 
 _BEAT_MS = 400
 

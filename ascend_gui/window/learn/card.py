@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
 
 from ascend_gui.i18n import _
-from ascend_gui.window.commands import Command
-from ascend_gui.window.widgets import column, label, later, link, row, set_tone
-from ascend_gui.workflows.lessons import Lesson
+from ascend_gui.presenters.lessons import Lesson
+from ascend_gui.window.state.commands import Command
+from ascend_gui.window.widgets.basics import column, label, later, link, row, set_tone
 
 
 class LessonCard(QWidget):

@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QSyntaxHighlighter
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.files import replacing
 from ascend_gui.i18n import _
-from ascend_gui.window.editor.highlighting import NumberedText, units
-from ascend_gui.window.theme import colours
+from ascend_gui.window.widgets.highlighting import NumberedText, units
+from ascend_gui.window.widgets.theme import colours
 
 _INDENT = "    "
 # Each group is named after its colour.

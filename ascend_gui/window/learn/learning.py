@@ -7,14 +7,14 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from ascend_gui.i18n import _
-from ascend_gui.window.commands import Command, Submenu
-from ascend_gui.window.editor.files import Files
+from ascend_gui.presenters.lessons import KERNEL_FILE, Lesson, lessons
+from ascend_gui.window.files.file_commands import Files
 from ascend_gui.window.learn.card import LessonCard
 from ascend_gui.window.learn.kernel_pane import KernelPane
 from ascend_gui.window.learn.start_page import StartPage
-from ascend_gui.window.running import Running
-from ascend_gui.window.session import Session
-from ascend_gui.workflows.lessons import KERNEL_FILE, Lesson, lessons
+from ascend_gui.window.run.run_controller import Running
+from ascend_gui.window.state.commands import Command, Submenu
+from ascend_gui.window.state.session import Session
 
 
 class Learning(QObject):

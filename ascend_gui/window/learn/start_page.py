@@ -8,11 +8,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QScrollArea, QWidget
 
 from ascend_gui.i18n import _
-from ascend_gui.window.commands import Command
+from ascend_gui.presenters.lessons import lessons
 from ascend_gui.window.data.recent import Recent
-from ascend_gui.window.settings import Settings
-from ascend_gui.window.widgets import column, heading, label, link, row, tooltip
-from ascend_gui.workflows.lessons import lessons
+from ascend_gui.window.state.commands import Command
+from ascend_gui.window.state.settings import Settings
+from ascend_gui.window.widgets.basics import column, heading, label, link, row, tooltip
 
 
 class StartPage(QScrollArea):

@@ -4,15 +4,15 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from ascend_gui.emulator.memory import Access, Memory
-from ascend_gui.emulator.trace import Record
+from ascend_gui.emulator.machine.memory import Access, Memory
+from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.i18n import _
-from ascend_gui.window.drawing import CENTRED, LEFT, smaller
+from ascend_gui.presenters.steps.buffers import Occupant
+from ascend_gui.presenters.steps.sheets import State
 from ascend_gui.window.steps.inks import Ink, inks
-from ascend_gui.window.theme import colours
-from ascend_gui.window.widgets import tooltip
-from ascend_gui.workflows.steps.buffers import Occupant
-from ascend_gui.workflows.steps.sheets import State
+from ascend_gui.window.widgets.basics import tooltip
+from ascend_gui.window.widgets.drawing import CENTRED, LEFT, smaller
+from ascend_gui.window.widgets.theme import colours
 
 _LEAST_SHARE = 0.7  # of the bar, for the part in use: to scale, a few blocks would be invisible
 

@@ -6,16 +6,16 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ascend_gui.config.edits import set_value
 from ascend_gui.config.syntax import JsonFault
-from ascend_gui.emulator.patterns import Lanes
+from ascend_gui.emulator.machine.patterns import Lanes
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.operators.declaration import Operator
-from ascend_gui.window.session import Session
+from ascend_gui.presenters.steps.edits import attr_values, in_mask_form, is_masked, masked_lanes, toggled, with_attrs
+from ascend_gui.window.state.session import Session
 from ascend_gui.window.steps.fill_switches import FillSwitches
 from ascend_gui.window.steps.player import Player
 from ascend_gui.window.steps.vector_fields import VectorFields
-from ascend_gui.window.widgets import discard
-from ascend_gui.workflows.steps.edits import attr_values, in_mask_form, is_masked, masked_lanes, toggled, with_attrs
+from ascend_gui.window.widgets.basics import discard
 
 
 class CaseEditor(QWidget):

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _, join_sentences
-from ascend_gui.window.drawing import LEFT
-from ascend_gui.window.steps.rows import Rows
-from ascend_gui.window.theme import colours, monospace
-from ascend_gui.window.widgets import label, tooltip
-from ascend_gui.workflows.results import Result
-from ascend_gui.workflows.steps.convert import Conversion, Converted
+from ascend_gui.presenters.steps.convert import Conversion, Converted
+from ascend_gui.window.widgets.basics import label, tooltip
+from ascend_gui.window.widgets.drawing import LEFT
+from ascend_gui.window.widgets.rows import Rows
+from ascend_gui.window.widgets.theme import colours, monospace
+from ascend_gui.workflows.run.results import Result
 
 _MOST_ROWS = 1 << 30  # that a scroll bar can count
 

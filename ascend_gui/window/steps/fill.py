@@ -5,12 +5,12 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from ascend_gui.i18n import _
+from ascend_gui.presenters.short_numbers import TOO_LONG, fitted
 from ascend_gui.tensors.shapes import power_of_two
-from ascend_gui.window.drawing import CENTRED, LEFT, RIGHT, digits_in, smaller
 from ascend_gui.window.steps.inks import core_colour
-from ascend_gui.window.theme import colours
-from ascend_gui.workflows.results import Result
-from ascend_gui.workflows.short_numbers import TOO_LONG, fitted
+from ascend_gui.window.widgets.drawing import CENTRED, LEFT, RIGHT, digits_in, smaller
+from ascend_gui.window.widgets.theme import colours
+from ascend_gui.workflows.run.results import Result
 
 _MOST_CELLS = 2048
 _ROW_HEIGHTS = {8: 1.4, 16: 0.9, 32: 0.9, 64: 0}  # the least, in lines of text, by the number of columns

@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from ascend_gui.emulator.chips import DSPS
+from ascend_gui.emulator.machine.chips import DSPS
 from ascend_gui.i18n import _, pgettext
-from ascend_gui.window.flow import Flow
-from ascend_gui.window.widgets import button, label, row
-from ascend_gui.workflows.check import Checked
-from ascend_gui.workflows.steps.edits import attr_values
+from ascend_gui.presenters.steps.edits import attr_values
+from ascend_gui.window.widgets.basics import button, label, row
+from ascend_gui.window.widgets.flow_layout import Flow
+from ascend_gui.workflows.configs.check import Checked
 
 
 class FillSwitches(QWidget):

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter
 
-from ascend_gui.diff.colours import MARKS
-from ascend_gui.diff.layers import UNWRITTEN
-from ascend_gui.window.drawing import PADDING
-from ascend_gui.window.theme import Theme, colours
-from ascend_gui.workflows.steps.sheets import State
+from ascend_gui.diff.pictures.colours import MARKS
+from ascend_gui.diff.pictures.layers import UNWRITTEN
+from ascend_gui.presenters.steps.sheets import State
+from ascend_gui.window.widgets.drawing import PADDING
+from ascend_gui.window.widgets.theme import Theme, colours
 
 NEVER_WRITTEN = MARKS[UNWRITTEN].symbol
 _HUES = "#3b82f6", "#f59e0b", "#10b981", "#8b5cf6", "#06b6d4", "#84cc16", "#b4784a", "#64748b"

@@ -7,11 +7,11 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from ascend_gui.i18n import N_, _
-from ascend_gui.window.drawing import CENTRED, LEFT, smaller
+from ascend_gui.presenters.steps.sheets import State
 from ascend_gui.window.steps.blocks import BlockView
 from ascend_gui.window.steps.inks import NEVER_WRITTEN, Ink, inks
-from ascend_gui.window.theme import colours
-from ascend_gui.workflows.steps.sheets import State
+from ascend_gui.window.widgets.drawing import CENTRED, LEFT, smaller
+from ascend_gui.window.widgets.theme import colours
 
 _NAMES = {
     State.MASKED: N_("masked off"),

@@ -10,13 +10,13 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
 
 from ascend_gui.i18n import _, ngettext
-from ascend_gui.window.drawing import LEFT, RIGHT, smaller
-from ascend_gui.window.steps.rows import Rows
-from ascend_gui.window.theme import colours, monospace
-from ascend_gui.window.widgets import tooltip
-from ascend_gui.workflows.steps.buffers import Buffers
-from ascend_gui.workflows.steps.course import Course
-from ascend_gui.workflows.steps.words import call_text
+from ascend_gui.presenters.steps.buffers import Buffers
+from ascend_gui.presenters.steps.course import Course
+from ascend_gui.presenters.steps.words import call_text
+from ascend_gui.window.widgets.basics import tooltip
+from ascend_gui.window.widgets.drawing import LEFT, RIGHT, smaller
+from ascend_gui.window.widgets.rows import Rows
+from ascend_gui.window.widgets.theme import colours, monospace
 
 _MARGIN = 6
 
@@ -68,7 +68,7 @@ class Listing(Rows):
         elif event.buttons():
             self.chosen.emit(step)
         else:
-            self.setToolTip(tooltip(f"{self._call(step)}\n{self.buffers.trace[step].place}"))
+            self.setToolTip(tooltip(f"{self._call(step)}\n{self.buffers.trace[step].source!s}"))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Left and Right go from core to core."""

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QObject
 
+from ascend_gui.presenters.steps.origin import Hop, Origin, origin
 from ascend_gui.window.data.pane import DataPane
-from ascend_gui.window.session import Session
-from ascend_gui.workflows.steps.origin import Hop, Origin, origin
+from ascend_gui.window.state.session import Session
 
 
 class OriginWatch(QObject):

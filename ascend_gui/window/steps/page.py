@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QVBoxLayou
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _, join_sentences
-from ascend_gui.window.session import Session
+from ascend_gui.presenters.steps.course import Course
+from ascend_gui.presenters.steps.words import call_text, source_text
+from ascend_gui.window.state.session import Session
 from ascend_gui.window.steps.buffer_bar import BufferBar
 from ascend_gui.window.steps.case_editor import CaseEditor
 from ascend_gui.window.steps.convert import ConvertPicture
@@ -16,10 +18,8 @@ from ascend_gui.window.steps.listing import Listing
 from ascend_gui.window.steps.player import Player
 from ascend_gui.window.steps.stage import Stage
 from ascend_gui.window.steps.transport import Transport
-from ascend_gui.window.theme import monospace
-from ascend_gui.window.widgets import Card, column, label, set_tone
-from ascend_gui.workflows.steps.course import Course
-from ascend_gui.workflows.steps.words import call_text, source_text
+from ascend_gui.window.widgets.basics import Card, column, label, set_tone
+from ascend_gui.window.widgets.theme import monospace
 
 
 class Page(QWidget):
@@ -122,7 +122,7 @@ class Page(QWidget):
         self.transport.show_place(step, len(buffers.trace), player.repeat, picture.repeats)
         self.listing.select(step)
         self._show_call(f"{call_text(buffers, step)};")
-        self.source.setText(f"{record.place}    {source_text(record)}")
+        self.source.setText(f"{record.source!s}    {source_text(record)}")
         self.fill.show_step(step)
         if self.pictures.currentWidget() is self.blocks:
             self.buffer_bar.show_buffers(buffers.occupants(step), record)

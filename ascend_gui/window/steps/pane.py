@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QShowEvent
 
 from ascend_gui.i18n import _
-from ascend_gui.window.commands import Command
+from ascend_gui.presenters.steps.course import Course
 from ascend_gui.window.data.pane import DataPane
-from ascend_gui.window.lazy_pane import LazyPane
-from ascend_gui.window.session import Session
+from ascend_gui.window.state.commands import Command
+from ascend_gui.window.state.session import Session
 from ascend_gui.window.steps.origin import OriginWatch
-from ascend_gui.workflows.steps.course import Course
+from ascend_gui.window.widgets.lazy_pane import LazyPane
 
 if TYPE_CHECKING:
     from ascend_gui.window.steps.page import Page

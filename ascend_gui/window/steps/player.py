@@ -4,11 +4,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
-from ascend_gui.window.runner import Runner
-from ascend_gui.workflows.steps.course import Course
-from ascend_gui.workflows.steps.operands import repeats
-from ascend_gui.workflows.steps.replay import Frame, Reel, replay
-from ascend_gui.workflows.steps.sheets import Picture
+from ascend_gui.presenters.steps.course import Course
+from ascend_gui.presenters.steps.operands import repeats
+from ascend_gui.presenters.steps.replay import Frame, Reel, replay
+from ascend_gui.presenters.steps.sheets import Picture
+from ascend_gui.window.state.runner import Runner
 
 _PATIENCE_MS = 150  # a quick replay arrives before this, so its picture is never seen without values
 

@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from ascend_gui.window.drawing import smaller
+from ascend_gui.presenters.steps.buffers import Buffers
+from ascend_gui.presenters.steps.sheets import Picture, Sheet
+from ascend_gui.presenters.steps.words import cell_text, heading
 from ascend_gui.window.steps.blocks import BlockView
-from ascend_gui.window.theme import colours
-from ascend_gui.workflows.steps.buffers import Buffers
-from ascend_gui.workflows.steps.sheets import Picture, Sheet
-from ascend_gui.workflows.steps.words import cell_text, heading
+from ascend_gui.window.widgets.drawing import smaller
+from ascend_gui.window.widgets.theme import colours
 
 _MOST_OPERANDS = 4
 _USUAL_ROWS, _MOST_ROWS = 8, 24  # that an operand asks for

@@ -4,8 +4,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QWidget
 
 from ascend_gui.i18n import _
-from ascend_gui.window.play_button import PlayButton
-from ascend_gui.window.widgets import button, label
+from ascend_gui.window.widgets.basics import button, label
+from ascend_gui.window.widgets.play_button import PlayButton
 
 _BEAT_MS = 600
 

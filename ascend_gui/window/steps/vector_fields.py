@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QButtonGroup, QComboBox, QSpinBox, QWidget
 
 from ascend_gui.i18n import _
 from ascend_gui.operators.declaration import Attr, Operator
-from ascend_gui.window.fields import number_field
-from ascend_gui.window.flow import Flow
-from ascend_gui.window.widgets import button, captioned, label, row, tooltip
-from ascend_gui.workflows.steps.edits import is_masked
+from ascend_gui.presenters.steps.edits import is_masked
+from ascend_gui.window.widgets.basics import button, captioned, label, row, tooltip
+from ascend_gui.window.widgets.fields import number_field
+from ascend_gui.window.widgets.flow_layout import Flow
 
 _ABSENT = -1
 

@@ -5,9 +5,10 @@ import zlib
 
 import numpy as np
 
-from ascend_gui.diff.diagnosis import Hints, diagnose
-from ascend_gui.diff.rules import Rule
-from ascend_gui.diff.scan import compare
+from ascend_gui.diff.diagnosis import diagnose
+from ascend_gui.diff.diagnosis.findings import Hints
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.jobs import finish
 from tests.diff.diagnosis.faults import FAULTS, Scene
 

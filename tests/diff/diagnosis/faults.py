@@ -3,7 +3,7 @@
 import ml_dtypes
 import numpy as np
 
-from ascend_gui.diff.diagnosis import Hints
+from ascend_gui.diff.diagnosis.findings import Hints
 from ascend_gui.tensors.loading import from_array
 
 FLOATS = ("float16", "bfloat16", "float32")

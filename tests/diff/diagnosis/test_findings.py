@@ -8,9 +8,10 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from ascend_gui.diff.diagnosis import Hints, diagnose
-from ascend_gui.diff.rules import Rule
-from ascend_gui.diff.scan import compare
+from ascend_gui.diff.diagnosis import diagnose
+from ascend_gui.diff.diagnosis.findings import Hints
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.dtypes import DTYPES, FLOAT16, FLOAT32
 from ascend_gui.tensors.layouts import Layout
@@ -266,8 +267,8 @@ def test_slow_imports_wait_until_they_are_needed(factor, unwanted):
     program = f"""
 import sys, numpy as np
 from ascend_gui.diff.diagnosis import diagnose
-from ascend_gui.diff.rules import Rule
-from ascend_gui.diff.scan import compare
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.jobs import finish
 from ascend_gui.tensors.loading import from_array
 golden = np.arange(99, dtype=np.float16)

@@ -2,13 +2,13 @@ import numpy as np
 
 from ascend_gui.config.document import Document
 from ascend_gui.diff.diagnosis import diagnose
-from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.jobs import finish
-from ascend_gui.workflows.check import check
-from ascend_gui.workflows.device_results import judge_backends
-from ascend_gui.workflows.hints import hints_for
-from ascend_gui.workflows.results import judge
-from ascend_gui.workflows.run import emulate
+from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.run.device_results import judge_backends
+from ascend_gui.workflows.run.files import emulate
+from ascend_gui.workflows.run.hints import hints_for
+from ascend_gui.workflows.run.results import judge
 from tests.configs import write_config
 
 

@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 
-from ascend_gui.diff.rules import Rule
+from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.tensors.loading import from_array
 from tests.diff.diagnosis.accuracy import diagnosed
 

@@ -1,0 +1,1 @@
+"""One module for each pattern of mismatch."""

@@ -1,0 +1,1 @@
+"""Heatmaps and histograms of a comparison."""

@@ -1,0 +1,106 @@
+"""The colours of every picture, in the window, the report and the terminal."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ascend_gui.diff.pictures.layers import EXPLAINED, FAILS, FILLER, INFINITE, NAN, PRESENT, UNWRITTEN
+from ascend_gui.diff.pictures.raster import Raster
+from ascend_gui.i18n import N_
+from ascend_gui.tensors.dtypes import Array
+
+
+class Mark(NamedTuple):
+    colour: str
+    dark_colour: str  # in the dark theme
+    symbol: str
+    name: str
+
+
+# A later mark covers an earlier one. The colour of FAILS means that and nothing else.
+MARKS = {
+    FILLER: Mark("#f6dfa4", "#54482a", "~", N_("filler")),
+    UNWRITTEN: Mark("#a8aeb8", "#697180", "/", N_("never written")),
+    INFINITE: Mark("#f59e0b", "#f59e0b", "I", N_("Inf")),
+    NAN: Mark("#7c3aed", "#a678ff", "N", N_("NaN")),
+    FAILS: Mark("#ff1f5b", "#ff1f5b", "X", N_("fails")),
+    EXPLAINED: Mark("#111827", "#f3f4f6", "#", N_("explained")),
+}
+NEGATIVE, ZERO, POSITIVE = "#0f766e", "#edf1f7", "#27509b"
+_STOPS, _DARK_STOPS = (NEGATIVE, ZERO, POSITIVE), ("#2aa396", "#272d39", "#5b8fe0")
+_SHADES = 255
+_ZERO_SHADE = _SHADES // 2
+
+
+class Scale(NamedTuple):
+    """Values of both signs spread from zero; those of one sign use the whole of its colour."""
+
+    low: float
+    high: float
+    is_dark: bool = False  # drawn on a dark surface
+
+    @classmethod
+    def covering(cls, rasters: Sequence[Raster], *, is_dark: bool = False) -> "Scale":
+        """Failing elements have their own colour, and would flatten the shades of the rest."""
+        lows, highs = zip(*(raster.limits(ignoring=FAILS) for raster in rasters), strict=True)
+        return cls(min(lows), max(highs), is_dark)
+
+    def shades(self, values: Array) -> Array:
+        low, high = self.low, self.high
+        if low < 0 < high:
+            signed = values / max(-low, high)
+        else:
+            signed = (values - (high if low < 0 else low)) / (high - low or 1)
+        shades: Array = (np.fmin(np.fmax(signed, -1), 1) * _ZERO_SHADE + (_ZERO_SHADE + 0.5)).astype(np.uint8)
+        return shades
+
+    def colour_of(self, mark: Mark) -> str:
+        return mark.dark_colour if self.is_dark else mark.colour
+
+    def ramp(self, steps: int) -> Array:
+        """RGBA from low to high, for a colour bar."""
+        ramp: Array = _palette(self.is_dark)[self.shades(np.linspace(self.low, self.high, steps))]
+        return ramp
+
+
+def paint(raster: Raster, scale: Scale) -> Array:
+    """RGBA pixels."""
+    with np.errstate(all="ignore"):
+        marks = raster.marks.astype(np.uint16)  # NumPy 1 does not widen an array for a scalar
+        codes = np.where(_covered()[raster.marks], marks + _SHADES, scale.shades(raster.values))
+    pixels: Array = _palette(scale.is_dark).view(np.uint32).take(codes)[..., None].view(np.uint8)
+    return pixels
+
+
+def marks_in(raster: Raster) -> list[Mark]:
+    shown = {top_mark(flags) for flags in np.flatnonzero(np.bincount(raster.marks.ravel())).tolist()}
+    return [mark for mark in reversed(MARKS.values()) if mark in shown]
+
+
+def top_mark(flags: int) -> Mark | None:
+    """Filler gives way to real elements in the same pixel."""
+    shown = flags & ~FILLER if flags & PRESENT else flags
+    return next((mark for flag, mark in reversed(MARKS.items()) if shown & flag), None)
+
+
+def _channels(colour: str) -> list[int]:
+    return [*bytes.fromhex(colour[1:]), 255]
+
+
+@cache
+def _covered() -> Array:
+    return np.array([not flags or top_mark(flags) is not None for flags in range(256)])
+
+
+@cache
+def _palette(is_dark: bool) -> Array:
+    """The shades, then a colour for each set of flags."""
+    stops = np.array([_channels(colour) for colour in (_DARK_STOPS if is_dark else _STOPS)])
+    shades = [np.interp(np.arange(_SHADES), (0, _ZERO_SHADE, _SHADES - 1), channel) for channel in stops.T]
+    marks = np.zeros((256, 4))
+    for flags in range(256):
+        if mark := top_mark(flags):
+            marks[flags] = _channels(mark.dark_colour if is_dark else mark.colour)
+    return np.concatenate([np.transpose(shades), marks]).round().astype(np.uint8)

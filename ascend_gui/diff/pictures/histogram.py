@@ -1,0 +1,49 @@
+"""How a layer's numbers are spread, over the whole tensor."""
+
+from contextlib import closing
+from typing import NamedTuple
+
+import numpy as np
+
+from ascend_gui.diff.pictures.layers import FAILS, FILLER, INFINITE, NAN, UNWRITTEN, Layer, Values
+from ascend_gui.diff.pictures.plane import Plane
+from ascend_gui.diff.pictures.raster import whole_raster
+from ascend_gui.diff.verdict.scan import blocks_of_runs
+from ascend_gui.jobs import Job, in_parallel, stage
+from ascend_gui.tensors.boxes import RUN
+from ascend_gui.tensors.dtypes import Array
+
+BINS = 64
+
+
+class Histogram(NamedTuple):
+    edges: Array
+    passing: Array
+    failing: Array
+
+
+def histogram(layer: Layer, limits: tuple[float, float] | None = None) -> Job[Histogram]:
+    """Of the numbers that a picture shades. Without their `limits`, it takes a pass to find those."""
+    if limits is None:
+        limits = (yield from stage(whole_raster(layer, Plane.folded(layer.tensor.size), 1, 1), 0, 0.5)).limits()
+        return (yield from stage(histogram(layer, limits), 0.5, 1))
+    low, high = limits
+    skipped = FILLER | NAN | INFINITE | (UNWRITTEN if isinstance(layer, Values) else 0)
+    high = high if high > low else low + max(abs(low), 1)
+
+    def count(runs: range) -> Array:
+        values, marks = (array.ravel()[: layer.tensor.size - runs.start * RUN] for array in layer.read(runs))
+        with np.errstate(all="ignore"):
+            share = ((np.abs(values) if np.iscomplexobj(values) else values) - low) * (BINS / (high - low))
+            bins = np.fmin(np.fmax(share, 0), BINS - 1).astype(np.uint8)
+        # The bins of the passing, then those of the failing, then two sets that are dropped.
+        bins += (marks & FAILS != 0) * np.uint8(BINS)
+        bins |= (marks & skipped != 0) * np.uint8(2 * BINS)
+        return np.bincount(bins, minlength=2 * BINS)[: 2 * BINS]
+
+    blocks, counts = blocks_of_runs(layer.tensor.size), np.zeros(2 * BINS, np.int64)
+    with closing(in_parallel(count, blocks)) as results:
+        for done, result in enumerate(results):
+            counts += result
+            yield done / len(blocks)
+    return Histogram(np.linspace(low, high, BINS + 1), counts[:BINS], counts[BINS:])

@@ -1,0 +1,62 @@
+"""The picture of a whole plane. The one that a pair opens with is drawn by its scan, which saves reading it again."""
+
+import threading
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ascend_gui.diff.pictures.layers import Cells, Errors, Layer, error_cells
+from ascend_gui.diff.pictures.plane import Plane
+from ascend_gui.diff.pictures.raster import Pyramid, Raster, whole_cells, whole_raster
+from ascend_gui.diff.pictures.tiles import Tile
+from ascend_gui.diff.verdict.comparison import Comparison
+from ascend_gui.diff.verdict.pair import Judged, aligned
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.diff.verdict.scan import compare
+from ascend_gui.jobs import Job
+from ascend_gui.tensors.boxes import RUN
+from ascend_gui.tensors.tensor import Tensor
+
+_SIDE = 1024  # pixels
+
+
+def overview(layer: Layer, plane: Plane) -> Job[Pyramid]:
+    match layer:
+        case Errors(Comparison(overview=Raster() as drawn), measure="absolute", explained=None):
+            if plane == Plane.overview(layer.tensor.arrangement):
+                return Pyramid(drawn)
+    return Pyramid((yield from whole_raster(layer, plane, _SIDE, _SIDE)))
+
+
+def compare_and_draw(actual: Tensor, golden: Tensor, rule: Rule) -> Job[Comparison]:
+    actual, golden = aligned(actual, golden)
+    if actual.layout:  # the rows of its plane are not stored one after the other
+        return (yield from compare(actual, golden, rule))
+    plane = Plane.overview(actual.arrangement)
+    raster, one_at_a_time = Raster.blank(*whole_cells(plane, _SIDE, _SIDE)), threading.Lock()
+
+    def draw(runs: range, judged: Judged) -> None:
+        block = error_cells(actual, runs, judged, "absolute")
+        start, stop = runs.start * RUN, min(runs.stop * RUN, actual.size)
+        for rows, columns in _tiles(raster, start, stop):
+            skipped, shape = plane.offset(rows.start, columns.start) - start, (len(rows), len(columns))
+            cells = Cells(*(array.ravel()[skipped:][: shape[0] * shape[1]].reshape(shape) for array in block))
+            pixels = raster.pixels_of_errors(cells)
+            with one_at_a_time:
+                raster.add((rows, columns), pixels)
+
+    comparison = yield from compare(actual, golden, rule, draw)
+    more_failed_afterwards = comparison.pair.strict or comparison.pair.lost
+    return comparison if more_failed_afterwards else replace(comparison, overview=raster)
+
+
+def _tiles(raster: Raster, start: int, stop: int) -> Iterator[Tile]:
+    """The cells from `start` to `stop`, row after row. A tile that begins inside a pixel ends with that pixel."""
+    width = raster.columns.stop
+    while start < stop:
+        row, column = divmod(start, width)
+        if column or stop - start < width:
+            height, length = 1, min(width - column, stop - start, -column % raster.columns.step or width)
+        else:
+            height, length = min((stop - start) // width, -row % raster.rows.step or stop), width
+        yield range(row, row + height), range(column, column + length)
+        start += height * length

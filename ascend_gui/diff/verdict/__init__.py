@@ -1,0 +1,1 @@
+"""Whether two tensors match, by a rule."""

@@ -1,0 +1,137 @@
+"""The result of comparing two tensors."""
+
+import math
+from dataclasses import dataclass, field
+from decimal import ROUND_CEILING, Context
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ascend_gui.diff.verdict.criteria import Criterion, Default
+from ascend_gui.diff.verdict.pair import Block, Pair
+from ascend_gui.i18n import _
+from ascend_gui.tensors.shapes import Shape
+
+if TYPE_CHECKING:
+    from ascend_gui.diff.diagnosis.findings import Finding
+    from ascend_gui.diff.pictures.raster import Raster
+
+BLOCK = 1 << 18  # elements
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    pair: Pair
+    block_failures: list[int]  # in each BLOCK of storage
+    block_errors: list[float]  # the largest in each
+    fatal: int  # finite errors that no allowed share forgives
+    atol: float  # the largest that was used
+    metrics: dict[str, float]
+    first_mismatch: Shape | None  # logical coordinates of the first in storage
+    notes: list[str]
+    causes: list["Finding"] = field(default_factory=list)
+    overview: "Raster | None" = None  # of the errors, if the scan drew it
+
+    @property
+    def elements(self) -> int:
+        return math.prod(self.pair.layout.shape)
+
+    @cached_property
+    def mismatches(self) -> int:
+        return sum(self.block_failures)
+
+    @property
+    def passed(self) -> bool:
+        return not self.fatal and not self.metrics["special_mismatches"] and self.within_share(self.mismatches)
+
+    @property
+    def rule(self) -> dict[str, Any]:
+        return {
+            "name": self.pair.rule.name,
+            "rtol": self.pair.rtol,
+            "atol": self.atol,
+            "allow": self.pair.criterion.allow,
+        }
+
+    def within_share(self, mismatches: int) -> bool:
+        return not mismatches or mismatches / self.elements <= self.pair.criterion.allow
+
+    def block(self, number: int) -> Block:
+        return self.pair.block(number * BLOCK, (number + 1) * BLOCK)
+
+    @property
+    def headline(self) -> str:
+        return _("Pass") if self.passed else _("Mismatch")
+
+    @property
+    def count_text(self) -> str:
+        if not self.mismatches:
+            return _("none of {elements:,} elements fails").format(elements=self.elements)
+        return _("{count:,} of {elements:,} elements fail ({share:.3g}%)").format(
+            count=self.mismatches, elements=self.elements, share=100 * self.mismatches / self.elements
+        )
+
+    @property
+    def rule_text(self) -> str:
+        criterion = self.pair.criterion
+        allowed = (
+            _("{share:g}% may fail").format(share=100 * criterion.allow) if criterion.allow else _("none may fail")
+        )
+        return _("rule {name}: {numbers}, {allowed}").format(
+            name=self.pair.rule.name, numbers=criterion.describe(self.atol), allowed=allowed
+        )
+
+    @property
+    def passing_atol(self) -> float | None:
+        """The smallest `atol` that would pass with this `rtol`, rounded up, where there is one."""
+        needed = self.metrics["passing_atol"]
+        if self.passed or self.metrics["special_mismatches"] or type(self.pair.criterion) not in (Criterion, Default):
+            return None
+        if isinstance(criterion := self.pair.criterion, Default) and (self.pair.strict or self.pair.lost):
+            needed = max(needed, criterion.ceiling * (1 + 1e-4))
+        # The margin covers the rounding of float32, in which it was found.
+        rounded = Context(prec=3, rounding=ROUND_CEILING).create_decimal_from_float(
+            needed * (1 + 1e-4 * bool(self.pair.rtol))
+        )
+        return float(rounded) if math.isfinite(needed) else None
+
+    def cause_headline(self, cause: "Finding") -> str:
+        if cause is self.causes[0]:
+            text = _("Likely cause: {pattern} (explains {share:.0%})")
+        else:
+            text = _("Also fits: {pattern} (explains {share:.0%})")
+        return text.format(pattern=cause.pattern, share=cause.explains)
+
+    def figures(self) -> list[tuple[str, str]]:
+        """The metrics, named and written for people."""
+        figures = self.metrics
+        rows = [
+            (_("Max absolute error"), f"{figures['max_abs']:.6g}"),
+            (_("Max relative error"), f"{figures['max_rel']:.4g}"),
+            (_("Mean relative error"), f"{figures['mean_rel']:.4g}"),
+            (_("Max error in ULP"), f"{figures['max_ulp']:.4g}"),
+            (_("RMS error"), f"{figures['rmse']:.4g}"),
+            (_("Cosine"), f"{figures['cosine']:.6f}"),
+            (_("Within 0.1%"), _percent(figures["one_thousandth"])),
+            (_("Within 0.5%"), _percent(figures["five_thousandths"])),
+            (_("NaN, actual / golden"), f"{figures['actual_nan']:,} / {figures['golden_nan']:,}"),
+            (_("Inf, actual / golden"), f"{figures['actual_inf']:,} / {figures['golden_inf']:,}"),
+        ]
+        return rows if self.passing_atol is None else [*rows, (_("Smallest passing atol"), f"{self.passing_atol:g}")]
+
+    def as_json(self) -> dict[str, Any]:
+        figures = self.metrics | {"passing_atol": math.nan if self.passing_atol is None else self.passing_atol}
+        return {
+            "passed": self.passed,
+            "rule": self.rule,
+            "elements": self.elements,
+            "mismatches": self.mismatches,
+            "first_mismatch": None if self.first_mismatch is None else list(self.first_mismatch),
+            "metrics": {name: value if math.isfinite(value) else None for name, value in figures.items()},
+            "causes": [cause.as_json() for cause in self.causes],
+            "notes": self.notes,
+        }
+
+
+def _percent(share: float) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{math.floor(share * 10_000 + 1e-9) / 100:.2f}%"

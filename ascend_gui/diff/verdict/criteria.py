@@ -1,0 +1,218 @@
+"""What each rule means for a dtype. Under all of them, an element fails where `error > slack + atol`."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.diff.verdict.sides import Sides, in_steps
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import Array, DType
+
+
+class Standard(NamedTuple):
+    """One column of CANN's operator precision standard."""
+
+    rtol: float
+    atol: float
+    limit: float  # on the absolute error
+    threshold: float  # on the mean relative error
+
+
+STANDARDS = {
+    "float16": Standard(2**-9, 2**-9, 0.1, 2**-10),
+    "bfloat16": Standard(2**-6, 2**-6, 1, 2**-7),
+    **dict.fromkeys(("float32", "float64", "complex64", "complex128"), Standard(2**-10, 2**-16, 0.01, 2**-13)),
+    "float8_e4m3fn": Standard(2**-2, 2**-4, 1, 2**-3),
+    "float8_e5m2": Standard(2**-1, 2**-3, 0.1, 2**-2),
+}
+
+
+class Totals(NamedTuple):
+    """What a test of the whole tensor may look at."""
+
+    off: int
+    counted: int
+    mean_score: float
+    max_abs: float
+    cosine: float
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """`numpy.isclose`. The other rules each change a part of it."""
+
+    dtype: DType
+    rtol: float = 0
+    atol: float | None = 0  # None: it follows the data
+    allow: float = 0
+
+    @property
+    def is_exact(self) -> bool:
+        return type(self) is Criterion and self.rtol == self.atol == 0
+
+    @property
+    def harmless(self) -> float:
+        """A relative error up to which no element fails or is off."""
+        return self.rtol
+
+    def describe(self, atol: float) -> str:
+        return _("exact") if self.is_exact else f"rtol {self.rtol:.3g}, atol {atol:.3g}"
+
+    def slack(self, sides: Sides) -> Array:
+        return sides.size * self.rtol
+
+    def bound(self, atol: Array | float) -> Array | float:
+        """What is added to the slack."""
+        return atol
+
+    def fatal(self, sides: Sides, fails: Array) -> Array | None:
+        """Errors that no allowed share forgives. They fail even where the tolerance covers them."""
+        return None
+
+    def off(self, sides: Sides) -> Array | None:
+        """Errors that pass alone, but fail if there is an `objection`."""
+        return None
+
+    def score(self, sides: Sides) -> float:
+        """This block's part of the sum behind `Totals.mean_score`."""
+        return 0
+
+    def objection(self, totals: Totals) -> str | None:
+        return None
+
+
+@dataclass(frozen=True)
+class Default(Criterion):
+    """It also catches a small error that most elements share, and lost lines."""
+
+    threshold: float = 0  # the relative error above which an element is off
+    ceiling: float = 0  # of the `atol` that follows the data; only a larger one turns those two tests off
+
+    @property
+    def harmless(self) -> float:
+        return min(self.rtol, self.threshold)
+
+    def off(self, sides: Sides) -> Array:
+        limit = sides.size * self.threshold
+        limit += self.dtype.smallest
+        return sides.error > limit if sides.counted is None else (sides.error > limit) & sides.counted
+
+    def objection(self, totals: Totals) -> str | None:
+        if totals.off < 16 or totals.off <= totals.counted / 2:
+            return None
+        message = _("Most elements are off by more than {threshold:.3g} of their value, so all such errors fail.")
+        return message.format(threshold=self.threshold)
+
+
+class OneStep(Criterion):
+    """For a format that the standard lacks."""
+
+    def describe(self, atol: float) -> str:
+        return _("one step of {dtype}").format(dtype=self.dtype)
+
+    def slack(self, sides: Sides) -> Array:
+        return np.reciprocal(in_steps(np.ones_like(sides.size), sides.size, self.dtype))
+
+
+class Msopst(Criterion):
+    """Good below `atol`, or within `rtol` of the larger side. Our reading of ascendebug is the same."""
+
+    def slack(self, sides: Sides) -> Array:
+        return np.maximum(self._scale(sides) * self.rtol, np.nextafter(self.atol or 0, 0))
+
+    def bound(self, atol: Array | float) -> float:
+        return 0
+
+    def fatal(self, sides: Sides, fails: Array) -> Array:
+        return np.logical_and(fails, sides.error >= 0.1 * self._scale(sides))
+
+    def _scale(self, sides: Sides) -> Array:
+        floor = 2**-14 / self.rtol if self.rtol else 0
+        return np.add(np.maximum(np.maximum(np.abs(sides.actual), sides.size), floor), 1e-9)
+
+
+class Cann(Criterion):
+    MOST_STEPS = 32
+
+    @property
+    def harmless(self) -> float:
+        return min(self.rtol, self.MOST_STEPS / 2.0 ** (self.dtype.mantissa_bits + 1))
+
+    def fatal(self, sides: Sides, fails: Array) -> Array:
+        steps = in_steps(sides.error, sides.size, self.dtype)
+        return (sides.error > STANDARDS[self.dtype.name].limit) & (steps > self.MOST_STEPS)
+
+
+class Mere(Criterion):
+    """The mean relative error must be below `rtol`, and the largest below ten times that."""
+
+    def describe(self, atol: float) -> str:
+        return f"MERE < {self.rtol:.3g}, MARE < {10 * self.rtol:.3g}"
+
+    def slack(self, sides: Sides) -> Array:
+        return np.nextafter((sides.size + 1e-7) * (10 * self.rtol), 0)
+
+    def off(self, sides: Sides) -> Array:
+        return (sides.error >= (sides.size + 1e-7) * self.rtol) & (sides.error > 0)
+
+    def score(self, sides: Sides) -> float:
+        return float((sides.error / (sides.size + 1e-7)).sum(dtype=float))
+
+    def objection(self, totals: Totals) -> str | None:
+        if totals.mean_score < self.rtol or not totals.off:
+            return None
+        return _("MERE is {mere:.3g}, so every relative error above its limit fails.").format(mere=totals.mean_score)
+
+
+class Msprobe(Criterion):
+    @property
+    def harmless(self) -> float:
+        return 0  # beside a large value, the smallest relative error can be off
+
+    def describe(self, atol: float) -> str:
+        return _("cosine 0.99, largest error {atol:.3g}").format(atol=atol)
+
+    def off(self, sides: Sides) -> Array:
+        return np.greater(sides.error, 0.001 * np.minimum(sides.size, 1))
+
+    def objection(self, totals: Totals) -> str | None:
+        if totals.cosine >= (0.99 if totals.max_abs > 0.001 else 0.9):
+            return None
+        return _("The cosine is {cosine:.6g}, so every error above 0.1% fails.").format(cosine=totals.cosine)
+
+
+def criterion_for(rule: Rule, dtype: DType, ceiling: float = 0) -> Criterion:
+    """`ceiling` is the largest `atol` that the default rule could take from the data."""
+    usual = _usual(rule, dtype)
+    given = {name: value for name in ("rtol", "atol", "allow") if (value := getattr(rule, name)) is not None}
+    if rule.name == "msopst":  # which has one threshold for both
+        given.setdefault("atol", given.get("rtol", usual.atol))
+    if isinstance(usual, Default) and (rule.atol or 0) <= ceiling and not rule.rtol == rule.atol == 0:
+        # A tighter tolerance must not pass what the usual one fails.
+        threshold = rule.rtol if rule.rtol and rule.rtol > usual.rtol else STANDARDS[dtype.name].threshold
+        usual = replace(usual, threshold=threshold, ceiling=ceiling)
+    elif rule.has_tolerance and isinstance(usual, Default | OneStep):
+        usual = Criterion(dtype, usual.rtol, usual.atol)
+    return replace(usual, **given)
+
+
+def _usual(rule: Rule, dtype: DType) -> Criterion:
+    for_any_dtype = {
+        "exact": Criterion(dtype),
+        "isclose": Criterion(dtype, 1e-3, 1e-3, 1e-3),
+        "ascendebug": Msopst(dtype, 0.005, 0.005, 0.005),
+        "msopst": Msopst(dtype, 0.01, 0.01, 0.05),
+        "msprobe": Msprobe(dtype, 0, 1),
+    }
+    if rule.name in for_any_dtype:
+        return for_any_dtype[rule.name]
+    if dtype.name not in STANDARDS:
+        return Criterion(dtype) if dtype.is_integral else OneStep(dtype)
+    standard = STANDARDS[dtype.name]
+    return {
+        "default": Default(dtype, 2**-13 if dtype.bits >= 32 else standard.rtol, None),
+        "cann": Cann(dtype, standard.rtol, standard.atol, 0.01),
+        "cann-mere": Mere(dtype, standard.threshold),
+    }[rule.name]

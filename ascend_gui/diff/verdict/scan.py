@@ -1,0 +1,157 @@
+"""One pass over a pair, in storage order, gives the verdict and the metrics."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+
+from ascend_gui.diff.verdict.comparison import BLOCK, Comparison
+from ascend_gui.diff.verdict.criteria import Default, Msopst, Totals
+from ascend_gui.diff.verdict.lost_lines import Lines, on_lines
+from ascend_gui.diff.verdict.pair import Judged, Pair
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.diff.verdict.sides import count
+from ascend_gui.diff.verdict.tally import Tally, metrics, tally
+from ascend_gui.errors import UserError
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job, in_parallel
+from ascend_gui.tensors.boxes import RUN
+from ascend_gui.tensors.tensor import Tensor
+
+Witness: TypeAlias = Callable[[range, Judged], object]  # sees each block by its runs, on any thread
+_VENDOR_RULES = ("cann", "ascendebug", "msopst", "isclose")
+
+
+def compare(actual: Tensor, golden: Tensor, rule: Rule, witness: Witness | None = None) -> Job[Comparison]:
+    """Raises where a Pass would say nothing of the data."""
+    pair = Pair.of(actual, golden, rule)
+    comparison = yield from _verdict(pair, witness)
+    if comparison.passed and (doubt := (yield from _doubt(comparison))):
+        raise UserError(doubt.format(actual=actual.label, golden=golden.label))
+    comparison.notes.extend(_notes(comparison))
+    if _is_near_miss(comparison):
+        comparison.notes.append((yield from _near_miss_note(pair)))
+    return comparison
+
+
+def _doubt(comparison: Comparison) -> Job[str | None]:
+    pair = comparison.pair
+    if not comparison.elements:
+        return _("{actual} and {golden} are empty, so nothing was compared. Check what wrote them.")
+    if comparison.metrics["golden_nan"] == comparison.elements and pair.rule.name != "exact":
+        return _(
+            "{actual} and {golden} are NaN throughout, so nothing was compared. "
+            "Check the inputs and the dtype, or use the rule exact."
+        )
+    if pair.actual.blur or pair.golden.blur:
+        as_printed = Pair.of(replace(pair.actual, blur=0), replace(pair.golden, blur=0), pair.rule)
+        if not (yield from _verdict(as_printed)).passed:
+            return _(
+                "DumpTensor's six decimals are too few to judge {actual} against {golden}. "
+                "Compare the raw data, or accept that precision with an atol of 1e-6."
+            )
+    return None
+
+
+def _verdict(pair: Pair, witness: Witness | None = None) -> Job[Comparison]:
+    tallies = yield from _scan(pair, witness)
+    if lost := (yield from _lost_lines(pair, tallies)):
+        pair = replace(pair, lost=lost)
+        for each in tallies:
+            each.failures += 0 if each.suspects is None else count(on_lines(lost, each.suspects))
+    return _concluded(pair, tallies)
+
+
+def blocks_of_runs(size: int) -> list[range]:
+    return [range(start // RUN, -(-min(start + BLOCK, size) // RUN)) for start in range(0, size, BLOCK)]
+
+
+def _scan(pair: Pair, witness: Witness | None = None) -> Job[list[Tally]]:
+    def examine(runs: range) -> Tally:
+        judged = pair.judge(runs)
+        if witness:
+            witness(runs, judged)
+        return tally(pair, runs, judged)
+
+    blocks, tallies = blocks_of_runs(pair.actual.size), []
+    with closing(in_parallel(examine, blocks)) as results:
+        for result in results:
+            tallies.append(result)
+            yield len(tallies) / len(blocks)
+    return tallies
+
+
+def _lost_lines(pair: Pair, tallies: list[Tally]) -> Job[tuple[Lines, ...]]:
+    suspects = [each.suspects for each in tallies if each.suspects is not None]
+    found = []
+    for lines in Lines.through(pair.layout, np.concatenate(suspects)) if suspects else ():
+        found.append((yield from lines.lost(pair.actual, pair.golden)))
+    return tuple(lines for lines in found if lines.starts.size)
+
+
+def _concluded(pair: Pair, tallies: list[Tally]) -> Comparison:
+    figures = metrics(pair, tallies)
+    off, counted, score = (sum(getattr(each, name) for each in tallies) for name in ("off", "counted", "score"))
+    mean_score = score / max(math.prod(pair.layout.shape), 1)
+    objection = pair.criterion.objection(Totals(off, counted, mean_score, figures["max_abs"], figures["cosine"]))
+    failures = [each.strict_failures if objection else each.failures for each in tallies]
+    decides = objection and sum(failures) > 2 * sum(each.failures for each in tallies)
+    pair = replace(pair, strict=bool(objection))
+    start = next((number * BLOCK for number, failed in enumerate(failures) if failed), None)
+    first = None if start is None else start + int(pair.block(start, start + BLOCK).fails.argmax())
+    return Comparison(
+        pair=pair,
+        first_mismatch=None if first is None else pair.layout.position(first),
+        block_failures=failures,
+        block_errors=[math.inf if each.specials.special_mismatches else each.max_abs for each in tallies],
+        fatal=sum(each.fatal for each in tallies),
+        atol=max((each.atol for each in tallies), default=pair.criterion.atol or 0),
+        metrics=figures,
+        notes=[objection] if objection and decides else [],
+    )
+
+
+def _notes(comparison: Comparison) -> Iterator[str]:
+    pair = comparison.pair
+    if pair.lost:
+        yield _("Whole rows or columns are zero where the golden is not. They fail however small their values.")
+    if comparison.fatal and comparison.within_share(comparison.mismatches):
+        yield _("{count:,} errors are above this rule's limit on any one error.").format(count=comparison.fatal)
+    if _original_would_pass(comparison):
+        yield _("Only a NaN or infinity mismatch fails this. It always does here, though the original rule would pass.")
+    if pair.rule.name == "ascendebug":
+        yield _("ascendebug does not publish its formula; this rule is reconstructed from its report.")
+    if pair.layout.assumed:
+        yield _("The shape was taken as the storage shape of {format}.").format(format=pair.layout.name)
+    if pair.actual.blur or pair.golden.blur:
+        yield _("DumpTensor prints six decimals, so smaller differences are ignored.")
+
+
+def _original_would_pass(comparison: Comparison) -> bool:
+    pair, broken = comparison.pair, int(comparison.metrics["special_mismatches"])
+    if not broken or comparison.fatal or pair.rule.name in ("default", "exact"):
+        return False
+    if pair.rule.name == "msprobe":
+        return comparison.mismatches == comparison.metrics["opposite_inf"]
+    return comparison.within_share(comparison.mismatches - broken * isinstance(pair.criterion, Msopst))
+
+
+def _is_near_miss(comparison: Comparison) -> bool:
+    pair, figures = comparison.pair, comparison.metrics
+    if comparison.passed or not isinstance(pair.criterion, Default) or pair.lost or figures["special_mismatches"]:
+        return False
+    if pair.rule.has_tolerance:
+        return False
+    return figures["rmse"] <= pair.rtol * figures["golden_rms"] and figures["passing_atol"] <= 16 * comparison.atol
+
+
+def _near_miss_note(pair: Pair) -> Job[str]:
+    advice = _("Rounding in the golden may be the cause: compute it in float64.")
+    for name in _VENDOR_RULES:
+        other = Pair.of(pair.actual, pair.golden, Rule(name))
+        if _concluded(other, (yield from _scan(other))).passed:
+            return _("A near miss: the rule {name} passes it. {advice}").format(name=name, advice=advice)
+    return _("A near miss, though no vendor's rule passes it either. {advice}").format(advice=advice)

@@ -1,0 +1,1 @@
+"""The instructions. `asc` finds each module here by itself."""

@@ -1,0 +1,231 @@
+"""DataCopy and DataCopyPad. Unlike vector strides, theirs are gaps from the end of one piece to the next."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from ascend_gui.emulator.instructions.overlap import overlap_fault, shares_bytes
+from ascend_gui.emulator.kernel.tensors import scalar_raw
+from ascend_gui.emulator.machine.checks import (
+    require_family,
+    require_one_dtype,
+    require_range,
+    require_record,
+    require_support,
+    require_tensors,
+)
+from ascend_gui.emulator.machine.core import Core, current_core, fault
+from ascend_gui.emulator.machine.declaring import U8, U16, U32, Element, instruction, public
+from ascend_gui.emulator.machine.instruction import Pipe, Trait
+from ascend_gui.emulator.machine.memory import Access, Region
+from ascend_gui.emulator.machine.notes import NoteKind
+from ascend_gui.emulator.machine.patterns import Grid, Span
+from ascend_gui.emulator.machine.support import Support, dtypes
+from ascend_gui.emulator.machine.trace import with_filler
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import BFLOAT16, COMPLEX64, UINT8, DType
+
+PLAIN_DTYPES = frozenset(dtypes("bool s4 b8 H b64 f64"))  # DataCopy takes these on every chip
+_PADDED = Support("bool b8 H bf16 b64 f64 c64 fp8 | bool b8 H bf16 b64 f64 | bool b8 H bf16 | | | ")
+_ROUTES = {("GM", "UB"), ("UB", "GM"), ("UB", "UB"), ("GM", "L1"), ("L1", "GM"), ("L1", "BT")}
+_ROUTES |= {("UB", "L1"), ("L1", "UB")}
+
+
+class Conversion(ABC):
+    """The parameters of a DataCopy that changes the layout on its way."""
+
+    @abstractmethod
+    def copy(self, dst: Region, src: Region) -> None: ...
+
+
+@public
+@dataclass
+class DataCopyParams:
+    block_count: U16 = 1
+    block_len: U16 = 0
+    src_stride: U16 = 0
+    dst_stride: U16 = 0
+
+
+@public
+@dataclass
+class DataCopyExtParams(DataCopyParams):
+    block_len: U32 = 0
+    src_stride: Annotated[int, "On950<int64_t, uint32_t>"] = 0
+    dst_stride: Annotated[int, "On950<int64_t, uint32_t>"] = 0
+    rsv: U32 = 0
+
+
+@public
+@dataclass
+class DataCopyPadParams:
+    is_pad: bool = False
+    left_padding: U8 = 0
+    right_padding: U8 = 0
+    padding_value: Annotated[Any, "uint64_t"] = 0
+
+
+@public
+@dataclass
+class DataCopyPadExtParams:
+    dtype: DType | None = None
+    is_pad: bool = False
+    left_padding: U8 = 0
+    right_padding: U8 = 0
+    padding_value: Element = 0
+
+
+@instruction(
+    "DataCopy",
+    None,
+    "<T>(Tensor<T> dst, Tensor<T> src, uint32_t count)",
+    "<T>(Tensor<T> dst, Tensor<T> src, DataCopyParams repeat_params)",
+    "<T>(Tensor<T> dst, Tensor<T> src, Nd2NzParams intri_params)",
+    traits=Trait.MOVES | Trait.KEEPS_BITS,
+)
+def data_copy(
+    dst: Region, src: Region, count: Any = None, *, repeat_params: Any = None, intri_params: Any = None
+) -> None:
+    """Copies whole 32-byte blocks: a count of elements, pieces with gaps, or matrices from ND to NZ."""
+    how = intri_params or repeat_params or count
+    if type(how) is not int and isinstance(how, Conversion):
+        how.copy(dst, src)
+        return
+    core = current_core()
+    if not isinstance(dst, Region) or not isinstance(src, Region):
+        require_tensors(dst, src)
+    dtype = src.dtype
+    if (key := (dst.memory, src.memory, dst.dtype, dtype)) not in core.checked_calls:
+        core.checked_calls[key] = _require_plain_copy(dst, src)
+    per_block = dtype.per_block
+    if isinstance(how, DataCopyParams):
+        _require_limits(how, 65535, 65535)
+        shape = how.block_count, how.block_len * per_block
+        target = Access(dst, Grid(shape, (shape[1] + how.dst_stride * per_block, 1)))
+        source = Access(src, Grid(shape, (shape[1] + how.src_stride * per_block, 1)))
+    else:
+        if type(how) is not int or not 0 <= how < 2**32:
+            require_range("count", how, 0, 2**32 - 1)
+        if dropped := how % per_block:
+            text = _("DataCopy moves whole 32-byte blocks, so it dropped the last {dropped} of {count} elements.")
+            core.note(NoteKind.PITFALL, text.format(dropped=dropped, count=how))
+        span = Span(int(how - dropped))
+        target, source = Access(dst, span), Access(src, span)
+    core.issue((target,), (source,), how)
+    if dst.memory is src.memory and dst.address != src.address and shares_bytes(target, source):
+        raise overlap_fault(target, source)
+    target.copy(source)
+
+
+def _require_plain_copy(dst: Region, src: Region) -> tuple[str, str]:
+    route, dtype = _route(dst, src), src.dtype
+    if route == ("UB", "UB"):
+        require_family(_("a copy from UB to UB"), "950", "A2", "310P", "910")
+    if dtype.bits == 6:  # a block would end inside an element; only the host knows such types
+        require_family(dtype.name)
+    if dtype not in PLAIN_DTYPES and "UB" in route:
+        require_family(dtype.name, "950", *(("A2", "310B") if dtype is BFLOAT16 else ()))
+    return route
+
+
+@instruction("SetPadValue", Pipe.S, "<T>(T padding_value)", support=Support("* | * | * | | |"))
+def set_pad_value(padding_value: Any) -> None:
+    """Sets what DataCopyPad pads with when isPad is false."""
+    core = current_core()
+    require_support()
+    scalar_raw(padding_value, COMPLEX64)  # any number; the copy gives it a dtype
+    core.issue((), (), padding_value)
+    core.registers.pad_value = padding_value
+
+
+@instruction(
+    "DataCopyPad",
+    None,
+    "<T>(Local<T> dst, Global<T> src, DataCopyExtParams data_copy_params, DataCopyPadExtParams<T> pad_params)",
+    "<T>(Local<T> dst, Global<T> src, DataCopyParams data_copy_params, DataCopyPadParams pad_params)",
+    "<T>(Global<T> dst, Local<T> src, DataCopyExtParams data_copy_params)",
+    "<T>(Global<T> dst, Local<T> src, DataCopyParams data_copy_params)",
+    traits=Trait.MOVES | Trait.KEEPS_BITS,
+    support=_PADDED,
+)
+def data_copy_pad(
+    dst: Region,
+    src: Region,
+    data_copy_params: DataCopyParams,
+    pad_params: DataCopyPadParams | DataCopyPadExtParams | None = None,
+) -> None:
+    """Copies any number of bytes between GM and UB, with padding on the way in.
+
+    `block_len` and the stride in GM count bytes; the stride in UB counts blocks.
+    """
+    core, params = current_core(), data_copy_params
+    inward, dtype = _route(dst, src, {("GM", "UB"), ("UB", "GM")}) == ("GM", "UB"), src.dtype
+    require_support(dtype)
+    size, pad = dtype.sizeof(), DataCopyPadParams() if pad_params is None else pad_params
+    require_record("pad_params", pad, DataCopyPadParams, DataCopyPadExtParams)
+    limits = (2**21 - 1, 2**32 - 1) if isinstance(params, DataCopyExtParams) else (65535, 65535)
+    _require_limits(params, *limits, rereads=inward and core.chip.family == "950")
+    if params.block_len % size:
+        problem = _("block_len is {length} bytes, which is not a whole number of {dtype} elements.")
+        raise fault(problem.format(length=params.block_len, dtype=dtype))
+    for key in ("left_padding", "right_padding"):
+        require_range(key, getattr(pad, key), 0, dtype.per_block if inward else 0)
+    rows, length, left = params.block_count, params.block_len // size, pad.left_padding
+    row = left + length + pad.right_padding
+    row += -row % dtype.per_block
+    global_gap, local_gap = (params.src_stride, params.dst_stride)[:: 1 if inward else -1]
+    pitch = row + local_gap * dtype.per_block
+    near = Access(dst if inward else src, Grid((rows, length), (pitch, 1), left))
+    far = Access(src if inward else dst, Grid((rows, length), (length + global_gap // size, 1)))
+    if global_gap % size and rows > 1:  # the pieces do not lie on whole elements, so both sides go by bytes
+        shape = rows, length * size
+        near = Access(near.region.typed(UINT8), Grid(shape, (pitch * size, 1), left * size))
+        far = Access(far.region.typed(UINT8), Grid(shape, (length * size + global_gap, 1)))
+    if not inward:
+        core.issue((far,), (near,), params)
+        far.copy(near)
+        return
+    sides = (0, left), (left + length, row - left - length)
+    margins = [Grid((rows, width), (pitch, 1), start) for start, width in sides if width and length]
+    fillers = [Access(dst, margin) for margin in margins]
+    core.issue((near, *fillers), (far,), params, pad, flow=with_filler)
+    near.copy(far)
+    for filler, margin in zip(fillers, margins, strict=True):
+        _pad(core, filler, Access(dst, Grid(margin.shape, (pitch, 0), left)), pad)
+
+
+def _pad(core: Core, filler: Access, firsts: Access, pad: DataCopyPadParams | DataCopyPadExtParams) -> None:
+    dtype = filler.region.dtype
+    if not pad.left_padding and not pad.right_padding:
+        if pad.is_pad:
+            core.note(
+                NoteKind.ASSUMED,
+                _(
+                    "DataCopyPad with isPad and no padding fills the rest of the block with the first element here. "
+                    "The vendor's pages disagree: it may be paddingValue."
+                ),
+            )
+        filler.copy(firsts)
+        return
+    value = pad.padding_value if pad.is_pad else core.registers.pad_value
+    raw = scalar_raw(0 if value is None else value, dtype)
+    if dtype.bits == 64 and value:
+        raise fault(_("the padding value of a 64-bit type must be 0."))
+    filler.write(raw, value is not None)
+
+
+def _route(dst: Region, src: Region, routes: set[tuple[str, str]] = _ROUTES) -> tuple[str, str]:
+    require_tensors(dst, src)
+    start, end = src.memory.kind, dst.memory.kind
+    if (start, end) not in routes:
+        raise fault(_("it does not copy from {start} to {end}.").format(start=start, end=end))
+    require_one_dtype(dst, src)
+    return start, end
+
+
+def _require_limits(params: DataCopyParams, length: int, stride: int, *, rereads: bool = False) -> None:
+    require_record("data_copy_params", params, DataCopyParams)
+    require_range("block_count", params.block_count, 0, 4095)
+    require_range("block_len", params.block_len, 0, length)
+    require_range("src_stride", params.src_stride, -params.block_len if rereads else 0, stride)
+    require_range("dst_stride", params.dst_stride, 0, stride)

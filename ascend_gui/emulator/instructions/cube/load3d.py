@@ -1,0 +1,271 @@
+"""Load3Dv2: copies one window of an image's img2col matrix from L1 to L0A or L0B."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from ascend_gui.emulator.instructions.cube.fractals import require_load_operands
+from ascend_gui.emulator.instructions.cube.img2col import Img2col, Sweep, Taps
+from ascend_gui.emulator.instructions.cube.padding import FmatrixMode, PadValue, pad_element, padding_for_load
+from ascend_gui.emulator.instructions.cube.support import (
+    LOAD3D,
+    PADDING,
+    absence,
+    load3d_refusal,
+)
+from ascend_gui.emulator.machine.checks import refuse, require_limits, require_range, require_type
+from ascend_gui.emulator.machine.chips import Chip
+from ascend_gui.emulator.machine.core import Core, current_core, fault
+from ascend_gui.emulator.machine.declaring import PUBLIC, U8, U16, Element, instruction, public
+from ascend_gui.emulator.machine.instruction import Pipe, Trait
+from ascend_gui.emulator.machine.memory import Access, Region
+from ascend_gui.emulator.machine.notes import NoteKind
+from ascend_gui.emulator.machine.patterns import Span, Strided
+from ascend_gui.emulator.machine.registers import Fmatrix
+from ascend_gui.emulator.machine.trace import Record
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import Array, DType
+from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
+from ascend_gui.tensors.shapes import round_up
+
+LIMITS = {
+    **dict.fromkeys(("l1_h", "l1_w", "m_start_pt"), (0, 32767)),
+    **dict.fromkeys(("channel_size", "k_extension", "m_extension", "k_start_pt"), (0, 65535)),
+    **dict.fromkeys(("stride_w", "stride_h"), (1, 63)),
+    **dict.fromkeys(("filter_w", "filter_h"), (0, 255)),
+    **dict.fromkeys(("dilation_filter_w", "dilation_filter_h"), (1, 255)),
+    **dict.fromkeys(("filter_size_w", "filter_size_h", "f_matrix_ctrl"), (0, 1)),
+}
+_SPARE_CHANNELS = {32: (0, 4), 16: (0, 4, 8), 8: (0, 4, 8, 16), 4: (0, 8, 16, 32)}  # by the element's bits
+
+
+@public
+class IsResetLoad3dConfig(NamedTuple):
+    """Whether a load first writes its own fields to the registers."""
+
+    is_set_fmatrix: bool = True
+    is_set_padding: bool = True
+
+
+DEFAULT_CONFIG = PUBLIC["IS_RESER_LOAD3D_DEFAULT_CONFIG"] = IsResetLoad3dConfig()  # the vendor's spelling
+
+
+@public
+@dataclass
+class LoadData3DParamsV2:
+    pad_list: Annotated[Sequence[int], "uint8_t[4]"] = (0, 0, 0, 0)  # left, right, top, bottom
+    l1_h: U16 = 1
+    l1_w: U16 = 1
+    channel_size: U16 = 1
+    k_extension: U16 = 1
+    m_extension: U16 = 1
+    k_start_pt: U16 = 0
+    m_start_pt: U16 = 0
+    stride_w: U8 = 1
+    stride_h: U8 = 1
+    filter_w: U8 = 1
+    filter_h: U8 = 1
+    dilation_filter_w: U8 = 1
+    dilation_filter_h: U8 = 1
+    en_transpose: bool = False
+    pad_value: Element = 0
+    filter_size_w: bool = False  # adds 256 to filter_w
+    filter_size_h: bool = False
+    f_matrix_ctrl: bool = False
+
+    @classmethod
+    def of(cls, window: Taps, pad_value: float = 0, *, transposed: bool = False) -> "LoadData3DParamsV2":
+        geometry, rows, columns = window
+        down, across = geometry.down, geometry.across
+        return cls(
+            pad_list=(across.before, across.after, down.before, down.after),
+            l1_h=down.size,
+            l1_w=across.size,
+            channel_size=geometry.channels,
+            k_extension=len(columns),
+            m_extension=len(rows),
+            k_start_pt=columns.start,
+            m_start_pt=rows.start,
+            stride_w=across.stride,
+            stride_h=down.stride,
+            filter_w=across.taps % 256,
+            filter_h=down.taps % 256,
+            dilation_filter_w=across.dilation,
+            dilation_filter_h=down.dilation,
+            en_transpose=transposed,
+            pad_value=pad_value,
+            filter_size_w=across.taps > 255,
+            filter_size_h=down.taps > 255,
+        )
+
+
+@instruction(
+    "SetFmatrix", Pipe.S, "(uint16_t l1_h, uint16_t l1_w, uint8_t[4] pad_list, FmatrixMode mode)", support=PADDING
+)
+def set_fmatrix(l1_h: int, l1_w: int, pad_list: Sequence[int], mode: FmatrixMode = FmatrixMode.FMATRIX_LEFT) -> None:
+    """Sets the image size and the padding that Load3D uses."""
+    core = current_core()
+    if not PADDING.takes(core.chip.family):
+        refuse(absence("SetFmatrix", core.chip))
+    require_range("mode", mode, 0, len(FmatrixMode) - 1)
+    if mode and core.chip.family == "310P":
+        refuse(absence("FMATRIX_RIGHT", core.chip))
+    require_range("l1_h", l1_h, 1, 32767)
+    require_range("l1_w", l1_w, 1, 32767)
+    _write_fmatrix(core, l1_h, l1_w, pad_list, mode)
+    core.issue((), (), l1_h, l1_w, tuple(pad_list), mode)
+
+
+def _write_fmatrix(core: Core, height: int, width: int, pad_list: Sequence[int], mode: int) -> None:
+    pads = tuple(pad_list) if isinstance(pad_list, Iterable) else ()
+    if len(pads) != 4 or not all(isinstance(pad, int | np.integer) and 0 <= pad <= 255 for pad in pads):
+        refuse(_("padList is four numbers from 0 to 255: left, right, top, bottom."))
+    core.registers.fmatrix[mode] = Fmatrix(int(height), int(width), tuple(map(int, pads)))
+
+
+def objections(window: Taps, dtype: DType) -> Iterator[tuple[str, str]]:
+    """Each documented rule that a load breaks, after the C++ name of the field to blame."""
+    geometry, rows, columns = window
+    for name, sweep in (("filterH", geometry.down), ("filterW", geometry.across)):
+        if sweep.stops < 1:
+            message = _("With its dilation, {name} spans {reach} pixels, but the padded image has only {size}.")
+            yield name, message.format(name=name, reach=sweep.reach, size=sweep.padded)
+            return
+    if geometry.channels % geometry.c0 not in (spare := _SPARE_CHANNELS.get(dtype.bits, (0,))):
+        message = _("channelSize of {dtype} must leave {allowed} when divided by {c0}.")
+        yield "channelSize", message.format(dtype=dtype, allowed=" / ".join(map(str, spare)), c0=geometry.c0)
+    if columns.start % geometry.c0:
+        yield "kStartPt", _("kStartPt must be a multiple of {c0}.").format(c0=geometry.c0)
+    for name, part, whole, unit in (
+        ("mExtension", rows, geometry.rows, FRACTAL_ROWS),
+        ("kExtension", columns, geometry.columns, geometry.c0),
+    ):
+        is_free = name == "mExtension" and dtype.bits == 32
+        if (part.stop - part.start) % unit and not is_free and part.stop <= round_up(whole, unit) - unit:
+            message = _("{name} must be a multiple of {unit}, unless the window reaches the matrix's last fractal.")
+            yield name, message.format(name=name, unit=unit)
+
+
+def load_doubts(window: Taps, dtype: DType, chip: Chip) -> Iterator[str]:
+    """What the docs allow, or leave open, and a device may still dislike."""
+    geometry, rows, columns = window
+    everything = chip.family == "950"
+    checks_rows = everything or dtype.name in ("float16", "int8", "uint8", "int4")
+    for name, value, unit, is_checked in (
+        ("mStartPt", rows.start, FRACTAL_ROWS, checks_rows and chip.family in ("950", "A2", "310P")),
+        ("mExtension", len(rows), FRACTAL_ROWS, checks_rows),
+        ("kExtension", len(columns), geometry.c0, everything or dtype.name != "bfloat16"),
+    ):
+        if is_checked and value % unit:
+            message = _("The docs allow this {name}, but a debug build demands a multiple of {unit}.")
+            yield message.format(name=name, unit=unit)
+    if geometry.channels > geometry.c0 and (spare := geometry.channels % geometry.c0):
+        message = _("Assumed: the last {count} channels lie packed in L1, after the whole groups. No page says so.")
+        yield message.format(count=spare)
+
+
+def buffer_format(chip: Chip, buffer: str = "L0A") -> str:
+    return "FRACTAL_ZN" if buffer == "L0B" else "FRACTAL_NZ" if chip.family == "950" else "FRACTAL_ZZ"
+
+
+def needs_transpose(chip: Chip, buffer: str) -> bool:
+    """The 950 spaces the fractals of L0B rightly only with enTranspose."""
+    return buffer == "L0B" and chip.family == "950"
+
+
+def buffer_layout(name: str, rows: int, columns: int, c0: int, *, transposed: bool) -> Layout:
+    """How a window lies in a buffer of that format. A transposed one has the logical shape (columns, rows)."""
+    if not transposed:
+        return Layout.of(name, (rows, columns), c0)
+    in_squares = name == "FRACTAL_ZZ" and round_up(rows, c0) < round_up(rows, FRACTAL_ROWS)
+    return Layout.of(name, (columns, round_up(rows, FRACTAL_ROWS) if in_squares else rows), c0)
+
+
+@lru_cache(maxsize=128)
+def placement(chip: Chip, buffer: str, rows: int, columns: int, c0: int, *, transposed: bool) -> Strided:
+    """Where each cell of a window lands. L0B is always ZN, whatever enTranspose says."""
+    transposed = transposed and buffer == "L0A"
+    layout = buffer_layout(buffer_format(chip, buffer), rows, columns, c0, transposed=transposed)
+    if transposed:
+        return Strided.of(layout, (range(columns), range(rows))).transposed
+    return Strided.of(layout)
+
+
+@instruction(
+    "Load3D",
+    Pipe.MTE1,
+    "<T, IsResetLoad3dConfig config = IS_RESER_LOAD3D_DEFAULT_CONFIG>"
+    "(Local<T> dst, Local<T> src, LoadData3DParamsV2<T> params)",
+    traits=Trait.MOVES | Trait.FILLS,
+    support=LOAD3D["L0A"],
+    called_as="LoadData",
+)
+def load_3d(dst: Region, src: Region, params: LoadData3DParamsV2, config: IsResetLoad3dConfig) -> None:
+    """Copies a window of an image's img2col matrix from L1 to L0A or L0B."""
+    require_load_operands(dst, src, params, LoadData3DParamsV2)
+    require_type("config", config, IsResetLoad3dConfig)
+    core, dtype, buffer = current_core(), src.dtype, dst.memory.name
+    if src.memory.name != "L1" or buffer not in ("L0A", "L0B"):
+        refuse(_("it copies from L1 (A1 or B1) to L0A (A2) or L0B (B2)."))
+    refuse(load3d_refusal(core.chip, dtype, buffer, params.channel_size, transposed=params.en_transpose))
+    require_limits(params, LIMITS)
+    if config.is_set_fmatrix:
+        _write_fmatrix(core, params.l1_h, params.l1_w, params.pad_list, FmatrixMode.FMATRIX_LEFT)
+    field = PadValue.field(params.pad_value, dtype) if config.is_set_padding else None
+    refuse(field.objection() if field else None)
+    pad = pad_element(padding_for_load(core, dtype, field, params.f_matrix_ctrl), dtype)
+    geometry, rows, columns = window = _window(core, params, dtype.per_block)
+    if not (rows and columns and geometry.pixels and geometry.columns):
+        core.note(NoteKind.PITFALL, _("A Load3D did nothing, because one of its sizes is 0."))
+        core.issue((), (), params, config)
+        return
+    for _field, objection in objections(window, dtype):
+        refuse(objection)
+    for doubt in load_doubts(window, dtype, core.chip):
+        core.note(NoteKind.ASSUMED, doubt)
+    target = Access(dst, _destination(core, buffer, params, geometry.c0))
+    core.issue((target,), (Access(src, window),), params, config, flow=_unless_padding)
+    image = Access(src, Span(window.extent()))
+    defined = image.defined()
+    if defined is not True or rows.stop > geometry.rows or columns.stop > geometry.columns:
+        defined = geometry.gather(np.broadcast_to(defined, window.extent()), rows, columns, True)
+    target.write(geometry.gather(image.read(), rows, columns, pad), defined)
+
+
+def _unless_padding(record: Record, write: int, position: int) -> list[Array]:
+    window = record.reads[0].pattern
+    assert isinstance(window, Taps)
+    copies = window.cell_offsets() >= 0
+    return [np.arange(int(copies[position])) + np.count_nonzero(copies[:position])]
+
+
+def _window(core: Core, params: LoadData3DParamsV2, c0: int) -> Taps:
+    register = FmatrixMode(bool(params.f_matrix_ctrl))
+    if not (fmatrix := core.registers.fmatrix.get(register)):
+        raise fault(_("nothing has set {register}. Call set_fmatrix first.").format(register=register.name))
+    left, right, top, bottom = fmatrix.pads
+    more = 0 if core.chip.family == "310P" else 256
+    taps_h, taps_w = params.filter_h + more * params.filter_size_h, params.filter_w + more * params.filter_size_w
+    down = Sweep(fmatrix.height, top, bottom, taps_h, params.stride_h, params.dilation_filter_h)
+    across = Sweep(fmatrix.width, left, right, taps_w, params.stride_w, params.dilation_filter_w)
+    return Taps(
+        Img2col(down, across, params.channel_size, c0),
+        range(params.m_start_pt, params.m_start_pt + params.m_extension),
+        range(params.k_start_pt, params.k_start_pt + params.k_extension),
+    )
+
+
+def _destination(core: Core, buffer: str, params: LoadData3DParamsV2, c0: int) -> Strided:
+    pattern = placement(core.chip, buffer, params.m_extension, params.k_extension, c0, transposed=params.en_transpose)
+    if params.en_transpose or not needs_transpose(core.chip, buffer):
+        return pattern
+    down, across = pattern.axes
+    if (jump := round_up(params.m_extension, FRACTAL_ROWS) * c0) != down.jump:
+        core.note(
+            NoteKind.PITFALL,
+            _("On the 950 a Load3D to L0B needs enTranspose, or its fractals are spaced by mExtension."),
+        )
+    return Strided((down._replace(jump=jump), across))

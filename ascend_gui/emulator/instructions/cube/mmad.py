@@ -1,0 +1,157 @@
+"""Mmad, the matrix product in L0C."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ascend_gui.emulator.instructions.cube.fractals import FRACTAL_BYTES, in_fractals
+from ascend_gui.emulator.instructions.cube.load3d import buffer_format
+from ascend_gui.emulator.instructions.cube.support import MMAD, mmad_refusal
+from ascend_gui.emulator.machine.checks import refuse, require_limits, require_record, require_tensors
+from ascend_gui.emulator.machine.core import Core, current_core
+from ascend_gui.emulator.machine.declaring import U8, U16, instruction, public
+from ascend_gui.emulator.machine.instruction import Pipe, Trait
+from ascend_gui.emulator.machine.memory import Access, Region
+from ascend_gui.emulator.machine.notes import NoteKind
+from ascend_gui.emulator.machine.patterns import Span, Strided
+from ascend_gui.emulator.machine.trace import Record
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import Array, DType
+from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
+from ascend_gui.tensors.rounding import integer_limits
+from ascend_gui.tensors.shapes import round_up
+
+_UNTHREADED_PRODUCTS = 1 << 18
+_STRIP = 32  # columns; a piece is fastest when it is about square
+_MMAD_LIMITS = dict.fromkeys("mnk", (0, 4095))
+_ALIGNMENT = {"L0C": 2 * FRACTAL_BYTES, "L0A": FRACTAL_BYTES, "L0B": FRACTAL_BYTES}
+
+
+@public
+@dataclass
+class MmadParams:
+    m: U16 = 0
+    n: U16 = 0
+    k: U16 = 0
+    unit_flag: U8 = field(default=0, kw_only=True)  # only affects pipelining
+    cmatrix_source: bool = field(default=False, kw_only=True)  # start from the bias table, not from L0C
+    cmatrix_init_val: bool = field(default=True, kw_only=True)  # start from zero
+    k_direction_align: bool = field(default=False, kw_only=True)
+    disable_gemv: bool = field(default=False, kw_only=True)
+
+
+@instruction(
+    "Mmad",
+    Pipe.M,
+    "<T, U, S>(Local<T> dst, Local<U> fm, Local<S> filter, MmadParams params)",
+    "<T, U, S, V>(Local<T> dst, Local<U> fm, Local<S> filter, Local<V> bias, MmadParams params)",
+    traits=Trait.ACCUMULATES,
+    support=MMAD,
+)
+def mmad(dst: Region, fm: Region, filter: Region, bias: Any = None, params: Any = None) -> None:
+    """dst[m, n] = fm[m, k] × filter[k, n], plus a bias or what dst held."""
+    core = current_core()
+    if params is None:
+        bias, params = None, bias
+    require_record("params", params, MmadParams)
+    _check(core, dst, fm, filter, bias, params)
+    m, n, k = params.m, params.n, params.k
+    if not (m and n and k):
+        core.issue((), (), params)
+        return
+    c = Access(dst, in_fractals("FRACTAL_NZ", m, n, FRACTAL_ROWS))
+    a = Access(fm, _left_operand(core, fm, params))
+    right = in_fractals("FRACTAL_ZN", k, n, filter.dtype.per_block)
+    b = Access(filter, right)
+    start = _start(core, c, bias, params)
+    core.issue((c,), (a, b, start) if start else (a, b), params, flow=_row_and_column)
+    wide = _exact_type(fm.dtype, filter.dtype, k)
+    columns = _values(Access(filter, right.transposed), wide)  # which is the order that they lie in
+    total, defined = _product(_values(a, wide), columns), _whole(a, axis=1) & _whole(b, axis=0)
+    if start:
+        total += dst.dtype.decode(start.read())
+        defined = defined & start.defined()
+    if dst.dtype.is_integral:
+        total = total.clip(*integer_limits(dst.dtype))
+    else:
+        core.note(
+            NoteKind.APPROXIMATE,
+            _(
+                "The order and width of the chip's float sums are unknown. Each Mmad here sums in float64 "
+                "and rounds once, so expect small differences from a device."
+            ),
+        )
+    c.write(dst.dtype.encode(total), defined if isinstance(defined, bool) else np.broadcast_to(defined, (m, n)))
+
+
+def _row_and_column(record: Record, write: int, position: int) -> list[Array]:
+    params = record.arguments[0]
+    assert isinstance(params, MmadParams)
+    (row, column), along = divmod(position, params.n), np.arange(params.k)
+    starts = [np.array([column if type(start.pattern) is Span else position]) for start in record.reads[2:]]
+    return [row * params.k + along, along * params.n + column, *starts]
+
+
+def _check(core: Core, dst: Region, fm: Region, filter: Region, bias: Region | None, params: MmadParams) -> None:
+    require_tensors(dst, fm, filter, *([] if bias is None else [bias]))
+    refuse(mmad_refusal(core.chip, fm.dtype, filter.dtype, dst.dtype, bias=bias is not None))
+    for region, (memory, alignment) in zip((dst, fm, filter), _ALIGNMENT.items(), strict=True):
+        if region.memory.name != memory or region.address % alignment:
+            message = _("an operand must lie in {memory} at a multiple of {alignment} bytes.")
+            refuse(message.format(memory=memory, alignment=alignment))
+    if bias is not None and bias.dtype is not dst.dtype:
+        refuse(_("the bias must have the dtype of the result, {dtype}.").format(dtype=dst.dtype))
+    require_limits(params, _MMAD_LIMITS)
+    if fm.dtype.bits == 4 and params.k % 2 and core.chip.family == "A2":
+        refuse(_("k must be even for int4."))
+
+
+def _left_operand(core: Core, fm: Region, params: MmadParams) -> Strided:
+    m, k, is_950 = params.m, params.k, core.chip.family == "950"
+    if m == 1 and not (is_950 and params.disable_gemv):
+        core.note(NoteKind.PITFALL, _("With m = 1, Mmad reads A as k contiguous elements (GEMV), not as fractals."))
+        return Strided.of(Layout.plain((1, k)))
+    width = round_up(k, FRACTAL_ROWS) if params.k_direction_align else k
+    down, across = in_fractals(buffer_format(core.chip), m, width, fm.dtype.per_block).axes
+    return Strided((down, across._replace(length=k)))
+
+
+def _start(core: Core, c: Access, bias: Region | None, params: MmadParams) -> Access | None:
+    if bias is not None and params.cmatrix_init_val and core.chip.family == "A2":
+        core.note(NoteKind.PITFALL, _("Mmad ignored its bias: on this chip a bias needs cmatrixInitVal false."))
+    elif bias is not None:
+        return Access(bias, Span(params.n))
+    if params.cmatrix_init_val:
+        return None
+    if params.cmatrix_source:
+        return Access(Region(core.memory("BT"), c.region.dtype, 0, 256), Span(params.n))
+    return c
+
+
+def _exact_type(a: DType, b: DType, k: int) -> type[np.floating[Any]]:
+    """float64 holds every integer sum of one Mmad exactly. float32, at twice the speed, holds those up to 2^24."""
+    return np.float32 if a.is_integral and k * (a.largest + 1) * (b.largest + 1) <= 2**24 else np.float64
+
+
+def _values(operand: Access, wide: type[np.floating[Any]]) -> Array:
+    return operand.region.dtype.decode(operand.read()).astype(wide)
+
+
+def _product(rows: Array, columns: Array) -> Array:
+    """In pieces too small for BLAS to start threads, which on a busy machine wait on each other for milliseconds."""
+    (m, k), n = rows.shape, len(columns)
+    band = min(m, _UNTHREADED_PRODUCTS // (k * _STRIP))
+    whole, total = m - m % band, np.empty((m, n), rows.dtype)
+    bands, results = rows[:whole].reshape(-1, band, k), total[:whole].reshape(-1, band, n)
+    for first in range(0, n, _STRIP):
+        strip = slice(first, first + _STRIP)
+        np.matmul(bands, columns[strip].T, out=results[..., strip])
+        if whole < m:
+            np.matmul(rows[whole:], columns[strip].T, out=total[whole:, strip])
+    return total.astype(np.float64, copy=False)
+
+
+def _whole(operand: Access, axis: int) -> Array | bool:
+    defined = operand.defined()
+    return defined if isinstance(defined, bool) else np.asarray(defined.all(axis=axis, keepdims=True))

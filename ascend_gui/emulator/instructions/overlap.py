@@ -1,0 +1,90 @@
+"""How the operands of an instruction may overlap."""
+
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+
+from ascend_gui.emulator.machine.core import KernelFault, fault
+from ascend_gui.emulator.machine.memory import Access
+from ascend_gui.emulator.machine.patterns import Lanes, Pattern, Span, offsets
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import Array
+
+
+def shares_bytes(target: Access, source: Access) -> bool:
+    if _lie_apart(target, source):
+        return False
+    unit = max(target.region.dtype.bits, source.region.dtype.bits)
+    written, read = (_units(r.address, r.dtype.bits, pattern, unit) for r, pattern in (target, source))
+    return bool(np.isin(written, read).any())
+
+
+def require_apart(target: Access, *sources: Access) -> None:
+    for source in sources:
+        if shares_bytes(target, source):
+            raise overlap_fault(target, source)
+
+
+def overlap_fault(target: Access, source: Access, rule: str = "") -> KernelFault:
+    problem = _("dst (bytes {a:,} to {b:,} of {memory}) overlaps a source (bytes {c:,} to {d:,}).").format(
+        a=target.region.address,
+        b=target.end() - 1,
+        c=source.region.address,
+        d=source.end() - 1,
+        memory=target.region.memory.name,
+    )
+    return fault(problem, rule)
+
+
+def check_repeats(target: Access, source: Access, width: int, *, may_chain: bool = False) -> bool:
+    """Applies the vector unit's rules on overlap. True if a repeat reads what an earlier one wrote."""
+    if _lie_apart(target, source) or (type(target.pattern) is Span and _coincide(target, source)):
+        return False
+    dst, src = ((region.address, region.dtype.bits, pattern) for region, pattern in (target, source))
+    clash = _clash(dst, src, width)
+    if clash == "partial":
+        rule = _("Within a repeat they must coincide or not touch.")
+        raise overlap_fault(target, source, rule)
+    if clash and not may_chain:
+        raise overlap_fault(target, source, _("A repeat must not read what an earlier one wrote."))
+    return bool(clash)
+
+
+def _lie_apart(target: Access, source: Access) -> bool:
+    dst, src = target.region, source.region
+    return (target.end() <= src.address) if dst.address < src.address else (source.end() <= dst.address)
+
+
+def _coincide(target: Access, source: Access) -> bool:
+    dst, src = target.region, source.region
+    return dst.address == src.address and dst.dtype is src.dtype and target.pattern == source.pattern
+
+
+def _units(address: int, bits: int, pattern: Pattern, unit: int) -> Array:
+    return (address * 8 + offsets(pattern).astype(np.int64) * bits) // unit
+
+
+@lru_cache(maxsize=256)
+def _clash(
+    dst: tuple[int, int, Pattern], src: tuple[int, int, Pattern], width: int
+) -> Literal["partial", "chained", None]:
+    unit = max(dst[1], src[1])
+    written, read = _units(*dst, unit), _units(*src, unit)
+    if not written.size or not read.size:
+        return None
+    writers, readers = (
+        pattern.slots() // pattern.width if isinstance(pattern, Lanes) else np.arange(units.size) // width
+        for pattern, units in ((dst[2], written), (src[2], read))
+    )
+    span = max(written.max(), read.max()) + 1
+    touching = np.unique(readers[np.isin(readers * span + read, writers * span + written)])
+    if dst[1] == src[1] and written.size == read.size:
+        coincide = (written == read)[np.isin(readers, touching)]
+    else:  # operands of two sizes can only start together
+        coincide = written[np.searchsorted(writers, touching)] == read[np.searchsorted(readers, touching)]
+    if not coincide.all():
+        return "partial"
+    first_writer = np.full(span, readers[-1])
+    first_writer[written[::-1]] = writers[::-1]
+    return "chained" if (first_writer[read] < readers).any() else None

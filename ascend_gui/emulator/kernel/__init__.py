@@ -1,0 +1,1 @@
+"""What a kernel holds and how it is launched: tensors, queues and tiling data."""

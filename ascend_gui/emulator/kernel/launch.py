@@ -1,0 +1,90 @@
+"""The one way to launch a built-in operator or a user's kernel: tensors go into GM, the cores run, results come out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+from ascend_gui.emulator.kernel.structs import Struct
+from ascend_gui.emulator.kernel.tensors import GlobalAddress
+from ascend_gui.emulator.machine.core import Device, KernelFault, current_core
+from ascend_gui.emulator.machine.declaring import instruction
+from ascend_gui.emulator.machine.memory import Access, Memory
+from ascend_gui.emulator.machine.notes import NoteKind
+from ascend_gui.emulator.machine.patterns import Span
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job
+from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array, DType
+from ascend_gui.tensors.shapes import round_up
+from ascend_gui.tensors.tensor import Tensor
+
+MAX_CORES = 65535
+_READ_ELEMENTS = 1 << 17
+
+
+def allocate(name: str, dtype: DType, size: int, *, is_input: bool = False) -> GlobalAddress:
+    """Whole blocks, as the runtime allocates them, so that a kernel may copy past a ragged end."""
+    data = np.zeros(round_up(dtype.nbytes(size), BLOCK_BYTES), np.uint8)
+    return GlobalAddress(Memory(name, data, written=is_input, is_global=True), dtype, size)
+
+
+def upload(name: str, tensor: Tensor) -> GlobalAddress:
+    dtype = tensor.dtype
+    if tensor.path and dtype.bits >= 8 and not tensor.size % dtype.per_block:  # what is read needs no copy
+        return GlobalAddress(Memory(name, dtype.pack(tensor.raw()), written=True, is_global=True), dtype, tensor.size)
+    address = allocate(name, dtype, tensor.size, is_input=True)
+    with tensor.reader() as read:  # in pieces, so that it is never held twice
+        for start in range(0, tensor.size, _READ_ELEMENTS):
+            packed = dtype.pack(read(start, min(start + _READ_ELEMENTS, tensor.size)))
+            address.memory.data[dtype.nbytes(start) :][: packed.size] = packed
+    return address
+
+
+def download(device: Device, address: GlobalAddress) -> tuple[Array, Array | None]:
+    """A tensor's raw elements; and which of them hold no real value, if any, which is also noted."""
+    access = Access(address.region, Span(address.elements))
+    if (defined := access.defined()) is True:
+        return access.read(), None
+    unwritten = np.logical_not(defined)
+    text = _(
+        "Nothing wrote {count:,} of the {size:,} elements of {name}, or the memory that they were made from. "
+        "Such memory holds 0 here, and leftovers on a chip."
+    )
+    count = np.count_nonzero(unwritten)
+    device.note(NoteKind.UNWRITTEN, text.format(count=count, size=address.elements, name=address.memory.name))
+    return access.read(), unwritten
+
+
+def launch(
+    device: Device, cores: int, function: Callable[..., Any], arguments: Sequence[Any], named: Mapping[str, Any]
+) -> Job[None]:
+    """Runs a Python kernel."""
+    require_core_count(cores)
+
+    def on_core() -> None:
+        function(*map(_own_copy, arguments), **{name: _own_copy(value) for name, value in named.items()})
+
+    return device.launch(int(cores), on_core)
+
+
+def require_core_count(cores: object) -> None:
+    if not isinstance(cores, int | np.integer) or not 1 <= cores <= MAX_CORES:
+        raise KernelFault(_("A launch takes 1 to {most} cores, not {cores!r}.").format(most=MAX_CORES, cores=cores))
+
+
+def _own_copy(value: Any) -> Any:
+    """Each core has its own copy of the tiling data."""
+    return deepcopy(value) if isinstance(value, Struct | list) else value
+
+
+@instruction("GetBlockIdx", None, "() -> int64_t")
+def get_block_idx() -> int:
+    """The number of this core in the launch."""
+    return current_core().index
+
+
+@instruction("GetBlockNum", None, "() -> int64_t")
+def get_block_num() -> int:
+    """How many cores the launch has."""
+    return current_core().count

@@ -1,0 +1,219 @@
+"""The tensors that a kernel holds: addresses and views in global memory, and buffers on the core."""
+
+from enum import IntEnum
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ascend_gui.emulator.machine.checks import require_range, require_type, whole_number
+from ascend_gui.emulator.machine.core import current_core, fault
+from ascend_gui.emulator.machine.declaring import instruction, public
+from ascend_gui.emulator.machine.instruction import Pipe, Trait
+from ascend_gui.emulator.machine.memory import Access, Memory, Region
+from ascend_gui.emulator.machine.notes import NoteKind
+from ascend_gui.emulator.machine.patterns import Grid
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import UINT8, Array, DType
+
+_View = TypeVar("_View", bound="_Tensor")
+
+
+@public
+class TPosition(IntEnum):
+    GM = 0
+    A1 = 1
+    A2 = 2
+    B1 = 3
+    B2 = 4
+    C1 = 5
+    C2 = 6
+    CO1 = 7
+    CO2 = 8
+    VECIN = 9
+    VECOUT = 10
+    VECCALC = 11
+
+
+_MEMORIES = dict.fromkeys(TPosition, "UB") | {
+    **dict.fromkeys((TPosition.A1, TPosition.B1, TPosition.C1), "L1"),
+    TPosition.A2: "L0A",
+    TPosition.B2: "L0B",
+    TPosition.CO1: "L0C",
+    TPosition.C2: "BT",
+}
+
+
+def position_of(position: TPosition, call: str) -> TPosition:
+    if type(position) is not TPosition:
+        require_range("pos", position, 0, len(TPosition) - 1, call=call)
+    return TPosition(position)
+
+
+def memory_at(position: TPosition) -> Memory:
+    if position is TPosition.GM:
+        raise fault(_("GM is not a position on the core. Use a GlobalTensor."))
+    return current_core().memory(_MEMORIES[position])
+
+
+def scalar_raw(value: Any, dtype: DType) -> Array:
+    """A scalar argument as one raw element. Integers keep their low bits, as in C."""
+    if isinstance(value, np.generic) and value.dtype.kind == "V":  # of ml_dtypes
+        value = value.item()
+    if not isinstance(value, int | float | complex | np.number | np.bool_) or (
+        dtype.kind != "complex" and isinstance(value, complex | np.complexfloating)
+    ):
+        raise fault(_("{value!r} is not a {dtype} scalar.").format(value=value, dtype=dtype))
+    if dtype.kind in ("int", "uint"):
+        if not isinstance(value, int) and not np.isfinite(value):
+            raise fault(_("{value!r} is not a {dtype} scalar.").format(value=value, dtype=dtype))
+        return dtype.encode(np.array(int(value.real) % 2**64, np.uint64))
+    return dtype.encode(float(value) if isinstance(value, int) else value)
+
+
+@public
+class GlobalAddress:
+    """A pointer into global memory. Adding n moves it by n elements."""
+
+    def __init__(self, memory: Memory, dtype: DType, elements: int, offset: int = 0) -> None:
+        self.memory, self.dtype, self.elements, self.offset = memory, dtype, elements, offset
+
+    @property
+    def region(self) -> Region:
+        """From here to the end of the allocation."""
+        return Region(self.memory, self.dtype, 0, self.memory.size * 8 // self.dtype.bits)[self.offset]
+
+    def __add__(self, count: int) -> "GlobalAddress":
+        offset = self.offset + whole_number("offset", count, call="GlobalAddress")
+        return GlobalAddress(self.memory, self.dtype, self.elements, offset)
+
+    __radd__ = __add__
+
+    def __sub__(self, count: int) -> "GlobalAddress":
+        return self + -whole_number("offset", count, call="GlobalAddress")
+
+
+class _Tensor(Region):
+    def __getitem__(self: _View, offset: int | slice) -> _View:
+        if isinstance(offset, slice):
+            if offset.stop is not None or offset.step is not None:
+                raise fault(_("a view has a start only: write t[offset:]."), call=type(self).__name__)
+            offset = 0 if offset.start is None else offset.start
+        start = offset if type(offset) is int else whole_number("offset", offset, call=type(self).__name__)
+        if not 0 <= start <= self.size or start * self.dtype.bits % 8:
+            if self.memory.name == "GM" and self.declared is None:
+                raise fault(_("it points nowhere. Call set_global_buffer first."), call="GlobalTensor")
+            problem = _("a view cannot start at element {start:,} of a {dtype} tensor in {memory} that has {size:,}.")
+            problem = problem.format(start=start, dtype=self.dtype, memory=self.memory.name, size=self.size)
+            raise fault(problem, call=type(self).__name__)
+        view = object.__new__(type(self))
+        view.__dict__.update(self.__dict__)
+        view.address += start * self.dtype.bits // 8
+        view.size -= start
+        if self.declared is not None:
+            view.declared = self.declared - start
+        return view
+
+    def __call__(self, index: int) -> Any:
+        return self.get_value(index)
+
+    def get_size(self) -> int:
+        return self.size if self.declared is None else max(self.declared, 0)
+
+    @instruction("Tensor::GetValue", Pipe.S, traits=Trait.MOVES)
+    def get_value(self, index: int) -> Any:
+        """Reads one element."""
+        core, access = current_core(), self._element(index)
+        core.issue((), (access,), index, read_alignment=1)
+        if access.defined() is not True:
+            text = _("GetValue read an element of {memory} that nothing wrote. It is 0 here, and a leftover on a chip.")
+            core.note(NoteKind.UNWRITTEN, text.format(memory=self.memory.name))
+        return self.dtype.decode(access.read()).item()
+
+    @instruction("Tensor::SetValue", Pipe.S, traits=Trait.MOVES | Trait.FILLS)
+    def set_value(self, index: int, value: Any) -> None:
+        """Writes one element."""
+        access, raw = self._element(index), scalar_raw(value, self.dtype)
+        current_core().issue((access,), (), index, value, write_alignment=1)
+        access.write(raw)
+
+    def _element(self, index: int) -> Access:
+        require_range("index", index, 0, self.size - 1)
+        return Access(self, Grid((1,), (1,), int(index)))
+
+
+@public
+class GlobalTensor(_Tensor):
+    def __init__(self) -> None:
+        super().__init__(Memory.blank("GM", 0, is_global=True), UINT8, 0, 0)
+
+    @instruction("GlobalTensor::SetGlobalBuffer", None)
+    def set_global_buffer(self, buffer: GlobalAddress, buffer_size: int | None = None) -> None:
+        """Points the tensor at an address. The chip does not enforce the size."""
+        if not isinstance(buffer, GlobalAddress):
+            problem = _("it takes a tensor argument of the kernel, not {value!r}.")
+            raise fault(problem.format(value=buffer))
+        dtype, allocated = buffer.dtype, buffer.memory.size * 8 // buffer.dtype.bits
+        require_range("offset", buffer.offset, 0, 2**63)
+        if buffer.offset * dtype.bits % 8:
+            raise fault(_("the address lies inside a byte."))
+        start = min(buffer.offset, allocated)  # an idle core may point past the end, so long as it touches nothing
+        Region.__init__(self, buffer.memory, dtype, dtype.nbytes(start), allocated - start)
+        self._origin, rest = buffer, max(buffer.elements - start, 0)
+        self.declared = rest if buffer_size is None else min(rest, whole_number("buffer_size", buffer_size))
+
+    def get_phy_addr(self, offset: int = 0) -> GlobalAddress:
+        start = self.address * 8 // self.dtype.bits
+        return GlobalAddress(
+            self.memory, self.dtype, self._origin.elements, start + whole_number("offset", offset, call="GetPhyAddr")
+        )
+
+
+@public
+class LocalTensor(_Tensor):
+    @instruction("LocalTensor::LocalTensor", None, "<T dtype>(TPosition pos, uint32_t addr, uint32_t tile_size)")
+    def __init__(self, dtype: DType, pos: TPosition = TPosition.VECIN, addr: int = 0, tile_size: int = 0) -> None:
+        """Places a tensor by hand: `addr` in bytes, `tile_size` in elements."""
+        require_type("dtype", dtype, DType)
+        self.position = position_of(pos, "LocalTensor")
+        memory = memory_at(self.position)
+        require_range("addr", addr, 0, memory.size)
+        super().__init__(memory, dtype, int(addr), 0)
+        self._resize(tile_size)
+
+    @classmethod
+    def over(cls, buffer: Region, position: TPosition, dtype: DType) -> "LocalTensor":
+        """All of a buffer that is known to lie within its memory."""
+        tensor = object.__new__(cls)
+        tensor.memory, tensor.dtype, tensor.address, tensor.position = buffer.memory, dtype, buffer.address, position
+        tensor.size = buffer.size * buffer.dtype.bits // dtype.bits
+        return tensor
+
+    @instruction("LocalTensor::ReinterpretCast", None)
+    def reinterpret_cast(self, dtype: DType) -> "LocalTensor":
+        """The same bytes as elements of another dtype."""
+        require_type("dtype", dtype, DType)
+        return LocalTensor.over(self, self.position, dtype)
+
+    def get_phy_addr(self, offset: int = 0) -> int:
+        return self.address + self.dtype.nbytes(whole_number("offset", offset, call="GetPhyAddr"))
+
+    def get_length(self) -> int:
+        return self.dtype.nbytes(self.size)
+
+    def get_position(self) -> TPosition:
+        return self.position
+
+    @instruction("LocalTensor::SetSize", None)
+    def set_size(self, size: int) -> None:
+        """Sets how many elements the tensor has."""
+        self._resize(size)
+
+    def _resize(self, size: int) -> None:
+        core = current_core()
+        require_range("size", size, 0, 2**32 - 1)
+        if (end := self.address + self.dtype.nbytes(int(size))) > self.memory.size:
+            problem = _("it ends at byte {end:,} of {memory}, which has {size:,} on {chip}.")
+            raise fault(
+                problem.format(end=end, memory=self.memory.name, size=self.memory.size, chip=core.chip.name),
+            )
+        self.size = int(size)

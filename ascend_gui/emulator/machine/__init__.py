@@ -1,0 +1,1 @@
+"""The chip: memories, cores, the trace, and how an instruction is declared."""

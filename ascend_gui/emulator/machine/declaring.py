@@ -1,0 +1,72 @@
+"""The decorators that declare instructions, parameter records and enums, and offer them as names of `asc`."""
+
+from collections.abc import Callable
+from functools import wraps
+from sys import _getframe
+from typing import Annotated, Any, TypeVar, cast
+
+from ascend_gui.emulator.machine.core import current_core
+from ascend_gui.emulator.machine.instruction import INSTRUCTIONS, Instruction, Pipe, Trait
+from ascend_gui.emulator.machine.overloads import snake_case
+from ascend_gui.emulator.machine.support import ANY_CHIP, Support
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+PUBLIC: dict[str, Any] = {}  # the names of `asc`
+CPP_NAMES: dict[object, str] = {}  # of the types that C++ spells in another way
+
+# The widths of a record's fields in C++
+U8 = Annotated[int, "uint8_t"]
+U16 = Annotated[int, "uint16_t"]
+U32 = Annotated[int, "uint32_t"]
+U64 = Annotated[int, "uint64_t"]
+Element = Annotated[Any, "T"]  # a value of the tensors' own type
+
+
+def public(thing: _Function) -> _Function:
+    """Offers a class or a function in `asc`."""
+    PUBLIC[thing.__name__] = thing
+    return thing
+
+
+def instruction(
+    name: str,
+    pipe: Pipe | None,
+    *signatures: str,
+    traits: Trait = Trait.NONE,
+    support: Support = ANY_CHIP,
+    called_as: str = "",
+) -> Callable[[_Function], _Function]:
+    """Declares a function or a method as an instruction. The first line of its docstring goes in the manual."""
+
+    def declare(run: _Function) -> _Function:
+        summary = (run.__doc__ or "").partition("\n")[0]
+        return register(Instruction(name, pipe, signatures, traits, support, summary, called_as), run, run.__name__)
+
+    return declare
+
+
+def register(declared: Instruction, run: _Function, python_name: str = "") -> _Function:
+    """Adds an instruction to the table, and gives the function that a kernel calls."""
+    INSTRUCTIONS[declared.full_name], declared.run = declared, run
+    if not declared.signatures or declared.owner or declared.called_as:
+        return running_as(declared, run)
+    run.__qualname__ = run.__name__ = python_name or snake_case(declared.name)  # for Python's own messages
+    return public(running_as(declared, run))
+
+
+def running_as(declared: Instruction, run: _Function) -> _Function:
+    """Wraps a function so that, while it runs, checks and records know the instruction and the kernel's line."""
+
+    @wraps(run)
+    def call(*arguments: Any, **named: Any) -> Any:
+        core = current_core()
+        if outer := core.instruction:  # an instruction that is written in others keeps its caller's line
+            core.instruction = declared
+        else:
+            core.instruction, core.source = declared, core.device.line_of(_getframe(1))
+        try:
+            return run(*arguments, **named)
+        finally:
+            core.instruction = outer
+
+    return cast(_Function, call)

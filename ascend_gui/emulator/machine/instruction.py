@@ -1,0 +1,90 @@
+"""What is known of an instruction before it runs. Steps, lineage, the manual and the type stubs all read this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, Flag, auto
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+from ascend_gui.emulator.machine.overloads import Overload, Parameter, camel_case, parse_overload
+from ascend_gui.emulator.machine.support import ANY_CHIP, Support
+
+INSTRUCTIONS: dict[str, "Instruction"] = {}  # by full name
+
+
+class Pipe(Enum):
+    """The units of a core. Each works through its own instructions while the others do."""
+
+    S = auto()  # scalar
+    V = auto()  # vector
+    M = auto()  # cube
+    MTE1 = auto()  # copies from L1 to L0
+    MTE2 = auto()  # copies from GM
+    MTE3 = auto()  # copies from UB
+    FIX = auto()  # copies from L0C
+
+
+ROUTES = {  # the pipe of a copy, by its source and its destination
+    **{("GM", target): Pipe.MTE2 for target in ("UB", "L1", "L0A", "L0B")},
+    **{("L1", target): Pipe.MTE1 for target in ("L0A", "L0B", "BT", "UB")},
+    **dict.fromkeys((("UB", "GM"), ("UB", "L1"), ("L1", "GM")), Pipe.MTE3),
+    **{("L0C", target): Pipe.FIX for target in ("GM", "L1", "UB")},
+    ("UB", "UB"): Pipe.V,
+}
+
+
+class Trait(Flag):
+    NONE = 0
+    LANES = auto()  # a mask or a count picks the lanes of its repeats
+    TOTAL = auto()  # dst gets one result for all repeats
+    REPEATS = auto()  # it has no lanes, and the outer loop over dst counts its repeats
+    ACCUMULATES = auto()  # it may read dst, as its last source
+    MOVES = auto()  # it moves data, and computes nothing
+    KEEPS_BITS = auto()  # each part of an element comes from the same part of its source
+    FILLS = auto()  # it may store a scalar or padding in place of a source's element
+    SYNC = auto()  # it orders pipes or cores
+    REFORMATS = auto()  # the framework's change of format, before or after a kernel
+    OFF_CHIP = auto()  # its record's arguments are all those of the call, with no tensors before them
+
+
+@dataclass(eq=False)
+class Instruction:
+    full_name: str  # as in Ascend C, such as Add or TQueBind::EnQue
+    pipe: Pipe | None  # None for a copy, whose route decides, and for a call that runs on no pipe
+    signatures: tuple[str, ...]  # in the notation of overloads.py
+    traits: Trait = Trait.NONE
+    support: Support = ANY_CHIP
+    summary: str = ""
+    called_as: str = ""  # its C++ name, where several instructions share one
+    run: Callable[..., Any] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        self.owner, _colons, self.name = self.full_name.rpartition("::")
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _declared, (self.run.__module__, self.full_name)  # stays one object across processes
+
+    @cached_property
+    def overloads(self) -> list[Overload]:
+        return [parse_overload(signature) for signature in self.signatures]
+
+    @cached_property
+    def sources(self) -> list[Parameter]:
+        """The tensors that follow dst in its longest overload. A record's reads come in this order."""
+        lists = ([each for each in overload.parameters if each.element] for overload in self.overloads)
+        return [each for each in max(lists, key=len, default=[]) if not each.name.startswith("dst")]
+
+    @cached_property
+    def template_types(self) -> set[str]:
+        """The types of the values that C++ gives in angle brackets."""
+        return {each.type for overload in self.overloads for each in overload.template} - {"bool"}
+
+    def role(self, read: int) -> str:
+        """The Ascend C name of the operand behind a record's read."""
+        return camel_case(self.sources[read].name) if read < len(self.sources) else f"src{read or ''}"
+
+
+def _declared(module: str, full_name: str) -> Instruction:
+    import_module(module)
+    return INSTRUCTIONS[full_name]

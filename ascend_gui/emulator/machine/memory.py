@@ -1,0 +1,229 @@
+"""Memory, the typed tensors that kernels lay over it, and what an instruction touches of them."""
+
+from collections.abc import Hashable
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ascend_gui.emulator.machine.patterns import Pattern, Span
+from ascend_gui.emulator.machine.strided_views import view_of
+from ascend_gui.tensors.dtypes import Array, DType
+
+_SEARCHED_BYTES = 1 << 20
+_REAL = 0xFF
+
+
+class Memory:
+    """Bytes, each with a shadow whose bits are zero until a real value reaches them. Shadows travel with copies."""
+
+    def __init__(self, name: str, data: Array, *, written: bool, is_global: bool = False) -> None:
+        self.name, self.data, self.is_global, self.size = name, data, is_global, data.size
+        self.is_input, self.kind = written, "GM" if is_global else name
+        # Inputs, and outputs that are written from first byte to last, never need their shadow.
+        self._solid = self.size if written else 0  # this many leading bytes are real, whatever the shadow says
+        self._marks = None if written or self.size > _SEARCHED_BYTES else bytearray(self.size)
+
+    @cached_property
+    def _shadow(self) -> Array:
+        return np.zeros(self.size, np.uint8) if self._marks is None else np.frombuffer(self._marks, np.uint8)
+
+    @property
+    def shadow(self) -> Array:
+        return self.shadow_from(0)
+
+    def shadow_from(self, start: int) -> Array:
+        """The whole shadow, of which only the part from this address on may be used."""
+        if start < self._solid:
+            self._shadow[start : self._solid], self._solid = _REAL, start
+        return self._shadow
+
+    @classmethod
+    def blank(cls, name: str, size: int, *, is_global: bool = False) -> "Memory":
+        return cls(name, np.zeros(size, np.uint8), written=False, is_global=is_global)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A trace crosses between processes without the data."""
+        return {key: getattr(self, key) for key in ("name", "kind", "is_global", "size", "is_input")}
+
+    def release(self) -> None:
+        """Frees the bytes. The trace keeps a memory alive, but needs only its name and size."""
+        self.__dict__ = self.__getstate__()
+
+    def is_written(self, start: int, stop: int) -> bool:
+        """Whether real values reached all these bytes."""
+        if stop <= self._solid:
+            return True
+        if self._marks is not None:  # searching it takes a tenth of the time of a NumPy call
+            return self._marks.find(0, start, stop) < 0
+        return bool(self._shadow[max(start, self._solid) : stop].min(initial=1))
+
+    def is_solid(self, stop: int) -> bool:
+        """Whether the bytes up to there are known to be real in every bit."""
+        return stop <= self._solid
+
+    def is_whole(self, start: int, stop: int) -> bool:
+        """Whether real values reached every bit of these bytes."""
+        return stop <= self._solid or bool(self._shadow[max(start, self._solid) : stop].min(initial=_REAL) == _REAL)
+
+    def mark_written(self, start: int, stop: int) -> None:
+        if self._marks is None and start <= self._solid:
+            self._solid = max(self._solid, stop)
+        elif self._marks is None:
+            self._shadow[start:stop].fill(_REAL)
+        else:  # a third of the time of a NumPy call
+            self._marks[start:stop] = b"\xff" * (stop - start)
+
+
+class Region:
+    """`size` elements from the byte `address` of a memory."""
+
+    declared: int | None = None  # a smaller size that the kernel gave, and that the chip does not enforce
+
+    def __init__(self, memory: Memory, dtype: DType, address: int, size: int) -> None:
+        self.memory, self.dtype, self.address, self.size = memory, dtype, address, size
+
+    def __getitem__(self, offset: int | slice) -> "Region":
+        start = offset.start or 0 if isinstance(offset, slice) else offset
+        return Region(self.memory, self.dtype, self.address + self.dtype.nbytes(start), self.size - start)
+
+    def typed(self, dtype: DType) -> "Region":
+        """The same bytes as other elements."""
+        return Region(self.memory, dtype, self.address, self.dtype.nbytes(self.size) * 8 // dtype.bits)
+
+    def pinned(self) -> "Region":
+        """A copy, which stays as it is when the kernel resizes a tensor or points it elsewhere."""
+        return Region(self.memory, self.dtype, self.address, self.size)
+
+    def contains(self, other: "Region") -> bool:
+        """Whether the other starts within this one."""
+        return other.memory is self.memory and self.address <= other.address < self.span.stop
+
+    def place(self) -> Hashable:
+        return self.memory, self.dtype, self.address, self.size
+
+    @property
+    def span(self) -> slice:
+        return slice(self.address, self.address + self.dtype.nbytes(self.size))
+
+    @property
+    def raw(self) -> Array:
+        """A view; but a copy where elements are narrower than a byte."""
+        return self.dtype.unpack(self.memory.data[self.span])[: self.size]
+
+    def forget(self) -> None:
+        """Make a reused buffer as new, so that an earlier tile's results do not pass for this one's."""
+        self.memory.data[self.span] = self.memory.shadow_from(self.address)[self.span] = 0
+
+
+class Access(NamedTuple):
+    region: Region
+    pattern: Pattern
+
+    def end(self) -> int:
+        """The address after the last byte that it touches."""
+        region, pattern = self
+        return region.address - (-pattern.extent() * region.dtype.bits // 8)
+
+    def read(self) -> Array:
+        """Raw elements; may be a view of the memory."""
+        region, pattern = self
+        if type(pattern) is Span and region.dtype.bits >= 8:
+            return np.ndarray(pattern.length, region.dtype.storage, region.memory.data, region.address)
+        return self._pick(region.memory.data)
+
+    def defined(self) -> Array | bool:
+        """Which of the elements hold real values: True if all do."""
+        region, end = self.region, self.end()
+        memory, start, is_packed = region.memory, region.address, region.dtype.bits < 8
+        if memory.is_whole(start, end) if is_packed else memory.is_written(start, end):
+            return True
+        marks = self._pick(memory.shadow_from(start))
+        real = marks != 0 if is_packed else _whole(marks)
+        return True if real.all() else real
+
+    def write(self, raw: Array, defined: Array | bool = True) -> None:
+        """`raw` is one element for all positions, or is shaped as `read` gives them."""
+        region, pattern = self
+        memory, start, dtype = region.memory, region.address, region.dtype
+        if defined is True and type(pattern) is Span and dtype.bits >= 8:
+            np.ndarray(pattern.length, dtype.storage, memory.data, start)[...] = raw
+            memory.mark_written(start, start + pattern.length * dtype.bits // 8)
+            return
+        filled = self._store(memory.data, raw)
+        if defined is not True:
+            self._store(memory.shadow_from(start), np.where(defined, *_marks(dtype)))
+        elif filled:
+            memory.mark_written(filled.start, filled.stop)
+        elif not memory.is_solid(self.end()):
+            self._store(memory.shadow_from(start), _marks(dtype)[0])
+
+    def mark_written(self) -> None:
+        region, pattern = self
+        if type(pattern) is Span:
+            region.memory.mark_written(region.address, self.end())
+        else:
+            self._store(region.memory.shadow_from(region.address), _marks(region.dtype)[0])
+
+    def copy(self, source: "Access") -> None:
+        """Moves the source's elements here, with their shadows."""
+        (dst, pattern), src = self, source.region
+        if type(pattern) is Span and source.pattern is pattern and not dst.dtype.bits % 8:
+            size = pattern.length * dst.dtype.bits // 8
+            if src.memory.is_written(src.address, src.address + size):
+                dst.memory.data[dst.address : dst.address + size] = src.memory.data[src.address : src.address + size]
+                dst.memory.mark_written(dst.address, dst.address + size)
+                return
+        self.write(source.read(), source.defined())
+
+    def _pick(self, data: Array) -> Array:
+        """From the memory's bytes or from their shadow."""
+        (region, pattern), dtype = self, self.region.dtype
+        if dtype.bits < 8:
+            return _picked(dtype.unpack(data[region.address : self.end()]), 0, dtype, pattern)
+        return _picked(data, region.address, dtype, pattern)
+
+    def _store(self, data: Array, raw: Array) -> range:
+        """Gives the addresses of the bytes that it stored, if they are one run."""
+        (region, pattern), dtype = self, self.region.dtype
+        if dtype.bits >= 8:
+            return _put(data, region.address, dtype, pattern, raw)
+        packed = data[region.address : self.end()]
+        _put(items := dtype.unpack(packed), 0, dtype, pattern, raw)
+        packed[:] = dtype.pack(items)[: packed.size]
+        return range(0)
+
+
+def _picked(data: Array, address: int, dtype: DType, pattern: Pattern) -> Array:
+    storage = dtype.storage
+    if view := view_of(pattern, storage.itemsize):
+        items: Array = np.ndarray(view.loops, storage, data, address + view.start, view.strides)
+        return items.reshape(view.shape)
+    picked: Array = np.ndarray(pattern.extent(), storage, data, address)[pattern.selector()]
+    return picked
+
+
+def _put(data: Array, address: int, dtype: DType, pattern: Pattern, raw: Array) -> range:
+    storage = dtype.storage
+    if (view := view_of(pattern, storage.itemsize)) and view.is_one_to_one:
+        start = address + view.start
+        np.ndarray(view.loops, storage, data, start, view.strides)[...] = raw.reshape(view.loops) if raw.ndim else raw
+        return range(start, start + view.dense_bytes)
+    np.ndarray(pattern.extent(), storage, data, address)[pattern.selector()] = raw
+    return range(0)
+
+
+def _whole(marks: Array) -> Array:
+    """Whether real values reached all the bytes of each element."""
+    flags: Array = marks.ravel().view(np.uint8) != 0
+    size = marks.itemsize
+    while size > 1:
+        flags, size = flags.view(np.uint16) == 0x0101, size // 2
+    return flags.reshape(marks.shape)
+
+
+@cache
+def _marks(dtype: DType) -> tuple[Array, Array]:
+    """The shadow of a real element, and of one that nothing wrote."""
+    real = np.full(dtype.sizeof(), _REAL >> max(8 - dtype.bits, 0), np.uint8).view(dtype.storage).reshape(())
+    return real, np.zeros_like(real)

@@ -1,0 +1,26 @@
+"""The settings of a core, which one instruction leaves for later ones."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Fmatrix(NamedTuple):
+    """The image that Load3D reads."""
+
+    height: int
+    width: int
+    pads: tuple[int, ...]  # left, right, top, bottom
+
+
+@dataclass
+class Registers:
+    mask: list[int] | None = None  # a count of lanes, or two words of bits; None is all lanes
+    counter_mode: bool = False  # the mask counts the elements of all repeats
+    saturation: dict[str, bool] = field(default_factory=dict)  # by SaturationMode; absent is the chip's default
+    deq_scale: float = 1
+    pad_value: Any = None  # of DataCopyPad
+    fmatrix: dict[int, Fmatrix] = field(default_factory=dict)  # by FmatrixMode, as are the next two
+    padding: dict[int, int] = field(default_factory=dict)  # the bits that Load3D pads with
+    padding_writes: dict[int, Any] = field(default_factory=dict)  # what set those bits, for the notes
+    flags: list[tuple[int, int]] = field(default_factory=list)  # each event and id that is set
+    tpipe: Any = None  # the kernel's TPipe

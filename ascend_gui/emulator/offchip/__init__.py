@@ -1,0 +1,1 @@
+"""Calls that run off the Ascend core: on the host, or on a DSP."""

@@ -1,0 +1,1 @@
+"""Built-in operators of the cube unit."""

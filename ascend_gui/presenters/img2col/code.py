@@ -1,0 +1,65 @@
+"""The preview's load as Ascend C."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from ascend_gui.emulator.instructions.cube.img2col import Taps
+from ascend_gui.emulator.instructions.cube.load3d import LoadData3DParamsV2, needs_transpose
+from ascend_gui.emulator.instructions.cube.padding import PadValue, format_number
+from ascend_gui.emulator.machine.overloads import camel_case
+from ascend_gui.i18n import _
+from ascend_gui.operators.cube.strips import TILE, Strips
+from ascend_gui.presenters.cpp_text import cpp_type, cpp_value
+from ascend_gui.presenters.img2col.grid import Choice
+from ascend_gui.presenters.img2col.scene import SIDES, Scene
+from ascend_gui.presenters.img2col.sheets import Buffer
+from ascend_gui.tensors.layouts import FRACTAL_ROWS
+from ascend_gui.tensors.shapes import round_up
+
+
+def ascend_c(scene: Scene) -> str:
+    """No text of the config's goes into it."""
+    return "\n".join(_lines(scene)) + "\n"
+
+
+def _lines(scene: Scene) -> Iterator[str]:
+    field, setter, is_set_padding = scene.padding
+    element, window = cpp_type(scene.dtype), _whole_window(scene)
+    geometry, rows, columns = scene.window
+    strips = Strips.plan(geometry, scene.dtype, scene.chip)
+    is_split = strips.stops < geometry.down.stops or strips.groups * geometry.c0 < geometry.channels
+    if strips.groups and (is_split or not Buffer(scene, Choice()).fits):
+        channel, row, window = strips.piece(strips.row_tiles(rows[:TILE])[0], strips.column_tiles(columns)[0])
+        note = _("One load cannot take it all. This first tile has the image in L1 from channel {channel}, row {row}.")
+        yield "// " + note.format(channel=channel, row=row)
+    transposed = scene.is_transposed or needs_transpose(scene.chip, scene.buffer)
+    yield f"AscendC::LoadData3DParamsV2<{element}> params;"
+    for name, value in asdict(LoadData3DParamsV2.of(window, transposed=transposed)).items():
+        member = f"params.{camel_case(name)}"
+        if name == "pad_list":
+            yield from (f"{member}[{index}] = {value[index]};  // {side}" for index, side in enumerate(SIDES))
+        elif name == "pad_value":
+            yield f"{member} = {_literal(field)};"
+        elif value is not False:
+            yield f"{member} = {cpp_value(value)};"
+    if setter:
+        yield f"AscendC::SetLoadDataPaddingValue({_literal(setter)});"
+    yield f"static constexpr AscendC::IsResetLoad3dConfig CONFIG = {{true, {cpp_value(is_set_padding)}}};"
+    side = "a" if scene.buffer == "L0A" else "b"
+    yield f"AscendC::LoadData<{element}, CONFIG>({side}2Local, {side}1Local, params);"
+
+
+def _whole_window(scene: Scene) -> Taps:
+    """An extension that the config leaves open takes whole fractals."""
+    geometry, rows, columns = scene.window
+    if not scene.case.attrs.get("mExtension"):
+        rows = range(rows.start, rows.start + round_up(len(rows), FRACTAL_ROWS))
+    if not scene.case.attrs.get("kExtension"):
+        columns = range(columns.start, round_up(columns.stop, geometry.c0))
+    return Taps(geometry, rows, columns)
+
+
+def _literal(value: PadValue) -> str:
+    number = repr(value.number) if math.isfinite(value.number) else format_number(value.number).upper()
+    return f"({cpp_type(value.dtype)}){number.replace('INF', 'INFINITY')}"

@@ -1,0 +1,90 @@
+"""The preview's grids of a convolution: its output, and the products that make one element of it."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ascend_gui.emulator.instructions.cube.img2col import Indices
+from ascend_gui.i18n import _
+from ascend_gui.presenters.img2col.grid import Cells, Choice, Focus, Mark, Sheet
+from ascend_gui.presenters.img2col.scene import DATA, Scene
+from ascend_gui.presenters.short_numbers import short_number
+from ascend_gui.tensors.dtypes import Array
+
+
+class Output(Sheet):
+    """One channel of Conv2D's result."""
+
+    is_square, characters = True, 6
+    may_shrink, samples = False, 3  # each cell is a whole sum of products
+
+    def __init__(self, scene: Scene, choice: Choice) -> None:
+        super().__init__(scene, choice)
+        self.rows, self.columns = self.geometry.down.stops, self.geometry.across.stops
+        self.title = _("Output (click for products)")
+
+    def cells(self, rows: Array, columns: Array) -> Cells:
+        values = self.scene.outputs(self.choice.image, self.choice.kernel, rows.ravel(), columns)
+        return Cells(values, np.full(values.shape, DATA))
+
+    def focus_at(self, row: int, column: int | None) -> Focus:
+        return Focus() if column is None else Focus(row * self.columns + column)
+
+    def marks(self, focus: Focus) -> list[Mark]:
+        if focus.pixel:
+            return [Mark.at("cell", *divmod(m, self.columns)) for m, _k in self._linked_cells(focus)]
+        return [] if focus.m is None else [Mark.at("window", *divmod(focus.m, self.columns))]
+
+
+class Products(Sheet):
+    """The terms of one output: a row per channel, a column per filter tap, and last their sum."""
+
+    def __init__(self, scene: Scene, choice: Choice, m: int) -> None:
+        super().__init__(scene, choice)
+        self.m, self.rows, self.columns = m, self.geometry.channels, self.geometry.taps + 1
+        ho, wo = divmod(m, self.geometry.across.stops)
+        self.title = _("pixel × weight, for {name}[{position}]").format(
+            name=scene.case.outputs[0].name, position=f"{choice.image}, {choice.kernel}, {ho}, {wo}"
+        )
+
+    @cached_property
+    def characters(self) -> int:
+        """Small whole numbers get narrow cells, so that the sums are in sight."""
+        texts = self.cells(self._sample(self.rows)[:, None], np.arange(self.columns)).texts
+        longest = max(len(text) for row in texts or () for text in row)
+        return max(longest, 5) if longest <= 6 else 10
+
+    def cells(self, rows: Array, columns: Array) -> Cells:
+        k = self._k(rows, np.arange(self.geometry.taps))
+        pixels, kinds = self.scene.cells(self.choice.image, self.m, k)
+        weights = self.scene.weights(self.choice.kernel, k)
+        with np.errstate(all="ignore"):
+            products = pixels * weights
+            sums = products.sum(axis=1)
+        texts = [
+            [
+                short_number(sums[row])
+                if tap == self.geometry.taps
+                else f"{short_number(pixels[row, tap], 2)}×{short_number(weights[row, tap], 2)}"
+                for tap in columns.tolist()
+            ]
+            for row in range(len(rows))
+        ]
+        last = ((0, 0), (0, 1))  # the sums stay uncoloured
+        return Cells(np.pad(products, last)[:, columns], np.pad(kinds, last)[:, columns], texts)
+
+    def row_label(self, row: int) -> str:
+        return f"c={row}"
+
+    def column_label(self, column: int) -> str:
+        return "Σ" if column == self.geometry.taps else "{}, {}".format(*divmod(column, self.geometry.across.taps))
+
+    def focus_at(self, row: int, column: int | None) -> Focus:
+        return Focus(self.m, None if column in (None, self.geometry.taps) else int(self._k(row, column)))
+
+    def marks(self, focus: Focus) -> list[Mark]:
+        taps = (self.geometry.tap(k) for m, k in self._linked_cells(focus) if m == self.m)
+        return [Mark.at("cell", int(c), int(kh * self.geometry.across.taps + kw)) for c, kh, kw in taps]
+
+    def _k(self, channel: Indices, tap: Indices) -> Indices:
+        return self.geometry.column(channel, *divmod(tap, self.geometry.across.taps))

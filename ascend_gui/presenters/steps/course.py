@@ -1,0 +1,48 @@
+"""What there is to step through: a whole run, or one as far as its fault."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ascend_gui.emulator.machine.instruction import Trait
+from ascend_gui.emulator.machine.trace import Record
+from ascend_gui.files import Stamp
+from ascend_gui.presenters.steps.buffers import Buffers
+from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.kernels import kernel_stamp
+from ascend_gui.workflows.run.results import Result
+from ascend_gui.workflows.run.stop import Stop
+
+_OPENING_STEPS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    checked: Checked
+    trace: list[Record]  # never empty
+    fault: str
+    kernel: Stamp | None  # of its file at the run
+
+    @classmethod
+    def of(cls, checked: Checked | None, result: Result | None, stop: Stop | None) -> "Course | None":
+        """Of a run that has just ended."""
+        if result and result.trace:
+            return cls(result.checked, result.trace, "", kernel_stamp(result.checked.kernel))
+        if checked and stop and stop.trace:
+            return cls(checked, stop.trace, stop.message, kernel_stamp(checked.kernel))
+        return None
+
+    @cached_property
+    def buffers(self) -> Buffers:
+        return Buffers(self.trace)
+
+    @property
+    def opening_step(self) -> int:
+        """The last before a fault, or else the first that does more than copy."""
+        if self.fault:
+            return len(self.trace) - 1
+        records = enumerate(self.trace[:_OPENING_STEPS])
+        return next((step for step, record in records if record.writes and not record.has(Trait.MOVES)), 0)
+
+    @property
+    def is_kernel_unchanged(self) -> bool:
+        return kernel_stamp(self.checked.kernel) == self.kernel

@@ -1,0 +1,131 @@
+"""A trace holds no values, so stepping runs the config again and keeps the bytes of each instruction's operands."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from ascend_gui.emulator.machine.core import MAX_STEPS
+from ascend_gui.emulator.machine.memory import Region
+from ascend_gui.emulator.machine.trace import Record
+from ascend_gui.errors import UserError
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job
+from ascend_gui.presenters.steps.operands import operands
+from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array
+from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.run.files import emulate
+
+BUDGET = 128 << 20  # bytes that a reel may hold
+_FRAME_BYTES = 250  # what Python adds to those of a frame
+_REMEMBERED = 64  # contents
+_SAMPLED = 128  # bytes of each, roughly
+
+
+class Frame(NamedTuple):
+    signature: int
+    # Of each operand before the instruction, then of its destination after it.
+    contents: tuple[bytes, ...]
+    shadows: tuple[bytes, ...]  # empty where real values had reached every byte
+
+
+@dataclass
+class Reel:
+    """The frames of a run of steps: all of them, where they fit the budget."""
+
+    first: int = 0
+    frames: list[Frame] = field(default_factory=list)
+
+    def __contains__(self, step: int) -> bool:
+        return 0 <= step - self.first < len(self.frames)
+
+    def frame(self, step: int, record: Record) -> Frame:
+        if (frame := self.frames[step - self.first]).signature != _signature(record):
+            raise _other_course()
+        return frame
+
+
+def replay(checked: Checked, step: int, budget: int = BUDGET) -> Job[Reel]:
+    """The steps around this one. A user's kernel runs in a child process, and what it prints is dropped."""
+    if not checked.kernel:
+        return _record(step, budget, checked)
+    from ascend_gui.workflows.run.child_process import apart
+
+    return apart(partial(_record, step, budget), checked, lambda _printed: None)
+
+
+def _record(step: int, budget: int, checked: Checked) -> Job[Reel]:
+    recorder = _Recorder(step, budget)
+    try:
+        yield from emulate(checked, recorder)
+    except _Full:
+        pass
+    except UserError:
+        if recorder.first + len(recorder.frames) <= step:  # else the run ends at a fault, as it did before
+            raise
+    if step not in (reel := Reel(recorder.first, list(recorder.frames))):
+        raise _other_course()
+    return reel
+
+
+def _other_course() -> UserError:
+    return UserError(_("The kernel took another course when it was replayed."))
+
+
+class _Full(BaseException):
+    """Ends the run, past any `except Exception` in the kernel."""
+
+
+class _Recorder:
+    def __init__(self, wanted: int, budget: int) -> None:
+        self.wanted, self.room = wanted, budget
+        self.first = 0  # the step of the oldest frame
+        self.frames, self._costs = deque[Frame](), deque[int]()
+        self._known: dict[bytes, bytes] = {}  # what one instruction writes the next ones read, so they share it
+        self._views: list[tuple[Region, Array]] = []
+        self._taken: list[tuple[bytes, bytes]] = []
+        self._cost = 0
+
+    def __call__(self, step: int, record: Record, done: bool) -> None:
+        if not done:
+            self._cost = _FRAME_BYTES
+            self._views = [(operand.access.region, operand.blocks()) for operand in operands(record)]
+            self._taken = [self._take(*view) for view in self._views]
+            return
+        if record.writes:
+            self._taken.append(self._take(*self._views[-1]))
+        contents, shadows = zip(*self._taken, strict=True) if self._taken else ((), ())
+        self.frames.append(Frame(_signature(record), contents, shadows))
+        self._costs.append(self._cost)
+        self.room -= self._cost
+        while self.room < 0 and self.first < step and self.wanted - self.first > step - self.wanted:  # off centre
+            self.frames.popleft()
+            self.room += self._costs.popleft()
+            self.first += 1
+        if (self.room < 0 and step >= self.wanted) or step + 1 == MAX_STEPS:
+            raise _Full
+
+    def _take(self, region: Region, blocks: Array) -> tuple[bytes, bytes]:
+        if not blocks.size:
+            return b"", b""
+        memory, start, stop = region.memory, blocks.item(0) * BLOCK_BYTES, (blocks.item(-1) + 1) * BLOCK_BYTES
+        is_real = memory.is_written(start, stop) if region.dtype.bits >= 8 else memory.is_solid(stop)
+        picked = None if stop - start == blocks.size * BLOCK_BYTES else blocks - blocks[0]
+        content = self._keep(memory.data[start:stop], picked)
+        return content, b"" if is_real else self._keep(memory.shadow[start:stop], picked)
+
+    def _keep(self, data: Array, picked: Array | None) -> bytes:
+        content = (data if picked is None else data.reshape(-1, BLOCK_BYTES)[picked]).tobytes()
+        if len(self._known) > _REMEMBERED:
+            self._known.clear()
+        sample = content[:: len(content) // _SAMPLED | 1]  # to hash all of it would take longer than to copy it
+        if self._known.get(sample) != content:
+            self._known[sample] = content
+            self._cost += len(content)
+        return self._known[sample]
+
+
+def _signature(record: Record) -> int:
+    """Of numbers only, whose hashes are the same in every process."""
+    places = [(region.address, pattern.extent()) for region, pattern in record.writes + record.reads]
+    return hash((record.core, record.source[1], *places))

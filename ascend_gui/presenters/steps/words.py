@@ -1,0 +1,93 @@
+"""A step in words: its Ascend C call, its source line, and what becomes of one cell."""
+
+import linecache
+
+from ascend_gui.diff.element import number_text
+from ascend_gui.emulator.machine.instruction import Trait
+from ascend_gui.emulator.machine.memory import Region
+from ascend_gui.emulator.machine.trace import Record
+from ascend_gui.i18n import N_, _
+from ascend_gui.presenters.cpp_text import cpp_type, cpp_value
+from ascend_gui.presenters.steps.buffers import Buffers
+from ascend_gui.presenters.steps.operands import MOST_BYTES, operands
+from ascend_gui.presenters.steps.sheets import Picture, Sheet, State
+from ascend_gui.tensors.dtypes import DType
+
+_FATES = {
+    State.UNTOUCHED: N_("not touched"),
+    State.SKIPPED: N_("skipped by a stride"),
+    State.MASKED: N_("masked off"),
+    State.WAITING: N_("its repeat is still to come"),
+    State.DONE: N_("its repeat is done"),
+    State.PADDING: N_("padding"),
+}
+
+
+def call_text(buffers: Buffers, step: int) -> str:
+    """The step as Ascend C writes it."""
+    record = buffers.trace[step]
+    instruction, template, given = record.instruction, [], []
+    name = instruction.called_as or instruction.name
+    sources = [operand.access for operand in operands(record) if operand.role != "dst"]
+    regions = [] if record.has(Trait.OFF_CHIP) else [access.region for access in (*record.writes[:1], *sources)]
+    for argument in (*regions, *record.arguments):
+        if isinstance(argument, Region):
+            given.append(buffers.view(argument, step))
+        elif isinstance(argument, DType) or type(argument).__name__ in instruction.template_types:
+            template.append(cpp_value(argument))
+        else:
+            given.append(cpp_value(argument))
+    if instruction.owner == "Tensor":
+        name = f"{given.pop(0)}.{name}"
+    elif given and instruction.overloads and instruction.overloads[0].result.startswith("Local"):
+        name = f"{given.pop(0)} = {name}"
+    if template:
+        types = [cpp_type(region.dtype) for region in regions[: len(instruction.overloads[0].type_names)]]
+        name += f"<{_joined(types + template)}>"
+    return f"{name}({_joined(given)})"
+
+
+def source_text(record: Record) -> str:
+    linecache.checkcache(record.source[0])
+    return linecache.getline(*record.source).strip()
+
+
+def heading(sheet: Sheet) -> str:
+    """What follows an operand's name."""
+    region = sheet.region
+    text = _("{dtype} at byte {address:,} of {memory}").format(
+        dtype=region.dtype, address=region.address, memory="GM" if region.memory.is_global else region.memory.name
+    )
+    if sheet.operand.is_cut:
+        text += " · " + _("only its first {size} MiB is drawn").format(size=MOST_BYTES >> 20)
+    return text
+
+
+def cell_text(buffers: Buffers, step: int, picture: Picture, repeat: int, sheet: Sheet, cell: int) -> str:
+    def element(sheet: Sheet, cell: int) -> str:
+        name, values = buffers.element(sheet.region, step, sheet.address(cell)), picture.values(sheet, repeat)
+        if not values or not values.is_known[cell]:
+            return name
+        if not values.is_real[cell]:
+            return _("{element} (never written)").format(element=name)
+        return f"{name} = {number_text(values.numbers[cell], sheet.dtype)}"
+
+    state = State(sheet.states(repeat)[cell])
+    facts = [_("block {number}").format(number=sheet.block(cell))]
+    if (lane := sheet.lane(cell, repeat)) is not None:
+        facts.append(_("lane {number}").format(number=lane))
+    if state in _FATES:
+        facts.append(_(_FATES[state]))
+    sources = picture.sources(cell, repeat) if sheet is picture.target and state is State.ACTIVE else {}
+    made = [
+        element(source, int(cells[0]))
+        if cells.size == 1
+        else _("{count:,} elements of {operand}").format(count=cells.size, operand=source.operand.role)
+        for source, cells in sources.items()
+        if cells.size
+    ]
+    return f"{_joined(facts)}:  {element(sheet, cell)}" + (f"  ←  {_joined(made)}" if made else "")
+
+
+def _joined(parts: list[str]) -> str:
+    return ", ".join(parts)

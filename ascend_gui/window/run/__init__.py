@@ -1,0 +1,1 @@
+"""The Run command and its toolbar."""

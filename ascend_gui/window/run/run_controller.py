@@ -1,0 +1,150 @@
+"""Running the config in the emulator: by command, and by itself where a built-in operator's case is small."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from ascend_gui.config.document import Document
+from ascend_gui.errors import EXPECTED, explain
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job
+from ascend_gui.presenters.sources import input_stamps
+from ascend_gui.window.run.kernel_output import KernelOutput
+from ascend_gui.window.run.launch_bar import LaunchBar
+from ascend_gui.window.state.commands import Command
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.state.settings import Settings
+from ascend_gui.window.widgets.basics import confirm
+from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.kernels import KernelName
+from ascend_gui.workflows.run.files import emulate, require_runnable, tensor_bytes, write_outputs
+from ascend_gui.workflows.run.results import Result
+from ascend_gui.workflows.run.stop import Stop, or_stop
+
+SMALL_BYTES = 8 << 20
+
+
+class Running(QObject):
+    def __init__(self, session: Session, settings: Settings) -> None:
+        super().__init__(session)
+        self.session = session
+        self.bar = LaunchBar(self, settings)
+        self.trusted: set[Path] = set()
+        self._output: KernelOutput | None = None
+        self._commanded: object = None  # the premises of the last Run
+        self.bar.set_enabled(False)
+        self.bar.changed.connect(self._rechoose)
+        self.bar.failed.connect(session.failed)
+        session.opening.connect(self._recall)
+        session.changed.connect(self._preview)
+
+    @property
+    def output(self) -> KernelOutput:
+        self._output = self._output or KernelOutput(self.bar.kernel_box.window())
+        return self._output
+
+    def commands(self) -> list[Command]:
+        has_config = self.session.has_config
+        return [
+            Command("run.run", _("Run"), self.run, ("F5", "Ctrl+R"), has_config),
+            Command("run.cancel", _("Cancel"), self.cancel, ("Shift+F5",)),
+            Command("run.kernel", _("Choose a kernel…"), self.bar.choose_file, (), has_config, starts_group=True),
+            Command("run.output", _("Kernel output"), self._show_output),
+        ]
+
+    def toolbar_widgets(self) -> list[QWidget]:
+        return self.bar.widgets()
+
+    def run(self) -> None:
+        self.session.recheck()  # the data files may have changed
+        checked = self.session.checked
+        assert checked
+        try:
+            require_runnable(checked)  # before any question
+        except EXPECTED as error:
+            self.session.runner.cancel("run")
+            self._failed(explain(error))
+            return
+        if not checked.kernel:
+            job = emulate(checked)
+        elif self._may_run(checked.kernel.file):
+            from ascend_gui.workflows.run.child_process import emulate_apart
+
+            self.output.log.clear()
+            job = emulate_apart(checked, self.output.printed.emit)
+        else:
+            return
+        self._commanded = _premises(checked)
+        if checked.kernel or not self.session.result:
+            self.session.set_result(None, _("Running…"))
+        self.session.commanded.emit()
+        self.session.runner.start("run", or_stop(_and_write(job)), self._written, self._failed)
+
+    def cancel(self) -> None:
+        self.session.runner.cancel_all(_("Cancelled."))
+
+    def _may_run(self, file: Path) -> bool:
+        question = _("Run {script}? It can do all that you can do on this computer.").format(script=file)
+        if file not in self.trusted and confirm(self.bar.kernel_box.window(), question):
+            self.trusted.add(file)
+        return file in self.trusted
+
+    def _show_output(self) -> None:
+        self.output.show()
+
+    def _recall(self, document: Document) -> None:
+        self._commanded = None
+        self.bar.recall(document.path)
+        self._take_choices()
+
+    def _rechoose(self) -> None:
+        self._take_choices()
+        self.session.recheck()
+
+    def _take_choices(self) -> None:
+        self.session.chip, self.session.kernel, self.session.cores = self.bar.chip, self.bar.kernel, self.bar.cores
+
+    def _preview(self) -> None:
+        session, checked = self.session, self.session.checked
+        self.bar.set_enabled(checked is not None)
+        if checked:
+            path = checked.document.path
+            self.bar.follow(path, KernelName.of(checked.config, path.parent))
+        if checked and checked.operator and tensor_bytes(checked) <= SMALL_BYTES:
+            self._commanded = None
+            session.runner.start("run", or_stop(emulate(checked)), self._show, self._preview_failed)
+        elif not checked or _premises(checked) != self._commanded:  # else the last Run stands, done or not
+            self._commanded = None
+            session.runner.cancel("run")
+            session.set_result(None)
+
+    def _show(self, outcome: Result | Stop) -> None:
+        if isinstance(outcome, Stop):
+            self.session.set_result(None, outcome.message, outcome)
+        else:
+            self.session.set_result(outcome)
+
+    def _written(self, outcome: Result | Stop) -> None:
+        self._show(outcome)
+        if isinstance(outcome, Stop):
+            self.session.failed.emit(outcome.message)
+        else:
+            files = ", ".join(str(output.file) for output in outcome.outputs)
+            self.session.said.emit(_("Wrote {files}").format(files=files))
+
+    def _preview_failed(self, message: str) -> None:
+        self.session.set_result(None, message)
+
+    def _failed(self, message: str) -> None:
+        self.session.set_result(None, message)
+        self.session.failed.emit(message)
+
+
+def _premises(checked: Checked) -> object:
+    """All that a result depends on. Goldens are not among it."""
+    return checked.document.path, checked.config, checked.chip, checked.cores, checked.kernel, input_stamps(checked)
+
+
+def _and_write(job: Job[Result]) -> Job[Result]:
+    return write_outputs((yield from job))

@@ -1,0 +1,223 @@
+"""Puts the panes side by side, and their commands in the menus."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter, QToolBar, QVBoxLayout, QWidget
+
+from ascend_gui.config.syntax import JsonFault
+from ascend_gui.i18n import _
+from ascend_gui.state import state_folder
+from ascend_gui.window.data.pane import DataPane
+from ascend_gui.window.editor.generating import Generating
+from ascend_gui.window.editor.pane import EditorPane
+from ascend_gui.window.files.disk_watch import DiskWatch
+from ascend_gui.window.files.file_commands import Files
+from ascend_gui.window.files.recovery import Recovery
+from ascend_gui.window.img2col.pane import Img2colPane
+from ascend_gui.window.learn.learning import Learning
+from ascend_gui.window.run.run_controller import Running
+from ascend_gui.window.shell.geometry import remember_geometry, restore_geometry
+from ascend_gui.window.shell.lesson_room import LessonRoom
+from ascend_gui.window.shell.palette import offer
+from ascend_gui.window.shell.preferences import Preferences
+from ascend_gui.window.shell.status_bar import StatusBar
+from ascend_gui.window.state.commands import Command, CommandTable, Submenu
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.state.settings import Settings
+from ascend_gui.window.steps.pane import StepsPane
+from ascend_gui.window.widgets.basics import Banner, TabCard, button, later
+
+_TOOLBAR = ("file.open", "file.save", "data.generate", "run.run")
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, work_dir: Path | None = None, *, remember: bool = True) -> None:
+        super().__init__()
+        self.settings = Settings(state_folder() if remember else None)
+        self.banner = Banner()
+        self.session = session = Session(self, work_dir)
+        self.preferences = Preferences(self, session, self.settings)
+        self.running = Running(session, self.settings)
+        self.generating = Generating(self, session)
+        self.editor = EditorPane(session, self.generating)
+        self.data = DataPane(session, self.settings)
+        self.disk_watch = DiskWatch(session)
+        self.files = Files(self, session, self.data.loose, self.settings, self.disk_watch)
+        self.recovery = Recovery(session, self.settings.folder, self.disk_watch, self.files.may_discard)
+        self.img2col = Img2colPane(session, self.files.start_new)
+        self.steps = StepsPane(session, self.data)
+        self.learning = Learning(session, self.files, self.running)
+        self.lesson_room = LessonRoom(self.editor, self.learning)
+        self._build_tabs()
+        self.commands = CommandTable(self, self._all_commands())
+        self._build_finder()
+        self._build_toolbar()
+        self._build_panes()
+        self.setStatusBar(StatusBar(session, self.commands.actions["run.cancel"]))
+        self._connect()
+        self._refresh()
+        restore_geometry(self, self._splitters(), self.settings)
+        self.setAcceptDrops(True)
+        self.editor.tree.setFocus()
+
+    def show_tab(self, name: str) -> None:
+        self.views.tabs.setCurrentWidget(self._pages[name])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_discard():
+            event.ignore()
+            return
+        self.lesson_room.give_back()
+        self.session.history.setClean()
+        self.session.history.blockSignals(True)  # it signals once more as it is destroyed
+        self.session.runner.shut_down()
+        for part in (self.disk_watch, self.recovery, self.generating, self.files):
+            part.shut_down()
+        remember_geometry(self, self._splitters(), self.settings)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the source may delete the file
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        later(self, lambda: self.files.open(paths))  # a question now would freeze the source
+
+    def _all_commands(self) -> list[Command | Submenu]:
+        return [
+            *self.files.commands(),
+            Command("file.quit", _("Quit"), self.close, ("Ctrl+Q",), starts_group=True),
+            *self.editor.commands(),
+            *self.generating.commands(),
+            *self.running.commands(),
+            *self.data.commands(),
+            *self.steps.commands(),
+            *self.img2col.commands(),
+            *self.preferences.commands(),
+            *self.learning.commands(),
+            Command("help.find", _("Find a command…"), self._find_command, ("Ctrl+Shift+P",)),
+            Command("help.keys", _("Keyboard shortcuts"), self._list_shortcuts, ("Ctrl+/",)),
+        ]
+
+    def _connect(self) -> None:
+        session, learning = self.session, self.learning
+        self.img2col.wanted.connect(partial(self.show_tab, "img2col"))
+        self.data.wanted.connect(partial(self.show_tab, "data"))
+        self.steps.wanted.connect(partial(self.show_tab, "steps"))
+        learning.wanted.connect(self.show_tab)
+        self.preferences.applied.connect(self.lesson_room.refit)
+        self.data.sidebar.lesson_wanted.connect(learning.open, Qt.ConnectionType.QueuedConnection)  # it drops the link
+        session.opened.connect(self._leave_start_page)
+        self.views.tabs.currentChanged.connect(self._fit_sidebar)
+        session.failed.connect(self.banner.announce)
+        session.changed.connect(self.banner.hide)
+        for signal in (
+            session.changed,
+            session.saved,
+            session.selected,
+            session.ran,
+            session.judged,
+            self.editor.states_changed,
+            learning.switched,
+            session.history.indexChanged,
+            session.history.cleanChanged,
+        ):
+            signal.connect(self._refresh)
+        for signal in (self.views.tabs.currentChanged, self.data.canvas.drawn, self.data.inspector.sighted):
+            signal.connect(self._refresh_commands)
+
+    def _splitters(self) -> dict[str, QSplitter]:
+        return {"columns": self.columns, "editor_rows": self.editor}
+
+    def _build_tabs(self) -> None:
+        pages = (
+            ("start", _("Start"), self.learning.start_page),
+            ("data", _("Data"), self.data),
+            ("steps", _("Steps"), self.steps),
+            ("img2col", "img2col", self.img2col),
+            ("kernel", _("Kernel"), self.learning.kernel),
+        )
+        self._pages = {name: page for name, _title, page in pages}
+        self.views = TabCard({title: page for _name, title, page in pages})
+        self.show_tab("data")
+
+    def _build_finder(self) -> None:
+        """Beside the menus that it searches, where there is room at any text size."""
+        self.finder = button(self.commands.actions["help.find"].toolTip())
+        self.finder.setObjectName("finder")
+        self.finder.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.finder.clicked.connect(self._find_command)
+        self.menuBar().setCornerWidget(self.finder)
+
+    def _build_toolbar(self) -> None:
+        self.toolbar = QToolBar(_("Toolbar"), self, movable=False)
+        self.toolbar.setObjectName("toolbar")
+        self.toolbar.toggleViewAction().setVisible(False)
+        self.toolbar.addActions([self.commands.actions[name] for name in _TOOLBAR])
+        self.toolbar.widgetForAction(self.commands.actions["run.run"]).setObjectName("primary")
+        for widget in (*self.running.toolbar_widgets(), *self.data.toolbar_widgets()):
+            self.toolbar.addWidget(widget)
+        self.addToolBar(self.toolbar)
+
+    def _build_panes(self) -> None:
+        self.columns = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=6)
+        self.columns.setObjectName("columns")
+        for pane in (self.editor, self.views, self.data.sidebar):
+            self.columns.addWidget(pane)
+        self.columns.setStretchFactor(1, 1)
+        digit = self.fontMetrics().horizontalAdvance("0")
+        self.columns.setSizes([46 * digit, 86 * digit, 38 * digit])
+        centre = QWidget()
+        layout = QVBoxLayout(centre)
+        layout.setContentsMargins(6, 6, 6, 0)
+        for banner in (self.recovery.banner, self.disk_watch.banner, self.banner):
+            layout.addWidget(banner)
+        layout.addWidget(self.columns, 1)
+        self.setCentralWidget(centre)
+
+    def _find_command(self) -> None:
+        offer(self, _("Find a command"), [(menu, each) for menu, each in self.commands.listed() if each.enabled()])
+
+    def _list_shortcuts(self) -> None:
+        offer(self, _("Keyboard shortcuts"), [(menu, each) for menu, each in self.commands.listed() if each.keys])
+
+    def _fit_sidebar(self) -> None:
+        self.data.sidebar.setVisible(self.views.tabs.currentWidget() in (self.data, self.learning.kernel))
+
+    def _leave_start_page(self) -> None:
+        if self.views.tabs.currentWidget() is self.learning.start_page:
+            self.show_tab("data")
+
+    def _offer_tab(self, page: QWidget, is_offered: bool) -> None:
+        tabs = self.views.tabs
+        if tabs.isTabVisible(index := tabs.indexOf(page)) != is_offered:  # setting it repaints the tab in front
+            if tabs.currentWidget() is page:
+                self.show_tab("data")
+            tabs.setTabVisible(index, is_offered)
+
+    def _refresh(self) -> None:
+        session = self.session
+        is_half_typed = session.checked and isinstance(session.document.parsed, JsonFault)
+        if not is_half_typed:
+            self._offer_tab(self.img2col, self.img2col.applies())
+        self._offer_tab(self.learning.kernel, self.learning.kernel.file is not None)
+        self.commands.refresh()
+        self.editor.setVisible(session.has_config())
+        self._show_title()
+
+    def _refresh_commands(self) -> None:
+        self.commands.refresh()
+
+    def _show_title(self) -> None:
+        session = self.session
+        name = session.document.path.name.replace("[*]", "[*][*]") if session.checked else ""
+        if session.untitled:
+            name = _("{name} (not saved yet)").format(name=name)
+        self.setWindowTitle(f"{name}[*] — Ascend GUI" if name else "Ascend GUI[*]")
+        self.setWindowModified(not session.history.isClean())

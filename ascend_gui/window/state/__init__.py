@@ -1,0 +1,1 @@
+"""What the panes share: the session, settings, commands and the job runner."""

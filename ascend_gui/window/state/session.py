@@ -1,0 +1,145 @@
+"""What the window is working on. Panes talk to each other only through it."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from ascend_gui.config.document import Document, Edit
+from ascend_gui.config.edits import difference
+from ascend_gui.config.syntax import JsonPath
+from ascend_gui.diff.verdict.comparison import Comparison
+from ascend_gui.emulator.machine.chips import Chip
+from ascend_gui.i18n import _
+from ascend_gui.window.state.runner import Runner
+from ascend_gui.workflows.configs.check import Checked, check
+from ascend_gui.workflows.configs.kernels import KernelName
+from ascend_gui.workflows.run.results import Result
+from ascend_gui.workflows.run.stop import Stop
+
+
+def unreported(_failure: str) -> None:
+    """For a job that only reads what is on show: the inspector notices a file that changed, and says so."""
+
+
+class Session(QObject):
+    opening = Signal(object)  # a Document, before it is checked
+    opened = Signal()  # another config, or none; `changed` follows
+    changed = Signal()  # `checked` is new
+    saved = Signal()
+    selected = Signal()
+    commanded = Signal()  # the user pressed Run, and wants to see what comes of it
+    ran = Signal()  # `result` or `run_failure` is new
+    judged = Signal()  # `verdicts` is new
+    failed = Signal(str)  # for the banner
+    said = Signal(str)  # for the status bar
+
+    def __init__(self, parent: QObject, work_dir: Path | None = None) -> None:
+        super().__init__(parent)
+        self.runner = Runner(self)
+        self.runner.failed.connect(self.failed)
+        self.history = QUndoStack(self)
+        self.work_dir = work_dir
+        self.chip: Chip | None = None
+        self.kernel: KernelName | None = None
+        self.cores: int | None = None
+        self.checked: Checked | None = None
+        self.untitled = False  # it lies in a scratch folder until the user names a place
+        self.selection: JsonPath = ()
+        self.result: Result | None = None
+        self.run_failure = ""
+        self.stop: Stop | None = None  # where that failure is a fault of the kernel
+        self.verdicts: dict[JsonPath, Comparison] = {}
+
+    @property
+    def document(self) -> Document:
+        assert self.checked
+        return self.checked.document
+
+    def has_config(self) -> bool:
+        return self.checked is not None
+
+    def open(self, document: Document | None, *, untitled: bool = False) -> None:
+        self.history.clear()
+        self.untitled = untitled
+        self.selection, self.verdicts = (), {}
+        self.result, self.run_failure, self.stop = None, "", None
+        if document:
+            self.opening.emit(document)
+        self.checked = self._check(document) if document else None
+        self.opened.emit()
+        self.changed.emit()
+
+    def edit(self, edit: Edit, title: str, *, typed: bool = False) -> None:
+        """One undo step, unless it changes nothing. A run of `typed` edits on a line is one step."""
+        if self.document.inverse(edit) != edit:
+            self.history.push(_Step(self, edit, title, typed))
+
+    def save(self, path: Path, edit: Edit) -> None:
+        """The edit is what the move to `path` calls for. It is made only once the save has worked."""
+        moved = replace(self.document, path=path.absolute())
+        moved.apply(edit).save()
+        was_untitled, self.untitled = self.untitled, False
+        if moved.path != self.document.path:
+            self.recheck(moved)
+        renames = self.document.inverse(edit) != edit
+        self.edit(edit, _("Adjust paths"))
+        if was_untitled and renames:  # undoing that would name other people's files, or a folder that is gone
+            self.history.clear()
+        self.history.setClean()
+        self.saved.emit()
+
+    def recheck(self, document: Document | None = None) -> None:
+        """Call it too when files, or the chip, have changed."""
+        if self.checked:
+            document = document or self.document
+            try:
+                self.checked = self._check(document)
+            except Exception:  # PySide6 segfaults if one leaves an undo step, and the edit must not be lost
+                self.checked = replace(self.checked, document=document, problems=[], operator=None)
+                sys.excepthook(*sys.exc_info())
+            self.changed.emit()
+
+    def select(self, path: JsonPath) -> None:
+        if path != self.selection:
+            self.selection = path
+            self.selected.emit()
+
+    def set_result(self, result: Result | None, failure: str = "", stop: Stop | None = None) -> None:
+        self.result, self.run_failure, self.stop = result, failure, stop
+        self.ran.emit()
+
+    def set_verdicts(self, verdicts: dict[JsonPath, Comparison]) -> None:
+        self.verdicts = verdicts
+        self.judged.emit()
+
+    def _check(self, document: Document) -> Checked:
+        return check(document, self.chip, self.work_dir, self.kernel, self.cores)
+
+
+class _Step(QUndoCommand):
+    def __init__(self, session: Session, edit: Edit, title: str, typed: bool) -> None:
+        super().__init__(title)
+        self.session, self.forward, self.back = session, edit, session.document.inverse(edit)
+        self.joins = typed and "\n" not in edit.text
+
+    def id(self) -> int:
+        return 1 if self.joins else -1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        assert isinstance(other, _Step)
+        if other.forward.start > self.back.end + 1 or other.forward.end < self.back.start - 1:
+            return False
+        after = self.session.document
+        before = after.apply(other.back).apply(self.back)
+        self.forward = difference(before.text, after.text)
+        self.back = before.inverse(self.forward)
+        return True
+
+    def redo(self) -> None:
+        self.session.recheck(self.session.document.apply(self.forward))
+
+    def undo(self) -> None:
+        self.session.recheck(self.session.document.apply(self.back))

@@ -1,0 +1,1 @@
+"""Comparing tensor files, and the report."""

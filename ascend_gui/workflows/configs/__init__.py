@@ -1,0 +1,1 @@
+"""Checking, making and moving configs, and generating their data."""

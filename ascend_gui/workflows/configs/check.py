@@ -1,0 +1,116 @@
+"""Everything that can be said of a config without running it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ascend_gui.config.checks import find_problems
+from ascend_gui.config.document import Document
+from ascend_gui.config.model import Config, read_config
+from ascend_gui.config.problem import Problem
+from ascend_gui.config.workspace import Workspace
+from ascend_gui.emulator.machine.chips import CHIPS, DSPS, Chip, supported_chips_hint
+from ascend_gui.errors import UserError
+from ascend_gui.files import exists, local_path
+from ascend_gui.i18n import _, join_sentences
+from ascend_gui.operators import find_operator
+from ascend_gui.operators.declaration import Case, Operator
+from ascend_gui.workflows.configs.kernels import KernelName
+
+
+@dataclass(frozen=True)
+class Checked:
+    document: Document
+    workspace: Workspace
+    problems: list[Problem]
+    operator: Operator | None  # None too where the user's kernel takes its place
+    chip: Chip | None  # the one that would run it
+    kernel: KernelName | None = None
+    cores: int | None = None  # as asked for
+    objections: Sequence[Problem] = ()  # those of the problems that only the built-in operator has
+
+    @property
+    def config(self) -> Config:
+        return self.workspace.config
+
+    @property
+    def errors(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.severity == "error"]
+
+    @property
+    def run_files(self) -> list[Path]:
+        """The inputs and kernel sources that any result of this config is made from."""
+        inputs = [spec for spec in self.config.inputs if spec.is_stored and spec.data_file]
+        files = [*map(self.workspace.data_path, inputs), *([self.kernel.file] if self.kernel else [])]
+        listed = self.document.value_at(("kernel_info", "kernel_source"))
+        if isinstance(listed, list):
+            files += [self.workspace.folder / local_path(name) for name in listed if name and isinstance(name, str)]
+        return list(dict.fromkeys(files))
+
+    def refuse(self, errors: list[Problem]) -> None:
+        """Stop a job at the first of these, if there is one."""
+        if errors:
+            raise UserError(self.workspace.without_scratch(f"{errors[0].located(self.document)}: {errors[0].message}"))
+
+
+def check(
+    document: Document,
+    chip: Chip | None = None,
+    work_dir: Path | None = None,
+    kernel: KernelName | None = None,
+    cores: int | None = None,
+) -> Checked:
+    config = read_config(document)
+    workspace = Workspace(config, document.path.parent, work_dir, document.path.name)
+    problems = find_problems(document, workspace)
+    problems += _unjudged_goldens(document, config, problems)
+    if not kernel and (kernel := KernelName.of(config, document.path.parent)):
+        problems += _kernel_problems(kernel)
+    operator = None if kernel else find_operator(config.op_type)
+    if kernel:
+        chip = chip or CHIPS[0]
+    objections: list[Problem] = []
+    if operator and not any(problem.severity == "error" and not problem.about_data for problem in problems):
+        case = operator.bind(config)
+        objections = operator.problems(case)
+        if not objections:
+            chip, objections = _choose_chip(operator, case, chip)
+            workspace = replace(workspace, config=operator.with_defined_parts(config, case))
+        problems += objections
+    problems.sort(key=lambda problem: problem.start(document))
+    return Checked(document, workspace, problems, operator, chip, kernel, cores, objections)
+
+
+def _unjudged_goldens(document: Document, config: Config, known: list[Problem]) -> list[Problem]:
+    """A null shape makes an output absent, and the other outputs would pass without it."""
+    message = _("{name} has a golden but no shape, so it cannot be compared. Give it a shape.")
+    return [
+        Problem(message.format(name=spec.name), (*spec.path, "shape"))
+        for spec in config.outputs
+        if spec.is_absent and spec.data_file and not spec.ignore
+        if document.value_at((*spec.path, "param_type")) != "optional"
+        if not any(each.severity == "error" and each.path[: len(spec.path)] == spec.path for each in known)
+    ]
+
+
+def _kernel_problems(kernel: KernelName) -> list[Problem]:
+    """A C++ kernel may lie on the machine that has the device."""
+    if not kernel.is_python or exists(kernel.file):
+        return []
+    message = _("{file} does not exist. Check the path.").format(file=kernel.file)
+    return [Problem(message, ("kernel_info", "kernel_source"), about_data=True)]
+
+
+def _choose_chip(operator: Operator, case: Case, wanted: Chip | None) -> tuple[Chip | None, list[Problem]]:
+    def refusal(chip: Chip) -> str | None:
+        if (chip in DSPS) != (operator.chips[0] in DSPS):
+            return _("{chip} does not have {operator}.").format(chip=chip.name, operator=operator.name)
+        return operator.refusal(case, chip)
+
+    first = wanted or operator.chips[0]
+    if not (reason := refusal(first)):
+        return first, []
+    able = (chip for chip in operator.chips if not refusal(chip))
+    if not wanted and (chip := next(able, None)):
+        return chip, []
+    return None, [Problem(join_sentences(reason, supported_chips_hint(able)), ("op_type",))]

@@ -1,0 +1,199 @@
+"""Writing a config's data: inputs from a recipe, and goldens from a result."""
+
+import math
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.lib import format as npy
+
+from ascend_gui.config.checks.files import why_foreign
+from ascend_gui.config.model import TensorSpec
+from ascend_gui.config.problem import excerpt
+from ascend_gui.config.provenance import record, stale_tensors
+from ascend_gui.config.values import holds
+from ascend_gui.errors import UserError
+from ascend_gui.files import exists, is_foreign, real, replacing
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job, stage
+from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.generating import Recipe, generated_blocks, whole_elements
+from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.saved_goldens import remember_saved
+
+_BLOCK = 1 << 20
+_SOURCE_SUFFIXES = (".py", ".cpp", ".cc", ".c", ".h", ".hpp", ".asc", ".cce", ".json", ".ini")
+
+
+@dataclass(frozen=True)
+class Written:
+    files: list[Path]
+    notes: list[str] = field(default_factory=list)
+
+
+def stored_inputs(checked: Checked) -> list[TensorSpec]:
+    return [spec for spec in checked.config.inputs if spec.is_stored]
+
+
+def refuse_unsound(checked: Checked, specs: Sequence[TensorSpec]) -> None:
+    """Only the faults of the text and of these tensors keep their data from being made."""
+    paths = {spec.path for spec in specs}
+    faults = [error for error in checked.errors if not error.about_data]
+    faults += [each for each in checked.problems if "generate" in each.path]  # a misspelt range would be ignored
+    checked.refuse([fault for fault in faults if not fault.path or fault.path[:2] in paths or fault.path[:3] in paths])
+
+
+def own_recipe(checked: Checked, spec: TensorSpec) -> Any:
+    """What the tensor's entry says of its values: a `pattern` and a `range`, or the `values` themselves."""
+    return checked.document.value_at((*spec.path, "generate"))
+
+
+def due_inputs(checked: Checked) -> list[TensorSpec]:
+    """Those with no data, or with stale data of our own making: to write them loses nothing."""
+    stale = {spec.path for spec in stale_tensors(checked.workspace)}
+    return [spec for spec in stored_inputs(checked) if spec.path in stale or not checked.workspace.has_data(spec)]
+
+
+def generate_missing(checked: Checked, recipe: Recipe, *, force: bool = False, overrule: bool = False) -> Job[Written]:
+    refuse_unsound(checked, checked.config.inputs)
+    specs = stored_inputs(checked) if force else due_inputs(checked)
+    written = yield from generate_inputs(checked, specs, recipe, overrule=overrule)
+    if len(specs) < len(stored_inputs(checked)):
+        written.notes.append(_("The inputs that exist were kept. Give --force to replace them."))
+    return written
+
+
+def generate_inputs(
+    checked: Checked, specs: Sequence[TensorSpec], recipe: Recipe, *, overrule: bool = False
+) -> Job[Written]:
+    """Replaces what is there. Nothing is written unless every one of them can be.
+
+    A tensor's own recipe counts before the given one, unless that is to `overrule` it.
+    """
+    refuse_unsound(checked, specs)
+    plans: dict[Path, tuple[TensorSpec, Iterator[Array]]] = {}
+    files = list(targets(checked, specs))
+    for spec, file in zip(specs, files, strict=True):
+        blocks = _blocks(spec, recipe, None if overrule else own_recipe(checked, spec))
+        first, _its_blocks = plans.setdefault(file, (spec, blocks))
+        if (first.dtype, first.size) != (spec.dtype, spec.size):
+            message = _("{one} and {other} name the same file, but differ in dtype or size. Give each its own.")
+            raise UserError(message.format(one=first.name, other=spec.name))
+    with ExitStack() as drafts:
+        for number, (file, (spec, blocks)) in enumerate(plans.items()):
+            yield from stage(_write(drafts, file, spec, blocks), number / len(plans), (number + 1) / len(plans))
+    record(zip(files, specs, strict=True))
+    workspace = checked.workspace
+    stale = [spec.data_file for spec in checked.config.outputs if plans and workspace.has_data(spec)]
+    note = _("The goldens are stale now, since they belong to other inputs: {files}.").format(files=", ".join(stale))
+    return Written(list(plans), [note] if stale else [])
+
+
+def save_golden(checked: Checked, spec: TensorSpec, tensor: Tensor) -> Job[Written]:
+    (file,) = targets(checked, [spec])
+    with ExitStack() as drafts, tensor.reader() as read:
+        blocks = (read(start, min(start + _BLOCK, tensor.size)) for start in range(0, tensor.size, _BLOCK))
+        yield from _write(drafts, file, spec, blocks)
+    remember_saved(checked, spec, file)
+    return Written([file])
+
+
+def targets(checked: Checked, specs: Sequence[TensorSpec]) -> Iterator[Path]:
+    """For each, where the lookup tries first. A config may be a stranger's, so it cannot lead us just anywhere."""
+    workspace, directions = checked.workspace, {spec.direction for spec in specs}
+    folders = [real(folder) for folder in (workspace.folder, *workspace.operator_dirs)]
+    rivals = (
+        other for other in checked.config.tensors if other.direction not in directions or _is_other_golden(other, specs)
+    )
+    refuse_misnamed(checked, specs, [workspace.data_path(other) for other in rivals if other.data_file])
+    for spec in specs:
+        if not spec.data_file:
+            raise UserError(workspace.why_no_data(spec))
+        file = workspace.candidates(spec)[0]
+        place = real(file)
+        if not any(map(place.is_relative_to, folders)):
+            message = _(
+                "{file} lies outside the config's folder and the work folder, so it is not written. "
+                "Give {name} a data_file inside one of them."
+            )
+            raise UserError(message.format(file=place, name=spec.name))
+        yield file
+
+
+def _is_other_golden(spec: TensorSpec, specs: Sequence[TensorSpec]) -> bool:
+    return spec.direction == "output" and all(spec.path != each.path for each in specs)
+
+
+def refuse_misnamed(checked: Checked, specs: Sequence[TensorSpec], taken: Sequence[Path] = ()) -> None:
+    """No data is written over source code, the config or a `taken` file, or to a drive that this system lacks."""
+    workspace, config = checked.workspace, checked.config
+    named = (workspace.folder / name for name in (config.kernel_source, config.data_script) if name)
+    used = set(map(real, (checked.document.path, *named, *taken)))
+    for spec in (spec for spec in specs if spec.data_file):
+        if is_foreign(spec.data_file):
+            raise UserError(why_foreign(spec))
+        file = workspace.candidates(spec)[0]
+        if (place := real(file)) in used or (place.suffix.lower() in _SOURCE_SUFFIXES and exists(place)):
+            message = _("{file} has another use, so it is not written. Give {name} a data_file of its own.")
+            raise UserError(message.format(file=file, name=spec.name))
+
+
+def _blocks(spec: TensorSpec, recipe: Recipe, own: dict[str, Any] | None) -> Iterator[Array]:
+    assert spec.dtype
+    if own and "values" in own:
+        return iter([_listed(spec, own["values"])])
+    if own:
+        limits = tuple(own["range"]) if "range" in own else None
+        recipe = replace(recipe, pattern=own.get("pattern", "uniform"), limits=limits)
+    try:
+        return generated_blocks(recipe, spec.dtype, spec.size, spec.name, spec.layout)
+    except UserError as error:
+        raise UserError(f"{spec.name}: {error}") from error
+
+
+def _listed(spec: TensorSpec, values: list[Any]) -> Array:
+    """They fill the shape as the config writes it, which may be a layout's logical one."""
+    dtype, layout, count = spec.dtype, spec.layout, math.prod(spec.shape or ())
+    assert dtype
+    if len(values) != count:
+        message = _("The shape of {name} has the size {count:,}, but its list of values {listed:,}. Make them agree.")
+        raise UserError(message.format(name=spec.name, count=count, listed=len(values)))
+    for value in values:
+        if not holds(dtype, value):
+            message = _("{value} is not a value of {dtype}.").format(value=excerpt(value), dtype=dtype)
+            raise UserError(f"{spec.name}: {message}")
+    raw = whole_elements(dtype, values) if dtype.is_integral else dtype.encode(np.array(values, np.float64))
+    return layout.to_storage(raw) if layout and layout.shape == spec.shape else raw
+
+
+def _write(drafts: ExitStack, file: Path, spec: TensorSpec, blocks: Iterator[Array]) -> Job[None]:
+    """The file is replaced only when `drafts` closes without an error."""
+    assert spec.dtype
+    free = shutil.disk_usage(next(filter(exists, file.parents))).free
+    needed = spec.dtype.nbytes(spec.size)
+    if needed > free:
+        message = _("{file} needs {needed:,} bytes, but its disk has {free:,} free. Use a smaller shape.")
+        raise UserError(message.format(file=file, needed=needed, free=free))
+    is_npy = file.suffix.lower() == ".npy"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with drafts.enter_context(replacing(file, durable=False)) as stream:
+        if is_npy:
+            _begin_npy(stream, spec)
+        done = 0
+        for raw in blocks:
+            stream.write(raw.tobytes() if is_npy else spec.dtype.pack(raw).data)
+            done += raw.size
+            yield done / max(spec.size, 1)
+
+
+def _begin_npy(stream: BinaryIO, spec: TensorSpec) -> None:
+    """A dtype that NumPy lacks is saved as its codes."""
+    assert spec.dtype
+    stored = np.dtype(bool) if spec.dtype.kind == "bool" else spec.dtype.storage
+    shape = spec.layout.storage if spec.layout else spec.shape
+    npy.write_array_header_1_0(stream, {"descr": stored.str, "fortran_order": False, "shape": shape})

@@ -1,0 +1,29 @@
+"""A golden that was saved from the emulator shows only that nothing changed, so each verdict on it says so."""
+
+from pathlib import Path
+
+from ascend_gui.config.model import TensorSpec
+from ascend_gui.config.provenance import record_saved, saved_from
+from ascend_gui.i18n import _
+from ascend_gui.workflows.configs.check import Checked
+
+
+def remember_saved(checked: Checked, spec: TensorSpec, golden: Path) -> None:
+    record_saved(golden, spec, _program(checked))
+
+
+def golden_notes(checked: Checked, spec: TensorSpec) -> list[str]:
+    if spec.direction != "output" or not spec.data_file:
+        return []
+    golden = checked.workspace.data_path(spec)
+    if not (program := saved_from(golden)):
+        return []
+    if checked.kernel and program == _program(checked):
+        message = _("The golden {file} is this kernel's own earlier output. A match shows only that it is unchanged.")
+    else:
+        message = _("The golden {file} is an earlier output of {program} in the emulator, not a reference.")
+    return [message.format(file=golden.name, program=program)]
+
+
+def _program(checked: Checked) -> str:
+    return checked.kernel.file.name if checked.kernel else checked.config.op_type

@@ -1,0 +1,60 @@
+"""Which files are the user's own, and which of them a kernel reads."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache
+from importlib.util import source_from_cache
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from ascend_gui.files import Stamp, stamp_if_any
+
+Stamps: TypeAlias = dict[Path, Stamp | None]  # None for a file that is missing
+
+_opened: ContextVar[tuple[Stamps, set[Path]] | None] = ContextVar("opened", default=None)  # read, and written
+
+
+def is_users(file: str) -> bool:
+    """Not a file of ours, Python's, a library's or the system's. A frozen module has no absolute path."""
+    name = os.path.normcase(file)  # Windows spells it Lib
+    others = Path(__file__).parents[2], Path(os.__file__).parent, f"{sys.prefix}/lib", "/proc", "/sys"
+    return (
+        Path(file).is_absolute()
+        and not name.startswith(tuple(os.path.normcase(f"{folder}/") for folder in others))
+        and {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
+    )
+
+
+@contextmanager
+def recording_reads(stamps: Stamps) -> Iterator[None]:
+    """Adds each module or data file of the user's that the block reads, as it was before the read."""
+    _listen()
+    outer, written = _opened.get(), set[Path]()
+    _opened.set((stamps, written))
+    try:
+        yield
+    finally:
+        _opened.set(outer)
+        for file in written:  # such as a log, which would outdate every run
+            stamps.pop(file, None)
+
+
+@cache
+def _listen() -> None:
+    sys.addaudithook(_on_event)  # it cannot be removed, so there is only one
+
+
+def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if event != "open" or not (opened := _opened.get()) or isinstance(arguments[0], int):
+        return
+    (stamps, written), (name, _mode, flags) = opened, arguments
+    file = Path(os.fsdecode(name)).absolute()
+    with suppress(ValueError):  # an import may open only the compiled copy
+        file = Path(source_from_cache(str(file)))
+    if flags & (os.O_WRONLY | os.O_RDWR):
+        written.add(file)
+    elif file not in stamps and is_users(str(file)):
+        stamps[file] = stamp_if_any(file)

@@ -1,0 +1,1 @@
+"""Running a config, and judging its results."""

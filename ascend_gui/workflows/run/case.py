@@ -1,0 +1,91 @@
+"""One case in the emulator: a program, its tensors and its attrs. No file is read or written here."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
+
+from ascend_gui.config.model import TensorSpec
+from ascend_gui.config.syntax import JsonPath
+from ascend_gui.emulator.kernel.launch import allocate, download, launch, upload
+from ascend_gui.emulator.kernel.tensors import GlobalAddress
+from ascend_gui.emulator.machine.core import Device, Observer
+from ascend_gui.emulator.machine.notes import NoteKind
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job, in_parallel
+from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.kernels import bind, loaded
+from ascend_gui.workflows.run.results import Output, Result
+from ascend_gui.workflows.run.stop import keeping_steps
+
+Addresses: TypeAlias = Mapping[JsonPath, GlobalAddress]  # of the tensors that are present
+
+
+def run_case(checked: Checked, read: Callable[[TensorSpec], Tensor], observer: Observer | None = None) -> Job[Result]:
+    """`read` gives the data of each input."""
+    assert checked.chip
+    config, device = checked.config, Device(checked.chip, cores=checked.cores, observer=observer)
+    inputs, outputs = ([spec for spec in specs if not spec.is_absent] for specs in (config.inputs, config.outputs))
+    uploads = in_parallel(lambda spec: upload(spec.name, scalar_tensor(spec) if spec.is_scalar else read(spec)), inputs)
+    addresses = dict(zip((spec.path for spec in inputs), uploads, strict=True))
+    yield 0
+    for spec in outputs:
+        assert spec.dtype
+        twins = (addresses[twin.path] for twin in inputs if _is_in_place(spec, twin))
+        addresses[spec.path] = next(twins, None) or allocate(spec.name, spec.dtype, spec.size)
+    if checked.operator:
+        program, name, source = _run_operator, checked.operator.name, _("built-in {operator} (not your kernel)")
+    else:
+        program, name, source = _run_python_kernel, str(checked.kernel), _("your kernel {kernel}")
+    unread = yield from keeping_steps(device.trace, program(checked, device, addresses))
+    results = [Output(spec, _output_tensor(spec, addresses[spec.path], device)) for spec in outputs]
+    if unread:
+        text = _("Attrs that {operator} does not read: {names}.")
+        device.note(NoteKind.PITFALL, text.format(operator=name, names=", ".join(unread)))
+    source = source.format(operator=name, kernel=name)
+    return Result(checked, source, results, device.notes, device.chip.name, device.trace)
+
+
+def _run_operator(checked: Checked, device: Device, addresses: Addresses) -> Job[list[str]]:
+    """Each kind of program gives the attrs that it did not read."""
+    assert checked.operator
+    case = checked.operator.bind(checked.config)
+    present = (
+        [spec for spec in specs if not spec.is_absent] for specs in (checked.config.inputs, checked.config.outputs)
+    )
+    inputs, outputs = ([addresses[spec.path].region for spec in specs] for specs in present)
+    yield from checked.operator.run(case, device, inputs, outputs)
+    return checked.operator.unread_attrs(checked.config)
+
+
+def _run_python_kernel(checked: Checked, device: Device, addresses: Addresses) -> Job[list[str]]:
+    """An absent tensor is None, as it is a null pointer on a device."""
+    assert checked.kernel
+    config = checked.config
+    arguments = [
+        scalar_tensor(spec).values()[0].item() if spec.is_scalar and not spec.is_absent else addresses.get(spec.path)
+        for spec in config.tensors
+    ]
+    with loaded(checked.kernel) as function:
+        named, used = bind(function, arguments, config)
+        yield from launch(device, checked.cores or 1, function, arguments, named)
+    return [attr.name for attr in config.attrs if attr.name not in used]
+
+
+def scalar_tensor(spec: TensorSpec) -> Tensor:
+    """The value of a Scalar. Infinity and NaN come as text, and a complex value as [re, im]."""
+    dtype, value = spec.dtype, spec.value
+    assert dtype
+    number = (
+        int(value) if dtype.is_integral else complex(*map(float, value)) if isinstance(value, list) else float(value)
+    )
+    return Tensor(dtype, (1,), dtype.encode(number).ravel(), spec.name)
+
+
+def _is_in_place(output: TensorSpec, twin: TensorSpec) -> bool:
+    return (output.name, output.dtype, output.size) == (twin.name, twin.dtype, twin.size) and not twin.is_scalar
+
+
+def _output_tensor(spec: TensorSpec, address: GlobalAddress, device: Device) -> Tensor:
+    raw, unwritten = download(device, address)
+    shape = spec.layout.storage if spec.layout else spec.shape or ()
+    return Tensor(address.dtype, shape, raw, spec.name, unwritten, spec.layout)

@@ -1,0 +1,117 @@
+"""The results that the vendor's tools left in the work folder, and whether they are still fresh."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from ascend_gui.config.model import TensorSpec
+from ascend_gui.config.workspace import BACKENDS, Workspace
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.errors import EXPECTED, UserError, explain
+from ascend_gui.files import stamp_if_any
+from ascend_gui.i18n import _, join_sentences
+from ascend_gui.jobs import Job, stage
+from ascend_gui.tensors.loading import open_laid_out
+from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.run.results import Failure, Output, Result, judge
+
+_GRACE_NS = 60 * 10**9  # files that are copied or checked out together get their times in any order
+
+
+class DeviceFile(NamedTuple):
+    backend: str
+    path: Path
+    written_ns: int
+
+    @property
+    def source(self) -> str:
+        time = datetime.fromtimestamp(self.written_ns / 1e9).isoformat(" ", "seconds")
+        return _("{backend} result of {time}").format(backend=self.backend, time=time)
+
+    def why_stale(self, checked: Checked) -> str:
+        """Empty for a fresh result."""
+        if not (newer := _newer_files(checked, self.written_ns + _GRACE_NS)):
+            return ""
+        message = _("The {source} is older than {file}, so it is not judged.")
+        return message.format(source=self.source, file=newer[0])
+
+    def notes(self, checked: Checked) -> list[str]:
+        message = _("This result is older than its input {file}; run the kernel again.")
+        return [message.format(file=file) for file in _newer_files(checked, self.written_ns)]
+
+
+def stale_advice() -> str:
+    return _("Run the kernel again, or name the two files to compare.")
+
+
+def device_files(workspace: Workspace, specs: Sequence[TensorSpec]) -> list[DeviceFile]:
+    """The results that any backend has left for these outputs, the newest first."""
+    found = []
+    for backend, spec in product(BACKENDS, specs):
+        path = workspace.device_output(spec, backend)
+        if path and (written := stamp_if_any(path)) and not _is_golden(workspace, spec, path):
+            found.append(DeviceFile(backend, path, written.modified_ns))
+    return sorted(found, key=lambda file: -file.written_ns)
+
+
+def judge_backends(checked: Checked, rule: Rule, backend: str | None = None) -> Job[list[Result | Failure]]:
+    """Of every backend with a fresh result, unless one is picked. Raises where nothing can be compared."""
+    oldest = _oldest_files(checked, backend)
+    stale = {file: why for file in oldest if (why := file.why_stale(checked))}
+    if not (fresh := [file for file in oldest if file not in stale]):
+        raise UserError(join_sentences(*stale.values(), stale_advice()))
+    outcomes: list[Result | Failure] = []
+    for done, file in enumerate(fresh):
+        try:
+            result = yield from stage(judge(_result(checked, file), rule), done / len(fresh), (done + 1) / len(fresh))
+            outcomes.append(replace(result, notes=[*result.notes, *stale.values()]))
+        except EXPECTED as error:
+            outcomes.append(Failure(checked.document.path, explain(error), file.source))
+    return outcomes
+
+
+def _oldest_files(checked: Checked, backend: str | None) -> list[DeviceFile]:
+    """One for each backend, whose result is as old as that file. The newest comes first."""
+    workspace, outputs = checked.workspace, checked.config.outputs
+    sections = (), ("outputs",), ("params",), ("kernel_info",)
+    errors = [error for error in checked.errors if error not in checked.objections]  # a device ran the user's kernel
+    checked.refuse([error for error in errors if error.path[:1] in sections and not error.about_data])
+    if not (judged := [spec for spec in outputs if spec.data_file and not spec.is_absent]):
+        message = _("{file} names no golden, so nothing was compared. Give an output a data_file.")
+        raise UserError(message.format(file=checked.document.path))
+    oldest = {file.backend: file for file in device_files(workspace, judged) if backend in (None, file.backend)}
+    if not oldest:
+        raise _no_result(workspace, backend or "|".join(BACKENDS), judged[0])
+    return list(oldest.values())
+
+
+def _result(checked: Checked, oldest: DeviceFile) -> Result:
+    workspace, outputs = checked.workspace, []
+    for spec in (spec for spec in checked.config.outputs if not spec.is_absent):
+        if file := next(
+            (each.path for each in device_files(workspace, [spec]) if each.backend == oldest.backend), None
+        ):
+            outputs.append(Output(spec, open_laid_out(file, spec.dtype, spec.shape, spec.layout), file))
+        elif spec.data_file:
+            raise _no_result(workspace, oldest.backend, spec)
+    return Result(checked, oldest.source, outputs, oldest.notes(checked))
+
+
+def _no_result(workspace: Workspace, backend: str, spec: TensorSpec) -> UserError:
+    message = _("{folder} holds no result for {name}. Run the kernel first, or give --work-dir.")
+    return UserError(message.format(folder=workspace.operator_dirs[0] / backend / "output", name=spec.name))
+
+
+def _is_golden(workspace: Workspace, spec: TensorSpec, file: Path) -> bool:
+    """One backend's result may serve as the golden of the others. Against itself it would always pass."""
+    with suppress(OSError, ValueError):
+        return file.samefile(workspace.data_path(spec))
+    return False
+
+
+def _newer_files(checked: Checked, time_ns: int) -> list[Path]:
+    return [file for file in checked.run_files if (now := stamp_if_any(file)) and now.modified_ns > time_ns]
