@@ -10,7 +10,7 @@ import numpy as np
 
 from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.diff.verdict.rules import Rule
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import DType, dtype_named
 from ascend_gui.tensors.loading import from_array, torch_elements
 from ascend_gui.tensors.shapes import parse_shape
@@ -50,11 +50,11 @@ def compare(
     """
     first, second = _opened([actual, golden], _reading(dtype, shape, format, dump), golden_dtype, golden_format)
     numbers = (None if number is None else float(number) for number in (rtol, atol, allow))  # NumPy's are not JSON
-    comparison = finish(compare_and_explain(first, second, Rule(rule, *numbers)))
+    comparison = run_job(compare_and_explain(first, second, Rule(rule, *numbers)))
     if report:
         from ascend_gui.workflows.compare.report import Section, write_report
 
-        finish(write_report(Path(report), [Section(first.label, comparison)]))
+        run_job(write_report(Path(report), [Section(first.label, comparison)]))
     return Verdict(**{field.name: getattr(comparison, field.name) for field in fields(comparison)})
 
 

@@ -13,7 +13,7 @@ T = TypeVar("T")
 Job: TypeAlias = Generator[float, None, T]
 
 
-def finish(job: Job[T], progress: Callable[[float], object] = lambda share: None) -> T:
+def run_job(job: Job[T], progress: Callable[[float], object] = lambda share: None) -> T:
     """Run a job to its end. An exception from `progress` cancels it."""
     _keep_freed_memory()
     with closing(job):
@@ -32,7 +32,7 @@ def _keep_freed_memory() -> None:
     bytes(30 << 20)
 
 
-def stage(job: Job[T], start: float, end: float) -> Job[T]:
+def subjob(job: Job[T], start: float, end: float) -> Job[T]:
     """A job as the part of a larger one that lies between two shares."""
     with closing(job):
         while True:

@@ -19,14 +19,14 @@ def window_opener(*, offscreen_will_do: bool = False) -> Callable[..., int]:
         from ascend_gui.window.shell.app import open_window, platform_plugins
     except ImportError as error:
         raise UserError(_lacking_library(error)) from error
-    if sys.platform == "linux" and (obstacle := _obstacle(platform_plugins())):
+    if sys.platform == "linux" and (reason := _display_error(platform_plugins())):
         if not offscreen_will_do:
-            raise UserError(obstacle)
+            raise UserError(reason)
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     return open_window
 
 
-def _obstacle(plugins: Path) -> str | None:
+def _display_error(plugins: Path) -> str | None:
     """What keeps Qt from an X display. Any other platform that the user has chosen is trusted."""
     import ctypes
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from ascend_gui.config.model import read_config
 from ascend_gui.i18n import use_language
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.operators import all_operators
 from ascend_gui.operators.declaration import Attr, Operator
 from ascend_gui.tensors.dtypes import DTYPES
@@ -65,7 +65,7 @@ def _dtypes(operator: Operator) -> dict[str, list[str]]:
     sound = [(dtype, case) for dtype, case in cases if not any(operator.constraints(case))]
     chips: dict[str, list[str]] = {}
     for chip in operator.chips:
-        if taken := dict.fromkeys(dtype.name for dtype, case in sound if not operator.refusal(case, chip)):
+        if taken := dict.fromkeys(dtype.name for dtype, case in sound if not operator.chip_error(case, chip)):
             chips.setdefault(" ".join(taken), []).append(chip.family)
     return chips
 
@@ -76,7 +76,7 @@ def _notes(operator: Operator) -> list[str]:
         for spec in read_config(document).inputs:
             if spec.data_file and spec.dtype:
                 Path(folder, spec.data_file).write_bytes(bytes(spec.dtype.nbytes(spec.size)))
-        notes = finish(emulate(check(document))).notes
+        notes = run_job(emulate(check(document))).notes
     return [re.sub(r" \(\w+\.py:\d+\)", "", note) for note in notes]
 
 

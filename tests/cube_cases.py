@@ -4,7 +4,7 @@ import numpy as np
 
 from ascend_gui.config.document import Document
 from ascend_gui.emulator.machine.chips import chip_named
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.run.files import emulate
 from tests.configs import write_config
@@ -33,5 +33,5 @@ def checked_case(folder, op_type, inputs, output, attrs=None, chip=None):
 
 def run_case(*arguments, **options):
     """The output's values in storage order, and the result."""
-    result = finish(emulate(checked_case(*arguments, **options)))
+    result = run_job(emulate(checked_case(*arguments, **options)))
     return result.outputs[0].tensor.values(), result

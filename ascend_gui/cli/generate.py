@@ -6,7 +6,7 @@ from ascend_gui.cli import options
 from ascend_gui.cli.terminal import finish_visibly, say, say_lines
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import N_, _
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.generating import PATTERNS, RANGED, Recipe, parse_number
 
 NAME = "generate"
@@ -45,7 +45,7 @@ def execute(arguments: Namespace) -> int:
     elif chooses_values:
         raise UserError(_("The data_script chooses the values. Set gen_data to false to choose them here."))
     else:
-        written = finish(run_script(checked, lambda text: say_lines(text.removesuffix("\n")), force=arguments.force))
+        written = run_job(run_script(checked, lambda text: say_lines(text.removesuffix("\n")), force=arguments.force))
     for file in written.files:
         say(_("Wrote {file}").format(file=file))
     for note in written.notes:

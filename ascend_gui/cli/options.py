@@ -17,7 +17,7 @@ from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.compare.pairs import Reading, loaders_of, open_pair, own_dtype
 
 if TYPE_CHECKING:
-    from ascend_gui.workflows.configs.check import Checked
+    from ascend_gui.workflows.configs.check import CheckedConfig
 
 
 def add_chip(parser: ArgumentParser) -> None:
@@ -88,7 +88,7 @@ def chosen_tensors(arguments: Namespace) -> list[Tensor]:
         raise UserError(join_sentences(str(error), advice)) from error
 
 
-def checked_config(path: Path, arguments: Namespace) -> "Checked":
+def checked_config(path: Path, arguments: Namespace) -> "CheckedConfig":
     from ascend_gui.config.document import Document
     from ascend_gui.workflows.configs.check import check
 

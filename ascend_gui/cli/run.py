@@ -9,7 +9,7 @@ from ascend_gui.cli import options
 from ascend_gui.cli.verdicts import present_results
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import N_, _
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 
 if TYPE_CHECKING:
     from ascend_gui.workflows.configs.kernels import KernelName
@@ -52,7 +52,7 @@ def _outcome(path: Path, kernel: "KernelName | None", arguments: Namespace) -> "
         checked = check(Document.load(path), arguments.chip_version, arguments.work_dir, kernel, arguments.block_num)
         rule = options.chosen_rule(arguments, usual_rule(checked))
         with redirect_stdout(sys.stderr if arguments.json else sys.stdout):  # a kernel may print
-            result = finish(emulate(checked))
-        return replace(finish(judge(write_outputs(result), rule)), trace=None)  # a report keeps every result
+            result = run_job(emulate(checked))
+        return replace(run_job(judge(write_outputs(result), rule)), trace=None)  # a report keeps every result
     except EXPECTED as error:
         return Failure(path.absolute(), explain(error))

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import TextIO
 
-from ascend_gui.jobs import Job, T, finish
+from ascend_gui.jobs import Job, T, run_job
 
 _PATIENCE_SECONDS = 0.5
 
@@ -89,4 +89,4 @@ def finish_visibly(job: Job[T]) -> T:
             advance = partial(bar.update, bar.add_task("", total=1))
 
     with ExitStack() as shown:
-        return finish(job, report)
+        return run_job(job, report)

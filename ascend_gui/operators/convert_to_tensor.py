@@ -88,7 +88,7 @@ OPERATORS = [
         ),
         constraints=_convert_constraints,
         output_shapes=_converted_shape,
-        refusal=lambda case, chip: None,
+        chip_error=lambda case, chip: None,
         run=_convert,
         exact=True,
     ),

@@ -39,7 +39,7 @@ class Attr:
             return float(value)
         return self.respell(value)
 
-    def objection(self, value: Any) -> str | None:
+    def value_error(self, value: Any) -> str | None:
         value = self.declared(value)
         is_list = self.dtype == "list_int"
         items = value if is_list and isinstance(value, list) else [value]
@@ -119,7 +119,7 @@ class Operator:
     attrs: tuple[Attr, ...]
     constraints: Callable[[Case], Iterable[Problem]]  # those that hold on every chip
     output_shapes: Callable[[Case], Sequence[Shape]]  # of a case that meets them
-    refusal: Callable[[Case, Chip], str | None]  # why a chip cannot run such a case
+    chip_error: Callable[[Case, Chip], str | None]  # why a chip cannot run such a case
     run: Callable[[Case, Device, Sequence[Region], Sequence[Region]], Job[None]]  # inputs, then outputs
     exact: bool = False  # it only moves or converts data
     chips: tuple[Chip, ...] = CHIPS  # one of each family that it may run on
@@ -179,8 +179,8 @@ class Operator:
                 )
                 yield Problem(message, (section,))
         for attr in self.attrs:
-            if (value := case.attrs[attr.name]) is not None and (objection := attr.objection(value)):
-                yield case.attr_problem(attr.name, objection)
+            if (value := case.attrs[attr.name]) is not None and (error := attr.value_error(value)):
+                yield case.attr_problem(attr.name, error)
 
     def _shape_problems(self, case: Case) -> Iterator[Problem]:
         for output, shape in zip(case.outputs, self.output_shapes(case), strict=False):

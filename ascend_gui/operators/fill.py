@@ -58,7 +58,7 @@ OPERATORS = [
         ),
         constraints=_fill_constraints,
         output_shapes=lambda case: [case.outputs[0].shape],
-        refusal=lambda case, chip: dsp_fill.fill_refusal(chip, case.outputs[0].dtype, case.attrs["core_mask"]),
+        chip_error=lambda case, chip: dsp_fill.fill_error(chip, case.outputs[0].dtype, case.attrs["core_mask"]),
         run=_fill,
         exact=True,
         chips=DSPS,

@@ -16,7 +16,7 @@ from ascend_gui.jobs import Job
 from ascend_gui.tensors.loading import open_laid_out
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.compare.pairs import DUMP_SUFFIXES, Reading
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.saved_goldens import golden_notes
 from ascend_gui.workflows.run.device_results import DeviceFile, device_files, stale_advice
 from ascend_gui.workflows.run.results import Output, Result
@@ -68,7 +68,7 @@ class Sighting:
     failure: str = ""
 
 
-def sources_of(checked: Checked, spec: TensorSpec, result: Result | None) -> list[Source]:
+def sources_of(checked: CheckedConfig, spec: TensorSpec, result: Result | None) -> list[Source]:
     """Device results, the fresh and the newest first; then the emulator's; then the config's own file."""
     if spec.is_absent or spec.is_scalar:
         return []
@@ -87,7 +87,7 @@ def sources_of(checked: Checked, spec: TensorSpec, result: Result | None) -> lis
     return found
 
 
-def _device_source(checked: Checked, spec: TensorSpec, file: DeviceFile) -> Source:
+def _device_source(checked: CheckedConfig, spec: TensorSpec, file: DeviceFile) -> Source:
     why_stale = file.why_stale(checked)
     return replace(
         file_source(file.path, spec),
@@ -133,6 +133,6 @@ def sight(actual: Source | None, golden: Source | None, rule: Rule) -> Job[Sight
     return Sighting(comparison.pair.actual, comparison.pair.golden, comparison)
 
 
-def input_stamps(checked: Checked) -> list[Stamp | None]:
+def input_stamps(checked: CheckedConfig) -> list[Stamp | None]:
     """Of the files that a run is known to depend on before it starts. `Result.changed_files` knows them all."""
     return [stamp_if_any(file) for file in checked.run_files]

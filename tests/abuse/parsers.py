@@ -16,7 +16,7 @@ from ascend_gui.config.importers import read_templates
 from ascend_gui.config.syntax import Parsed
 from ascend_gui.config.values import ATTR_DTYPES, typed_value
 from ascend_gui.errors import UserError
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.operators import all_operators
 from ascend_gui.tensors.dumps import read_dumps
 from ascend_gui.tensors.generating import Recipe
@@ -61,9 +61,9 @@ def config(file):
                 mended = document.apply(fix.change(document))
                 assert isinstance(mended.parsed, Parsed) or not isinstance(document.parsed, Parsed)
     if checked.operator and 0 <= tensor_bytes(checked) < 1 << 16:
-        written = finish(generate_missing(checked, Recipe())).files
+        written = run_job(generate_missing(checked, Recipe())).files
         try:
-            finish(emulate(check(document)))
+            run_job(emulate(check(document)))
         finally:
             for data in written:
                 data.unlink()

@@ -8,7 +8,7 @@ import pytest
 
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.errors import EXPECTED, explain
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.loading import open_tensor
 from ascend_gui.workflows.compare.pairs import compare_and_explain
 from tests.abuse.programs import assert_refused, linux_only
@@ -34,7 +34,7 @@ def test_a_file_that_changes_under_a_comparison_gives_no_verdict(tmp_path, harm,
         next(job)
     harm(files[0])
     with pytest.raises(EXPECTED) as caught:
-        finish(job)
+        run_job(job)
     assert "actual.npy" in explain(caught.value)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from ascend_gui.diff.diagnosis import diagnose
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import FLOAT16
 from ascend_gui.tensors.loading import open_tensor
 from tests.benchmarks.timing import Timing, fastest
@@ -28,11 +28,11 @@ def measure(folder):
 
 
 def _timed(name, actual, golden):
-    comparison = finish(compare(actual, golden, Rule()))
-    scan = fastest(lambda: finish(compare(actual, golden, Rule())), rounds=2)
-    ours = fastest(lambda: finish(diagnose(comparison)), rounds=3)
+    comparison = run_job(compare(actual, golden, Rule()))
+    scan = fastest(lambda: run_job(compare(actual, golden, Rule())), rounds=2)
+    ours = fastest(lambda: run_job(diagnose(comparison)), rounds=3)
     tracemalloc.start()
-    finish(diagnose(comparison))
+    run_job(diagnose(comparison))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return Timing(f"Diagnose two flat 269 MB files: {name}", ours, "comparing them", scan, 1, peak / 1e6)

@@ -13,7 +13,7 @@ from ascend_gui.diff.pictures.layers import Errors
 from ascend_gui.diff.verdict.mismatches import first_runs, neighbouring_mismatch, worst_mismatch
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32
 from ascend_gui.tensors.loading import from_array, open_tensor
 from ascend_gui.workflows.compare.pairs import Reading, TensorFile
@@ -35,12 +35,12 @@ def measure(folder):
 
 
 def seconds(job, rounds=3):
-    return fastest(lambda: finish(job()), rounds)
+    return fastest(lambda: run_job(job()), rounds)
 
 
 def judged(actual, golden):
     """The comparison, and the time that it takes."""
-    return finish(compare(actual, golden, Rule())), seconds(lambda: compare(actual, golden, Rule()), rounds=2)
+    return run_job(compare(actual, golden, Rule())), seconds(lambda: compare(actual, golden, Rule()), rounds=2)
 
 
 def in_a_gigabyte(folder):
@@ -68,7 +68,7 @@ def failing_runs_as_csv(folder, golden, actual):
         table = np.c_[rows, columns, ours, theirs, abs(ours - theirs), rows * SHAPE[1] + columns]
         np.savetxt(folder / "numpy.csv", table, "%d,%d,%.9g,%.9g,%.4g,%d")
 
-    comparison = finish(compare(from_array(actual), from_array(golden), Rule()))
+    comparison = run_job(compare(from_array(actual), from_array(golden), Rule()))
     ours = seconds(lambda: write_failing_runs(folder / "runs.csv", comparison), rounds=2)
     return Timing("CSV of 166,000 failing runs", ours, "`np.isclose` and `np.savetxt`", fastest(by_numpy, 2), 3)
 
@@ -81,7 +81,7 @@ def theories(golden):
     }
     for name, actual in faults.items():
         comparison, scan = judged(from_array(actual), from_array(golden))
-        _title, *sides = finish(diagnose(comparison)).causes[0].theory
+        _title, *sides = run_job(diagnose(comparison)).causes[0].theory
         yield Timing(f"Try the theory of {name}", judged(*sides)[1], "the first comparison", scan, 3)
 
 
@@ -90,7 +90,7 @@ def odd_diagnoses(golden, actual):
 
     def diagnosis(shape, dtype=FLOAT32):
         sides = (dtype.encode(side.ravel()[: np.prod(shape)]).reshape(shape) for side in (actual, golden))
-        comparison = finish(compare(*map(from_array, sides), Rule()))
+        comparison = run_job(compare(*map(from_array, sides), Rule()))
         return seconds(lambda: diagnose(comparison))
 
     usual = diagnosis((512, 512))

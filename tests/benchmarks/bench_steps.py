@@ -15,13 +15,13 @@ def measure(folder):
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     from PySide6.QtWidgets import QApplication
 
-    from ascend_gui.jobs import finish
+    from ascend_gui.jobs import run_job
     from ascend_gui.presenters.steps.origin import origin
     from ascend_gui.presenters.steps.replay import replay
     from ascend_gui.window.shell.app import settle
     from ascend_gui.window.shell.main_window import MainWindow
     from ascend_gui.window.widgets.theme import apply_theme
-    from ascend_gui.workflows.run.child_process import emulate_apart
+    from ascend_gui.workflows.run.child_process import emulate_in_child
 
     config, size = write_kernel_case(folder), 64 * TILES
     config.write_text(config.read_text(encoding="utf-8").replace("512", str(size)), encoding="utf-8")
@@ -57,9 +57,9 @@ def measure(folder):
     seconds = fastest(lambda: (page.listing.load(page.player.course), page.listing.grab()))
     yield Timing("List 100,000 instructions", seconds, "one 60 Hz frame", FRAME, at_most=1)
 
-    run = fastest(lambda: finish(emulate_apart(result.checked, len)), rounds=2)
-    seconds = fastest(lambda: finish(replay(result.checked, 0)), rounds=2)
+    run = fastest(lambda: run_job(emulate_in_child(result.checked, len)), rounds=2)
+    seconds = fastest(lambda: run_job(replay(result.checked, 0)), rounds=2)
     yield Timing("Replay 100,000 instructions for their values", seconds, "running them", run)
-    seconds = fastest(lambda: finish(origin(result, result.outputs[0], 0)))
+    seconds = fastest(lambda: run_job(origin(result, result.outputs[0], 0)))
     yield Timing("Follow an element back through 100,000 instructions", seconds, "running them", run)
     window.close()

@@ -9,7 +9,7 @@ from ascend_gui.diff.pictures.plane import Plane
 from ascend_gui.diff.pictures.raster import whole_raster
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import DTYPES, FLOAT32
 from ascend_gui.tensors.layouts import Layout, layout_of
 from ascend_gui.tensors.loading import from_array
@@ -19,7 +19,7 @@ SHAPE = 4096, 4096
 
 
 def seconds(job):
-    return fastest(lambda: finish(job()), 3)
+    return fastest(lambda: run_job(job()), 3)
 
 
 def measure(folder):
@@ -47,7 +47,7 @@ def measure(folder):
     for name, sides in pairs.items():
         yield Timing(f"Compare {name}", seconds(lambda sides=sides: compare(*sides, Rule())), "float32", usual, 3)
 
-    errors = Errors(finish(compare(*plain, Rule())))
+    errors = Errors(run_job(compare(*plain, Rule())))
     planes = {
         "2 columns": Plane.overview(Layout.plain((1 << 23, 2))),
         "transposed": Plane.across(Layout.plain(SHAPE), 1, 0, {}),

@@ -12,7 +12,7 @@ import pytest
 from ascend_gui.config.document import Document
 from ascend_gui.config.workspace import file_name
 from ascend_gui.diff.verdict.rules import Rule
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.presenters.sources import sight, sources_of
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.generate import save_golden
@@ -107,7 +107,7 @@ def test_a_stale_backend_is_named_and_skipped_beside_a_fresh_one(cli, config, tm
 def test_the_window_gets_no_verdict_on_a_stale_result(config, tmp_path):
     leave_result(tmp_path, "npu", RIGHT, age=HOUR)
     checked = check(Document.load(config))
-    sighting = finish(sight(*sources_of(checked, checked.config.outputs[0], None), Rule("default")))
+    sighting = run_job(sight(*sources_of(checked, checked.config.outputs[0], None), Rule("default")))
     assert (sighting.comparison, "older than" in sighting.failure) == (None, True)
 
 
@@ -262,10 +262,10 @@ def test_a_failed_run_leaves_no_green_report(cli, config, tmp_path):
 def test_a_golden_saved_from_the_kernel_is_called_so_until_it_is_replaced(cli, tmp_path):
     config, words = write_kernel_case(tmp_path), "this kernel's own earlier output"
     checked = check(Document.load(config), kernel=KernelName(tmp_path / "mine.py"))
-    (output,) = finish(emulate(checked)).outputs
+    (output,) = run_job(emulate(checked)).outputs
     command = "run", config, "--kernel", "mine.py"
     assert words not in cli(*command).out
-    finish(save_golden(checked, output.spec, output.tensor))
+    run_job(save_golden(checked, output.spec, output.tensor))
     assert words in cli(*command).out
     assert words in sources_of(checked, output.spec, None)[-1].notes[0]
     os.utime("z.bin", (1000, 1000))  # as in a copy of the project
@@ -307,7 +307,7 @@ def test_check_finds_a_missing_kernel_even_beside_a_missing_config(cli, config):
 
 
 def test_on_windows_an_output_is_replaced_once_its_reader_is_done(config, monkeypatch):
-    result, rename, refusals = finish(emulate(check(Document.load(config)))), Path.replace, [PermissionError] * 2
+    result, rename, refusals = run_job(emulate(check(Document.load(config)))), Path.replace, [PermissionError] * 2
 
     def replace(draft, target):
         if refusals:

@@ -10,7 +10,7 @@ import pytest
 from ascend_gui.config.document import Document
 from ascend_gui.emulator.machine.chips import chip_named
 from ascend_gui.errors import UserError
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.operators import all_operators
 from ascend_gui.tensors.dtypes import DTYPES
 from ascend_gui.tensors.generating import PATTERNS, Recipe, generated_blocks
@@ -233,7 +233,7 @@ def test_a_script_and_its_children_do_not_outlive_us(scripted, tmp_path, ending)
 @pytest.mark.parametrize("operator", all_operators(), ids=lambda operator: operator.name)
 def test_a_new_config_of_each_operator_is_sound(tmp_path, operator):
     document = new_config(operator, tmp_path)
-    finish(generate_missing(check(document), Recipe()))
+    run_job(generate_missing(check(document), Recipe()))
     assert (check(document).errors, json.loads(document.text)["op_type"]) == ([], operator.name)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ascend_gui.config.document import Document
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.generating import Recipe
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.data_script import run_script
@@ -149,7 +149,7 @@ def test_a_scripts_data_is_found_after_save_as(cli, tmp_path, is_taken):
 
 def test_copied_data_is_still_known_to_be_generated(tmp_path):
     config = write_config(tmp_path, "Mine", {"x": entry("x.bin")}, {})
-    finish(generate_missing(check(Document.load(config)), Recipe()))
+    run_job(generate_missing(check(Document.load(config)), Recipe()))
     rewrite(saved := save_as(config, tmp_path / "new", copy=True), "float32", "int32")
     assert "stale" in check(Document.load(saved)).errors[0].message
 

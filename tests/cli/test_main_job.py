@@ -83,6 +83,6 @@ def test_a_kernel_in_a_child_process_does_not_run_the_users_script_again(tmp_pat
         "from ascend_gui.workflows import check, isolation, samples\n"
         "print('started')\n"
         "config = Document.load(*samples.copy_samples(['bug_echo'], Path()))\n"
-        "finish(isolation.emulate_apart(check.check(config), str))\n"
+        "finish(isolation.emulate_in_child(check.check(config), str))\n"
     )
     assert subprocess.check_output([sys.executable, "script.py"], text=True, timeout=120) == "started\n"

@@ -1,8 +1,8 @@
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.loading import from_array
 
 
 def judge(actual, golden, *rule, dtype=None, **numbers):
-    return finish(compare(from_array(actual, dtype), from_array(golden, dtype), Rule(*rule, **numbers)))
+    return run_job(compare(from_array(actual, dtype), from_array(golden, dtype), Rule(*rule, **numbers)))

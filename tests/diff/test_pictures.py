@@ -17,7 +17,7 @@ from ascend_gui.diff.verdict.comparison import BLOCK
 from ascend_gui.diff.verdict.mismatches import first_runs, mismatch_number, neighbouring_mismatch, worst_mismatch
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.boxes import RUN
 from ascend_gui.tensors.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32
 from ascend_gui.tensors.layouts import Layout, layout_of
@@ -37,7 +37,7 @@ def test_any_plane_shows_the_largest_value_of_each_pixel(seed):
     row, column, held, folded = random.permutation(4).tolist()
     plane = Plane.across(Layout.plain(array.shape), row, column, {held: 1})
     matrix = array.transpose(held, folded, row, column)[1].reshape(-1, array.shape[column])
-    base = finish(whole_raster(Values(from_array(array)), plane, 50, 60))
+    base = run_job(whole_raster(Values(from_array(array)), plane, 50, 60))
     np.testing.assert_array_equal(base.high, largest_by_loop(matrix, base.rows, base.columns))
     part = Pyramid(base).cut(*(pixel_cells(size / 3, size, size, 5) for size in matrix.shape))
     np.testing.assert_array_equal(part.high, largest_by_loop(matrix, part.rows, part.columns))
@@ -85,9 +85,9 @@ def test_the_scan_draws_the_picture_that_a_second_pass_would(shape, scale):
     actual = np.array(golden * scale)
     actual.flat[random.integers(golden.size, size=60)] = [*random.normal(size=57), np.nan, np.inf, 0]
     tensors = [from_array(BFLOAT16.encode(side), BFLOAT16) for side in (actual, golden)]
-    errors, plane = Errors(finish(compare_and_draw(*tensors, Rule()))), Plane.overview(Layout.plain(shape))
+    errors, plane = Errors(run_job(compare_and_draw(*tensors, Rule()))), Plane.overview(Layout.plain(shape))
     assert errors.comparison.overview or scale > 1
-    drawn, expected = finish(overview(errors, plane)).base, finish(whole_raster(errors, plane, 1024, 1024))
+    drawn, expected = run_job(overview(errors, plane)).base, run_job(whole_raster(errors, plane, 1024, 1024))
     np.testing.assert_array_equal(drawn.marks, expected.marks)
     np.testing.assert_array_equal(drawn.values[drawn.marks > 0], expected.values[expected.marks > 0])
 
@@ -97,7 +97,7 @@ def test_a_map_of_failures_alone_misses_none():
     actual = golden.copy()
     actual[:2500], actual[2500:, :600], actual[-1, -1] = 2, 2, 2
     errors, plane = Errors(judge(actual, golden), only_failing=True), Plane.overview(Layout.plain(golden.shape))
-    raster = finish(whole_raster(errors, plane, 3, 5))
+    raster = run_job(whole_raster(errors, plane, 3, 5))
     assert (raster.marks & FAILS > 0).tolist() == largest_by_loop(actual != golden, raster.rows, raster.columns)
 
 
@@ -117,7 +117,7 @@ def test_filler_is_shown_as_such_and_not_judged(name, shape, golden_is_plain):
     first, second = (
         replace(from_array(raw.reshape(layout.storage)), layout=layout) for raw in (stored, layout.to_storage(golden))
     )
-    result = finish(compare(first, from_array(golden) if golden_is_plain else second, Rule()))
+    result = run_job(compare(first, from_array(golden) if golden_is_plain else second, Rule()))
     assert (result.elements, result.mismatches) == (golden.size, golden[..., 0, 0].size)
     assert result.first_mismatch[-2:] == (shape[-2] - 1, shape[-1] - 1)
     layout = result.pair.layout
@@ -133,18 +133,18 @@ def test_finding_mismatches_across_blocks():
     actual = golden.copy()
     actual[[5, BLOCK - 1, BLOCK, -1]] = 2, 3, 9, 4
     result = judge(actual, golden)
-    runs = [(run.start, run.length, run.worst) for run in finish(first_runs(result, 9))]
+    runs = [(run.start, run.length, run.worst) for run in run_job(first_runs(result, 9))]
     assert runs == [(5, 1, 1), (BLOCK - 1, 2, 8), (3 * BLOCK - 1, 1, 3)]
-    assert finish(worst_mismatch(result)) == BLOCK
-    assert [finish(neighbouring_mismatch(result, BLOCK, way)) for way in (-1, 1)] == [BLOCK - 1, 3 * BLOCK - 1]
-    assert [finish(mismatch_number(result, index)) for index in (BLOCK, 6)] == [3, None]
-    counts = finish(histogram(Errors(result), (0, 8)))
+    assert run_job(worst_mismatch(result)) == BLOCK
+    assert [run_job(neighbouring_mismatch(result, BLOCK, way)) for way in (-1, 1)] == [BLOCK - 1, 3 * BLOCK - 1]
+    assert [run_job(mismatch_number(result, index)) for index in (BLOCK, 6)] == [3, None]
+    counts = run_job(histogram(Errors(result), (0, 8)))
     assert (counts.passing.sum(), np.flatnonzero(counts.failing).tolist()) == (3 * BLOCK - 4, [8, 16, 24, 63])
 
 
 def test_a_histogram_finds_its_limits_and_leaves_out_what_was_never_written():
     values = np.array([0, 0, 10, 11, 74, np.nan], "f4")
-    counts = finish(histogram(Values(replace(from_array(values), unwritten=values == 0))))
+    counts = run_job(histogram(Values(replace(from_array(values), unwritten=values == 0))))
     np.testing.assert_array_equal(counts.edges, np.arange(10, 75))
     np.testing.assert_array_equal(counts.passing, np.histogram([10, 11, 74], 64)[0])
 
@@ -153,7 +153,7 @@ def test_a_run_goes_on_through_whole_blocks():
     golden = np.ones(4 * BLOCK, "f4")
     actual = golden.copy()
     actual[BLOCK - 3 : 3 * BLOCK + 2], actual[2 * BLOCK + 7] = 2, 6
-    (run,) = finish(first_runs(judge(actual, golden), 9))
+    (run,) = run_job(first_runs(judge(actual, golden), 9))
     assert (run.start, run.length, run.worst) == (BLOCK - 3, 2 * BLOCK + 5, 5)
 
 

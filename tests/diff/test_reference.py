@@ -7,7 +7,7 @@ from ascend_gui.diff.verdict.comparison import BLOCK
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.diff.verdict.sides import in_steps
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import DTYPES
 from ascend_gui.tensors.loading import open_tensor
 from tests.diff.judging import judge
@@ -32,7 +32,7 @@ def test_every_dtype_at_every_block_boundary(tmp_path, dtype, size):
     for name, raw in zip("ag", raws, strict=True):
         dtype.pack(raw).tofile(tmp_path / name)
     rule = Rule() if dtype.is_integral else Rule("isclose", 0.01, 0.001)
-    result = finish(compare(*(open_tensor(tmp_path / name, dtype, (size,)) for name in "ag"), rule))
+    result = run_job(compare(*(open_tensor(tmp_path / name, dtype, (size,)) for name in "ag"), rule))
 
     with np.errstate(all="ignore"):
         wide = object if dtype.is_integral else complex if dtype.kind == "complex" else float

@@ -7,7 +7,7 @@ from ascend_gui.emulator.machine.chips import chip_named
 from ascend_gui.emulator.machine.core import Device
 from ascend_gui.emulator.machine.memory import Access, Memory, Region
 from ascend_gui.emulator.machine.patterns import Span
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import dtype_named
 
 
@@ -40,7 +40,7 @@ def values(tensor, count=None):
 def on_core(body, chip="A2", observer=None):
     """Gives what `body(rig)` returns, and the device."""
     device, returned = Device(chip_named(chip), observer=observer), []
-    finish(device.launch(1, lambda: returned.append(body(Rig()))))
+    run_job(device.launch(1, lambda: returned.append(body(Rig()))))
     return returned[0], device
 
 

@@ -5,14 +5,14 @@ from ascend_gui import asc
 from ascend_gui.emulator.machine.chips import CHIPS
 from ascend_gui.emulator.machine.core import Device, KernelFault
 from ascend_gui.emulator.machine.memory import Memory, Region
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import INT32
 
 
 def copy(count, offset=0):
     source = Region(Memory("x", np.arange(1, 65, dtype="i4").view("u1"), written=True, is_global=True), INT32, 0, 64)
     target, device = Region(Memory.blank("UB", 256), INT32, 0, 64), Device(CHIPS[0])
-    finish(device.launch(1, lambda: asc.data_copy(target[offset:], source, count)))
+    run_job(device.launch(1, lambda: asc.data_copy(target[offset:], source, count)))
     return target.raw.tolist(), device
 
 

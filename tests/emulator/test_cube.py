@@ -9,7 +9,7 @@ from ascend_gui.emulator.machine.chips import chip_named
 from ascend_gui.emulator.machine.core import Device, KernelFault
 from ascend_gui.emulator.machine.memory import Access, Memory, Region
 from ascend_gui.emulator.machine.patterns import Span
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import DTYPES, FLOAT16, FLOAT32, INT8
 from ascend_gui.tensors.layouts import Layout
 from tests.cube_cases import A2, C310B, C310P, C950, X90
@@ -22,7 +22,7 @@ FROM_REGISTER = asc.IsResetLoad3dConfig(is_set_padding=False)
 def launch(kernel, chip=A2):
     """What the kernel returns, and the device."""
     device, returned = Device(chip_named(chip)), []
-    finish(device.launch(1, lambda: returned.append(kernel())))
+    run_job(device.launch(1, lambda: returned.append(kernel())))
     return returned[0], device
 
 

@@ -10,7 +10,7 @@ from ascend_gui import asc
 from ascend_gui.emulator.machine.chips import chip_named
 from ascend_gui.emulator.machine.core import Device, KernelFault, current_core
 from ascend_gui.errors import UserError
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from tests.configs import write_config
 from tests.emulator.rig import far, on_core, values
 
@@ -239,7 +239,7 @@ def test_a_core_that_waits_lets_the_others_run():
         order.append(core.index)
 
     order = []
-    finish(Device(chip_named("A2")).launch(3, kernel))
+    run_job(Device(chip_named("A2")).launch(3, kernel))
     assert order == [0, 1, 2, 2, 1, 0]
 
 
@@ -255,5 +255,5 @@ def test_cores_that_all_wait_are_told_so_and_a_closed_launch_ends_them():
     next(job)
     assert np.geterr() == errors
     job.close()
-    finish(Device(chip_named("A2")).launch(2, kernel))
+    run_job(Device(chip_named("A2")).launch(2, kernel))
     assert answers == ["ended", False, "ended", False, "ended"]

@@ -7,7 +7,7 @@ from ascend_gui.config.document import Document
 from ascend_gui.emulator.machine.chips import chip_named
 from ascend_gui.emulator.machine.lineage import Place, output_memory, walk_back
 from ascend_gui.errors import UserError
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.operators import all_operators
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.run.files import emulate
@@ -28,7 +28,7 @@ def run(tmp_path):
     def call(op_type, inputs, output, attrs=None, chip=None, name="z"):
         entry = output if isinstance(output, dict) else {"dtype": output.dtype.name, "shape": output.shape}
         config = write_config(tmp_path, op_type, dict(zip("abc", inputs, strict=False)), {name: entry}, attrs)
-        return finish(emulate(check(Document.load(config), chip and chip_named(chip))))
+        return run_job(emulate(check(Document.load(config), chip and chip_named(chip))))
 
     return call
 
@@ -134,7 +134,7 @@ def test_a_config_made_of_an_operators_slots_runs(tmp_path, operator):
     tensors = ({slot.name: entry(slot) for slot in slots} for slots in (operator.inputs, operator.outputs))
     attrs = {attr.name: attr.default for attr in operator.attrs if attr.default is not None}
     attrs = {name: list(value) if isinstance(value, tuple) else value for name, value in attrs.items()}
-    result = finish(emulate(check(Document.load(write_config(tmp_path, operator.name, *tensors, attrs)))))
+    result = run_job(emulate(check(Document.load(write_config(tmp_path, operator.name, *tensors, attrs)))))
     assert result.outputs[0].tensor.unwritten is None
 
 

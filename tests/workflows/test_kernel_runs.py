@@ -10,11 +10,11 @@ import pytest
 
 from ascend_gui.config.document import Document
 from ascend_gui.errors import UserError
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.workflows.configs import kernels
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.kernels import KernelName
-from ascend_gui.workflows.run.child_process import emulate_apart
+from ascend_gui.workflows.run.child_process import emulate_in_child
 from ascend_gui.workflows.run.files import emulate
 from tests.configs import rewrite, write_config
 
@@ -55,7 +55,7 @@ def test_a_result_knows_each_file_of_the_users_that_it_read(tmp_path, is_compile
     checked = write_project(tmp_path)
     if is_compiled:
         compileall.compile_dir(tmp_path, quiet=1)
-    result = finish(emulate_apart(checked, str))
+    result = run_job(emulate_in_child(checked, str))
     assert (set(result.made_from), result.changed_files) == ({tmp_path / name for name in READ}, [])
     rewrite(tmp_path / "common/far.py", "1", "22")
     assert result.changed_files == [tmp_path / "common/far.py"]
@@ -67,13 +67,13 @@ def test_an_edit_of_the_same_size_in_the_same_second_is_run(tmp_path, capsys, mo
     for value in (1, 2):
         (tmp_path / "near.py").write_text(f"VALUE = {value}\n")
         os.utime(tmp_path / "near.py", (1000, 1000))
-        finish(emulate(checked))
+        run_job(emulate(checked))
     assert capsys.readouterr().out == "1 1 7 ran\n2 1 7 ran\n"
 
 
 def test_a_module_from_another_folder_does_not_reach_the_next_kernel(tmp_path, capsys):
     for value in (3, 4):
-        finish(emulate(write_project(tmp_path / str(value), value)))
+        run_job(emulate(write_project(tmp_path / str(value), value)))
     assert capsys.readouterr().out == "3 3 7 ran\n4 4 7 ran\n"
 
 
@@ -82,7 +82,7 @@ def test_broken_json_with_a_kernel_gets_its_message(tmp_path):
     broken = check(Document('{"op_type" 1}', checked.document.path), kernel=checked.kernel)
     assert pickle.loads(pickle.dumps(broken)).document.parsed.offset == 11
     with pytest.raises(UserError, match=r"config\.json:1:12"):
-        finish(emulate_apart(broken, str))
+        run_job(emulate_in_child(broken, str))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="imitates Windows")
@@ -92,7 +92,7 @@ def test_a_pipe_that_breaks_as_on_windows_gets_a_message(tmp_path, monkeypatch):
 
     monkeypatch.setattr(Connection, "poll", poll)
     with pytest.raises(UserError, match="before it had a result"):
-        finish(emulate_apart(write_project(tmp_path), str))
+        run_job(emulate_in_child(write_project(tmp_path), str))
 
 
 def test_an_error_within_lib_as_on_windows_is_told_with_the_users_line(tmp_path, monkeypatch):

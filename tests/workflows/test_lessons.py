@@ -1,7 +1,7 @@
 import pytest
 
 from ascend_gui.config.document import Document
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.presenters.lessons import KERNEL_FILE, lessons, lessons_about
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.samples import copy_samples
@@ -12,12 +12,12 @@ from ascend_gui.workflows.run.files import emulate
 def test_a_lesson_starts_sound_and_unsolved_and_its_solution_solves_it(name, tmp_path):
     lesson, document = lessons()[name], Document.load(*copy_samples([name], tmp_path))
     assert not check(document).errors
-    assert not lesson.is_solved(finish(emulate(check(document))))
+    assert not lesson.is_solved(run_job(emulate(check(document))))
     if lesson.solution.kernel:
         document.path.with_name(KERNEL_FILE).write_text(lesson.solved_kernel(), encoding="utf-8")
     solved = check(document.apply(lesson.solving_edit(document)), cores=lesson.solution.cores or None)
     assert not solved.errors
-    assert lesson.is_solved(finish(emulate(solved)))
+    assert lesson.is_solved(run_job(emulate(solved)))
 
 
 @pytest.mark.parametrize(

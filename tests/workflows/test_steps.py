@@ -8,7 +8,7 @@ import pytest
 from ascend_gui.config.document import Document
 from ascend_gui.emulator.machine.patterns import Lanes
 from ascend_gui.errors import UserError
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.operators import all_operators
 from ascend_gui.presenters.steps.buffers import Buffers
 from ascend_gui.presenters.steps.convert import Conversion
@@ -21,7 +21,7 @@ from ascend_gui.presenters.steps.words import call_text, cell_text
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.kernels import KernelName
 from ascend_gui.workflows.configs.new import new_config
-from ascend_gui.workflows.run.child_process import emulate_apart
+from ascend_gui.workflows.run.child_process import emulate_in_child
 from ascend_gui.workflows.run.files import emulate
 from ascend_gui.workflows.run.stop import RunStopped
 from tests.configs import rewrite, write_config
@@ -35,7 +35,7 @@ def blank(dtype, *shape, **more):
 
 
 def run(path, **choices):
-    return finish(emulate(check(Document.load(path), **choices)))
+    return run_job(emulate(check(Document.load(path), **choices)))
 
 
 def add(folder, attrs, x=X, **choices):
@@ -46,7 +46,7 @@ def add(folder, attrs, x=X, **choices):
 
 def picture(result, step):
     record = result.trace[step]
-    return Picture(result.checked.chip, record, finish(replay(result.checked, step)).frame(step, record))
+    return Picture(result.checked.chip, record, run_job(replay(result.checked, step)).frame(step, record))
 
 
 def having(sheet, repeat, state):
@@ -56,7 +56,7 @@ def having(sheet, repeat, state):
 
 
 def story(result, index):
-    return finish(origin(result, result.outputs[0], index))
+    return run_job(origin(result, result.outputs[0], index))
 
 
 def test_lanes_follow_the_mask_and_the_strides(tmp_path):
@@ -98,8 +98,8 @@ def test_every_operator_can_be_stepped_through(operator, tmp_path):
     for spec in filter(lambda spec: spec.data_file, checked.config.inputs):
         numbers = np.arange(spec.size) % 7 * 4
         spec.dtype.pack(spec.dtype.encode(numbers)).tofile(tmp_path / spec.data_file)
-    result = finish(emulate(check(document)))
-    reel, buffers, output, stores = finish(replay(result.checked, 0)), Buffers(result.trace), result.outputs[0], 0
+    result = run_job(emulate(check(document)))
+    reel, buffers, output, stores = run_job(replay(result.checked, 0)), Buffers(result.trace), result.outputs[0], 0
     for step, record in enumerate(result.trace):
         shown = Picture(result.checked.chip, record, reel.frame(step, record))
         assert call_text(buffers, step).endswith(")")
@@ -123,9 +123,9 @@ def test_every_operator_can_be_stepped_through(operator, tmp_path):
 
 def test_a_reel_keeps_the_steps_around_the_wanted_one_within_its_budget(tmp_path):
     result = add(tmp_path, {}, np.arange(400_000, dtype="f4"))
-    reel = finish(replay(result.checked, 50, budget=1 << 20))
+    reel = run_job(replay(result.checked, 50, budget=1 << 20))
     assert (0 in reel, 48 in reel, 52 in reel, len(result.trace) - 1 in reel) == (False, True, True, False)
-    assert reel.frame(50, result.trace[50]) == finish(replay(result.checked, 0)).frame(50, result.trace[50])
+    assert reel.frame(50, result.trace[50]) == run_job(replay(result.checked, 0)).frame(50, result.trace[50])
 
 
 def test_a_kernel_is_replayed_in_another_process_and_must_take_the_same_course(tmp_path):
@@ -137,7 +137,7 @@ def test_a_kernel_is_replayed_in_another_process_and_must_take_the_same_course(t
         "asc.muls(z, z, scale, tile // 2); open('pid', 'w').write(str(os.getpid()))",
     )
     rewrite(file, "from ascend_gui", "import os; from ascend_gui")
-    reel = finish(replay(result.checked, 0))
+    reel = run_job(replay(result.checked, 0))
     assert int((tmp_path / "pid").read_text()) != os.getpid()
     add = next(step for step, record in enumerate(result.trace) if (record.core, record.name) == (1, "Add"))
     shown = Picture(result.checked.chip, result.trace[add], reel.frame(add, result.trace[add]))
@@ -155,7 +155,7 @@ def test_the_steps_before_a_fault_come_with_its_message_and_can_be_replayed(tmp_
     rewrite(file, "asc.muls(z, z, scale, tile)", fault)
     checked = check(Document.load(config), kernel=KernelName(file, "scaled_sum"))
     with pytest.raises(UserError, match=words) as stopped:
-        finish(emulate_apart(checked, len))
+        run_job(emulate_in_child(checked, len))
     trace = stopped.value.trace
     assert [record.name for record in trace] == [
         *["AllocTensor", "DataCopy", "EnQue"] * 2,
@@ -164,7 +164,7 @@ def test_the_steps_before_a_fault_come_with_its_message_and_can_be_replayed(tmp_
         "AllocTensor",
         "Add",
     ]
-    shown = Picture(checked.chip, trace[9], finish(replay(checked, 9)).frame(9, trace[9]))
+    shown = Picture(checked.chip, trace[9], run_job(replay(checked, 9)).frame(9, trace[9]))
     assert shown.values(shown.target, 0).numbers.tolist() == (4 * X[:64]).tolist()
 
 
@@ -172,7 +172,7 @@ def test_a_fault_is_told_even_if_its_steps_cannot_leave_the_process(tmp_path):
     config, file = write_kernel_case(tmp_path), tmp_path / "mine.py"
     rewrite(file, "asc.muls(z, z, scale, tile)", "asc.muls(z, z, type('Own', (float,), {})(2), tile); [][0]")
     with pytest.raises(UserError, match="IndexError") as stopped:
-        finish(emulate_apart(check(Document.load(config), kernel=KernelName(file, "scaled_sum")), len))
+        run_job(emulate_in_child(check(Document.load(config), kernel=KernelName(file, "scaled_sum")), len))
     assert not isinstance(stopped.value, RunStopped)
 
 

@@ -3,7 +3,7 @@
 from ascend_gui.diff.diagnosis.findings import Diagnosis, Finding, Hints, Theory
 from ascend_gui.diff.diagnosis.weak_evidence import weak_evidence
 from ascend_gui.diff.verdict.comparison import Comparison
-from ascend_gui.jobs import Job, stage
+from ascend_gui.jobs import Job, subjob
 
 __all__ = ["Diagnosis", "Finding", "Hints", "Theory", "diagnose"]
 _NO_HINTS = Hints()
@@ -11,10 +11,10 @@ _NO_HINTS = Hints()
 
 def diagnose(comparison: Comparison, hints: Hints = _NO_HINTS) -> Job[Diagnosis]:
     """Also for a comparison that passed, since an allowed share may forgive a bug."""
-    warnings = yield from stage(weak_evidence(comparison.pair), 0, 0.1)
+    warnings = yield from subjob(weak_evidence(comparison.pair), 0, 0.1)
     if not comparison.mismatches:
         return Diagnosis([], warnings)
     from ascend_gui.diff.diagnosis.ranking import explain  # a pass does not pay for the detectors
 
-    found = yield from stage(explain(comparison, hints), 0.1, 1)
+    found = yield from subjob(explain(comparison, hints), 0.1, 1)
     return Diagnosis(found.causes, found.notes + warnings)

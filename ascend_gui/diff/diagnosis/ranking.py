@@ -35,7 +35,7 @@ from ascend_gui.diff.diagnosis.sampling import take
 from ascend_gui.diff.diagnosis.second_looks import beneath_noise, without_strays
 from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.i18n import _, join_sentences
-from ascend_gui.jobs import Job, stage
+from ascend_gui.jobs import Job, subjob
 
 Detector: TypeAlias = Callable[[Evidence, Places, Moves], Claim | None]
 
@@ -77,11 +77,11 @@ def explain(comparison: Comparison, hints: Hints) -> Job[Diagnosis]:
     """NaN and overflow are the data's own, so NumPy is silenced; but never across a yield, where the caller runs."""
     with np.errstate(all="ignore"):
         evidence = Evidence(comparison, hints, take(comparison, np.array(comparison.block_failures)))
-    reading = yield from stage(_read(evidence), 0.3, 0.6)
-    reading = yield from stage(_look_again(reading, beneath_noise, Strength.SIGNATURE), 0.6, 0.8)
+    reading = yield from subjob(_read(evidence), 0.3, 0.6)
+    reading = yield from subjob(_look_again(reading, beneath_noise, Strength.SIGNATURE), 0.6, 0.8)
     if not reading.evidence.aside:
         better = max(reading.best + 1, Strength.SIGNATURE)
-        reading = yield from stage(_look_again(reading, without_strays, better), 0.8, 1)
+        reading = yield from subjob(_look_again(reading, without_strays, better), 0.8, 1)
     causes = _strongest(reading)
     with np.errstate(all="ignore"):
         return Diagnosis(causes, notes_on(reading.evidence, reading.places, causes))

@@ -9,7 +9,7 @@ from ascend_gui.diff.pictures.layers import FAILS, FILLER, INFINITE, NAN, UNWRIT
 from ascend_gui.diff.pictures.plane import Plane
 from ascend_gui.diff.pictures.raster import whole_raster
 from ascend_gui.diff.verdict.scan import blocks_of_runs
-from ascend_gui.jobs import Job, in_parallel, stage
+from ascend_gui.jobs import Job, in_parallel, subjob
 from ascend_gui.tensors.boxes import RUN
 from ascend_gui.tensors.dtypes import Array
 
@@ -25,8 +25,8 @@ class Histogram(NamedTuple):
 def histogram(layer: Layer, limits: tuple[float, float] | None = None) -> Job[Histogram]:
     """Of the numbers that a picture shades. Without their `limits`, it takes a pass to find those."""
     if limits is None:
-        limits = (yield from stage(whole_raster(layer, Plane.folded(layer.tensor.size), 1, 1), 0, 0.5)).limits()
-        return (yield from stage(histogram(layer, limits), 0.5, 1))
+        limits = (yield from subjob(whole_raster(layer, Plane.folded(layer.tensor.size), 1, 1), 0, 0.5)).limits()
+        return (yield from subjob(histogram(layer, limits), 0.5, 1))
     low, high = limits
     skipped = FILLER | NAN | INFINITE | (UNWRITTEN if isinstance(layer, Values) else 0)
     high = high if high > low else low + max(abs(low), 1)

@@ -12,7 +12,7 @@ from ascend_gui.emulator.kernel.launch import launch
 from ascend_gui.emulator.machine.chips import CHIPS, MODELS, Chip, chip_named
 from ascend_gui.emulator.machine.core import Device
 from ascend_gui.emulator.machine.declaring import PUBLIC, public
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 
 T = TypeVar("T")
 _KERNEL_TYPES = "AIV_ONLY AIC_ONLY MIX_AIV_HARD_SYNC MIX_AIC_HARD_SYNC MIX_AIV_1_0 MIX_AIC_1_0 MIX_AIC_1_1 MIX_AIC_1_2"
@@ -66,7 +66,7 @@ class Kernel:
         labels = [*(names[at] if at < len(names) else "arg" for at in range(len(arguments))), *named]
         with arrays_in_gm(device := Device(_platform), labels, values) as given:
             keyed = dict(zip(named, given[len(arguments) :], strict=True))
-            finish(launch(device, cores, self.function, given[: len(arguments)], keyed))
+            run_job(launch(device, cores, self.function, given[: len(arguments)], keyed))
         for note in device.notes:
             logging.getLogger("ascend_gui").warning(note)
         return device

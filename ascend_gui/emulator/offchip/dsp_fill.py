@@ -16,7 +16,7 @@ from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.patterns import Span
 from ascend_gui.emulator.machine.support import dtypes
 from ascend_gui.i18n import _, join_sentences
-from ascend_gui.jobs import Job, finish
+from ascend_gui.jobs import Job, run_job
 from ascend_gui.tensors.dtypes import DTYPES, Array, DType
 
 _NAMES = ("int8", "int16", "int32", "float16", "float32", "float64", "complex64", "complex128")
@@ -38,7 +38,7 @@ class FillParameter:
     type_size_: int = 0
 
 
-def fill_refusal(chip: Chip, dtype: DType, core_mask: int | None) -> str | None:
+def fill_error(chip: Chip, dtype: DType, core_mask: int | None) -> str | None:
     if dtype not in _TAKEN.get(chip.family, ()):
         return _("Fill on {chip} does not take {dtype}.").format(chip=chip.name, dtype=dtype)
     if core_mask is not None and not 0 < core_mask < 1 << chip.vector_cores:
@@ -89,10 +89,10 @@ def _fill_array(dtype: DType, value: Any, output: Array, core_mask: Any, param: 
     core_mask = None if core_mask is None else int(core_mask)
     if (numbers := np.ravel(value)).dtype.kind not in "biufc" or not numbers.size:
         raise KernelFault(_("it takes a number, not {value!r}.").format(value=value))
-    able = [dsp for dsp in DSPS if not fill_refusal(dsp, dtype, core_mask)]
+    able = [dsp for dsp in DSPS if not fill_error(dsp, dtype, core_mask)]
     chip = chip or (*able, *(dsp for dsp in DSPS if dtype in _TAKEN[dsp.family]))[0]
-    if refusal := fill_refusal(chip, dtype, core_mask):
-        raise KernelFault(join_sentences(refusal, supported_chips_hint(able)))
+    if chip_error := fill_error(chip, dtype, core_mask):
+        raise KernelFault(join_sentences(chip_error, supported_chips_hint(able)))
     part = np.empty(0, dtype.storage).real.dtype  # complex values may come as pairs, as in C
     if output.dtype not in (dtype.storage, part) or not output.flags.c_contiguous:
         raise KernelFault(_("The output must be a contiguous array of {dtype}.").format(dtype=dtype))
@@ -102,7 +102,7 @@ def _fill_array(dtype: DType, value: Any, output: Array, core_mask: Any, param: 
         for name, array in (("value", source), ("output", output))
     )
     regions = [Region(memory, dtype, 0, memory.size // dtype.sizeof()) for memory in memories]
-    finish(fill(device := Device(chip), regions[0], regions[1], core_mask, param))
+    run_job(fill(device := Device(chip), regions[0], regions[1], core_mask, param))
     return device
 
 

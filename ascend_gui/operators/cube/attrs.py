@@ -7,7 +7,7 @@ from ascend_gui.config.problem import Problem
 from ascend_gui.emulator.instructions.cube.img2col import Img2col, Sweep
 from ascend_gui.emulator.instructions.cube.load3d import LIMITS
 from ascend_gui.emulator.instructions.cube.padding import PadValue
-from ascend_gui.emulator.instructions.cube.support import padding_refusal
+from ascend_gui.emulator.instructions.cube.support import padding_error
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import N_, _
@@ -86,10 +86,10 @@ def shared_problems(case: Case) -> Iterator[Problem]:
         yield case.attr_problem("loadDataPaddingType", str(error))
         return
     for name, value in (("padValue", padding.field), ("loadDataPaddingValue", padding.setter)):
-        if value and (objection := value.objection()):
-            yield case.attr_problem(name, objection)
+        if value and (error := value.value_error()):
+            yield case.attr_problem(name, error)
 
 
-def setter_refusal(case: Case, chip: Chip) -> str | None:
+def setter_error(case: Case, chip: Chip) -> str | None:
     setter = padding_of(case).setter
-    return padding_refusal(chip, setter.dtype) if setter else None
+    return padding_error(chip, setter.dtype) if setter else None

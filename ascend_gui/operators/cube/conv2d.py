@@ -7,8 +7,8 @@ import numpy as np
 
 from ascend_gui.config.problem import Problem
 from ascend_gui.emulator.instructions.cube.img2col import Taps
-from ascend_gui.emulator.instructions.cube.load3d import objections
-from ascend_gui.emulator.instructions.cube.support import load3d_refusal
+from ascend_gui.emulator.instructions.cube.load3d import window_errors
+from ascend_gui.emulator.instructions.cube.support import load3d_error
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.emulator.machine.core import Device
 from ascend_gui.emulator.machine.memory import Region
@@ -20,7 +20,7 @@ from ascend_gui.operators.cube.attrs import (
     PADDING_ATTRS,
     geometry_of,
     padding_of,
-    setter_refusal,
+    setter_error,
     shared_problems,
 )
 from ascend_gui.operators.cube.staging import (
@@ -36,7 +36,7 @@ from ascend_gui.operators.cube.staging import (
     written_shape,
 )
 from ascend_gui.operators.cube.strips import ImageLoader, Strips
-from ascend_gui.operators.cube.tiles import Product, accumulator, bias_problems, product_refusal
+from ascend_gui.operators.cube.tiles import Product, accumulator, bias_problems, product_error
 from ascend_gui.operators.declaration import Attr, Case, Operator, Slot
 from ascend_gui.operators.vector.tiling import own_share
 from ascend_gui.tensors.dtypes import Array
@@ -77,8 +77,8 @@ def _constraints(case: Case) -> Iterator[Problem]:
         elif size > FILTER_LIMITS[1]:
             message = _("{name} must be from {low} to {high}.")
             yield Problem(message.format(name=name, low=FILTER_LIMITS[0], high=FILTER_LIMITS[1]), shape_path)
-    for _name, objection in objections(window_of(case), image.dtype):
-        yield Problem(objection, shape_path)
+    for _name, error in window_errors(window_of(case), image.dtype):
+        yield Problem(error, shape_path)
     yield from bias_problems(case, kernels.shape[0])
 
 
@@ -88,13 +88,13 @@ def logical_shape(case: Case) -> Shape:
     return images, kernels, geometry.down.stops, geometry.across.stops
 
 
-def _refusal(case: Case, chip: Chip) -> str | None:
+def _chip_error(case: Case, chip: Chip) -> str | None:
     dtype = case.inputs[0].dtype
     return (
-        setter_refusal(case, chip)
-        or load3d_refusal(chip, dtype, "L0A", dtype.per_block)
-        or product_refusal(case, chip)
-        or Strips.plan(window_of(case).geometry, dtype, chip).refusal(chip)
+        setter_error(case, chip)
+        or load3d_error(chip, dtype, "L0A", dtype.per_block)
+        or product_error(case, chip)
+        or Strips.plan(window_of(case).geometry, dtype, chip).chip_error(chip)
     )
 
 
@@ -146,7 +146,7 @@ OPERATORS = [
         ),
         constraints=_constraints,
         output_shapes=lambda case: [written_shape(case.outputs[0], logical_shape(case))],
-        refusal=_refusal,
+        chip_error=_chip_error,
         run=_run,
         padded_outputs=_padded_outputs,
     )

@@ -11,12 +11,12 @@ from ascend_gui.emulator.instructions.cube.load3d import (
     LIMITS,
     buffer_format,
     buffer_layout,
-    load_doubts,
+    load_warnings,
     needs_transpose,
-    objections,
     placement,
+    window_errors,
 )
-from ascend_gui.emulator.instructions.cube.support import load3d_refusal
+from ascend_gui.emulator.instructions.cube.support import load3d_error
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.emulator.machine.core import Device
 from ascend_gui.emulator.machine.memory import Access, Region
@@ -30,7 +30,7 @@ from ascend_gui.operators.cube.attrs import (
     PADDING_ATTRS,
     geometry_of,
     padding_of,
-    setter_refusal,
+    setter_error,
     shared_problems,
 )
 from ascend_gui.operators.cube.staging import (
@@ -97,7 +97,7 @@ def _constraints(case: Case) -> Iterator[Problem]:
     if geometry.channels > (most := round_up(channels, geometry.c0)):
         message = _("channelSize is more than the {count} channels that {name} has in L1.")
         yield case.attr_problem("channelSize", message.format(count=most, name=image.name))
-    if broken := [case.attr_problem(*objection) for objection in objections(window, image.dtype)]:
+    if broken := [case.attr_problem(*error) for error in window_errors(window, image.dtype)]:
         yield from broken
         return
     for axis, part, whole, unit in (
@@ -129,17 +129,17 @@ def _defined_part(case: Case) -> Layout | None:
     return None if shape == written.shape else replace(written, shape=shape)
 
 
-def _refusal(case: Case, chip: Chip) -> str | None:
+def _chip_error(case: Case, chip: Chip) -> str | None:
     dtype, geometry, name = case.inputs[0].dtype, window_of(case).geometry, _format(case)
-    if refusal := setter_refusal(case, chip) or load3d_refusal(
+    if chip_error := setter_error(case, chip) or load3d_error(
         chip, dtype, buffer_of(case), geometry.channels, transposed=is_transposed(case)
     ):
-        return refusal
+        return chip_error
     if name in ("FRACTAL_ZZ", "FRACTAL_NZ") and name != buffer_format(chip):
         return _("L0A on {chip} holds {held}, not {format}.").format(
             chip=chip.name, held=buffer_format(chip), format=name
         )
-    return Strips.plan(geometry, dtype, chip).refusal(chip)
+    return Strips.plan(geometry, dtype, chip).chip_error(chip)
 
 
 def _run(case: Case, device: Device, inputs: Sequence[Region], outputs: Sequence[Region]) -> Job[None]:
@@ -177,7 +177,7 @@ def _notes(case: Case, chip: Chip, window: Taps, *, is_cut: bool) -> Iterator[st
     """The kernel rounds its tiles up to whole fractals, so doubts about the config's own window come from here."""
     rows = window.rows if case.attrs["mExtension"] else range(window.rows.start, window.rows.start + FRACTAL_ROWS)
     columns = window.columns if case.attrs["kExtension"] else range(window.geometry.c0)
-    yield from load_doubts(Taps(window.geometry, rows, columns), case.inputs[0].dtype, chip)
+    yield from load_warnings(Taps(window.geometry, rows, columns), case.inputs[0].dtype, chip)
     if is_cut:
         yield _("No page defines the rows past M or the columns past K, so they are neither written nor compared.")
     if case.attrs["enTranspose"] and buffer_of(case) == "L0B":
@@ -211,7 +211,7 @@ OPERATORS = [
         ),
         constraints=_constraints,
         output_shapes=lambda case: [written_shape(case.outputs[0], logical_shape(case))],
-        refusal=_refusal,
+        chip_error=_chip_error,
         run=_run,
         padded_outputs=_padded_outputs,
         exact=True,

@@ -30,7 +30,7 @@ from ascend_gui.operators.cube.tiles import (
     accumulator,
     bias_problems,
     load_fractals,
-    product_refusal,
+    product_error,
 )
 from ascend_gui.operators.declaration import Case, Operator, Slot
 from ascend_gui.operators.vector.tiling import own_share
@@ -99,7 +99,7 @@ OPERATORS = [
         attrs=(),
         constraints=_constraints,
         output_shapes=lambda case: [written_shape(case.outputs[0], _logical_shape(case))],
-        refusal=product_refusal,
+        chip_error=product_error,
         run=_run,
     )
 ]

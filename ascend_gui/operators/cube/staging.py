@@ -6,7 +6,7 @@ from ascend_gui.config.problem import Problem
 from ascend_gui.emulator.machine.core import Device, current_core
 from ascend_gui.emulator.machine.memory import Memory, Region
 from ascend_gui.i18n import _
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.operators.declaration import Operand
 from ascend_gui.operators.framework import trans_data
 from ascend_gui.tensors.dtypes import DType
@@ -72,7 +72,7 @@ def workspace(region: Region, layout: Layout, wanted: Layout) -> Region:
 
 def reformat(device: Device, dst: Region, new: Layout, src: Region, old: Layout) -> None:
     if dst is not src:
-        finish(device.launch(1, lambda: trans_data(dst, new, src, old)))
+        run_job(device.launch(1, lambda: trans_data(dst, new, src, old)))
 
 
 def _is_same(one: Layout, other: Layout) -> bool:

@@ -50,7 +50,7 @@ class Strips:
         )
         return cls(geometry, max(stops, 1), groups)
 
-    def refusal(self, chip: Chip) -> str | None:
+    def chip_error(self, chip: Chip) -> str | None:
         if self.groups:
             return None
         return _("Even one row of windows of {c0} channels is too large for a Load3D on {chip}.").format(

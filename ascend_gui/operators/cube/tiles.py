@@ -8,7 +8,7 @@ from ascend_gui.config.problem import Problem
 from ascend_gui.emulator.instructions.cube.fixpipe import copy_out
 from ascend_gui.emulator.instructions.cube.fractals import move
 from ascend_gui.emulator.instructions.cube.mmad import mmad
-from ascend_gui.emulator.instructions.cube.support import FIXPIPE, LOAD2D, accumulators, mmad_refusal
+from ascend_gui.emulator.instructions.cube.support import FIXPIPE, LOAD2D, accumulators, mmad_error
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.emulator.machine.core import current_core
 from ascend_gui.emulator.machine.declaring import running_as
@@ -38,10 +38,10 @@ def usual_result(dtype: DType) -> DType:
     return dtype_named("int32" if dtype.is_integral else "float32")
 
 
-def product_refusal(case: Case, chip: Chip) -> str | None:
+def product_error(case: Case, chip: Chip) -> str | None:
     (a, b, *bias), c = case.inputs, accumulator(case, chip)
-    if refusal := mmad_refusal(chip, a.dtype, b.dtype, c, bias=bool(bias)):
-        return refusal
+    if chip_error := mmad_error(chip, a.dtype, b.dtype, c, bias=bool(bias)):
+        return chip_error
     if bias and bias[0].dtype is not c and not (c is FLOAT32 and bias[0].dtype in _ROUNDINGS):
         return _("the bias must have the dtype of the result, {dtype}.").format(dtype=c)
     return None

@@ -181,9 +181,9 @@ def vector_operator(
     def output_shapes(case: Case) -> list[Shape]:
         return [case.outputs[0].shape if is_masked(case) else shape(case)]
 
-    refusal = partial(dry_run, run)
+    chip_error = partial(dry_run, run)
     return Operator(
-        name, summary, tuple(slots[:-1]), (slots[-1],), tuple(attrs), problems, output_shapes, refusal, run, exact
+        name, summary, tuple(slots[:-1]), (slots[-1],), tuple(attrs), problems, output_shapes, chip_error, run, exact
     )
 
 

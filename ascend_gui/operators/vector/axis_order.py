@@ -30,7 +30,7 @@ def in_one_order(operator: Operator) -> Operator:
         operator,
         constraints=lambda case: operator.constraints(_ordered(case)),
         output_shapes=lambda case: operator.output_shapes(_ordered(case)),
-        refusal=lambda case, chip: operator.refusal(_ordered(case), chip),
+        chip_error=lambda case, chip: operator.chip_error(_ordered(case), chip),
         run=run,
     )
 

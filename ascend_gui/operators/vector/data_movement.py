@@ -13,20 +13,20 @@ from ascend_gui.emulator.machine.memory import Region
 from ascend_gui.i18n import N_, _
 from ascend_gui.jobs import Job
 from ascend_gui.operators.declaration import Attr, Case, Operator, Slot
-from ascend_gui.operators.vector import attrs as forms
+from ascend_gui.operators.vector import attrs
 from ascend_gui.operators.vector.attrs import FORM, extent, holding, vector_operator
 from ascend_gui.operators.vector.elementwise import SCALAR
 from ascend_gui.operators.vector.tiling import Plan, dry_run, note_storage_order, run_plan
 from ascend_gui.tensors.dtypes import UINT32
 from ascend_gui.tensors.shapes import Shape
 
-_DST_STRIDES = forms.strides("dst")
+_DST_STRIDES = attrs.strides("dst")
 _BRCB_REPEATS = 252  # the most that keeps the next call's source on a block
 _PERMUTATIONS = {("NCHW", "NHWC"): (0, 2, 3, 1), ("NHWC", "NCHW"): (0, 3, 1, 2)}
 
 
 def _one_dtype(case: Case) -> Iterator[Problem]:
-    return forms.dtype_problems(case.inputs[0].dtype, *case.outputs)
+    return attrs.dtype_problems(case.inputs[0].dtype, *case.outputs)
 
 
 def _filling(name: str, summary: str, value: Attr) -> Operator:
@@ -42,7 +42,7 @@ def _filling(name: str, summary: str, value: Attr) -> Operator:
         [Slot("z", "float16" if name == "Duplicate" else "int32")],
         (value, *FORM, *_DST_STRIDES),
         lambda case: Plan(partial(step, case), case.outputs[0].size, [1]),
-        lambda case: forms.scalar_problems(case, value.name, case.outputs[0].dtype),
+        lambda case: attrs.scalar_problems(case, value.name, case.outputs[0].dtype),
         lambda case: case.outputs[0].shape,
         exact=True,
     )
@@ -50,7 +50,7 @@ def _filling(name: str, summary: str, value: Attr) -> Operator:
 
 def _brcb_plan(case: Case) -> Plan:
     (source,), repeats = case.inputs, case.attrs["repeatTimes"]
-    params, block = asc.BrcbRepeatParams(*forms.values_of(case, _DST_STRIDES)), source.dtype.per_block
+    params, block = asc.BrcbRepeatParams(*attrs.values_of(case, _DST_STRIDES)), source.dtype.per_block
 
     def step(dst: Region, sources: Sequence[Region], start: int, count: int) -> None:
         for done in range(0, count, 8 * _BRCB_REPEATS):
@@ -65,7 +65,7 @@ def _brcb_plan(case: Case) -> Plan:
 
 def _brcb_constraints(case: Case) -> Iterator[Problem]:
     yield from _one_dtype(case)
-    if case.attrs["repeatTimes"] is None and forms.values_of(case, _DST_STRIDES) != [1, 8]:
+    if case.attrs["repeatTimes"] is None and attrs.values_of(case, _DST_STRIDES) != [1, 8]:
         yield case.attr_problem("repeatTimes", _("These strides belong to one instruction. Give repeatTimes too."))
 
 
@@ -119,7 +119,7 @@ def _transpose_shape(case: Case) -> Shape:
     return tuple(shape[axis] for axis in _permutation(case) or range(len(shape)))
 
 
-def _copying(name: str, summary: str, attrs: Sequence[Attr]) -> Operator:
+def _copying(name: str, summary: str, own_attrs: Sequence[Attr]) -> Operator:
     """The output is what the destination holds afterwards."""
 
     def instruction(case: Case, dst: Region, src: Region) -> None:
@@ -163,20 +163,29 @@ def _copying(name: str, summary: str, attrs: Sequence[Attr]) -> Operator:
     def constraints(case: Case) -> Iterator[Problem]:
         yield from _one_dtype(case)
         if "paddingValue" in case.attrs:
-            yield from forms.scalar_problems(case, "paddingValue", case.inputs[0].dtype)
+            yield from attrs.scalar_problems(case, "paddingValue", case.inputs[0].dtype)
         if case.attrs["blockLen"] is None and case.attrs["blockCount"] != 1:
             yield case.attr_problem("blockCount", _("blockCount needs a blockLen."))
 
     def shapes(case: Case) -> list[Shape]:
         return [holding(case, case.inputs[0].size) if is_whole(case) else case.outputs[0].shape]
 
-    refusal = partial(dry_run, run)
+    chip_error = partial(dry_run, run)
     shared = (
         Attr("direction", "string", "GM2UB", N_("Which way the one instruction copies."), choices=("GM2UB", "UB2GM")),
         Attr("blockCount", "int", 1, N_("How many pieces."), (0, 4095)),
     )
     return Operator(
-        name, summary, (Slot("x"),), (Slot("z"),), (*shared, *attrs), constraints, shapes, refusal, run, exact=True
+        name,
+        summary,
+        (Slot("x"),),
+        (Slot("z"),),
+        (*shared, *own_attrs),
+        constraints,
+        shapes,
+        chip_error,
+        run,
+        exact=True,
     )
 
 
@@ -190,7 +199,7 @@ OPERATORS = [
         "Brcb",
         N_("Fills a 32-byte block with each element."),
         (Slot("x", shape=(1024,)), Slot("z", shape=(1024, 16))),
-        (replace(forms.REPEATS, default=None, help=N_("Repeats of 8 elements. Absent: all of x.")), *_DST_STRIDES),
+        (replace(attrs.REPEATS, default=None, help=N_("Repeats of 8 elements. Absent: all of x.")), *_DST_STRIDES),
         _brcb_plan,
         _brcb_constraints,
         _brcb_shape,
@@ -202,7 +211,7 @@ OPERATORS = [
         (Slot("x"), Slot("srcOffset", "uint32"), Slot("z")),
         (Attr("srcBaseAddr", "int", 0, N_("Bytes added to every offset."), (0, 2**32 - 1)), *FORM, _DST_STRIDES[1]),
         _gather_plan,
-        lambda case: [*_one_dtype(case), *forms.dtype_problems(UINT32, case.inputs[1])],
+        lambda case: [*_one_dtype(case), *attrs.dtype_problems(UINT32, case.inputs[1])],
         lambda case: holding(case, case.inputs[1].size),
         exact=True,
     ),
@@ -220,7 +229,7 @@ OPERATORS = [
         "DataCopy",
         N_("Copies whole 32-byte blocks between global memory and UB."),
         (
-            replace(forms.COUNT, help=N_("Elements to copy in one call, which drops a ragged tail. Absent: all.")),
+            replace(attrs.COUNT, help=N_("Elements to copy in one call, which drops a ragged tail. Absent: all.")),
             Attr("blockLen", "int", None, N_("Blocks in each piece. Absent: the count form."), (0, 65535)),
             *(Attr(f"{side}Stride", "int", 0, N_("Blocks between pieces."), (0, 65535)) for side in ("src", "dst")),
         ),

@@ -18,7 +18,7 @@ from ascend_gui.emulator.machine.memory import Region
 from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.i18n import N_, _
 from ascend_gui.operators.declaration import Attr, Case, Operator, Slot
-from ascend_gui.operators.vector import attrs as forms
+from ascend_gui.operators.vector import attrs
 from ascend_gui.operators.vector.attrs import BINARY_STRIDES, FORM, SATURATE, UNARY_STRIDES, extent, vector_operator
 from ascend_gui.operators.vector.axis_order import in_one_order
 from ascend_gui.operators.vector.tiling import Plan
@@ -31,7 +31,7 @@ _ROUND = Attr("roundEn", "bool", False, N_("Round to nearest, in the mask form o
 
 
 def _shape(case: Case) -> Shape:
-    return forms.broadcast_shape(case.inputs)
+    return attrs.broadcast_shape(case.inputs)
 
 
 def _elementwise(row: Elementwise) -> Operator:
@@ -41,24 +41,24 @@ def _elementwise(row: Elementwise) -> Operator:
 
     def step(case: Case, dst: Region, sources: Sequence[Region], start: int, count: int) -> None:
         in_halves = binary and bitwise and dst.dtype.bits == 32 and current_core().chip.family == "A2"
-        if in_halves and not forms.is_masked(case):
+        if in_halves and not attrs.is_masked(case):
             dst, *sources = (operand.typed(INT16) for operand in (dst, *sources))
             count *= 2
         named = {"round_en": True} if case.attrs.get("roundEn") else {}
-        call(dst, *sources, *forms.values_of(case, scalar), *extent(case, count, strides), **named)
+        call(dst, *sources, *attrs.values_of(case, scalar), *extent(case, count, strides), **named)
 
     def constraints(case: Case) -> Iterator[Problem]:
         first, *others = *case.inputs, *case.outputs
         mixed = row.mixed == (first.dtype, others[-1].dtype)
-        yield from forms.dtype_problems(others[-1].dtype if mixed else first.dtype, *others)
-        yield from forms.shape_problems(case, case.inputs)
+        yield from attrs.dtype_problems(others[-1].dtype if mixed else first.dtype, *others)
+        yield from attrs.shape_problems(case, case.inputs)
         if scalar:
-            yield from forms.scalar_problems(case, "scalar", first.dtype)
-        if case.attrs.get("roundEn") and not forms.is_masked(case):
+            yield from attrs.scalar_problems(case, "scalar", first.dtype)
+        if case.attrs.get("roundEn") and not attrs.is_masked(case):
             yield case.attr_problem("roundEn", _("roundEn works only in the mask form. Give a mask."))
 
     def plan(case: Case) -> Plan:
-        return forms.broadcasting(partial(step, case), case, case.inputs, old_dst=1 if accumulates else None)
+        return attrs.broadcasting(partial(step, case), case, case.inputs, old_dst=1 if accumulates else None)
 
     slots = [Slot(name, "int16" if bitwise else "float16") for name in ("xyz" if binary or accumulates else "xz")]
     more = [_ROUND] if rounds else [] if bitwise else [SATURATE]
@@ -88,7 +88,7 @@ _CAST = vector_operator(
     N_("Converts to the output's dtype, as the vector unit does."),
     (Slot("x"), Slot("z", "float32")),
     (
-        forms.mode_attr("roundMode", asc.RoundMode, None, N_("How to round. Absent: the first that the pair has.")),
+        attrs.mode_attr("roundMode", asc.RoundMode, None, N_("How to round. Absent: the first that the pair has.")),
         *FORM,
         *UNARY_STRIDES[:2],
         *(
@@ -97,8 +97,8 @@ _CAST = vector_operator(
         ),
         SATURATE,
     ),
-    lambda case: forms.broadcasting(partial(_cast_step, case), case, case.inputs),
-    lambda case: forms.shape_problems(case, case.inputs),
+    lambda case: attrs.broadcasting(partial(_cast_step, case), case, case.inputs),
+    lambda case: attrs.shape_problems(case, case.inputs),
     _shape,
     exact=True,
 )
@@ -111,29 +111,29 @@ def _compare(name: str, summary: str, scalar: Sequence[Attr]) -> Operator:
     def step(case: Case, dst: Region, sources: Sequence[Region], start: int, count: int) -> None:
         whole = round_up(count, REPEAT_BYTES // sources[0].dtype.sizeof())
         mode = asc.CMPMODE[case.attrs["cmpMode"]]
-        call(dst, *sources, *forms.values_of(case, scalar), mode, *extent(case, whole, strides))
-        if whole > count and not forms.is_masked(case):
+        call(dst, *sources, *attrs.values_of(case, scalar), mode, *extent(case, whole, strides))
+        if whole > count and not attrs.is_masked(case):
             _keep_bits(dst, count)
 
     def constraints(case: Case) -> Iterator[Problem]:
-        yield from forms.dtype_problems(case.inputs[0].dtype, *case.inputs)
-        yield from forms.dtype_problems(UINT8, *case.outputs)
-        yield from forms.shape_problems(case, case.inputs, like_output=False)
+        yield from attrs.dtype_problems(case.inputs[0].dtype, *case.inputs)
+        yield from attrs.dtype_problems(UINT8, *case.outputs)
+        yield from attrs.shape_problems(case, case.inputs, like_output=False)
         if scalar:
-            yield from forms.scalar_problems(case, "scalar", case.inputs[0].dtype)
+            yield from attrs.scalar_problems(case, "scalar", case.inputs[0].dtype)
 
     def plan(case: Case) -> Plan:
-        whole = forms.broadcasting(partial(step, case), case, case.inputs)
+        whole = attrs.broadcasting(partial(step, case), case, case.inputs)
         return replace(whole, rates=[*whole.rates[:-1], Fraction(1, 8)])
 
     return vector_operator(
         name,
         summary,
         (*(Slot(each) for each in ("x" if scalar else "xy")), Slot("z", "uint8", (8, 256))),
-        (forms.mode_attr("cmpMode", asc.CMPMODE, asc.CMPMODE.LT, N_("The relation.")), *scalar, *FORM, *strides),
+        (attrs.mode_attr("cmpMode", asc.CMPMODE, asc.CMPMODE.LT, N_("The relation.")), *scalar, *FORM, *strides),
         plan,
         constraints,
-        lambda case: forms.holding(case, -(-plan(case).units // 8)),
+        lambda case: attrs.holding(case, -(-plan(case).units // 8)),
         exact=True,
     )
 
@@ -159,23 +159,23 @@ def _select_plan(case: Case) -> Plan:
         other = sources[2] if sources[2:] else case.attrs["scalar"] or 0
         asc.select(dst, sources[0], sources[1], other, mode, *extent(case, count, BINARY_STRIDES))
 
-    plan = forms.broadcasting(step, case, tensors)
+    plan = attrs.broadcasting(step, case, tensors)
     rate = Fraction(1, bits.dtype.bits) if mode else None
     return replace(plan, rates=[rate, *plan.rates[1:]], broadcast=[bits.stored_shape, *plan.broadcast[1:]])
 
 
 def _select_constraints(case: Case) -> Iterator[Problem]:
     mode, (bits, *tensors) = _select_mode(case), case.inputs
-    yield from forms.dtype_problems(tensors[0].dtype, *tensors, *case.outputs)
-    yield from forms.shape_problems(case, tensors)
+    yield from attrs.dtype_problems(tensors[0].dtype, *tensors, *case.outputs)
+    yield from attrs.shape_problems(case, tensors)
     if (mode is asc.SelMode.VSEL_TENSOR_SCALAR_MODE) != (len(tensors) == 1):
         message = _("VSEL_TENSOR_SCALAR_MODE takes one tensor after the bits, and the other modes take two.")
         yield case.attr_problem("selMode", message)
     elif len(tensors) == 1 and case.attrs["scalar"] is not None:
-        yield from forms.scalar_problems(case, "scalar", tensors[0].dtype)
-    count = math.prod(forms.common_shape(tensors) or ()) if case.attrs["calCount"] is None else case.attrs["calCount"]
+        yield from attrs.scalar_problems(case, "scalar", tensors[0].dtype)
+    count = math.prod(attrs.common_shape(tensors) or ()) if case.attrs["calCount"] is None else case.attrs["calCount"]
     needed = count if mode else min(count, REPEAT_BYTES // tensors[0].dtype.sizeof())
-    if not forms.is_masked(case) and bits.size * bits.dtype.bits < needed:
+    if not attrs.is_masked(case) and bits.size * bits.dtype.bits < needed:
         message = _("{name} must hold {count:,} bits.").format(name=bits.name, count=needed)
         yield Problem(message, (*bits.path, "shape"))
 
@@ -185,14 +185,14 @@ _SELECT = vector_operator(
     N_("Takes each element from x where its bit is 1, and else from y or a scalar."),
     (Slot("selMask", "uint8", (8, 256)), Slot("x"), Slot("y", optional=True), Slot("z")),
     (
-        forms.mode_attr("selMode", asc.SelMode, None, N_("Absent: a bit per element, and y or else the scalar.")),
+        attrs.mode_attr("selMode", asc.SelMode, None, N_("Absent: a bit per element, and y or else the scalar.")),
         replace(SCALAR, default=None, help=N_("What a 0 bit takes where there is no y. Absent: 0.")),
         *FORM,
         *BINARY_STRIDES,
     ),
     _select_plan,
     _select_constraints,
-    lambda case: forms.broadcast_shape(case.inputs[1:]),
+    lambda case: attrs.broadcast_shape(case.inputs[1:]),
     exact=True,
 )
 

@@ -15,7 +15,7 @@ from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.overloads import snake_case
 from ascend_gui.i18n import N_, _
 from ascend_gui.operators.declaration import Attr, Case, Operator, Slot
-from ascend_gui.operators.vector import attrs as forms
+from ascend_gui.operators.vector import attrs
 from ascend_gui.operators.vector.tiling import Plan
 
 _STRIDES = (
@@ -23,7 +23,7 @@ _STRIDES = (
     Attr("srcBlkStride", "int", 1, N_("Blocks from the start of one block to the next."), (0, 65535)),
     Attr("srcRepStride", "int", 8, N_("Blocks from the start of one repeat to the next."), (0, 65535)),
 )
-_ORDER = forms.mode_attr(
+_ORDER = attrs.mode_attr(
     "order", asc.ReduceOrder, asc.ReduceOrder.ORDER_VALUE_INDEX, N_("What each repeat writes. An index is raw bits.")
 )
 _INDEX = Attr("calIndex", "bool", False, N_("Also write the position, as raw bits in a second element."))
@@ -31,7 +31,7 @@ _INDEX = Attr("calIndex", "bool", False, N_("Also write the position, as raw bit
 
 def _constraints(name: str, case: Case) -> Iterator[Problem]:
     dtype = case.inputs[0].dtype
-    return forms.dtype_problems(widened(dtype) if name == "WholeReduceSum" else dtype, *case.outputs)
+    return attrs.dtype_problems(widened(dtype) if name == "WholeReduceSum" else dtype, *case.outputs)
 
 
 def _partial(name: str, summary: str, results: int) -> Operator:
@@ -48,12 +48,12 @@ def _partial(name: str, summary: str, results: int) -> Operator:
         return REPEAT_BYTES * 8 // dtype.bits, sizes.get(case.attrs["order"], 2) if order else 1
 
     def step(case: Case, dst: Region, sources: Sequence[Region], start: int, count: int) -> None:
-        if forms.is_masked(case):
-            mask, repeats, strides = forms.mask_of(case), case.attrs["repeatTimes"], forms.values_of(case, _STRIDES)
+        if attrs.is_masked(case):
+            mask, repeats, strides = attrs.mask_of(case), case.attrs["repeatTimes"], attrs.values_of(case, _STRIDES)
         else:
             asc.set_mask_count()
             mask, repeats, strides = count, 1, [stride.default for stride in _STRIDES]
-        orders = [asc.ReduceOrder[value] for value in forms.values_of(case, order)]
+        orders = [asc.ReduceOrder[value] for value in attrs.values_of(case, order)]
         getattr(asc, snake_case(name))(
             dst, *sources, *((mask, repeats) if by_repeat else (repeats, mask)), *strides, *orders
         )
@@ -62,14 +62,14 @@ def _partial(name: str, summary: str, results: int) -> Operator:
         taken, given = group(case)
         return Plan(partial(step, case), case.inputs[0].size, [1, Fraction(given, taken)])
 
-    return forms.vector_operator(
+    return attrs.vector_operator(
         name,
         summary,
         (Slot("x"), Slot("z", shape=(8, results))),
-        (*order, *forms.FORM, *_STRIDES, forms.SATURATE),
+        (*order, *attrs.FORM, *_STRIDES, attrs.SATURATE),
         plan,
         partial(_constraints, name),
-        lambda case: forms.holding(case, -(-case.inputs[0].size // group(case)[0]) * group(case)[1]),
+        lambda case: attrs.holding(case, -(-case.inputs[0].size // group(case)[0]) * group(case)[1]),
     )
 
 
@@ -78,11 +78,11 @@ def _total(name: str, summary: str) -> Operator:
 
     def step(case: Case, dst: Region, sources: Sequence[Region], start: int, count: int) -> None:
         core, (src,) = current_core(), sources
-        repeats = case.attrs["repeatTimes"] if forms.is_masked(case) else -(-src.dtype.nbytes(src.size) // REPEAT_BYTES)
+        repeats = case.attrs["repeatTimes"] if attrs.is_masked(case) else -(-src.dtype.nbytes(src.size) // REPEAT_BYTES)
         work = asc.LocalTensor(src.dtype, asc.TPosition.VECCALC, dst.span.stop, repeats)
-        extent = forms.extent(case, count, _STRIDES[2:])
+        extent = attrs.extent(case, count, _STRIDES[2:])
         if not start:
-            call(dst, src, work, *extent, *forms.values_of(case, index))
+            call(dst, src, work, *extent, *attrs.values_of(case, index))
             return
         if case.attrs.get("calIndex"):
             raise fault(_("with calIndex, the tensor must fit UB."), call=name)
@@ -97,14 +97,14 @@ def _total(name: str, summary: str) -> Operator:
     def plan(case: Case) -> Plan:
         return Plan(partial(step, case), case.inputs[0].size, [1, None])
 
-    return forms.vector_operator(
+    return attrs.vector_operator(
         name,
         summary,
         (Slot("x"), Slot("z", shape=(1,))),
-        (*index, forms.COUNT, forms.MASK, replace(forms.REPEATS, limits=(0, 65535)), _STRIDES[2], forms.SATURATE),
+        (*index, attrs.COUNT, attrs.MASK, replace(attrs.REPEATS, limits=(0, 65535)), _STRIDES[2], attrs.SATURATE),
         plan,
         partial(_constraints, name),
-        lambda case: forms.holding(case, 2 if case.attrs.get("calIndex") else 1),
+        lambda case: attrs.holding(case, 2 if case.attrs.get("calIndex") else 1),
     )
 
 

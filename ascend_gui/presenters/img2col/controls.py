@@ -14,7 +14,7 @@ from ascend_gui.files import Stamp, stamp
 from ascend_gui.operators.cube.staging import layout_for, logical_layout, written_shape
 from ascend_gui.operators.cube.tiles import usual_result
 from ascend_gui.operators.declaration import Case, Operand, Operator
-from ascend_gui.presenters.img2col.scene import OPERATORS, SIDES, obstacles, window_of
+from ascend_gui.presenters.img2col.scene import OPERATORS, SIDES, drawing_errors, window_of
 from ascend_gui.tensors.dtypes import dtype_named
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 from ascend_gui.tensors.shapes import Shape, round_up
@@ -63,7 +63,7 @@ def blamed(case: Case, problem: Problem) -> tuple[str, ...]:
 
 def change(document: Document, operator: Operator, case: Case, name: str, value: Any) -> Edit:
     changes = list(_changes(operator, case, name, value))
-    if (case.attrs.get("mExtension") or case.attrs.get("kExtension")) and not obstacles(operator, case):
+    if (case.attrs.get("mExtension") or case.attrs.get("kExtension")) and not drawing_errors(operator, case):
         changes.append(partial(_follow_window, operator, case))
     return combined(document, *changes, partial(_follow_shape, operator))
 
@@ -116,7 +116,7 @@ def _follow_window(operator: Operator, old: Case, document: Document) -> Edit:
     """A load window that reached the matrix's end still does."""
     new = operator.bind(read_config(document))
     new.attrs.update(mExtension=None, kExtension=None)
-    if obstacles(operator, new):
+    if drawing_errors(operator, new):
         return _NO_EDIT
     was, now = window_of(operator, old), window_of(operator, new)
     changes = []
@@ -132,7 +132,7 @@ def _follow_window(operator: Operator, old: Case, document: Document) -> Edit:
 
 def _follow_shape(operator: Operator, document: Document) -> Edit:
     case = operator.bind(read_config(document))
-    if obstacles(operator, case):
+    if drawing_errors(operator, case):
         return _NO_EDIT
     logical = OPERATORS[operator.name].logical_shape(case)
     return _reshape(case.outputs[0], written_shape(case.outputs[0], logical), logical, document)

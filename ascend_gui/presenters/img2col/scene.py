@@ -17,7 +17,7 @@ from ascend_gui.operators.cube.staging import logical_layout
 from ascend_gui.operators.declaration import Case, Operator
 from ascend_gui.presenters.img2col.sources import Source, open_source
 from ascend_gui.tensors.dtypes import Array, DType
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 
 DATA = 0  # a cell's kind, beside PAD and UNDEFINED
 _MOST_TAPS, _MOST_COLUMNS, _MOST_PRODUCTS = 1 << 12, 1 << 20, 1 << 22  # all is drawn on the window's thread
@@ -25,7 +25,7 @@ OPERATORS = {"Load3D": load3d, "Conv2D": conv2d}
 SIDES = N_("left"), N_("right"), N_("top"), N_("bottom")  # of padList
 
 
-def applies(checked: Checked | None) -> bool:
+def applies(checked: CheckedConfig | None) -> bool:
     return bool(checked and checked.operator and checked.operator.name in OPERATORS)
 
 
@@ -34,7 +34,7 @@ def window_of(operator: Operator, case: Case) -> Taps:
     return window
 
 
-def obstacles(operator: Operator, case: Case) -> list[Problem]:
+def drawing_errors(operator: Operator, case: Case) -> list[Problem]:
     """What keeps the matrix from being known. An output of the wrong shape or dtype does not."""
     return _not_about_outputs(case, operator.problems(case))
 
@@ -44,7 +44,7 @@ def _not_about_outputs(case: Case, problems: list[Problem]) -> list[Problem]:
     return [problem for problem in problems if problem.path not in harmless]
 
 
-def bound(checked: Checked) -> Case | None:
+def bound(checked: CheckedConfig) -> Case | None:
     """The case, sound or not, if it has the images that the controls act on."""
     assert checked.operator
     try:
@@ -65,11 +65,11 @@ class Scene:
     sources: list[Source]  # the image; for Conv2D, then the weights and any bias
 
     @classmethod
-    def of(cls, checked: Checked, chip: Chip | None = None) -> "Scene | None":
+    def of(cls, checked: CheckedConfig, chip: Chip | None = None) -> "Scene | None":
         """None while the config has an error that leaves the matrix unknown. `chip` is the user's choice."""
         operator, case = checked.operator, bound(checked)
         errors = [error for error in checked.errors if not error.about_data and error.path != ("op_type",)]
-        if not operator or not case or _not_about_outputs(case, errors) or obstacles(operator, case):
+        if not operator or not case or _not_about_outputs(case, errors) or drawing_errors(operator, case):
             return None
         window = window_of(operator, case)
         if window.geometry.taps > _MOST_TAPS or window.geometry.columns > _MOST_COLUMNS:

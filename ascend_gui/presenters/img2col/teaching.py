@@ -15,7 +15,7 @@ from ascend_gui.operators.declaration import Case, Operand
 from ascend_gui.presenters.img2col.scene import applies, bound
 from ascend_gui.presenters.img2col.sources import counting_period
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 
 _MOST_COUNTED = 1 << 23  # a real layer, such as 64 × 224 × 224, takes a few milliseconds
 
@@ -47,7 +47,7 @@ class CountingData:
     def __init__(self) -> None:
         self._written: list[TensorSpec] | None = None
 
-    def renew(self, checked: Checked) -> bool:
+    def renew(self, checked: CheckedConfig) -> bool:
         """Whether it changed a file."""
         specs = [spec for spec in checked.config.inputs if spec.is_stored and spec.data_file == bin_name(spec.name)]
         if specs == self._written or not applies(checked) or sum(spec.size for spec in specs) > _MOST_COUNTED:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ascend_gui.emulator.instructions.cube.fractals import L0_BYTES
 from ascend_gui.emulator.instructions.cube.img2col import PAD, Sweep
-from ascend_gui.emulator.instructions.cube.padding import format_register, pad_doubts
+from ascend_gui.emulator.instructions.cube.padding import format_register, pad_warnings
 from ascend_gui.i18n import _, join_sentences, ngettext
 from ascend_gui.presenters.img2col.grid import Choice, Focus
 from ascend_gui.presenters.img2col.scene import Scene
@@ -51,7 +51,7 @@ def register_words(scene: Scene) -> tuple[str, str]:
 def remarks(scene: Scene) -> list[str]:
     winner = scene.padding.winner
     if winner:
-        return pad_doubts(winner, scene.dtype, scene.chip)
+        return pad_warnings(winner, scene.dtype, scene.chip)
     return [
         _("Nothing sets the padding register. A TPipe clears it on the 950, A2, A3 and 310B; elsewhere it is unknown.")
     ]

@@ -7,7 +7,7 @@ from ascend_gui.emulator.machine.instruction import Trait
 from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.files import Stamp
 from ascend_gui.presenters.steps.buffers import Buffers
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.kernels import kernel_stamp
 from ascend_gui.workflows.run.results import Result
 from ascend_gui.workflows.run.stop import Stop
@@ -17,13 +17,13 @@ _OPENING_STEPS = 64
 
 @dataclass(frozen=True, eq=False)
 class Course:
-    checked: Checked
+    checked: CheckedConfig
     trace: list[Record]  # never empty
     fault: str
     kernel: Stamp | None  # of its file at the run
 
     @classmethod
-    def of(cls, checked: Checked | None, result: Result | None, stop: Stop | None) -> "Course | None":
+    def of(cls, checked: CheckedConfig | None, result: Result | None, stop: Stop | None) -> "Course | None":
         """Of a run that has just ended."""
         if result and result.trace:
             return cls(result.checked, result.trace, "", kernel_stamp(result.checked.kernel))

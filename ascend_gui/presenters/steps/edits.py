@@ -12,12 +12,12 @@ from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.presenters.steps.operands import lanes_of
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 
 _WORD = 64
 
 
-def attr_values(checked: Checked) -> dict[str, Any]:
+def attr_values(checked: CheckedConfig) -> dict[str, Any]:
     """Each attr of the operator, with defaults filled in. Values may be illegal."""
     return checked.operator.bind(checked.config).attrs if checked.operator else {}
 
@@ -26,14 +26,14 @@ def is_masked(values: dict[str, Any]) -> bool:
     return isinstance(mask := values.get("mask"), list) and any(mask)
 
 
-def masked_lanes(checked: Checked, record: Record) -> Lanes | None:
+def masked_lanes(checked: CheckedConfig, record: Record) -> Lanes | None:
     """The lanes of an instruction, if the config's `mask` decides them."""
     operator = checked.operator
     is_own = operator and record.name == operator.name and any(attr.name == "mask" for attr in operator.attrs)
     return lanes_of(record) if is_own else None
 
 
-def with_attrs(checked: Checked, values: dict[str, Any]) -> Edit:
+def with_attrs(checked: CheckedConfig, values: dict[str, Any]) -> Edit:
     assert checked.operator
     dtypes = {attr.name: attr.dtype for attr in checked.operator.attrs}
     changes = [partial(set_attr, name=name, dtype=dtypes[name], value=value) for name, value in values.items()]

@@ -12,7 +12,7 @@ from ascend_gui.emulator.machine.declaring import running_as
 from ascend_gui.emulator.machine.memory import Memory, Region
 from ascend_gui.emulator.machine.patterns import Lanes
 from ascend_gui.emulator.machine.trace import Record
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.presenters.steps.operands import Operand, operands
 from ascend_gui.presenters.steps.replay import Frame
 from ascend_gui.tensors.dtypes import BLOCK_BYTES
@@ -47,5 +47,5 @@ def _redo(
     form = Form(lanes.width, lanes.mask, lanes.repeats, lanes.limit, strides or None, ())
     scalar = record.arguments[:1] if row.has_scalar else ()
     execute = running_as(row, row.execute)
-    finish(Device(chip).launch(1, lambda: execute(current_core(), form, dst, tuple(sources), *scalar)))
+    run_job(Device(chip).launch(1, lambda: execute(current_core(), form, dst, tuple(sources), *scalar)))
     return [(data[operand.blocks()].tobytes(), shadow[operand.blocks()].tobytes()) for operand in shown]

@@ -13,7 +13,7 @@ from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.presenters.steps.operands import operands
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.run.files import emulate
 
 BUDGET = 128 << 20  # bytes that a reel may hold
@@ -45,16 +45,16 @@ class Reel:
         return frame
 
 
-def replay(checked: Checked, step: int, budget: int = BUDGET) -> Job[Reel]:
+def replay(checked: CheckedConfig, step: int, budget: int = BUDGET) -> Job[Reel]:
     """The steps around this one. A user's kernel runs in a child process, and what it prints is dropped."""
     if not checked.kernel:
         return _record(step, budget, checked)
-    from ascend_gui.workflows.run.child_process import apart
+    from ascend_gui.workflows.run.child_process import in_child_process
 
-    return apart(partial(_record, step, budget), checked, lambda _printed: None)
+    return in_child_process(partial(_record, step, budget), checked, lambda _printed: None)
 
 
-def _record(step: int, budget: int, checked: Checked) -> Job[Reel]:
+def _record(step: int, budget: int, checked: CheckedConfig) -> Job[Reel]:
     recorder = _Recorder(step, budget)
     try:
         yield from emulate(checked, recorder)

@@ -11,7 +11,7 @@ from ascend_gui.diff.pictures.layers import Errors, Layer
 from ascend_gui.diff.pictures.overview import overview
 from ascend_gui.diff.pictures.plane import Plane
 from ascend_gui.diff.pictures.raster import Pyramid
-from ascend_gui.jobs import Job, stage
+from ascend_gui.jobs import Job, subjob
 from ascend_gui.window.data.axis import Labels
 from ascend_gui.window.data.heatmap import Heatmap, Shown
 from ascend_gui.window.data.legend import Legend
@@ -151,5 +151,5 @@ class Canvas(QWidget):
 def _overviews(layers: Sequence[Layer], plane: Plane) -> Job[dict[Layer, Pyramid]]:
     pyramids = {}
     for done, layer in enumerate(layers):
-        pyramids[layer] = yield from stage(overview(layer, plane), done / len(layers), (done + 1) / len(layers))
+        pyramids[layer] = yield from subjob(overview(layer, plane), done / len(layers), (done + 1) / len(layers))
     return pyramids

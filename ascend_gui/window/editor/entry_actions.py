@@ -20,7 +20,7 @@ from ascend_gui.window.editor.tree import ConfigTree
 from ascend_gui.window.state.commands import Command
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.chooser import choose
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 
 
 class EntryActions(QObject):
@@ -90,7 +90,7 @@ class EntryActions(QObject):
         return self._on_rows(name, title, keys, run, lambda: (spec := self._tensor()) and suits(spec))
 
     @property
-    def _checked(self) -> Checked:
+    def _checked(self) -> CheckedConfig:
         assert self.session.checked
         return self.session.checked
 

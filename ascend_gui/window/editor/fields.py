@@ -18,7 +18,7 @@ from ascend_gui.operators.declaration import Attr
 from ascend_gui.tensors.dtypes import DTYPES, find_dtype
 from ascend_gui.tensors.layouts import FORMATS
 from ascend_gui.tensors.shapes import parse_shape
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 
 _FILE_KEYS = ("data_file", "data_script", "kernel_source")
 _TEXT_KEYS = ("name", "op_type", "kernel_name")
@@ -37,7 +37,7 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else written(value)
 
 
-def declared_attr(checked: Checked, name: str) -> Attr | None:
+def declared_attr(checked: CheckedConfig, name: str) -> Attr | None:
     return next((attr for attr in checked.operator.attrs if attr.name == name), None) if checked.operator else None
 
 
@@ -48,7 +48,7 @@ def size_text(spec: TensorSpec) -> str:
     return _("{count:,} elements, {size:,} bytes").format(count=count, size=spec.dtype.nbytes(spec.size))
 
 
-def field_at(checked: Checked, path: JsonPath) -> Field:
+def field_at(checked: CheckedConfig, path: JsonPath) -> Field:
     key, old = path[-1], checked.document.value_at(path)
     tensor = checked.config.tensor_at(path[:-1])
     attr = next((spec for spec in checked.config.attrs if spec.path == path[:-1]), None)
@@ -75,7 +75,7 @@ def _tensor_field(spec: TensorSpec, key: str | int) -> Field | None:
     return None
 
 
-def _attr_field(checked: Checked, spec: AttrSpec, key: str | int) -> Field | None:
+def _attr_field(checked: CheckedConfig, spec: AttrSpec, key: str | int) -> Field | None:
     if key == "dtype":
         return Field(str.strip, ATTR_DTYPES)
     if key != "value":
@@ -88,7 +88,7 @@ def _attr_field(checked: Checked, spec: AttrSpec, key: str | int) -> Field | Non
     return Field(
         parse,
         declared.choices or choices,
-        lambda value: (value is not None and declared.objection(value)) or _(declared.help),
+        lambda value: (value is not None and declared.value_error(value)) or _(declared.help),
     )
 
 

@@ -20,7 +20,7 @@ from ascend_gui.window.state.commands import Command
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.basics import confirm, label
 from ascend_gui.window.widgets.theme import monospace
-from ascend_gui.workflows.configs.check import Checked, check
+from ascend_gui.workflows.configs.check import CheckedConfig, check
 from ascend_gui.workflows.configs.data_script import run_script, script_files
 from ascend_gui.workflows.configs.generate import (
     Written,
@@ -128,7 +128,7 @@ class Generating(QObject):
         selected = (each for each in result.outputs if session.selection[: len(each.spec.path)] == each.spec.path)
         return next(selected, next(iter(result.outputs), None))
 
-    def _make_inputs(self, checked: Checked) -> None:
+    def _make_inputs(self, checked: CheckedConfig) -> None:
         refuse_unsound(checked, [])
         if not (specs := stored_inputs(checked)):
             raise UserError(_("This config has no input that takes a file."))
@@ -140,7 +140,7 @@ class Generating(QObject):
                 checked, generate_inputs(checked, specs, self.dialog.recipe(), overrule=self.dialog.overrules())
             )
 
-    def _run_script(self, checked: Checked, script: Path) -> None:
+    def _run_script(self, checked: CheckedConfig, script: Path) -> None:
         questions = []
         if script not in self.trusted:
             questions.append(_("Run {script}? It can do all that you can do on this computer.").format(script=script))
@@ -156,7 +156,7 @@ class Generating(QObject):
         self.output.begin(script)
         self._start(checked, run_script(checked, self.output.printed.emit, force=bool(folders)))
 
-    def _with_files(self, specs: list[TensorSpec], prefix: str = "") -> tuple[Checked, list[TensorSpec]]:
+    def _with_files(self, specs: list[TensorSpec], prefix: str = "") -> tuple[CheckedConfig, list[TensorSpec]]:
         """The config as it will be once each of these has a data_file. No file that exists is taken for one."""
         session, paths = self.session, {spec.path for spec in specs}
         folder = session.document.path.parent
@@ -168,7 +168,7 @@ class Generating(QObject):
         checked = check(session.document.apply(set_values(session.document, values)), session.chip, session.work_dir)
         return checked, [spec for spec in checked.config.tensors if spec.path in paths]
 
-    def _start(self, checked: Checked, job: Job[Written]) -> None:
+    def _start(self, checked: CheckedConfig, job: Job[Written]) -> None:
         self.session.edit(difference(self.session.document.text, checked.document.text), _("Name the data files"))
         self.session.runner.start(_CHANNEL, job, self._written, self._failed)
 

@@ -22,7 +22,7 @@ from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.generating import PATTERNS, RANGED, Recipe, generated_blocks, parse_number
 from ascend_gui.window.widgets.basics import label, row, set_tone, tooltip
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.generate import due_inputs, own_recipe
 
 Button = QDialogButtonBox.StandardButton
@@ -68,7 +68,7 @@ class RecipeDialog(QDialog):
             line.textChanged.connect(self._review)
         self.resize(520, 340)
 
-    def offer(self, checked: Checked, specs: Sequence[TensorSpec]) -> None:
+    def offer(self, checked: CheckedConfig, specs: Sequence[TensorSpec]) -> None:
         """Only those are ticked that would replace nothing of the user's."""
         workspace, self.specs = checked.workspace, specs
         due = {spec.path for spec in due_inputs(checked)}

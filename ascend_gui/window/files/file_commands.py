@@ -19,7 +19,7 @@ from ascend_gui.config.workspace import SCRATCH_PREFIX
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.files import exists
 from ascend_gui.i18n import _, join_sentences
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.operators import all_operators
 from ascend_gui.tensors.generating import Recipe
 from ascend_gui.window.data.loose_files import LooseFiles
@@ -84,7 +84,7 @@ class Files(QObject):
         if chosen is not None and self.may_discard():
             with self._reporting():
                 document = new_config(operators[chosen - 1] if chosen else None, self._scratch_folder())
-                finish(generate_missing(check(document), Recipe()))
+                run_job(generate_missing(check(document), Recipe()))
                 self.session.open(document, untitled=True)
 
     def start_new(self, document: Document) -> None:

@@ -21,7 +21,7 @@ from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.basics import button, label, row
 from ascend_gui.window.widgets.flow_layout import Flow
 from ascend_gui.window.widgets.theme import monospace
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 
 _FORMULAS = 5
 
@@ -112,7 +112,7 @@ class Page(QWidget):
             self.session.edit(edit, _("Set {name}").format(name=name))
             self._editing = ""
 
-    def _show_settings(self, checked: Checked, case: Case) -> list[str]:
+    def _show_settings(self, checked: CheckedConfig, case: Case) -> list[str]:
         assert checked.operator
         values = controls.settings(checked.operator, case)
         errors = {
@@ -172,6 +172,6 @@ class Page(QWidget):
             self.explanation.setText(explain(error))
 
 
-def _config_errors(checked: Checked) -> list[Problem]:
+def _config_errors(checked: CheckedConfig) -> list[Problem]:
     """A missing data file is no obstacle here."""
     return [error for error in checked.errors if not error.about_data]

@@ -16,7 +16,7 @@ from ascend_gui.window.state.commands import Command
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.state.settings import Settings
 from ascend_gui.window.widgets.basics import confirm
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.kernels import KernelName
 from ascend_gui.workflows.run.files import emulate, require_runnable, tensor_bytes, write_outputs
 from ascend_gui.workflows.run.results import Result
@@ -69,10 +69,10 @@ class Running(QObject):
         if not checked.kernel:
             job = emulate(checked)
         elif self._may_run(checked.kernel.file):
-            from ascend_gui.workflows.run.child_process import emulate_apart
+            from ascend_gui.workflows.run.child_process import emulate_in_child
 
             self.output.log.clear()
-            job = emulate_apart(checked, self.output.printed.emit)
+            job = emulate_in_child(checked, self.output.printed.emit)
         else:
             return
         self._commanded = _premises(checked)
@@ -141,7 +141,7 @@ class Running(QObject):
         self.session.failed.emit(message)
 
 
-def _premises(checked: Checked) -> object:
+def _premises(checked: CheckedConfig) -> object:
     """All that a result depends on. Goldens are not among it."""
     return checked.document.path, checked.config, checked.chip, checked.cores, checked.kernel, input_stamps(checked)
 

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
-from ascend_gui.jobs import Job, T, finish
+from ascend_gui.jobs import Job, T, run_job
 
 _PROGRESS_SECONDS = 0.05
 
@@ -82,7 +82,7 @@ class Runner(QObject):
                 self.progressed.emit(share)
 
         try:
-            outcome = finish(job, report)
+            outcome = run_job(job, report)
         except Exception as error:
             outcome = error
         self._ended.emit([channel, ticket, outcome])

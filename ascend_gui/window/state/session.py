@@ -14,7 +14,7 @@ from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.i18n import _
 from ascend_gui.window.state.runner import Runner
-from ascend_gui.workflows.configs.check import Checked, check
+from ascend_gui.workflows.configs.check import CheckedConfig, check
 from ascend_gui.workflows.configs.kernels import KernelName
 from ascend_gui.workflows.run.results import Result
 from ascend_gui.workflows.run.stop import Stop
@@ -45,7 +45,7 @@ class Session(QObject):
         self.chip: Chip | None = None
         self.kernel: KernelName | None = None
         self.cores: int | None = None
-        self.checked: Checked | None = None
+        self.checked: CheckedConfig | None = None
         self.untitled = False  # it lies in a scratch folder until the user names a place
         self.selection: JsonPath = ()
         self.result: Result | None = None
@@ -115,7 +115,7 @@ class Session(QObject):
         self.verdicts = verdicts
         self.judged.emit()
 
-    def _check(self, document: Document) -> Checked:
+    def _check(self, document: Document) -> CheckedConfig:
         return check(document, self.chip, self.work_dir, self.kernel, self.cores)
 
 

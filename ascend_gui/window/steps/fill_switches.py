@@ -10,7 +10,7 @@ from ascend_gui.i18n import _, pgettext
 from ascend_gui.presenters.steps.edits import attr_values
 from ascend_gui.window.widgets.basics import button, label, row
 from ascend_gui.window.widgets.flow_layout import Flow
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 
 
 class FillSwitches(QWidget):
@@ -30,7 +30,7 @@ class FillSwitches(QWidget):
         cores = row(label(pgettext("which, not how many", "Cores"), "muted"), *self.cores, spacing=4)
         self.setLayout(Flow(cores, self.private, self.hex))
 
-    def show_values(self, checked: Checked) -> None:
+    def show_values(self, checked: CheckedConfig) -> None:
         mask = attr_values(checked).get("core_mask")
         self._mask = mask if type(mask) is int and mask > 0 else 0
         self.private.setChecked(mask is None)

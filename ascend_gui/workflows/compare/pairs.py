@@ -15,7 +15,7 @@ from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
-from ascend_gui.jobs import Job, stage
+from ascend_gui.jobs import Job, subjob
 from ascend_gui.tensors.dtypes import DType
 from ascend_gui.tensors.layouts import FORMATS, axis_names, axis_order, format_named, layout_of
 from ascend_gui.tensors.loading import DTypeDiffers, DTypeNeeded, from_array, is_npy, open_tensor
@@ -169,5 +169,5 @@ def explained(comparison: Comparison, hints: Hints | None = None) -> Job[Compari
 
 
 def compare_and_explain(actual: Tensor, golden: Tensor, rule: Rule, hints: Hints | None = None) -> Job[Comparison]:
-    comparison = yield from stage(compare(actual, golden, rule), 0, 0.9)
-    return (yield from stage(explained(comparison, hints), 0.9, 1))
+    comparison = yield from subjob(compare(actual, golden, rule), 0, 0.9)
+    return (yield from subjob(explained(comparison, hints), 0.9, 1))

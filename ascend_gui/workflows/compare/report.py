@@ -20,7 +20,7 @@ from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.diff.verdict.mismatches import FailingRun, failing_runs, first_runs, run_headings, run_row
 from ascend_gui.files import exporting
 from ascend_gui.i18n import _, language
-from ascend_gui.jobs import Job, stage
+from ascend_gui.jobs import Job, subjob
 from ascend_gui.tensors.dtypes import Array
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ def write_report(path: Path, sections: Sequence[Section]) -> Job[None]:
 
     details = []
     for number, section in enumerate(sections):
-        details.append((yield from stage(_details(section), number / len(sections), (number + 1) / len(sections))))
+        details.append((yield from subjob(_details(section), number / len(sections), (number + 1) / len(sections))))
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     page = environment.from_string(resource("report.html.jinja").read_text(encoding="utf-8")).render(
         sections=details,
@@ -101,9 +101,9 @@ def _details(section: Section) -> Job[dict[str, Any]]:
     rasters = []
     for number, layer in enumerate(layers.values()):
         job = whole_raster(layer, plane, *_PIXELS)
-        rasters.append((yield from stage(job, number / len(layers), (number + 1) / len(layers))))
+        rasters.append((yield from subjob(job, number / len(layers), (number + 1) / len(layers))))
     of_errors, of_values = Scale.covering(rasters[:1]), Scale.covering(rasters[1:])
-    runs = yield from stage(first_runs(comparison, _LISTED_RUNS), 1, 1)
+    runs = yield from subjob(first_runs(comparison, _LISTED_RUNS), 1, 1)
     return {
         "comparison": comparison,
         "headline": comparison.headline,

@@ -19,7 +19,7 @@ from ascend_gui.workflows.configs.kernels import KernelName
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedConfig:
     document: Document
     workspace: Workspace
     problems: list[Problem]
@@ -27,7 +27,7 @@ class Checked:
     chip: Chip | None  # the one that would run it
     kernel: KernelName | None = None
     cores: int | None = None  # as asked for
-    objections: Sequence[Problem] = ()  # those of the problems that only the built-in operator has
+    operator_errors: Sequence[Problem] = ()  # those of the problems that only the built-in operator has
 
     @property
     def config(self) -> Config:
@@ -59,7 +59,7 @@ def check(
     work_dir: Path | None = None,
     kernel: KernelName | None = None,
     cores: int | None = None,
-) -> Checked:
+) -> CheckedConfig:
     config = read_config(document)
     workspace = Workspace(config, document.path.parent, work_dir, document.path.name)
     problems = find_problems(document, workspace)
@@ -69,16 +69,16 @@ def check(
     operator = None if kernel else find_operator(config.op_type)
     if kernel:
         chip = chip or CHIPS[0]
-    objections: list[Problem] = []
+    operator_errors: list[Problem] = []
     if operator and not any(problem.severity == "error" and not problem.about_data for problem in problems):
         case = operator.bind(config)
-        objections = operator.problems(case)
-        if not objections:
-            chip, objections = _choose_chip(operator, case, chip)
+        operator_errors = operator.problems(case)
+        if not operator_errors:
+            chip, operator_errors = _choose_chip(operator, case, chip)
             workspace = replace(workspace, config=operator.with_defined_parts(config, case))
-        problems += objections
+        problems += operator_errors
     problems.sort(key=lambda problem: problem.start(document))
-    return Checked(document, workspace, problems, operator, chip, kernel, cores, objections)
+    return CheckedConfig(document, workspace, problems, operator, chip, kernel, cores, operator_errors)
 
 
 def _unjudged_goldens(document: Document, config: Config, known: list[Problem]) -> list[Problem]:
@@ -102,15 +102,15 @@ def _kernel_problems(kernel: KernelName) -> list[Problem]:
 
 
 def _choose_chip(operator: Operator, case: Case, wanted: Chip | None) -> tuple[Chip | None, list[Problem]]:
-    def refusal(chip: Chip) -> str | None:
+    def chip_error(chip: Chip) -> str | None:
         if (chip in DSPS) != (operator.chips[0] in DSPS):
             return _("{chip} does not have {operator}.").format(chip=chip.name, operator=operator.name)
-        return operator.refusal(case, chip)
+        return operator.chip_error(case, chip)
 
     first = wanted or operator.chips[0]
-    if not (reason := refusal(first)):
+    if not (reason := chip_error(first)):
         return first, []
-    able = (chip for chip in operator.chips if not refusal(chip))
+    able = (chip for chip in operator.chips if not chip_error(chip))
     if not wanted and (chip := next(able, None)):
         return chip, []
     return None, [Problem(join_sentences(reason, supported_chips_hint(able)), ("op_type",))]

@@ -19,7 +19,7 @@ from ascend_gui.errors import UserError
 from ascend_gui.files import copy_file, exists, restoring, stamp, stamp_if_any
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.generate import Written, refuse_misnamed, refuse_unsound
 
 _POLL_SECONDS = 0.05
@@ -27,7 +27,7 @@ _USUAL_FOLDERS = ("", "input", "output")  # in the config's folder, where the sc
 _DATA_SUFFIXES = (".bin", ".npy")
 
 
-def script_files(checked: Checked) -> list[Path]:
+def script_files(checked: CheckedConfig) -> list[Path]:
     """Those that the script may write: the config's data, and any other in the usual folders."""
     workspace = checked.workspace
     folders = workspace.data_dir, *(workspace.folder / name for name in _USUAL_FOLDERS)
@@ -36,7 +36,7 @@ def script_files(checked: Checked) -> list[Path]:
     return list(dict.fromkeys((*named, *others)))
 
 
-def run_script(checked: Checked, show: Callable[[str], object], *, force: bool = False) -> Job[Written]:
+def run_script(checked: CheckedConfig, show: Callable[[str], object], *, force: bool = False) -> Job[Written]:
     """`show` gets the script's output as it comes, on the job's thread. A failure leaves the data as it was."""
     workspace, specs = checked.workspace, _scripted(checked.workspace)
     refuse_unsound(checked, checked.config.tensors)
@@ -93,7 +93,7 @@ def _refuse_replacing(files: list[Path]) -> None:
         raise UserError(_("The script would replace {file}. Give --force to allow that.").format(file=files[0]))
 
 
-def _run(checked: Checked, show: Callable[[str], object]) -> Job[None]:
+def _run(checked: CheckedConfig, show: Callable[[str], object]) -> Job[None]:
     workspace, script = checked.workspace, checked.workspace.script
     assert script
     if not exists(script):

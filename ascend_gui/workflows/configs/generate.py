@@ -19,11 +19,11 @@ from ascend_gui.config.values import holds
 from ascend_gui.errors import UserError
 from ascend_gui.files import exists, is_foreign, real, replacing
 from ascend_gui.i18n import _
-from ascend_gui.jobs import Job, stage
+from ascend_gui.jobs import Job, subjob
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.generating import Recipe, generated_blocks, whole_elements
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.saved_goldens import remember_saved
 
 _BLOCK = 1 << 20
@@ -36,11 +36,11 @@ class Written:
     notes: list[str] = field(default_factory=list)
 
 
-def stored_inputs(checked: Checked) -> list[TensorSpec]:
+def stored_inputs(checked: CheckedConfig) -> list[TensorSpec]:
     return [spec for spec in checked.config.inputs if spec.is_stored]
 
 
-def refuse_unsound(checked: Checked, specs: Sequence[TensorSpec]) -> None:
+def refuse_unsound(checked: CheckedConfig, specs: Sequence[TensorSpec]) -> None:
     """Only the faults of the text and of these tensors keep their data from being made."""
     paths = {spec.path for spec in specs}
     faults = [error for error in checked.errors if not error.about_data]
@@ -48,18 +48,20 @@ def refuse_unsound(checked: Checked, specs: Sequence[TensorSpec]) -> None:
     checked.refuse([fault for fault in faults if not fault.path or fault.path[:2] in paths or fault.path[:3] in paths])
 
 
-def own_recipe(checked: Checked, spec: TensorSpec) -> Any:
+def own_recipe(checked: CheckedConfig, spec: TensorSpec) -> Any:
     """What the tensor's entry says of its values: a `pattern` and a `range`, or the `values` themselves."""
     return checked.document.value_at((*spec.path, "generate"))
 
 
-def due_inputs(checked: Checked) -> list[TensorSpec]:
+def due_inputs(checked: CheckedConfig) -> list[TensorSpec]:
     """Those with no data, or with stale data of our own making: to write them loses nothing."""
     stale = {spec.path for spec in stale_tensors(checked.workspace)}
     return [spec for spec in stored_inputs(checked) if spec.path in stale or not checked.workspace.has_data(spec)]
 
 
-def generate_missing(checked: Checked, recipe: Recipe, *, force: bool = False, overrule: bool = False) -> Job[Written]:
+def generate_missing(
+    checked: CheckedConfig, recipe: Recipe, *, force: bool = False, overrule: bool = False
+) -> Job[Written]:
     refuse_unsound(checked, checked.config.inputs)
     specs = stored_inputs(checked) if force else due_inputs(checked)
     written = yield from generate_inputs(checked, specs, recipe, overrule=overrule)
@@ -69,7 +71,7 @@ def generate_missing(checked: Checked, recipe: Recipe, *, force: bool = False, o
 
 
 def generate_inputs(
-    checked: Checked, specs: Sequence[TensorSpec], recipe: Recipe, *, overrule: bool = False
+    checked: CheckedConfig, specs: Sequence[TensorSpec], recipe: Recipe, *, overrule: bool = False
 ) -> Job[Written]:
     """Replaces what is there. Nothing is written unless every one of them can be.
 
@@ -86,7 +88,7 @@ def generate_inputs(
             raise UserError(message.format(one=first.name, other=spec.name))
     with ExitStack() as drafts:
         for number, (file, (spec, blocks)) in enumerate(plans.items()):
-            yield from stage(_write(drafts, file, spec, blocks), number / len(plans), (number + 1) / len(plans))
+            yield from subjob(_write(drafts, file, spec, blocks), number / len(plans), (number + 1) / len(plans))
     record(zip(files, specs, strict=True))
     workspace = checked.workspace
     stale = [spec.data_file for spec in checked.config.outputs if plans and workspace.has_data(spec)]
@@ -94,7 +96,7 @@ def generate_inputs(
     return Written(list(plans), [note] if stale else [])
 
 
-def save_golden(checked: Checked, spec: TensorSpec, tensor: Tensor) -> Job[Written]:
+def save_golden(checked: CheckedConfig, spec: TensorSpec, tensor: Tensor) -> Job[Written]:
     (file,) = targets(checked, [spec])
     with ExitStack() as drafts, tensor.reader() as read:
         blocks = (read(start, min(start + _BLOCK, tensor.size)) for start in range(0, tensor.size, _BLOCK))
@@ -103,7 +105,7 @@ def save_golden(checked: Checked, spec: TensorSpec, tensor: Tensor) -> Job[Writt
     return Written([file])
 
 
-def targets(checked: Checked, specs: Sequence[TensorSpec]) -> Iterator[Path]:
+def targets(checked: CheckedConfig, specs: Sequence[TensorSpec]) -> Iterator[Path]:
     """For each, where the lookup tries first. A config may be a stranger's, so it cannot lead us just anywhere."""
     workspace, directions = checked.workspace, {spec.direction for spec in specs}
     folders = [real(folder) for folder in (workspace.folder, *workspace.operator_dirs)]
@@ -129,7 +131,7 @@ def _is_other_golden(spec: TensorSpec, specs: Sequence[TensorSpec]) -> bool:
     return spec.direction == "output" and all(spec.path != each.path for each in specs)
 
 
-def refuse_misnamed(checked: Checked, specs: Sequence[TensorSpec], taken: Sequence[Path] = ()) -> None:
+def refuse_misnamed(checked: CheckedConfig, specs: Sequence[TensorSpec], taken: Sequence[Path] = ()) -> None:
     """No data is written over source code, the config or a `taken` file, or to a drive that this system lacks."""
     workspace, config = checked.workspace, checked.config
     named = (workspace.folder / name for name in (config.kernel_source, config.data_script) if name)

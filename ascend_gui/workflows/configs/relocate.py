@@ -14,10 +14,10 @@ from ascend_gui.config.syntax import JsonFault, JsonPath
 from ascend_gui.config.workspace import Workspace
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.files import copy_file, exists, local_path, numbered, real, stamp_if_any
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 
 
-def keep_files_found(checked: Checked, folder: Path, *, copy: bool) -> Edit:
+def keep_files_found(checked: CheckedConfig, folder: Path, *, copy: bool) -> Edit:
     """The edit with which a config, once saved in `folder`, still finds its files.
 
     With `copy`, those in its old folder, which is about to vanish, are copied beside it. No file is replaced.
@@ -56,7 +56,7 @@ def _is_in_data_dir(workspace: Workspace, spec: TensorSpec) -> bool:
     return real(workspace.candidates(spec)[0]).is_relative_to(real(workspace.data_dir))
 
 
-def _files(checked: Checked, workspace: Workspace) -> Iterator[tuple[JsonPath, Path]]:
+def _files(checked: CheckedConfig, workspace: Workspace) -> Iterator[tuple[JsonPath, Path]]:
     config = workspace.config
     for spec in config.tensors:
         if spec.data_file:
@@ -79,7 +79,7 @@ def _copied(file: Path, folder: Path) -> Path:
     return copy
 
 
-def ascendebug_command(checked: Checked, chip: Chip | None) -> str:
+def ascendebug_command(checked: CheckedConfig, chip: Chip | None) -> str:
     """Quoted for a POSIX shell, since ascendebug runs on Linux. Its results land where we look for them."""
     words = ["ascendebug", "kernel", "--backend", "cpu", "--json-file", checked.document.path.as_posix()]
     words += ["--work-dir", checked.workspace.operator_dirs[0].parent.as_posix()]

@@ -5,14 +5,14 @@ from pathlib import Path
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.provenance import record_saved, saved_from
 from ascend_gui.i18n import _
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 
 
-def remember_saved(checked: Checked, spec: TensorSpec, golden: Path) -> None:
+def remember_saved(checked: CheckedConfig, spec: TensorSpec, golden: Path) -> None:
     record_saved(golden, spec, _program(checked))
 
 
-def golden_notes(checked: Checked, spec: TensorSpec) -> list[str]:
+def golden_notes(checked: CheckedConfig, spec: TensorSpec) -> list[str]:
     if spec.direction != "output" or not spec.data_file:
         return []
     golden = checked.workspace.data_path(spec)
@@ -25,5 +25,5 @@ def golden_notes(checked: Checked, spec: TensorSpec) -> list[str]:
     return [message.format(file=golden.name, program=program)]
 
 
-def _program(checked: Checked) -> str:
+def _program(checked: CheckedConfig) -> str:
     return checked.kernel.file.name if checked.kernel else checked.config.op_type

@@ -12,7 +12,7 @@ from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, in_parallel
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.kernels import bind, loaded
 from ascend_gui.workflows.run.results import Output, Result
 from ascend_gui.workflows.run.stop import keeping_steps
@@ -20,7 +20,9 @@ from ascend_gui.workflows.run.stop import keeping_steps
 Addresses: TypeAlias = Mapping[JsonPath, GlobalAddress]  # of the tensors that are present
 
 
-def run_case(checked: Checked, read: Callable[[TensorSpec], Tensor], observer: Observer | None = None) -> Job[Result]:
+def run_case(
+    checked: CheckedConfig, read: Callable[[TensorSpec], Tensor], observer: Observer | None = None
+) -> Job[Result]:
     """`read` gives the data of each input."""
     assert checked.chip
     config, device = checked.config, Device(checked.chip, cores=checked.cores, observer=observer)
@@ -45,7 +47,7 @@ def run_case(checked: Checked, read: Callable[[TensorSpec], Tensor], observer: O
     return Result(checked, source, results, device.notes, device.chip.name, device.trace)
 
 
-def _run_operator(checked: Checked, device: Device, addresses: Addresses) -> Job[list[str]]:
+def _run_operator(checked: CheckedConfig, device: Device, addresses: Addresses) -> Job[list[str]]:
     """Each kind of program gives the attrs that it did not read."""
     assert checked.operator
     case = checked.operator.bind(checked.config)
@@ -57,7 +59,7 @@ def _run_operator(checked: Checked, device: Device, addresses: Addresses) -> Job
     return checked.operator.unread_attrs(checked.config)
 
 
-def _run_python_kernel(checked: Checked, device: Device, addresses: Addresses) -> Job[list[str]]:
+def _run_python_kernel(checked: CheckedConfig, device: Device, addresses: Addresses) -> Job[list[str]]:
     """An absent tensor is None, as it is a null pointer on a device."""
     assert checked.kernel
     config = checked.config

@@ -15,8 +15,8 @@ from typing import Any, cast
 
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import _, language, use_language
-from ascend_gui.jobs import Job, T, finish
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.jobs import Job, T, run_job
+from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.run.files import emulate, require_runnable
 from ascend_gui.workflows.run.results import Result
 from ascend_gui.workflows.run.stop import RunStopped
@@ -27,14 +27,16 @@ _RARE_COLLECTIONS = 200_000  # a trace is many objects and no garbage
 _MAX_PRINTED = 1 << 20  # characters; a print in an endless loop must not swamp the window
 
 
-def emulate_apart(checked: Checked, printed: Callable[[str], object]) -> Job[Result]:
+def emulate_in_child(checked: CheckedConfig, printed: Callable[[str], object]) -> Job[Result]:
     """As `emulate`, but closing the job kills the kernel. The trace comes back without the memories' data."""
     require_runnable(checked)
-    result = yield from apart(emulate, checked, printed)
+    result = yield from in_child_process(emulate, checked, printed)
     return replace(result, checked=checked)
 
 
-def apart(work: Callable[[Checked], Job[T]], checked: Checked, printed: Callable[[str], object]) -> Job[T]:
+def in_child_process(
+    work: Callable[[CheckedConfig], Job[T]], checked: CheckedConfig, printed: Callable[[str], object]
+) -> Job[T]:
     """A job that runs the config's kernel. The work and its result must pickle."""
     context = multiprocessing.get_context("spawn")  # the one way that suits Qt, every platform and a frozen app
     ours, theirs = context.Pipe(duplex=False)
@@ -84,13 +86,13 @@ class _Relay(io.TextIOBase):
         return len(text)
 
 
-def _serve(work: Callable[[Checked], Job[Any]], checked: Checked, pipe: Any, spoken: str) -> None:
+def _serve(work: Callable[[CheckedConfig], Job[Any]], checked: CheckedConfig, pipe: Any, spoken: str) -> None:
     use_language(spoken)  # the setting may have changed since the window started
     threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.set_threshold(_RARE_COLLECTIONS)
     sys.stdout = sys.stderr = _Relay(pipe.send)
     try:
-        result = finish(work(checked), lambda share: share and pipe.send(float(share)))
+        result = run_job(work(checked), lambda share: share and pipe.send(float(share)))
     except EXPECTED as error:
         try:
             pipe.send(error if isinstance(error, RunStopped) else UserError(explain(error)))

@@ -14,9 +14,9 @@ from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.files import stamp_if_any
 from ascend_gui.i18n import _, join_sentences
-from ascend_gui.jobs import Job, stage
+from ascend_gui.jobs import Job, subjob
 from ascend_gui.tensors.loading import open_laid_out
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.run.results import Failure, Output, Result, judge
 
 _GRACE_NS = 60 * 10**9  # files that are copied or checked out together get their times in any order
@@ -32,14 +32,14 @@ class DeviceFile(NamedTuple):
         time = datetime.fromtimestamp(self.written_ns / 1e9).isoformat(" ", "seconds")
         return _("{backend} result of {time}").format(backend=self.backend, time=time)
 
-    def why_stale(self, checked: Checked) -> str:
+    def why_stale(self, checked: CheckedConfig) -> str:
         """Empty for a fresh result."""
         if not (newer := _newer_files(checked, self.written_ns + _GRACE_NS)):
             return ""
         message = _("The {source} is older than {file}, so it is not judged.")
         return message.format(source=self.source, file=newer[0])
 
-    def notes(self, checked: Checked) -> list[str]:
+    def notes(self, checked: CheckedConfig) -> list[str]:
         message = _("This result is older than its input {file}; run the kernel again.")
         return [message.format(file=file) for file in _newer_files(checked, self.written_ns)]
 
@@ -58,7 +58,7 @@ def device_files(workspace: Workspace, specs: Sequence[TensorSpec]) -> list[Devi
     return sorted(found, key=lambda file: -file.written_ns)
 
 
-def judge_backends(checked: Checked, rule: Rule, backend: str | None = None) -> Job[list[Result | Failure]]:
+def judge_backends(checked: CheckedConfig, rule: Rule, backend: str | None = None) -> Job[list[Result | Failure]]:
     """Of every backend with a fresh result, unless one is picked. Raises where nothing can be compared."""
     oldest = _oldest_files(checked, backend)
     stale = {file: why for file in oldest if (why := file.why_stale(checked))}
@@ -67,18 +67,19 @@ def judge_backends(checked: Checked, rule: Rule, backend: str | None = None) -> 
     outcomes: list[Result | Failure] = []
     for done, file in enumerate(fresh):
         try:
-            result = yield from stage(judge(_result(checked, file), rule), done / len(fresh), (done + 1) / len(fresh))
+            result = yield from subjob(judge(_result(checked, file), rule), done / len(fresh), (done + 1) / len(fresh))
             outcomes.append(replace(result, notes=[*result.notes, *stale.values()]))
         except EXPECTED as error:
             outcomes.append(Failure(checked.document.path, explain(error), file.source))
     return outcomes
 
 
-def _oldest_files(checked: Checked, backend: str | None) -> list[DeviceFile]:
+def _oldest_files(checked: CheckedConfig, backend: str | None) -> list[DeviceFile]:
     """One for each backend, whose result is as old as that file. The newest comes first."""
     workspace, outputs = checked.workspace, checked.config.outputs
     sections = (), ("outputs",), ("params",), ("kernel_info",)
-    errors = [error for error in checked.errors if error not in checked.objections]  # a device ran the user's kernel
+    # A device ran the user's kernel, so the constraints of a built-in operator do not apply.
+    errors = [error for error in checked.errors if error not in checked.operator_errors]
     checked.refuse([error for error in errors if error.path[:1] in sections and not error.about_data])
     if not (judged := [spec for spec in outputs if spec.data_file and not spec.is_absent]):
         message = _("{file} names no golden, so nothing was compared. Give an output a data_file.")
@@ -89,7 +90,7 @@ def _oldest_files(checked: Checked, backend: str | None) -> list[DeviceFile]:
     return list(oldest.values())
 
 
-def _result(checked: Checked, oldest: DeviceFile) -> Result:
+def _result(checked: CheckedConfig, oldest: DeviceFile) -> Result:
     workspace, outputs = checked.workspace, []
     for spec in (spec for spec in checked.config.outputs if not spec.is_absent):
         if file := next(
@@ -113,5 +114,5 @@ def _is_golden(workspace: Workspace, spec: TensorSpec, file: Path) -> bool:
     return False
 
 
-def _newer_files(checked: Checked, time_ns: int) -> list[Path]:
+def _newer_files(checked: CheckedConfig, time_ns: int) -> list[Path]:
     return [file for file in checked.run_files if (now := stamp_if_any(file)) and now.modified_ns > time_ns]

@@ -13,7 +13,7 @@ from ascend_gui.files import numbered, real, replacing, stamp, stamp_if_any
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.user_files import recording_reads
 from ascend_gui.workflows.run.case import run_case
 from ascend_gui.workflows.run.results import Result
@@ -22,11 +22,11 @@ MAX_BYTES = 4 << 30
 _LARGE_BYTES = 1 << 20
 
 
-def tensor_bytes(checked: Checked) -> int:
+def tensor_bytes(checked: CheckedConfig) -> int:
     return sum(spec.dtype.nbytes(spec.size) for spec in checked.config.tensors if spec.dtype and not spec.is_absent)
 
 
-def emulate(checked: Checked, observer: Observer | None = None) -> Job[Result]:
+def emulate(checked: CheckedConfig, observer: Observer | None = None) -> Job[Result]:
     """Runs a config on its data files, and writes no file. A user's kernel runs in this process."""
     require_runnable(checked)
     made_from = {file: stamp_if_any(file) for file in checked.run_files}
@@ -82,7 +82,7 @@ def _write(file: Path, content: Array) -> None:
         stream.write(content.data)
 
 
-def require_runnable(checked: Checked) -> None:
+def require_runnable(checked: CheckedConfig) -> None:
     file = checked.document.path
     if tensor_bytes(checked) > MAX_BYTES:
         message = _("{file} has more than 4 GiB of tensors, the limit for one run. Use smaller shapes.")

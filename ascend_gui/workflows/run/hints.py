@@ -12,7 +12,7 @@ from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.run.results import Output, Result
 
 
@@ -27,7 +27,7 @@ def hints_for(result: Result, output: Output) -> Hints:
     return _with_trace(hints, result.trace, output) if result.trace else hints
 
 
-def _padded(checked: Checked) -> Array | None:
+def _padded(checked: CheckedConfig) -> Array | None:
     if not checked.operator or any(not error.about_data for error in checked.errors):
         return None
     return checked.operator.padded_outputs(checked.operator.bind(checked.config))

@@ -12,10 +12,10 @@ from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.emulator.machine.trace import Trace
 from ascend_gui.files import stamp_if_any
 from ascend_gui.i18n import _
-from ascend_gui.jobs import Job, stage
+from ascend_gui.jobs import Job, subjob
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.compare.pairs import explained
-from ascend_gui.workflows.configs.check import Checked
+from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.saved_goldens import golden_notes
 from ascend_gui.workflows.configs.user_files import Stamps
 
@@ -30,7 +30,7 @@ class Output:
 
 @dataclass(frozen=True)
 class Result:
-    checked: Checked
+    checked: CheckedConfig
     source: str  # what made the outputs, in words
     outputs: list[Output]
     notes: Sequence[str]
@@ -93,7 +93,7 @@ def all_passed(verdicts: Iterable[bool | None]) -> bool | None:
     return all(given) if given else None
 
 
-def usual_rule(checked: Checked) -> str:
+def usual_rule(checked: CheckedConfig) -> str:
     return "exact" if checked.operator and checked.operator.exact else "default"
 
 
@@ -101,7 +101,7 @@ def judge(result: Result, rule: Rule) -> Job[Result]:
     """Compare each output that names a golden."""
     outputs, count = [], len(result.outputs)
     for done, output in enumerate(result.outputs):
-        outputs.append((yield from stage(_judged(result, output, rule), done / count, (done + 1) / count)))
+        outputs.append((yield from subjob(_judged(result, output, rule), done / count, (done + 1) / count)))
     origins = [note for output in outputs for note in golden_notes(result.checked, output.spec)]
     return replace(result, outputs=outputs, notes=[*origins, *result.notes])
 
@@ -113,8 +113,8 @@ def _judged(result: Result, output: Output, rule: Rule) -> Job[Output]:
     golden = result.checked.workspace.open(output.spec)
     if not output.tensor.size and any(each.spec.data_file and each.tensor.size for each in result.outputs):
         return output  # an empty output is valid, and the others give the verdict
-    comparison = yield from stage(compare(output.tensor, golden, rule), 0, 0.9)
-    return replace(output, comparison=(yield from stage(explained_output(result, output, comparison), 0.9, 1)))
+    comparison = yield from subjob(compare(output.tensor, golden, rule), 0, 0.9)
+    return replace(output, comparison=(yield from subjob(explained_output(result, output, comparison), 0.9, 1)))
 
 
 def explained_output(result: Result, output: Output, comparison: Comparison) -> Job[Comparison]:

@@ -9,12 +9,12 @@ from ascend_gui.diff.diagnosis import diagnose
 from ascend_gui.diff.diagnosis.findings import Hints
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from tests.diff.diagnosis.faults import FAULTS, Scene
 
 
 def diagnosed(actual, golden, rule=None, hints=None):
-    return finish(diagnose(finish(compare(actual, golden, rule or Rule())), hints or Hints()))
+    return run_job(diagnose(run_job(compare(actual, golden, rule or Rule())), hints or Hints()))
 
 
 def cases(pattern, count, noisy, seed=0, scale=1):
@@ -25,14 +25,14 @@ def cases(pattern, count, noisy, seed=0, scale=1):
         with np.errstate(all="ignore"):
             faults[count % len(faults)](scene)
             actual, golden = scene.tensors()
-        comparison = finish(compare(actual, golden, Rule()))
+        comparison = run_job(compare(actual, golden, Rule()))
         if comparison.mismatches:
             count -= 1
             yield comparison, scene.hints
 
 
 def ranked(comparison, hints):
-    return [cause.pattern for cause in finish(diagnose(comparison, hints)).causes] or ["unstructured"]
+    return [cause.pattern for cause in run_job(diagnose(comparison, hints)).causes] or ["unstructured"]
 
 
 def main(count=200, seed=0):

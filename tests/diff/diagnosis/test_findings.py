@@ -12,7 +12,7 @@ from ascend_gui.diff.diagnosis import diagnose
 from ascend_gui.diff.diagnosis.findings import Hints
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import DTYPES, FLOAT16, FLOAT32
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.loading import from_array, open_tensor
@@ -39,7 +39,7 @@ def as_nz(matrix):
 
 
 def unexplained(theory):
-    return finish(compare(theory.actual, theory.golden, Rule())).mismatches
+    return run_job(compare(theory.actual, theory.golden, Rule())).mismatches
 
 
 def test_a_lost_tail_is_told_in_the_users_numbers():
@@ -234,8 +234,8 @@ def test_any_bits_of_any_dtype_and_shape_get_an_answer(dtype):
         size = int(np.prod(shape))
         actual, golden = (dtype.unpack(rng.integers(256, size=16 * size, dtype=np.uint8))[:size] for _ in range(2))
         actual = spoilt(golden, np.s_[size // 2 :]) if lost else actual
-        comparison = finish(compare(Tensor(dtype, shape, actual), Tensor(dtype, shape, golden), Rule("exact")))
-        found = finish(diagnose(comparison))
+        comparison = run_job(compare(Tensor(dtype, shape, actual), Tensor(dtype, shape, golden), Rule("exact")))
+        found = run_job(diagnose(comparison))
         assert found.causes or found.notes or not comparison.mismatches
         assert all(cause.covers(np.arange(size)).shape == (size,) for cause in found.causes)
 
@@ -253,11 +253,11 @@ def test_a_large_pair_is_only_sampled():
 
         yield read
 
-    comparison = finish(compare(Tensor(FLOAT16, actual.shape, counting), from_array(golden), Rule()))
+    comparison = run_job(compare(Tensor(FLOAT16, actual.shape, counting), from_array(golden), Rule()))
     count = 0
     assert (
         "8 cores of 4,194,304 elements, the failures are the whole of core 5."
-        in finish(diagnose(comparison)).causes[0].summary
+        in run_job(diagnose(comparison)).causes[0].summary
     )
     assert count < golden.size / 8
 

@@ -3,7 +3,7 @@ import numpy as np
 from ascend_gui.config.document import Document
 from ascend_gui.diff.diagnosis import diagnose
 from ascend_gui.diff.verdict.rules import Rule
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.run.device_results import judge_backends
 from ascend_gui.workflows.run.files import emulate
@@ -17,13 +17,13 @@ def checked(path):
 
 
 def diagnosed(result):
-    result = finish(judge(result, Rule()))
+    result = run_job(judge(result, Rule()))
     (output,) = result.outputs
-    return finish(diagnose(output.comparison, hints_for(result, output)))
+    return run_job(diagnose(output.comparison, hints_for(result, output)))
 
 
 def test_the_trace_tells_what_was_never_computed_and_who_stored_it(add_custom):
-    found = diagnosed(finish(emulate(checked(add_custom))))
+    found = diagnosed(run_job(emulate(checked(add_custom))))
     assert found.causes[0].summary == (
         "The first 3 elements are right, and the rest fail. The kernel computed nothing for them."
     )
@@ -36,7 +36,7 @@ def test_a_device_result_that_equals_an_input(tmp_path):
     (folder := tmp_path / "debug_workspace/Mine/npu/output").mkdir(parents=True)
     y.tofile(folder / "z.bin")
     (tmp_path / "x.bin").write_bytes(b"cut")
-    (result,) = finish(judge_backends(checked(config), Rule("default")))
+    (result,) = run_job(judge_backends(checked(config), Rule("default")))
     cause = result.outputs[0].comparison.causes[0]
     assert cause.pattern == "nothing-written"
     assert "equal the input y" in cause.summary
@@ -50,6 +50,6 @@ def test_a_wrong_pad_value_is_found_by_the_geometry(tmp_path):
     golden = np.einsum("nchwij,kcij->nkhw", windows, weights).astype(np.float32)
     attrs = {"padList": [1, 1, 0, 0], "padValue": 1}
     config = write_config(tmp_path, "Conv2D", {"image": image, "weights": weights}, {"y": golden}, attrs)
-    cause = diagnosed(finish(emulate(checked(config)))).causes[0]
+    cause = diagnosed(run_job(emulate(checked(config)))).causes[0]
     assert cause.pattern == "padding-border"
     assert cause.covers(np.arange(13)).tolist() == [True] + [False] * 10 + [True, True]

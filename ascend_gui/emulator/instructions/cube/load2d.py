@@ -14,7 +14,7 @@ from ascend_gui.emulator.instructions.cube.load3d import (
     LoadData3DParamsV2,
     load_3d,
 )
-from ascend_gui.emulator.instructions.cube.support import LOAD2D, dtype_refusal
+from ascend_gui.emulator.instructions.cube.support import LOAD2D, dtype_error
 from ascend_gui.emulator.machine.checks import (
     refuse,
     require_limits,
@@ -123,7 +123,7 @@ def load_2d(dst: Region, src: Region, params: LoadData2DParams) -> None:
     """Copies whole fractals towards L0A or L0B, and may transpose each."""
     require_load_operands(dst, src, params, LoadData2DParams)
     core, dtype = current_core(), src.dtype
-    refuse(dtype_refusal("Load2D", LOAD2D, core.chip, dtype))
+    refuse(dtype_error("Load2D", LOAD2D, core.chip, dtype))
     is_950, from_gm, to_l1 = core.chip.family == "950", src.memory.is_global, dst.memory.name == "L1"
     to_l0 = dst.memory.name in ("L0A", "L0B")
     if not ((from_gm and to_l1) or (to_l0 and (src.memory.name == "L1" or (from_gm and not is_950)))):

@@ -14,7 +14,7 @@ from ascend_gui.emulator.instructions.cube.support import (
     LOAD3D,
     PADDING,
     absence,
-    load3d_refusal,
+    load3d_error,
 )
 from ascend_gui.emulator.machine.checks import refuse, require_limits, require_range, require_type
 from ascend_gui.emulator.machine.chips import Chip
@@ -126,7 +126,7 @@ def _write_fmatrix(core: Core, height: int, width: int, pad_list: Sequence[int],
     core.registers.fmatrix[mode] = Fmatrix(int(height), int(width), tuple(map(int, pads)))
 
 
-def objections(window: Taps, dtype: DType) -> Iterator[tuple[str, str]]:
+def window_errors(window: Taps, dtype: DType) -> Iterator[tuple[str, str]]:
     """Each documented rule that a load breaks, after the C++ name of the field to blame."""
     geometry, rows, columns = window
     for name, sweep in (("filterH", geometry.down), ("filterW", geometry.across)):
@@ -149,7 +149,7 @@ def objections(window: Taps, dtype: DType) -> Iterator[tuple[str, str]]:
             yield name, message.format(name=name, unit=unit)
 
 
-def load_doubts(window: Taps, dtype: DType, chip: Chip) -> Iterator[str]:
+def load_warnings(window: Taps, dtype: DType, chip: Chip) -> Iterator[str]:
     """What the docs allow, or leave open, and a device may still dislike."""
     geometry, rows, columns = window
     everything = chip.family == "950"
@@ -210,22 +210,22 @@ def load_3d(dst: Region, src: Region, params: LoadData3DParamsV2, config: IsRese
     core, dtype, buffer = current_core(), src.dtype, dst.memory.name
     if src.memory.name != "L1" or buffer not in ("L0A", "L0B"):
         refuse(_("it copies from L1 (A1 or B1) to L0A (A2) or L0B (B2)."))
-    refuse(load3d_refusal(core.chip, dtype, buffer, params.channel_size, transposed=params.en_transpose))
+    refuse(load3d_error(core.chip, dtype, buffer, params.channel_size, transposed=params.en_transpose))
     require_limits(params, LIMITS)
     if config.is_set_fmatrix:
         _write_fmatrix(core, params.l1_h, params.l1_w, params.pad_list, FmatrixMode.FMATRIX_LEFT)
     field = PadValue.field(params.pad_value, dtype) if config.is_set_padding else None
-    refuse(field.objection() if field else None)
+    refuse(field.value_error() if field else None)
     pad = pad_element(padding_for_load(core, dtype, field, params.f_matrix_ctrl), dtype)
     geometry, rows, columns = window = _window(core, params, dtype.per_block)
     if not (rows and columns and geometry.pixels and geometry.columns):
         core.note(NoteKind.PITFALL, _("A Load3D did nothing, because one of its sizes is 0."))
         core.issue((), (), params, config)
         return
-    for _field, objection in objections(window, dtype):
-        refuse(objection)
-    for doubt in load_doubts(window, dtype, core.chip):
-        core.note(NoteKind.ASSUMED, doubt)
+    for _field, error in window_errors(window, dtype):
+        refuse(error)
+    for warning in load_warnings(window, dtype, core.chip):
+        core.note(NoteKind.ASSUMED, warning)
     target = Access(dst, _destination(core, buffer, params, geometry.c0))
     core.issue((target,), (Access(src, window),), params, config, flow=_unless_padding)
     image = Access(src, Span(window.extent()))

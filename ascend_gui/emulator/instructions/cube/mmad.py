@@ -7,7 +7,7 @@ import numpy as np
 
 from ascend_gui.emulator.instructions.cube.fractals import FRACTAL_BYTES, in_fractals
 from ascend_gui.emulator.instructions.cube.load3d import buffer_format
-from ascend_gui.emulator.instructions.cube.support import MMAD, mmad_refusal
+from ascend_gui.emulator.instructions.cube.support import MMAD, mmad_error
 from ascend_gui.emulator.machine.checks import refuse, require_limits, require_record, require_tensors
 from ascend_gui.emulator.machine.core import Core, current_core
 from ascend_gui.emulator.machine.declaring import U8, U16, instruction, public
@@ -95,7 +95,7 @@ def _row_and_column(record: Record, write: int, position: int) -> list[Array]:
 
 def _check(core: Core, dst: Region, fm: Region, filter: Region, bias: Region | None, params: MmadParams) -> None:
     require_tensors(dst, fm, filter, *([] if bias is None else [bias]))
-    refuse(mmad_refusal(core.chip, fm.dtype, filter.dtype, dst.dtype, bias=bias is not None))
+    refuse(mmad_error(core.chip, fm.dtype, filter.dtype, dst.dtype, bias=bias is not None))
     for region, (memory, alignment) in zip((dst, fm, filter), _ALIGNMENT.items(), strict=True):
         if region.memory.name != memory or region.address % alignment:
             message = _("an operand must lie in {memory} at a multiple of {alignment} bytes.")

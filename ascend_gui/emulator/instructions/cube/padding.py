@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_gui.emulator.instructions.cube.support import PADDING, padding_refusal
+from ascend_gui.emulator.instructions.cube.support import PADDING, padding_error
 from ascend_gui.emulator.machine.checks import refuse, require_range, require_type
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.emulator.machine.core import Core, current_core
@@ -41,7 +41,7 @@ class PadValue(NamedTuple):
         """The padValue of a load, which for 8-bit floats is their raw byte."""
         return cls(number, dtype_named("uint8") if data.kind == "float" and data.bits == 8 else data)
 
-    def objection(self) -> str | None:
+    def value_error(self) -> str | None:
         dtype, (low, high) = self.dtype, integer_limits(self.dtype)
         if not isinstance(self.number, int | float | np.generic):
             return _("it takes a number, not {value!r}.").format(value=self.number)
@@ -83,20 +83,20 @@ def pad_number(bits: int, data: DType) -> float:
     return number
 
 
-def pad_doubts(value: PadValue, data: DType, chip: Chip | None) -> list[str]:
+def pad_warnings(value: PadValue, data: DType, chip: Chip | None) -> list[str]:
     """What is surprising or unknown about padding `data` with this value."""
-    bits, family, doubts = value.bits, chip and chip.family, []
+    bits, family, warnings = value.bits, chip and chip.family, []
     if bits and PadValue.field(0, data).dtype is not value.dtype:
         message = _(
             "The padding register holds untyped bits: {value} is {bits}, which pads {dtype} data with {padded}."
         )
         padded = format_number(pad_number(bits, data))
-        doubts.append(message.format(value=value, bits=format_register(bits), dtype=data, padded=padded))
+        warnings.append(message.format(value=value, bits=format_register(bits), dtype=data, padded=padded))
     if data.bits <= 8 and bits & 0xFFFF != _repeated(bits & (1 << data.bits) - 1, data):
         message = _("For {dtype} data the low 16 bits of {bits} must repeat one element; the chip's result is unknown.")
-        doubts.append(message.format(dtype=data, bits=format_register(bits)))
+        warnings.append(message.format(dtype=data, bits=format_register(bits)))
     if data.bits == 32 > value.dtype.bits and family == "A2":
-        doubts.append(_("A narrow pad value leaves the register's high 16 bits indeterminate. They are 0 here."))
+        warnings.append(_("A narrow pad value leaves the register's high 16 bits indeterminate. They are 0 here."))
     cut = bits >> 16 and data.bits == 32 and family in _CUT_TO_16_BITS
     extended = value.dtype.name == "int8" and value.number < -1 and family in _SIGN_EXTENDED
     if chip and (cut or extended):
@@ -105,8 +105,8 @@ def pad_doubts(value: PadValue, data: DType, chip: Chip | None) -> list[str]:
             "to the register. Check it on the device."
         )
         written = format_register(bits & 0xFFFF if cut else bits | 0xFF00)
-        doubts.append(message.format(value=value, chip=chip.name, bits=written))
-    return doubts
+        warnings.append(message.format(value=value, chip=chip.name, bits=written))
+    return warnings
 
 
 def _repeated(code: int, dtype: DType) -> int:
@@ -146,7 +146,7 @@ def set_load_data_padding_value(
     if isinstance(pad_value, np.generic | np.ndarray) and pad_value.size == 1:
         dtype, pad_value = dtype or dtype_named(pad_value.dtype.name), pad_value.item()
     value = PadValue(pad_value, dtype or (INT32 if isinstance(pad_value, int) else FLOAT32))
-    refuse(padding_refusal(core.chip, value.dtype) or value.objection())
+    refuse(padding_error(core.chip, value.dtype) or value.value_error())
     core.issue((), (), pad_value, value.dtype)
     text = _("SetLoadDataPaddingValue({value}) was called, but no Load3D read that value.").format(value=value)
     _write(core, _register(core, mode), _Write(value, True, core.note(NoteKind.PITFALL, text)))
@@ -174,8 +174,8 @@ def padding_for_load(core: Core, data: DType, field: PadValue | None, mode: int)
         )
     elif last:
         _withdraw_note(core, last)
-        for doubt in pad_doubts(last.value, data, core.chip):
-            core.note(NoteKind.PITFALL, doubt)
+        for warning in pad_warnings(last.value, data, core.chip):
+            core.note(NoteKind.PITFALL, warning)
         if not field and not last.by_setter:
             message = _(
                 "A load with isSetPadding false pads with {padded}, "

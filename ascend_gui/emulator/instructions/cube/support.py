@@ -1,4 +1,4 @@
-"""What each chip family's cube takes. Each `*_refusal` says why not, or gives None."""
+"""What each chip family's cube takes. Each `*_error` says why not, or gives None."""
 
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.emulator.machine.support import Support
@@ -29,7 +29,7 @@ def absence(instruction: str, chip: Chip) -> str:
     return _("{chip} does not support {instruction}.").format(chip=chip.name, instruction=instruction)
 
 
-def dtype_refusal(instruction: str, support: Support, chip: Chip, dtype: DType) -> str | None:
+def dtype_error(instruction: str, support: Support, chip: Chip, dtype: DType) -> str | None:
     if not support.takes(chip.family):
         return absence(instruction, chip)
     if not support.takes(chip.family, dtype):
@@ -40,13 +40,13 @@ def dtype_refusal(instruction: str, support: Support, chip: Chip, dtype: DType) 
     return None
 
 
-def padding_refusal(chip: Chip, dtype: DType) -> str | None:
-    return dtype_refusal("SetLoadDataPaddingValue", PADDING, chip, dtype)
+def padding_error(chip: Chip, dtype: DType) -> str | None:
+    return dtype_error("SetLoadDataPaddingValue", PADDING, chip, dtype)
 
 
-def load3d_refusal(chip: Chip, dtype: DType, buffer: str, channels: int, *, transposed: bool = False) -> str | None:
-    if refusal := dtype_refusal(f"Load3Dv2 (L1 → {buffer})", LOAD3D[buffer], chip, dtype):
-        return refusal
+def load3d_error(chip: Chip, dtype: DType, buffer: str, channels: int, *, transposed: bool = False) -> str | None:
+    if chip_error := dtype_error(f"Load3Dv2 (L1 → {buffer})", LOAD3D[buffer], chip, dtype):
+        return chip_error
     if transposed and buffer == "L0A" and dtype.bits not in _TRANSPOSED_BITS.get(chip.family, (16,)):
         return _("enTranspose on {chip} does not take {dtype}.").format(chip=chip.name, dtype=dtype)
     if loads_one_group(chip, dtype) and channels > dtype.per_block and not channels % dtype.per_block:
@@ -64,7 +64,7 @@ def accumulators(chip: Chip, a: DType, b: DType) -> list[str]:
     return [c.name for *operands, c in MMAD.counted.get(chip.family, ()) if operands == [a, b]]
 
 
-def mmad_refusal(chip: Chip, a: DType, b: DType, c: DType, *, bias: bool) -> str | None:
+def mmad_error(chip: Chip, a: DType, b: DType, c: DType, *, bias: bool) -> str | None:
     if not MMAD.takes(chip.family):
         return absence("Mmad", chip)
     if c.name not in accumulators(chip, a, b):
