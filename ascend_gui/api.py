@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ascend_gui.diff.verdict.comparison import Comparison
+from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import DType, dtype_named
@@ -18,7 +18,7 @@ from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.compare.pairs import Loader, Reading, compare_and_explain, loaders_of, open_pair
 
 
-class Verdict(Comparison):
+class Verdict(Diagnosis):
     def __bool__(self) -> bool:
         """So that `assert compare(...)` means what it says."""
         return self.passed

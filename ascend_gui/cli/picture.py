@@ -5,7 +5,7 @@ import sys
 
 from ascend_gui.cli.terminal import finish_visibly, say
 from ascend_gui.diff.pictures.colours import marks_in, top_mark
-from ascend_gui.diff.pictures.layers import Errors
+from ascend_gui.diff.pictures.layers import ErrorLayer
 from ascend_gui.diff.pictures.plane import Plane
 from ascend_gui.diff.pictures.raster import whole_raster
 from ascend_gui.diff.verdict.comparison import Comparison
@@ -18,7 +18,7 @@ _MARGIN = 14  # columns kept for the numbers of the rows
 def say_heatmap(comparison: Comparison) -> None:
     plane = Plane.overview(comparison.pair.layout)
     columns = min(_COLUMNS, max(shutil.get_terminal_size().columns - _MARGIN, 8))
-    raster = finish_visibly(whole_raster(Errors(comparison, only_failing=True), plane, _LINES, columns))
+    raster = finish_visibly(whole_raster(ErrorLayer(comparison, only_failing=True), plane, _LINES, columns))
     caption = _("Map of {rows:,} rows by {columns:,} columns, {down:,} by {across:,} to a cell; {key}").format(
         rows=plane.height,
         columns=plane.width,

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from ascend_gui.cli.terminal import complain, finish_visibly, say, say_json
-from ascend_gui.diff.verdict.comparison import Comparison
+from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.i18n import _
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _LISTED = 8
 
 
-def present_comparison(comparison: Comparison, arguments: Namespace) -> int:
+def present_comparison(comparison: Diagnosis, arguments: Namespace) -> int:
     source = str(comparison.pair.actual.path or comparison.pair.actual.label)
     if arguments.report:
         from ascend_gui.workflows.compare.report import Section, write_report
@@ -69,7 +69,7 @@ def _say_result(result: "Result") -> None:
     _say_notes(result.notes)
 
 
-def _say_comparison(source: str, comparison: Comparison) -> None:
+def _say_comparison(source: str, comparison: Diagnosis) -> None:
     golden = comparison.pair.golden
     say(_("{actual} against {golden}").format(actual=source, golden=golden.path or golden.label))
     say(f"{comparison.headline.upper()}: {comparison.count_text}", "bold green" if comparison.passed else "bold red")
@@ -86,7 +86,7 @@ def _say_comparison(source: str, comparison: Comparison) -> None:
     _say_notes(comparison.notes)
 
 
-def _say_mismatches(comparison: Comparison) -> None:
+def _say_mismatches(comparison: Diagnosis) -> None:
     from ascend_gui.cli.picture import say_heatmap
     from ascend_gui.diff.verdict.mismatches import first_mismatches, run_row
 

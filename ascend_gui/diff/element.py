@@ -1,46 +1,24 @@
-"""Tensors and their elements as text: an exact value, its bits and its place in memory."""
+"""One element in memory: its position, its bits, and its bytes read as other dtypes."""
 
-import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, BLOCKS_PER_REPEAT, DTYPES, DType
-from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.tensors.text import number_text
 
 _COMMON_NAMES = "float16 bfloat16 float32 float64 int8 uint8 int16 uint16 int32 uint32 int64"
 COMMON_DTYPES = tuple(DTYPES[name] for name in _COMMON_NAMES.split())
 
 
-class Place(NamedTuple):
+class MemoryPosition(NamedTuple):
     byte: int
     block: int
     lane: int  # in its repeat of 256 bytes
 
 
-def place(dtype: DType, index: int) -> Place:
+def place(dtype: DType, index: int) -> MemoryPosition:
     byte = index * dtype.bits // 8
-    return Place(byte, byte // BLOCK_BYTES, index % (BLOCKS_PER_REPEAT * dtype.per_block))
-
-
-def tensor_text(tensor: Tensor) -> str:
-    """Such as `float16 [8, 2048] FRACTAL_NZ`."""
-    text = f"{tensor.dtype} {format_shape(tensor.arrangement.shape)}"
-    return f"{text} {tensor.layout.name}" if tensor.layout else text
-
-
-def number_text(value: Any, dtype: DType) -> str:
-    """The shortest text that tells a value from its neighbours in `dtype`."""
-    if dtype.is_integral:
-        return str(int(value))
-    if dtype.bits > 16:
-        return str(value).strip("()").removesuffix(".0")
-    # That many digits tell apart any two values with so many mantissa bits.
-    return f"{float(value):.{math.ceil((dtype.mantissa_bits + 1) * math.log10(2)) + 1}g}"
-
-
-def exact_text(value: Any, dtype: DType) -> str:
-    """With all the digits that float64 would print."""
-    return str(int(value)) if dtype.is_integral else repr(value.item()).strip("()").removesuffix(".0")
+    return MemoryPosition(byte, byte // BLOCK_BYTES, index % (BLOCKS_PER_REPEAT * dtype.per_block))
 
 
 def bit_fields(tensor: Tensor, index: int) -> list[tuple[str, str, str]]:

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from ascend_gui.config.model import TensorSpec
+from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.diff.pictures.overview import compare_and_draw
-from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.files import Stamp, stamp_if_any
@@ -64,7 +64,7 @@ class Sighting:
 
     actual: Tensor | None = None
     golden: Tensor | None = None
-    comparison: Comparison | None = None
+    comparison: Diagnosis | None = None
     failure: str = ""
 
 
@@ -130,7 +130,7 @@ def sight(actual: Source | None, golden: Source | None, rule: Rule) -> Job[Sight
         comparison = yield from compare_and_draw(first, second, rule)
     except EXPECTED as error:
         return Sighting(first, second, failure=explain(error))
-    return Sighting(comparison.pair.actual, comparison.pair.golden, comparison)
+    return Sighting(comparison.pair.actual, comparison.pair.golden, Diagnosis.of(comparison))
 
 
 def input_stamps(checked: CheckedConfig) -> list[Stamp | None]:

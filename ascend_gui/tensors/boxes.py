@@ -11,9 +11,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ascend_gui.tensors.dtypes import Array
 
-RUN = 256  # elements that are read and judged together
-Runs: TypeAlias = range | Array  # their numbers, ascending
-_APART = 2 * RUN  # pieces with a wider gap never share a run
+CHUNK = 256  # elements that are read and judged together
+Chunks: TypeAlias = range | Array  # their numbers, ascending
+_APART = 2 * CHUNK  # pieces with a wider gap never share a run
 
 
 class Axis(NamedTuple):
@@ -47,26 +47,26 @@ class Box:
     def piece_count(self) -> int:
         return math.prod(axis.size for axis in self._outer_axes)
 
-    def read(self, read_runs: Callable[[Runs], Iterable[Array]], size: int) -> list[Array]:
+    def read(self, read_chunks: Callable[[Chunks], Iterable[Array]], size: int) -> list[Array]:
         """The box's part of each array that `read_runs` gives, shaped by its axes. From `size` on, all is zero."""
-        runs = np.add.outer(self._starts // RUN, np.arange(self._runs_per_piece)).ravel()
-        stored = runs[runs * RUN < size]
-        arrays = read_runs(stored if self._outer_axes else range(stored[0], stored[-1] + 1))
-        missing = runs.size - stored.size
+        chunks = np.add.outer(self._starts // CHUNK, np.arange(self._chunks_per_piece)).ravel()
+        stored = chunks[chunks * CHUNK < size]
+        arrays = read_chunks(stored if self._outer_axes else range(stored[0], stored[-1] + 1))
+        missing = chunks.size - stored.size
         return [self._cut(np.pad(array, [(0, missing), (0, 0)]) if missing else array) for array in arrays]
 
-    def _cut(self, runs: Array) -> Array:
-        lead, width = self._starts % RUN, self._runs_per_piece * RUN
+    def _cut(self, chunks: Array) -> Array:
+        lead, width = self._starts % CHUNK, self._chunks_per_piece * CHUNK
         if (lead == lead[0]).all():
-            pieces, skipped = np.ascontiguousarray(runs), int(lead[0])
+            pieces, skipped = np.ascontiguousarray(chunks), int(lead[0])
         else:
-            windows = sliding_window_view(runs.ravel(), self.piece_length)
+            windows = sliding_window_view(chunks.ravel(), self.piece_length)
             pieces, skipped, width = windows[np.arange(lead.size) * width + lead], 0, self.piece_length
         strides = {axis: axis.stride for axis in self.axes}
         for axis in reversed(self._outer_axes):
             strides[axis], width = width, width * axis.size
-        shape, item = [axis.size for axis in self.axes], runs.itemsize
-        return np.ndarray(shape, runs.dtype, pieces, skipped * item, [strides[axis] * item for axis in self.axes])
+        shape, item = [axis.size for axis in self.axes], chunks.itemsize
+        return np.ndarray(shape, chunks.dtype, pieces, skipped * item, [strides[axis] * item for axis in self.axes])
 
     @cached_property
     def _outer_axes(self) -> list[Axis]:
@@ -82,8 +82,8 @@ class Box:
         return starts
 
     @cached_property
-    def _runs_per_piece(self) -> int:
-        return -(-(int((self._starts % RUN).max()) + self.piece_length) // RUN)
+    def _chunks_per_piece(self) -> int:
+        return -(-(int((self._starts % CHUNK).max()) + self.piece_length) // CHUNK)
 
 
 def enclosing(shape: Sequence[int], places: range) -> tuple[list[list[range]], slice]:

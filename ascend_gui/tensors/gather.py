@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ascend_gui.tensors.boxes import RUN, Runs
+from ascend_gui.tensors.boxes import CHUNK, Chunks
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.tensor import Tensor
@@ -13,7 +13,7 @@ _GAP = 4096  # skipping fewer elements than this costs more than reading them
 _WINDOW = 1 << 20
 
 
-def read_runs(tensor: Tensor, runs: Runs, length: int = RUN) -> Array:
+def read_chunks(tensor: Tensor, chunks: Chunks, length: int = CHUNK) -> Array:
     """Raw elements, a row for each of the ascending run numbers. Zeros fill the row that the tensor ends in."""
 
     size = tensor.size
@@ -23,44 +23,44 @@ def read_runs(tensor: Tensor, runs: Runs, length: int = RUN) -> Array:
         return (np.pad(raw, (0, -size % length)) if stop * length > size else raw).reshape(-1, length)
 
     with tensor.reader() as read:
-        if isinstance(runs, range):
-            return rows(runs.start, runs.stop)
-        gathered = np.empty((len(runs), length), tensor.dtype.storage)
-        for start, stop, first, last in _groups(tensor, runs, length):
+        if isinstance(chunks, range):
+            return rows(chunks.start, chunks.stop)
+        gathered = np.empty((len(chunks), length), tensor.dtype.storage)
+        for start, stop, first, last in _groups(tensor, chunks, length):
             if last - first == stop - start - 1:
                 gathered[start:stop] = rows(first, last + 1)
             else:
-                rows(first, last + 1).take(runs[start:stop] - first, 0, gathered[start:stop], "clip")
+                rows(first, last + 1).take(chunks[start:stop] - first, 0, gathered[start:stop], "clip")
         return gathered
 
 
-def _groups(tensor: Tensor, runs: Array, length: int) -> list[list[int]]:
+def _groups(tensor: Tensor, chunks: Array, length: int) -> list[list[int]]:
     """The slices of `runs` that are worth one read each, with their first and last run."""
-    if not runs.size:
+    if not chunks.size:
         return []
     if isinstance(tensor.data, np.ndarray):
-        apart = runs[1:] == tensor.size // length  # only a run that must be filled up is copied
+        apart = chunks[1:] == tensor.size // length  # only a run that must be filled up is copied
     else:
-        apart = (np.diff(runs) * length > _GAP) | (np.diff(runs * length // _WINDOW) > 0)
+        apart = (np.diff(chunks) * length > _GAP) | (np.diff(chunks * length // _WINDOW) > 0)
     edges = np.flatnonzero(np.r_[True, apart, True])
-    groups: list[list[int]] = np.c_[edges[:-1], edges[1:], runs[edges[:-1]], runs[edges[1:] - 1]].tolist()
+    groups: list[list[int]] = np.c_[edges[:-1], edges[1:], chunks[edges[:-1]], chunks[edges[1:] - 1]].tolist()
     return groups
 
 
-def read_values(tensor: Tensor, runs: Runs) -> Array:
+def read_values(tensor: Tensor, chunks: Chunks) -> Array:
     """As `read_runs`, decoded."""
-    values = tensor.dtype.decode(read_runs(tensor, runs))
-    if runs[-1] == tensor.size // RUN:
-        values[-1, tensor.size % RUN :] = 0  # in float8_e8m0, the code 0 is not zero
+    values = tensor.dtype.decode(read_chunks(tensor, chunks))
+    if chunks[-1] == tensor.size // CHUNK:
+        values[-1, tensor.size % CHUNK :] = 0  # in float8_e8m0, the code 0 is not zero
     return values
 
 
 def gather(tensor: Tensor, indices: Array) -> Array:
     """Raw elements at flat indices of any shape and order."""
     if (np.diff(indices.ravel()) > 0).all():
-        return read_runs(tensor, indices.ravel(), 1).reshape(indices.shape)
+        return read_chunks(tensor, indices.ravel(), 1).reshape(indices.shape)
     distinct, places = np.unique(indices, return_inverse=True)
-    return read_runs(tensor, distinct, 1).ravel()[places].reshape(indices.shape)
+    return read_chunks(tensor, distinct, 1).ravel()[places].reshape(indices.shape)
 
 
 def scattered(size: int, count: int) -> Array:
@@ -72,12 +72,12 @@ def scattered(size: int, count: int) -> Array:
     return places
 
 
-def filler(layout: Layout | None, runs: Runs) -> Array | None:
+def filler(layout: Layout | None, chunks: Chunks) -> Array | None:
     """Which elements of these runs only pad the layout, if it has any such."""
     if layout is None or layout.padded == layout.shape:
         return None
-    group = int(np.gcd(layout.storage[-1], RUN))  # neighbours that differ only along the last storage axis
-    starts = (np.asarray(runs)[:, None] * RUN + np.arange(0, RUN, group)).ravel()
+    group = int(np.gcd(layout.storage[-1], CHUNK))  # neighbours that differ only along the last storage axis
+    starts = (np.asarray(chunks)[:, None] * CHUNK + np.arange(0, CHUNK, group)).ravel()
     real = np.full(starts.shape, group, np.int16)
     for size, padded, parts in zip(layout.shape, layout.padded, layout.axes, strict=True):
         if size != padded:
@@ -86,4 +86,4 @@ def filler(layout: Layout | None, runs: Runs) -> Array | None:
             real = np.minimum(real, np.clip(size - along, 0, group) if is_last else group * (along < size))
     if real.min() == group:
         return None
-    return (np.arange(group) >= np.arange(group + 1)[:, None]).take(real, axis=0).reshape(-1, RUN)
+    return (np.arange(group) >= np.arange(group + 1)[:, None]).take(real, axis=0).reshape(-1, CHUNK)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import N_, _
-from ascend_gui.tensors.boxes import RUN
+from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.dtypes import FLOAT32, FLOAT64, Array, DType
 from ascend_gui.tensors.gather import filler
 from ascend_gui.tensors.layouts import Layout
@@ -61,7 +61,7 @@ def generated_blocks(
         if layout is None:
             return make(np.arange(start, stop))
         raw = make(_logical_indices(layout, start, stop))
-        if (padding := filler(layout, range(start // RUN, -(-stop // RUN)))) is not None:
+        if (padding := filler(layout, range(start // CHUNK, -(-stop // CHUNK)))) is not None:
             raw[padding.ravel()[: raw.size]] = 0
         return raw
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ascend_gui.tensors.boxes import Axis, Box, box_of, enclosing
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.tensors.gather import read_runs
+from ascend_gui.tensors.gather import read_chunks
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.tensor import Tensor
 
@@ -48,7 +48,7 @@ def in_logical_order(tensor: Tensor) -> Tensor:
 def _read_region(tensor: Tensor, layout: Layout, region: list[range]) -> Array:
     """`region` is a range on each logical axis."""
     sides, wanted = zip(*(_side(layout.parts(axis), along) for axis, along in enumerate(region)), strict=True)
-    (raw,) = sum(sides, Box()).read(lambda runs: [read_runs(tensor, runs)], tensor.size)
+    (raw,) = sum(sides, Box()).read(lambda runs: [read_chunks(tensor, runs)], tensor.size)
     return raw.reshape([side.size for side in sides])[wanted]
 
 

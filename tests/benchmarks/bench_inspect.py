@@ -9,7 +9,7 @@ import numpy as np
 from ascend_gui.cli.picture import say_heatmap
 from ascend_gui.diff.diagnosis import diagnose
 from ascend_gui.diff.pictures.histogram import histogram
-from ascend_gui.diff.pictures.layers import Errors
+from ascend_gui.diff.pictures.layers import ErrorLayer
 from ascend_gui.diff.verdict.mismatches import first_runs, neighbouring_mismatch, worst_mismatch
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
@@ -51,7 +51,7 @@ def in_a_gigabyte(folder):
         "Next mismatch": lambda: neighbouring_mismatch(comparison, 1 << 27, 1),
         "Worst mismatch": lambda: worst_mismatch(comparison),
         "List the failing runs": lambda: first_runs(comparison, 1000),
-        "Histogram of the errors": lambda: histogram(Errors(comparison), (0, 2)),
+        "Histogram of the errors": lambda: histogram(ErrorLayer(comparison), (0, 2)),
         "HTML report": lambda: write_report(folder / "report.html", [Section("actual", comparison)]),
     }
     for name, job in jobs.items():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ascend_gui.diff.pictures.layers import Errors
+from ascend_gui.diff.pictures.layers import ErrorLayer
 from ascend_gui.diff.pictures.plane import Plane
 from ascend_gui.diff.pictures.raster import whole_raster
 from ascend_gui.diff.verdict.rules import Rule
@@ -47,7 +47,7 @@ def measure(folder):
     for name, sides in pairs.items():
         yield Timing(f"Compare {name}", seconds(lambda sides=sides: compare(*sides, Rule())), "float32", usual, 3)
 
-    errors = Errors(run_job(compare(*plain, Rule())))
+    errors = ErrorLayer(run_job(compare(*plain, Rule())))
     planes = {
         "2 columns": Plane.overview(Layout.plain((1 << 23, 2))),
         "transposed": Plane.across(Layout.plain(SHAPE), 1, 0, {}),

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from ascend_gui.diff.verdict.comparison import BLOCK
+from ascend_gui.diff.verdict.comparison import SCAN_SLICE
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.diff.verdict.sides import in_steps
@@ -18,14 +18,14 @@ def random_pair(dtype, size):
     random = np.random.default_rng(size)
     noise = dtype.unpack(random.integers(0, 256, dtype.nbytes(size), "u1"))[:size]
     golden = noise[::-1].copy() if dtype.is_integral else dtype.encode(random.normal(size=size).round(2))
-    changed = np.array([index for index in (0, 255, 256, BLOCK - 1, BLOCK, size - 1) if index < size])
+    changed = np.array([index for index in (0, 255, 256, SCAN_SLICE - 1, SCAN_SLICE, size - 1) if index < size])
     actual = golden.copy()
     for places in (changed, random.integers(size, size=size // 50)):
         actual[places] = noise[places] if dtype.bits < 32 or dtype.is_integral else golden[places] * 1.01 + 1e-3
     return actual, golden
 
 
-@pytest.mark.parametrize("size", [1, 257, BLOCK - 1, BLOCK + 1])
+@pytest.mark.parametrize("size", [1, 257, SCAN_SLICE - 1, SCAN_SLICE + 1])
 @pytest.mark.parametrize("dtype", DTYPES.values(), ids=str)
 def test_every_dtype_at_every_block_boundary(tmp_path, dtype, size):
     raws = random_pair(dtype, size)
@@ -68,7 +68,7 @@ def test_the_default_tolerance_is_decided_as_in_float64(size):
         limits[start : start + 256] = atol + 2**-13 * sizes[start : start + 256]
     actual = (golden + limits * (np.arange(size) % 3 == 0)).astype("f4")
     expected = abs(actual.astype(float) - golden) > limits
-    np.testing.assert_array_equal(judge(actual, golden).pair.block(0, size).fails, expected)
+    np.testing.assert_array_equal(judge(actual, golden).pair.judge_range(0, size).fails, expected)
 
 
 def test_a_complex64_whose_magnitude_overflows_float32_is_still_judged():

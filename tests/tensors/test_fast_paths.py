@@ -7,9 +7,9 @@ import pytest
 
 from ascend_gui.diff.verdict.sides import keep
 from ascend_gui.tensors import logical_order
-from ascend_gui.tensors.boxes import RUN
+from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.dtypes import INT32
-from ascend_gui.tensors.gather import filler, gather, read_runs
+from ascend_gui.tensors.gather import filler, gather, read_chunks
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.loading import from_array, open_tensor
 
@@ -33,8 +33,8 @@ def test_grouped_reads_give_what_indexing_does(tmp_path, count, in_file):
     tensor = open_tensor(tmp_path / "x.bin", INT32) if in_file else from_array(plain)
     indices = np.r_[random.integers(plain.size, size=count), plain.size - 1, 0, 0]
     np.testing.assert_array_equal(gather(tensor, indices), indices)
-    runs = np.unique(indices // RUN)
-    np.testing.assert_array_equal(read_runs(tensor, runs), np.pad(plain, (0, RUN - 77)).reshape(-1, RUN)[runs])
+    runs = np.unique(indices // CHUNK)
+    np.testing.assert_array_equal(read_chunks(tensor, runs), np.pad(plain, (0, CHUNK - 77)).reshape(-1, CHUNK)[runs])
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_grouped_reads_give_what_indexing_does(tmp_path, count, in_file):
 def test_filler_is_where_padding_puts_it(name, shape):
     layout = Layout.of(name, shape, 16)
     expected = layout.to_storage(np.ones(shape)) == 0
-    np.testing.assert_array_equal(filler(layout, range(layout.size // RUN)).ravel(), expected)
+    np.testing.assert_array_equal(filler(layout, range(layout.size // CHUNK)).ravel(), expected)
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "c8", "c16"])

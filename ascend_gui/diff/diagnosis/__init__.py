@@ -1,11 +1,10 @@
 """Why an output is wrong."""
 
-from ascend_gui.diff.diagnosis.findings import Diagnosis, Finding, Hints, Theory
+from ascend_gui.diff.diagnosis.findings import Diagnosis, Hints
 from ascend_gui.diff.diagnosis.weak_evidence import weak_evidence
 from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.jobs import Job, subjob
 
-__all__ = ["Diagnosis", "Finding", "Hints", "Theory", "diagnose"]
 _NO_HINTS = Hints()
 
 
@@ -13,8 +12,8 @@ def diagnose(comparison: Comparison, hints: Hints = _NO_HINTS) -> Job[Diagnosis]
     """Also for a comparison that passed, since an allowed share may forgive a bug."""
     warnings = yield from subjob(weak_evidence(comparison.pair), 0, 0.1)
     if not comparison.mismatches:
-        return Diagnosis([], warnings)
+        return Diagnosis.of(comparison, notes=comparison.notes + warnings)
     from ascend_gui.diff.diagnosis.ranking import explain  # a pass does not pay for the detectors
 
     found = yield from subjob(explain(comparison, hints), 0.1, 1)
-    return Diagnosis(found.causes, found.notes + warnings)
+    return Diagnosis.of(found, notes=found.notes + warnings)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ascend_gui.diff.diagnosis.element_sets import ElementSet, everywhere
 from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.findings import Theory
-from ascend_gui.diff.diagnosis.regions import Region, everywhere
 from ascend_gui.i18n import join_sentences
 from ascend_gui.tensors.dtypes import Array
 
@@ -28,7 +28,7 @@ class Claim(NamedTuple):
     explains: float
     summary: str
     fix: str
-    covers: Region = everywhere
+    covers: ElementSet = everywhere
     theory: Theory | None = None
 
 

@@ -1,10 +1,12 @@
 """What a diagnosis takes and gives."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
-from ascend_gui.diff.diagnosis.regions import Region
+from ascend_gui.diff.diagnosis.element_sets import ElementSet
+from ascend_gui.diff.verdict.comparison import Comparison
+from ascend_gui.i18n import _
 from ascend_gui.tensors.tensor import Tensor
 
 
@@ -14,7 +16,7 @@ class Hints(NamedTuple):
     inputs: tuple[Tensor, ...] = ()
     cores: int | None = None
     tile: int | None = None
-    touches_padding: Region | None = None
+    touches_padding: ElementSet | None = None
     writer: Callable[[int], str | None] | None = None  # names the instruction that stored an element
     rerun: Tensor | None = None  # the same kernel's output on the same inputs
 
@@ -33,14 +35,29 @@ class Finding:
     explains: float  # share of the failing elements
     summary: str
     fix: str
-    covers: Region
+    covers: ElementSet
     theory: Theory | None = None
 
     def as_json(self) -> dict[str, Any]:
         return {"pattern": self.pattern, "explains": self.explains, "summary": self.summary, "fix": self.fix}
 
 
-@dataclass(frozen=True)
-class Diagnosis:
-    causes: list[Finding] = field(default_factory=list)  # the most specific first
-    notes: list[str] = field(default_factory=list)
+@dataclass(frozen=True, repr=False)
+class Diagnosis(Comparison):
+    """A comparison with its likely causes, the most specific first."""
+
+    causes: list[Finding] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, comparison: Comparison, **added: Any) -> "Diagnosis":
+        return cls(**{each.name: getattr(comparison, each.name) for each in fields(comparison)} | added)
+
+    def cause_headline(self, cause: Finding) -> str:
+        if cause is self.causes[0]:
+            text = _("Likely cause: {pattern} (explains {share:.0%})")
+        else:
+            text = _("Also fits: {pattern} (explains {share:.0%})")
+        return text.format(pattern=cause.pattern, share=cause.explains)
+
+    def as_json(self) -> dict[str, Any]:
+        return super().as_json() | {"causes": [cause.as_json() for cause in self.causes]}

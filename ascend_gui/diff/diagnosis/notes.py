@@ -4,8 +4,8 @@ import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import listed
 from ascend_gui.diff.diagnosis.evidence import Evidence
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.diff.diagnosis.findings import Finding
-from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.sampling import STRETCH, percentile
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.shapes import format_shape
@@ -13,10 +13,10 @@ from ascend_gui.tensors.shapes import format_shape
 _HARMLESS = ("rounding", "false-alarm", "precision-noise")
 
 
-def notes_on(evidence: Evidence, places: Places, causes: list[Finding]) -> list[str]:
+def notes_on(evidence: Evidence, runs: FailingRuns, causes: list[Finding]) -> list[str]:
     notes = []
     if not causes:
-        notes += [join_sentences(_("No known pattern fits."), _place(evidence, places), _content(evidence))]
+        notes += [join_sentences(_("No known pattern fits."), _place(evidence, runs), _content(evidence))]
         notes += [] if evidence.comparison.passed else [_experiment(evidence)]
     elif evidence.comparison.passed and causes[0].pattern not in _HARMLESS:
         notes.append(
@@ -31,7 +31,7 @@ def notes_on(evidence: Evidence, places: Places, causes: list[Finding]) -> list[
     return notes
 
 
-def _place(evidence: Evidence, places: Places) -> str:
+def _place(evidence: Evidence, runs: FailingRuns) -> str:
     layout = evidence.pair.layout
     first, last = (format_shape(layout.position(at)) for at in (evidence.first, evidence.last))
     if evidence.first == evidence.last:
@@ -42,7 +42,7 @@ def _place(evidence: Evidence, places: Places) -> str:
             hit = np.flatnonzero(np.bincount(along))
             if hit.size <= layout.shape[axis] / 2 and failing.size >= 4 * hit.size:
                 return _("On axis {axis}, the errors lie only at {indices}.").format(axis=axis, indices=listed(hit))
-    if places.count == 1 or evidence.comparison.mismatches > 0.8 * (evidence.last - evidence.first):
+    if runs.count == 1 or evidence.comparison.mismatches > 0.8 * (evidence.last - evidence.first):
         return _("Most elements from {first} to {last} fail.").format(first=first, last=last)
     return _("The errors are scattered from {first} to {last}.").format(first=first, last=last)
 

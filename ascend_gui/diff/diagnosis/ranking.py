@@ -26,18 +26,18 @@ from ascend_gui.diff.diagnosis.detectors import (
     stale_race,
     tail,
 )
+from ascend_gui.diff.diagnosis.displacements import Displacements
 from ascend_gui.diff.diagnosis.evidence import Evidence
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.diff.diagnosis.findings import Diagnosis, Finding, Hints
-from ascend_gui.diff.diagnosis.moves import Moves
 from ascend_gui.diff.diagnosis.notes import notes_on
-from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.sampling import take
 from ascend_gui.diff.diagnosis.second_looks import beneath_noise, without_strays
 from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job, subjob
 
-Detector: TypeAlias = Callable[[Evidence, Places, Moves], Claim | None]
+Detector: TypeAlias = Callable[[Evidence, FailingRuns, Displacements], Claim | None]
 
 # Between claims of one strength, the earlier pattern wins.
 DETECTORS: dict[str, Detector] = {
@@ -63,9 +63,9 @@ DETECTORS: dict[str, Detector] = {
 _MOST_CAUSES = 3
 
 
-class _Reading(NamedTuple):
+class _Claims(NamedTuple):
     evidence: Evidence
-    places: Places
+    runs: FailingRuns
     claims: dict[str, Claim]
 
     @property
@@ -76,7 +76,7 @@ class _Reading(NamedTuple):
 def explain(comparison: Comparison, hints: Hints) -> Job[Diagnosis]:
     """NaN and overflow are the data's own, so NumPy is silenced; but never across a yield, where the caller runs."""
     with np.errstate(all="ignore"):
-        evidence = Evidence(comparison, hints, take(comparison, np.array(comparison.block_failures)))
+        evidence = Evidence(comparison, hints, take(comparison, np.array(comparison.slice_failures)))
     reading = yield from subjob(_read(evidence), 0.3, 0.6)
     reading = yield from subjob(_look_again(reading, beneath_noise, Strength.SIGNATURE), 0.6, 0.8)
     if not reading.evidence.aside:
@@ -84,10 +84,11 @@ def explain(comparison: Comparison, hints: Hints) -> Job[Diagnosis]:
         reading = yield from subjob(_look_again(reading, without_strays, better), 0.8, 1)
     causes = _strongest(reading)
     with np.errstate(all="ignore"):
-        return Diagnosis(causes, notes_on(reading.evidence, reading.places, causes))
+        notes = notes_on(reading.evidence, reading.runs, causes)
+    return Diagnosis.of(comparison, causes=causes, notes=comparison.notes + notes)
 
 
-def _look_again(first: _Reading, narrow: Callable[[Evidence], Evidence | None], needed: int) -> Job[_Reading]:
+def _look_again(first: _Claims, narrow: Callable[[Evidence], Evidence | None], needed: int) -> Job[_Claims]:
     """The reading of narrowed evidence, if it has a claim of the `needed` strength; else the first."""
     with np.errstate(all="ignore"):
         evidence = narrow(first.evidence) if first.best < Strength.VALUES else None
@@ -97,7 +98,7 @@ def _look_again(first: _Reading, narrow: Callable[[Evidence], Evidence | None], 
     return second if second.best >= needed else first
 
 
-def _strongest(reading: _Reading) -> list[Finding]:
+def _strongest(reading: _Claims) -> list[Finding]:
     """Those that are at most one step weaker than the best."""
     claims, best, aside, causes = reading.claims, reading.best, reading.evidence.aside, []
     for pattern, claim in sorted(claims.items(), key=lambda item: -item[1].strength)[:_MOST_CAUSES]:
@@ -110,13 +111,13 @@ def _strongest(reading: _Reading) -> list[Finding]:
     return causes
 
 
-def _read(evidence: Evidence) -> Job[_Reading]:
+def _read(evidence: Evidence) -> Job[_Claims]:
     with np.errstate(all="ignore"):
-        places = Places(evidence)
-    moves, claims = Moves(evidence, places), {}
+        runs = FailingRuns(evidence)
+    displacements, claims = Displacements(evidence, runs), {}
     for done, (pattern, detect) in enumerate(DETECTORS.items()):
         yield done / len(DETECTORS)
         with np.errstate(all="ignore"):
-            if claim := detect(evidence, places, moves):
+            if claim := detect(evidence, runs, displacements):
                 claims[pattern] = claim
-    return _Reading(evidence, places, claims)
+    return _Claims(evidence, runs, claims)

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.verdict.comparison import BLOCK, Comparison
-from ascend_gui.diff.verdict.pair import Block, Judged, Pair
-from ascend_gui.tensors.boxes import RUN
+from ascend_gui.diff.verdict.comparison import SCAN_SLICE, Comparison
+from ascend_gui.diff.verdict.pair import JudgedChunks, JudgedRange, Pair
+from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.gather import gather, scattered
 from ascend_gui.tensors.tensor import Tensor
 
 STRETCH = 1 << 18  # neighbouring elements that are examined together
 _SAMPLED_ELEMENTS = 1 << 13
-_SAMPLED_RUNS = 256
-_SAMPLED_BLOCKS = 7
+_SAMPLED_CHUNKS = 256
+_SAMPLED_SLICES = 7
 _MARGIN = 2048
 
 
@@ -94,43 +94,43 @@ def values_at(tensor: Tensor, at: Array) -> Array:
     return real(tensor.dtype.decode(gather(tensor, at)))
 
 
-def _picked(block: Block | Judged, chosen: Array | slice, at: Array) -> Sample:
-    actual, golden, fails = (column.ravel()[chosen] for column in (block.actual, block.golden, block.fails))
+def _picked(judged: JudgedRange | JudgedChunks, chosen: Array | slice, at: Array) -> Sample:
+    actual, golden, fails = (column.ravel()[chosen] for column in (judged.actual, judged.golden, judged.fails))
     return Sample(at, real(actual), real(golden), fails.copy())
 
 
 def _stretch(pair: Pair, start: int, stop: int) -> Sample:
-    return _picked(pair.block(start, stop), slice(None), np.arange(start, stop))
+    return _picked(pair.judge_range(start, stop), slice(None), np.arange(start, stop))
 
 
 def _spread(pair: Pair) -> Sample:
     """From a few hundred runs, which take one read each."""
-    runs = scattered(pair.actual.size // RUN, _SAMPLED_RUNS)
-    chosen = scattered(_SAMPLED_RUNS * RUN, _SAMPLED_ELEMENTS)
-    return _picked(pair.judge(runs), chosen, runs[chosen // RUN] * RUN + chosen % RUN)
+    chunks = scattered(pair.actual.size // CHUNK, _SAMPLED_CHUNKS)
+    chosen = scattered(_SAMPLED_CHUNKS * CHUNK, _SAMPLED_ELEMENTS)
+    return _picked(pair.judge(chunks), chosen, chunks[chosen // CHUNK] * CHUNK + chosen % CHUNK)
 
 
 def _failures(pair: Pair, counts: Array) -> Sample:
     """From a few blocks, drawn by their counts of failures."""
-    drawn = np.searchsorted(counts.cumsum(), (np.arange(_SAMPLED_BLOCKS) + 0.5) * counts.sum() / _SAMPLED_BLOCKS)
+    drawn = np.searchsorted(counts.cumsum(), (np.arange(_SAMPLED_SLICES) + 0.5) * counts.sum() / _SAMPLED_SLICES)
     parts = []
     for index, times in Counter(drawn.tolist()).items():
-        block = pair.block(index * BLOCK, (index + 1) * BLOCK)
-        failing = np.flatnonzero(block.fails)
-        chosen = failing[scattered(failing.size, times * _SAMPLED_ELEMENTS // _SAMPLED_BLOCKS)]
-        parts.append(_picked(block, chosen, index * BLOCK + chosen))
+        judged = pair.judge_range(index * SCAN_SLICE, (index + 1) * SCAN_SLICE)
+        failing = np.flatnonzero(judged.fails)
+        chosen = failing[scattered(failing.size, times * _SAMPLED_ELEMENTS // _SAMPLED_SLICES)]
+        parts.append(_picked(judged, chosen, index * SCAN_SLICE + chosen))
     return joined(parts)
 
 
 def _stretches(pair: Pair, counts: Array) -> list[Sample]:
     """Around the first failure, the last one, and the sharpest change between them."""
     first, last = np.flatnonzero(counts)[[0, -1]].tolist()
-    blocks = {first, first + 1, last}
+    slices = {first, first + 1, last}
     changes = np.abs(np.diff(counts[first + 1 : last]))
     if changes.size and changes.max() > counts.max() / 4:
-        blocks |= {first + 1 + int(changes.argmax()), first + 2 + int(changes.argmax())}
-    ordered = np.array(sorted(blocks))
+        slices |= {first + 1 + int(changes.argmax()), first + 2 + int(changes.argmax())}
+    ordered = np.array(sorted(slices))
     groups = np.split(ordered, np.flatnonzero(np.diff(ordered) > 1) + 1)
     # With a margin, to see a run begin or end exactly at a block's bound.
-    bounds = ((int(group[0]) * BLOCK - _MARGIN, int(group[-1] + 1) * BLOCK + _MARGIN) for group in groups)
+    bounds = ((int(group[0]) * SCAN_SLICE - _MARGIN, int(group[-1] + 1) * SCAN_SLICE + _MARGIN) for group in groups)
     return [_stretch(pair, max(start, 0), min(stop, pair.actual.size)) for start, stop in bounds]

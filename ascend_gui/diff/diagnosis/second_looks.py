@@ -31,7 +31,7 @@ def beneath_noise(evidence: Evidence) -> Evidence | None:
 def without_strays(evidence: Evidence) -> Evidence | None:
     """Without a few lone failures, which would pass for the beginning or the end of the damage."""
     comparison, samples = evidence.comparison, Samples(evidence.spread, evidence.failing, evidence.stretches)
-    counts, most = np.array(comparison.block_failures), _MOST_STRAYS * comparison.mismatches
+    counts, most = np.array(comparison.slice_failures), _MOST_STRAYS * comparison.mismatches
     is_sparse = counts <= _STRAYS_IN_BLOCK
     if (skipped := counts[is_sparse].sum()) > most:
         return None

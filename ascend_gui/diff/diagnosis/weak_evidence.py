@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ascend_gui.diff.verdict.comparison import BLOCK
+from ascend_gui.diff.verdict.comparison import SCAN_SLICE
 from ascend_gui.diff.verdict.pair import Pair
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
@@ -34,8 +34,8 @@ def _is_constant(tensor: Tensor) -> Job[bool]:
     codes = np.dtype(f"u{min(tensor.dtype.sizeof(), 8)}")
     with tensor.reader() as read:
         value = read(0, 1).copy().view(codes)
-        for start in range(0, tensor.size, BLOCK):
-            block = read(start, min(start + BLOCK, tensor.size))
+        for start in range(0, tensor.size, SCAN_SLICE):
+            block = read(start, min(start + SCAN_SLICE, tensor.size))
             differs = np.ascontiguousarray(block).view(codes).reshape(-1, value.size) != value
             if differs.any() and _has_data(tensor.layout, start, differs):
                 return False

@@ -12,7 +12,7 @@ from ascend_gui.i18n import N_
 from ascend_gui.tensors.dtypes import Array
 
 
-class Mark(NamedTuple):
+class MarkStyle(NamedTuple):
     colour: str
     dark_colour: str  # in the dark theme
     symbol: str
@@ -21,12 +21,12 @@ class Mark(NamedTuple):
 
 # A later mark covers an earlier one. The colour of FAILS means that and nothing else.
 MARKS = {
-    FILLER: Mark("#f6dfa4", "#54482a", "~", N_("filler")),
-    UNWRITTEN: Mark("#a8aeb8", "#697180", "/", N_("never written")),
-    INFINITE: Mark("#f59e0b", "#f59e0b", "I", N_("Inf")),
-    NAN: Mark("#7c3aed", "#a678ff", "N", N_("NaN")),
-    FAILS: Mark("#ff1f5b", "#ff1f5b", "X", N_("fails")),
-    EXPLAINED: Mark("#111827", "#f3f4f6", "#", N_("explained")),
+    FILLER: MarkStyle("#f6dfa4", "#54482a", "~", N_("filler")),
+    UNWRITTEN: MarkStyle("#a8aeb8", "#697180", "/", N_("never written")),
+    INFINITE: MarkStyle("#f59e0b", "#f59e0b", "I", N_("Inf")),
+    NAN: MarkStyle("#7c3aed", "#a678ff", "N", N_("NaN")),
+    FAILS: MarkStyle("#ff1f5b", "#ff1f5b", "X", N_("fails")),
+    EXPLAINED: MarkStyle("#111827", "#f3f4f6", "#", N_("explained")),
 }
 NEGATIVE, ZERO, POSITIVE = "#0f766e", "#edf1f7", "#27509b"
 _STOPS, _DARK_STOPS = (NEGATIVE, ZERO, POSITIVE), ("#2aa396", "#272d39", "#5b8fe0")
@@ -56,7 +56,7 @@ class Scale(NamedTuple):
         shades: Array = (np.fmin(np.fmax(signed, -1), 1) * _ZERO_SHADE + (_ZERO_SHADE + 0.5)).astype(np.uint8)
         return shades
 
-    def colour_of(self, mark: Mark) -> str:
+    def colour_of(self, mark: MarkStyle) -> str:
         return mark.dark_colour if self.is_dark else mark.colour
 
     def ramp(self, steps: int) -> Array:
@@ -74,12 +74,12 @@ def paint(raster: Raster, scale: Scale) -> Array:
     return pixels
 
 
-def marks_in(raster: Raster) -> list[Mark]:
+def marks_in(raster: Raster) -> list[MarkStyle]:
     shown = {top_mark(flags) for flags in np.flatnonzero(np.bincount(raster.marks.ravel())).tolist()}
     return [mark for mark in reversed(MARKS.values()) if mark in shown]
 
 
-def top_mark(flags: int) -> Mark | None:
+def top_mark(flags: int) -> MarkStyle | None:
     """Filler gives way to real elements in the same pixel."""
     shown = flags & ~FILLER if flags & PRESENT else flags
     return next((mark for flag, mark in reversed(MARKS.items()) if shown & flag), None)

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.pictures.layers import FAILS, FILLER, INFINITE, NAN, UNWRITTEN, Layer, Values
+from ascend_gui.diff.pictures.layers import FAILS, FILLER, INFINITE, NAN, UNWRITTEN, Layer, ValueLayer
 from ascend_gui.diff.pictures.plane import Plane
 from ascend_gui.diff.pictures.raster import whole_raster
-from ascend_gui.diff.verdict.scan import blocks_of_runs
+from ascend_gui.diff.verdict.scan import scan_slices
 from ascend_gui.jobs import Job, in_parallel, subjob
-from ascend_gui.tensors.boxes import RUN
+from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.dtypes import Array
 
 BINS = 64
@@ -28,11 +28,11 @@ def histogram(layer: Layer, limits: tuple[float, float] | None = None) -> Job[Hi
         limits = (yield from subjob(whole_raster(layer, Plane.folded(layer.tensor.size), 1, 1), 0, 0.5)).limits()
         return (yield from subjob(histogram(layer, limits), 0.5, 1))
     low, high = limits
-    skipped = FILLER | NAN | INFINITE | (UNWRITTEN if isinstance(layer, Values) else 0)
+    skipped = FILLER | NAN | INFINITE | (UNWRITTEN if isinstance(layer, ValueLayer) else 0)
     high = high if high > low else low + max(abs(low), 1)
 
-    def count(runs: range) -> Array:
-        values, marks = (array.ravel()[: layer.tensor.size - runs.start * RUN] for array in layer.read(runs))
+    def count(chunks: range) -> Array:
+        values, marks = (array.ravel()[: layer.tensor.size - chunks.start * CHUNK] for array in layer.read(chunks))
         with np.errstate(all="ignore"):
             share = ((np.abs(values) if np.iscomplexobj(values) else values) - low) * (BINS / (high - low))
             bins = np.fmin(np.fmax(share, 0), BINS - 1).astype(np.uint8)
@@ -41,9 +41,9 @@ def histogram(layer: Layer, limits: tuple[float, float] | None = None) -> Job[Hi
         bins |= (marks & skipped != 0) * np.uint8(2 * BINS)
         return np.bincount(bins, minlength=2 * BINS)[: 2 * BINS]
 
-    blocks, counts = blocks_of_runs(layer.tensor.size), np.zeros(2 * BINS, np.int64)
-    with closing(in_parallel(count, blocks)) as results:
+    slices, counts = scan_slices(layer.tensor.size), np.zeros(2 * BINS, np.int64)
+    with closing(in_parallel(count, slices)) as results:
         for done, result in enumerate(results):
             counts += result
-            yield done / len(blocks)
+            yield done / len(slices)
     return Histogram(np.linspace(low, high, BINS + 1), counts[:BINS], counts[BINS:])

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ascend_gui.diff.pictures.layers import FAILS, PRESENT, Cells, Errors, Layer, Values, read_cells
+from ascend_gui.diff.pictures.layers import FAILS, PRESENT, ErrorLayer, Layer, LayerCells, ValueLayer, read_cells
 from ascend_gui.diff.pictures.plane import Plane
 from ascend_gui.diff.pictures.tiles import Tile, tiles_of
 from ascend_gui.jobs import Job, in_parallel
@@ -32,11 +32,11 @@ class Raster(NamedTuple):
         low, high = np.full((2, *shape), np.nan, np.float32)
         return cls(rows, columns, low, high, np.zeros(shape, np.uint8))
 
-    def pixels_of_values(self, cells: Cells) -> Pixels:
+    def pixels_of_values(self, cells: LayerCells) -> Pixels:
         values = _drawable(*cells)
         return _reduced((values, values, cells.marks), self.rows.step, self.columns.step)
 
-    def pixels_of_errors(self, cells: Cells) -> Pixels:
+    def pixels_of_errors(self, cells: LayerCells) -> Pixels:
         steps = self.rows.step, self.columns.step
         high = _shrunk(np.maximum, cells.values, *steps)
         return np.zeros_like(high), np.minimum(high, _LARGEST), _shrunk(np.bitwise_or, cells.marks, *steps)
@@ -80,10 +80,10 @@ def whole_cells(plane: Plane, height: int, width: int) -> tuple[range, range]:
 
 def rasterize(layer: Layer, plane: Plane, rows: range, columns: range) -> Job[Raster]:
     raster = Raster.blank(rows, columns)
-    pixels_of = raster.pixels_of_values if isinstance(layer, Values) else raster.pixels_of_errors
+    pixels_of = raster.pixels_of_values if isinstance(layer, ValueLayer) else raster.pixels_of_errors
 
     def draw(tile: Tile) -> Pixels | None:
-        if isinstance(layer, Errors) and layer.only_failing and (raster.marks[raster.under(tile)] & FAILS).all():
+        if isinstance(layer, ErrorLayer) and layer.only_failing and (raster.marks[raster.under(tile)] & FAILS).all():
             return None
         return pixels_of(read_cells(layer, plane, *tile))
 

@@ -5,8 +5,8 @@ from itertools import product
 from typing import TypeAlias
 
 from ascend_gui.diff.pictures.plane import Plane
-from ascend_gui.diff.verdict.comparison import BLOCK
-from ascend_gui.tensors.boxes import RUN
+from ascend_gui.diff.verdict.comparison import SCAN_SLICE
+from ascend_gui.tensors.boxes import CHUNK
 
 Tile: TypeAlias = tuple[range, range]  # its rows and its columns
 _PIECE_COST = 4096  # elements that are read in the time that it takes to move to another piece
@@ -25,7 +25,9 @@ def _cheapest_shape(plane: Plane, rows: range, columns: range) -> tuple[int, int
         """The pieces and the elements that are read for the first tile."""
         bands, _wanted = plane.boxes(rows[:height], columns[:width])
         boxes = [down + across for band in bands for down, across in band]
-        return sum(box.piece_count for box in boxes), sum(box.piece_count * max(box.piece_length, RUN) for box in boxes)
+        return sum(box.piece_count for box in boxes), sum(
+            box.piece_count * max(box.piece_length, CHUNK) for box in boxes
+        )
 
     def widest(height: int, most: int) -> int:
         fitting = (width for width in _sides(len(columns)) if height * width <= most)
@@ -33,11 +35,11 @@ def _cheapest_shape(plane: Plane, rows: range, columns: range) -> tuple[int, int
 
     def cost(shape: tuple[int, int]) -> float:
         pieces, elements = reading(*shape)
-        each = pieces * _PIECE_COST + elements * (_UNCACHED_COST if shape[0] * shape[1] > BLOCK else 1)
+        each = pieces * _PIECE_COST + elements * (_UNCACHED_COST if shape[0] * shape[1] > SCAN_SLICE else 1)
         return each * len(rows[:: shape[0]]) * len(columns[:: shape[1]])
 
     shapes = []
-    for most in (BLOCK, 4 * BLOCK):
+    for most in (SCAN_SLICE, 4 * SCAN_SLICE):
         for height in _sides(len(rows)):
             if width := widest(height, most):
                 shapes.append((height, width))

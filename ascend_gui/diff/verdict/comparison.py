@@ -1,35 +1,29 @@
 """The result of comparing two tensors."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import ROUND_CEILING, Context
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ascend_gui.diff.verdict.criteria import Criterion, Default
-from ascend_gui.diff.verdict.pair import Block, Pair
+from ascend_gui.diff.verdict.pair import JudgedRange, Pair
 from ascend_gui.i18n import _
 from ascend_gui.tensors.shapes import Shape
 
-if TYPE_CHECKING:
-    from ascend_gui.diff.diagnosis.findings import Finding
-    from ascend_gui.diff.pictures.raster import Raster
-
-BLOCK = 1 << 18  # elements
+SCAN_SLICE = 1 << 18  # elements
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
     pair: Pair
-    block_failures: list[int]  # in each BLOCK of storage
-    block_errors: list[float]  # the largest in each
+    slice_failures: list[int]  # in each BLOCK of storage
+    slice_errors: list[float]  # the largest in each
     fatal: int  # finite errors that no allowed share forgives
     atol: float  # the largest that was used
     metrics: dict[str, float]
     first_mismatch: Shape | None  # logical coordinates of the first in storage
     notes: list[str]
-    causes: list["Finding"] = field(default_factory=list)
-    overview: "Raster | None" = None  # of the errors, if the scan drew it
 
     @property
     def elements(self) -> int:
@@ -37,7 +31,7 @@ class Comparison:
 
     @cached_property
     def mismatches(self) -> int:
-        return sum(self.block_failures)
+        return sum(self.slice_failures)
 
     @property
     def passed(self) -> bool:
@@ -55,8 +49,8 @@ class Comparison:
     def within_share(self, mismatches: int) -> bool:
         return not mismatches or mismatches / self.elements <= self.pair.criterion.allow
 
-    def block(self, number: int) -> Block:
-        return self.pair.block(number * BLOCK, (number + 1) * BLOCK)
+    def judge_slice(self, number: int) -> JudgedRange:
+        return self.pair.judge_range(number * SCAN_SLICE, (number + 1) * SCAN_SLICE)
 
     @property
     def headline(self) -> str:
@@ -94,13 +88,6 @@ class Comparison:
         )
         return float(rounded) if math.isfinite(needed) else None
 
-    def cause_headline(self, cause: "Finding") -> str:
-        if cause is self.causes[0]:
-            text = _("Likely cause: {pattern} (explains {share:.0%})")
-        else:
-            text = _("Also fits: {pattern} (explains {share:.0%})")
-        return text.format(pattern=cause.pattern, share=cause.explains)
-
     def figures(self) -> list[tuple[str, str]]:
         """The metrics, named and written for people."""
         figures = self.metrics
@@ -127,7 +114,6 @@ class Comparison:
             "mismatches": self.mismatches,
             "first_mismatch": None if self.first_mismatch is None else list(self.first_mismatch),
             "metrics": {name: value if math.isfinite(value) else None for name, value in figures.items()},
-            "causes": [cause.as_json() for cause in self.causes],
             "notes": self.notes,
         }
 

@@ -79,7 +79,7 @@ class Criterion:
         """This block's part of the sum behind `Totals.mean_score`."""
         return 0
 
-    def objection(self, totals: Totals) -> str | None:
+    def overall_error(self, totals: Totals) -> str | None:
         return None
 
 
@@ -99,7 +99,7 @@ class Default(Criterion):
         limit += self.dtype.smallest
         return sides.error > limit if sides.counted is None else (sides.error > limit) & sides.counted
 
-    def objection(self, totals: Totals) -> str | None:
+    def overall_error(self, totals: Totals) -> str | None:
         if totals.off < 16 or totals.off <= totals.counted / 2:
             return None
         message = _("Most elements are off by more than {threshold:.3g} of their value, so all such errors fail.")
@@ -160,7 +160,7 @@ class Mere(Criterion):
     def score(self, sides: Sides) -> float:
         return float((sides.error / (sides.size + 1e-7)).sum(dtype=float))
 
-    def objection(self, totals: Totals) -> str | None:
+    def overall_error(self, totals: Totals) -> str | None:
         if totals.mean_score < self.rtol or not totals.off:
             return None
         return _("MERE is {mere:.3g}, so every relative error above its limit fails.").format(mere=totals.mean_score)
@@ -177,7 +177,7 @@ class Msprobe(Criterion):
     def off(self, sides: Sides) -> Array:
         return np.greater(sides.error, 0.001 * np.minimum(sides.size, 1))
 
-    def objection(self, totals: Totals) -> str | None:
+    def overall_error(self, totals: Totals) -> str | None:
         if totals.cosine >= (0.99 if totals.max_abs > 0.001 else 0.9):
             return None
         return _("The cosine is {cosine:.6g}, so every error above 0.1% fails.").format(cosine=totals.cosine)

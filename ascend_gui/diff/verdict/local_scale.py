@@ -6,7 +6,7 @@ import numpy as np
 
 from ascend_gui.diff.verdict.criteria import STANDARDS
 from ascend_gui.diff.verdict.sides import MASK_VALUE
-from ascend_gui.tensors.boxes import RUN, Runs
+from ascend_gui.tensors.boxes import CHUNK, Chunks
 from ascend_gui.tensors.dtypes import Array, DType
 from ascend_gui.tensors.gather import gather, scattered
 from ascend_gui.tensors.tensor import Tensor
@@ -18,15 +18,15 @@ _SAMPLES = 4096
 class LocalScale:
     dtype: DType
     cap: float  # keeps a few huge values from excusing errors in their small neighbours
-    last_run: int
+    last_chunk: int
     last_mean: float  # a short last run borrows from the one before
 
     @classmethod
     def of(cls, golden: Tensor, dtype: DType) -> "LocalScale":
         sample = np.unique(_counted_sizes(golden, scattered(golden.size, _SAMPLES)))
         middle = (sample[(sample.size - 1) // 2] + sample[sample.size // 2]) / 2 if sample.size else np.inf
-        tail = _counted_sizes(golden, np.arange(max(golden.size - RUN, 0), golden.size))
-        return cls(dtype, 4 * float(middle), (golden.size - 1) // RUN, float(tail.sum() / max(tail.size, 1)))
+        tail = _counted_sizes(golden, np.arange(max(golden.size - CHUNK, 0), golden.size))
+        return cls(dtype, 4 * float(middle), (golden.size - 1) // CHUNK, float(tail.sum() / max(tail.size, 1)))
 
     @property
     def ceiling(self) -> float:
@@ -34,14 +34,14 @@ class LocalScale:
         standard = STANDARDS[self.dtype.name]
         return min(max(standard.atol * self.cap, self.dtype.smallest), standard.limit)
 
-    def atol(self, runs: Runs, size: Array, counted: Array | None) -> Array:
+    def atol(self, chunks: Chunks, size: Array, counted: Array | None) -> Array:
         """A column, with a row for each run."""
         if counted is None:
-            mean = np.einsum("ij->i", size) / RUN
+            mean = np.einsum("ij->i", size) / CHUNK
         else:
             weights = counted.astype(size.dtype)
             mean = np.einsum("ij,ij->i", size, weights) / np.maximum(np.einsum("ij->i", weights), 1)
-        if runs[-1] == self.last_run:
+        if chunks[-1] == self.last_chunk:
             mean[-1] = self.last_mean
         standard = STANDARDS[self.dtype.name]
         atol: Array = np.clip(standard.atol * np.minimum(mean, self.cap), self.dtype.smallest, standard.limit)

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.element import number_text
-from ascend_gui.diff.verdict.comparison import BLOCK, Comparison
+from ascend_gui.diff.verdict.comparison import SCAN_SLICE, Comparison
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.shapes import format_shape
+from ascend_gui.tensors.text import number_text
 
 
 class FailingRun(NamedTuple):
@@ -24,19 +24,19 @@ class FailingRun(NamedTuple):
 
 def mismatch_number(comparison: Comparison, index: int) -> Job[int | None]:
     """Which mismatch an element is, counting from 1; None if it passes."""
-    number, within = divmod(index, BLOCK)
+    number, within = divmod(index, SCAN_SLICE)
     yield 0
-    if not comparison.block_failures[number] or not (fails := comparison.block(number).fails)[within]:
+    if not comparison.slice_failures[number] or not (fails := comparison.judge_slice(number).fails)[within]:
         return None
-    return sum(comparison.block_failures[:number]) + int(np.count_nonzero(fails[: within + 1]))
+    return sum(comparison.slice_failures[:number]) + int(np.count_nonzero(fails[: within + 1]))
 
 
 def neighbouring_mismatch(comparison: Comparison, index: int, direction: int) -> Job[int | None]:
     """The storage index of the first one after `index` (direction 1) or before it (-1)."""
-    for number in np.flatnonzero(comparison.block_failures).tolist()[::direction]:
-        if (number - index // BLOCK) * direction >= 0:
+    for number in np.flatnonzero(comparison.slice_failures).tolist()[::direction]:
+        if (number - index // SCAN_SLICE) * direction >= 0:
             yield 0
-            indices = number * BLOCK + np.flatnonzero(comparison.block(number).fails)[::direction]
+            indices = number * SCAN_SLICE + np.flatnonzero(comparison.judge_slice(number).fails)[::direction]
             if (beyond := indices[(indices - index) * direction > 0]).size:
                 return int(beyond[0])
     return None
@@ -45,26 +45,28 @@ def neighbouring_mismatch(comparison: Comparison, index: int, direction: int) ->
 def first_mismatches(comparison: Comparison, most: int) -> list[FailingRun]:
     """Each as a run of its own."""
     found: list[FailingRun] = []
-    for number in np.flatnonzero(comparison.block_failures).tolist():
+    for number in np.flatnonzero(comparison.slice_failures).tolist():
         if len(found) == most:
             break
-        block = comparison.block(number)
-        for at in np.flatnonzero(block.fails)[: most - len(found)].tolist():
-            found.append(FailingRun(number * BLOCK + at, 1, block.actual[at], block.golden[at], float(block.error[at])))
+        judged = comparison.judge_slice(number)
+        for at in np.flatnonzero(judged.fails)[: most - len(found)].tolist():
+            found.append(
+                FailingRun(number * SCAN_SLICE + at, 1, judged.actual[at], judged.golden[at], float(judged.error[at]))
+            )
     return found
 
 
 def worst_mismatch(comparison: Comparison) -> Job[int]:
     """The storage index of the failing element with the largest absolute error."""
-    numbers = sorted(np.flatnonzero(comparison.block_failures).tolist(), key=lambda n: -comparison.block_errors[n])
+    numbers = sorted(np.flatnonzero(comparison.slice_failures).tolist(), key=lambda n: -comparison.slice_errors[n])
     worst, index = -1.0, 0
     for done, number in enumerate(numbers):
-        if comparison.block_errors[number] <= worst:
+        if comparison.slice_errors[number] <= worst:
             break
-        block = comparison.block(number)
-        at = int(np.where(block.fails, block.error, -1).argmax())
-        if block.error[at] > worst:
-            worst, index = float(block.error[at]), number * BLOCK + at
+        judged = comparison.judge_slice(number)
+        at = int(np.where(judged.fails, judged.error, -1).argmax())
+        if judged.error[at] > worst:
+            worst, index = float(judged.error[at]), number * SCAN_SLICE + at
         yield done / len(numbers)
     return index
 
@@ -72,22 +74,26 @@ def worst_mismatch(comparison: Comparison) -> Job[int]:
 def failing_runs(comparison: Comparison) -> Iterator[FailingRun | float]:
     """Each run in storage order, and between them the share that has been searched."""
     last: FailingRun | None = None
-    for number in np.flatnonzero(comparison.block_failures).tolist():
-        if last and last.start + last.length == number * BLOCK and comparison.block_failures[number] == BLOCK:
+    for number in np.flatnonzero(comparison.slice_failures).tolist():
+        if last and last.start + last.length == number * SCAN_SLICE and comparison.slice_failures[number] == SCAN_SLICE:
             # The scan has seen all that such a block adds.
-            last = last._replace(length=last.length + BLOCK, worst=max(last.worst, comparison.block_errors[number]))
+            last = last._replace(
+                length=last.length + SCAN_SLICE, worst=max(last.worst, comparison.slice_errors[number])
+            )
             continue
-        block = comparison.block(number)
-        starts, stops = np.flatnonzero(np.diff(block.fails, prepend=False, append=False)).reshape(-1, 2).T
-        worst = np.maximum.reduceat(np.where(block.fails, block.error, 0), starts)
+        judged = comparison.judge_slice(number)
+        starts, stops = np.flatnonzero(np.diff(judged.fails, prepend=False, append=False)).reshape(-1, 2).T
+        worst = np.maximum.reduceat(np.where(judged.fails, judged.error, 0), starts)
         for start, stop, error in zip(starts.tolist(), stops.tolist(), worst.tolist(), strict=True):
-            run = FailingRun(number * BLOCK + start, stop - start, block.actual[start], block.golden[start], error)
+            run = FailingRun(
+                number * SCAN_SLICE + start, stop - start, judged.actual[start], judged.golden[start], error
+            )
             if last and last.start + last.length == run.start:
                 run = last._replace(length=last.length + run.length, worst=max(last.worst, error))
             elif last:
                 yield last
             last = run
-        yield (number + 1) / len(comparison.block_failures)
+        yield (number + 1) / len(comparison.slice_failures)
     if last:
         yield last
 

@@ -13,7 +13,7 @@ from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.sides import Sides, count, prepare
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
-from ascend_gui.tensors.boxes import RUN, Runs
+from ascend_gui.tensors.boxes import CHUNK, Chunks
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.gather import filler, read_values
 from ascend_gui.tensors.layouts import Layout, axis_order
@@ -25,7 +25,7 @@ SINGLE, DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
 _DOUBT = 2.0**-18  # of an error: nearer to its limit than this, float32 may decide wrongly
 
 
-class Block(NamedTuple):
+class JudgedRange(NamedTuple):
     """Flat arrays of one length."""
 
     actual: Array
@@ -35,7 +35,7 @@ class Block(NamedTuple):
 
 
 @dataclass
-class Judged:
+class JudgedChunks:
     """Arrays with a row for each run."""
 
     actual: Array
@@ -90,33 +90,37 @@ class Pair:
     def is_exact(self) -> bool:
         return self.criterion.is_exact
 
-    def block(self, start: int, stop: int) -> Block:
+    def judge_range(self, start: int, stop: int) -> JudgedRange:
         stop = min(stop, self.actual.size)
-        first = min(start, self.actual.size - 1) // RUN
-        judged = self.judge(range(first, max(first + 1, -(-stop // RUN))))
-        wanted = slice(start - first * RUN, stop - first * RUN)
-        return Block(*(array.ravel()[wanted] for array in (judged.actual, judged.golden, judged.error, judged.fails)))
+        first = min(start, self.actual.size - 1) // CHUNK
+        judged = self.judge(range(first, max(first + 1, -(-stop // CHUNK))))
+        wanted = slice(start - first * CHUNK, stop - first * CHUNK)
+        return JudgedRange(
+            *(array.ravel()[wanted] for array in (judged.actual, judged.golden, judged.error, judged.fails))
+        )
 
-    def judge(self, runs: Runs, *, wide: bool = False) -> Judged:
+    def judge(self, chunks: Chunks, *, wide: bool = False) -> JudgedChunks:
         """Decides as float64 would, but computes in float32 where that gives the same."""
-        actual, golden = (read_values(tensor, runs) for tensor in (self.actual, self.golden))
+        actual, golden = (read_values(tensor, chunks) for tensor in (self.actual, self.golden))
         narrow = not wide and np.can_cast(actual.dtype, np.complex64) and np.can_cast(golden.dtype, np.complex64)
         with np.errstate(all="ignore"):
-            judged = (narrow and self._judge(runs, actual, golden, SINGLE)) or self._judge(runs, actual, golden, DOUBLE)
+            judged = (narrow and self._judge(chunks, actual, golden, SINGLE)) or self._judge(
+                chunks, actual, golden, DOUBLE
+            )
         assert judged
         return judged
 
-    def _judge(self, runs: Runs, actual: Array, golden: Array, precision: np.dtype[Any]) -> Judged | None:
-        criterion, ignored = self.criterion, filler(self.actual.layout, runs)
+    def _judge(self, chunks: Chunks, actual: Array, golden: Array, precision: np.dtype[Any]) -> JudgedChunks | None:
+        criterion, ignored = self.criterion, filler(self.actual.layout, chunks)
         seen = [actual, golden]
         if isinstance(criterion, Msopst) and not np.iscomplexobj(actual[0] + golden[0]):  # as its source does
             seen = [side.astype(SINGLE, copy=False) for side in seen]
         sides = prepare(seen[0], seen[1], precision, ignored, self.actual.blur + self.golden.blur)
         if precision == SINGLE and math.isinf(sides.largest_error + sides.largest_size):
             return None
-        atol = self.local_scale.atol(runs, sides.size, sides.counted) if self.local_scale else criterion.atol or 0
-        judged = Judged(actual, golden, sides, np.zeros(actual.shape, bool), float(np.max(atol)))
-        if sides.largest_error and not self._judge_errors(judged, runs, atol):
+        atol = self.local_scale.atol(chunks, sides.size, sides.counted) if self.local_scale else criterion.atol or 0
+        judged = JudgedChunks(actual, golden, sides, np.zeros(actual.shape, bool), float(np.max(atol)))
+        if sides.largest_error and not self._judge_errors(judged, chunks, atol):
             return None
         if sides.broken is not None:
             judged.fails |= sides.broken
@@ -124,7 +128,7 @@ class Pair:
             judged.fails |= _opposite_zeros(sides)
         return judged
 
-    def _judge_errors(self, judged: Judged, runs: Runs, atol: Array | float) -> bool:
+    def _judge_errors(self, judged: JudgedChunks, chunks: Chunks, atol: Array | float) -> bool:
         """False if the precision is too low to decide. In a healthy result, few errors are worth a look."""
         criterion, sides, places = self.criterion, judged.sides, None
         # Beside the large part of a complex number, the other part's error can vanish from the quotient.
@@ -133,7 +137,7 @@ class Pair:
             return True
         if notable < is_notable.size / 8:
             places = np.flatnonzero(is_notable)
-            sides, atol = sides.at(places), atol.take(places // RUN) if isinstance(atol, np.ndarray) else atol
+            sides, atol = sides.at(places), atol.take(places // CHUNK) if isinstance(atol, np.ndarray) else atol
         limit = criterion.slack(sides)
         judged.excess = float((sides.error - limit).max())
         limit += criterion.bound(atol)
@@ -146,7 +150,7 @@ class Pair:
             if isinstance(criterion, Default) and judged.only_off:
                 among = np.flatnonzero(only_off & (sides.actual == 0))
                 within = among if places is None else places[among]
-                judged.suspects = np.asarray(runs)[within // RUN] * RUN + within % RUN
+                judged.suspects = np.asarray(chunks)[within // CHUNK] * CHUNK + within % CHUNK
                 fails.ravel()[among[on_lines(self.lost, judged.suspects)]] = True
             fails = fails | off if self.strict else fails
         if (fatal := criterion.fatal(sides, fails)) is not None:

@@ -8,36 +8,36 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ascend_gui.diff.verdict.comparison import BLOCK, Comparison
+from ascend_gui.diff.verdict.comparison import SCAN_SLICE, Comparison
 from ascend_gui.diff.verdict.criteria import Default, Msopst, Totals
 from ascend_gui.diff.verdict.lost_lines import Lines, on_lines
-from ascend_gui.diff.verdict.pair import Judged, Pair
+from ascend_gui.diff.verdict.pair import JudgedChunks, Pair
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.sides import count
 from ascend_gui.diff.verdict.tally import Tally, metrics, tally
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, in_parallel
-from ascend_gui.tensors.boxes import RUN
+from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.tensor import Tensor
 
-Witness: TypeAlias = Callable[[range, Judged], object]  # sees each block by its runs, on any thread
+SliceObserver: TypeAlias = Callable[[range, JudgedChunks], object]  # sees each block by its runs, on any thread
 _VENDOR_RULES = ("cann", "ascendebug", "msopst", "isclose")
 
 
-def compare(actual: Tensor, golden: Tensor, rule: Rule, witness: Witness | None = None) -> Job[Comparison]:
+def compare(actual: Tensor, golden: Tensor, rule: Rule, observer: SliceObserver | None = None) -> Job[Comparison]:
     """Raises where a Pass would say nothing of the data."""
     pair = Pair.of(actual, golden, rule)
-    comparison = yield from _verdict(pair, witness)
-    if comparison.passed and (doubt := (yield from _doubt(comparison))):
-        raise UserError(doubt.format(actual=actual.label, golden=golden.label))
+    comparison = yield from _verdict(pair, observer)
+    if comparison.passed and (error := (yield from _no_verdict_error(comparison))):
+        raise UserError(error.format(actual=actual.label, golden=golden.label))
     comparison.notes.extend(_notes(comparison))
     if _is_near_miss(comparison):
         comparison.notes.append((yield from _near_miss_note(pair)))
     return comparison
 
 
-def _doubt(comparison: Comparison) -> Job[str | None]:
+def _no_verdict_error(comparison: Comparison) -> Job[str | None]:
     pair = comparison.pair
     if not comparison.elements:
         return _("{actual} and {golden} are empty, so nothing was compared. Check what wrote them.")
@@ -56,8 +56,8 @@ def _doubt(comparison: Comparison) -> Job[str | None]:
     return None
 
 
-def _verdict(pair: Pair, witness: Witness | None = None) -> Job[Comparison]:
-    tallies = yield from _scan(pair, witness)
+def _verdict(pair: Pair, observer: SliceObserver | None = None) -> Job[Comparison]:
+    tallies = yield from _scan(pair, observer)
     if lost := (yield from _lost_lines(pair, tallies)):
         pair = replace(pair, lost=lost)
         for each in tallies:
@@ -65,22 +65,22 @@ def _verdict(pair: Pair, witness: Witness | None = None) -> Job[Comparison]:
     return _concluded(pair, tallies)
 
 
-def blocks_of_runs(size: int) -> list[range]:
-    return [range(start // RUN, -(-min(start + BLOCK, size) // RUN)) for start in range(0, size, BLOCK)]
+def scan_slices(size: int) -> list[range]:
+    return [range(start // CHUNK, -(-min(start + SCAN_SLICE, size) // CHUNK)) for start in range(0, size, SCAN_SLICE)]
 
 
-def _scan(pair: Pair, witness: Witness | None = None) -> Job[list[Tally]]:
-    def examine(runs: range) -> Tally:
-        judged = pair.judge(runs)
-        if witness:
-            witness(runs, judged)
-        return tally(pair, runs, judged)
+def _scan(pair: Pair, observer: SliceObserver | None = None) -> Job[list[Tally]]:
+    def examine(chunks: range) -> Tally:
+        judged = pair.judge(chunks)
+        if observer:
+            observer(chunks, judged)
+        return tally(pair, chunks, judged)
 
-    blocks, tallies = blocks_of_runs(pair.actual.size), []
-    with closing(in_parallel(examine, blocks)) as results:
+    slices, tallies = scan_slices(pair.actual.size), []
+    with closing(in_parallel(examine, slices)) as results:
         for result in results:
             tallies.append(result)
-            yield len(tallies) / len(blocks)
+            yield len(tallies) / len(slices)
     return tallies
 
 
@@ -96,21 +96,23 @@ def _concluded(pair: Pair, tallies: list[Tally]) -> Comparison:
     figures = metrics(pair, tallies)
     off, counted, score = (sum(getattr(each, name) for each in tallies) for name in ("off", "counted", "score"))
     mean_score = score / max(math.prod(pair.layout.shape), 1)
-    objection = pair.criterion.objection(Totals(off, counted, mean_score, figures["max_abs"], figures["cosine"]))
-    failures = [each.strict_failures if objection else each.failures for each in tallies]
-    decides = objection and sum(failures) > 2 * sum(each.failures for each in tallies)
-    pair = replace(pair, strict=bool(objection))
-    start = next((number * BLOCK for number, failed in enumerate(failures) if failed), None)
-    first = None if start is None else start + int(pair.block(start, start + BLOCK).fails.argmax())
+    overall_error = pair.criterion.overall_error(
+        Totals(off, counted, mean_score, figures["max_abs"], figures["cosine"])
+    )
+    failures = [each.strict_failures if overall_error else each.failures for each in tallies]
+    decides = overall_error and sum(failures) > 2 * sum(each.failures for each in tallies)
+    pair = replace(pair, strict=bool(overall_error))
+    start = next((number * SCAN_SLICE for number, failed in enumerate(failures) if failed), None)
+    first = None if start is None else start + int(pair.judge_range(start, start + SCAN_SLICE).fails.argmax())
     return Comparison(
         pair=pair,
         first_mismatch=None if first is None else pair.layout.position(first),
-        block_failures=failures,
-        block_errors=[math.inf if each.specials.special_mismatches else each.max_abs for each in tallies],
+        slice_failures=failures,
+        slice_errors=[math.inf if each.specials.special_mismatches else each.max_abs for each in tallies],
         fatal=sum(each.fatal for each in tallies),
         atol=max((each.atol for each in tallies), default=pair.criterion.atol or 0),
         metrics=figures,
-        notes=[objection] if objection and decides else [],
+        notes=[overall_error] if overall_error and decides else [],
     )
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.verdict.pair import SINGLE, Judged, Pair
+from ascend_gui.diff.verdict.pair import SINGLE, JudgedChunks, Pair
 from ascend_gui.diff.verdict.sides import Sides, Specials, count, in_steps, keep
 from ascend_gui.tensors.dtypes import Array
 
@@ -45,14 +45,14 @@ class Tally:
     beyond_5e3: int = 0
 
 
-def tally(pair: Pair, runs: range, judged: Judged) -> Tally:
+def tally(pair: Pair, chunks: range, judged: JudgedChunks) -> Tally:
     with np.errstate(all="ignore"):
         result = _tally(pair, judged)
         overflowed = judged.sides.error.dtype == SINGLE and math.isinf(result.relative + result.max_abs)
-        return _tally(pair, pair.judge(runs, wide=True)) if overflowed else result
+        return _tally(pair, pair.judge(chunks, wide=True)) if overflowed else result
 
 
-def _tally(pair: Pair, judged: Judged) -> Tally:
+def _tally(pair: Pair, judged: JudgedChunks) -> Tally:
     sides, failures = judged.sides, count(judged.fails)
     nonzero = sides.size > 0 if sides.has_zero else None
     result = Tally(

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ascend_gui.presenters.img2col.scene import DATA, Scene
-from ascend_gui.presenters.short_numbers import short_number
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.text import short_number
 
 
 class Focus(NamedTuple):

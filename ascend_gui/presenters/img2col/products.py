@@ -8,8 +8,8 @@ from ascend_gui.emulator.instructions.cube.img2col import Indices
 from ascend_gui.i18n import _
 from ascend_gui.presenters.img2col.grid import Cells, Choice, Focus, Mark, Sheet
 from ascend_gui.presenters.img2col.scene import DATA, Scene
-from ascend_gui.presenters.short_numbers import short_number
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.text import short_number
 
 
 class Output(Sheet):

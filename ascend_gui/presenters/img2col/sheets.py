@@ -10,9 +10,9 @@ from ascend_gui.emulator.instructions.cube.load3d import buffer_format, buffer_l
 from ascend_gui.i18n import _
 from ascend_gui.presenters.img2col.grid import Cells, Choice, Focus, Mark, Sheet
 from ascend_gui.presenters.img2col.scene import Scene
-from ascend_gui.presenters.short_numbers import short_number
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
+from ascend_gui.tensors.text import short_number
 
 
 class FeatureMap(Sheet):

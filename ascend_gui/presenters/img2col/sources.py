@@ -14,7 +14,7 @@ from ascend_gui.i18n import _
 from ascend_gui.operators.cube.staging import logical_layout
 from ascend_gui.operators.declaration import Case, Operand
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.tensors.gather import read_runs
+from ascend_gui.tensors.gather import read_chunks
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import Shape
 from ascend_gui.tensors.tensor import Tensor
@@ -69,5 +69,5 @@ def _read(tensor: Tensor, layout: Layout, position: tuple[Array, ...]) -> Array:
     is_needed = np.zeros(int(page.max()) + 1, bool)
     is_needed[page] = True
     slots = np.cumsum(is_needed) - 1  # by page, its place among those that are read
-    raw = read_runs(tensor, first + np.flatnonzero(is_needed), _PAGE).take(slots[page] * _PAGE + within)
+    raw = read_chunks(tensor, first + np.flatnonzero(is_needed), _PAGE).take(slots[page] * _PAGE + within)
     return tensor.dtype.decode(np.ravel(raw)).reshape(np.shape(raw))

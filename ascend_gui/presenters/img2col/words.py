@@ -9,7 +9,7 @@ from ascend_gui.i18n import _, join_sentences, ngettext
 from ascend_gui.presenters.img2col.grid import Choice, Focus
 from ascend_gui.presenters.img2col.scene import Scene
 from ascend_gui.presenters.img2col.sheets import Buffer
-from ascend_gui.presenters.short_numbers import short_number
+from ascend_gui.tensors.text import short_number
 
 _MOST_LISTED = 6
 

@@ -2,7 +2,6 @@
 
 import linecache
 
-from ascend_gui.diff.element import number_text
 from ascend_gui.emulator.machine.instruction import Trait
 from ascend_gui.emulator.machine.memory import Region
 from ascend_gui.emulator.machine.trace import Record
@@ -12,6 +11,7 @@ from ascend_gui.presenters.steps.buffers import Buffers
 from ascend_gui.presenters.steps.operands import MOST_BYTES, operands
 from ascend_gui.presenters.steps.sheets import Picture, Sheet, State
 from ascend_gui.tensors.dtypes import DType
+from ascend_gui.tensors.text import number_text
 
 _FATES = {
     State.UNTOUCHED: N_("not touched"),

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from ascend_gui.diff.pictures.colours import Scale, marks_in
 from ascend_gui.diff.pictures.grids import Grouping
-from ascend_gui.diff.pictures.layers import Errors, Layer
+from ascend_gui.diff.pictures.layers import ErrorLayer, Layer
 from ascend_gui.diff.pictures.overview import overview
 from ascend_gui.diff.pictures.plane import Plane
 from ascend_gui.diff.pictures.raster import Pyramid
@@ -32,7 +32,7 @@ class Canvas(QWidget):
         self.runner = runner
         self.plane = Plane.folded(1)
         self.row_labels = Labels()
-        self.errors: Errors | None = None  # with them, the numbers of a side show which fail
+        self.errors: ErrorLayer | None = None  # with them, the numbers of a side show which fail
         self.layers: dict[str, Layer] = {}  # by title
         self.scale: Scale | None = None
         self.limits = 0.0, 0.0  # of the first layer

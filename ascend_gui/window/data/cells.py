@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ascend_gui.diff.element import number_text
-from ascend_gui.diff.pictures.layers import FAILS, INFINITE, NAN, Cells, Errors, Layer, Values, read_cells
+from ascend_gui.diff.pictures.layers import FAILS, INFINITE, NAN, ErrorLayer, Layer, LayerCells, ValueLayer, read_cells
 from ascend_gui.diff.pictures.plane import Plane
+from ascend_gui.tensors.text import number_text
 
 
-def judged_cells(layer: Layer, errors: Errors | None, plane: Plane, rows: range, columns: range) -> Cells:
+def judged_cells(layer: Layer, errors: ErrorLayer | None, plane: Plane, rows: range, columns: range) -> LayerCells:
     """Those of a side are told by the `errors` whether they fail."""
     cells = read_cells(layer, plane, rows, columns)
     if errors and errors is not layer:
@@ -16,6 +16,6 @@ def judged_cells(layer: Layer, errors: Errors | None, plane: Plane, rows: range,
 
 
 def cell_text(layer: Layer, value: Any, marks: int) -> str:
-    if isinstance(layer, Values):
+    if isinstance(layer, ValueLayer):
         return number_text(value, layer.tensor.dtype)
     return "NaN" if marks & NAN else "Inf" if marks & INFINITE else f"{value:.4g}"

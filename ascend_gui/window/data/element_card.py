@@ -8,11 +8,12 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from ascend_gui.diff.element import bit_fields, exact_text, other_readings, place
+from ascend_gui.diff.element import bit_fields, other_readings, place
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.tensors.text import exact_text
 from ascend_gui.window.state.runner import Runner
 from ascend_gui.window.widgets.basics import Card, button, column, label, row
 from ascend_gui.window.widgets.theme import colours, monospace

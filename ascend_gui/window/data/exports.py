@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer
 from PySide6.QtWidgets import QFileDialog
 
-from ascend_gui.diff.verdict.comparison import Comparison
+from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.files import exporting
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
@@ -61,7 +61,7 @@ class Exports:
         self.session.runner.start(f"export {path}", job, lambda _none: said.emit(_("Saved {file}").format(file=path)))
 
 
-def _report(path: Path, source: str, comparison: Comparison, notes: tuple[str, ...]) -> Job[None]:
+def _report(path: Path, source: str, comparison: Diagnosis, notes: tuple[str, ...]) -> Job[None]:
     from ascend_gui.workflows.compare.report import Section, write_report
 
     return write_report(path, [Section(source, comparison, notes)])

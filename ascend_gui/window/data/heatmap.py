@@ -10,7 +10,7 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEv
 from PySide6.QtWidgets import QToolTip
 
 from ascend_gui.diff.pictures.colours import Scale, paint
-from ascend_gui.diff.pictures.layers import FAILS, Cells, Errors, Layer, read_cells
+from ascend_gui.diff.pictures.layers import FAILS, ErrorLayer, Layer, LayerCells, read_cells
 from ascend_gui.diff.pictures.plane import Plane
 from ascend_gui.diff.pictures.raster import Pyramid, Raster, pixel_cells, rasterize
 from ascend_gui.errors import EXPECTED
@@ -36,7 +36,7 @@ class Shown(NamedTuple):
     layer: Layer
     pyramid: Pyramid
     scale: Scale
-    errors: Errors | None
+    errors: ErrorLayer | None
 
 
 class Heatmap(pg.PlotWidget):
@@ -190,7 +190,7 @@ class Heatmap(pg.PlotWidget):
             pixel_cells(left, right, self.plane.width, self.camera.width() / pixels),
         )
 
-    def _draw(self, picture: tuple[Raster, Cells | None]) -> None:
+    def _draw(self, picture: tuple[Raster, LayerCells | None]) -> None:
         assert self.shown
         raster, cells = picture
         rows, columns = raster.rows, raster.columns
@@ -204,7 +204,9 @@ class Heatmap(pg.PlotWidget):
         self.viewport().update()
 
 
-def _refined(shown: Shown, plane: Plane, rows: range, columns: range, exact: bool) -> Job[tuple[Raster, Cells | None]]:
+def _refined(
+    shown: Shown, plane: Plane, rows: range, columns: range, exact: bool
+) -> Job[tuple[Raster, LayerCells | None]]:
     raster = yield from rasterize(shown.layer, plane, rows, columns)
     return raster, judged_cells(shown.layer, shown.errors, plane, rows, columns) if exact else None
 

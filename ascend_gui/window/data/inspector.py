@@ -10,7 +10,8 @@ from PySide6.QtCore import QObject, Signal
 
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath
-from ascend_gui.diff.diagnosis.findings import Theory
+from ascend_gui.diff.diagnosis import diagnose
+from ascend_gui.diff.diagnosis.findings import Diagnosis, Theory
 from ascend_gui.diff.pictures.grids import Grouping
 from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.diff.verdict.rules import Rule
@@ -31,7 +32,6 @@ from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.data.sides import Request, Reservation, device_to_show, devices_among
 from ascend_gui.window.state.polling import PollTimer
 from ascend_gui.window.state.session import Session
-from ascend_gui.workflows.compare.pairs import explained
 from ascend_gui.workflows.run.results import Output, Result, explained_output, usual_rule
 
 _MOST_JUDGED = 32  # outputs that are compared before they are selected
@@ -54,7 +54,7 @@ class Inspector(QObject):
         self.sources: list[Source] = []
         self.request = Request(None, None, Rule())
         self.sighting: Sighting | None = Sighting()
-        self.diagnosed: Comparison | None = None  # the comparison again, with causes; the verdict never waits for it
+        self.diagnosed: Diagnosis | None = None  # the comparison again, with causes; the verdict never waits for it
         self.theory: Theory | None = None
         self.reservation: Reservation | None = None  # should the shown sides pass
         self._loose: Sequence[Callable[[], Source]] = ()
@@ -74,7 +74,7 @@ class Inspector(QObject):
         self.timer.start()
 
     @property
-    def comparison(self) -> Comparison | None:
+    def comparison(self) -> Diagnosis | None:
         return self.sighting.comparison if self.sighting else None
 
     @property
@@ -313,14 +313,14 @@ class Inspector(QObject):
             self.session.said.emit(status)
         self._status = status
 
-    def _diagnosis(self, comparison: Comparison) -> Job[Comparison]:
+    def _diagnosis(self, comparison: Comparison) -> Job[Diagnosis]:
         checked = self.session.checked
         if not checked or not self.spec or self.theory:
-            return explained(comparison)
+            return diagnose(comparison)
         result = self.emulated or Result(checked, "", [], [])
         return explained_output(result, Output(self.spec, comparison.pair.actual), comparison)
 
-    def _take_diagnosis(self, comparison: Comparison) -> None:
+    def _take_diagnosis(self, comparison: Diagnosis) -> None:
         self.diagnosed = comparison
         self.explained.emit()
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from ascend_gui.diff.pictures.colours import MARKS, Mark, Scale
+from ascend_gui.diff.pictures.colours import MARKS, MarkStyle, Scale
 from ascend_gui.i18n import _
 
 _SWATCH, _GAP = 13, 5
@@ -16,11 +16,11 @@ class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.scale: Scale | None = None
-        self.marks: list[Mark] = []
+        self.marks: list[MarkStyle] = []
         texts = "-8.888e-08", *(_(mark.name) for mark in MARKS.values())
         self.setFixedWidth(_SWATCH + _GAP + max(map(self.fontMetrics().horizontalAdvance, texts)) + 2)
 
-    def explain(self, scale: Scale | None, marks: list[Mark]) -> None:
+    def explain(self, scale: Scale | None, marks: list[MarkStyle]) -> None:
         self.scale, self.marks = scale, marks
         self.update()
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QTransfo
 
 from ascend_gui.diff.pictures.colours import MARKS
 from ascend_gui.diff.pictures.grids import Grouping, borders
-from ascend_gui.diff.pictures.layers import FAILS, FILLER, UNWRITTEN, Cells, Layer, Values
+from ascend_gui.diff.pictures.layers import FAILS, FILLER, UNWRITTEN, Layer, LayerCells, ValueLayer
 from ascend_gui.diff.pictures.plane import Plane
 from ascend_gui.diff.pictures.raster import Raster
 from ascend_gui.tensors.dtypes import Array
@@ -23,7 +23,7 @@ class Overlay:
     def __init__(self) -> None:
         self.layer: Layer | None = None
         self.raster: Raster | None = None
-        self.cells: Cells | None = None
+        self.cells: LayerCells | None = None
         self.pixels: Array | None = None
         self.cursor: tuple[int, int] | None = None
         self.grouping: Grouping | None = None
@@ -83,7 +83,7 @@ class Overlay:
             for flag, style in _HATCHES.items():
                 if marks & flag:
                     painter.fillRect(box, QBrush(QColor(255, 255, 255, 90) if is_dark else QColor(0, 0, 0, 60), style))
-            if marks & FAILS and isinstance(self.layer, Values):
+            if marks & FAILS and isinstance(self.layer, ValueLayer):
                 _paint_corner(painter, box)
             painter.setPen(QPen(QColor(colours().surface), 0))
             painter.drawRect(box)

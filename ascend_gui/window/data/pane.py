@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QSplitter, QVBoxLayout, QWidget
 
 from ascend_gui.diff.diagnosis.findings import Finding
-from ascend_gui.diff.element import tensor_text
-from ascend_gui.diff.pictures.layers import Errors, Layer, Values
+from ascend_gui.diff.pictures.layers import ErrorLayer, Layer, ValueLayer
 from ascend_gui.diff.verdict.rules import RULES, Rule
 from ascend_gui.i18n import N_, _
 from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.tensors.text import tensor_text
 from ascend_gui.window.data.canvas import Canvas
 from ascend_gui.window.data.details import Details
 from ascend_gui.window.data.exports import Exports
@@ -42,8 +42,8 @@ class DataPane(QSplitter):
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=4)
         self.session = session
         self.inspector = Inspector(session)
-        self.sides: dict[int, Values] = {}  # by mode
-        self.errors: Errors | None = None
+        self.sides: dict[int, ValueLayer] = {}  # by mode
+        self.errors: ErrorLayer | None = None
         self.is_flipped = False
         self.loose = LooseFiles(self, self.inspector, RecentTensors(settings))
         self.canvas, self.details = Canvas(session.runner), Details(session.runner)
@@ -131,8 +131,10 @@ class DataPane(QSplitter):
         if sighting is None:  # the last picture stays until the next is ready
             self.navigator.start(None, None)
             return
-        self.sides = {mode: Values(tensor) for mode, tensor in enumerate((sighting.actual, sighting.golden)) if tensor}
-        self.errors = Errors(comparison, self.measure.currentData()) if comparison else None
+        self.sides = {
+            mode: ValueLayer(tensor) for mode, tensor in enumerate((sighting.actual, sighting.golden)) if tensor
+        }
+        self.errors = ErrorLayer(comparison, self.measure.currentData()) if comparison else None
         self.navigator.start(self._tensor.arrangement if self._tensor else None, comparison)
         for mode, each in enumerate(self.modes.buttons()):
             each.setVisible(len(self.sides) > 1)
@@ -200,7 +202,7 @@ class DataPane(QSplitter):
         self._follow_cursor()
         self._describe_element()
 
-    def _named_sides(self, alone: Tensor | None) -> dict[str, Values]:
+    def _named_sides(self, alone: Tensor | None) -> dict[str, ValueLayer]:
         """Both where they were compared; otherwise their elements need not correspond."""
         return {_(_MODES[mode]): side for mode, side in self.sides.items() if self.errors or side.tensor is alone}
 
@@ -231,12 +233,14 @@ class DataPane(QSplitter):
 
     def _highlight(self, cause: Finding | None) -> None:
         if self.errors:
-            self.errors = Errors(self.errors.comparison, self.measure.currentData(), cause.covers if cause else None)
+            self.errors = ErrorLayer(
+                self.errors.comparison, self.measure.currentData(), cause.covers if cause else None
+            )
             self.modes.button(ERROR).click()
 
     def _choose_measure(self) -> None:
         if self.errors:
-            self.errors = Errors(self.errors.comparison, self.measure.currentData(), self.errors.explained)
+            self.errors = ErrorLayer(self.errors.comparison, self.measure.currentData(), self.errors.explained)
             self._draw()
 
     def _choose_rule(self) -> None:

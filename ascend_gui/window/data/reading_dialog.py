@@ -20,7 +20,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ascend_gui.diff.element import number_text, tensor_text
 from ascend_gui.diff.verdict.pair import aligned
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.files import stamp
@@ -30,6 +29,7 @@ from ascend_gui.tensors.dumps import is_parsed_dump, read_dumps
 from ascend_gui.tensors.layouts import FORMATS
 from ascend_gui.tensors.shapes import format_shape, parse_shape
 from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.tensors.text import number_text, tensor_text
 from ascend_gui.window.widgets.basics import button, label, row
 from ascend_gui.workflows.compare.pairs import DUMP_SUFFIXES, Reading, TensorFile, file_loader, own_dtype, pair_readings
 

@@ -6,11 +6,10 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QScrollArea, QVBoxLayout, QWidget
 
-from ascend_gui.diff.diagnosis.findings import Finding
-from ascend_gui.diff.element import tensor_text
-from ascend_gui.diff.verdict.comparison import Comparison
+from ascend_gui.diff.diagnosis.findings import Diagnosis, Finding
 from ascend_gui.i18n import _
 from ascend_gui.presenters.lessons import lessons_about
+from ascend_gui.tensors.text import tensor_text
 from ascend_gui.window.data.element_card import ElementCard
 from ascend_gui.window.data.sides import Reservation
 from ascend_gui.window.data.tolerances import Tolerances
@@ -72,7 +71,7 @@ class Sidebar(QScrollArea):
 
     def show_verdict(
         self,
-        comparison: Comparison,
+        comparison: Diagnosis,
         sides: str,
         notes: Sequence[str],
         reservation: Reservation | None,

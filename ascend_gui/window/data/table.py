@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QTableView
 
-from ascend_gui.diff.pictures.layers import FAILS, PRESENT, Cells
+from ascend_gui.diff.pictures.layers import FAILS, PRESENT, LayerCells
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.window.data.cells import cell_text, judged_cells
@@ -23,7 +23,7 @@ class Excerpt(NamedTuple):
     view: View
     rows: range
     columns: range
-    cells: Cells
+    cells: LayerCells
 
     def text(self, row: int, column: int) -> str:
         marks = int(self.cells.marks[row, column])

@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ascend_gui.diff.pictures.layers import Errors, Layer, Values
+from ascend_gui.diff.pictures.layers import ErrorLayer, Layer, ValueLayer
 from ascend_gui.diff.pictures.plane import Plane
 
 
 @dataclass(frozen=True)
 class View:
     layer: Layer
-    errors: Errors | None
+    errors: ErrorLayer | None
     limits: tuple[float, float]  # of the values on the plane
     plane: Plane
     cursor: tuple[int, int]
-    sides: dict[str, Values]
+    sides: dict[str, ValueLayer]
     row_name: Callable[[int], str] = field(compare=False)
 
     @property

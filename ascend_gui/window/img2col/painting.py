@@ -11,9 +11,9 @@ from ascend_gui.diff.pictures.layers import INFINITE, NAN, UNWRITTEN
 from ascend_gui.emulator.instructions.cube.img2col import PAD, UNDEFINED
 from ascend_gui.presenters.img2col.grid import Cells, Mark, Sheet
 from ascend_gui.presenters.img2col.scene import DATA
-from ascend_gui.presenters.short_numbers import fitted
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.shapes import power_of_two
+from ascend_gui.tensors.text import fitted
 from ascend_gui.window.widgets.drawing import CENTRED, PADDING, RIGHT, digits_in, smaller
 from ascend_gui.window.widgets.theme import DARK, colours
 

@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QWidget
 
 from ascend_gui.i18n import _, ngettext
-from ascend_gui.presenters.short_numbers import fitted
 from ascend_gui.presenters.steps.sheets import Sheet, State, Values
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.text import fitted
 from ascend_gui.window.steps.inks import NEVER_WRITTEN, Ink, inks
 from ascend_gui.window.widgets.drawing import CENTRED, RIGHT, digits_in, smaller
 from ascend_gui.window.widgets.rows import Rows

@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from ascend_gui.i18n import _
-from ascend_gui.presenters.short_numbers import TOO_LONG, fitted
 from ascend_gui.tensors.shapes import power_of_two
+from ascend_gui.tensors.text import TOO_LONG, fitted
 from ascend_gui.window.steps.inks import core_colour
 from ascend_gui.window.widgets.drawing import CENTRED, LEFT, RIGHT, digits_in, smaller
 from ascend_gui.window.widgets.theme import colours

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from ascend_gui.diff.diagnosis import diagnose
-from ascend_gui.diff.diagnosis.findings import Hints
-from ascend_gui.diff.verdict.comparison import Comparison
+from ascend_gui.diff.diagnosis.findings import Diagnosis, Hints
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.errors import UserError
@@ -163,11 +162,6 @@ def _checked(reading: Reading, loader: Loader) -> Reading:
     return reading
 
 
-def explained(comparison: Comparison, hints: Hints | None = None) -> Job[Comparison]:
-    diagnosis = yield from diagnose(comparison, hints or Hints())
-    return replace(comparison, causes=diagnosis.causes, notes=comparison.notes + diagnosis.notes)
-
-
-def compare_and_explain(actual: Tensor, golden: Tensor, rule: Rule, hints: Hints | None = None) -> Job[Comparison]:
+def compare_and_explain(actual: Tensor, golden: Tensor, rule: Rule, hints: Hints | None = None) -> Job[Diagnosis]:
     comparison = yield from subjob(compare(actual, golden, rule), 0, 0.9)
-    return (yield from subjob(explained(comparison, hints), 0.9, 1))
+    return (yield from subjob(diagnose(comparison, hints or Hints()), 0.9, 1))

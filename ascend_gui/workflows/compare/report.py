@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from ascend_gui import __version__
 from ascend_gui.bundled import resource
-from ascend_gui.diff.element import tensor_text
+from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.diff.pictures.colours import Scale, marks_in, paint
-from ascend_gui.diff.pictures.layers import Errors, Layer, Values
+from ascend_gui.diff.pictures.layers import ErrorLayer, Layer, ValueLayer
 from ascend_gui.diff.pictures.plane import Plane
 from ascend_gui.diff.pictures.raster import Raster, whole_raster
 from ascend_gui.diff.verdict.comparison import Comparison
@@ -22,6 +22,7 @@ from ascend_gui.files import exporting
 from ascend_gui.i18n import _, language
 from ascend_gui.jobs import Job, subjob
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.text import tensor_text
 
 if TYPE_CHECKING:
     from ascend_gui.workflows.run.results import Failure, Result
@@ -33,7 +34,7 @@ _PIXELS = 128, 256  # down and across
 @dataclass(frozen=True)
 class Section:
     source: str  # what made the actual
-    comparison: Comparison | None
+    comparison: Diagnosis | None
     notes: Sequence[str] = ()
 
 
@@ -94,9 +95,9 @@ def _details(section: Section) -> Job[dict[str, Any]]:
         return {"comparison": None, "sides": section.source, "headline": _("Not compared"), "notes": section.notes}
     pair, plane = comparison.pair, Plane.overview(comparison.pair.layout)
     layers: dict[str, Layer] = {
-        _("Absolute error"): Errors(comparison),
-        _("Actual"): Values(pair.actual),
-        _("Golden"): Values(pair.golden),
+        _("Absolute error"): ErrorLayer(comparison),
+        _("Actual"): ValueLayer(pair.actual),
+        _("Golden"): ValueLayer(pair.golden),
     }
     rasters = []
     for number, layer in enumerate(layers.values()):

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ascend_gui.config.model import TensorSpec
+from ascend_gui.diff.diagnosis import diagnose
+from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
@@ -14,7 +16,6 @@ from ascend_gui.files import stamp_if_any
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, subjob
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.workflows.compare.pairs import explained
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.saved_goldens import golden_notes
 from ascend_gui.workflows.configs.user_files import Stamps
@@ -25,7 +26,7 @@ class Output:
     spec: TensorSpec
     tensor: Tensor
     file: Path | None = None
-    comparison: Comparison | None = None
+    comparison: Diagnosis | None = None
 
 
 @dataclass(frozen=True)
@@ -117,10 +118,10 @@ def _judged(result: Result, output: Output, rule: Rule) -> Job[Output]:
     return replace(output, comparison=(yield from subjob(explained_output(result, output, comparison), 0.9, 1)))
 
 
-def explained_output(result: Result, output: Output, comparison: Comparison) -> Job[Comparison]:
+def explained_output(result: Result, output: Output, comparison: Comparison) -> Job[Diagnosis]:
     """With the help of the config and the trace, which only a failure needs."""
     if not comparison.mismatches:
-        return (yield from explained(comparison))
+        return (yield from diagnose(comparison))
     from ascend_gui.workflows.run.hints import hints_for
 
-    return (yield from explained(comparison, hints_for(result, output)))
+    return (yield from diagnose(comparison, hints_for(result, output)))

@@ -158,7 +158,7 @@ def test_a_fault_is_found_among_a_few_lone_failures(rows):
     found = diagnosis(actual, golden)
     assert "8 cores" in found.causes[0].summary and "core 5." in found.causes[0].summary
     assert found.causes[0].explains == pytest.approx(1 - 3 / np.sum(actual != golden), abs=1e-5)
-    assert "fail alone" in found.notes[0]
+    assert "fail alone" in found.notes[-1]
 
 
 def test_hints_decide_between_a_tile_and_a_core():

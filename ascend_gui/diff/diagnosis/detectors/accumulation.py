@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength
+from ascend_gui.diff.diagnosis.displacements import Displacements
 from ascend_gui.diff.diagnosis.evidence import Evidence
-from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.diff.diagnosis.sampling import Sample, percentile
 from ascend_gui.i18n import _
 from ascend_gui.tensors.boxes import Axis
@@ -17,7 +17,7 @@ from ascend_gui.tensors.dtypes import Array
 _BINS = 8
 
 
-def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
     sample = evidence.spread.finite()
     if evidence.dtype.is_integral or sample.at.size < 0.9 * evidence.spread.at.size:
         return None

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength, listed, with_fill
+from ascend_gui.diff.diagnosis.displacements import Displacements
+from ascend_gui.diff.diagnosis.element_sets import ElementSet, onward
 from ascend_gui.diff.diagnosis.evidence import Evidence
-from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import MAX_CORES, Places
-from ascend_gui.diff.diagnosis.regions import Region, onward
+from ascend_gui.diff.diagnosis.failing_runs import MAX_CORES, FailingRuns
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
@@ -18,8 +18,8 @@ from ascend_gui.tensors.shapes import round_up
 USUAL_CORES = (*range(2, 9), 16, 20, 24, 25, 30, 32, 40, 48, 50, 64)
 
 
-def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    return _slices(evidence, places) or _rectangles(evidence, places) or _remainder(evidence, places)
+def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
+    return _slices(evidence, runs) or _rectangles(evidence, runs) or _remainder(evidence, runs)
 
 
 def _fix() -> str:
@@ -29,10 +29,10 @@ def _fix() -> str:
     )
 
 
-def _splits(evidence: Evidence, places: Places) -> Iterator[Array]:
+def _splits(evidence: Evidence, runs: FailingRuns) -> Iterator[Array]:
     """The bounds of the shares: equal ones, then those where the first cores take one unit more."""
     size = evidence.size
-    for cores, length in places.shares():
+    for cores, length in runs.shares():
         yield np.minimum(np.arange(cores + 1) * length, size)
     guessed = USUAL_CORES if evidence.fill else ()
     for cores in [evidence.hints.cores] if evidence.hints.cores else guessed:
@@ -43,16 +43,16 @@ def _splits(evidence: Evidence, places: Places) -> Iterator[Array]:
                 yield np.minimum((core * each + np.minimum(core, more)) * unit, size)
 
 
-def _slices(evidence: Evidence, places: Places) -> Claim | None:
-    if places.count > MAX_CORES:
+def _slices(evidence: Evidence, runs: FailingRuns) -> Claim | None:
+    if runs.count > MAX_CORES:
         return None
-    for bounds in _splits(evidence, places):
-        if not _is_credible(evidence, places, bounds):
+    for bounds in _splits(evidence, runs):
+        if not _is_credible(evidence, runs, bounds):
             continue
         cores = bounds.size - 1
-        bad, region = _failing_shares(evidence, places, partial(_core, bounds), cores)
-        if explains := places.explained_by(region):
-            is_vague = cores != evidence.hints.cores and not evidence.fill and places.edges.shape[1] == 1
+        bad, region = _failing_shares(evidence, runs, partial(_core, bounds), cores)
+        if explains := runs.explained_by(region):
+            is_vague = cores != evidence.hints.cores and not evidence.fill and runs.edges.shape[1] == 1
             if is_vague and cores == 2:
                 return None  # many faults spoil one half with plausible values
             strength = Strength.RIVAL if is_vague else Strength.SIGNATURE
@@ -60,19 +60,19 @@ def _slices(evidence: Evidence, places: Places) -> Claim | None:
     return None
 
 
-def _is_credible(evidence: Evidence, places: Places, bounds: Array) -> bool:
+def _is_credible(evidence: Evidence, runs: FailingRuns, bounds: Array) -> bool:
     """Whether runs end at the bounds of a split, and not just because so many splits are tried."""
     cores, share = bounds.size - 1, bounds[1]
     if share < 4:
         return False
     if cores != evidence.hints.cores:
-        by_chance = cores * (cores / evidence.size) ** min(places.edges.shape[1], 8)
+        by_chance = cores * (cores / evidence.size) ** min(runs.edges.shape[1], 8)
         if by_chance > (0.3 if evidence.fill else 0.02):
             return False
         fits_any_rows = cores > 8 and share in evidence.known_rows
         if not evidence.fill and (cores not in USUAL_CORES or fits_any_rows):
             return False
-    return places.end_at(bounds)
+    return runs.end_at(bounds)
 
 
 def _slices_summary(evidence: Evidence, bounds: Array, bad: Array) -> str:
@@ -94,10 +94,10 @@ def _core(bounds: Array, at: Array) -> Array:
 
 
 def _failing_shares(
-    evidence: Evidence, places: Places, core_of: Callable[[Array], Array], cores: int
-) -> tuple[Array, Region]:
+    evidence: Evidence, runs: FailingRuns, core_of: Callable[[Array], Array], cores: int
+) -> tuple[Array, ElementSet]:
     """The numbers of the cores that mostly fail, and their elements."""
-    fails = places.failing_groups(core_of(evidence.witnesses.at), cores)
+    fails = runs.failing_groups(core_of(evidence.witnesses.at), cores)
     return np.flatnonzero(fails), lambda at: fails[core_of(at)]
 
 
@@ -107,17 +107,17 @@ def _lengths(total: int, most: int) -> list[int]:
     return sorted({min(length, total) for length in lengths}, reverse=True)
 
 
-def _rectangles(evidence: Evidence, places: Places) -> Claim | None:
-    for row in places.whole_rows:
+def _rectangles(evidence: Evidence, runs: FailingRuns) -> Claim | None:
+    for row in runs.whole_rows:
         rows = evidence.size // row
         widths = (width for width in _lengths(row, 32)[1:] if (row % width or width) >= evidence.block)
-        if not (width := next((width for width in widths if places.aligned(width, row)), None)):
+        if not (width := next((width for width in widths if runs.aligned(width, row)), None)):
             continue
         across = -(-row // width)
         for height in (height for height in _lengths(rows, MAX_CORES // across) if height >= 4):
             cores = -(-rows // height) * across
-            bad, region = _failing_shares(evidence, places, partial(_cell, row, height, width), cores)
-            if explains := places.explained_by(region, odds=1e12):
+            bad, region = _failing_shares(evidence, runs, partial(_cell, row, height, width), cores)
+            if explains := runs.explained_by(region, odds=1e12):
                 place = _(
                     "With {rows:,} rows of {row:,} split over {cores} cores in blocks of {height:,} × {width:,}, "
                     "the failures are the whole of core {bad}."
@@ -130,9 +130,9 @@ def _cell(row: int, height: int, width: int, at: Array) -> Array:
     return np.asarray(at // row // height * -(-row // width) + at % row // width)
 
 
-def _remainder(evidence: Evidence, places: Places) -> Claim | None:
+def _remainder(evidence: Evidence, runs: FailingRuns) -> Claim | None:
     """A division that rounds down leaves the end to no core."""
-    if not evidence.fill or not places.is_one_run:
+    if not evidence.fill or not runs.is_one_run:
         return None
     size = evidence.size
     counts = [evidence.hints.cores or 8, *USUAL_CORES]
@@ -140,7 +140,7 @@ def _remainder(evidence: Evidence, places: Places) -> Claim | None:
     tiles = [evidence.hints.tile or 1, *(evidence.block << power for power in range(12, 0, -1))]
     for part in parts + tiles:
         done = size - size % part
-        if done in places.first_starts and (explains := places.explained_by(onward(done), odds=100)):
+        if done in runs.first_starts and (explains := runs.explained_by(onward(done), odds=100)):
             place = _("The last {count:,} of {size:,} elements fail, which is what a division by {part:,} leaves over.")
             return Claim(
                 Strength.SIGNATURE if size - done > 1 else Strength.RIVAL,

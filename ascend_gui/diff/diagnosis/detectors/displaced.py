@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength
+from ascend_gui.diff.diagnosis.displacements import Displacements
+from ascend_gui.diff.diagnosis.element_sets import ElementSet, span
 from ascend_gui.diff.diagnosis.evidence import Evidence
-from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.regions import Region, span
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.i18n import _, join_sentences, ngettext
 from ascend_gui.tensors.dtypes import Array
 
 
-def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    return _shift(evidence, places, moves) or _copies(evidence, moves)
+def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
+    return _shift(evidence, runs, displacements) or _copies(evidence, displacements)
 
 
 def _fix() -> str:
@@ -29,7 +29,7 @@ class _Shift(NamedTuple):
     offset: int
     row: int  # each row of this length is shifted alone
     wraps: bool
-    region: Region
+    region: ElementSet
 
     def origin(self, at: Array) -> Array:
         start = at // self.row * self.row
@@ -41,12 +41,12 @@ class _Shift(NamedTuple):
         return np.where(self.region(at), moved, at)
 
 
-def _candidates(evidence: Evidence, places: Places, moves: Moves) -> list[_Shift]:
-    region = span(int(places.earliest[0]), evidence.last + 1)
+def _candidates(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> list[_Shift]:
+    region = span(int(runs.earliest[0]), evidence.last + 1)
     # A traced offset is near the failure; in a large tensor the source may lie at the start.
-    offsets = [*moves.offsets[:2], *(-first for first in places.first_starts[:3])]
+    offsets = [*displacements.offsets[:2], *(-first for first in runs.first_starts[:3])]
     rows = [evidence.size, *evidence.known_rows]
-    if len(moves.offsets) > 1 and evidence.size % (wrapped := abs(offsets[0] - offsets[1])) == 0:
+    if len(displacements.offsets) > 1 and evidence.size % (wrapped := abs(offsets[0] - offsets[1])) == 0:
         rows.append(wrapped)
     return [
         _Shift(offset, row, wraps, region)
@@ -55,12 +55,14 @@ def _candidates(evidence: Evidence, places: Places, moves: Moves) -> list[_Shift
     ]
 
 
-def _shift(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    for shift in moves.promising(_candidates(evidence, places, moves)):
-        if not (explains := moves.explained_by(shift.origin, None)):
+def _shift(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
+    for shift in displacements.promising(_candidates(evidence, runs, displacements)):
+        if not (explains := displacements.explained_by(shift.origin, None)):
             continue
-        if moves.explained_by(shift.origin, shift.region):
-            theory = moves.theory(_("Shift the golden by {offset:+,}").format(offset=-shift.offset), shift.origin)
+        if displacements.explained_by(shift.origin, shift.region):
+            theory = displacements.theory(
+                _("Shift the golden by {offset:+,}").format(offset=-shift.offset), shift.origin
+            )
             where = (
                 _("Elements {first:,} to {last:,} are shifted.").format(first=evidence.first, last=evidence.last)
                 if shift.row == evidence.size
@@ -89,16 +91,16 @@ def _distance(evidence: Evidence, offset: int) -> str:
     return text
 
 
-def _copies(evidence: Evidence, moves: Moves) -> Claim | None:
+def _copies(evidence: Evidence, displacements: Displacements) -> Claim | None:
     """Pieces from several places."""
-    found = [(at, offset) for at, offset in moves.traces if offset]
-    if len(found) < 2 or moves.traced_share < 0.8:
+    found = [(at, offset) for at, offset in displacements.traces if offset]
+    if len(found) < 2 or displacements.traced_share < 0.8:
         return None
     at, offset = found[0]
-    row = next((row for row in reversed(evidence.known_rows) if not any(n % row for n in moves.offsets)), None)
+    row = next((row for row in reversed(evidence.known_rows) if not any(n % row for n in displacements.offsets)), None)
     summary = (
         _("Rows of {row:,} elements are copies of other rows: row {at:,} holds the golden's row {origin:,}.")
         if row
         else _("The failing elements hold values from several places: element {at:,} holds the golden's {origin:,}.")
     ).format(row=row, at=at // (row or 1), origin=(at + offset) // (row or 1))
-    return Claim(Strength.VALUES, moves.traced_share, summary, _fix())
+    return Claim(Strength.VALUES, displacements.traced_share, summary, _fix())

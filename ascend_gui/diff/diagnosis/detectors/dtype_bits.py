@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength
+from ascend_gui.diff.diagnosis.displacements import Displacements
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence, epsilon, noise
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.diff.diagnosis.findings import Theory
-from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.sampling import percentile, real, values_at
 from ascend_gui.diff.diagnosis.views import derived, viewed
 from ascend_gui.diff.element import COMMON_DTYPES
@@ -20,7 +20,7 @@ from ascend_gui.tensors.tensor import Reader, Tensor
 _BYTE_FLOATS = DTYPES["float8_e4m3fn"], DTYPES["float8_e5m2"]
 
 
-def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
     pair = evidence.pair
     is_filled = evidence.fill and not evidence.is_zeroed and evidence.is_varied
     if is_filled or min(pair.actual.dtype.bits, pair.golden.dtype.bits) < 8:

@@ -3,19 +3,19 @@
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength
+from ascend_gui.diff.diagnosis.displacements import Displacements
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
-from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.diff.diagnosis.sampling import values_at
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import BFLOAT16, FLOAT16, FLOAT32
 from ascend_gui.tensors.gather import gather
 
 
-def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
     if evidence.dtype.is_integral:
         return _nan_payloads(evidence) or _tied_indices(evidence)
-    return _signed_zeros(evidence) or _near_zero(evidence, places)
+    return _signed_zeros(evidence) or _near_zero(evidence, runs)
 
 
 def _signed_zeros(evidence: Evidence) -> Claim | None:
@@ -26,10 +26,10 @@ def _signed_zeros(evidence: Evidence) -> Claim | None:
     return Claim(Strength.VALUES, explains, _("The only difference is +0 against -0."), fix)
 
 
-def _near_zero(evidence: Evidence, places: Places) -> Claim | None:
+def _near_zero(evidence: Evidence, runs: FailingRuns) -> Claim | None:
     failing, finite = evidence.failing, evidence.spread.finite()
     # A small row or column that is lost has small errors too, but in a pattern.
-    has_pattern = places.is_regular() or np.median(places.lengths) > 4
+    has_pattern = runs.is_regular() or np.median(runs.lengths) > 4
     if finite.at.size < 8 or (has_pattern and evidence.fill):
         return None
     size = min(float(np.sqrt(np.mean(finite.golden**2))), 4 * evidence.typical)

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
+from ascend_gui.diff.diagnosis.displacements import Displacements
+from ascend_gui.diff.diagnosis.element_sets import onward, row_ends
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
-from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.regions import onward, row_ends
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.shapes import round_up
@@ -16,15 +16,15 @@ from ascend_gui.tensors.shapes import round_up
 _WHOLE_CHIPS = 20, 24, 40, 48  # cores
 
 
-def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    tiles = [tile for tile in places.first_starts if tile % evidence.block == 0 and 2 * tile <= evidence.size]
-    for tile in tiles or [tile for tile in places.first_starts if tile in evidence.known_rows]:
-        if claim := _misplaced(evidence, moves, tile):
+def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
+    tiles = [tile for tile in runs.first_starts if tile % evidence.block == 0 and 2 * tile <= evidence.size]
+    for tile in tiles or [tile for tile in runs.first_starts if tile in evidence.known_rows]:
+        if claim := _misplaced(evidence, displacements, tile):
             return claim
-    for tile in tiles or [start for start in places.first_starts[:1] if evidence.fill and 2 * start <= evidence.size]:
-        if claim := _rest_fails(evidence, places, tile):
+    for tile in tiles or [start for start in runs.first_starts[:1] if evidence.fill and 2 * start <= evidence.size]:
+        if claim := _rest_fails(evidence, runs, tile):
             return claim
-    return _piled_up(evidence, moves)
+    return _piled_up(evidence, displacements)
 
 
 def _fix() -> str:
@@ -42,7 +42,7 @@ def _written_at(tile: int, step: int, at: Array) -> Array:
     return np.where(at // tile % step, -1, at // (tile * step) * tile + at % tile)
 
 
-def _misplaced(evidence: Evidence, moves: Moves, tile: int) -> Claim | None:
+def _misplaced(evidence: Evidence, displacements: Displacements, tile: int) -> Claim | None:
     models = [(_read_at, 0, _("The first {tile:,} elements are right, and every later tile repeats them."))]
     for step in (2, 4, 8) if tile % evidence.block == 0 else ():
         read = _("The first {tile:,} elements are right, but tile t holds the golden's tile {step}t.")
@@ -50,24 +50,24 @@ def _misplaced(evidence: Evidence, moves: Moves, tile: int) -> Claim | None:
         models += [(_read_at, step, read), (_written_at, step, written)]
     for model, step, summary in models:
         origin = partial(model, tile, step)
-        if explains := moves.explained_by(origin, known=0.02):
+        if explains := displacements.explained_by(origin, known=0.02):
             return Claim(
                 Strength.SIGNATURE if step and tile in evidence.known_rows else Strength.VALUES,
                 explains,
                 summary.format(tile=tile, step=step),
                 _fix(),
                 onward(tile),
-                moves.theory(_("Move the golden's tiles alike"), origin),
+                displacements.theory(_("Move the golden's tiles alike"), origin),
             )
     return None
 
 
-def _rest_fails(evidence: Evidence, places: Places, tile: int) -> Claim | None:
-    for share in (evidence.size, *(length for length in places.rows if length >= max(4 * tile, 512))):
+def _rest_fails(evidence: Evidence, runs: FailingRuns, tile: int) -> Claim | None:
+    for share in (evidence.size, *(length for length in runs.rows if length >= max(4 * tile, 512))):
         if share <= 2 * tile and not evidence.fill and tile != evidence.hints.tile:
             continue  # many faults spoil one half
         rest = row_ends(share, tile)
-        if explains := places.explained_by(rest, odds=1e4 if evidence.fill else 1e6):
+        if explains := runs.explained_by(rest, odds=1e4 if evidence.fill else 1e6):
             is_tile = tile % evidence.block == 0 or evidence.pair.actual.unwritten is not None
             strength = Strength.SIGNATURE if is_tile and not _is_one_core(evidence, tile, share) else Strength.RIVAL
             place = (
@@ -89,7 +89,7 @@ def _is_one_core(evidence: Evidence, good: int, share: int) -> bool:
     return bool(evidence.fill) and (parts <= 8 or parts in _WHOLE_CHIPS)
 
 
-def _piled_up(evidence: Evidence, moves: Moves) -> Claim | None:
+def _piled_up(evidence: Evidence, displacements: Displacements) -> Claim | None:
     """Every tile was written over the first."""
     start, size = evidence.opening, evidence.size
     written = start.at[start.actual != start.actual[-1]]
@@ -98,7 +98,7 @@ def _piled_up(evidence: Evidence, moves: Moves) -> Claim | None:
     if start.at[0] or not 1 < written.size <= tile <= size / 2 or np.any(rest != start.actual[-1]):
         return None
     head = start.between(0, tile).thinned(256)
-    if not evidence.is_varied or moves.holds(head, head.at + size - tile).mean() < NEARLY_ALL:
+    if not evidence.is_varied or displacements.holds(head, head.at + size - tile).mean() < NEARLY_ALL:
         return None
     summary = _("Only the first {tile:,} elements were written, and they hold the golden's last tile.")
     return Claim(Strength.VALUES, 1, summary.format(tile=tile), _fix())

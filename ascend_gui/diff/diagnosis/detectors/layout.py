@@ -9,18 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
+from ascend_gui.diff.diagnosis.displacements import Displacements
+from ascend_gui.diff.diagnosis.element_sets import row_ends
 from ascend_gui.diff.diagnosis.evidence import Evidence
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.diff.diagnosis.findings import Theory
-from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.regions import row_ends
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
 from ascend_gui.tensors.shapes import format_shape
 
 
-class _View(NamedTuple):
+class _LayoutGuess(NamedTuple):
     """One side is stored in `layout`, and the other in plain rows."""
 
     layout: Layout
@@ -33,23 +33,23 @@ class _View(NamedTuple):
         return np.where(layout.is_data(at), np.ravel_multi_index(layout.position(at), layout.shape, "clip"), -1)
 
 
-def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
     if evidence.spread.fails.mean() < 0.2:
         return None
-    return _reordered(evidence, places, moves) or _first_fractals_only(evidence, places)
+    return _reordered(evidence, runs, displacements) or _first_fractals_only(evidence, runs)
 
 
-def _reordered(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+def _reordered(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
     if evidence.fill:
         return None
-    for views in (_named(evidence), _swaps(evidence, places, moves)):
-        for view in moves.promising(views):
-            if explains := moves.explained_by(view.origin, known=0.1):
+    for views in (_named(evidence), _swaps(evidence, runs, displacements)):
+        for view in displacements.promising(views):
+            if explains := displacements.explained_by(view.origin, known=0.1):
                 return _claim(evidence, view, explains)
     return None
 
 
-def _named(evidence: Evidence) -> Iterator[_View]:
+def _named(evidence: Evidence) -> Iterator[_LayoutGuess]:
     declared = evidence.pair.actual.layout
     shapes = [declared.shape] if declared else dict.fromkeys([evidence.pair.shape, evidence.shape])
     for shape in (shape for shape in shapes if math.prod(shape) == evidence.size):
@@ -61,10 +61,10 @@ def _named(evidence: Evidence) -> Iterator[_View]:
         fixed = max(len(shape) - 4, 0)
         orders = list(itertools.permutations(range(fixed, len(shape))))[1:]
         layouts += [Layout.transposed(shape, (*range(fixed), *order)) for order in orders]
-        yield from (_View(layout, is_actual) for is_actual in (True, False) for layout in layouts)
+        yield from (_LayoutGuess(layout, is_actual) for is_actual in (True, False) for layout in layouts)
 
 
-def _swaps(evidence: Evidence, places: Places, moves: Moves) -> Iterator[_View]:
+def _swaps(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Iterator[_LayoutGuess]:
     """Whatever the shape: [batch, m, n, piece] stored as [batch, n, m, piece].
 
     The first piece is in place, and the second comes from n pieces on.
@@ -72,29 +72,29 @@ def _swaps(evidence: Evidence, places: Places, moves: Moves) -> Iterator[_View]:
     size, opening = evidence.size, evidence.opening
     if opening.at[0]:
         return
-    for piece in (piece for piece in places.first_starts if size % piece == 0 and piece < opening.at.size):
+    for piece in (piece for piece in runs.first_starts if size % piece == 0 and piece < opening.at.size):
         pieces = size // piece
         counts = np.array([n for n in evidence.divisors if 1 < n < pieces and pieces % n == 0], int)
         second = opening.where(np.full(counts.size, piece))
-        for n in counts[moves.holds(second, counts * piece)][:8].tolist():
+        for n in counts[displacements.holds(second, counts * piece)][:8].tolist():
             for m in reversed([m for m in evidence.divisors if m > 1 and pieces % (m * n) == 0]):
                 yield _swap(evidence, m, n, piece)
 
 
-def _swap(evidence: Evidence, m: int, n: int, piece: int) -> _View:
+def _swap(evidence: Evidence, m: int, n: int, piece: int) -> _LayoutGuess:
     """Under the name NZ where it is that."""
     batches = evidence.size // (m * n * piece)
     batch = (batches,) if batches > 1 else ()
     if piece in (evidence.block, FRACTAL_ROWS) and m % FRACTAL_ROWS == 0:
-        return _View(Layout.of("FRACTAL_NZ", (*batch, m, n * piece), piece), is_actual=True)
+        return _LayoutGuess(Layout.of("FRACTAL_NZ", (*batch, m, n * piece), piece), is_actual=True)
     if piece in (evidence.block, FRACTAL_ROWS) and n % FRACTAL_ROWS == 0:
-        return _View(Layout.of("FRACTAL_NZ", (*batch, n, m * piece), piece), is_actual=False)
+        return _LayoutGuess(Layout.of("FRACTAL_NZ", (*batch, n, m * piece), piece), is_actual=False)
     shape, first = (*batch, m, n, piece) if piece > 1 else (*batch, m, n), len(batch)
     order = (*range(first), first + 1, first, *range(first + 2, len(shape)))
-    return _View(Layout.transposed(shape, order), is_actual=True)
+    return _LayoutGuess(Layout.transposed(shape, order), is_actual=True)
 
 
-def _claim(evidence: Evidence, view: _View, explains: float) -> Claim:
+def _claim(evidence: Evidence, view: _LayoutGuess, explains: float) -> Claim:
     layout, pair = view.layout, evidence.pair
     if layout.name == "transposed":
         title = _("View as transposed")
@@ -125,12 +125,12 @@ def _claim(evidence: Evidence, view: _View, explains: float) -> Claim:
     return Claim(Strength.VALUES, explains, summary, fix, theory=theory)
 
 
-def _first_fractals_only(evidence: Evidence, places: Places) -> Claim | None:
-    if FRACTAL_ROWS not in places.first_starts:
+def _first_fractals_only(evidence: Evidence, runs: FailingRuns) -> Claim | None:
+    if FRACTAL_ROWS not in runs.first_starts:
         return None
-    for row in places.whole_rows:
+    for row in runs.whole_rows:
         region = row_ends(row, FRACTAL_ROWS)
-        if row > 2 * FRACTAL_ROWS and (explains := places.explained_by(region, odds=1e12)):
+        if row > 2 * FRACTAL_ROWS and (explains := runs.explained_by(region, odds=1e12)):
             place = _("Only the first 16 columns of each row of {row:,} are right: one column of fractals.")
             fix = _("Check the stride between columns of fractals (srcStride in Fixpipe): it counts the padded rows.")
             is_lanes = evidence.fill and row <= evidence.repeat and row.bit_count() == 1

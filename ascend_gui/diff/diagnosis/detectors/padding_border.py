@@ -5,35 +5,35 @@ import math
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength, listed, with_fill
+from ascend_gui.diff.diagnosis.displacements import Displacements
+from ascend_gui.diff.diagnosis.element_sets import ElementSet
 from ascend_gui.diff.diagnosis.evidence import Evidence
-from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.regions import Region
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 
 
-def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
     if touches := evidence.hints.touches_padding:
-        return _known_padding(evidence, places, touches)
+        return _known_padding(evidence, runs, touches)
     rank = len(evidence.pair.shape)
     if rank < 3:
         return None
     height_axes = (1, 0) if rank == 3 else (rank - 2, rank - 3)  # of NCHW, then of NHWC
-    return next(filter(None, (_border(evidence, places, axis) for axis in height_axes)), None)
+    return next(filter(None, (_border(evidence, runs, axis) for axis in height_axes)), None)
 
 
 def _fix() -> str:
     return _("Check padValue and SetLoadDataPaddingValue, and that padList is in the order left, right, top, bottom.")
 
 
-def _known_padding(evidence: Evidence, places: Places, touches: Region) -> Claim | None:
-    explains = places.explained_by(touches, spared=0.9, odds=1e5)  # a wrong value on one side spares the others
+def _known_padding(evidence: Evidence, runs: FailingRuns, touches: ElementSet) -> Claim | None:
+    explains = runs.explained_by(touches, spared=0.9, odds=1e5)  # a wrong value on one side spares the others
     place = _("Only elements that read the padding fail; all that lie within the image are right.")
     return Claim(Strength.VALUES, explains, with_fill(evidence, place), _fix(), touches) if explains else None
 
 
-def _border(evidence: Evidence, places: Places, axis: int) -> Claim | None:
+def _border(evidence: Evidence, runs: FailingRuns, axis: int) -> Claim | None:
     height, width, *channels = evidence.pair.shape[axis:]
 
     def pixel(at: Array) -> tuple[Array, Array]:
@@ -45,7 +45,7 @@ def _border(evidence: Evidence, places: Places, axis: int) -> Claim | None:
 
     ys, xs = pixel(evidence.witnesses.at)
     rows, columns = _solid_ends(ys, evidence.witnesses.fails, height), _solid_ends(xs, evidence.witnesses.fails, width)
-    if not (rows.any() and columns.any() and (explains := places.explained_by(frame, spared=0.3, odds=1e10))):
+    if not (rows.any() and columns.any() and (explains := runs.explained_by(frame, spared=0.3, odds=1e10))):
         return None
     place = _("Only the border of each {height} × {width} image fails: rows {rows} and columns {columns}.").format(
         height=height, width=width, rows=listed(np.flatnonzero(rows)), columns=listed(np.flatnonzero(columns))

@@ -5,15 +5,15 @@ import math
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength
+from ascend_gui.diff.diagnosis.displacements import Displacements
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
-from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.diff.diagnosis.sampling import Sample, percentile
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import Array
 
 
-def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
     sample, failing = evidence.spread.finite(), evidence.failing
     if evidence.dtype.is_integral or sample.at.size < 4:
         return None

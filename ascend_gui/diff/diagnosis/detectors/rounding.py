@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength
+from ascend_gui.diff.diagnosis.displacements import Displacements
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
-from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.diff.diagnosis.sampling import Sample
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import BFLOAT16, FLOAT16, FLOAT32, Array, DType
 
 
-def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
     failing, spread = evidence.failing, evidence.spread
     if evidence.dtype.kind in ("bool", "complex") or (evidence.chance > 0.45 and evidence.dtype.bits > 4):
         return None

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
+from ascend_gui.diff.diagnosis.displacements import Displacements
+from ascend_gui.diff.diagnosis.element_sets import both, onward, row_ends
 from ascend_gui.diff.diagnosis.evidence import Evidence
-from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.regions import both, onward, row_ends
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 
@@ -27,8 +27,8 @@ class _Pitches(NamedTuple):
         return np.where(column < self.golden, origin, -1) if self.has_gaps else origin
 
 
-def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    return _drift(evidence, places, moves) or _last_columns(evidence, places) or _first_row_only(evidence, places)
+def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
+    return _drift(evidence, runs, displacements) or _last_columns(evidence, runs) or _first_row_only(evidence, runs)
 
 
 def _fix() -> str:
@@ -38,11 +38,11 @@ def _fix() -> str:
     )
 
 
-def _candidates(evidence: Evidence, places: Places, moves: Moves) -> Iterator[_Pitches]:
+def _candidates(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Iterator[_Pitches]:
     """The first row is right, so the first failure gives one pitch; a traced value or an alignment gives the other."""
-    for width in dict.fromkeys(places.first_starts[:6] + evidence.known_rows[:2]):
+    for width in dict.fromkeys(runs.first_starts[:6] + evidence.known_rows[:2]):
         votes: Counter[_Pitches] = Counter()
-        for at, offset in moves.traces:
+        for at, offset in displacements.traces:
             if offset and (row := at // width) and offset % row == 0:
                 votes[_Pitches(width, width + offset // row)] += 1
             if offset and (row := (at + offset) // width) and offset % row == 0 > offset:
@@ -61,10 +61,12 @@ def _has_rows(evidence: Evidence, pitches: _Pitches) -> bool:
     return 3 * long <= evidence.size or short in evidence.known_rows
 
 
-def _drift(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    models = [model for model in dict.fromkeys(_candidates(evidence, places, moves)) if _has_rows(evidence, model)]
-    for pitches in moves.promising(models):
-        if explains := moves.explained_by(pitches.origin, known=0.02):
+def _drift(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
+    models = [
+        model for model in dict.fromkeys(_candidates(evidence, runs, displacements)) if _has_rows(evidence, model)
+    ]
+    for pitches in displacements.promising(models):
+        if explains := displacements.explained_by(pitches.origin, known=0.02):
             actual, golden, has_gaps = pitches
             is_written = has_gaps or golden in evidence.known_rows
             row, pitch = (golden, actual) if is_written else (actual, golden)
@@ -73,18 +75,20 @@ def _drift(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
                 if is_written
                 else _("Rows of {row:,} elements ({size:,} bytes) were read {pitch:,} apart ({step:,} bytes).")
             ).format(row=row, pitch=pitch, size=evidence.dtype.nbytes(row), step=evidence.dtype.nbytes(pitch))
-            theory = moves.theory(_("Give the golden a row pitch of {pitch:,}").format(pitch=pitch), pitches.origin)
+            theory = displacements.theory(
+                _("Give the golden a row pitch of {pitch:,}").format(pitch=pitch), pitches.origin
+            )
             return Claim(Strength.VALUES, explains, summary, _fix(), onward(min(actual, golden)), theory)
     return None
 
 
-def _last_columns(evidence: Evidence, places: Places) -> Claim | None:
-    for row in (row for row in places.whole_rows if evidence.size >= 3 * row):
+def _last_columns(evidence: Evidence, runs: FailingRuns) -> Claim | None:
+    for row in (row for row in runs.whole_rows if evidence.size >= 3 * row):
         spares_first = evidence.first >= row and evidence.witnesses.between(evidence.first % row, row).at.size > 0
         for column in dict.fromkeys(row - row % (evidence.block << power) for power in range(10)):
             region = both(row_ends(row, column), onward(row if spares_first else 0))
-            is_tile = 0 < column < row and any(start % row == column for start in places.first_starts)
-            if is_tile and (explains := places.explained_by(region, odds=1e8)):
+            is_tile = 0 < column < row and any(start % row == column for start in runs.first_starts)
+            if is_tile and (explains := runs.explained_by(region, odds=1e8)):
                 place = _("Only the narrow last tile of each row fails: columns {first:,} to {last:,}.")
                 may_be_lost = evidence.fill or row - column < evidence.block
                 strength = Strength.VALUES if spares_first else Strength.RIVAL if may_be_lost else Strength.SIGNATURE
@@ -93,12 +97,12 @@ def _last_columns(evidence: Evidence, places: Places) -> Claim | None:
     return None
 
 
-def _first_row_only(evidence: Evidence, places: Places) -> Claim | None:
+def _first_row_only(evidence: Evidence, runs: FailingRuns) -> Claim | None:
     """What is left of a drift once the rows have been computed on."""
     rows = evidence.known_rows or [row for row in evidence.divisors if 4 * row <= evidence.size]
-    for row in (row for row in places.first_starts if row in rows):
+    for row in (row for row in runs.first_starts if row in rows):
         rest = onward(row)
-        if explains := places.explained_by(rest, odds=1e4 if row > 1 else 40):
+        if explains := runs.explained_by(rest, odds=1e4 if row > 1 else 40):
             is_ragged = row % evidence.block and not evidence.fill
             if row == 1 and (evidence.fill or evidence.chance > 0.05 or evidence.spread.fails[1:].mean() < 0.97):
                 return None

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength
+from ascend_gui.diff.diagnosis.displacements import Displacements
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.diff.diagnosis.findings import Theory
-from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places
 from ascend_gui.diff.diagnosis.sampling import Sample, joined, real
 from ascend_gui.diff.diagnosis.views import derived
 from ascend_gui.i18n import _, join_sentences
@@ -20,7 +20,7 @@ _SLIGHT = 2**-7  # the distance from 1 of a factor that approximation may leave
 _NEAR = 1 << 14  # elements on either side of the first failure
 
 
-def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
     if evidence.dtype.kind == "bool" or evidence.chance > 0.7:
         return None
     if evidence.fill:

@@ -7,19 +7,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
+from ascend_gui.diff.diagnosis.displacements import Displacements
+from ascend_gui.diff.diagnosis.element_sets import bands, row_ends
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
-from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.regions import bands, row_ends
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.i18n import _
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 
 
-def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    are_short = np.mean(places.lengths <= 2 * evidence.block) >= NEARLY_ALL
+def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
+    are_short = np.mean(runs.lengths <= 2 * evidence.block) >= NEARLY_ALL
     is_thin = are_short and evidence.spread.fails.mean() < 0.3
-    band = is_thin and (_at_bounds(evidence, places) or _evenly_spaced(evidence, places))
-    return band or _last_fractal(evidence, places)
+    band = is_thin and (_at_bounds(evidence, runs) or _evenly_spaced(evidence, runs))
+    return band or _last_fractal(evidence, runs)
 
 
 def _fix() -> str:
@@ -29,17 +29,17 @@ def _fix() -> str:
     )
 
 
-def _lengths(evidence: Evidence, places: Places) -> Iterator[tuple[int, float]]:
+def _lengths(evidence: Evidence, runs: FailingRuns) -> Iterator[tuple[int, float]]:
     """Lengths of a row, share or tile, each with the number of guesses that it stands for."""
     yield from ((length, 1) for length in (*reversed(evidence.known_rows), evidence.hints.tile) if length)
-    yield from ((length, 1 if cores == evidence.hints.cores else 2 * cores) for cores, length in places.shares())
-    yield from ((length, length) for length in places.rows)
+    yield from ((length, 1 if cores == evidence.hints.cores else 2 * cores) for cores, length in runs.shares())
+    yield from ((length, length) for length in runs.rows)
     yield from ((1 << power, 10) for power in range(20, 4, -1))
 
 
-def _at_bounds(evidence: Evidence, places: Places) -> Claim | None:
+def _at_bounds(evidence: Evidence, runs: FailingRuns) -> Claim | None:
     at, block = evidence.failing.thinned(512).at, evidence.block
-    for length, guesses in _lengths(evidence, places):
+    for length, guesses in _lengths(evidence, runs):
         bound, distance = np.divmod(at + length // 2, length)
         distance -= length // 2
         near = (distance >= -block) & (distance < block)
@@ -60,31 +60,31 @@ def _at_bounds(evidence: Evidence, places: Places) -> Claim | None:
     return None
 
 
-def _evenly_spaced(evidence: Evidence, places: Places) -> Claim | None:
-    if places.count < 3:
+def _evenly_spaced(evidence: Evidence, runs: FailingRuns) -> Claim | None:
+    if runs.count < 3:
         return None
-    gap, width = places.gaps[0], int(np.max(places.lengths))
-    start = Counter((places.start[:512] % gap).tolist()).most_common(1)[0][0]
+    gap, width = runs.gaps[0], int(np.max(runs.lengths))
+    start = Counter((runs.start[:512] % gap).tolist()).most_common(1)[0][0]
     region = bands(gap, start, width)
     explains = float(region(evidence.failing.at).mean())
-    if explains < NEARLY_ALL or 8 * width > gap or (places.count - 2) * math.log(gap / width) < math.log(1000):
+    if explains < NEARLY_ALL or 8 * width > gap or (runs.count - 2) * math.log(gap / width) < math.log(1000):
         return None
     place = _("A thin band fails every {gap:,} elements, starting at element {first:,}.")
     summary = with_fill(evidence, place.format(gap=gap, first=evidence.first))
     return Claim(Strength.SIGNATURE, explains, summary, _fix(), region)
 
 
-def _last_fractal(evidence: Evidence, places: Places) -> Claim | None:
+def _last_fractal(evidence: Evidence, runs: FailingRuns) -> Claim | None:
     if len(evidence.shape) < 2 or evidence.shape[-2] <= FRACTAL_ROWS:
         return None
     rows, row = evidence.shape[-2:]
     first = (rows - 1) // FRACTAL_ROWS * FRACTAL_ROWS
     region = row_ends(rows * row, first * row)
-    is_wide = places.count > 4 or (evidence.last - evidence.first >= row - 1 and evidence.last >= evidence.size - row)
-    if not is_wide or not (explains := places.explained_by(region, spared=1, odds=1e6)):
+    is_wide = runs.count > 4 or (evidence.last - evidence.first >= row - 1 and evidence.last >= evidence.size - row)
+    if not is_wide or not (explains := runs.explained_by(region, spared=1, odds=1e6)):
         return None
     place = _("All the errors lie in the last fractal of 16 rows: rows {first:,} to {last:,}.")
-    is_solid, first_failing = places.is_one_run, evidence.first // row
+    is_solid, first_failing = runs.is_one_run, evidence.first // row
     is_share = rows - first_failing == FRACTAL_ROWS or (is_solid and evidence.fill and first_failing > first)
     summary = with_fill(evidence, place.format(first=first, last=rows - 1))
     return Claim(Strength.RIVAL if is_share else Strength.SIGNATURE, explains, summary, _fix(), region)

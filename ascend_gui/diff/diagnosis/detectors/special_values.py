@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength
+from ascend_gui.diff.diagnosis.displacements import Displacements
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
-from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.diff.diagnosis.sampling import Sample, percentile, values_at
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import FLOAT16, Array, DType
 
 
-def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
-    return _special_golden(evidence) or _beyond_threshold(evidence, places) or _wrapped(evidence)
+def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
+    return _special_golden(evidence) or _beyond_threshold(evidence, runs) or _wrapped(evidence)
 
 
 def _overflow_fix() -> str:
@@ -38,7 +38,7 @@ def _special_golden(evidence: Evidence) -> Claim | None:
     )
 
 
-def _beyond_threshold(evidence: Evidence, places: Places) -> Claim | None:
+def _beyond_threshold(evidence: Evidence, runs: FailingRuns) -> Claim | None:
     failing, survey, limit = evidence.failing, evidence.survey, _clamp(evidence)
     stuck = (0, limit, -limit, limit - 1) if evidence.dtype.is_integral else (0, limit, -limit)
 
@@ -60,7 +60,7 @@ def _beyond_threshold(evidence: Evidence, places: Places) -> Claim | None:
         if is_flush and -threshold > 2 * max(_smallest_normal(FLOAT16), _smallest_normal(evidence.dtype)):
             continue
         strength = Strength.VALUES
-        if places.is_one_run and bad.size > 1 and limit != FLOAT16.largest:  # in sorted data, any end has a threshold
+        if runs.is_one_run and bad.size > 1 and limit != FLOAT16.largest:  # in sorted data, any end has a threshold
             strength = Strength.SIGNATURE if is_extreme or is_flush else Strength.RIVAL
         flush_fix = _("Subnormal values are flushed to zero. Compute in a wider type, or flush the golden too.")
         summary = join_sentences(sentence.format(name=name, threshold=sign * threshold), content)

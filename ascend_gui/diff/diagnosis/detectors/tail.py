@@ -5,41 +5,41 @@ from functools import partial
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
+from ascend_gui.diff.diagnosis.displacements import Displacements
+from ascend_gui.diff.diagnosis.element_sets import both, span
 from ascend_gui.diff.diagnosis.evidence import Evidence
-from ascend_gui.diff.diagnosis.moves import Moves
-from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.regions import both, span
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.i18n import _, join_sentences, ngettext
 from ascend_gui.tensors.dtypes import Array
 
 
-def detect(evidence: Evidence, places: Places, moves: Moves) -> Claim | None:
+def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
     size, block = evidence.size, evidence.block
-    first_stops = range(places.stop[0], places.latest[0] + 1)[:block]
-    shares = (length for _cores, length in places.shares())
-    for length in dict.fromkeys([size, *places.rows, *first_stops, *shares]):
+    first_stops = range(runs.stop[0], runs.latest[0] + 1)[:block]
+    shares = (length for _cores, length in runs.shares())
+    for length in dict.fromkeys([size, *runs.rows, *first_stops, *shares]):
         if length % block == 0 or evidence.first % length < length - length % block:
             continue
         is_guess = length != size and length not in evidence.known_rows
-        if (length < block and length != size) or (is_guess and places.count < 2):
+        if (length < block and length != size) or (is_guess and runs.count < 2):
             continue
         lost = partial(_lost, size, length, block)
         if size < block:
             explains = float(evidence.is_zeroed and evidence.witnesses.fails.all())
         else:
-            explains = places.explained_by(lost, odds=10 if evidence.fill and not is_guess else 1e4)
+            explains = runs.explained_by(lost, odds=10 if evidence.fill and not is_guess else 1e4)
         if explains:
             strength = Strength.VALUES if evidence.fill else Strength.SIGNATURE
             return Claim(strength, explains, _summary(evidence, length, _place(evidence, length)), _fix(), lost)
-    return _some_rows(evidence, places) if evidence.fill else None
+    return _some_rows(evidence, runs) if evidence.fill else None
 
 
-def _some_rows(evidence: Evidence, places: Places) -> Claim | None:
+def _some_rows(evidence: Evidence, runs: FailingRuns) -> Claim | None:
     """Only one batch or core takes the path that rounds down."""
     for row in (row for row in evidence.known_rows if row > evidence.block and row % evidence.block):
         first, last = evidence.first // row, evidence.last // row
         lost = both(partial(_lost, evidence.size, row, evidence.block), span(first * row, (last + 1) * row))
-        if last - first >= 3 and (explains := places.explained_by(lost)):
+        if last - first >= 3 and (explains := runs.explained_by(lost)):
             place = _("Rows {first:,} to {last:,} each lose their end, from column {column:,} on.")
             place = place.format(first=first, last=last, column=row - row % evidence.block)
             return Claim(Strength.VALUES, explains, _summary(evidence, row, place), _fix(), lost)

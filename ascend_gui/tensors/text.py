@@ -1,10 +1,37 @@
-"""Numbers for places with little room."""
+"""Tensors and numbers as text."""
 
+import math
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
+
+from ascend_gui.tensors.dtypes import DType
+from ascend_gui.tensors.shapes import format_shape
+from ascend_gui.tensors.tensor import Tensor
 
 TOO_LONG = "…"
 _SHORTER = {"e+0": "e", "e+": "e", "e-0": "e-", ".e": "e", "nan": "NaN", "inf": "Inf"}
+
+
+def tensor_text(tensor: Tensor) -> str:
+    """Such as `float16 [8, 2048] FRACTAL_NZ`."""
+    text = f"{tensor.dtype} {format_shape(tensor.arrangement.shape)}"
+    return f"{text} {tensor.layout.name}" if tensor.layout else text
+
+
+def number_text(value: Any, dtype: DType) -> str:
+    """The shortest text that tells a value from its neighbours in `dtype`."""
+    if dtype.is_integral:
+        return str(int(value))
+    if dtype.bits > 16:
+        return str(value).strip("()").removesuffix(".0")
+    # That many digits tell apart any two values with so many mantissa bits.
+    return f"{float(value):.{math.ceil((dtype.mantissa_bits + 1) * math.log10(2)) + 1}g}"
+
+
+def exact_text(value: Any, dtype: DType) -> str:
+    """With all the digits that float64 would print."""
+    return str(int(value)) if dtype.is_integral else repr(value.item()).strip("()").removesuffix(".0")
 
 
 def short_number(value: float, digits: int = 4) -> str:

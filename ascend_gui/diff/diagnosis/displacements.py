@@ -7,15 +7,15 @@ from typing import Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
+from ascend_gui.diff.diagnosis.element_sets import ElementSet, everywhere
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
+from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.diff.diagnosis.findings import Theory
-from ascend_gui.diff.diagnosis.places import Places
-from ascend_gui.diff.diagnosis.regions import Region, everywhere
 from ascend_gui.diff.diagnosis.sampling import STRETCH, Sample, real, values_at
 from ascend_gui.diff.diagnosis.views import rearranged
 from ascend_gui.tensors.dtypes import Array
 
-Origin: TypeAlias = Callable[[Array], Array]  # the golden index that each actual one holds; out of range if none
+SourceIndex: TypeAlias = Callable[[Array], Array]  # the golden index that each actual one holds; out of range if none
 _PROBES = 24
 _REACH = 1 << 20  # how far from the first failure a value is looked for
 
@@ -27,9 +27,9 @@ class _HasOrigin(Protocol):
 Model = TypeVar("Model", bound=_HasOrigin)
 
 
-class Moves:
-    def __init__(self, evidence: Evidence, places: Places) -> None:
-        self._evidence, self._places = evidence, places
+class Displacements:
+    def __init__(self, evidence: Evidence, runs: FailingRuns) -> None:
+        self._evidence, self._runs = evidence, runs
 
     @cached_property
     def traces(self) -> list[tuple[int, int | None]]:
@@ -53,14 +53,14 @@ class Moves:
 
     def _probes(self, length: int) -> list[int]:
         """Where to take `length` failing values from, each within one run."""
-        evidence, places = self._evidence, self._places
+        evidence, runs = self._evidence, self._runs
         failing = evidence.opening.between(0, evidence.first + STRETCH // 2)
         failing = failing.where(failing.fails & np.isfinite(failing.actual) & (failing.actual != 0))
         # The earliest failures too, since a drift soon leads out of the golden.
         early = failing.at[(2 ** np.arange(0, np.log2(failing.at.size + 0.5) - 4, 1.5)).astype(int) - 1]
         probes = np.append(failing.thinned(_PROBES).at, early)
-        run = np.maximum(np.searchsorted(places.start, probes, "right") - 1, 0)
-        probes = np.maximum(np.minimum(probes, places.stop[run] - length), places.start[run])
+        run = np.maximum(np.searchsorted(runs.start, probes, "right") - 1, 0)
+        probes = np.maximum(np.minimum(probes, runs.stop[run] - length), runs.start[run])
         return sorted(set(probes[probes + length <= evidence.size].tolist()))
 
     def _locate(self, pool: Array, own: int, values: Array) -> int | None:
@@ -101,7 +101,7 @@ class Moves:
         """Which elements have an origin, and which hold its value."""
         return self._is_inside(origin), self.holds(sample, origin)
 
-    def explained_by(self, origin: Origin, region: Region | None = everywhere, *, known: float = 0.4) -> float:
+    def explained_by(self, origin: SourceIndex, region: ElementSet | None = everywhere, *, known: float = 0.4) -> float:
         """The share of failures that are such copies, or else have no origin; 0 unless that is nearly all.
 
         The good elements of `region` must be such copies too, and a `known` share of the failures must have an origin.
@@ -132,7 +132,7 @@ class Moves:
             order = np.argsort(-held, kind="stable")
             yield from (listed[index] for index in order[(held >= 0.7 * known)[order]][:8].tolist())
 
-    def theory(self, title: str, origin: Origin) -> Theory:
+    def theory(self, title: str, origin: SourceIndex) -> Theory:
         """The golden moved as the kernel moved it. Elements without an origin stay, and go on failing."""
         pair = self._evidence.pair
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ascend_gui.presenters.short_numbers import fitted, short_number
+from ascend_gui.tensors.text import fitted, short_number
 
 
 @pytest.mark.parametrize(

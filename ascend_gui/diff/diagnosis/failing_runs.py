@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ascend_gui.diff.diagnosis.element_sets import ElementSet
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
-from ascend_gui.diff.diagnosis.regions import Region
 from ascend_gui.diff.diagnosis.sampling import Sample
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.shapes import round_up
@@ -18,7 +18,7 @@ MAX_CORES = 64
 _MOST_RUNS = 512  # that are searched for a pattern
 
 
-class _Runs(NamedTuple):
+class _RunBounds(NamedTuple):
     """A damaged element may pass by luck, so each end of a run is known only to lie in a range."""
 
     earliest: Array
@@ -27,7 +27,7 @@ class _Runs(NamedTuple):
     latest: Array
 
 
-def _runs_in(evidence: Evidence, stretch: Sample) -> _Runs:
+def _runs_in(evidence: Evidence, stretch: Sample) -> _RunBounds:
     if evidence.fill:
         hole = luck = 0
     else:  # how many damaged neighbours may pass: within a run, and at its end
@@ -39,12 +39,12 @@ def _runs_in(evidence: Evidence, stretch: Sample) -> _Runs:
     low, high = stretch.at[0], stretch.at[-1] + 1
     fenced = np.concatenate([[low - 1], sample.at, [high]])
     before, after = fenced[first], fenced[last + 2]  # the nearest elements that tell, and pass
-    return _Runs(
+    return _RunBounds(
         np.maximum(before + 1 - luck, low), sample.at[first], sample.at[last] + 1, np.minimum(after + luck, high)
     )
 
 
-class Places:
+class FailingRuns:
     """The runs of failing elements in the evidence's stretches."""
 
     def __init__(self, evidence: Evidence) -> None:
@@ -52,10 +52,10 @@ class Places:
         found, edges = [], [np.empty((2, 0), int)]
         for stretch in evidence.stretches:
             if stretch.fails.any():
-                found.append(runs := _runs_in(evidence, stretch))
-                edges.append(np.stack([runs.earliest, runs.start])[:, runs.earliest > stretch.at[0]])
-                edges.append(np.stack([runs.stop, runs.latest])[:, runs.latest <= stretch.at[-1]])
-        one_run = _Runs(*np.array([[evidence.first], [evidence.first], [evidence.last + 1], [evidence.last + 1]]))
+                found.append(bounds := _runs_in(evidence, stretch))
+                edges.append(np.stack([bounds.earliest, bounds.start])[:, bounds.earliest > stretch.at[0]])
+                edges.append(np.stack([bounds.stop, bounds.latest])[:, bounds.latest <= stretch.at[-1]])
+        one_run = _RunBounds(*np.array([[evidence.first], [evidence.first], [evidence.last + 1], [evidence.last + 1]]))
         self.earliest, self.start, self.stop, self.latest = np.concatenate(found or [one_run], axis=1)
         self.count, self.lengths = self.start.size, self.stop - self.start
         every = np.concatenate(edges, axis=1)
@@ -126,7 +126,7 @@ class Places:
                     seen.add(length)
                     yield cores, length
 
-    def explained_by(self, region: Region, *, spared: float | None = None, odds: float = 1e4) -> float:
+    def explained_by(self, region: ElementSet, *, spared: float | None = None, odds: float = 1e4) -> float:
         """The share of failures in a region, or 0 unless it fails, the rest passes and chance is `odds` to one against.
 
         `spared` is the share of the region that may pass.

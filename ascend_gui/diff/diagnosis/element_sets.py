@@ -7,30 +7,30 @@ import numpy as np
 
 from ascend_gui.tensors.dtypes import Array
 
-Region: TypeAlias = Callable[[Array], Array]
+ElementSet: TypeAlias = Callable[[Array], Array]
 
 
 def everywhere(at: Array) -> Array:
     return np.ones(at.shape, bool)
 
 
-def onward(start: int) -> Region:
+def onward(start: int) -> ElementSet:
     return lambda at: at >= start
 
 
-def span(start: int, stop: int) -> Region:
+def span(start: int, stop: int) -> ElementSet:
     return lambda at: (at >= start) & (at < stop)
 
 
-def row_ends(row: int, column: int) -> Region:
+def row_ends(row: int, column: int) -> ElementSet:
     """Of each row of this length, from `column` on."""
     return lambda at: at % row >= column
 
 
-def bands(period: int, start: int, width: int) -> Region:
+def bands(period: int, start: int, width: int) -> ElementSet:
     """One band begins at `start`, and the others whole periods from it."""
     return lambda at: (at - start) % period < width
 
 
-def both(first: Region, second: Region) -> Region:
+def both(first: ElementSet, second: ElementSet) -> ElementSet:
     return lambda at: first(at) & second(at)
