@@ -86,8 +86,8 @@ def shared_problems(case: Case) -> Iterator[Problem]:
         yield case.attr_problem("loadDataPaddingType", str(error))
         return
     for name, value in (("padValue", padding.field), ("loadDataPaddingValue", padding.setter)):
-        if value and (error := value.value_error()):
-            yield case.attr_problem(name, error)
+        if value and (reason := value.value_error()):
+            yield case.attr_problem(name, reason)
 
 
 def setter_error(case: Case, chip: Chip) -> str | None:
