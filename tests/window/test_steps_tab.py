@@ -133,9 +133,9 @@ def test_a_kernel_can_be_stepped_through_as_far_as_its_fault(window, tmp_path):
     assert page.fault.text().startswith("Muls on core 0 (mine.py:7): an operand starts at byte")
     assert page.source.text() == "mine.py:6    asc.add(z, x, y, count=tile)"
     assert page.stage.views[2].values.numbers[:3].tolist() == [0, 4, 8]
-    assert page.listing.row_count == 5  # the core, three instructions and the fault
+    assert page.listing.row_count == 12  # the core, ten instructions and the fault
     press(window, "F9")
-    assert page.player.step == 1
+    assert page.player.step == 8
 
 
 def test_an_element_leads_to_the_step_that_made_it(window, add):

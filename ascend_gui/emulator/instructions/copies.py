@@ -17,9 +17,9 @@ from ascend_gui.emulator.machine.checks import (
 from ascend_gui.emulator.machine.core import Core, current_core, fault
 from ascend_gui.emulator.machine.declaring import U8, U16, U32, Element, instruction, public
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
-from ascend_gui.emulator.machine.memory import Access, Region
+from ascend_gui.emulator.machine.memory import Access, Region, access_of
 from ascend_gui.emulator.machine.notes import NoteKind
-from ascend_gui.emulator.machine.patterns import Grid, Span
+from ascend_gui.emulator.machine.patterns import Grid, span_of
 from ascend_gui.emulator.machine.support import Support, dtypes
 from ascend_gui.emulator.machine.trace import with_filler
 from ascend_gui.i18n import _
@@ -109,8 +109,8 @@ def data_copy(
         if dropped := how % per_block:
             text = _("DataCopy moves whole 32-byte blocks, so it dropped the last {dropped} of {count} elements.")
             core.note(NoteKind.PITFALL, text.format(dropped=dropped, count=how))
-        span = Span(int(how - dropped))
-        target, source = Access(dst, span), Access(src, span)
+        span = span_of(int(how - dropped))
+        target, source = access_of((dst, span)), access_of((src, span))
     core.issue((target,), (source,), how)
     if dst.memory is src.memory and dst.address != src.address and shares_bytes(target, source):
         raise overlap_fault(target, source)

@@ -28,7 +28,7 @@ def set_flag(event: int, event_id: int = 0) -> None:
     """Sets the flag of an event A_B, once pipe A has finished its earlier work."""
     require_event(event, event_id)
     core, flag = current_core(), (HardEvent(event), int(event_id))
-    core.record((), (), flag)
+    core.record_sync(*flag)
     core.registers.flags.append(flag)
 
 
@@ -40,7 +40,7 @@ def wait_flag(event: int, event_id: int = 0) -> None:
     if flag not in core.registers.flags:
         problem = _("no set_flag({event}, {id}) came before it, so a chip would wait for ever.")
         raise fault(problem.format(event=flag[0].name, id=event_id))
-    core.record((), (), flag)
+    core.record_sync(*flag)
     core.registers.flags.remove(flag)
 
 
@@ -48,4 +48,4 @@ def wait_flag(event: int, event_id: int = 0) -> None:
 def pipe_barrier(pipe: int) -> None:
     """Makes a pipe, or all pipes, finish their earlier work first."""
     require_range("pipe", pipe, 0, len(PipeID) - 1)
-    current_core().record((), (), (PipeID(pipe),))
+    current_core().record_sync(PipeID(pipe))

@@ -124,7 +124,7 @@ class TQueBind(_BufferOwner):
 
     def _hand_out(self, buffer: Region, dtype: DType) -> LocalTensor:
         self._held.append(buffer)
-        current_core().record((), (), (buffer,))
+        current_core().record_sync(buffer)
         return LocalTensor.over(buffer, self.position, dtype)
 
     def _take_back(self, tensor: LocalTensor) -> Region:
@@ -134,7 +134,7 @@ class TQueBind(_BufferOwner):
         for buffer in self._held:
             if buffer.memory is tensor.memory and 0 <= tensor.address - buffer.address < buffer.size:
                 self._held.remove(buffer)
-                current_core().record((), (), (buffer,))
+                current_core().record_sync(buffer)
                 return buffer
         if any(buffer.contains(tensor) for buffer in self._free):
             problem = _("the tensor at byte {address} of {memory} has been freed.")

@@ -106,7 +106,7 @@ class _Tensor(Region):
             problem = problem.format(start=start, dtype=self.dtype, memory=self.memory.name, size=self.size)
             raise fault(problem, call=type(self).__name__)
         view = object.__new__(type(self))
-        view.__dict__.update(self.__dict__)
+        view.__dict__ = self.__dict__.copy()
         view.address += start * self.dtype.bits // 8
         view.size -= start
         if self.declared is not None:

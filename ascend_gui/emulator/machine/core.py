@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from ascend_gui.emulator.machine import scheduler
 from ascend_gui.emulator.machine.chips import KIB, Chip
 from ascend_gui.emulator.machine.instruction import Instruction
-from ascend_gui.emulator.machine.memory import Access, Memory, Region
+from ascend_gui.emulator.machine.memory import Access, Memory, Region, access_of
 from ascend_gui.emulator.machine.notes import Note, NoteKind, SourceLine
 from ascend_gui.emulator.machine.registers import Registers
 from ascend_gui.emulator.machine.trace import Flow, Record, Trace, in_proportion, snapshot
@@ -96,7 +96,7 @@ class Device:
             self._observed = record
         if self._room and self.steps < MAX_STEPS:
             self.trace.append(record)
-            if record[3] or record[4]:
+            if record.writes or record.reads:
                 self._room -= 1
         elif not self.trace.is_cut:
             self.trace.is_cut = True
@@ -120,6 +120,7 @@ class Core:
         self.registers = Registers()
         self.checked_calls: dict[Hashable, Any] = {}  # a loop repeats its calls, which need checking only once
         self.memories: dict[str, Memory] = {}
+        self._sync_records: dict[Hashable, Record] = {}
 
     def memory(self, name: str) -> Memory:
         """UB, L1, L0A, L0B, L0C or BT, the bias table."""
@@ -178,6 +179,12 @@ class Core:
             _new_tuple(Record, (self.instruction, self.index, self.source, writes, reads, arguments, flow))
         )
 
+    def record_sync(self, *arguments: Hashable) -> None:
+        """Records a queue or flag call. A loop's calls share one record, which spares time and memory."""
+        if not (record := self._sync_records.get(key := (self.instruction, self.source, arguments))):
+            record = self._sync_records[key] = Record(self.instruction, self.index, self.source, (), (), arguments)
+        self.device.record(record)
+
     def _note_overrun(self, region: Region) -> None:
         text = _("{instruction} ({place}) goes past the end of its GlobalTensor in {name}; no chip checks it.")
         self.note(
@@ -220,6 +227,9 @@ def misalignment(region: Region, alignment: int) -> KernelFault:
 
 
 def _pinned(accesses: tuple[Access, ...]) -> tuple[Access, ...]:
-    return tuple(
-        [each if each.region.declared is None else Access(each.region.pinned(), each.pattern) for each in accesses]
-    )
+    """Copies of the accesses to a GlobalTensor, which the kernel may later point elsewhere."""
+    pinned = []
+    for access in accesses:
+        region, pattern = access
+        pinned.append(access if region.declared is None else access_of((region.pinned(), pattern)))
+    return tuple(pinned)

@@ -1,7 +1,7 @@
 """Memory, the typed tensors that kernels lay over it, and what an instruction touches of them."""
 
 from collections.abc import Hashable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,7 +51,7 @@ class Memory:
         self.__dict__ = self.__getstate__()
 
     def is_written(self, start: int, stop: int) -> bool:
-        """Whether real values reached all these bytes."""
+        """Whether each of these bytes holds a real value."""
         if stop <= self._solid:
             return True
         if self._marks is not None:  # searching it takes a tenth of the time of a NumPy call
@@ -59,11 +59,11 @@ class Memory:
         return bool(self._shadow[max(start, self._solid) : stop].min(initial=1))
 
     def is_solid(self, stop: int) -> bool:
-        """Whether the bytes up to there are known to be real in every bit."""
+        """Whether all bytes below `stop` are known to be real, without a look at the shadow."""
         return stop <= self._solid
 
     def is_whole(self, start: int, stop: int) -> bool:
-        """Whether real values reached every bit of these bytes."""
+        """Whether every bit of these bytes is real, which matters for elements narrower than a byte."""
         return stop <= self._solid or bool(self._shadow[max(start, self._solid) : stop].min(initial=_REAL) == _REAL)
 
     def mark_written(self, start: int, stop: int) -> None:
@@ -108,15 +108,17 @@ class Region:
 
     @property
     def raw(self) -> Array:
-        """A view; but a copy where elements are narrower than a byte."""
+        """The raw elements: a view of the memory, or a copy where they are narrower than a byte."""
         return self.dtype.unpack(self.memory.data[self.span])[: self.size]
 
     def forget(self) -> None:
-        """Make a reused buffer as new, so that an earlier tile's results do not pass for this one's."""
+        """Marks a reused buffer as unwritten, so that an earlier tile's results do not pass for this one's."""
         self.memory.data[self.span] = self.memory.shadow_from(self.address)[self.span] = 0
 
 
 class Access(NamedTuple):
+    """The elements of a region that an instruction reads or writes."""
+
     region: Region
     pattern: Pattern
 
@@ -177,14 +179,14 @@ class Access(NamedTuple):
         self.write(source.read(), source.defined())
 
     def _pick(self, data: Array) -> Array:
-        """From the memory's bytes or from their shadow."""
+        """Reads the pattern's elements from `data`: the memory's bytes, or their shadow."""
         (region, pattern), dtype = self, self.region.dtype
         if dtype.bits < 8:
             return _picked(dtype.unpack(data[region.address : self.end()]), 0, dtype, pattern)
         return _picked(data, region.address, dtype, pattern)
 
     def _store(self, data: Array, raw: Array) -> range:
-        """Gives the addresses of the bytes that it stored, if they are one run."""
+        """Writes the pattern's elements to `data`. Gives the addresses that it stored, if they have no gap."""
         (region, pattern), dtype = self, self.region.dtype
         if dtype.bits >= 8:
             return _put(data, region.address, dtype, pattern, raw)
@@ -192,6 +194,9 @@ class Access(NamedTuple):
         _put(items := dtype.unpack(packed), 0, dtype, pattern, raw)
         packed[:] = dtype.pack(items)[: packed.size]
         return range(0)
+
+
+access_of = partial(tuple.__new__, Access)  # from a pair, in a third of the time of its own constructor
 
 
 def _picked(data: Array, address: int, dtype: DType, pattern: Pattern) -> Array:

@@ -27,7 +27,7 @@ class Pattern(Hashable, Protocol):
 
 
 class Span(NamedTuple):
-    """The first so many elements."""
+    """The first `length` elements."""
 
     length: int
 
@@ -36,6 +36,9 @@ class Span(NamedTuple):
 
     def extent(self) -> int:
         return self.length
+
+
+span_of = lru_cache(maxsize=256)(Span)  # a loop's copies share one
 
 
 class Lanes(NamedTuple):
@@ -56,7 +59,7 @@ class Lanes(NamedTuple):
         return _lane_extent(self)
 
     def slots(self) -> Array:
-        """`repeat * width + lane` of each position."""
+        """The lane number of each position, counted through all repeats: `repeat * width + lane`."""
         return _lane_offsets(self.packed())
 
     def is_one_run(self) -> bool:
@@ -109,7 +112,7 @@ class Strided(NamedTuple):
 
     @classmethod
     def of(cls, layout: Layout, box: Sequence[range] | None = None) -> "Strided":
-        """A box of logical coordinates, or else all of them."""
+        """The pattern of a box of logical coordinates, or else of the whole tensor."""
         axes = []
         for axis, along in enumerate(box or map(range, layout.shape)):
             parts = layout.parts(axis)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ascend_gui.emulator.machine.patterns import Axis, Grid, Lanes, Pattern, Strided
 
 
-class View(NamedTuple):
+class StridedView(NamedTuple):
     """A pattern's positions, in their order. The strides and the start count bytes."""
 
     loops: tuple[int, ...]
@@ -19,8 +19,8 @@ class View(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def view_of(pattern: Pattern, itemsize: int) -> View | None:
-    """None for an irregular pattern."""
+def view_of(pattern: Pattern, itemsize: int) -> StridedView | None:
+    """The pattern as nested loops, or None if it is irregular."""
     if isinstance(pattern, Grid):
         grid, shape = pattern, pattern.shape
     elif isinstance(pattern, Strided) and (split := _split(pattern.axes)):
@@ -34,11 +34,13 @@ def view_of(pattern: Pattern, itemsize: int) -> View | None:
     is_one_to_one = _is_one_to_one(grid)
     is_dense = is_one_to_one and grid.extent() == grid.start + size
     strides = tuple(step * itemsize for step in grid.steps)
-    return View(grid.shape, strides, grid.start * itemsize, shape, is_one_to_one, size * itemsize if is_dense else 0)
+    return StridedView(
+        grid.shape, strides, grid.start * itemsize, shape, is_one_to_one, size * itemsize if is_dense else 0
+    )
 
 
 def _split(axes: tuple[Axis, ...]) -> Grid | None:
-    """None if an axis has part of a group besides others."""
+    """Axes with groups as plain loops. None if an axis covers a part of a group besides other groups."""
     loops = []
     for length, step, group, jump, start in axes:
         if not group or start % group + length <= group:
@@ -52,7 +54,7 @@ def _split(axes: tuple[Axis, ...]) -> Grid | None:
 
 
 def _blocks(lanes: Lanes) -> Grid | None:
-    """None unless the mask is a count of lanes, and all repeats and blocks are alike."""
+    """Lanes as plain loops. None unless the mask is a count of lanes, and all repeats and blocks are alike."""
     count, pitch = lanes.mask.bit_length(), lanes.repeat_stride * lanes.per_block
     if lanes.mask.bit_count() < count:
         return None

@@ -75,7 +75,7 @@ class Allocation(NamedTuple):
     """A buffer that a TPipe handed out."""
 
     core: int
-    step: int  # how many instructions came before
+    step: int  # how many records came before
     label: str
     region: Region  # of bytes
 

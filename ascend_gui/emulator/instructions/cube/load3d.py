@@ -127,7 +127,7 @@ def _write_fmatrix(core: Core, height: int, width: int, pad_list: Sequence[int],
 
 
 def window_errors(window: Taps, dtype: DType) -> Iterator[tuple[str, str]]:
-    """Each documented rule that a load breaks, after the C++ name of the field to blame."""
+    """The documented rules that a load breaks: the C++ name of the wrong field, and a message."""
     geometry, rows, columns = window
     for name, sweep in (("filterH", geometry.down), ("filterW", geometry.across)):
         if sweep.stops < 1:
@@ -150,7 +150,7 @@ def window_errors(window: Taps, dtype: DType) -> Iterator[tuple[str, str]]:
 
 
 def load_warnings(window: Taps, dtype: DType, chip: Chip) -> Iterator[str]:
-    """What the docs allow, or leave open, and a device may still dislike."""
+    """Warnings about a load that the docs allow, or leave open, and that a device may still refuse."""
     geometry, rows, columns = window
     everything = chip.family == "950"
     checks_rows = everything or dtype.name in ("float16", "int8", "uint8", "int4")

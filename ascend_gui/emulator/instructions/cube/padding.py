@@ -31,7 +31,7 @@ class FmatrixMode(IntEnum):
 
 
 class PadValue(NamedTuple):
-    """What the register is given: a number and its C++ type."""
+    """A value for the padding register: a number and its C++ type."""
 
     number: float
     dtype: DType
@@ -153,7 +153,7 @@ def set_load_data_padding_value(
 
 
 def padding_for_load(core: Core, data: DType, field: PadValue | None, mode: int) -> int:
-    """The register as a Load3D finds it. `field` is its padValue while isSetPadding is true."""
+    """The bits of the padding register, as a Load3D finds them. `field` is its padValue while isSetPadding is true."""
     if field:
         if (last := core.registers.padding_writes.get(0)) and last.unused_note:
             _withdraw_note(core, last)

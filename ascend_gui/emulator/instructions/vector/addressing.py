@@ -48,7 +48,7 @@ def both_forms(types: str, operands: str, strides: str, after_mask: str = "") ->
 
 
 class Form(NamedTuple):
-    """Which lanes of which repeats one call covers."""
+    """The count form or the mask form of one call: which lanes of which repeats it covers."""
 
     width: int  # lanes in a repeat
     mask: int
@@ -73,7 +73,7 @@ class Form(NamedTuple):
         return [Access(operand, _lanes(shape, operand.dtype.bits, strides)) for operand, strides in pairs]
 
     def in_order(self, operand: Region) -> Access:
-        """An operand that has no strides: lane j of repeat r is its element `r * width + j`."""
+        """The access to an operand that has no strides: lane j of repeat r is its element `r * width + j`."""
         return Access(operand, Span(self.total or 0) if self.strides is None else self.lanes(self.width, 1, 1))
 
 
@@ -189,7 +189,7 @@ def simplest(access: Access) -> Access:
 
 
 def by_repeat(access: Access) -> list[Access]:
-    """A mask-form access as one for each repeat."""
+    """Splits an access of the mask form into one for each repeat."""
     region, lanes = access
     assert isinstance(lanes, Lanes)
     rests = (None if lanes.limit is None else lanes.limit - done * lanes.width for done in range(lanes.repeats))

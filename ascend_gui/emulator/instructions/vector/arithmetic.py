@@ -23,7 +23,7 @@ def operand_values(raw: Array, dtype: DType) -> Array:
 
 
 def result_raw(core: Core, values: Array, dtype: DType) -> Array:
-    """Rounded to the dtype, and saturated if the core is in that mode."""
+    """A result's raw elements: rounded to the dtype, and saturated if the core is in that mode."""
     if dtype is FLOAT16 or dtype is BFLOAT16:
         if saturates(core, SaturationMode.FLOAT):
             note_saturation(core, values, dtype)
@@ -45,7 +45,7 @@ def plain(function: Callable[..., Array]) -> Compute:
 
 
 def overflowing(function: Callable[..., Array]) -> Compute:
-    """Integers wrap, unless the core saturates them."""
+    """A function whose integer results wrap, unless the core saturates them."""
 
     def compute(core: Core, dtype: DType, *values: Array) -> Array:
         if dtype.kind not in ("int", "uint") or not saturates(core, SaturationMode.INT):
@@ -62,7 +62,7 @@ def overflowing(function: Callable[..., Array]) -> Compute:
 
 
 def extreme(choose: np.ufunc, of_zeros: np.ufunc) -> Compute:
-    """NaN wins, and +0 is greater than -0."""
+    """Max or Min. NaN wins, and +0 is greater than -0."""
 
     def compute(core: Core, dtype: DType, first: Array, second: Array) -> Array:
         if dtype.is_integral:
@@ -138,7 +138,7 @@ def shift_right_rounding(core: Core, dtype: DType, x: Array, bits: Array) -> Arr
 
 
 def approximate(function: Callable[..., Array]) -> Compute:
-    """The chip's own algorithm is not published. The 950 flushes subnormals to zero."""
+    """A function whose algorithm on the chip is not published. Here it is correctly rounded."""
 
     def compute(core: Core, dtype: DType, *values: Array) -> Array:
         if dtype.is_integral:
@@ -210,7 +210,7 @@ def estimated(exact: Callable[[Array], Array], *, root: bool) -> Compute:
 
 @cache
 def _estimates(root: bool) -> Array:
-    """By the first 9 bits of the fraction."""
+    """The chip's estimates, by the first 9 bits of the fraction."""
     if root:
         middles = (2 * top + 1 if top < 256 else top // 2 * 4 + 2 for top in range(512))
         steps = [isqrt((2**28 - 1) // middle) for middle in middles]

@@ -92,7 +92,7 @@ class Elementwise(Instruction):
         return _CheckedCall(writes, all_reads, [[*map(simplest, step)] for step in steps])
 
     def _accumulates(self, strides: Sequence[Strides], source: int, dst: Region) -> bool:
-        """Whether this is the running total that the chip allows on src1."""
+        """Whether this source is src1 as a running total, which may overlap dst."""
         if not source or (strides[0][1] and strides[2][1]):
             return False
         return self.has_running_total and dst.dtype in (FLOAT16, FLOAT32, INT32)

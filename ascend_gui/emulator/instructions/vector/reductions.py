@@ -81,7 +81,7 @@ class _Groups:
 
 
 class _Rows(NamedTuple):
-    """A row for each repeat."""
+    """The source of a reduction as a matrix, with a row for each repeat."""
 
     values: Array  # neutral in the lanes that are off; may be a view of the memory
     on: Array | bool  # True if all are
@@ -103,7 +103,7 @@ def _rows(read: Access, kind: str, dtype: DType) -> _Rows:
 
 
 def _tree(core: Core, kind: str, dtype: DType, values: Array, width: int) -> Array:
-    """One value for each run of `width`, flat."""
+    """Reduces each `width` neighbouring values to one, pair by pair."""
     values = values.ravel()
     while width > 1:
         values = do.result_raw(core, _COMBINE[kind](core, dtype, values[::2], values[1::2]), dtype)

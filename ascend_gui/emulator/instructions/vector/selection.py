@@ -122,7 +122,7 @@ def _compare(core: Core, form: Form, mode: CMPMODE, dst: Region, sources: tuple[
 
 
 def _effective(core: Core, form: Form) -> Form:
-    """Compare works on whole repeats."""
+    """The lanes that Compare really covers: it works on whole repeats."""
     if form.strides is None and form.total and (dropped := form.total % form.width):
         text = _("{instruction} works on whole repeats of 256 bytes, so it dropped the last {dropped} of {count}.")
         core.note(NoteKind.PITFALL, text.format(instruction=core.instruction.name, dropped=dropped, count=form.total))
@@ -149,7 +149,7 @@ def _effective(core: Core, form: Form) -> Form:
 def select(
     dst: Region, sel_mask: Region, src0: Region, src1: Any, sel_mode: SelMode, *extent: Any, **named: Any
 ) -> None:
-    """A 1 bit takes src0, and a 0 bit src1, which is a scalar in mode 1."""
+    """Takes each element from src0 where its bit is 1, and else from src1, which may be a scalar."""
     core = current_core()
     require_range("sel_mode", sel_mode, 0, len(SelMode) - 1)
     mode = SelMode(sel_mode)
