@@ -1,1 +1,1 @@
-"""Comparing an actual tensor with its golden: rules, the scan, and pictures."""
+"""Comparing an actual tensor with its golden: the verdict, its pictures and its diagnosis."""

@@ -32,8 +32,8 @@ def bit_fields(tensor: Tensor, index: int) -> list[tuple[str, str, str]]:
 
 
 def _field_widths(dtype: DType, width: int) -> tuple[int, int]:
-    """Of the sign and the exponent."""
-    if dtype.kind == "int" or dtype.name == "hifloat8":  # whose other fields move about
+    """The widths of the sign and the exponent, in bits."""
+    if dtype.kind == "int" or dtype.name == "hifloat8":  # the other fields of hifloat8 vary in width
         return 1, 0
     if dtype.is_integral:
         return 0, 0
@@ -41,7 +41,7 @@ def _field_widths(dtype: DType, width: int) -> tuple[int, int]:
 
 
 def other_readings(tensor: Tensor, index: int) -> dict[str, str]:
-    """The bytes from this element on, as each common dtype that they are enough for."""
+    """The bytes from this element on, read as each other common dtype."""
     data = tensor.dtype.pack(tensor.raw(index, min(index + 16, tensor.size)))
     return {
         dtype.name: number_text(dtype.decode(dtype.unpack(data[: dtype.sizeof()]))[0], dtype)

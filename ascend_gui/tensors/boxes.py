@@ -12,8 +12,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ascend_gui.tensors.dtypes import Array
 
 CHUNK = 256  # elements that are read and judged together
-Chunks: TypeAlias = range | Array  # their numbers, ascending
-_APART = 2 * CHUNK  # pieces with a wider gap never share a run
+Chunks: TypeAlias = range | Array  # chunk numbers, ascending
+_APART = 2 * CHUNK  # pieces with a wider gap never share a chunk
 
 
 class Axis(NamedTuple):
@@ -48,7 +48,7 @@ class Box:
         return math.prod(axis.size for axis in self._outer_axes)
 
     def read(self, read_chunks: Callable[[Chunks], Iterable[Array]], size: int) -> list[Array]:
-        """The box's part of each array that `read_runs` gives, shaped by its axes. From `size` on, all is zero."""
+        """The box's part of each array that `read_chunks` gives, shaped by its axes. From `size` on, all is zero."""
         chunks = np.add.outer(self._starts // CHUNK, np.arange(self._chunks_per_piece)).ravel()
         stored = chunks[chunks * CHUNK < size]
         arrays = read_chunks(stored if self._outer_axes else range(stored[0], stored[-1] + 1))
@@ -70,7 +70,7 @@ class Box:
 
     @cached_property
     def _outer_axes(self) -> list[Axis]:
-        """Those that lead from piece to piece, the outermost first."""
+        """The axes that lead from piece to piece, the outermost first."""
         apart = (axis for axis in self.axes if axis.size > 1 and axis.stride >= self.piece_length)
         return sorted(apart, key=lambda axis: -axis.stride)
 

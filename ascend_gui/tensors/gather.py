@@ -14,7 +14,7 @@ _WINDOW = 1 << 20
 
 
 def read_chunks(tensor: Tensor, chunks: Chunks, length: int = CHUNK) -> Array:
-    """Raw elements, a row for each of the ascending run numbers. Zeros fill the row that the tensor ends in."""
+    """Raw elements, a row for each of the ascending chunk numbers. Zeros fill the row that the tensor ends in."""
 
     size = tensor.size
 
@@ -35,11 +35,11 @@ def read_chunks(tensor: Tensor, chunks: Chunks, length: int = CHUNK) -> Array:
 
 
 def _groups(tensor: Tensor, chunks: Array, length: int) -> list[list[int]]:
-    """The slices of `runs` that are worth one read each, with their first and last run."""
+    """The slices of `chunks` that are worth one read each, with their first and last chunk."""
     if not chunks.size:
         return []
     if isinstance(tensor.data, np.ndarray):
-        apart = chunks[1:] == tensor.size // length  # only a run that must be filled up is copied
+        apart = chunks[1:] == tensor.size // length  # only a chunk that must be filled up is copied
     else:
         apart = (np.diff(chunks) * length > _GAP) | (np.diff(chunks * length // _WINDOW) > 0)
     edges = np.flatnonzero(np.r_[True, apart, True])
@@ -48,7 +48,7 @@ def _groups(tensor: Tensor, chunks: Array, length: int) -> list[list[int]]:
 
 
 def read_values(tensor: Tensor, chunks: Chunks) -> Array:
-    """As `read_runs`, decoded."""
+    """Decoded values, a row for each chunk."""
     values = tensor.dtype.decode(read_chunks(tensor, chunks))
     if chunks[-1] == tensor.size // CHUNK:
         values[-1, tensor.size % CHUNK :] = 0  # in float8_e8m0, the code 0 is not zero
@@ -73,7 +73,7 @@ def scattered(size: int, count: int) -> Array:
 
 
 def filler(layout: Layout | None, chunks: Chunks) -> Array | None:
-    """Which elements of these runs only pad the layout, if it has any such."""
+    """Which elements of these chunks only pad the layout; None if there are none."""
     if layout is None or layout.padded == layout.shape:
         return None
     group = int(np.gcd(layout.storage[-1], CHUNK))  # neighbours that differ only along the last storage axis

@@ -14,7 +14,7 @@ _SHORTER = {"e+0": "e", "e+": "e", "e-0": "e-", ".e": "e", "nan": "NaN", "inf": 
 
 
 def tensor_text(tensor: Tensor) -> str:
-    """Such as `float16 [8, 2048] FRACTAL_NZ`."""
+    """A tensor's dtype, shape and format, such as `float16 [8, 2048] FRACTAL_NZ`."""
     text = f"{tensor.dtype} {format_shape(tensor.arrangement.shape)}"
     return f"{text} {tensor.layout.name}" if tensor.layout else text
 
@@ -30,23 +30,23 @@ def number_text(value: Any, dtype: DType) -> str:
 
 
 def exact_text(value: Any, dtype: DType) -> str:
-    """With all the digits that float64 would print."""
+    """A value with all the digits that float64 would print."""
     return str(int(value)) if dtype.is_integral else repr(value.item()).strip("()").removesuffix(".0")
 
 
 def short_number(value: float, digits: int = 4) -> str:
-    """For a sentence or a formula. Whole numbers come in full."""
+    """A number for a sentence or a formula. Whole numbers keep all their digits."""
     return _tidy(str(int(value)) if _is_whole(value) else f"{value:.{digits}g}").replace("-", "−")
 
 
 @lru_cache(maxsize=4096)
 def fitted(value: complex, room: float) -> str:
-    """For a cell that is `room` digits wide: as many as fit, and never a number cut short."""
+    """A number for a cell that is `room` digits wide. It is rounded to fit, never cut off."""
     return next((text for text in map(_tidy, _spellings(value)) if _width(text) <= room), TOO_LONG)
 
 
 def _spellings(value: complex) -> Iterator[str]:
-    """The most exact first."""
+    """Ways to write a number, the most exact first."""
     if not isinstance(value, complex) and _is_whole(value):
         yield from (str(int(value)), f"{value:.1e}")
     else:

@@ -9,11 +9,11 @@ _NO_HINTS = Hints()
 
 
 def diagnose(comparison: Comparison, hints: Hints = _NO_HINTS) -> Job[Diagnosis]:
-    """Also for a comparison that passed, since an allowed share may forgive a bug."""
+    """Adds causes and notes. A pass is diagnosed too, since an allowed share may hide a bug."""
     warnings = yield from subjob(weak_evidence(comparison.pair), 0, 0.1)
     if not comparison.mismatches:
         return Diagnosis.of(comparison, notes=comparison.notes + warnings)
-    from ascend_gui.diff.diagnosis.ranking import explain  # a pass does not pay for the detectors
+    from ascend_gui.diff.diagnosis.ranking import explain  # slow to import, and a pass does not need it
 
     found = yield from subjob(explain(comparison, hints), 0.1, 1)
     return Diagnosis.of(found, notes=found.notes + warnings)

@@ -1,4 +1,4 @@
-"""What a detector answers."""
+"""A claim: the cause that one detector proposes."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -15,7 +15,7 @@ _LISTED_RANGES = 6
 
 
 class Strength(IntEnum):
-    """How much of the data a model predicts, and so how few other faults would look the same."""
+    """How much of the data a claim predicts. The more it predicts, the fewer other faults look the same."""
 
     STATISTICS = 1
     RIVAL = 2  # it fits, but another pattern usually lies behind such data
@@ -33,7 +33,7 @@ class Claim(NamedTuple):
 
 
 def with_fill(evidence: Evidence, place: str) -> str:
-    """Where the elements lie, and then what they hold."""
+    """The sentence on where the failures lie, then one on the value that they hold."""
     return join_sentences(place, evidence.fill.sentence) if evidence.fill else place
 
 

@@ -33,7 +33,7 @@ class Displacements:
 
     @cached_property
     def traces(self) -> list[tuple[int, int | None]]:
-        """Some failing indices, each with the offset at which the golden holds the values that start there."""
+        """Some failing indices, each with the offset at which the golden holds the same values."""
         evidence = self._evidence
         if evidence.fill or evidence.is_slight or not evidence.is_varied:
             return []
@@ -80,7 +80,7 @@ class Displacements:
 
     @cached_property
     def offsets(self) -> list[int]:
-        """The commonest first."""
+        """The traced offsets, the most common first."""
         return [offset for offset, _count in Counter(offset for _at, offset in self.traces).most_common() if offset]
 
     @property
@@ -123,7 +123,7 @@ class Displacements:
         return float(np.mean(held | ~traced))
 
     def promising(self, models: Iterable[Model]) -> Iterator[Model]:
-        """The models that a few elements bear out, which one pass over the golden tells for all of them."""
+        """The models that fit a few failing elements. One read of the golden tests them all."""
         listed, few = list(models), self._evidence.failing.thinned(12)
         if listed and self._evidence.is_varied:
             origins = np.concatenate([model.origin(few.at) for model in listed])

@@ -1,4 +1,4 @@
-"""What the detectors know of a failing pair, and what counts as the same value."""
+"""Evidence: the samples of a failing pair, and the tolerance within which two values count as equal."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -31,7 +31,7 @@ def noise(step: float, rtol: float = 0) -> float:
 
 
 class Fill(NamedTuple):
-    """What the failing elements hold, where that is no result of any computation."""
+    """A value that all failing elements hold and that was not computed, such as zero or NaN."""
 
     sentence: str
     holds: Callable[[Sample], Array]
@@ -74,7 +74,7 @@ class Evidence:
 
     @cached_property
     def typical(self) -> float:
-        """The size of a golden value."""
+        """The median size of the golden's non-zero values."""
         sizes = np.abs(self.spread.golden)
         sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
         return float(percentile(sizes, 50)) if sizes.size else 0
@@ -84,21 +84,21 @@ class Evidence:
         return allowed
 
     def close(self, found: Array, expected: Array) -> Array:
-        """Equal but for rounding noise."""
+        """Which values are equal apart from rounding noise."""
         near = (np.abs(found - expected) <= self.tolerance(expected)) & np.isfinite(expected)
         same: Array = near | (found == expected) | (np.isnan(found) & np.isnan(expected))
         return same
 
     @cached_property
     def chance(self) -> float:
-        """That two unrelated golden values are close."""
+        """The probability that two unrelated golden values are close."""
         golden = self.spread.thinned(1024).golden
         lags = scattered(golden.size - 1, 8) + 1 if golden.size > 1 else [0]
         return max(float(np.mean([self.close(golden, np.roll(golden, lag)) for lag in lags])), 1e-3)
 
     @property
     def is_varied(self) -> bool:
-        """Otherwise a value says nothing of where it came from."""
+        """Whether the golden has enough different values to show where a value came from."""
         return self.chance < 0.45
 
     @cached_property
@@ -136,7 +136,7 @@ class Evidence:
 
     @property
     def like_inputs(self) -> list[Tensor]:
-        """Those with an element for each of the output's."""
+        """The inputs that have as many elements as the output."""
         return [source for source in self.hints.inputs if source.size == self.size]
 
     def telling(self, sample: Sample) -> Sample:
@@ -158,7 +158,7 @@ class Evidence:
 
     @cached_property
     def divisors(self) -> list[int]:
-        """Of the size: the row lengths that a flat file may have."""
+        """The divisors of the size: the row lengths that a flat file may have."""
         small = np.arange(1, math.isqrt(self.size) + 1)
         small = small[self.size % small == 0]
         return sorted({*small.tolist(), *(self.size // small).tolist()})

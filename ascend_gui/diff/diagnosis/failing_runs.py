@@ -64,7 +64,7 @@ class FailingRuns:
 
     @property
     def is_one_run(self) -> bool:
-        """Each stretch shows its own part of a long run."""
+        """Whether the failures are one run. Each stretch may show a part of it."""
         stretches = self._evidence.stretches
         ends, starts = ([stretch.at[end] for stretch in stretches] for end in (-1, 0))
         return bool(np.isin(self.latest[:-1] - 1, ends).all() and np.isin(self.earliest[1:], starts).all())
@@ -85,7 +85,7 @@ class FailingRuns:
 
     @cached_property
     def gaps(self) -> list[int]:
-        """The commonest distances from one run to the next."""
+        """The most common distances from one run to the next."""
         gaps = Counter(np.diff([self.start[:_MOST_RUNS], self.stop[:_MOST_RUNS]]).ravel().tolist())
         return [gap for gap, _count in gaps.most_common(3)]
 
@@ -101,7 +101,7 @@ class FailingRuns:
 
     @property
     def whole_rows(self) -> list[int]:
-        """Those of `rows` that leave no short last row."""
+        """The lengths in `rows` that leave no short last row."""
         return [row for row in self.rows if self._evidence.size % row == 0]
 
     def _repeats(self) -> list[int]:

@@ -1,4 +1,4 @@
-"""What a diagnosis takes and gives."""
+"""The input and the result of a diagnosis."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
@@ -22,7 +22,7 @@ class Hints(NamedTuple):
 
 
 class Theory(NamedTuple):
-    """The pair as a cause reads it; compared again, the mismatch vanishes."""
+    """The two tensors with a cause undone. If the cause is right, they match."""
 
     title: str
     actual: Tensor

@@ -58,7 +58,7 @@ class Samples(NamedTuple):
 
 
 def take(comparison: Comparison, counts: Array) -> Samples:
-    """Of a comparison in which something fails. Failures are looked for by their `counts` in each block."""
+    """Samples a comparison with failures. `counts` has the number of failures in each scan slice."""
     pair = comparison.pair
     if pair.actual.size <= STRETCH:
         whole = _stretch(pair, 0, pair.actual.size)
@@ -84,7 +84,7 @@ def percentile(values: Array, percent: int) -> np.float64:
 
 
 def real(values: Array) -> Array:
-    """As float64. A complex value is projected on a slanted line, which keeps zeros, copies and real factors."""
+    """Values as float64. A complex value is projected on a slanted line, which keeps zeros, copies and real factors."""
     if values.dtype.kind == "c":
         values = values.real + 0.618 * values.imag.astype(np.float64)
     return values.astype(np.float64)
@@ -104,14 +104,14 @@ def _stretch(pair: Pair, start: int, stop: int) -> Sample:
 
 
 def _spread(pair: Pair) -> Sample:
-    """From a few hundred runs, which take one read each."""
+    """An even sample from a few hundred chunks, which take one read each."""
     chunks = scattered(pair.actual.size // CHUNK, _SAMPLED_CHUNKS)
     chosen = scattered(_SAMPLED_CHUNKS * CHUNK, _SAMPLED_ELEMENTS)
     return _picked(pair.judge(chunks), chosen, chunks[chosen // CHUNK] * CHUNK + chosen % CHUNK)
 
 
 def _failures(pair: Pair, counts: Array) -> Sample:
-    """From a few blocks, drawn by their counts of failures."""
+    """Failing elements from a few scan slices, drawn by their counts of failures."""
     drawn = np.searchsorted(counts.cumsum(), (np.arange(_SAMPLED_SLICES) + 0.5) * counts.sum() / _SAMPLED_SLICES)
     parts = []
     for index, times in Counter(drawn.tolist()).items():
@@ -123,7 +123,7 @@ def _failures(pair: Pair, counts: Array) -> Sample:
 
 
 def _stretches(pair: Pair, counts: Array) -> list[Sample]:
-    """Around the first failure, the last one, and the sharpest change between them."""
+    """The elements around the first failure, the last one, and the sharpest change between them."""
     first, last = np.flatnonzero(counts)[[0, -1]].tolist()
     slices = {first, first + 1, last}
     changes = np.abs(np.diff(counts[first + 1 : last]))
@@ -131,6 +131,6 @@ def _stretches(pair: Pair, counts: Array) -> list[Sample]:
         slices |= {first + 1 + int(changes.argmax()), first + 2 + int(changes.argmax())}
     ordered = np.array(sorted(slices))
     groups = np.split(ordered, np.flatnonzero(np.diff(ordered) > 1) + 1)
-    # With a margin, to see a run begin or end exactly at a block's bound.
+    # With a margin, to see a run begin or end exactly at the edge of a slice.
     bounds = ((int(group[0]) * SCAN_SLICE - _MARGIN, int(group[-1] + 1) * SCAN_SLICE + _MARGIN) for group in groups)
     return [_stretch(pair, max(start, 0), min(stop, pair.actual.size)) for start, stop in bounds]

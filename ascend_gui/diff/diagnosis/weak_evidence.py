@@ -1,4 +1,4 @@
-"""Pairs whose verdict proves little."""
+"""Warnings for pairs whose verdict proves little, such as a constant golden."""
 
 import numpy as np
 

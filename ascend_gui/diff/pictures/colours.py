@@ -35,7 +35,7 @@ _ZERO_SHADE = _SHADES // 2
 
 
 class Scale(NamedTuple):
-    """Values of both signs spread from zero; those of one sign use the whole of its colour."""
+    """A colour scale. It is centred on zero if there are values of both signs."""
 
     low: float
     high: float
@@ -43,7 +43,7 @@ class Scale(NamedTuple):
 
     @classmethod
     def covering(cls, rasters: Sequence[Raster], *, is_dark: bool = False) -> "Scale":
-        """Failing elements have their own colour, and would flatten the shades of the rest."""
+        """The scale of the passing elements. Failing ones have their own colour, and would hide small errors."""
         lows, highs = zip(*(raster.limits(ignoring=FAILS) for raster in rasters), strict=True)
         return cls(min(lows), max(highs), is_dark)
 
@@ -80,7 +80,7 @@ def marks_in(raster: Raster) -> list[MarkStyle]:
 
 
 def top_mark(flags: int) -> MarkStyle | None:
-    """Filler gives way to real elements in the same pixel."""
+    """The mark that a pixel with these flags shows. Real elements hide filler."""
     shown = flags & ~FILLER if flags & PRESENT else flags
     return next((mark for flag, mark in reversed(MARKS.items()) if shown & flag), None)
 
@@ -96,7 +96,7 @@ def _covered() -> Array:
 
 @cache
 def _palette(is_dark: bool) -> Array:
-    """The shades, then a colour for each set of flags."""
+    """RGBA of the shades, then a colour for each set of flags."""
     stops = np.array([_channels(colour) for colour in (_DARK_STOPS if is_dark else _STOPS)])
     shades = [np.interp(np.arange(_SHADES), (0, _ZERO_SHADE, _SHADES - 1), channel) for channel in stops.T]
     marks = np.zeros((256, 4))

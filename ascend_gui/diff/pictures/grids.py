@@ -1,4 +1,4 @@
-"""The hardware's units, as lines over a plane."""
+"""Grid lines between the hardware's units, such as blocks, repeats and fractals."""
 
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
@@ -18,7 +18,7 @@ def every(length: int) -> Grouping:
 
 
 def fractals(tensor: Tensor) -> Grouping:
-    """Those of its layout, or those that its last two axes would be cut into."""
+    """The fractals of the tensor's layout, or those that its last two axes would be cut into."""
     per_block = tensor.dtype.per_block
     if tensor.layout or len(tensor.shape) < 2:
         return every(FRACTAL_ROWS * (tensor.shape[-1] if tensor.layout else per_block))

@@ -1,4 +1,4 @@
-"""How a layer's numbers are spread, over the whole tensor."""
+"""The histogram of a layer, over the whole tensor."""
 
 from contextlib import closing
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class Histogram(NamedTuple):
 
 
 def histogram(layer: Layer, limits: tuple[float, float] | None = None) -> Job[Histogram]:
-    """Of the numbers that a picture shades. Without their `limits`, it takes a pass to find those."""
+    """Counts the numbers that a heatmap shades. Without `limits`, an extra pass finds their range."""
     if limits is None:
         limits = (yield from subjob(whole_raster(layer, Plane.folded(layer.tensor.size), 1, 1), 0, 0.5)).limits()
         return (yield from subjob(histogram(layer, limits), 0.5, 1))

@@ -1,4 +1,4 @@
-"""What a picture can show of each element: a number, and flags."""
+"""Layers: a tensor's values or a comparison's errors, as a number and flags for each element."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -91,7 +91,7 @@ def _marks(tensor: Tensor, chunks: Chunks, *sides: Array) -> Array:
 
 
 def read_cells(layer: Layer, plane: Plane, rows: range, columns: range) -> LayerCells:
-    """Every cell of a region. Those past the tensor's end have no mark."""
+    """Reads every cell of a region. Cells past the tensor's end have no mark."""
     shape = len(rows), len(columns)
     if not all(shape) or plane.offset(rows.start, columns.start) >= layer.tensor.size:
         return LayerCells(np.zeros(shape), np.zeros(shape, np.uint8))

@@ -1,4 +1,4 @@
-"""The picture of a whole plane. The one that a pair opens with is drawn by its scan, which saves reading it again."""
+"""The picture of a whole plane. The scan draws the first one, so that the data is read only once."""
 
 import threading
 from collections.abc import Iterator

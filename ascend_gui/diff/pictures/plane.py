@@ -1,4 +1,4 @@
-"""A tensor laid flat: which of its axes run down, which across, and where the others are held."""
+"""A 2D view of a tensor: which axes run down and across, and at which index the others are fixed."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,7 @@ class Plane:
 
     @classmethod
     def across(cls, layout: Layout, row: int, column: int, held: Mapping[int, int]) -> "Plane":
-        """By logical axes. Those that are not `held` at an index are folded into the rows."""
+        """The plane of two logical axes. Other axes that are not `held` at an index are stacked in the rows."""
 
         def parts(axes: Sequence[int]) -> tuple[Axis, ...]:
             found: list[Axis] = []
@@ -38,7 +38,7 @@ class Plane:
 
     @classmethod
     def overview(cls, layout: Layout) -> "Plane":
-        """Of the whole tensor."""
+        """The plane that shows the whole tensor."""
         axes = main_axes(layout)
         return cls.across(layout, *axes, {}) if axes else cls.folded(layout.size)
 
@@ -51,17 +51,17 @@ class Plane:
         return math.prod(axis.size for axis in self.columns)
 
     def offset(self, row: Index, column: Index) -> Index:
-        """Arrays broadcast."""
+        """The storage index of a cell. Arrays of rows and columns broadcast."""
         offset: Index = _offset(self.rows, row) + self.origin + _offset(self.columns, column)
         return offset
 
     def cell(self, offset: int) -> tuple[int, int] | None:
-        """None for an element of another slice."""
+        """The row and column of a storage index, or None if it is not in this plane."""
         row, column = (_place(axes, offset - self.origin) for axes in (self.rows, self.columns))
         return (row, column) if self.offset(row, column) == offset else None
 
     def boxes(self, rows: range, columns: range) -> tuple[list[list[tuple[Box, Box]]], tuple[slice, slice]]:
-        """Blocks of cells, each by its rows and its columns, that hold a region; and where it lies in them."""
+        """The boxes (rows, columns) that hold a region, and the slices that cut the region out of them."""
         (downs, ys), (acrosses, xs) = _boxes(self.rows, rows), _boxes(self.columns, columns)
         return [[(Box(self.origin) + down, across) for across in acrosses] for down in downs], (ys, xs)
 

@@ -55,11 +55,11 @@ class Raster(NamedTuple):
 
     @property
     def values(self) -> Array:
-        """Those of the larger magnitude."""
+        """For each pixel, the extreme with the larger magnitude."""
         return np.where(-self.low > self.high, self.low, self.high)
 
     def limits(self, ignoring: int = 0) -> tuple[float, float]:
-        """Of the pixels that have none of these flags."""
+        """The lowest and highest value of the pixels that have none of these flags."""
         wanted = self.marks & ignoring == 0
         low = np.fmin.reduce(self.low, None, initial=np.inf, where=wanted)
         high = np.fmax.reduce(self.high, None, initial=-np.inf, where=wanted)
@@ -108,7 +108,7 @@ class Pyramid:
     _levels: dict[tuple[int, int], Pixels] = field(default_factory=dict)
 
     def cut(self, rows: range, columns: range) -> Raster:
-        """No finer than the base."""
+        """The raster of a region, with pixels no finer than the base's."""
         base = self.base
         steps = max(rows.step, base.rows.step), max(columns.step, base.columns.step)
         if steps not in self._levels:
@@ -123,7 +123,7 @@ class Pyramid:
 
 
 def _drawable(values: Array, marks: Array) -> Array:
-    """float32, and NaN where a mark is drawn in place of the value. Complex numbers show their magnitude."""
+    """Values as float32, and NaN where a mark is drawn in place of the value. Complex numbers show their magnitude."""
     with np.errstate(all="ignore"):
         real = np.abs(values) if np.iscomplexobj(values) else values
         drawn: Array = np.clip(real.astype(np.float32, copy=False), -_LARGEST, _LARGEST)
@@ -137,7 +137,7 @@ def _reduced(arrays: Pixels, row_step: int, column_step: int) -> Pixels:
 
 
 def _shrunk(merge: np.ufunc, array: Array, row_step: int, column_step: int) -> Array:
-    """By halving, which is several times faster than `reduceat`, and keeps a ragged edge."""
+    """Merges cells into pixels by halving, which is faster than `reduceat` and keeps a partial last pixel."""
     if array.strides[0] < array.strides[1]:  # whole rows merge fastest, so that comes first
         return _shrunk(merge, array.T, column_step, row_step).T
     for step in (row_step, column_step):

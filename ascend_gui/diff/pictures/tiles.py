@@ -1,4 +1,4 @@
-"""A region of a plane in tiles of about a block, shaped so that little storage is read twice."""
+"""Cuts a region of a plane into tiles of about one scan slice, shaped so that little storage is read twice."""
 
 from functools import cache
 from itertools import product
@@ -14,7 +14,7 @@ _UNCACHED_COST = 1.5  # of an element in a tile that is too large for the proces
 
 
 def tiles_of(plane: Plane, rows: range, columns: range) -> list[Tile]:
-    """A side is the region's own or a power of two, so no edge cuts a pixel that is smaller than a tile."""
+    """Each side of a tile is the region's or a power of two, so no edge cuts a pixel smaller than a tile."""
     height, width = _cheapest_shape(plane, rows, columns)
     return list(product(_cut(rows, height), _cut(columns, width)))
 
@@ -43,7 +43,7 @@ def _cheapest_shape(plane: Plane, rows: range, columns: range) -> tuple[int, int
         for height in _sides(len(rows)):
             if width := widest(height, most):
                 shapes.append((height, width))
-            if width == len(columns):  # a lower one would only be smaller
+            if width == len(columns):  # a tile with fewer rows would only be smaller
                 break
     return min(shapes, key=cost)
 

@@ -11,18 +11,18 @@ from ascend_gui.diff.verdict.pair import JudgedRange, Pair
 from ascend_gui.i18n import _
 from ascend_gui.tensors.shapes import Shape
 
-SCAN_SLICE = 1 << 18  # elements
+SCAN_SLICE = 1 << 18  # elements that one thread judges at a time
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
     pair: Pair
     slice_failures: list[int]  # in each BLOCK of storage
-    slice_errors: list[float]  # the largest in each
-    fatal: int  # finite errors that no allowed share forgives
-    atol: float  # the largest that was used
+    slice_errors: list[float]  # the largest absolute error in each
+    fatal: int  # finite errors that fail the tensor whatever share is allowed
+    atol: float  # the largest atol that was used
     metrics: dict[str, float]
-    first_mismatch: Shape | None  # logical coordinates of the first in storage
+    first_mismatch: Shape | None  # logical coordinates of the first mismatch in storage order
     notes: list[str]
 
     @property
@@ -119,5 +119,5 @@ class Comparison:
 
 
 def _percent(share: float) -> str:
-    """Rounded down, so that 100% means all."""
+    """A percentage, rounded down so that 100% means all."""
     return f"{math.floor(share * 10_000 + 1e-9) / 100:.2f}%"

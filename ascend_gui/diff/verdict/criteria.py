@@ -30,7 +30,7 @@ STANDARDS = {
 
 
 class Totals(NamedTuple):
-    """What a test of the whole tensor may look at."""
+    """Figures of the whole tensor, for `Criterion.overall_error`."""
 
     off: int
     counted: int
@@ -41,7 +41,7 @@ class Totals(NamedTuple):
 
 @dataclass(frozen=True)
 class Criterion:
-    """`numpy.isclose`. The other rules each change a part of it."""
+    """The test of `numpy.isclose`. Each other rule overrides a part of it."""
 
     dtype: DType
     rtol: float = 0
@@ -64,19 +64,19 @@ class Criterion:
         return sides.size * self.rtol
 
     def bound(self, atol: Array | float) -> Array | float:
-        """What is added to the slack."""
+        """The absolute part of the limit, which is added to the slack."""
         return atol
 
     def fatal(self, sides: Sides, fails: Array) -> Array | None:
-        """Errors that no allowed share forgives. They fail even where the tolerance covers them."""
+        """Which errors fail the tensor, whatever the tolerance and the allowed share."""
         return None
 
     def off(self, sides: Sides) -> Array | None:
-        """Errors that pass alone, but fail if there is an `objection`."""
+        """Which errors are "off": they pass alone, but fail if there is an `overall_error`."""
         return None
 
     def score(self, sides: Sides) -> float:
-        """This block's part of the sum behind `Totals.mean_score`."""
+        """This slice's part of the sum behind `Totals.mean_score`."""
         return 0
 
     def overall_error(self, totals: Totals) -> str | None:
@@ -107,7 +107,7 @@ class Default(Criterion):
 
 
 class OneStep(Criterion):
-    """For a format that the standard lacks."""
+    """Allows one step (ULP), for a dtype that CANN's standard does not list."""
 
     def describe(self, atol: float) -> str:
         return _("one step of {dtype}").format(dtype=self.dtype)
@@ -117,7 +117,7 @@ class OneStep(Criterion):
 
 
 class Msopst(Criterion):
-    """Good below `atol`, or within `rtol` of the larger side. Our reading of ascendebug is the same."""
+    """An error passes below `atol`, or within `rtol` of the larger value. ascendebug seems to do the same."""
 
     def slack(self, sides: Sides) -> Array:
         return np.maximum(self._scale(sides) * self.rtol, np.nextafter(self.atol or 0, 0))

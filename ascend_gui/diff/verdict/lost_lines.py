@@ -1,4 +1,4 @@
-"""Rows and columns that are all zero where the golden is not. Beside large neighbours, `atol` would excuse them."""
+"""Rows and columns that are all zero where the golden is not. Next to large values, `atol` would pass them."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,8 +13,8 @@ from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.tensor import Tensor
 
 _BATCH = 1 << 18
-_EVIDENCE = 2  # one lone zero may be honest cancellation
-_CHANCE = 1e-3  # that scattered zeros line up at a width that was only guessed
+_EVIDENCE = 2  # non-zero golden values that a lost line needs: one zero may come from cancellation
+_CHANCE = 1e-3  # the accepted chance that scattered zeros line up at a guessed width
 _MOST_TRIED = 1 << 16  # zeros, at each such width
 
 
@@ -50,7 +50,7 @@ class Lines:
                     yield cls(layout, axis, starts[counts >= needed], needed)
 
     def lost(self, actual: Tensor, golden: Tensor) -> Job["Lines"]:
-        """Walks all lines together in growing steps, and drops each at its first value."""
+        """The lines that are all zero. Reads all in growing steps, and drops each at its first non-zero value."""
         starts, evidence = self.starts, np.zeros(self.starts.size, int)
         length, done = self.layout.shape[self.axis], 0
         while done < length and starts.size:
@@ -66,7 +66,7 @@ class Lines:
 
 
 def _values(tensor: Tensor, indices: Array) -> Array:
-    """Read across the lines where that is the order of storage."""
+    """Values at a table of indices, read row by row or column by column as storage has them."""
     across = min(indices.shape) > 1 and indices[1, 0] < indices[0, 1]
     return tensor.dtype.decode(gather(tensor, indices.T).T if across else gather(tensor, indices))
 

@@ -1,4 +1,4 @@
-"""Finding failing elements. Only the blocks that hold some are read."""
+"""Finding failing elements. Only the slices that hold some are read."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -32,7 +32,7 @@ def mismatch_number(comparison: Comparison, index: int) -> Job[int | None]:
 
 
 def neighbouring_mismatch(comparison: Comparison, index: int, direction: int) -> Job[int | None]:
-    """The storage index of the first one after `index` (direction 1) or before it (-1)."""
+    """The storage index of the first mismatch after `index` (direction 1) or before it (-1)."""
     for number in np.flatnonzero(comparison.slice_failures).tolist()[::direction]:
         if (number - index // SCAN_SLICE) * direction >= 0:
             yield 0
@@ -43,7 +43,7 @@ def neighbouring_mismatch(comparison: Comparison, index: int, direction: int) ->
 
 
 def first_mismatches(comparison: Comparison, most: int) -> list[FailingRun]:
-    """Each as a run of its own."""
+    """The first mismatches, each as a run of length 1."""
     found: list[FailingRun] = []
     for number in np.flatnonzero(comparison.slice_failures).tolist():
         if len(found) == most:
@@ -72,11 +72,11 @@ def worst_mismatch(comparison: Comparison) -> Job[int]:
 
 
 def failing_runs(comparison: Comparison) -> Iterator[FailingRun | float]:
-    """Each run in storage order, and between them the share that has been searched."""
+    """Yields each failing run in storage order, and between runs the progress from 0 to 1."""
     last: FailingRun | None = None
     for number in np.flatnonzero(comparison.slice_failures).tolist():
         if last and last.start + last.length == number * SCAN_SLICE and comparison.slice_failures[number] == SCAN_SLICE:
-            # The scan has seen all that such a block adds.
+            # The whole slice fails, so it need not be read again.
             last = last._replace(
                 length=last.length + SCAN_SLICE, worst=max(last.worst, comparison.slice_errors[number])
             )

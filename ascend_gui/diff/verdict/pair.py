@@ -22,11 +22,11 @@ from ascend_gui.tensors.shapes import Shape, format_shape
 from ascend_gui.tensors.tensor import Tensor
 
 SINGLE, DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
-_DOUBT = 2.0**-18  # of an error: nearer to its limit than this, float32 may decide wrongly
+_DOUBT = 2.0**-18  # an error this close to its limit, relative to its size, is judged again in float64
 
 
 class JudgedRange(NamedTuple):
-    """Flat arrays of one length."""
+    """Neighbouring elements and their verdicts, as flat arrays."""
 
     actual: Array
     golden: Array
@@ -36,7 +36,7 @@ class JudgedRange(NamedTuple):
 
 @dataclass
 class JudgedChunks:
-    """Arrays with a row for each run."""
+    """Elements and their verdicts, as arrays with a row for each chunk."""
 
     actual: Array
     golden: Array
@@ -44,7 +44,7 @@ class JudgedChunks:
     fails: Array
     atol: float  # the largest used
     off: int = 0
-    only_off: int = 0  # and not failing
+    only_off: int = 0  # elements that are off but do not fail
     fatal: int = 0
     suspects: Array | None = None  # storage indices of zeros that are only off
     excess: float = 0  # the least atol that would pass all of these
@@ -63,7 +63,7 @@ class Pair:
     rule: Rule
     criterion: Criterion
     local_scale: LocalScale | None
-    strict: bool = False  # the whole tensor drew an objection, so errors that are merely off fail
+    strict: bool = False  # the criterion found an overall error, so elements that are only off fail too
     lost: tuple[Lines, ...] = ()
 
     @classmethod
@@ -100,7 +100,7 @@ class Pair:
         )
 
     def judge(self, chunks: Chunks, *, wide: bool = False) -> JudgedChunks:
-        """Decides as float64 would, but computes in float32 where that gives the same."""
+        """Judges these chunks as float64 would, but in float32 where that gives the same result."""
         actual, golden = (read_values(tensor, chunks) for tensor in (self.actual, self.golden))
         narrow = not wide and np.can_cast(actual.dtype, np.complex64) and np.can_cast(golden.dtype, np.complex64)
         with np.errstate(all="ignore"):
@@ -113,7 +113,7 @@ class Pair:
     def _judge(self, chunks: Chunks, actual: Array, golden: Array, precision: np.dtype[Any]) -> JudgedChunks | None:
         criterion, ignored = self.criterion, filler(self.actual.layout, chunks)
         seen = [actual, golden]
-        if isinstance(criterion, Msopst) and not np.iscomplexobj(actual[0] + golden[0]):  # as its source does
+        if isinstance(criterion, Msopst) and not np.iscomplexobj(actual[0] + golden[0]):  # as msopst does
             seen = [side.astype(SINGLE, copy=False) for side in seen]
         sides = prepare(seen[0], seen[1], precision, ignored, self.actual.blur + self.golden.blur)
         if precision == SINGLE and math.isinf(sides.largest_error + sides.largest_size):
@@ -129,7 +129,7 @@ class Pair:
         return judged
 
     def _judge_errors(self, judged: JudgedChunks, chunks: Chunks, atol: Array | float) -> bool:
-        """False if the precision is too low to decide. In a healthy result, few errors are worth a look."""
+        """Marks the failing elements. Returns False if the precision is too low to decide."""
         criterion, sides, places = self.criterion, judged.sides, None
         # Beside the large part of a complex number, the other part's error can vanish from the quotient.
         is_notable = sides.relative > criterion.harmless * (1 - _DOUBT) if criterion.harmless else sides.error > 0

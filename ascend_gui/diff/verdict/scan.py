@@ -21,12 +21,12 @@ from ascend_gui.jobs import Job, in_parallel
 from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.tensor import Tensor
 
-SliceObserver: TypeAlias = Callable[[range, JudgedChunks], object]  # sees each block by its runs, on any thread
+SliceObserver: TypeAlias = Callable[[range, JudgedChunks], object]  # is given each slice's chunks, on any thread
 _VENDOR_RULES = ("cann", "ascendebug", "msopst", "isclose")
 
 
 def compare(actual: Tensor, golden: Tensor, rule: Rule, observer: SliceObserver | None = None) -> Job[Comparison]:
-    """Raises where a Pass would say nothing of the data."""
+    """Judges the actual against the golden. Raises UserError where a Pass would prove nothing."""
     pair = Pair.of(actual, golden, rule)
     comparison = yield from _verdict(pair, observer)
     if comparison.passed and (error := (yield from _no_verdict_error(comparison))):

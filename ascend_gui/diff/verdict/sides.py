@@ -1,4 +1,4 @@
-"""Both sides of a pair, ready for arithmetic."""
+"""The values of the actual and the golden with their errors, ready for arithmetic."""
 
 from dataclasses import dataclass, field
 from functools import cache
@@ -47,7 +47,7 @@ class Sides:
 
 
 def prepare(actual: Array, golden: Array, precision: np.dtype[Any], ignored: Array | None, blur: float) -> Sides:
-    """`precision` is the float type to compute in."""
+    """Computes the errors in the float type `precision`. Those up to `blur` count as zero."""
     if ignored is not None:
         actual, golden = keep(actual, ~ignored), keep(golden, ~ignored)
     wide = np.result_type(precision, np.complex64) if "c" in actual.dtype.kind + golden.dtype.kind else precision
@@ -108,7 +108,7 @@ def _magnitude(difference: Array) -> Array:
 
 
 def keep(values: Array, wanted: Array) -> Array:
-    """Zero elsewhere. Multiplying the bits is several times faster than `where`, and clears a NaN too."""
+    """The wanted values, and zero elsewhere. Multiplying the bits is faster than `where`, and clears a NaN too."""
     if values.itemsize > 8:
         return np.where(wanted, values, 0)
     kept: Array = (values.view(f"u{values.itemsize}") * wanted).view(values.dtype)
@@ -129,7 +129,7 @@ def _large_integer_error(actual: Array, golden: Array) -> Array:
 
 
 def _halves(values: Array) -> tuple[Array, Array | int]:
-    """Two floats that add up to each value exactly, since one cannot tell large integers apart."""
+    """Splits each value exactly into two floats, since one float cannot tell large integers apart."""
     if values.dtype.name not in ("int64", "uint64"):
         return values * 1.0, 0
     low = values & values.dtype.type(0xFFFFFFFF)

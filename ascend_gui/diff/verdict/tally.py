@@ -1,4 +1,4 @@
-"""What the scan keeps of each block, and the metrics that follow from all of them."""
+"""The counts and sums of each slice of the scan, and the metrics that follow from them."""
 
 import math
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Norms(NamedTuple):
 @dataclass(slots=True)
 class Tally:
     failures: int
-    strict_failures: int  # had there been an objection
+    strict_failures: int  # the count if the criterion finds an overall error
     off: int
     fatal: int
     counted: int
@@ -85,7 +85,7 @@ def _tally(pair: Pair, judged: JudgedChunks) -> Tally:
 
 
 def _dot(left: Array, right: Array) -> float:
-    """Short sums in the arrays' own type, then a float64 sum of those."""
+    """A dot product: short sums in the arrays' own type, then a float64 sum of those."""
     width = math.gcd(left.size, 512)  # NumPy lets other threads run only for more than 500 products
     return float((left.reshape(-1, 1, width) @ right.reshape(-1, width, 1)).sum(dtype=float))
 
@@ -116,7 +116,7 @@ def _norms(sides: Sides, divisor: float) -> Norms:
 
 
 def metrics(pair: Pair, tallies: list[Tally]) -> dict[str, float]:
-    """Errors are those of the places where both sides are finite."""
+    """The metrics of the whole tensor. Errors count only where both sides are finite."""
 
     def total(name: str) -> float:
         return sum(getattr(each, name) for each in tallies)

@@ -1,4 +1,4 @@
-"""What a config and a trace tell the diagnosis."""
+"""Hints for the diagnosis, from a run's config and trace."""
 
 from collections import Counter
 from collections.abc import Sequence

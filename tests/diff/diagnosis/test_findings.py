@@ -269,10 +269,10 @@ import sys, numpy as np
 from ascend_gui.diff.diagnosis import diagnose
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
-from ascend_gui.jobs import finish
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.loading import from_array
 golden = np.arange(99, dtype=np.float16)
-finish(diagnose(finish(compare(from_array(golden * {factor}), from_array(golden), Rule()))))
+run_job(diagnose(run_job(compare(from_array(golden * {factor}), from_array(golden), Rule()))))
 assert "{unwanted}" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True)
