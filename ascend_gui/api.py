@@ -11,11 +11,12 @@ import numpy as np
 from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.jobs import run_job
+from ascend_gui.tensors.arrays import Loader, from_array, torch_elements
 from ascend_gui.tensors.dtypes import DType, dtype_named
-from ascend_gui.tensors.loading import from_array, torch_elements
+from ascend_gui.tensors.filetypes.reading import ReadOptions, loaders_of, open_pair, refuse_same_file
 from ascend_gui.tensors.shapes import parse_shape
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.workflows.compare.pairs import Loader, Reading, compare_and_explain, loaders_of, open_pair
+from ascend_gui.workflows.compare.pairs import compare_and_explain
 
 
 class Verdict(Diagnosis):
@@ -49,6 +50,7 @@ def compare(
     as attributes. Bad input raises `ascend_gui.errors.UserError`, or `OSError` for a file that cannot be opened.
     """
     first, second = _opened([actual, golden], _reading(dtype, shape, format, dump), golden_dtype, golden_format)
+    refuse_same_file(first, second)
     numbers = (None if number is None else float(number) for number in (rtol, atol, allow))  # NumPy's are not JSON
     comparison = run_job(compare_and_explain(first, second, Rule(rule, *numbers)))
     if report:
@@ -76,19 +78,19 @@ def show(
     window_opener()(tensors=_opened(sources, _reading(dtype, shape, format, dump), golden_dtype, golden_format))
 
 
-def _reading(dtype: Any, shape: Sequence[int] | int | str | None, format: str, dump: int | str | None) -> Reading:
+def _reading(dtype: Any, shape: Sequence[int] | int | str | None, format: str, dump: int | str | None) -> ReadOptions:
     sizes = ",".join(map(str, shape)) if isinstance(shape, Iterable) and not isinstance(shape, str) else str(shape)
     parsed = None if shape is None else parse_shape(sizes, open_axis=True)
-    return Reading(_dtype(dtype), parsed, format, None if dump is None else str(dump))
+    return ReadOptions(_dtype(dtype), parsed, format, None if dump is None else str(dump))
 
 
 def _dtype(given: Any) -> DType | None:
     return None if given is None else dtype_named(getattr(given, "__name__", str(given)))
 
 
-def _opened(sources: list[Any], like: Reading, golden_dtype: Any, golden_format: str | None) -> list[Tensor]:
+def _opened(sources: list[Any], like: ReadOptions, golden_dtype: Any, golden_format: str | None) -> list[Tensor]:
     sides = [_side(source, label) for source, label in zip(sources, ("actual", "golden"), strict=False)]
-    return open_pair(loaders_of(sides, like.dump), like, _dtype(golden_dtype), golden_format)
+    return open_pair(loaders_of(sides, like.member), like, _dtype(golden_dtype), golden_format)
 
 
 def _side(source: Any, label: str) -> Path | Loader:

@@ -7,7 +7,9 @@ from ascend_gui.cli.verdicts import present_comparison, present_results
 from ascend_gui.diff.diagnosis.findings import Hints
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import N_, _
-from ascend_gui.workflows.compare.pairs import TENSOR_SUFFIXES, compare_and_explain
+from ascend_gui.tensors.filetypes import is_config
+from ascend_gui.tensors.filetypes.reading import refuse_same_file
+from ascend_gui.workflows.compare.pairs import compare_and_explain
 
 NAME = "compare"
 SUMMARY = N_("Compare two tensor files, or a device's results with a config's goldens.")
@@ -26,16 +28,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    if len(arguments.files) == 2:
+    if len(arguments.files) > 2 or (len(arguments.files) == 1 and not is_config(arguments.files)):
+        raise UserError(_("Give two tensor files, ACTUAL GOLDEN, or one config."))
+    if not is_config(arguments.files):
         _refuse_options(arguments, _FOR_CONFIG, _("{option} goes with a config, not with two tensor files."))
         arguments.format = arguments.format or "ND"
         actual, golden = options.chosen_tensors(arguments)
+        refuse_same_file(actual, golden)
         reading = options.chosen_reading(arguments)
         hints = Hints(rerun=arguments.rerun and reading.open(arguments.rerun))
         job = compare_and_explain(actual, golden, options.chosen_rule(arguments), hints)
         return present_comparison(finish_visibly(job), arguments)
-    if len(arguments.files) > 2 or arguments.files[0].suffix.lower() in TENSOR_SUFFIXES:
-        raise UserError(_("Give two tensor files, ACTUAL GOLDEN, or one config."))
     _refuse_options(arguments, _FOR_FILES, _("{option} goes with two tensor files, not with a config."))
     from ascend_gui.workflows.run.device_results import judge_backends
     from ascend_gui.workflows.run.results import Failure, usual_rule
@@ -50,7 +53,7 @@ def execute(arguments: Namespace) -> int:
 
 
 def _refuse_options(arguments: Namespace, names: tuple[str, ...], message: str) -> None:
-    """Left unused, they would make a verdict look like the answer to another question."""
+    """If an option were silently ignored, the verdict would answer another question than the user asked."""
     for name in names:
         if getattr(arguments, name) is not None:
             raise UserError(message.format(option=f"--{name.replace('_', '-')}"))

@@ -3,11 +3,10 @@ from functools import partial
 from pathlib import Path
 
 from ascend_gui.cli import options
-from ascend_gui.errors import UserError
 from ascend_gui.i18n import N_, _
-from ascend_gui.tensors.loading import DTypeNeeded
+from ascend_gui.tensors.arrays import DTypeNeeded
+from ascend_gui.tensors.filetypes import is_config
 from ascend_gui.window_launcher import window_opener
-from ascend_gui.workflows.compare.pairs import TENSOR_SUFFIXES
 
 NAME = "open"
 SUMMARY = N_("Open the window. This is what happens when no command is given.")
@@ -22,8 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> int:
     files = arguments.files
-    if len(files) > 2:
-        raise UserError(_("Give one config, or one or two tensor files."))
+    names_config = is_config(files) and not arguments.dtype
     opener = partial(
         window_opener(offscreen_will_do=bool(arguments.screenshot)),
         work_dir=arguments.work_dir,
@@ -31,7 +29,7 @@ def execute(arguments: Namespace) -> int:
     )
     if not files:
         return opener()
-    if len(files) == 1 and not arguments.dtype and files[0].suffix.lower() not in TENSOR_SUFFIXES:
+    if names_config:
         return opener(files[0])
     try:
         tensors = options.chosen_tensors(arguments)

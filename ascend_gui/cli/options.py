@@ -11,10 +11,10 @@ from ascend_gui.emulator.machine.chips import chip_named
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import dtype_named
+from ascend_gui.tensors.filetypes.reading import ReadOptions, loaders_of, open_pair, own_dtype
 from ascend_gui.tensors.layouts import format_named
 from ascend_gui.tensors.shapes import parse_shape
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.workflows.compare.pairs import Reading, loaders_of, open_pair, own_dtype
 
 if TYPE_CHECKING:
     from ascend_gui.workflows.configs.check import CheckedConfig
@@ -70,14 +70,14 @@ def chosen_rule(arguments: Namespace, usual: str = "default") -> Rule:
     return Rule(arguments.rule or usual, arguments.rtol, arguments.atol, arguments.allow)
 
 
-def chosen_reading(arguments: Namespace) -> Reading:
-    """That of the actual."""
-    return Reading(arguments.dtype, arguments.shape, arguments.format, arguments.dump)
+def chosen_reading(arguments: Namespace) -> ReadOptions:
+    """How to read the actual."""
+    return ReadOptions(arguments.dtype, arguments.shape, arguments.format, arguments.dump)
 
 
 def chosen_tensors(arguments: Namespace) -> list[Tensor]:
     like = chosen_reading(arguments)
-    loaders = loaders_of(arguments.files, like.dump)
+    loaders = loaders_of(arguments.files, like.member)
     try:
         return open_pair(loaders, like, arguments.golden_dtype, arguments.golden_format)
     except UserError as error:

@@ -15,7 +15,7 @@ from ascend_gui.config.syntax import JsonPath
 from ascend_gui.errors import EXPECTED, UserError
 from ascend_gui.files import Stamp, exists, numbered, real, stamp
 from ascend_gui.i18n import _
-from ascend_gui.tensors.loading import open_laid_out
+from ascend_gui.tensors.filetypes import open_laid_out
 from ascend_gui.tensors.tensor import Tensor
 
 DEFAULT_WORK_DIR = "debug_workspace"

@@ -11,6 +11,7 @@ from ascend_gui.tensors.tensor import Tensor
 
 _GAP = 4096  # skipping fewer elements than this costs more than reading them
 _WINDOW = 1 << 20
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15  # times 2**64: the usual multiplier of an integer hash
 
 
 def read_chunks(tensor: Tensor, chunks: Chunks, length: int = CHUNK) -> Array:
@@ -64,11 +65,12 @@ def gather(tensor: Tensor, indices: Array) -> Array:
 
 
 def scattered(size: int, count: int) -> Array:
-    """One index in each of `count` equal parts, placed so that no period of the data is favoured. All, if no more."""
+    """Up to `count` sample indices, one in each equal part, placed so that no period of the data is favoured."""
     count = min(count, size)
     bounds = np.arange(count + 1) * size // max(count, 1)
-    noise = np.sin(np.arange(1, count + 1) ** 1.5) * 43758.5453 % 1  # importing numpy.random takes longer than we do
-    places: Array = bounds[:-1] + (noise * np.diff(bounds)).astype(np.int64)
+    hashed = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(_GOLDEN_RATIO)  # numpy.random is slow to import
+    hashed = (hashed ^ hashed >> np.uint64(32)) * np.uint64(_GOLDEN_RATIO) >> np.uint64(24)
+    places: Array = bounds[:-1] + hashed.astype(np.int64) % np.diff(bounds)
     return places
 
 

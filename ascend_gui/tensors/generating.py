@@ -69,12 +69,12 @@ def generated_blocks(
 
 
 def whole_elements(dtype: DType, values: Iterable[float]) -> Array:
-    """Through unsigned 64 bits, which wrap round to the right code of any integer type."""
+    """Raw elements from whole numbers. They pass through uint64, which wraps to any integer type's code."""
     return dtype.encode(np.array([int(value) % (1 << 64) for value in values], np.uint64))
 
 
 def _logical_indices(layout: Layout, start: int, stop: int) -> Array:
-    """Of a block of storage. Only the first of each group of neighbours is worked out; filler gets any index."""
+    """The logical index of each element of a stored block. Filler gets any index."""
     group = math.gcd(layout.storage[-1], _BLOCK)
     firsts = np.ravel_multi_index(layout.position(np.arange(start, stop, group)), layout.shape, mode="clip")
     along = next(axis for axis, parts in enumerate(layout.axes) if len(layout.storage) - 1 in parts)
@@ -112,7 +112,7 @@ def _paired(real: Array, imaginary: Array, dtype: DType) -> Array:
 
 
 def _shares(random: "np.random.Generator", count: int, is_normal: bool) -> Array:
-    """From 0 to 1. A normal range spans six standard deviations."""
+    """Random numbers from 0 to 1. A normal range spans six standard deviations."""
     return np.clip(random.normal(0.5, 1 / 6, count), 0, 1) if is_normal else random.random(count)
 
 

@@ -87,7 +87,7 @@ class Layout:
 
     @classmethod
     def of(cls, name: str, shape: Shape, c0: int, *, assumed: bool = False) -> "Layout":
-        """For a logical shape, with `c0` as the elements in a block."""
+        """The layout of a logical shape, with `c0` as the elements in a block."""
         recipe = _RECIPES[name]
         batch = len(shape) - len(recipe.logical)
         storage = [*shape[:batch], *(0 for _letter in recipe.storage)]

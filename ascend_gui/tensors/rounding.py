@@ -113,7 +113,7 @@ def _encodes_nearest(values: Array, dtype: DType) -> bool:
 
 
 def to_hybrid(raw: Array, source: DType) -> Array:
-    """Values for HiFloat8, rounded up by chance: the source's lowest bits stand in for the dice."""
+    """Values for HiFloat8, rounded up by chance: the source's lowest bits serve as the random number."""
     values = source.decode(raw)
     ladder, magnitude = hifloat8_ladder()[1], np.abs(values).astype(np.float64)
     rung = np.minimum(np.searchsorted(ladder, magnitude, "right"), ladder.size - 1)

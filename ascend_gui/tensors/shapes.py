@@ -29,7 +29,7 @@ def parse_shape(text: str, *, open_axis: bool = False) -> Shape:
 
 
 def filled(shape: Shape, count: int, file: object) -> Shape:
-    """With -1 replaced by the size that gives `count` elements."""
+    """The shape with -1 replaced by the size that gives `count` elements."""
     if -1 not in shape:
         return shape
     rest = -math.prod(shape)
@@ -50,7 +50,7 @@ def round_up(size: int, multiple: int) -> int:
 
 
 def power_of_two(least: float) -> int:
-    """The smallest that is not below `least`, from 1 on."""
+    """The smallest power of two that is not below `least`."""
     return 1 << max(math.ceil(least) - 1, 0).bit_length()
 
 

@@ -1,6 +1,6 @@
-"""A tensor is read in blocks.
+"""A tensor, whose data is read in blocks.
 
-Files are never mapped: a kernel may shorten its output while we look, and a mapping would then kill us.
+Files are never memory-mapped: a kernel may shorten its output during a read, which would crash the process.
 """
 
 import math

@@ -18,9 +18,9 @@ from ascend_gui.config.values import ATTR_DTYPES, typed_value
 from ascend_gui.errors import UserError
 from ascend_gui.jobs import run_job
 from ascend_gui.operators import all_operators
-from ascend_gui.tensors.dumps import read_dumps
+from ascend_gui.tensors.filetypes import open_tensor
+from ascend_gui.tensors.filetypes.dump_text import read_dumps
 from ascend_gui.tensors.generating import Recipe
-from ascend_gui.tensors.loading import open_tensor
 from ascend_gui.tensors.shapes import format_shape, parse_shape
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.generate import generate_missing

@@ -9,7 +9,7 @@ import pytest
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.jobs import run_job
-from ascend_gui.tensors.loading import open_tensor
+from ascend_gui.tensors.filetypes import open_tensor
 from ascend_gui.workflows.compare.pairs import compare_and_explain
 from tests.abuse.programs import assert_refused, linux_only
 from tests.configs import rewrite

@@ -7,7 +7,7 @@ from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import FLOAT16
-from ascend_gui.tensors.loading import open_tensor
+from ascend_gui.tensors.filetypes import open_tensor
 from tests.benchmarks.timing import Timing, fastest
 
 ROWS, ROW = 32768, 4104  # 269 MB of float16

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 import numpy as np
 
 from ascend_gui.tensors.dtypes import FLOAT16
-from ascend_gui.tensors.loading import open_tensor
+from ascend_gui.tensors.filetypes import open_tensor
 from tests.benchmarks.bench_compare import write_pair
 from tests.benchmarks.timing import Timing, process_megabytes, process_seconds
 

@@ -14,9 +14,10 @@ from ascend_gui.diff.verdict.mismatches import first_runs, neighbouring_mismatch
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.jobs import run_job
+from ascend_gui.tensors.arrays import from_array
 from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32
-from ascend_gui.tensors.loading import from_array, open_tensor
-from ascend_gui.workflows.compare.pairs import Reading, TensorFile
+from ascend_gui.tensors.filetypes import open_tensor
+from ascend_gui.tensors.filetypes.reading import ReadOptions, TensorFile
 from ascend_gui.workflows.compare.report import Section, write_failing_runs, write_report
 from tests.benchmarks.bench_compare import write_pair
 from tests.benchmarks.timing import Timing, fastest
@@ -112,11 +113,11 @@ def reading_dialog(folder, golden):
 
     def type_a_shape():
         dialog = ReadingDialog(None, files, {files[0].path})
-        dialog.propose([Reading(FLOAT32), Reading()])
+        dialog.propose([ReadOptions(FLOAT32), ReadOptions()])
         QTest.keyClicks(dialog.shape, "4096,4096")
 
     _app = QApplication.instance() or QApplication([])
-    files = [TensorFile(folder / name, Reading()) for name in ("output.bin", "golden.npy")]
+    files = [TensorFile(folder / name, ReadOptions()) for name in ("output.bin", "golden.npy")]
     golden.tofile(files[0].path)
     np.save(files[1].path, np.asfortranarray(golden))
     work = "Type a shape for a raw file and a column-major .npy"

@@ -10,9 +10,9 @@ from ascend_gui.diff.pictures.raster import whole_raster
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.jobs import run_job
+from ascend_gui.tensors.arrays import from_array
 from ascend_gui.tensors.dtypes import DTYPES, FLOAT32
 from ascend_gui.tensors.layouts import Layout, layout_of
-from ascend_gui.tensors.loading import from_array
 from tests.benchmarks.timing import Timing, fastest
 
 SHAPE = 4096, 4096

@@ -13,7 +13,8 @@ from ascend_gui.config.document import Document
 from ascend_gui.config.workspace import file_name
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.jobs import run_job
-from ascend_gui.presenters.sources import sight, sources_of
+from ascend_gui.presenters.sources import sources_of
+from ascend_gui.workflows.compare.comparison_set import open_and_compare
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.generate import save_golden
 from ascend_gui.workflows.configs.kernels import KernelName
@@ -107,8 +108,8 @@ def test_a_stale_backend_is_named_and_skipped_beside_a_fresh_one(cli, config, tm
 def test_the_window_gets_no_verdict_on_a_stale_result(config, tmp_path):
     leave_result(tmp_path, "npu", RIGHT, age=HOUR)
     checked = check(Document.load(config))
-    sighting = run_job(sight(*sources_of(checked, checked.config.outputs[0], None), Rule("default")))
-    assert (sighting.comparison, "older than" in sighting.failure) == (None, True)
+    opened_pair = run_job(open_and_compare(*sources_of(checked, checked.config.outputs[0], None), Rule("default")))
+    assert (opened_pair.comparison, "older than" in opened_pair.failure) == (None, True)
 
 
 def test_every_backend_is_judged_unless_one_is_picked(cli, config, tmp_path):

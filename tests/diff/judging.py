@@ -1,7 +1,7 @@
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.jobs import run_job
-from ascend_gui.tensors.loading import from_array
+from ascend_gui.tensors.arrays import from_array
 
 
 def judge(actual, golden, *rule, dtype=None, **numbers):

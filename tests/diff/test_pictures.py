@@ -28,10 +28,11 @@ from ascend_gui.diff.verdict.mismatches import first_runs, mismatch_number, neig
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.jobs import run_job
+from ascend_gui.tensors.arrays import from_array
 from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32
+from ascend_gui.tensors.filetypes import open_tensor
 from ascend_gui.tensors.layouts import Layout, layout_of
-from ascend_gui.tensors.loading import from_array, open_tensor
 from ascend_gui.tensors.logical_order import in_logical_order
 from tests.diff.judging import judge
 

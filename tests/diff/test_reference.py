@@ -9,7 +9,7 @@ from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.diff.verdict.sides import in_steps
 from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import DTYPES
-from ascend_gui.tensors.loading import open_tensor
+from ascend_gui.tensors.filetypes import open_tensor
 from tests.diff.judging import judge
 
 

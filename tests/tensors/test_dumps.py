@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ascend_gui.errors import UserError
-from ascend_gui.tensors.dumps import read_dumps
+from ascend_gui.tensors.filetypes.dump_text import read_dumps
 
 TEXT = """opType=Add, DumpHead: AIV-0
 DumpTensor: desc=7, addr=0x40, data_type=float16, position=UB, dump_size=4

@@ -7,11 +7,12 @@ import pytest
 
 from ascend_gui.diff.verdict.sides import keep
 from ascend_gui.tensors import logical_order
+from ascend_gui.tensors.arrays import from_array
 from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.dtypes import INT32
+from ascend_gui.tensors.filetypes import open_tensor
 from ascend_gui.tensors.gather import filler, gather, read_chunks
 from ascend_gui.tensors.layouts import Layout
-from ascend_gui.tensors.loading import from_array, open_tensor
 
 
 def test_bands_that_are_read_ahead_hold_the_right_elements(monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 
 from ascend_gui.errors import UserError
 from ascend_gui.tensors.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32, dtype_named
-from ascend_gui.tensors.loading import open_tensor
+from ascend_gui.tensors.filetypes import open_tensor
 from ascend_gui.tensors.shapes import parse_shape
 
 CODES = {"int8": "b", "int16": "h", "int32": "i", "int64": "q", "uint8": "B", "uint16": "H", "uint32": "I"}

@@ -5,9 +5,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from ascend_gui.presenters.sources import Source
 from ascend_gui.tensors.dtypes import FLOAT16
-from ascend_gui.workflows.compare.pairs import Reading
+from ascend_gui.tensors.filetypes.reading import ReadOptions
+from ascend_gui.workflows.compare.comparison_set import Source
 from tests.window.dialogs import answering
 from tests.window.driving import open_files, open_pair, with_faults
 from tests.window.test_data import verdict
@@ -35,7 +35,7 @@ def test_nhwc_meets_nchw(window, tmp_path):
     open_as(window, tmp_path, "float16", "-1,4,5,3", "NHWC", "NCHW")
     assert "1 of 120" in verdict(window)
     assert window.data.sidebar.element.title.text() == "Element [1, 2, 3, 0]"
-    given = Reading(FLOAT16, actual.shape, "NHWC")
+    given = ReadOptions(FLOAT16, actual.shape, "NHWC")
     source = Source.of_tensor(given.open(tmp_path / "output.bin"))
     assert (source.reading, source.open().axis_names) == (given, "NHWC")
 
@@ -50,4 +50,4 @@ def test_a_golden_of_bit_codes(window, tmp_path):
 
 def test_nan_throughout_is_no_pass(window, tmp_path):
     open_pair(window, tmp_path, np.full(8, np.nan), np.full(8, np.nan))
-    assert "nothing was compared" in window.data.inspector.sighting.failure
+    assert "nothing was compared" in window.data.inspector.opened_pair.failure

@@ -8,8 +8,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
 from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32
+from ascend_gui.tensors.filetypes.reading import ReadOptions
 from ascend_gui.window.shell.app import settle
-from ascend_gui.workflows.compare.pairs import Reading
 from tests.window.dialogs import answering
 from tests.window.driving import open_files, open_pair, with_faults
 
@@ -103,13 +103,13 @@ def test_a_file_that_is_gone_is_named(second_start):
 @pytest.mark.parametrize(
     "reading",
     [
-        Reading(FLOAT16),
-        Reading(FLOAT16, (2, 3, 16, 16)),
-        Reading(FLOAT16, (30, 40), "FRACTAL_NZ"),
-        Reading(FLOAT16, (3, 2, 16, 16), "FRACTAL_NZ"),
-        Reading(FLOAT32, (16, 48), "FRACTAL_NZ_C0_16"),
-        Reading(FLOAT16, (2, 3, 12, 16), "NC1HWC0_C04"),
-        Reading(FLOAT16, (6, 1, 16, 16), "FRACTAL_Z"),
+        ReadOptions(FLOAT16),
+        ReadOptions(FLOAT16, (2, 3, 16, 16)),
+        ReadOptions(FLOAT16, (30, 40), "FRACTAL_NZ"),
+        ReadOptions(FLOAT16, (3, 2, 16, 16), "FRACTAL_NZ"),
+        ReadOptions(FLOAT32, (16, 48), "FRACTAL_NZ_C0_16"),
+        ReadOptions(FLOAT16, (2, 3, 12, 16), "NC1HWC0_C04"),
+        ReadOptions(FLOAT16, (6, 1, 16, 16), "FRACTAL_Z"),
     ],
 )
 def test_what_the_command_line_opened_is_remembered_too(window, reading):

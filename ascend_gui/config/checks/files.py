@@ -16,8 +16,9 @@ from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.files import Stamp, exists, is_foreign, stamp
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DType
+from ascend_gui.tensors.filetypes import open_laid_out, open_tensor
+from ascend_gui.tensors.filetypes.npy import is_npy
 from ascend_gui.tensors.layouts import Layout
-from ascend_gui.tensors.loading import is_npy, open_laid_out, open_tensor
 from ascend_gui.tensors.shapes import Shape, fitting_dtypes, fitting_shapes
 
 _ZIP_MAGIC = b"PK\x03\x04"

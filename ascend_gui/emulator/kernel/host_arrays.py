@@ -13,8 +13,8 @@ from ascend_gui.emulator.machine.memory import Access, Memory, Region
 from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.patterns import Span
 from ascend_gui.i18n import _
+from ascend_gui.tensors.arrays import torch_elements
 from ascend_gui.tensors.dtypes import UINT8, Array, DType, dtype_named
-from ascend_gui.tensors.loading import torch_elements
 
 
 class _HostArray(NamedTuple):

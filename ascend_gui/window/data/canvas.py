@@ -71,7 +71,7 @@ class Canvas(QWidget):
     def show_layers(
         self, plane: Plane, row_labels: Labels, layers: dict[str, Layer], on_scale: Sequence[Layer]
     ) -> None:
-        """`on_scale` holds these and any others that share their colours."""
+        """`on_scale` holds all layers that share one colour scale, shown or not."""
         if plane != self.plane:
             self._pyramids = {}
         self.plane, self.row_labels, self.layers, self._on_scale = plane, row_labels, layers, on_scale
@@ -100,7 +100,7 @@ class Canvas(QWidget):
             heatmap.viewport().update()
 
     def _add_heatmap(self) -> Heatmap:
-        """The second is made when it is first wanted, which keeps the start fast."""
+        """The second heatmap is made on first use, which keeps the start fast."""
         heatmap = Heatmap(self.runner, f"heatmap {len(self.heatmaps)}")
         if self.heatmaps:
             heatmap.set_plane(self.heatmap.plane)

@@ -8,7 +8,7 @@ from ascend_gui.tensors.text import number_text
 
 
 def judged_cells(layer: Layer, errors: ErrorLayer | None, plane: Plane, rows: range, columns: range) -> LayerCells:
-    """Those of a side are told by the `errors` whether they fail."""
+    """For cells of the actual or the golden, `errors` says which of them fail."""
     cells = read_cells(layer, plane, rows, columns)
     if errors and errors is not layer:
         return cells._replace(marks=cells.marks | read_cells(errors, plane, rows, columns).marks & FAILS)

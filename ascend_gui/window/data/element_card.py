@@ -105,7 +105,7 @@ def _named(name: str, text: str) -> str:
 
 
 def _bits(sign: str, exponent: str, mantissa: str) -> str:
-    """Across both columns, where those of float32 fit on a line."""
+    """A table row with the value's bits. It spans both columns, so that 32 bits fit on a line."""
     theme = colours()
     if len(mantissa) > 12:  # in whole bytes, from the right
         mantissa = " ".join(wrap(mantissa[::-1], 8))[::-1]

@@ -5,13 +5,13 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer
 from PySide6.QtWidgets import QFileDialog
 
-from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.files import exporting
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.window.data.canvas import Canvas
 from ascend_gui.window.data.inspector import Inspector
 from ascend_gui.window.state.commands import Command
+from ascend_gui.workflows.compare.report import Section, write_failing_runs, write_report
 
 
 class Exports:
@@ -28,11 +28,11 @@ class Exports:
     def report(self) -> None:
         inspector = self.inspector
         if (comparison := inspector.comparison) and (path := self._ask("report.html", "HTML (*.html)")):
-            self._write(path, _report(path, inspector.actual_name, inspector.diagnosed or comparison, inspector.notes))
+            shown = inspector.diagnosed or comparison
+            section = Section(inspector.actual_name, shown, inspector.notes, inspector.reservation)
+            self._write(path, write_report(path, [section]))
 
     def mismatches(self) -> None:
-        from ascend_gui.workflows.compare.report import write_failing_runs
-
         if (comparison := self.inspector.comparison) and (path := self._ask("mismatches.csv", "CSV (*.csv)")):
             self._write(path, write_failing_runs(path, comparison))
 
@@ -46,7 +46,7 @@ class Exports:
         return self.inspector.comparison is not None
 
     def _has_picture(self) -> bool:
-        return self.picture.isVisible() and self.picture.is_drawn and self.inspector.sighting is not None
+        return self.picture.isVisible() and self.picture.is_drawn and self.inspector.opened_pair is not None
 
     def _ask(self, name: str, kind: str) -> Path | None:
         suggested = str(self.inspector.folder / name)
@@ -59,12 +59,6 @@ class Exports:
     def _write(self, path: Path, job: Job[None]) -> None:
         said = self.session.said
         self.session.runner.start(f"export {path}", job, lambda _none: said.emit(_("Saved {file}").format(file=path)))
-
-
-def _report(path: Path, source: str, comparison: Diagnosis, notes: tuple[str, ...]) -> Job[None]:
-    from ascend_gui.workflows.compare.report import Section, write_report
-
-    return write_report(path, [Section(source, comparison, notes)])
 
 
 def _picture(path: Path, data: bytes) -> Job[None]:

@@ -64,7 +64,7 @@ class Heatmap(pg.PlotWidget):
         self.camera.sigResized.connect(self.redraw)
 
     def set_plane(self, plane: Plane) -> None:
-        """The camera stays where it is, unless the size is another."""
+        """The camera stays where it is, unless the size of the plane changes."""
         resized, self.plane = (plane.height, plane.width) != (self.plane.height, self.plane.width), plane
         self.shown = None
         self.runner.cancel(self.channel)
@@ -85,7 +85,7 @@ class Heatmap(pg.PlotWidget):
         self.camera.setRange(QRectF(0, 0, self.plane.width, self.plane.height), padding=0)
 
     def zoom(self, factor: float, centre: QPointF | None = None) -> None:
-        """Going in, only the crowded axis grows until the cells have a readable shape."""
+        """When zooming in, only the crowded axis grows until the cells have a readable shape."""
         width, height = self._cell_pixels()
         target = min(width / 2, height) * factor
         factors = (max(2 * target / width, 1), max(target / height, 1)) if factor > 1 else (factor, factor)

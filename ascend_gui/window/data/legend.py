@@ -44,6 +44,6 @@ class Legend(QWidget):
                 self._write(painter, top + height - _SWATCH, f"{scale.low:.4g}")
 
     def _write(self, painter: QPainter, top: int, text: str) -> None:
-        """Beside the swatch at `top`."""
+        """Draw a label beside the colour sample at `top`."""
         flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
         painter.drawText(QRect(_SWATCH + _GAP, top, self.width(), _SWATCH), flags, text)

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QWidget
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
-from ascend_gui.presenters.sources import Source
+from ascend_gui.tensors.filetypes.reading import TensorFile
 from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.data.inspector import Inspector
 from ascend_gui.window.data.reading_dialog import ask_readings
 from ascend_gui.window.data.recent import Recent, RecentTensors
 from ascend_gui.window.state.commands import Command
-from ascend_gui.workflows.compare.pairs import TensorFile
+from ascend_gui.workflows.compare.comparison_set import Source
 
 
 class LooseFiles(QObject):
@@ -26,10 +26,10 @@ class LooseFiles(QObject):
         super().__init__(pane)
         self.pane, self.inspector, self.session, self.recent = pane, inspector, inspector.session, recent
         self._last: Sequence[Callable[[], Source]] = ()
-        inspector.sighted.connect(self._note_shown)
+        inspector.pair_changed.connect(self._note_shown)
 
     def back_command(self) -> Command:
-        """It serves for tensors that came from Python too, which no list of files can hold."""
+        """The command also reopens arrays from Python, which the list of recent files cannot hold."""
         title = _("Back to the last tensor files")
         return Command("data.reopen", title, lambda: self._open(self._last), enabled=lambda: bool(self._last))
 
@@ -62,7 +62,7 @@ class LooseFiles(QObject):
 
     def _note_shown(self) -> None:
         inspector = self.inspector
-        if inspector.spec or not inspector.sighting or inspector.sighting.failure:
+        if inspector.spec or not inspector.opened_pair or inspector.opened_pair.failure:
             return
         sources = inspector.request.sources
         files = [TensorFile(source.path, source.reading) for source in sources if source.path and source.reading]

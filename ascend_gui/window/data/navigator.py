@@ -38,7 +38,7 @@ class Navigator(QWidget):
         ]
 
     def start(self, arrangement: Layout | None, comparison: Comparison | None) -> None:
-        """Keeps its place in data of the same shape, or else begins at the first mismatch."""
+        """The selection stays if the new data has the same shape. Otherwise it goes to the first mismatch."""
         self.session.runner.cancel("navigation")
         if arrangement and arrangement != self.arrangement:
             self.arrangement, self.index = arrangement, None

@@ -102,7 +102,7 @@ class DataPane(QSplitter):
 
     def _connect(self) -> None:
         inspector = self.inspector
-        inspector.sighted.connect(self._take_sighting)
+        inspector.pair_changed.connect(self._take_pair)
         inspector.explained.connect(self._show_verdict)
         inspector.listed.connect(self._show_rule)
         self.rule_box.activated.connect(self._choose_rule)
@@ -124,15 +124,15 @@ class DataPane(QSplitter):
     def _tensor(self) -> Tensor | None:
         return next((layer.tensor for layer in self.sides.values()), None)
 
-    def _take_sighting(self) -> None:
-        sighting, comparison = self.inspector.sighting, self.inspector.comparison
+    def _take_pair(self) -> None:
+        opened_pair, comparison = self.inspector.opened_pair, self.inspector.comparison
         self.details.list_runs(comparison)
         self._show_verdict()
-        if sighting is None:  # the last picture stays until the next is ready
+        if opened_pair is None:  # the last picture stays until the next is ready
             self.navigator.start(None, None)
             return
         self.sides = {
-            mode: ValueLayer(tensor) for mode, tensor in enumerate((sighting.actual, sighting.golden)) if tensor
+            mode: ValueLayer(tensor) for mode, tensor in enumerate((opened_pair.actual, opened_pair.golden)) if tensor
         }
         self.errors = ErrorLayer(comparison, self.measure.currentData()) if comparison else None
         self.navigator.start(self._tensor.arrangement if self._tensor else None, comparison)
@@ -143,20 +143,20 @@ class DataPane(QSplitter):
         self._describe_element()
 
     def _show_verdict(self) -> None:
-        inspector, sighting = self.inspector, self.inspector.sighting
-        if sighting is None:
+        inspector, opened_pair = self.inspector, self.inspector.opened_pair
+        if opened_pair is None:
             self.sidebar.show_pending(_("Comparing…"), inspector.sides)
-        elif comparison := inspector.diagnosed or sighting.comparison:
+        elif comparison := inspector.diagnosed or opened_pair.comparison:
             self.sidebar.show_verdict(
                 comparison, inspector.sides, inspector.notes, inspector.reservation, is_theory=bool(inspector.theory)
             )
         else:
-            tensor = sighting.actual or sighting.golden
+            tensor = opened_pair.actual or opened_pair.golden
             basis = tensor_text(tensor) if tensor else ""
             self.sidebar.show_message(_("No verdict"), inspector.why_no_verdict, inspector.notes, basis)
 
     def _layers(self) -> dict[str, Layer]:
-        """Those that the mode asks for, by title. Without a comparison, one side at most."""
+        """The layers that the mode asks for, by title. Without a comparison, one side at most."""
         mode = self.modes.checkedId()
         if self.is_flipped:
             mode = ACTUAL if mode == GOLDEN else GOLDEN
@@ -203,7 +203,7 @@ class DataPane(QSplitter):
         self._describe_element()
 
     def _named_sides(self, alone: Tensor | None) -> dict[str, ValueLayer]:
-        """Both where they were compared; otherwise their elements need not correspond."""
+        """Both sides if they were compared. Otherwise only one, since their elements need not correspond."""
         return {_(_MODES[mode]): side for mode, side in self.sides.items() if self.errors or side.tensor is alone}
 
     def _follow_cursor(self) -> None:

@@ -21,32 +21,34 @@ from PySide6.QtWidgets import (
 )
 
 from ascend_gui.diff.verdict.pair import aligned
-from ascend_gui.errors import EXPECTED, explain
+from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DTYPES, FLOAT32, DType
-from ascend_gui.tensors.dumps import is_parsed_dump, read_dumps
+from ascend_gui.tensors.filetypes import open_file, open_member
+from ascend_gui.tensors.filetypes.reading import ReadOptions, TensorFile, own_dtype, pair_readings
 from ascend_gui.tensors.layouts import FORMATS
 from ascend_gui.tensors.shapes import format_shape, parse_shape
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.tensors.text import number_text, tensor_text
 from ascend_gui.window.widgets.basics import button, label, row
-from ascend_gui.workflows.compare.pairs import DUMP_SUFFIXES, Reading, TensorFile, file_loader, own_dtype, pair_readings
 
 _PREVIEWED = 8
 _NAME, _VALUES = 0, 2  # columns of the list
 _OFFERED_WIDTHS = range(8, 16385, 8)
 
 
-def ask_readings(parent: QWidget, paths: list[Path], last: Mapping[Path, Reading] | None = None) -> list[TensorFile]:
+def ask_readings(
+    parent: QWidget, paths: list[Path], last: Mapping[Path, ReadOptions] | None = None
+) -> list[TensorFile]:
     """The actual, then the golden if there is one. Empty if the user cancels. It proposes the `last` readings."""
     files = []
     for path in sorted(paths, key=_is_named_as_golden):
         stamp(path)  # refuses what is no file
         if (dump := ask_dump(parent, path)) == "":
             return []
-        files.append(TensorFile(path, Reading(dump=dump)))
-    raw = {path for path, reading in files if not own_dtype(file_loader(path, reading.dump))}
+        files.append(TensorFile(path, ReadOptions(member=dump)))
+    raw = {path for path, reading in files if not own_dtype(open_member(path, reading.member))}
     if not raw:
         return files
     dialog = ReadingDialog(parent, files, raw)
@@ -61,13 +63,14 @@ def _is_named_as_golden(path: Path) -> bool:
 
 
 def ask_dump(parent: QWidget, path: Path) -> str | None:
-    """None where there is nothing to choose, and empty if the user cancels."""
-    dumps = read_dumps(path) if path.suffix.lower() in DUMP_SUFFIXES and not is_parsed_dump(path) else {}
-    if "1" not in dumps:
+    """The chosen member's name. None if there is nothing to choose, and empty if the user cancels."""
+    members = open_file(path)
+    if "1" not in members:
         return None
     keys: dict[str, str] = {}
-    for key, dump in dumps.items():
-        if isinstance(dump, Tensor):  # a tag that occurs once is listed by its number
+    for key, load in members.items():
+        with suppress(UserError):  # a dump that is cut short is not offered
+            dump = load(None, None)
             keys.setdefault(f"{dump.label} {dump.dtype} {format_shape(dump.shape)}", key)
     title, chosen = QInputDialog.getItem(parent, _("Open"), _("Which dump?"), list(keys), editable=False)
     return keys[title] if chosen else ""
@@ -92,7 +95,7 @@ class ReadingDialog(QDialog):
         super().__init__(parent)
         self.files, self.raw = files, raw
         self._dtype: DType | None = None  # it outlasts a half-typed shape, which empties the list for a moment
-        self._loaders = {path: file_loader(path, reading.dump) for path, reading in files}  # dump text is parsed once
+        self._loaders = {path: open_member(path, reading.member) for path, reading in files}  # dump text is parsed once
         self.setWindowTitle(_("How is the data stored?"))
         self.names, self.swap, self.status = label(wrap=True), button(_("Swap")), label(tone="muted", wrap=True)
         self.shape = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
@@ -111,8 +114,8 @@ class ReadingDialog(QDialog):
         self._connect()
         self._list_dtypes()
 
-    def propose(self, readings: Sequence[Reading]) -> None:
-        """One for each file."""
+    def propose(self, readings: Sequence[ReadOptions]) -> None:
+        """Fill in the fields, from the options of each file."""
         actual, golden = readings[0], readings[-1]
         dtypes = [each.dtype for each, file in zip(readings, self.files, strict=True) if file.path in self.raw]
         self._dtype = dtypes[0]
@@ -125,19 +128,20 @@ class ReadingDialog(QDialog):
         self._list_dtypes()
 
     def chosen(self, dtype: DType | None = None) -> list[TensorFile]:
-        """With `dtype` in place of the one in the list."""
+        """The files as the dialog describes them. `dtype` overrides the selected dtype."""
         text, dtype = self.shape.currentText().strip(), dtype or self._dtype
         shape = parse_shape(text, open_axis=True) if text else None
         loaders = [self._loaders[file.path] for file in self.files]
         is_actual_raw = self.files[0].path in self.raw
         readings = pair_readings(
             loaders,
-            Reading(dtype if is_actual_raw else None, shape, self.format.currentText()),
+            ReadOptions(dtype if is_actual_raw else None, shape, self.format.currentText()),
             DTYPES.get(self.golden_dtype.currentText()) if is_actual_raw else dtype,
             self.golden_format.currentText() if self.golden_format.currentIndex() else None,
         )
         return [
-            TensorFile(path, replace(new, dump=old.dump)) for (path, old), new in zip(self.files, readings, strict=True)
+            TensorFile(path, replace(new, member=old.member))
+            for (path, old), new in zip(self.files, readings, strict=True)
         ]
 
     def _open(self, file: TensorFile) -> Tensor:

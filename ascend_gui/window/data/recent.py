@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from ascend_gui.errors import UserError
 from ascend_gui.tensors.dtypes import dtype_named
+from ascend_gui.tensors.filetypes.reading import ReadOptions, TensorFile
 from ascend_gui.tensors.layouts import format_named
 from ascend_gui.tensors.shapes import format_shape, parse_shape
 from ascend_gui.window.state.settings import Settings
-from ascend_gui.workflows.compare.pairs import Reading, TensorFile
 
 _MOST_REMEMBERED = 10
 
@@ -30,8 +30,8 @@ class RecentTensors:
         """The latest first. Each is one file, or an actual and its golden."""
         return list(filter(None, map(_parsed, self.settings.get_list("recent_tensors", list))))
 
-    def readings(self) -> dict[Path, Reading]:
-        """The latest of each file."""
+    def readings(self) -> dict[Path, ReadOptions]:
+        """How each file was last read."""
         return {path: reading for files in reversed(self.entries()) for path, reading in files}
 
     def note(self, files: Sequence[TensorFile]) -> None:
@@ -57,13 +57,13 @@ def _as_json(file: TensorFile) -> dict[str, str]:
         "dtype": reading.dtype and reading.dtype.name,
         "shape": None if reading.shape is None else format_shape(reading.shape),
         "format": reading.format,
-        "dump": reading.dump,
+        "dump": reading.member,
     }
     return {key: text for key, text in fields.items() if text}
 
 
 def _parsed(entry: list[Any]) -> list[TensorFile]:
-    """Empty for one that is damaged."""
+    """The files of a stored entry; none if the entry is damaged."""
     try:
         return [_from_json({key: str(value) for key, value in fields.items()}) for fields in entry[:2]]
     except (UserError, KeyError, AttributeError):
@@ -73,4 +73,6 @@ def _parsed(entry: list[Any]) -> list[TensorFile]:
 def _from_json(fields: dict[str, str]) -> TensorFile:
     dtype = dtype_named(fields["dtype"]) if "dtype" in fields else None
     shape = parse_shape(fields["shape"], open_axis=True) if "shape" in fields else None
-    return TensorFile(Path(fields["file"]), Reading(dtype, shape, format_named(fields["format"]), fields.get("dump")))
+    return TensorFile(
+        Path(fields["file"]), ReadOptions(dtype, shape, format_named(fields["format"]), fields.get("dump"))
+    )

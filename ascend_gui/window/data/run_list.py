@@ -39,7 +39,7 @@ class RunList(QTreeWidget):
             self.setColumnWidth(0, self.fontMetrics().horizontalAdvance(f"{widest:<14}  "))
 
     def select_run_at(self, index: int) -> None:
-        """The one that holds this element, if any does."""
+        """Select the failing run that holds this element, if there is one."""
         row = bisect_right(self.runs, index, key=lambda run: run.start) - 1
         is_inside = row >= 0 and index < self.runs[row].start + self.runs[row].length
         with QSignalBlocker(self):

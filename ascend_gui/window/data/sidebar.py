@@ -11,10 +11,10 @@ from ascend_gui.i18n import _
 from ascend_gui.presenters.lessons import lessons_about
 from ascend_gui.tensors.text import tensor_text
 from ascend_gui.window.data.element_card import ElementCard
-from ascend_gui.window.data.sides import Reservation
 from ascend_gui.window.data.tolerances import Tolerances
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.basics import Card, button, discard, heading, label, link, row, set_tone
+from ascend_gui.workflows.compare.report import Reservation
 
 
 class CauseCard(Card):

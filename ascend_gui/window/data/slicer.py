@@ -1,4 +1,4 @@
-"""The controls that lay a tensor flat."""
+"""The controls that choose which axes of a tensor are drawn."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QSlider, QSpinBox, QWidget
@@ -46,7 +46,7 @@ class AxisSlider(QWidget):
 
 
 class Slicer(QWidget):
-    """It is the row of axis choices; `others` goes below it."""
+    """The row of axis choices. `others` holds the sliders, which go below it."""
 
     changed = Signal()
 
@@ -119,7 +119,7 @@ class Slicer(QWidget):
             self.sliders[axis].number.setValue(position[axis])
 
     def follow(self, index: int) -> None:
-        """So that ticking an axis shows the slice that holds this element."""
+        """Move the unused sliders to this element, so that ticking an axis shows its slice."""
         position = self.arrangement.position(index)
         for axis, slider in self.sliders.items():
             slider.propose(position[axis])

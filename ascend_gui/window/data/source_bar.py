@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
-from ascend_gui.presenters.sources import Source
 from ascend_gui.window.data.inspector import Inspector
 from ascend_gui.window.data.reading_dialog import ask_dump, ask_readings
 from ascend_gui.window.widgets.basics import fill_row, label, tooltip
+from ascend_gui.workflows.compare.comparison_set import Source
 
 _LEAST_CHARACTERS, _MOST_CHARACTERS = 8, 16  # as wide as X, so more of a usual name
 
@@ -44,7 +44,7 @@ class SourceBar(QWidget):
             self._fit(box)
 
     def _fit(self, box: QComboBox) -> None:
-        """To the chosen name, while the list has room for the longest."""
+        """Make the box as wide as the chosen name, and its list as wide as the longest."""
         metrics = box.fontMetrics()
         characters = metrics.horizontalAdvance(box.currentText()) // metrics.horizontalAdvance("X") + 1
         box.setMinimumContentsLength(min(max(characters, _LEAST_CHARACTERS), _MOST_CHARACTERS))

@@ -16,11 +16,12 @@ from ascend_gui.config.document import Document
 from ascend_gui.config.importers import is_template, read_templates
 from ascend_gui.config.importers.templates import Template
 from ascend_gui.config.workspace import SCRATCH_PREFIX
-from ascend_gui.errors import EXPECTED, UserError, explain
+from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.files import exists
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import run_job
 from ascend_gui.operators import all_operators
+from ascend_gui.tensors.filetypes import is_config
 from ascend_gui.tensors.generating import Recipe
 from ascend_gui.window.data.loose_files import LooseFiles
 from ascend_gui.window.data.recent import Recent
@@ -31,7 +32,6 @@ from ascend_gui.window.state.settings import Settings
 from ascend_gui.window.widgets.basics import ask, confirm
 from ascend_gui.window.widgets.chooser import choose
 from ascend_gui.window.widgets.fields import finish_typing
-from ascend_gui.workflows.compare.pairs import TENSOR_SUFFIXES
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.generate import generate_missing
 from ascend_gui.workflows.configs.new import config_in, new_config, refuse_source
@@ -107,9 +107,7 @@ class Files(QObject):
     def open(self, paths: list[Path]) -> None:
         """A config, an op-info template, or one or two tensor files."""
         with self._reporting():
-            if len(paths) > 2 or (len(paths) == 2 and any(path.suffix.lower() in (".json", ".ini") for path in paths)):
-                raise UserError(_("Give one config, or one or two tensor files."))
-            if len(paths) == 2 or paths[0].suffix.lower() in TENSOR_SUFFIXES:
+            if not is_config(paths):
                 self._data_folder = paths[0].absolute().parent
                 self.loose.open_files(paths)
             elif is_template(document := Document.load(paths[0])):

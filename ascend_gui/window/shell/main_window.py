@@ -129,7 +129,7 @@ class MainWindow(QMainWindow):
             session.history.cleanChanged,
         ):
             signal.connect(self._refresh)
-        for signal in (self.views.tabs.currentChanged, self.data.canvas.drawn, self.data.inspector.sighted):
+        for signal in (self.views.tabs.currentChanged, self.data.canvas.drawn, self.data.inspector.pair_changed):
             signal.connect(self._refresh_commands)
 
     def _splitters(self) -> dict[str, QSplitter]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ascend_gui import __version__
 from ascend_gui.bundled import resource
@@ -31,11 +31,19 @@ _LISTED_RUNS = 50
 _PIXELS = 128, 256  # down and across
 
 
+class Reservation(NamedTuple):
+    """Why a Pass is not the whole answer. It is shown in grey, in place of the green Pass."""
+
+    headline: str
+    reason: str = ""
+
+
 @dataclass(frozen=True)
 class Section:
     source: str  # what made the actual
     comparison: Diagnosis | None
     notes: Sequence[str] = ()
+    reservation: Reservation | None = None
 
 
 def sections_of(outcomes: Sequence["Result | Failure"]) -> list[Section]:
@@ -93,6 +101,7 @@ def _details(section: Section) -> Job[dict[str, Any]]:
     comparison = section.comparison
     if comparison is None:
         return {"comparison": None, "sides": section.source, "headline": _("Not compared"), "notes": section.notes}
+    reservation = section.reservation if comparison.passed else None
     pair, plane = comparison.pair, Plane.overview(comparison.pair.layout)
     layers: dict[str, Layer] = {
         _("Absolute error"): ErrorLayer(comparison),
@@ -107,12 +116,13 @@ def _details(section: Section) -> Job[dict[str, Any]]:
     runs = yield from subjob(first_runs(comparison, _LISTED_RUNS), 1, 1)
     return {
         "comparison": comparison,
-        "headline": comparison.headline,
+        "headline": reservation.headline if reservation else comparison.headline,
+        "tone": "" if reservation else "pass" if comparison.passed else "fail",
         "sides": _("{actual} against {golden}").format(
             actual=section.source, golden=pair.golden.path or pair.golden.label
         ),
         "tensor": tensor_text(pair.actual),
-        "notes": [*section.notes, *comparison.notes],
+        "notes": [*filter(None, [reservation and reservation.reason]), *section.notes, *comparison.notes],
         "causes": [
             (comparison.cause_headline(cause), cause.summary, _("Try: {fix}").format(fix=cause.fix))
             for cause in comparison.causes

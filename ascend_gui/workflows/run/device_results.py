@@ -15,7 +15,7 @@ from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.files import stamp_if_any
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job, subjob
-from ascend_gui.tensors.loading import open_laid_out
+from ascend_gui.tensors.filetypes import open_laid_out
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.run.results import Failure, Output, Result, judge
 

@@ -4,7 +4,7 @@ import ml_dtypes
 import numpy as np
 
 from ascend_gui.diff.diagnosis.findings import Hints
-from ascend_gui.tensors.loading import from_array
+from ascend_gui.tensors.arrays import from_array
 
 FLOATS = ("float16", "bfloat16", "float32")
 INTEGERS = ("int8", "int16", "int32")

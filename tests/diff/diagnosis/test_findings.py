@@ -13,9 +13,10 @@ from ascend_gui.diff.diagnosis.findings import Hints
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.jobs import run_job
+from ascend_gui.tensors.arrays import from_array
 from ascend_gui.tensors.dtypes import DTYPES, FLOAT16, FLOAT32
+from ascend_gui.tensors.filetypes import open_tensor
 from ascend_gui.tensors.layouts import Layout
-from ascend_gui.tensors.loading import from_array, open_tensor
 from ascend_gui.tensors.tensor import Tensor
 from tests.diff.diagnosis.accuracy import diagnosed
 
@@ -270,7 +271,7 @@ from ascend_gui.diff.diagnosis import diagnose
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.jobs import run_job
-from ascend_gui.tensors.loading import from_array
+from ascend_gui.tensors.arrays import from_array
 golden = np.arange(99, dtype=np.float16)
 run_job(diagnose(run_job(compare(from_array(golden * {factor}), from_array(golden), Rule()))))
 assert "{unwanted}" not in sys.modules

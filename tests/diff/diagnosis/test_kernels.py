@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ascend_gui import asc
-from ascend_gui.tensors.loading import from_array
+from ascend_gui.tensors.arrays import from_array
 from tests.diff.diagnosis.accuracy import diagnosed
 
 

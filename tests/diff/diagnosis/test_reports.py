@@ -5,7 +5,7 @@ import csv
 import numpy as np
 
 from ascend_gui.diff.verdict.rules import Rule
-from ascend_gui.tensors.loading import from_array
+from ascend_gui.tensors.arrays import from_array
 from tests.diff.diagnosis.accuracy import diagnosed
 
 

@@ -5,6 +5,7 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +13,9 @@ import numpy as np
 from ascend_gui.errors import UserError
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
+from ascend_gui.tensors.arrays import DTypeNeeded, Loader, from_array
 from ascend_gui.tensors.dtypes import BOOL, Array, DType, dtype_named
-from ascend_gui.tensors.loading import DTypeNeeded
+from ascend_gui.tensors.shapes import Shape
 from ascend_gui.tensors.tensor import Tensor
 
 _MAX_BYTES = 256_000_000
@@ -29,6 +31,19 @@ _MAX_PREFIX = 200
 
 class CutShort(UserError):
     """The text ends within a dump."""
+
+
+def members(path: Path) -> dict[str, Loader]:
+    if not _is_parsed_dump(path):
+        return {key: partial(_loaded, dump) for key, dump in read_dumps(path).items()}
+    read = cache(partial(_read_parsed_dump, path))
+    return {"": lambda dtype, shape: _loaded(read(dtype), dtype, shape)}
+
+
+def _loaded(dump: Tensor | CutShort, _dtype: DType | None, shape: Shape | None) -> Tensor:
+    if isinstance(dump, CutShort):
+        raise dump
+    return replace(from_array(dump.raw().reshape(dump.shape), dump.dtype, shape, dump.label), blur=dump.blur)
 
 
 def read_text(path: Path) -> str:
@@ -75,30 +90,13 @@ def read_dumps(path: Path) -> dict[str, Tensor | CutShort]:
     return dumps | spoilt
 
 
-def chosen_dump(path: Path, key: str | None, *, or_only: bool = False) -> Tensor:
-    """With `or_only`, a file's only dump answers to any number."""
-    dumps = read_dumps(path)
-    count = sum(map(str.isdigit, dumps))
-    dump = dumps.get("0" if count == 1 and (not key or (or_only and key.isdigit())) else key or "")
-    if isinstance(dump, CutShort):
-        raise dump
-    if dump:
-        return dump
-    choices = ", ".join([f"0…{count - 1}" if count > 1 else "0", *list(dumps)[count:][:8]])
-    if key:
-        message = _("{file} holds no dump {key}. Choose with --dump: {choices}.")
-    else:
-        message = _("{file} holds {count} dumps. Choose with --dump: {choices}.")
-    raise UserError(message.format(file=path, key=key, count=count, choices=choices))
-
-
-def is_parsed_dump(path: Path) -> bool:
+def _is_parsed_dump(path: Path) -> bool:
     """Whether it holds only values, in brackets or each with a comma after it, as show_kernel_debug_data writes."""
     text = read_text(path)
     return bool(_PARSED.fullmatch(text) and _OPENING.match(text))
 
 
-def read_parsed_dump(path: Path, dtype: DType | None) -> Tensor:
+def _read_parsed_dump(path: Path, dtype: DType | None) -> Tensor:
     """`dtype` serves where no index_dtype.json in a folder above names it. The values have all their digits."""
     if not (dtype := _indexed_dtype(path) or dtype):
         message = _("{file} does not name its dtype, nor does an index_dtype.json. Give one, such as --dtype float16.")

@@ -1,10 +1,16 @@
-"""Files that wrap their numbers, told by their content. Their bytes are not elements."""
+"""Raw files, which hold only the elements. A file of another known type is never read as raw."""
 
+import math
 import re
 from pathlib import Path
 
 from ascend_gui.errors import UserError
+from ascend_gui.files import stamp
 from ascend_gui.i18n import N_, _
+from ascend_gui.tensors.arrays import DTypeNeeded
+from ascend_gui.tensors.dtypes import DType
+from ascend_gui.tensors.shapes import Shape, misfit
+from ascend_gui.tensors.tensor import FileData, Tensor
 
 _HEAD_BYTES = 4096
 _SIGNATURES = {
@@ -22,7 +28,25 @@ _CONTROL = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f]")
 _NUMBER = re.compile(rb"(?<![\w.])(?:[-+]?\d+(?:\.\d*)?(?:e[-+]?\d+)?|nan|-?inf)[\]\"]*[,;\s]+", re.IGNORECASE)
 
 
-def refuse_container(path: Path) -> None:
+def open_raw(path: Path, dtype: DType | None, shape: Shape | None) -> Tensor:
+    """The tensor is flat unless `shape` is given."""
+    data = FileData(path, stamp(path))
+    _refuse_other_types(path)
+    if dtype is None:
+        raise DTypeNeeded(
+            _("{file} is raw data and does not name its dtype. Give one, such as --dtype float16.").format(file=path)
+        )
+    return fitted(data, dtype, (data.stamp.size * 8 // dtype.bits,) if shape is None else shape)
+
+
+def fitted(data: FileData, dtype: DType, shape: Shape) -> Tensor:
+    size = data.stamp.size - data.offset
+    if size != dtype.nbytes(math.prod(shape)):
+        raise UserError(misfit(data.path, size, dtype, shape))
+    return Tensor(dtype, shape, data, data.path.name)
+
+
+def _refuse_other_types(path: Path) -> None:
     with path.open("rb") as stream:
         head = stream.read(_HEAD_BYTES)
     kind = next((kind for signature, kind in _SIGNATURES.items() if re.match(signature, head, re.DOTALL)), None)

@@ -1,0 +1,149 @@
+"""Opening one tensor, or an actual and its golden, as the user describes them. All three front ends do it here."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from ascend_gui.errors import UserError
+from ascend_gui.files import real
+from ascend_gui.i18n import _
+from ascend_gui.tensors.arrays import DTypeDiffers, DTypeNeeded, Loader
+from ascend_gui.tensors.dtypes import DType
+from ascend_gui.tensors.filetypes import is_text, open_member
+from ascend_gui.tensors.layouts import FORMATS, axis_names, axis_order, format_named, layout_of
+from ascend_gui.tensors.shapes import Shape, filled, format_shape
+from ascend_gui.tensors.tensor import Tensor
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. What is None, the file must say itself."""
+
+    dtype: DType | None = None
+    shape: Shape | None = None
+    format: str = "ND"
+    member: str | None = None  # which tensor, in a file that holds several
+
+    @classmethod
+    def of(cls, tensor: Tensor) -> "ReadOptions":
+        """The options that read this tensor from its file."""
+        layout = tensor.layout
+        if not layout:
+            return cls(tensor.dtype, tensor.shape if len(tensor.shape) > 1 else None, tensor.axis_names or "ND")
+        # A format may state its C0, and a logical shape can look like a stored one.
+        names = [name for name in FORMATS if name.partition("_C0")[0] == layout.name]
+        for name, shape in product(names, (layout.shape, layout.storage)):
+            found = layout_of(name, shape, tensor.dtype)
+            if found and (found.shape, found.storage) == (layout.shape, layout.storage):
+                return cls(tensor.dtype, shape, name)
+        return cls(tensor.dtype, layout.storage, layout.name)
+
+    def open(self, path: Path) -> Tensor:
+        return self.load(open_member(path, self.member))
+
+    def load(self, loader: Loader) -> Tensor:
+        """Load data in the shape that it is stored in, and give it its layout."""
+        if format_named(self.format) == "ND" and -1 not in (self.shape or ()):
+            return loader(self.dtype, self.shape)
+        own = loader(self.dtype, None)
+        shape = own.shape if self.shape is None else filled(self.shape, own.size, own.label)
+        layout = layout_of(self.format, shape, own.dtype)
+        tensor = loader(self.dtype, layout.storage if layout else shape)
+        return replace(tensor, layout=layout, axis_names=axis_names(self.format))
+
+
+class TensorFile(NamedTuple):
+    path: Path
+    reading: ReadOptions
+
+    def open(self) -> Tensor:
+        return self.reading.open(self.path)
+
+
+def loaders_of(sides: Sequence[Path | Loader], member: str | None) -> list[Loader]:
+    """One of the actual's dumps may be compared with a golden that holds just one."""
+    is_dump = isinstance(sides[0], Path) and is_text(sides[0])
+    return [
+        open_member(side, member, or_only=is_dump and number > 0) if isinstance(side, Path) else side
+        for number, side in enumerate(sides)
+    ]
+
+
+def own_dtype(loader: Loader) -> DType | None:
+    """The dtype that the data itself names, if any."""
+    with suppress(DTypeNeeded):
+        return loader(None, None).dtype
+    return None
+
+
+def open_pair(
+    loaders: Sequence[Loader], like: ReadOptions, golden_dtype: DType | None = None, golden_format: str | None = None
+) -> list[Tensor]:
+    """The actual, and the golden if there is one."""
+    readings = pair_readings(loaders, like, golden_dtype, golden_format)
+    return [reading.load(loader) for reading, loader in zip(readings, loaders, strict=True)]
+
+
+def pair_readings(
+    loaders: Sequence[Loader], like: ReadOptions, golden_dtype: DType | None = None, golden_format: str | None = None
+) -> list[ReadOptions]:
+    """`like` describes the actual. The golden follows it in all that neither it nor the user says otherwise."""
+    if len(loaders) == 1:
+        return [like]
+    dtype = golden_dtype or _golden_dtype(loaders[1], like.dtype)
+    golden = replace(like, dtype=dtype, format=golden_format or like.format)
+    if format_named(golden.format) == format_named(like.format):
+        return [like, golden]
+    if like.shape is not None:
+        return [_checked(like, loaders[0]), _shaped_like(golden, loaders[1], like, loaders[0])]
+    is_flat = [len(loader(each.dtype, None).shape) < 2 for loader, each in zip(loaders, (like, golden), strict=True)]
+    if is_flat == [True, False]:
+        return [_shaped_like(like, loaders[0], golden, loaders[1]), golden]
+    return [like, _shaped_like(golden, loaders[1], like, loaders[0]) if is_flat == [False, True] else golden]
+
+
+def _golden_dtype(golden: Loader, given: DType | None) -> DType | None:
+    """The given dtype, if the golden is raw or holds its bit codes. Else None, and the golden keeps its own."""
+    own = own_dtype(golden)
+    if not own or not given:
+        return given
+    if own.kind == "int" and given.is_integral:  # as int4 codes, its larger values would wrap
+        return None
+    with suppress(DTypeDiffers):
+        return golden(given, None).dtype
+    return None
+
+
+def _shaped_like(reading: ReadOptions, loader: Loader, model: ReadOptions, model_loader: Loader) -> ReadOptions:
+    """`reading` with the logical shape of the other side, its axes put in this side's order."""
+    other, names = model.load(model_loader), axis_names(reading.format)
+    shape = other.arrangement.shape
+    if names and len(other.axis_names) == len(shape):
+        shape = tuple(shape[axis] for axis in axis_order(other.axis_names, names))
+    return _checked(replace(reading, shape=shape), loader)
+
+
+def _checked(reading: ReadOptions, loader: Loader) -> ReadOptions:
+    """Refuse to reshape a file that has all of its format's axes, since that would mix them up."""
+    if not axis_names(reading.format):
+        return reading
+    own, wanted = loader(reading.dtype, None), reading.load(loader)
+    if len(own.shape) == len(wanted.shape) and own.shape != wanted.shape:
+        message = _("{file} has shape {own}, but as {format} it should have {wanted}. Check the formats and the shape.")
+        shapes = {"own": format_shape(own.shape), "wanted": format_shape(wanted.shape)}
+        raise UserError(message.format(file=own.label, format=reading.format, **shapes))
+    return reading
+
+
+def refuse_same_file(actual: Tensor, golden: Tensor) -> None:
+    """A file always agrees with itself, so its Pass would say nothing."""
+    if (
+        actual.path
+        and golden.path
+        and real(actual.path) == real(golden.path)
+        and ReadOptions.of(actual) == ReadOptions.of(golden)
+    ):
+        raise UserError(_("Both sides are the same data. Choose another for one of them."))
