@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -56,7 +57,8 @@ def test_check_gives_the_place_of_an_error(cli, add_custom):
 
 
 def test_compare_two_files(cli, add_custom):
-    assert cli("compare", "z.bin", "z.bin", "--dtype", "int32").status == 0
+    shutil.copy("z.bin", "copy.bin")
+    assert cli("compare", "z.bin", "copy.bin", "--dtype", "int32").status == 0
     compared = cli("compare", "x.bin", "z.bin", "--dtype", "int32", "--shape", "4x8", "--json")
     assert (compared.status, compared.json["first_mismatch"]) == (1, [0, 0])
 

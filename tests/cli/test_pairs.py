@@ -166,8 +166,15 @@ def test_spellings(cli, options):
     assert cli(*command, *options).json["first_mismatch"] == [1, 1]
 
 
+def test_one_file_as_both_sides_is_refused(cli):
+    refused = cli("compare", save("a.npy", IMAGE), Path("a.npy").absolute())
+    assert (refused.status, "same data" in refused.err) == (2, True)
+    with pytest.raises(UserError, match="same data"):
+        ascend_gui.compare("a.npy", "a.npy")
+
+
 def test_a_share_in_percent_and_a_shape_that_cannot_be_filled(cli):
-    command = "compare", save("a.npy", IMAGE), "a.npy", "--json"
+    command = "compare", save("a.npy", IMAGE), save("b.npy", IMAGE), "--json"
     assert cli(*command, "--allow", "0.1%").json["rule"]["allow"] == 0.001
     assert "do not fill" in cli(*command, "--shape", "-1,7").err
 

@@ -6,6 +6,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QFileDialog
 
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.window.shell.app import settle
@@ -60,11 +61,15 @@ def test_nothing_takes_the_place_of_a_result_that_is_gone(window, config, tmp_pa
     assert card(window).startswith("✓ Pass: npu")
 
 
-def test_a_built_in_operator_gives_no_green_pass(window, config):
+def test_a_built_in_operator_gives_no_green_pass(window, config, tmp_path, monkeypatch):
     open_files(window, config)
     click_command(window, "run.run")
     assert card(window).startswith("Built-in: Pass")
     assert not window.session.verdicts  # nor a tick in the tree
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda parent, title, name, kind: (name, kind))
+    click_command(window, "data.report")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "Built-in: Pass" in page and "says nothing about your kernel" in page and "card pass" not in page
 
 
 def test_a_failing_backend_is_not_hidden_by_a_newer_one(window, config, tmp_path):
