@@ -67,7 +67,8 @@ def test_a_built_in_operator_gives_no_green_pass(window, config, tmp_path, monke
     assert card(window).startswith("Built-in: Pass")
     assert not window.session.verdicts  # nor a tick in the tree
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda parent, title, name, kind: (name, kind))
-    click_command(window, "data.report")
+    window.commands.actions["data.report"].trigger()
+    settle(window)
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "Built-in: Pass" in page and "says nothing about your kernel" in page and "card pass" not in page
 
