@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
+from ascend_gui.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from ascend_gui.api import compare, show
 
-__version__ = "0.1.0"
 __all__ = ["compare", "show"]
 
 

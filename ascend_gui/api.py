@@ -17,6 +17,7 @@ from ascend_gui.tensors.filetypes.reading import ReadOptions, loaders_of, open_p
 from ascend_gui.tensors.shapes import parse_shape
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.compare.pairs import compare_and_explain
+from ascend_gui.workflows.compare.report import Section, write_report
 
 
 class Verdict(Diagnosis):
@@ -54,8 +55,6 @@ def compare(
     numbers = (None if number is None else float(number) for number in (rtol, atol, allow))  # NumPy's are not JSON
     comparison = run_job(compare_and_explain(first, second, Rule(rule, *numbers)))
     if report:
-        from ascend_gui.workflows.compare.report import Section, write_report
-
         run_job(write_report(Path(report), [Section(first.label, comparison)]))
     return Verdict(**{field.name: getattr(comparison, field.name) for field in fields(comparison)})
 

@@ -1,4 +1,4 @@
-"""Faults that the user can mend, as opposed to bugs of ours."""
+"""Errors that the user can fix, as opposed to bugs in this program."""
 
 import difflib
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from ascend_gui.i18n import _
 
 
 class UserError(Exception):
-    """Its message names the file, the cause and the way out, and is shown without a traceback."""
+    """An error that is shown without a traceback. Its message names the file, the cause and the remedy."""
 
 
 EXPECTED = (UserError, OSError, MemoryError, UnicodeEncodeError)

@@ -22,7 +22,7 @@ _RENAME_TRIES, _RENAME_PAUSE_SECONDS = 100, 0.1
 
 
 class Stamp(NamedTuple):
-    """Differs whenever a file was rewritten or replaced."""
+    """A file's identity and time. It changes whenever the file is rewritten or replaced."""
 
     size: int
     modified_ns: int
@@ -30,7 +30,7 @@ class Stamp(NamedTuple):
 
 
 def stamp(path: Path) -> Stamp:
-    """Refuses all but a plain file, since opening a pipe would hang."""
+    """The stamp of a plain file. Anything else is refused, since opening a pipe would hang."""
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise UserError(_("{file} is a folder, pipe or device. Give a plain file.").format(file=path))
@@ -62,7 +62,7 @@ def local_path(text: str) -> str:
 
 
 def is_foreign(text: str) -> bool:
-    """It begins with a drive letter, on a system that has none."""
+    """Whether a path begins with a drive letter on a system that has no drives."""
     return sys.platform != "win32" and bool(re.match("[A-Za-z]:/", text))
 
 
@@ -145,7 +145,7 @@ def _restore(backup: Path, file: Path) -> None:
 
 
 def exporting(path: Path, kind: Literal["html", "csv", "png"]) -> AbstractContextManager[BinaryIO]:
-    """As `replacing`, but only over a file of the same kind: a forgotten name must not cost a config or a golden."""
+    """Like `replacing`, but only over a file of the same type, so a wrong name cannot destroy a config or golden."""
     if exists(path) and stamp(path).size and path.suffix.lower() != f".{kind}":
         with path.open("rb") as stream:
             if not stream.read(16).startswith(_SIGNATURES[kind]):
@@ -155,7 +155,7 @@ def exporting(path: Path, kind: Literal["html", "csv", "png"]) -> AbstractContex
 
 
 def _rename(draft: Path, target: Path) -> None:
-    """Windows replaces no file that is open, as one is while it is compared, so there it waits for the reader."""
+    """Rename a file. Windows cannot replace a file that is open, so there this waits for the reader."""
     for _try in range(_RENAME_TRIES if sys.platform == "win32" else 0):
         with suppress(PermissionError):
             draft.replace(target)

@@ -9,6 +9,7 @@ from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from pathlib import Path
 
+from ascend_gui.bundled import resource
 from ascend_gui.state import SETTINGS_FILE, read_object, state_folder
 
 # Each language, and the locale names that ask for it.
@@ -26,7 +27,7 @@ def ngettext(singular: str, plural: str, count: int) -> str:
 
 
 def pgettext(context: str, message: str) -> str:
-    """For the rarer meaning of a word that has two."""
+    """Translate a word that has two meanings. The context names the rarer one."""
     return _catalog(language()).pgettext(context, message)
 
 
@@ -36,12 +37,12 @@ def N_(message: str) -> str:
 
 
 def join_sentences(*sentences: str) -> str:
-    """Chinese punctuation brings its own space."""
+    """Join sentences with spaces, except after Chinese punctuation."""
     return "".join(text if text.endswith(("。", "？")) else f"{text} " for text in sentences if text).rstrip()
 
 
 def language() -> str:
-    """Chosen at the first message, and then kept, so that a window never mixes two."""
+    """The language code. It is chosen at the first message and then kept, so that a window never mixes two."""
     if not _language:
         use_language(preferred_language())
     return _language
@@ -53,7 +54,7 @@ def use_language(code: str) -> None:
 
 
 def preferred_language() -> str:
-    """That of the settings, or else the first of the system's languages that we have."""
+    """The language in the settings, or else the first of the system's languages that we have."""
     chosen = read_object(state_folder() / SETTINGS_FILE).get("language")
     names = [str(chosen), *_system_locales()]
     return next((code for name in names for code, form in _LANGUAGES.items() if re.fullmatch(form, name, re.I)), "en")
@@ -80,7 +81,5 @@ def _system_locales() -> list[str]:
 def _catalog(code: str) -> NullTranslations:
     if code == "en":
         return NullTranslations()
-    from ascend_gui.bundled import resource
-
     with resource(f"locale/{code}.mo").open("rb") as stream:
         return GNUTranslations(stream)

@@ -3,9 +3,11 @@
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from functools import cache
 from typing import TypeAlias, TypeVar
+
+from ascend_gui.tuning import keep_freed_memory
 
 _MOST_THREADS = 6  # more only queue for the interpreter lock
 Item = TypeVar("Item")
@@ -15,7 +17,7 @@ Job: TypeAlias = Generator[float, None, T]
 
 def run_job(job: Job[T], progress: Callable[[float], object] = lambda share: None) -> T:
     """Run a job to its end. An exception from `progress` cancels it."""
-    _keep_freed_memory()
+    keep_freed_memory()
     with closing(job):
         while True:
             try:
@@ -26,14 +28,8 @@ def run_job(job: Job[T], progress: Callable[[float], object] = lambda share: Non
             progress(share)
 
 
-@cache
-def _keep_freed_memory() -> None:
-    """Once glibc has freed a block this large it keeps smaller ones, which spares temporaries their page faults."""
-    bytes(30 << 20)
-
-
 def subjob(job: Job[T], start: float, end: float) -> Job[T]:
-    """A job as the part of a larger one that lies between two shares."""
+    """Run a job as part of a larger one. Its progress is scaled to lie between `start` and `end`."""
     with closing(job):
         while True:
             try:
@@ -49,8 +45,6 @@ def in_parallel(work: Callable[[Item], T], items: Sequence[Item]) -> Generator[T
     if len(items) < 2:
         yield from map(work, items)
         return
-    from concurrent.futures import Future, ThreadPoolExecutor
-
     threads = min(os.cpu_count() or 1, _MOST_THREADS)
     ahead: deque[Future[T]] = deque()
     with ThreadPoolExecutor(threads) as pool:

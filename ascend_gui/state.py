@@ -19,7 +19,7 @@ def state_folder() -> Path:
 
 
 def read_object(file: Path) -> dict[str, Any]:
-    """Empty for a file that is missing or damaged."""
+    """The JSON object in a file. It is empty if the file is missing or damaged."""
     with suppress(OSError, ValueError, RecursionError):
         if isinstance(value := json.loads(file.read_bytes()), dict):
             return value

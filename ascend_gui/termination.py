@@ -1,4 +1,4 @@
-"""`kill` or a lost ssh session should leave no script running and no half-written file behind."""
+"""Handling `kill` and a lost ssh session, so that no script keeps running and no file stays half written."""
 
 import signal
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""The way to the window from code that must also work where Qt cannot load."""
+"""Opening the window from code that must also work where Qt cannot load."""
 
 import os
 import sys
@@ -11,7 +11,7 @@ from ascend_gui.i18n import _
 
 
 def window_opener(*, offscreen_will_do: bool = False) -> Callable[..., int]:
-    """Says what is missing, where Qt itself would abort the process."""
+    """The function that opens the window. Raises with the missing part where Qt would abort the process."""
     if missing := [name for name in ("PySide6", "pyqtgraph") if not find_spec(name)]:
         message = _("The window needs {names}. Install with: {command}. The other commands work without.")
         raise UserError(message.format(names=", ".join(missing), command="pip install PySide6-Essentials pyqtgraph"))
@@ -27,7 +27,7 @@ def window_opener(*, offscreen_will_do: bool = False) -> Callable[..., int]:
 
 
 def _display_error(plugins: Path) -> str | None:
-    """What keeps Qt from an X display. Any other platform that the user has chosen is trusted."""
+    """Why Qt cannot use the X display, or None. Any other platform that the user chose is not checked."""
     import ctypes
 
     platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")

@@ -89,4 +89,4 @@ def test_without_a_wheel_of_qt_the_rest_is_installed(machine, capfd):
 def test_it_knows_every_command_that_needs_no_window(machine):
     from ascend_gui.cli.arguments import COMMANDS
 
-    assert {command.NAME for command in COMMANDS} - machine.bootstrap.COMMANDS == {"open"}
+    assert set(COMMANDS) - machine.bootstrap.COMMANDS == {"open"}

@@ -157,7 +157,7 @@ def test_json_changes_only_in_its_sentences(cli, add_custom, command):
     assert CHINESE.search(json.dumps(chinese, ensure_ascii=False))
 
 
-@pytest.mark.parametrize("command", [[], *([module.NAME] for module in COMMANDS)])
+@pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)])
 def test_help_is_in_chinese(chinese, cli, capsys, command):
     with pytest.raises(SystemExit):
         cli(*command, "--help")

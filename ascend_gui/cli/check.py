@@ -1,18 +1,15 @@
+"""The `check` command."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ascend_gui.cli import options
 from ascend_gui.cli.terminal import complain, say, say_json
+from ascend_gui.config.document import Document
+from ascend_gui.config.problem import Problem
 from ascend_gui.errors import EXPECTED, explain
-from ascend_gui.i18n import N_, _, pgettext
-
-if TYPE_CHECKING:
-    from ascend_gui.config.document import Document
-    from ascend_gui.config.problem import Problem
-
-NAME = "check"
-SUMMARY = N_("List what is wrong with configs and their data files.")
+from ascend_gui.i18n import _, pgettext
+from ascend_gui.workflows.configs.check import check
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,7 +23,7 @@ def execute(arguments: Namespace) -> int:
     configs = []
     for path in arguments.configs:
         try:
-            configs.append(options.checked_config(path, arguments))
+            configs.append(check(Document.load(path), arguments.chip_version, arguments.work_dir))
         except EXPECTED as error:
             complain(explain(error))
     if not configs:
@@ -45,7 +42,7 @@ def execute(arguments: Namespace) -> int:
     return int(any(checked.errors for checked in configs)) if is_complete else 2
 
 
-def _as_json(document: "Document", problem: "Problem") -> dict[str, object]:
+def _as_json(document: Document, problem: Problem) -> dict[str, object]:
     line, column = problem.position(document)
     return {
         "config": str(document.path),

@@ -1,18 +1,18 @@
+"""The `compare` command."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ascend_gui.cli import options
 from ascend_gui.cli.terminal import finish_visibly
-from ascend_gui.cli.verdicts import present_comparison, present_results
+from ascend_gui.cli.verdicts import present_comparison
 from ascend_gui.diff.diagnosis.findings import Hints
-from ascend_gui.errors import EXPECTED, UserError, explain
-from ascend_gui.i18n import N_, _
+from ascend_gui.errors import UserError
+from ascend_gui.i18n import _
 from ascend_gui.tensors.filetypes import is_config
 from ascend_gui.tensors.filetypes.reading import refuse_same_file
 from ascend_gui.workflows.compare.pairs import compare_and_explain
 
-NAME = "compare"
-SUMMARY = N_("Compare two tensor files, or a device's results with a config's goldens.")
 _FOR_FILES = "rerun", "dtype", "golden_dtype", "shape", "format", "golden_format", "dump"
 _FOR_CONFIG = "backend", "work_dir"
 
@@ -40,16 +40,9 @@ def execute(arguments: Namespace) -> int:
         job = compare_and_explain(actual, golden, options.chosen_rule(arguments), hints)
         return present_comparison(finish_visibly(job), arguments)
     _refuse_options(arguments, _FOR_FILES, _("{option} goes with two tensor files, not with a config."))
-    from ascend_gui.workflows.run.device_results import judge_backends
-    from ascend_gui.workflows.run.results import Failure, usual_rule
+    from ascend_gui.cli.compare_config import execute  # it loads the emulator, which two files do not need
 
-    try:
-        checked = options.checked_config(arguments.files[0], arguments)
-        rule = options.chosen_rule(arguments, usual_rule(checked))
-        outcomes = finish_visibly(judge_backends(checked, rule, arguments.backend))
-    except EXPECTED as error:
-        outcomes = [Failure(arguments.files[0].absolute(), explain(error))]
-    return present_results(outcomes, arguments)
+    return execute(arguments)
 
 
 def _refuse_options(arguments: Namespace, names: tuple[str, ...], message: str) -> None:

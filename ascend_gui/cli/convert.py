@@ -1,14 +1,17 @@
+"""The `convert` command."""
+
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ascend_gui.cli.terminal import say, say_lines
+from ascend_gui.config.document import Document
+from ascend_gui.config.entries import new_document
+from ascend_gui.config.importers import read_templates
 from ascend_gui.errors import UserError
 from ascend_gui.files import exists
-from ascend_gui.i18n import N_, _
-
-NAME = "convert"
-SUMMARY = N_("Make a config from a *_param.json, *_binary.json, ops-info, msopgen, msopst, acl_op or msprof file.")
+from ascend_gui.i18n import _
+from ascend_gui.workflows.configs.new import by_operator, of_operator, refuse_source
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,11 +28,6 @@ def add_choices(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    from ascend_gui.config.document import Document
-    from ascend_gui.config.entries import new_document
-    from ascend_gui.config.importers import read_templates
-    from ascend_gui.workflows.configs.new import by_operator, of_operator, refuse_source
-
     source, output, entry = arguments.source, arguments.output, arguments.entry or 0
     templates = read_templates(Document.load(source), arguments.op or "")
     if arguments.op or not arguments.list:

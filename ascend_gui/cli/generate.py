@@ -1,16 +1,19 @@
+"""The `generate` command."""
+
 import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ascend_gui.cli import options
 from ascend_gui.cli.terminal import finish_visibly, say, say_lines
+from ascend_gui.config.document import Document
 from ascend_gui.errors import UserError
-from ascend_gui.i18n import N_, _
+from ascend_gui.i18n import _
 from ascend_gui.jobs import run_job
 from ascend_gui.tensors.generating import PATTERNS, RANGED, Recipe, parse_number
-
-NAME = "generate"
-SUMMARY = N_("Make a config's missing or stale inputs, or run its data_script.")
+from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.configs.data_script import run_script
+from ascend_gui.workflows.configs.generate import generate_missing
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,10 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    from ascend_gui.workflows.configs.data_script import run_script
-    from ascend_gui.workflows.configs.generate import generate_missing
-
-    checked = options.checked_config(arguments.config, arguments)
+    checked = check(Document.load(arguments.config), None, arguments.work_dir)
     chooses_values = bool(arguments.pattern or arguments.range or arguments.value is not None)
     if not checked.workspace.script:
         job = generate_missing(checked, _recipe(arguments), force=arguments.force, overrule=chooses_values)

@@ -1,15 +1,14 @@
+"""The `open` command."""
+
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
 from ascend_gui.cli import options
-from ascend_gui.i18n import N_, _
+from ascend_gui.i18n import _
 from ascend_gui.tensors.arrays import DTypeNeeded
 from ascend_gui.tensors.filetypes import is_config
 from ascend_gui.window_launcher import window_opener
-
-NAME = "open"
-SUMMARY = N_("Open the window. This is what happens when no command is given.")
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -4,7 +4,6 @@ import re
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ascend_gui.diff.verdict.rules import RULES, Rule
 from ascend_gui.emulator.machine.chips import chip_named
@@ -15,9 +14,6 @@ from ascend_gui.tensors.filetypes.reading import ReadOptions, loaders_of, open_p
 from ascend_gui.tensors.layouts import format_named
 from ascend_gui.tensors.shapes import parse_shape
 from ascend_gui.tensors.tensor import Tensor
-
-if TYPE_CHECKING:
-    from ascend_gui.workflows.configs.check import CheckedConfig
 
 
 def add_chip(parser: ArgumentParser) -> None:
@@ -86,10 +82,3 @@ def chosen_tensors(arguments: Namespace) -> list[Tensor]:
         like.load(loaders[0])  # a fault of the actual needs no such advice
         advice = _("If the golden has another dtype, give --golden-dtype.")
         raise UserError(join_sentences(str(error), advice)) from error
-
-
-def checked_config(path: Path, arguments: Namespace) -> "CheckedConfig":
-    from ascend_gui.config.document import Document
-    from ascend_gui.workflows.configs.check import check
-
-    return check(Document.load(path), getattr(arguments, "chip_version", None), arguments.work_dir)

@@ -44,7 +44,7 @@ def _say_row(margin: str, marks: list[int], width: int) -> None:
 
 
 def _cell(flags: int) -> tuple[str, str]:
-    """Its symbol and style. Only marks have a colour, so that the map suits a dark terminal and a light one."""
+    """A cell's symbol and style. Only marks have a colour, so the map suits dark and light terminals."""
     if mark := top_mark(flags):
         return mark.symbol, f"#000000 on {mark.colour}"
     return "." if flags else " ", "dim"

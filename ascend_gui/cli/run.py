@@ -1,22 +1,23 @@
+"""The `run` command."""
+
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ascend_gui.cli import options
-from ascend_gui.cli.verdicts import present_results
+from ascend_gui.cli.results import present_results
+from ascend_gui.config.document import Document
+from ascend_gui.emulator.kernel.launch import MAX_CORES
 from ascend_gui.errors import EXPECTED, UserError, explain
-from ascend_gui.i18n import N_, _
+from ascend_gui.i18n import _
 from ascend_gui.jobs import run_job
-
-if TYPE_CHECKING:
-    from ascend_gui.workflows.configs.kernels import KernelName
-    from ascend_gui.workflows.run.results import Failure, Result
-
-NAME = "run"
-SUMMARY = N_("Run configs in the emulator and compare their outputs with the goldens.")
+from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.configs.kernels import KernelName
+from ascend_gui.workflows.run.files import emulate, write_outputs
+from ascend_gui.workflows.run.judging import judge, usual_rule
+from ascend_gui.workflows.run.results import Failure, Result
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,9 +32,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    from ascend_gui.emulator.kernel.launch import MAX_CORES
-    from ascend_gui.workflows.configs.kernels import KernelName
-
     if arguments.block_num is not None and not 1 <= arguments.block_num <= MAX_CORES:
         raise UserError(_("--block-num must be from 1 to {most}.").format(most=MAX_CORES))
     options.chosen_rule(arguments)  # a bad option is told once, not for each config
@@ -42,12 +40,7 @@ def execute(arguments: Namespace) -> int:
     return present_results(outcomes, arguments, names_configs=len(arguments.configs) > 1)
 
 
-def _outcome(path: Path, kernel: "KernelName | None", arguments: Namespace) -> "Result | Failure":
-    from ascend_gui.config.document import Document
-    from ascend_gui.workflows.configs.check import check
-    from ascend_gui.workflows.run.files import emulate, write_outputs
-    from ascend_gui.workflows.run.results import Failure, judge, usual_rule
-
+def _outcome(path: Path, kernel: KernelName | None, arguments: Namespace) -> Result | Failure:
     try:
         checked = check(Document.load(path), arguments.chip_version, arguments.work_dir, kernel, arguments.block_num)
         rule = options.chosen_rule(arguments, usual_rule(checked))

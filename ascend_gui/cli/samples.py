@@ -1,11 +1,12 @@
+"""The `samples` command."""
+
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ascend_gui.cli.terminal import say
-from ascend_gui.i18n import N_, _
-
-NAME = "samples"
-SUMMARY = N_("List the bundled samples, or copy them out.")
+from ascend_gui.i18n import _
+from ascend_gui.presenters.lessons import lessons
+from ascend_gui.workflows.configs.samples import copy_samples
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,9 +14,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    from ascend_gui.presenters.lessons import lessons
-    from ascend_gui.workflows.configs.samples import copy_samples
-
     if arguments.folder:
         for config in copy_samples(list(lessons()), arguments.folder):
             say(str(config))

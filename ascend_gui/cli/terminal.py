@@ -19,7 +19,7 @@ _PATIENCE_SECONDS = 0.5
 
 @contextmanager
 def standard_streams() -> Iterator[None]:
-    """Any character can be printed within it, and output that cannot be written fails here, not at exit."""
+    """Let stdout and stderr print any character, and make a failed write raise here rather than at exit."""
     codecs.register_error("json", _escaped)
     sys.stdout, sys.stderr = (stream or io.StringIO() for stream in (sys.stdout, sys.stderr))  # None if closed
     for stream in (sys.stdout, sys.stderr):
@@ -36,7 +36,7 @@ def standard_streams() -> Iterator[None]:
 
 
 def _escaped(error: UnicodeError) -> tuple[str, int]:
-    """As JSON spells them, so that a printed config stays one."""
+    """Escape characters as JSON does, so that a printed config stays valid."""
     assert isinstance(error, UnicodeEncodeError)
     return json.dumps(error.object[error.start : error.end])[1:-1], error.end
 
@@ -57,13 +57,13 @@ def say(text: str = "", style: str = "", stream: TextIO | None = None) -> None:
 
 
 def say_lines(text: str) -> None:
-    """Unlike `say`, it keeps the line breaks."""
+    """Print text and keep its line breaks, which `say` would escape."""
     for line in text.split("\n"):
         say(line)
 
 
 def complain(message: str) -> None:
-    """Further lines are indented, since a break may come from a file's name."""
+    """Print an error. Later lines are indented, because a line break may come from a file's name."""
     first, *more = message.split("\n")
     for line in (f"ascend-gui: {first}", *(f"    {line.removeprefix('    ')}" for line in more)):
         say(line, "red", sys.stderr)

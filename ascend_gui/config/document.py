@@ -73,11 +73,11 @@ class Document:
 
     @cached_property
     def root(self) -> Node:
-        """A text that cannot be parsed has nothing in it."""
+        """The root node. It is empty if the text cannot be parsed."""
         return self.parsed.root if isinstance(self.parsed, Parsed) else Node(None, 0, 0)
 
     def value_at(self, path: JsonPath) -> Any:
-        """None where there is no such member."""
+        """The value at a path, or None if there is none."""
         value = self.root.value
         for step in path:
             if isinstance(value, dict):
@@ -89,7 +89,7 @@ class Document:
         return value
 
     def start_of(self, path: JsonPath) -> int:
-        """Where that member begins, or else the deepest one on the way to it."""
+        """The offset of the member at a path, or else of its deepest parent that exists."""
         *_above, node = self.root.along(path)
         return node.key_start
 

@@ -40,7 +40,7 @@ def set_value(document: Document, path: JsonPath, value: object) -> Edit:
 
 
 def set_values(document: Document, values: Mapping[JsonPath, object]) -> Edit:
-    """Any number at the cost of one. The objects that hold them must have a member already."""
+    """Set many values in one pass. The objects that hold them must not be empty."""
     return together(document, (set_value(document, path, value) for path, value in values.items()))
 
 
@@ -59,7 +59,7 @@ def add_entry(document: Document, section: str, entry: object) -> Edit:
 
 
 def append(document: Document, path: JsonPath, value: object, key: str | int | None = None) -> Edit:
-    """To the list at `path`, or with a key to the object there."""
+    """Add a member to the list at `path`, or with a key to the object there."""
     parent, step = _node(document, path), _step(document)
     label = "" if key is None else f"{written(key)}: "
     if parent.children:
@@ -74,7 +74,7 @@ def append(document: Document, path: JsonPath, value: object, key: str | int | N
 
 
 def insert_after(document: Document, sibling: Node, member: str) -> Edit:
-    """A comment at the end of the sibling's line stays there."""
+    """Insert a member after a sibling. A comment at the end of the sibling's line stays there."""
     gap = _own_margin(document, sibling) or " "
     start = sibling.end if sibling.comma is None else sibling.comma + 1
     comment = _LINE_COMMENT.match(document.text, start) if gap != " " else None
@@ -84,7 +84,7 @@ def insert_after(document: Document, sibling: Node, member: str) -> Edit:
 
 
 def remove(document: Document, *paths: JsonPath) -> Edit:
-    """Comments outside the members stay."""
+    """Remove members, and keep the comments around them."""
     doomed: dict[JsonPath, set[str | int]] = {}
     named = set(paths)
     for path in named:
@@ -155,7 +155,7 @@ def make_strict(document: Document) -> Edit:
 
 
 def together(document: Document, edits: Iterable[Edit]) -> Edit:
-    """Edits of separate spans of the same text, as one."""
+    """Merge edits of separate spans of one text into one edit."""
     ordered = sorted(edits, key=lambda edit: (edit.start, edit.end))
     start = end = ordered[0].start if ordered else 0
     pieces = []
@@ -178,14 +178,14 @@ def setting(values: Mapping[JsonPath, object]) -> Change:
 
 
 def difference(old: str, new: str) -> Edit:
-    """The one span of `old` that must change."""
+    """The single edit that turns the old text into the new one."""
     start = _shared(old, new)
     tail = _shared(old[start:][::-1], new[start:][::-1])
     return Edit(start, len(old) - tail, new[start : len(new) - tail])
 
 
 def _shared(one: str, other: str) -> int:
-    """How many characters both begin with."""
+    """The length of the common prefix of two texts."""
     return bisect.bisect(range(len(one)), False, key=lambda last: not other.startswith(one[: last + 1]))
 
 

@@ -19,7 +19,7 @@ Entry = dict[str, Any]
 def tensor_entry(
     name: str, dtype: str, shape: Sequence[object] | None, format: str = "ND", *, optional: bool = False
 ) -> Entry:
-    """Without a shape it is an absent input, written as the vendor's samples write one."""
+    """The JSON entry of a tensor. Without a shape it is an absent input, written as in the vendor's samples."""
     return {
         "name": name,
         "dtype": dtype,
@@ -64,7 +64,7 @@ def free_name(name: str, taken: Collection[str]) -> str:
 
 
 def add_tensor(document: Document, direction: Direction) -> Edit:
-    """Like the last one that has a shape, since most operators repeat theirs."""
+    """Add a tensor like the last one that has a shape, since most operators repeat their shapes."""
     config = read_config(document)
     model = next((spec for spec in reversed(config.tensors) if spec.shape and spec.dtype), None)
     name = free_name("x" if direction == "input" else "y", {spec.name for spec in config.tensors})
@@ -81,7 +81,7 @@ def add_attr(document: Document) -> Edit:
 
 
 def duplicate(document: Document, *paths: JsonPath) -> Edit:
-    """Each copy gets a name, and a file, of its own."""
+    """Copy entries. Each copy gets its own name and file."""
     config, copies = read_config(document), []
     taken = {spec.name for spec in config.tensors} | {attr.name for attr in config.attrs}
     for path in paths:

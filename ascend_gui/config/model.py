@@ -26,15 +26,15 @@ class TensorSpec:
     dtype: DType | None
     shape: Shape | None
     format: str = "ND"
-    data_file: str = ""  # of an output, the golden
-    value: Any = None  # of a Scalar
+    data_file: str = ""  # for an output, its golden
+    value: Any = None  # a Scalar's value
     ignore: bool = False
     original_shape: Shape | None = None
     defined_part: Layout | None = None  # where the operator leaves the rest undefined, which then counts as filler
 
     @property
     def is_param(self) -> bool:
-        """Of the params form, which has no format, and where `param_type` is the direction."""
+        """Whether the tensor is in the params form, which has no format and gives the direction as `param_type`."""
         return self.path[0] == "params"
 
     @property
@@ -47,7 +47,7 @@ class TensorSpec:
 
     @property
     def is_stored(self) -> bool:
-        """Its data is a file's."""
+        """Whether the tensor's data comes from a file."""
         return not self.is_absent and not self.is_scalar
 
     @property
@@ -56,14 +56,14 @@ class TensorSpec:
 
     @property
     def stated_layout(self) -> Layout | None:
-        """Raises where the shape cannot go with the format."""
+        """The layout that the format and shape give. Raises if the shape does not suit the format."""
         if self.dtype is None or self.shape is None:
             return None
         return layout_of(self.format, self.shape, self.dtype, self.original_shape)
 
     @property
     def size(self) -> int:
-        """Stored elements, filler included."""
+        """The number of stored elements, with the layout's filler."""
         if len(self.shape or ()) > MAX_RANK:  # the checks refuse it, and its product could take minutes
             return 0
         with suppress(UserError):

@@ -22,7 +22,7 @@ class Problem:
     message: str
     path: JsonPath = ()
     severity: Severity = "error"
-    about_data: bool = False  # the config itself is sound, so an operator can still judge it
+    about_data: bool = False  # only a data file is wrong, so the operator can still check the config
     offset: int | None = None  # for a place that no path names
     fixes: tuple[Fix, ...] = ()
 

@@ -21,7 +21,7 @@ RECORD = ".ascend-gui-generated.json"
 
 
 def record(made: Iterable[tuple[Path, TensorSpec]], scripted: Config | None = None) -> None:
-    """A script reads the whole config, so its files depend on all of `scripted`."""
+    """Record what the files were made for. A script reads the whole config, so its files depend on all of it."""
     case = _case(scripted) if scripted else ""
     entries: dict[Path, Any] = {}
     for file, spec in made:
@@ -31,7 +31,7 @@ def record(made: Iterable[tuple[Path, TensorSpec]], scripted: Config | None = No
 
 
 def record_saved(golden: Path, spec: TensorSpec, program: str) -> None:
-    """The user chose to keep this output of `program`, so it is never ours to replace."""
+    """Record that the user saved this output of `program` as a golden. We never replace such a file."""
     _store({golden: {"sha256": _digest(golden), "tensors": [_tensor(spec)], "saved_from": program}})
 
 
@@ -47,13 +47,13 @@ def record_copy(file: Path, copy: Path) -> None:
 
 
 def generated(files: Iterable[Path]) -> set[Path]:
-    """Those that still hold what we wrote."""
+    """The files that still hold the bytes that we generated."""
     read = cache(_read_generated)
     return {file for file in files if (entry := read(file.parent).get(file.name)) and _is_intact(file, entry)}
 
 
 def stale_tensors(workspace: Workspace) -> list[TensorSpec]:
-    """Those whose file we generated for another dtype or shape or, by a script, for another config."""
+    """The tensors whose file we generated for another dtype or shape or, by a script, for another config."""
     read, case = cache(_read), _case(workspace.config) if workspace.script else ""
 
     def is_stale(spec: TensorSpec) -> bool:
@@ -67,7 +67,7 @@ def stale_tensors(workspace: Workspace) -> list[TensorSpec]:
 
 
 def _tensor(spec: TensorSpec) -> str:
-    """Plain raw data suits any shape of its size."""
+    """What a tensor's file depends on. Plain raw data suits any shape of the same size."""
     with suppress(UserError):
         if not (spec.stated_layout or spec.data_file.lower().endswith(".npy")):
             return f"{spec.dtype} {spec.size}"
@@ -90,7 +90,7 @@ def _is_intact(file: Path, entry: dict[str, Any]) -> bool:
 
 @lru_cache(4096)
 def _known_digest(file: Path, _stamp: Stamp) -> str:
-    """The window checks again after every edit."""
+    """A file's digest, cached because the window checks the config after every edit."""
     return _digest(file)
 
 

@@ -4,9 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NoReturn, TypeAlias
 
 from ascend_gui.i18n import _
@@ -26,7 +24,6 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _BLANKS = re.compile(r"[ \t\r\n]*")
-_DECODER = json.JSONDecoder()
 _WIDE_QUOTES = "“”＂"
 _WIDE_MARKS = dict(zip("，、：［］【】｛｝\u3000\xa0", ",,:[][]{}  ", strict=True))
 
@@ -48,12 +45,7 @@ class Node:
     key: str | int = 0  # in its parent
     key_start: int = 0  # where the whole member begins
     comma: int | None = None  # where the one after this member stands
-    text: str = field(default="", repr=False)  # the whole, where it is strict JSON
-
-    @cached_property
-    def children(self) -> list["Node"]:
-        """In strict JSON they are found on demand, since few places are ever asked for."""
-        return list(_strict_members(self)) if isinstance(self.value, dict | list) else []
+    children: list["Node"] = field(default_factory=list)
 
     def child(self, key: str | int) -> "Node | None":
         if isinstance(self.value, list):
@@ -72,7 +64,7 @@ class Node:
         return nodes[-1] if len(nodes) > len(path) else None
 
     def path_at(self, offset: int) -> JsonPath:
-        """Of the deepest member that holds a place in the text."""
+        """The path of the deepest member that contains an offset."""
         child = next((child for child in self.children if child.key_start <= offset <= child.end), None)
         return (child.key, *child.path_at(offset)) if child else ()
 
@@ -85,11 +77,6 @@ class Parsed:
 
 
 def parse(text: str) -> Parsed:
-    with suppress(ValueError, RecursionError):
-        value = json.loads(text, object_pairs_hook=_without_repeats)
-        if _depth(value) <= MAX_DEPTH:
-            start = after_blanks(text, 0)
-            return Parsed(Node(value, start, len(text.rstrip()), text=text), [])
     parser = _Parser(text)
     root = parser.value(depth=0)
     if parser.kind != "end":
@@ -101,32 +88,6 @@ def after_blanks(text: str, offset: int) -> int:
     blanks = _BLANKS.match(text, offset)
     assert blanks
     return blanks.end()
-
-
-def _without_repeats(members: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(value := dict(members)) < len(members):
-        raise ValueError
-    return value
-
-
-def _depth(value: Any) -> int:
-    depth, level = 0, [value]
-    while containers := [each for each in level if type(each) in (dict, list)]:
-        depth += 1
-        level = [member for each in containers for member in (each.values() if type(each) is dict else each)]
-    return depth
-
-
-def _strict_members(parent: Node) -> Iterator[Node]:
-    text, mark = parent.text, parent.start  # the bracket or comma before the next member
-    for key, value in parent.value.items() if isinstance(parent.value, dict) else enumerate(parent.value):
-        start = key_start = after_blanks(text, mark + 1)
-        if isinstance(key, str):
-            _key, key_end = _DECODER.raw_decode(text, key_start)
-            start = after_blanks(text, text.index(":", key_end) + 1)
-        _value, end = _DECODER.raw_decode(text, start)
-        mark = after_blanks(text, end)
-        yield Node(value, start, end, key, key_start, mark if text[mark] == "," else None, text)
 
 
 def with_ascii_marks(text: str) -> str:
@@ -141,7 +102,7 @@ def with_ascii_marks(text: str) -> str:
 
 
 class _Parser:
-    """Takes what `json` refuses, or says what is wrong in a user's words."""
+    """A JSON parser that allows comments and trailing commas, and explains syntax errors in a user's words."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -203,8 +164,7 @@ class _Parser:
                 self.fail(_("a comma or {bracket}").format(bracket=closer))
         value = {child.key: child.value for child in children} if is_object else [c.value for c in children]
         self.repeats_keys |= len(value) < len(children)
-        node = Node(value, start, self.end)
-        node.children = children
+        node = Node(value, start, self.end, children=children)
         self.advance()
         return node
 
@@ -237,7 +197,7 @@ class _Parser:
         raise JsonFault(_("Expected {expected}, but found {found}.").format(expected=expected, found=found), self.start)
 
     def stray_quote(self) -> int | None:
-        """One that should have opened a string, or closed it. A string left open swallows the next plain quote."""
+        """The offset of a full-width quote that should have opened or closed a string, if there is one."""
         if self.token == '"':
             start, suspect = self.start, re.split(r"[\r\n]", self.text[self.start :], maxsplit=1)[0]
         elif self.last_scalar[1] == self.start and self.token not in (*_WIDE_QUOTES, *_WIDE_MARKS):

@@ -22,14 +22,14 @@ _TEXTS = ("string", "data_type")
 
 
 def attr_dtype(spelling: str) -> str | None:
-    """The usual spelling of any vendor's: `listInt` is `list_int`. A tensor's dtype is one too."""
+    """Our spelling of a vendor's attr dtype: `listInt` is `list_int`. Tensor dtypes are accepted too."""
     lists, item = re.findall(r"(?s)\A((?:list_?)*)(.*)", spelling.strip().lower())[0]
     item = _ALIASES.get(item, item)
     return "list_" * lists.count("list") + item if item in ATTR_DTYPES or find_dtype(item) else None
 
 
 def fits(value: Any, dtype: str) -> bool:
-    """`dtype` is in its usual spelling."""
+    """Whether a value suits a dtype, which is spelt as `attr_dtype` gives it."""
     if dtype.startswith("list_"):
         return isinstance(value, list) and all(fits(item, dtype.removeprefix("list_")) for item in value)
     if dtype in _TEXTS:
@@ -55,14 +55,14 @@ def holds(dtype: DType, value: Any) -> bool:
 
 
 def _is_real(value: Any) -> bool:
-    """Strict JSON has no infinity or NaN, so those may be text."""
+    """Whether a value is a real number. Strict JSON has no infinity or NaN, so those may be text."""
     if isinstance(value, str):
         return bool(re.fullmatch(r"(?i)[-+]?(inf|infinity|nan)", value))
     return type(value) is float or (type(value) is int and value.bit_length() < 1024)
 
 
 def typed_value(text: str, dtype: str = "") -> Any:
-    """Whole numbers stay exact, hexadecimal too. The brackets of a list may be left out."""
+    """Parse a value that a user typed. Integers stay exact and may be hexadecimal. A list needs no brackets."""
     if dtype in _TEXTS:
         return text
     plain = unicodedata.normalize("NFKC", text).strip().translate(str.maketrans("(){}【】、", "[][][],")).lower()
@@ -84,7 +84,7 @@ def typed_value(text: str, dtype: str = "") -> Any:
 
 
 def retyped(value: Any, dtype: str) -> Any:
-    """What was meant by a value that does not fit: 3 for "3" or 3.0, and [3] for a list. None if that is unclear."""
+    """The intended value of one that does not fit its dtype: 3 for "3" or 3.0, [3] for a list. None if unclear."""
     if type(value) is float and value.is_integer():
         value = int(value)
     with suppress(UserError):

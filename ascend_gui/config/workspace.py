@@ -33,7 +33,7 @@ def file_name(name: str) -> str:
 
 
 def config_in(file: Path) -> Config | None:
-    """None where the file cannot be read."""
+    """The config in a file, or None if the file cannot be read."""
     with suppress(*EXPECTED, ValueError):
         return _read(file, stamp(file))
     return None
@@ -45,41 +45,41 @@ def _read(file: Path, _stamp: Stamp) -> Config:
 
 
 def _folded(file: Path) -> str:
-    """Windows and macOS take names that fold alike for one file."""
+    """A file name as Windows and macOS compare it."""
     return unicodedata.normalize("NFD", file.name.upper())
 
 
 @lru_cache(4096)
 def base_name(path: str) -> str:
-    """Of a path that was written on any system."""
+    """The last part of a path that was written on any system."""
     return PureWindowsPath(path).name
 
 
 @lru_cache(4096)
 def _joined(folders: tuple[str, ...], name: str) -> tuple[Path, ...]:
-    """Every edit looks up every file again, and building the paths cost more than asking the disk."""
+    """Join paths with a cache, because every edit looks up every file again."""
     return tuple(dict.fromkeys(Path(folder, name) for folder in folders))
 
 
 @dataclass(frozen=True)
 class Workspace:
     config: Config
-    folder: Path  # of the config
+    folder: Path  # the folder that holds the config
     work_dir: Path | None = None
-    name: str = ""  # of the config's file
+    name: str = ""  # the config's file name
 
     @cached_property
     def is_scratch(self) -> bool:
-        """The config is not saved yet, and lies in a temporary folder."""
+        """Whether the config is unsaved and lies in a temporary folder."""
         return any(part.startswith(SCRATCH_PREFIX) for part in self.folder.parts)
 
     def without_scratch(self, message: str) -> str:
-        """The name of a temporary folder tells the user nothing."""
+        """Remove the temporary folder's name from a message, since it tells the user nothing."""
         return message.replace(f"{self.folder}{os.sep}", "") if self.is_scratch else message
 
     @cached_property
     def operator_dirs(self) -> list[Path]:
-        """We write to the first. The vendor's tools default to the current folder, so reading may try that too."""
+        """The operator's work folders. We write to the first; the vendor's tools default to the current folder."""
         name = file_name(self.config.op_type)
         if self.work_dir:
             return [self.work_dir.absolute() / name]
@@ -87,11 +87,11 @@ class Workspace:
         return [beside, here] if here != beside and self._owns(here) else [beside]
 
     def _last_run_in(self, operator_dir: Path) -> Config | None:
-        """The vendor's tool leaves a copy of the config that it ran."""
+        """The config that the vendor's tool last ran in a folder. The tool leaves a copy of it there."""
         return config_in(operator_dir / "data" / f"{operator_dir.name}.json")
 
     def _owns(self, operator_dir: Path) -> bool:
-        """Of a work folder that is not beside the config. A copied project has an equal config, but other files."""
+        """Whether a work folder elsewhere is this config's. A copied project has an equal config but other files."""
         if self._last_run_in(operator_dir) != self.config:
             return False
         project = operator_dir.parents[1]
@@ -101,7 +101,7 @@ class Workspace:
 
     @cached_property
     def result_dirs(self) -> list[Path]:
-        """The `operator_dirs`, less the one that another config of this folder was last run in."""
+        """The `operator_dirs`, without one in which another config of this folder was last run."""
         last = None if self.work_dir else self._last_run_in(self.operator_dirs[0])
         others = (config_in(file) for file in self.folder.glob("*.json") if file.name != self.name)
         return self.operator_dirs[1:] if last and last != self.config and last in others else self.operator_dirs
@@ -112,7 +112,7 @@ class Workspace:
 
     @property
     def script(self) -> Path | None:
-        """The one that `gen_data` asks for: beside the config, or else in the current folder."""
+        """The data script that `gen_data` asks for: beside the config, or else in the current folder."""
         if not (self.config.gen_data and self.config.data_script):
             return None
         beside, here = self.folder / self.config.data_script, Path(self.config.data_script).absolute()
@@ -167,7 +167,7 @@ class Workspace:
         return files
 
     def device_output(self, spec: TensorSpec, backend: str) -> Path | None:
-        """The vendor's tool names a result after its golden, or else after the tensor."""
+        """The file of a device's result. The vendor's tool names it after the golden, or else after the tensor."""
         names = [base_name(spec.data_file), f"{file_name(spec.name)}.bin"]
         paths = (folder / backend / "output" / name for folder in self.result_dirs for name in names)
         return next((path for path in paths if path.is_file()), None)

@@ -12,7 +12,7 @@ _NEWER_NAMES = {"compares": "comparescalar"}
 
 
 def _declared(*first: str) -> Iterator[Operator]:
-    """Imports each module only when it is reached."""
+    """Every operator. Each module is imported only when it is reached."""
     folder = Path(__file__).parent
     found = (".".join(file.relative_to(folder).with_suffix("").parts) for file in sorted(folder.rglob("[!_]*.py")))
     for name in dict.fromkeys([*first, *found]):
@@ -26,7 +26,7 @@ def all_operators() -> list[Operator]:
 
 @lru_cache
 def find_operator(op_type: str) -> Operator | None:
-    """Ignores case, underscores and a trailing `Custom`."""
+    """The operator of a name, ignoring case, underscores and a trailing `Custom`."""
     name = _NEWER_NAMES.get(_folded(op_type), _folded(op_type))
     return next(
         (operator for operator in _declared(*_VECTOR, "convert_to_tensor", "fill") if _folded(operator.name) == name),

@@ -66,7 +66,7 @@ class Slot:
 
 
 class Operand(NamedTuple):
-    """A present tensor or Scalar of a sound config."""
+    """A tensor or Scalar that is present in a valid config."""
 
     path: JsonPath
     name: str
@@ -82,7 +82,7 @@ class Operand(NamedTuple):
 
     @property
     def storage_order(self) -> Hashable:
-        """Equal where the same elements lie in the same places; None for row-major order."""
+        """A key that is equal for operands whose elements are stored in the same order. None is row-major."""
         return self.layout and (self.layout.storage, self.layout.axes)
 
     @property
@@ -117,8 +117,8 @@ class Operator:
     inputs: tuple[Slot, ...]
     outputs: tuple[Slot, ...]
     attrs: tuple[Attr, ...]
-    constraints: Callable[[Case], Iterable[Problem]]  # those that hold on every chip
-    output_shapes: Callable[[Case], Sequence[Shape]]  # of a case that meets them
+    constraints: Callable[[Case], Iterable[Problem]]  # the rules for every chip
+    output_shapes: Callable[[Case], Sequence[Shape]]  # for a case that meets them
     chip_error: Callable[[Case, Chip], str | None]  # why a chip cannot run such a case
     run: Callable[[Case, Device, Sequence[Region], Sequence[Region]], Job[None]]  # inputs, then outputs
     exact: bool = False  # it only moves or converts data
@@ -144,13 +144,13 @@ class Operator:
         return Case(inputs, outputs, attrs, given)
 
     def _ends_in_scalar(self, inputs: Sequence[Operand]) -> bool:
-        """A Scalar after the tensors does for the attr `scalar`, as in the instruction's own arguments."""
+        """Whether a Scalar after the tensors replaces the attr `scalar`, as in the instruction's arguments."""
         is_spare = len(inputs) > sum(not slot.optional for slot in self.inputs)
         is_taken = any(attr.name == "scalar" for attr in self.attrs)
         return is_spare and is_taken and holds(inputs[-1].dtype, inputs[-1].value)
 
     def with_defined_parts(self, config: Config, case: Case) -> Config:
-        """So that no verdict rests on what the chip leaves undefined."""
+        """The config with the defined part of its output marked, so undefined elements are not judged."""
         output, part = case.outputs[0].path, self.defined_part(case)
         tensors = (replace(spec, defined_part=part) if spec.path == output else spec for spec in config.tensors)
         return replace(config, tensors=tuple(tensors)) if part else config
@@ -160,7 +160,7 @@ class Operator:
         return [attr.name for attr in config.attrs if attr.name not in read]
 
     def problems(self, case: Case) -> list[Problem]:
-        """Each kind of check relies on those before it."""
+        """The config's problems for this operator. Each kind of check runs only if the earlier ones pass."""
         return list(self._signature_problems(case)) or list(self.constraints(case)) or list(self._shape_problems(case))
 
     def _signature_problems(self, case: Case) -> Iterator[Problem]:

@@ -12,7 +12,8 @@ from ascend_gui.presenters.sources import EMULATOR, GOLDEN, device_to_show, devi
 from ascend_gui.workflows.compare.comparison_set import ComparisonSet, Request, Source
 from ascend_gui.workflows.compare.report import Reservation
 from ascend_gui.workflows.configs.check import CheckedConfig
-from ascend_gui.workflows.run.results import Result, usual_rule
+from ascend_gui.workflows.run.judging import usual_rule
+from ascend_gui.workflows.run.results import Result
 
 _MOST_JUDGED = 32  # outputs that are compared before they are selected
 

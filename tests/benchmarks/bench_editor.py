@@ -67,7 +67,7 @@ def editing(folder):
     ours = edit_seconds(config, window.editor.tree_page)
     least = fastest(lambda: [(folder / each["data_file"]).stat() for each in json.loads(config.read_text())["inputs"]])
     baseline = "`json.loads`, a `stat` of each file, and a frame"
-    yield Timing("Edit a config of 1,000 tensors", ours, baseline, least + FRAME, at_most=3)
+    yield Timing("Edit a config of 1,000 tensors", ours, baseline, least + FRAME)
     window.session.history.setClean()
     window.close()
 

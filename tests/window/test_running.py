@@ -63,7 +63,12 @@ def test_an_endless_loop_is_cancelled(window, config, tmp_path, qtbot):
 
 
 @pytest.mark.parametrize(
-    ("line", "message"), [("1 / 0", "mine.py:12: ZeroDivisionError"), ("__import__('os')._exit(3)", "status 3")]
+    ("line", "message"),
+    [
+        ("1 / 0", "mine.py:12: ZeroDivisionError"),
+        ("__import__('os')._exit(3)", "status 3"),
+        ("__import__('ctypes').pythonapi._exit(4)", "status 4"),
+    ],
 )
 def test_a_failing_kernel_is_explained(window, config, tmp_path, line, message):
     rewrite(tmp_path / "mine.py", "total // asc.get_block_num()", line)

@@ -2,6 +2,7 @@ import compileall
 import ntpath
 import os
 import pickle
+import subprocess
 import sys
 from multiprocessing.connection import Connection
 
@@ -11,11 +12,13 @@ import pytest
 from ascend_gui.config.document import Document
 from ascend_gui.errors import UserError
 from ascend_gui.jobs import run_job
+from ascend_gui.presenters.steps.course import Course
 from ascend_gui.workflows.configs import kernels
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.kernels import KernelName
 from ascend_gui.workflows.run.child_process import emulate_in_child
 from ascend_gui.workflows.run.files import emulate
+from ascend_gui.workflows.run.stop import Stop, or_stop
 from tests.configs import rewrite, write_config
 
 KERNEL = """\
@@ -116,3 +119,24 @@ def test_a_cpp_kernel_is_neither_checked_nor_run_as_the_built_in(cli, tmp_path):
     rewrite(config, '"inputs"', info)
     ran = cli("run", config)
     assert (ran.status, ran.out, "add_custom.cpp" in ran.err) == (2, "", True)
+
+
+def test_a_kernel_cannot_end_the_command_with_a_pass(tmp_path):
+    checked = write_project(tmp_path)
+    (tmp_path / "k.py").write_text("import os\ndef kernel(x, z):\n    os._exit(0)\n")
+    command = [sys.executable, "-m", "ascend_gui", "run", checked.document.path, "--kernel", tmp_path / "k.py"]
+    ended = subprocess.run(command, capture_output=True, text=True)
+    assert (ended.returncode, "k.py:3" in ended.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("ending", ["", "    1 / 0\n"])
+def test_steps_does_not_replay_after_an_import_has_changed(tmp_path, ending):
+    checked = write_project(tmp_path)
+    (tmp_path / "k.py").write_text(
+        KERNEL + "    from ascend_gui import asc\n    asc.pipe_barrier(asc.PipeID.PIPE_ALL)\n" + ending
+    )
+    outcome = run_job(or_stop(emulate_in_child(checked, str)))
+    run = Course.of(checked, None, outcome) if isinstance(outcome, Stop) else Course.of(checked, outcome, None)
+    assert run.is_kernel_unchanged
+    rewrite(tmp_path / "near.py", "1", "22")
+    assert not run.is_kernel_unchanged

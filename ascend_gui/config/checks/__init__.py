@@ -16,7 +16,7 @@ __all__ = ["Fix", "Problem", "find_problems", "setting_fix"]
 
 
 def find_problems(document: Document, workspace: Workspace) -> list[Problem]:
-    """Each slip is named once: an entry is checked only as far as it is sound."""
+    """Report each mistake once: the checks of an entry stop at its first malformed part."""
     if is_template(document):
         return [Problem(_("This describes an operator, but is not a config. Make one with “ascend-gui convert”."))]
     if isinstance(document.parsed, JsonFault):

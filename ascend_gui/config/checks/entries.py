@@ -19,7 +19,7 @@ from ascend_gui.tensors.dtypes import DTYPES, dtype_named
 from ascend_gui.tensors.layouts import FORMATS, format_named
 from ascend_gui.tensors.shapes import Shape, format_shape, parse_shape
 
-# Spellings that are right, in the vendor's operators, for things that we lack.
+# Valid spellings in the vendor's operators, for dtypes and formats that we do not support.
 _UNREADABLE = ("complex32", "uint1")
 _UNFOLDED = ("C1HWNCOC0", "FRACTAL_Z_C04", "FRACTAL_ZN_LSTM", "FRACTAL_ZN_RNN", "ND_RNN_BIAS")
 
@@ -87,7 +87,7 @@ def _shape_problems(workspace: Workspace, spec: TensorSpec, sizes: list[Any] | N
 
 @lru_cache(256)
 def _refuse_beyond_limits(shape: Shape) -> None:
-    """They are those of a typed shape."""
+    """Apply the limits of a shape that is typed in the window."""
     parse_shape(format_shape(shape))
 
 

@@ -71,7 +71,7 @@ def why_foreign(spec: TensorSpec) -> str:
 
 @lru_cache(4096)
 def _poses_as_raw(file: Path, _stamp: Stamp, dtype: DType | None, shape: Shape | None, layout: Layout | None) -> bool:
-    """Raises unless the file holds this tensor. One that did is not opened again until its stamp changes."""
+    """Whether a .bin file looks like another file type. Raises if it cannot hold the tensor. Cached by file stamp."""
     open_laid_out(file, dtype, shape, layout)
     return file.suffix.lower() != ".npy" and is_npy(file)
 
@@ -147,7 +147,7 @@ def path_problems(workspace: Workspace) -> Iterator[Problem]:
 
 
 def _relative_path_problems(workspace: Workspace) -> Iterator[Problem]:
-    """One for all. ascendebug looks for a relative path in its work folder alone."""
+    """One warning for all relative paths, because ascendebug looks for them only in its work folder."""
     for spec in _named(workspace):
         if not Path(spec.data_file).is_absolute() and exists(workspace.candidates(spec)[0]):
             message = _("{file} is a relative path; ascendebug asks for absolute ones.").format(file=spec.data_file)
@@ -170,7 +170,7 @@ def _make_absolute(document: Document, workspace: Workspace) -> Edit:
 
 
 def repoint(document: Document, workspace: Workspace, folder: Path) -> Edit:
-    """Keeps as many of each path's own folders as `folder` has too, so that input/ and output/ stay apart."""
+    """Point the data paths at `folder`. A path keeps the subfolders that exist there, such as input/ and output/."""
 
     def moved(old: str) -> str:
         parts = [part for part in old.replace("\\", "/").split("/") if part.strip(".") and ":" not in part]

@@ -29,20 +29,19 @@ _TYPE_NAMES = {
     "number": N_("a number"),
     "boolean": N_("true or false"),
 }
-_ENTRY_KINDS = dict.fromkeys(TENSOR_SECTIONS, "tensor") | {"attrs": "attr"}
 _DECISIVE = "data_file", "kernel_info", "attrs"  # without them, something else would be run or judged
-_KINDS = _ENTRY_KINDS | {
-    "kernel_info": "kernel_info",
-    "generate": "generate",
-}  # the definitions of the objects at a key
-_ALIKE = 0.75  # as two swapped letters leave a word of four
+# The definition in the schema for the objects under each key.
+_KINDS = {"attrs": "attr", "kernel_info": "kernel_info", "generate": "generate"}
+_KINDS |= dict.fromkeys(TENSOR_SECTIONS, "tensor")
+_ALIKE = 0.75  # the similarity of a four-letter word with two letters swapped
 
 
 def schema_problems(document: Document) -> Iterator[Problem]:
     """A key that is missing because it is misspelt is one problem, at the misspelling."""
     misspelt = dict(_misspellings((), document.root.value, _schema()))
     missing: dict[JsonPath, None] = {}
-    for path, error in _errors(document.root.value):
+    for error in _validator().iter_errors(document.root.value):
+        path = tuple(error.absolute_path)
         if error.validator == "required":
             missing |= dict.fromkeys((*path, key) for key in _missing_keys(error))
         else:
@@ -54,23 +53,6 @@ def schema_problems(document: Document) -> Iterator[Problem]:
         yield _misspelling(meant[:-1], key, str(meant[-1]), is_needed=meant in missing or meant[-1] in _DECISIVE)
     if document.root.child("params") and document.root.child("inputs"):
         yield Problem(_("A config has either params, or inputs and outputs. Remove one form."), ("params",))
-
-
-def _errors(top: Any) -> Iterator[tuple[JsonPath, "ValidationError"]]:
-    """Each entry is validated on its own, so that those which an edit left alone need not be again."""
-    lists = {key: top[key] for key in _ENTRY_KINDS if isinstance(top, dict) and isinstance(top.get(key), list)}
-    outline = top | {key: [] for key in lists} if lists else top
-    for error in _validator().iter_errors(outline):
-        yield tuple(error.absolute_path), error
-    for section, entries in lists.items():
-        for index, entry in enumerate(entries):
-            for error in _entry_errors(section, json.dumps(entry)):
-                yield (section, index, *error.absolute_path), error
-
-
-@lru_cache(4096)
-def _entry_errors(section: str, text: str) -> list["ValidationError"]:
-    return list(_validator().descend(json.loads(text), _schema()["properties"][section]["items"]))
 
 
 def _missing_keys(error: "ValidationError") -> list[str]:
@@ -89,7 +71,7 @@ def _misspelling(path: JsonPath, key: str, meant: str, *, is_needed: bool) -> Pr
 
 
 def _misspellings(path: JsonPath, value: Any, schema: Any) -> Iterator[tuple[JsonPath, str]]:
-    """The path that was meant, and the key that was written. Other unknown keys are the user's own business."""
+    """Find misspelt keys, each as the intended path and the written key. Other unknown keys are allowed."""
     if isinstance(value, list):
         for index, item in enumerate(value):
             yield from _misspellings((*path, index), item, schema)
@@ -109,16 +91,7 @@ def _meant(key: str, known: tuple[str, ...]) -> str | None:
 
 @cache
 def _schema() -> Any:
-    """With each `$ref` written out, since following one costs more than the check that it leads to."""
-    schema = json.loads(resource("config.schema.json").read_bytes())
-
-    def inlined(part: Any) -> Any:
-        if not isinstance(part, dict):
-            return part
-        target = inlined(schema["$defs"][part["$ref"].rpartition("/")[2]]) if "$ref" in part else {}
-        return target | {key: inlined(value) for key, value in part.items() if key != "$ref"}
-
-    return inlined(schema)
+    return json.loads(resource("config.schema.json").read_bytes())
 
 
 @cache
@@ -131,7 +104,7 @@ def _validator() -> "Draft202012Validator":
 
 @contextmanager
 def _without_module(name: str) -> Iterator[None]:
-    """An import of it fails at once, unless it is loaded already."""
+    """Make any import of this module fail at once, unless it is already loaded."""
     modules: dict[str, Any] = sys.modules
     modules.setdefault(name, None)
     try:
@@ -164,7 +137,7 @@ def _schema_problem(document: Document, error: "ValidationError", path: JsonPath
 
 
 def _unquoted(found: object, types: list[str]) -> object:
-    """What was meant by a value that was put in quotes by mistake."""
+    """The intended value, if it was put in quotes by mistake."""
     try:
         value = json.loads(str(found).lower())
     except (ValueError, RecursionError):

@@ -29,7 +29,7 @@ def _ascii_marks(document: Document) -> Edit:
 
 
 def slashes_fix(offset: int) -> Fix:
-    """For the string that holds this place."""
+    """A fix that turns backslashes into slashes in the string at this offset."""
     return Fix(_("Use / in this path"), partial(_forward_slashes, offset=offset))
 
 
@@ -54,7 +54,7 @@ def strictness_problems(document: Document) -> Iterator[Problem]:
 
 
 def _encoding_problems(path: JsonPath, node: Node) -> Iterator[Problem]:
-    """A comment may be in any encoding, but the meaning of a value would be a guess."""
+    """Warn of values that are not UTF-8. Comments may be in any encoding."""
     if isinstance(node.value, str) and _NOT_UNICODE.search(node.value):
         yield Problem(_("This text is not UTF-8; it may be GBK. Type it again here."), path, "warning")
     for child in node.children:

@@ -19,9 +19,9 @@ def is_template(document: Document) -> bool:
 
 
 def read_templates(document: Document, wanted: str = "") -> list[Template]:
-    """One for each operator and each of its combinations of dtypes, formats and shapes.
+    """One template for each operator and each combination of dtypes, formats and shapes.
 
-    Those of other operators than the `wanted` one may be left out.
+    If an operator is `wanted`, the others may be left out.
     """
     read = _reader(document, wanted)
     if read is None:

@@ -59,7 +59,7 @@ def _side(entry: Entry, section: str) -> list[Any]:
 
 
 def _defaults(source: Path, op_type: str) -> dict[str, Any]:
-    """The real ones, from the ops-info of the build in whose op_kernel/binary/<soc>/gen the source lies."""
+    """The attr defaults, from the ops-info of the build whose op_kernel/binary/<soc>/gen holds the source file."""
     if source.parent.name == "gen" and len(source.parents) > 4:
         _gen, soc, _binary, _op_kernel, build, *_above = source.parents
         info = build / "autogen" / f"aic-{soc.name}-ops-info.ini"

@@ -31,7 +31,7 @@ _SIDES = ("input_desc", "output_desc")
 
 
 def is_cases(items: list[Any]) -> bool:
-    """As against prototypes, which have no case names and no shapes."""
+    """Whether the JSON holds test cases. Prototypes, in contrast, have no case names and no shapes."""
     cases = [item for item in items if isinstance(item, dict)]
     described = (each for case in cases for side in _SIDES if isinstance(case.get(side), list) for each in case[side])
     has_shapes = any(isinstance(each, dict) and "shape" in each for each in described)
@@ -121,7 +121,7 @@ def _grouped(described: list[Entry], entries: list[Entry]) -> list[Any]:
 
 
 def read_profile(document: Document) -> Iterator[Template]:
-    """Gives the params form. Outputs have no golden there."""
+    """Read an `msprof op` config into the params form. Its outputs have no golden."""
     top = document.root.value
     for case in objects(top["test_cases"], "test_cases"):
         params, notes = [], []

@@ -43,7 +43,7 @@ def is_ops_info(document: Document) -> bool:
 
 
 def read_ops_info(document: Document, wanted: str = "") -> Iterator[Template]:
-    """Where it has the wanted operator, the others are left unread: there may be thousands."""
+    """Read an ops-info file. If it has the wanted operator, the others are skipped: there may be thousands."""
     operators = document.root.value or _ini(document.text)
     alike = {op_type: groups for op_type, groups in operators.items() if op_type.casefold() == wanted.casefold()}
     for op_type, groups in (alike or operators).items():
@@ -97,7 +97,7 @@ def read_msopgen(document: Document) -> Iterator[Template]:
 
 
 def _ports(operator: Entry, key: str) -> list[_Port]:
-    """A repeated name replaces the earlier one, as in msopgen."""
+    """The inputs or outputs of a prototype. A repeated name replaces the earlier one, as in msopgen."""
     ports = (
         _Port(
             member(each, "name", str), member(each, "param_type", str, ""), texts(each, "type"), texts(each, "format")

@@ -10,8 +10,8 @@ from ascend_gui.config.values import holds
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import FLOAT64
 
-_DEFAULT_RANGE = [0.1, 1.0]  # msopst's
-_SPREADS = 3  # on each side of the centre, in the range of our normal pattern
+_DEFAULT_RANGE = [0.1, 1.0]  # msopst's default
+_SPREADS = 3  # standard deviations on each side, in the range of our normal pattern
 
 
 class Variant(NamedTuple):
@@ -20,7 +20,7 @@ class Variant(NamedTuple):
 
 
 def data_variants(described: Entry, name: str) -> list[Variant]:
-    """The product of its distributions and ranges, in msopst's order. It has at least one item."""
+    """Every combination of an input's distributions and ranges, in msopst's order. There is at least one."""
     value = described.get("value", described.get("const_value"))
     if isinstance(value, list | int | float):
         return [_listed(name, list(_flat(value)))]
@@ -50,7 +50,7 @@ def _variant(name: str, distribution: str, pair: list[float] | None) -> Variant:
 
 
 def _ranges(value: Any) -> list[list[float] | None]:
-    """None stands for one that the case leaves to a fuzzer."""
+    """The value ranges of an input. None is a range that the case leaves to a fuzzer."""
     if value == "fuzz":
         return [None]
     is_several = isinstance(value, list) and value and isinstance(value[0], list)

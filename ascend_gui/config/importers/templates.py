@@ -35,7 +35,7 @@ class Template:
 
     @property
     def summary(self) -> str:
-        """What tells it from the operator's other templates."""
+        """A short text that tells this template from the operator's others."""
         tensors = " → ".join(", ".join(map(_summary, members(side))) for side in self._sides)
         return f"{self.case_name}: {tensors}" if self.case_name else tensors
 
@@ -79,7 +79,7 @@ def assemble(op_type: str, inputs: list[Any], outputs: list[Any], attrs: list[En
 
 
 def tensor(name: str, dtype: str, format: str, presence: str, shape: Sequence[int] | None = UNKNOWN_SHAPE) -> Any:
-    """A dynamic tensor becomes a TensorList of one. A dtype that the source lacks stays empty, to fill in."""
+    """Add a tensor. A dynamic one becomes a TensorList of one. A missing dtype stays empty, for the user to fill in."""
     dtype, format = _usual_spellings(dtype, format)
     if presence.lower() == "dynamic":
         return [tensor_entry(f"{name}0", dtype, shape, format)]
@@ -92,7 +92,7 @@ def _usual_spellings(dtype: str, format: str) -> tuple[str, str]:
 
 
 def attr(name: str, spelling: str, value: Any) -> Entry:
-    """Defaults are often text, whatever their dtype. One that cannot be read stays, for the checks to point at."""
+    """Add an attr. Its default is often text; one that cannot be converted is kept, for the checks to report."""
     dtype = attr_dtype(spelling)
     if dtype and dtype.startswith("list_") and value == {}:  # as C++ writes an empty list
         value = []
@@ -105,7 +105,7 @@ def attr(name: str, spelling: str, value: Any) -> Entry:
 
 
 def member(entry: Entry, key: str, kind: type[T], default: T | None = None) -> T:
-    """Without a default the key is required."""
+    """The value of a key. Without a default, the key is required."""
     value = entry.get(key)
     value = value.strip() if isinstance(value, str) else value
     if value is None or value == "":
@@ -152,7 +152,7 @@ def too_many(name: str) -> Malformed:
 
 
 def combinations(op_type: str, columns: Sequence[Sequence[Any]]) -> int:
-    """Item i of every column belongs to combination i, and a column of one stands for all. Gives their number."""
+    """The number of combinations. Combination i takes item i of each column; a single item serves them all."""
     lengths = sorted({len(column) for column in columns} - {1})
     if len(lengths) > 1:
         message = _("The tensors of {operator} list {few} and {many} combinations. Give each the same number.")

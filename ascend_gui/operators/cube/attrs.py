@@ -40,7 +40,7 @@ PADDING_ATTRS = (
 
 
 class Padding(NamedTuple):
-    """The two ways to a pad value, and the flag that chooses between them."""
+    """The two ways to set the pad value, and the flag that chooses between them."""
 
     field: PadValue  # params.padValue
     setter: PadValue | None

@@ -47,7 +47,7 @@ _WEIGHT_FORMATS = ("NCHW", "NHWC", "HWCN", "FRACTAL_Z", "ND")
 
 
 def window_of(case: Case) -> Taps:
-    """The whole matrix of one image."""
+    """The Load3D window that covers the whole img2col matrix of one image."""
     geometry = geometry_of(case, *logical_layout(case.inputs[1]).shape[2:])
     return Taps(geometry, range(geometry.rows), range(geometry.columns))
 

@@ -174,7 +174,7 @@ def _shifted(part: range, by: int) -> range:
 
 
 def _notes(case: Case, chip: Chip, window: Taps, *, is_cut: bool) -> Iterator[str]:
-    """The kernel rounds its tiles up to whole fractals, so doubts about the config's own window come from here."""
+    """Warnings about the config's own window. The kernel cannot give them, since it rounds tiles up to fractals."""
     rows = window.rows if case.attrs["mExtension"] else range(window.rows.start, window.rows.start + FRACTAL_ROWS)
     columns = window.columns if case.attrs["kExtension"] else range(window.geometry.c0)
     yield from load_warnings(Taps(window.geometry, rows, columns), case.inputs[0].dtype, chip)

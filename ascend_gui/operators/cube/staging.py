@@ -62,7 +62,7 @@ def staged(device: Device, region: Region, layout: Layout, wanted: Layout) -> Re
 
 
 def workspace(region: Region, layout: Layout, wanted: Layout) -> Region:
-    """Room in GM for the same tensor in the `wanted` layout: the region itself, where that would be a plain copy."""
+    """Space in GM for a tensor in the `wanted` layout. It is the region itself if the layouts store alike."""
     if _is_same(layout, wanted):
         return region
     size = round_up(wanted.size, region.dtype.per_block)
@@ -80,7 +80,7 @@ def _is_same(one: Layout, other: Layout) -> bool:
 
 
 def local(memory: str, dtype: DType, address: int = 0) -> Region:
-    """All of one of this core's buffers, from a byte on."""
+    """A local tensor that covers one of this core's buffers, from a byte offset to its end."""
     buffer = current_core().memory(memory)
     return Region(buffer, dtype, address, (buffer.size - address) * 8 // dtype.bits)
 
@@ -90,7 +90,7 @@ def cores_for(device: Device, tasks: Sequence[object]) -> int:
 
 
 def tiles(whole: range, size: int, fence: int = 0) -> list[range]:
-    """Pieces of at most `size`, none of which crosses a multiple of `fence`."""
+    """Split a length into pieces of at most `size`. No piece crosses a multiple of `fence`."""
     pieces, start = [], whole.start
     while start < whole.stop:
         stop = min(start + size, whole.stop, round_up(start + 1, fence) if fence else whole.stop)

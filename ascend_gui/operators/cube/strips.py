@@ -29,7 +29,7 @@ BIAS_ADDRESS, LEFT_ADDRESS, _RESERVED = L0_BYTES, L0_BYTES + 4 * TILE, 256
 class Strips:
     geometry: Img2col
     stops: int  # rows of the output per strip
-    groups: int  # of C0 channels, per chunk. With 0, not even the smallest piece fits
+    groups: int  # C0 channel groups per chunk. With 0, not even the smallest piece fits
 
     @classmethod
     def plan(cls, geometry: Img2col, dtype: DType, chip: Chip) -> "Strips":
@@ -64,7 +64,7 @@ class Strips:
         return tiles(columns, K_BLOCKS * self.geometry.c0, self._columns)
 
     def piece(self, rows: range, columns: range) -> tuple[int, int, Taps]:
-        """For a tile: the first channel and pixel row of the piece that holds it, and the tile within that piece."""
+        """The first channel and pixel row of the piece that holds a tile, and the tile within that piece."""
         whole = self.geometry
         (strip, m), (chunk, k) = divmod(rows.start, self._rows), divmod(columns.start, self._columns)
         first_line, down = _cut(whole.down, strip * self.stops, self.stops)
@@ -83,7 +83,7 @@ class Strips:
 
 
 def _cut(down: Sweep, first_stop: int, stops: int) -> tuple[int, Sweep]:
-    """The first pixel row that these stops need, and their sweep from there. Only a true edge keeps its padding."""
+    """The first pixel row that these output rows need, and their geometry from there. Only image edges are padded."""
     low, high = down.at(first_stop, 0), down.at(min(first_stop + stops, down.stops) - 1, down.taps - 1) + 1
     first, last = max(low, 0), min(high, down.size)
     if first >= last:  # nothing but padding, and an empty image would make the load do nothing

@@ -29,7 +29,7 @@ _ROUNDINGS = {FLOAT16: asc.QuantModes.F322F16, BFLOAT16: asc.QuantModes.F322BF16
 
 
 def accumulator(case: Case, chip: Chip) -> DType:
-    """What L0C holds. It is the output's dtype, unless that is a float32 sum rounded on the way out."""
+    """The dtype of L0C. It is the output's, unless that is a float32 sum rounded on the way out."""
     output, names = case.outputs[0].dtype, accumulators(chip, case.inputs[0].dtype, case.inputs[1].dtype)
     return FLOAT32 if output in _ROUNDINGS and "float32" in names else output
 
@@ -55,7 +55,7 @@ def bias_problems(case: Case, columns: int) -> Iterator[Problem]:
 
 
 def load_fractals(dst: Region, src: Region, params: asc.LoadData2DParams) -> None:
-    """Load2D, as bytes for the dtypes that it does not know."""
+    """Call Load2D. A dtype that it does not support is moved as bytes."""
     if not LOAD2D.takes(current_core().chip.family, src.dtype):
         dst, src = dst.typed(UINT8), src.typed(UINT8)
     asc.load_data(dst, src, params)
@@ -70,7 +70,7 @@ class Product:
     accumulator: DType
 
     def compute(self, out: Region, rows: int, a: DType, load_a: Callable[[Region, range], None]) -> Iterator[None]:
-        """A band of rows of the row-major result. `load_a` puts their tile at a given depth in L0A."""
+        """Compute a band of rows of the result. `load_a` puts their tile at a given depth into L0A."""
         l0a, l0c = local("L0A", a), local("L0C", self.accumulator)
         # As many tiles of the result as L0C holds share each tile of A.
         for group in tiles(range(self.columns), l0c.size // TILE):

@@ -25,7 +25,7 @@ from ascend_gui.tensors.shapes import Shape, format_shape
 
 
 def _mask_words(value: Any) -> Any:
-    """A config's integers are signed, so a word with its top bit set may be written as a negative one."""
+    """The mask as unsigned words. A config's integers are signed, so a word may be written as negative."""
     if isinstance(value, list) and len(value) == 2:
         return [word + 2**64 if type(word) is int and -(2**63) <= word < 0 else word for word in value]
     return [value] if type(value) is int else value
@@ -46,7 +46,7 @@ SATURATE = Attr("saturate", "bool", None, N_("Hold results that overflow at the 
 
 
 def strides(*operands: str, block_limit: int = 65535) -> tuple[Attr, ...]:
-    """In the order of the RepeatParams."""
+    """The stride attrs of these operands, in the order of RepeatParams."""
     between_blocks = N_("Blocks from the start of one block to the next.")
     between_repeats = N_("Blocks from the start of one repeat to the next.")
     return (
@@ -59,7 +59,7 @@ BINARY_STRIDES, UNARY_STRIDES = strides("dst", "src0", "src1", block_limit=255),
 
 
 def mode_attr(name: str, modes: type[IntEnum], default: IntEnum | None, help: str) -> Attr:
-    """Takes a mode's number, or its name in any case, with or without its scope and CAST_."""
+    """An attr that takes a mode's number, or its name in any case, with or without its scope and CAST_."""
     names = {int(mode): mode.name for mode in modes}
 
     def respell(value: Any) -> Any:
@@ -86,7 +86,7 @@ def values_of(case: Case, attrs: Iterable[Attr]) -> list[Any]:
 
 
 def extent(case: Case, count: int, attrs: Sequence[Attr]) -> tuple[Any, ...]:
-    """The arguments that end a call with these strides."""
+    """The last arguments of a call: the count, or the mask, repeats and strides."""
     if not is_masked(case):
         return (count,)
     values = values_of(case, attrs)
@@ -96,7 +96,7 @@ def extent(case: Case, count: int, attrs: Sequence[Attr]) -> tuple[Any, ...]:
 
 
 def common_shape(operands: Sequence[Operand]) -> Shape | None:
-    """What they broadcast to, as stored. A fractal layout goes only with its like, or with one element."""
+    """The stored shape that the operands broadcast to. A fractal layout needs an equal one, or one element."""
     if len({operand.layout for operand in operands if operand.size != 1}) > 1:
         return None
     try:
@@ -110,7 +110,7 @@ def broadcast_shape(operands: Sequence[Operand]) -> Shape:
 
 
 def holding(case: Case, size: int) -> Shape:
-    """The output's own shape if it has so many elements, or else a flat one."""
+    """The output's own shape if it has this many elements, or else a flat shape."""
     return case.outputs[0].shape if case.outputs[0].size == size else (size,)
 
 
@@ -122,7 +122,7 @@ def dtype_problems(wanted: DType, *operands: Operand) -> Iterator[Problem]:
 
 
 def shape_problems(case: Case, operands: Sequence[Operand], *, like_output: bool = True) -> Iterator[Problem]:
-    """The mask form does not broadcast: its strides say what is read."""
+    """Report shapes that do not broadcast. The mask form is exempt: its strides say what is read."""
     if is_masked(case):
         return
     if common_shape(operands) is None:
@@ -159,7 +159,7 @@ def vector_operator(
     *,
     exact: bool = False,
 ) -> Operator:
-    """The last slot is the output. `plan` and `shape` speak of the count form over the whole tensor."""
+    """Declare a vector operator. The last slot is the output. `plan` and `shape` describe the count form."""
 
     def problems(case: Case) -> Iterator[Problem]:
         yield from (own := list(constraints(case)))

@@ -41,7 +41,7 @@ def _names(operand: Operand) -> str:
 
 
 def _ordered(case: Case) -> Case:
-    """The mask form is left alone: its strides say what is read."""
+    """The case with its inputs in the output's order. The mask form is unchanged: its strides say what is read."""
     target = next(filter(None, map(_names, (*case.outputs, *case.inputs))), "")
 
     def ordered(operand: Operand) -> Operand:

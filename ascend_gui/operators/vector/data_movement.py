@@ -120,7 +120,7 @@ def _transpose_shape(case: Case) -> Shape:
 
 
 def _copying(name: str, summary: str, own_attrs: Sequence[Attr]) -> Operator:
-    """The output is what the destination holds afterwards."""
+    """Declare a copy operator. Its output is what the destination holds after the copy."""
 
     def instruction(case: Case, dst: Region, src: Region) -> None:
         count, length, *gaps = (case.attrs[key] for key in ("blockCount", "blockLen", "srcStride", "dstStride"))

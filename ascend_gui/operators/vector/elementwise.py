@@ -139,7 +139,7 @@ def _compare(name: str, summary: str, scalar: Sequence[Attr]) -> Operator:
 
 
 def _keep_bits(dst: Region, count: int) -> None:
-    """Takes back the results of the lanes that padded the last repeat."""
+    """Clear the result bits of the lanes that padded the last repeat."""
     note = _("Compare works on whole repeats of 256 bytes. This operator pads the last; your kernel must too.")
     current_core().note(NoteKind.PITFALL, note)
     dst[-(-count // 8)].forget()

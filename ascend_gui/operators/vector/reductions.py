@@ -35,7 +35,7 @@ def _constraints(name: str, case: Case) -> Iterator[Problem]:
 
 
 def _partial(name: str, summary: str, results: int) -> Operator:
-    """One that leaves a result for each pair, block or repeat. A new config has so many results in a row."""
+    """Declare a reduction that gives one result for each pair, block or repeat."""
     by_repeat = name.startswith("Whole")
     order = [_ORDER] * (by_repeat and not name.endswith("Sum"))
 

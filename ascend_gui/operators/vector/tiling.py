@@ -38,7 +38,7 @@ class Plan:
     units: int = 1
     rates: Sequence[Rate] = ()  # of the inputs, then the output. With none, it is one instruction on whole tensors
     broadcast: Sequence[Shape] = ()  # the shape that each input is first brought to
-    old_dst: int | None = None  # the input that dst starts as
+    old_dst: int | None = None  # the input that gives dst its first values
     note: str = ""
     setup: Callable[[], object] = lambda: None  # runs first on each core
 
@@ -91,7 +91,7 @@ def run_plan(plan: Plan, case: Case, device: Device, inputs: Sequence[Region], o
 
 
 def note_storage_order(case: Case, device: Device) -> None:
-    """Only the cube's operators change a format."""
+    """Note operands that are stored in different orders, since vector operators convert no format."""
     operands = [*(operand for operand in case.inputs if operand.size != 1), *case.outputs]
     if len({operand.storage_order for operand in operands}) > 1:
         note = _("This operator does not convert formats: it takes {names} in storage order, filler included.")
@@ -102,13 +102,13 @@ def note_storage_order(case: Case, device: Device) -> None:
 
 
 def own_share(tasks: Sequence[T]) -> Sequence[T]:
-    """Those that fall to the running core."""
+    """The work items of the running core."""
     index, cores = asc.get_block_idx(), asc.get_block_num()
     return tasks[len(tasks) * index // cores : len(tasks) * (index + 1) // cores]
 
 
 def dry_run(run: Run, case: Case, chip: Chip) -> str | None:
-    """Why a chip cannot run a case: the fault, if any, of its first tile on zeros. So limits are written once."""
+    """Why a chip cannot run a case: the fault, if any, of its first tile on zeros. Limits are thus written once."""
     inputs, outputs = ([_zeros(operand) for operand in group] for group in (case.inputs, case.outputs))
     try:
         with closing(run(case, _DryRun(chip), inputs, outputs)) as job:
@@ -132,7 +132,7 @@ def _padded(units: int) -> int:
 
 
 def _in_blocks(dtype: DType, count: int) -> int:
-    """The elements that fit the blocks of so many. 6-bit ones do not end with a block."""
+    """Round a number of elements up to fill whole blocks. 6-bit elements do not end on a block boundary."""
     return round_up(dtype.nbytes(count), BLOCK_BYTES) * 8 // dtype.bits
 
 
@@ -151,14 +151,14 @@ def _buffer(pipe: asc.TPipe, operand: Operand, length: int) -> Region:
 
 
 def _copy(dst: Region, src: Region) -> None:
-    """As much as both hold; as bytes where not every chip's DataCopy takes the dtype."""
+    """Copy as much as both tensors hold. A dtype that some chips' DataCopy lacks is copied as bytes."""
     if dst.dtype not in PLAIN_DTYPES or dst.dtype.bits < 8:
         dst, src = dst.typed(UINT8), src.typed(UINT8)
     asc.data_copy(dst, src, max(min(dst.size, src.size), 0))
 
 
 def _broadcast(operand: Operand, region: Region, shape: Shape) -> Region:
-    """A copy in global memory, as the framework makes before it calls a kernel that does not broadcast."""
+    """Broadcast an input in global memory, as the framework does for a kernel that cannot."""
     dtype, size, own = region.dtype, math.prod(shape), operand.stored_shape
     if operand.size == size:
         return region

@@ -5,10 +5,9 @@ from functools import cached_property
 
 from ascend_gui.emulator.machine.instruction import Trait
 from ascend_gui.emulator.machine.trace import Record
-from ascend_gui.files import Stamp
 from ascend_gui.presenters.steps.buffers import Buffers
 from ascend_gui.workflows.configs.check import CheckedConfig
-from ascend_gui.workflows.configs.kernels import kernel_stamp
+from ascend_gui.workflows.configs.user_files import Stamps, changed_files
 from ascend_gui.workflows.run.results import Result
 from ascend_gui.workflows.run.stop import Stop
 
@@ -20,15 +19,15 @@ class Course:
     checked: CheckedConfig
     trace: list[Record]  # never empty
     fault: str
-    kernel: Stamp | None  # of its file at the run
+    made_from: Stamps  # the files that the run read
 
     @classmethod
     def of(cls, checked: CheckedConfig | None, result: Result | None, stop: Stop | None) -> "Course | None":
         """Of a run that has just ended."""
         if result and result.trace:
-            return cls(result.checked, result.trace, "", kernel_stamp(result.checked.kernel))
+            return cls(result.checked, result.trace, "", result.made_from)
         if checked and stop and stop.trace:
-            return cls(checked, stop.trace, stop.message, kernel_stamp(checked.kernel))
+            return cls(checked, stop.trace, stop.message, stop.made_from)
         return None
 
     @cached_property
@@ -45,4 +44,4 @@ class Course:
 
     @property
     def is_kernel_unchanged(self) -> bool:
-        return kernel_stamp(self.checked.kernel) == self.kernel
+        return not (self.checked.kernel and changed_files(self.made_from))

@@ -26,7 +26,8 @@ from ascend_gui.window.state.polling import PollTimer
 from ascend_gui.window.state.session import Session
 from ascend_gui.workflows.compare.comparison_set import OpenedPair, Request, Source, open_and_compare
 from ascend_gui.workflows.compare.report import Reservation
-from ascend_gui.workflows.run.results import Output, Result, explained_output
+from ascend_gui.workflows.run.judging import explained_output
+from ascend_gui.workflows.run.results import Output, Result
 
 _MOST_INPUTS = 4  # whose values are given beside an output's
 _POLL_MS = 400  # a file watcher forgets a file that is replaced, and misses network mounts

@@ -12,9 +12,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
 
-from ascend_gui import __version__
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
+from ascend_gui.version import __version__
 from ascend_gui.window.widgets.basics import label
 from ascend_gui.window.widgets.theme import monospace
 

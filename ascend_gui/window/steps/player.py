@@ -101,7 +101,7 @@ class Player(QObject):
                 self._is_replaying = True
                 self.runner.start("replay", replay(course.checked, self.step), self._take, self._fail)
             else:  # or showing a tab would run code that the user has not asked to run
-                self._failure = _("The kernel's file has changed since this run.")
+                self._failure = _("The kernel or a file that it reads has changed since this run.")
         return None
 
     def _take(self, reel: Reel) -> None:

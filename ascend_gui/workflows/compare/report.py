@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from ascend_gui import __version__
 from ascend_gui.bundled import resource
 from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.diff.pictures.colours import Scale, marks_in, paint
@@ -23,9 +22,7 @@ from ascend_gui.i18n import _, language
 from ascend_gui.jobs import Job, subjob
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.text import tensor_text
-
-if TYPE_CHECKING:
-    from ascend_gui.workflows.run.results import Failure, Result
+from ascend_gui.version import __version__
 
 _LISTED_RUNS = 50
 _PIXELS = 128, 256  # down and across
@@ -44,21 +41,6 @@ class Section:
     comparison: Diagnosis | None
     notes: Sequence[str] = ()
     reservation: Reservation | None = None
-
-
-def sections_of(outcomes: Sequence["Result | Failure"]) -> list[Section]:
-    """One for each output, and one for each failure, so that a page is not all green beside an error."""
-    from ascend_gui.workflows.run.results import Failure
-
-    sections = []
-    for outcome in outcomes:
-        if isinstance(outcome, Failure):
-            sections.append(Section(outcome.source or str(outcome.config), None, [outcome.error]))
-        else:
-            config = outcome.checked.document.path.name
-            for output in outcome.outputs:
-                sections.append(Section(f"{config}, {outcome.source_of(output)}", output.comparison, outcome.notes))
-    return sections
 
 
 def write_report(path: Path, sections: Sequence[Section]) -> Job[None]:

@@ -1,4 +1,4 @@
-"""Everything that can be said of a config without running it."""
+"""Checking a config without running it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,10 +24,10 @@ class CheckedConfig:
     workspace: Workspace
     problems: list[Problem]
     operator: Operator | None  # None too where the user's kernel takes its place
-    chip: Chip | None  # the one that would run it
+    chip: Chip | None  # the chip that would run it
     kernel: KernelName | None = None
     cores: int | None = None  # as asked for
-    operator_errors: Sequence[Problem] = ()  # those of the problems that only the built-in operator has
+    operator_errors: Sequence[Problem] = ()  # the problems that only the built-in operator has
 
     @property
     def config(self) -> Config:
@@ -39,7 +39,7 @@ class CheckedConfig:
 
     @property
     def run_files(self) -> list[Path]:
-        """The inputs and kernel sources that any result of this config is made from."""
+        """The input files and kernel sources that a run of this config reads."""
         inputs = [spec for spec in self.config.inputs if spec.is_stored and spec.data_file]
         files = [*map(self.workspace.data_path, inputs), *([self.kernel.file] if self.kernel else [])]
         listed = self.document.value_at(("kernel_info", "kernel_source"))
@@ -48,7 +48,7 @@ class CheckedConfig:
         return list(dict.fromkeys(files))
 
     def refuse(self, errors: list[Problem]) -> None:
-        """Stop a job at the first of these, if there is one."""
+        """Raise the first of these problems, if there is one."""
         if errors:
             raise UserError(self.workspace.without_scratch(f"{errors[0].located(self.document)}: {errors[0].message}"))
 
@@ -82,7 +82,7 @@ def check(
 
 
 def _unjudged_goldens(document: Document, config: Config, known: list[Problem]) -> list[Problem]:
-    """A null shape makes an output absent, and the other outputs would pass without it."""
+    """Report outputs with a golden and a null shape. They count as absent, so the run would pass without them."""
     message = _("{name} has a golden but no shape, so it cannot be compared. Give it a shape.")
     return [
         Problem(message.format(name=spec.name), (*spec.path, "shape"))
@@ -94,7 +94,7 @@ def _unjudged_goldens(document: Document, config: Config, known: list[Problem]) 
 
 
 def _kernel_problems(kernel: KernelName) -> list[Problem]:
-    """A C++ kernel may lie on the machine that has the device."""
+    """Report a missing Python kernel. A C++ kernel may lie on the machine that has the device."""
     if not kernel.is_python or exists(kernel.file):
         return []
     message = _("{file} does not exist. Check the path.").format(file=kernel.file)

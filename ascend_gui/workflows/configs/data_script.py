@@ -28,7 +28,7 @@ _DATA_SUFFIXES = (".bin", ".npy")
 
 
 def script_files(checked: CheckedConfig) -> list[Path]:
-    """Those that the script may write: the config's data, and any other in the usual folders."""
+    """The files that the script may write: the config's data, and other data in the usual folders."""
     workspace = checked.workspace
     folders = workspace.data_dir, *(workspace.folder / name for name in _USUAL_FOLDERS)
     others = (file for folder in folders for file in folder.glob("*") if file.suffix.lower() in _DATA_SUFFIXES)
@@ -37,7 +37,7 @@ def script_files(checked: CheckedConfig) -> list[Path]:
 
 
 def run_script(checked: CheckedConfig, show: Callable[[str], object], *, force: bool = False) -> Job[Written]:
-    """`show` gets the script's output as it comes, on the job's thread. A failure leaves the data as it was."""
+    """Run the data script. `show` gets its output, on the job's thread. A failure leaves the data unchanged."""
     workspace, specs = checked.workspace, _scripted(checked.workspace)
     refuse_unsound(checked, checked.config.tensors)
     refuse_misnamed(checked, specs)
@@ -72,13 +72,13 @@ def _scripted(workspace: Workspace) -> list[TensorSpec]:
 
 
 def _places(workspace: Workspace, spec: TensorSpec) -> list[Path]:
-    """Where a script may put this tensor. Only a bare name leaves the folder open."""
+    """The paths at which a script may write this tensor. There are several only for a bare file name."""
     folders = _USUAL_FOLDERS if spec.data_file == base_name(spec.data_file) else ()
     return [*workspace.candidates(spec), *(workspace.folder / name / spec.data_file for name in folders)]
 
 
 def _found(workspace: Workspace, spec: TensorSpec, file: Path) -> Path:
-    """A new file is copied to where the lookup tries first, if that would miss it or take an older one."""
+    """Find the file that the script wrote. If the lookup would miss it, copy it to where the lookup tries first."""
     if file != workspace.data_path(spec):
         copy_file(file, workspace.candidates(spec)[0])
     return workspace.data_path(spec)
@@ -112,7 +112,7 @@ def _run(checked: CheckedConfig, show: Callable[[str], object]) -> Job[None]:
 
 
 def _python() -> list[str]:
-    """Scripts often need torch, which lives in the user's environment rather than ours."""
+    """The Python that runs scripts. They often need torch, which lives in the user's environment."""
     if not (chosen := os.environ.get("ASCEND_GUI_PYTHON")):
         return [sys.executable, "--as-python"] if getattr(sys, "frozen", False) else [sys.executable]
     if not (found := shutil.which(chosen)):
@@ -131,7 +131,7 @@ def _readable_config(document: Document, scratch: Path) -> Path:
 
 
 def _execute(command: list[str], folder: Path, log: Path, show: Callable[[str], object]) -> Job[int]:
-    """Output goes through a file, which unlike a pipe can be polled on every system."""
+    """Run the script's process. Its output goes to a file, which unlike a pipe can be polled on every system."""
     environment = os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
     with log.open("wb") as sink, log.open(encoding="utf-8", errors="replace") as output:
         child = subprocess.Popen(
@@ -159,7 +159,7 @@ def _execute(command: list[str], folder: Path, log: Path, show: Callable[[str], 
 
 @contextmanager
 def _guarding(group: int) -> Iterator[None]:
-    """Unless the block runs to its end, a guard kills the script and all that it started: even if we are killed."""
+    """Start a guard process. It kills the script and its children if the block ends early or we are killed."""
     if sys.platform == "win32":
         yield
         return

@@ -41,7 +41,7 @@ def stored_inputs(checked: CheckedConfig) -> list[TensorSpec]:
 
 
 def refuse_unsound(checked: CheckedConfig, specs: Sequence[TensorSpec]) -> None:
-    """Only the faults of the text and of these tensors keep their data from being made."""
+    """Raise if the text or these tensors have an error. Other errors do not prevent making their data."""
     paths = {spec.path for spec in specs}
     faults = [error for error in checked.errors if not error.about_data]
     faults += [each for each in checked.problems if "generate" in each.path]  # a misspelt range would be ignored
@@ -54,7 +54,7 @@ def own_recipe(checked: CheckedConfig, spec: TensorSpec) -> Any:
 
 
 def due_inputs(checked: CheckedConfig) -> list[TensorSpec]:
-    """Those with no data, or with stale data of our own making: to write them loses nothing."""
+    """The inputs with no data, or with stale data that we generated. Writing them loses nothing."""
     stale = {spec.path for spec in stale_tensors(checked.workspace)}
     return [spec for spec in stored_inputs(checked) if spec.path in stale or not checked.workspace.has_data(spec)]
 
@@ -73,9 +73,9 @@ def generate_missing(
 def generate_inputs(
     checked: CheckedConfig, specs: Sequence[TensorSpec], recipe: Recipe, *, overrule: bool = False
 ) -> Job[Written]:
-    """Replaces what is there. Nothing is written unless every one of them can be.
+    """Write the inputs' files, replacing any that exist. If one cannot be written, none is.
 
-    A tensor's own recipe counts before the given one, unless that is to `overrule` it.
+    A tensor's own recipe wins over the given one, unless `overrule` is set.
     """
     refuse_unsound(checked, specs)
     plans: dict[Path, tuple[TensorSpec, Iterator[Array]]] = {}
@@ -106,7 +106,7 @@ def save_golden(checked: CheckedConfig, spec: TensorSpec, tensor: Tensor) -> Job
 
 
 def targets(checked: CheckedConfig, specs: Sequence[TensorSpec]) -> Iterator[Path]:
-    """For each, where the lookup tries first. A config may be a stranger's, so it cannot lead us just anywhere."""
+    """The file to write for each tensor. It must lie in our folders, since the config may come from a stranger."""
     workspace, directions = checked.workspace, {spec.direction for spec in specs}
     folders = [real(folder) for folder in (workspace.folder, *workspace.operator_dirs)]
     rivals = (
@@ -132,7 +132,7 @@ def _is_other_golden(spec: TensorSpec, specs: Sequence[TensorSpec]) -> bool:
 
 
 def refuse_misnamed(checked: CheckedConfig, specs: Sequence[TensorSpec], taken: Sequence[Path] = ()) -> None:
-    """No data is written over source code, the config or a `taken` file, or to a drive that this system lacks."""
+    """Raise if data would replace source code, the config or a `taken` file, or go to a missing drive."""
     workspace, config = checked.workspace, checked.config
     named = (workspace.folder / name for name in (config.kernel_source, config.data_script) if name)
     used = set(map(real, (checked.document.path, *named, *taken)))
@@ -159,7 +159,7 @@ def _blocks(spec: TensorSpec, recipe: Recipe, own: dict[str, Any] | None) -> Ite
 
 
 def _listed(spec: TensorSpec, values: list[Any]) -> Array:
-    """They fill the shape as the config writes it, which may be a layout's logical one."""
+    """The values that a config lists. They fill its shape as written, which may be a layout's logical shape."""
     dtype, layout, count = spec.dtype, spec.layout, math.prod(spec.shape or ())
     assert dtype
     if len(values) != count:
@@ -174,7 +174,7 @@ def _listed(spec: TensorSpec, values: list[Any]) -> Array:
 
 
 def _write(drafts: ExitStack, file: Path, spec: TensorSpec, blocks: Iterator[Array]) -> Job[None]:
-    """The file is replaced only when `drafts` closes without an error."""
+    """Write a draft of the file. It replaces the file only when `drafts` closes without an error."""
     assert spec.dtype
     free = shutil.disk_usage(next(filter(exists, file.parents))).free
     needed = spec.dtype.nbytes(spec.size)
@@ -194,7 +194,7 @@ def _write(drafts: ExitStack, file: Path, spec: TensorSpec, blocks: Iterator[Arr
 
 
 def _begin_npy(stream: BinaryIO, spec: TensorSpec) -> None:
-    """A dtype that NumPy lacks is saved as its codes."""
+    """Write the .npy header. A dtype that NumPy lacks is saved as its bit codes."""
     assert spec.dtype
     stored = np.dtype(bool) if spec.dtype.kind == "bool" else spec.dtype.storage
     shape = spec.layout.storage if spec.layout else spec.shape

@@ -9,14 +9,14 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from ascend_gui.config.model import AttrSpec, Config
 from ascend_gui.emulator.kernel.jit import Kernel
 from ascend_gui.emulator.kernel.structs import Struct
 from ascend_gui.emulator.machine.core import KernelFault
 from ascend_gui.errors import UserError, suggest
-from ascend_gui.files import Stamp, stamp, stamp_if_any
+from ascend_gui.files import stamp
 from ascend_gui.i18n import _
 from ascend_gui.workflows.configs.user_files import is_users
 
@@ -47,11 +47,6 @@ class KernelName(NamedTuple):
         return None
 
 
-def kernel_stamp(kernel: KernelName | None) -> Stamp | None:
-    """None where there is no such file."""
-    return stamp_if_any(kernel.file) if kernel else None
-
-
 def kernels_in(file: Path) -> list[str]:
     """The functions that look like entry points, found without running the file."""
     stamp(file)
@@ -68,14 +63,14 @@ def kernels_in(file: Path) -> list[str]:
 
 @contextmanager
 def loaded(kernel: KernelName) -> Iterator[Callable[..., Any]]:
-    """Runs the file as a module. What goes wrong in it, then or within the block, is told with the user's line."""
+    """Run the kernel's file and give its function. Errors, also within the block, are reported with the user's line."""
     file, found = kernel.file, kernels_in(kernel.file)
     if not kernel.function and len(found) != 1:
         message = _("Name the kernel, as in {file}:FUNC. It offers: {names}.")
         raise UserError(message.format(file=file, names=", ".join(found) or _("nothing")))
     name = kernel.function or found[0]
     try:
-        with _importing_from(file.parent):
+        with _importing_from(file.parent), _catching_exit():
             function = runpy.run_path(str(file), run_name="__kernel__").get(name)
             if not callable(function):
                 message = _("{file} has no function {name}. {advice}")
@@ -90,8 +85,25 @@ def loaded(kernel: KernelName) -> Iterator[Callable[..., Any]]:
 
 
 @contextmanager
+def _catching_exit() -> Iterator[None]:
+    """Make `os._exit` raise. Otherwise a kernel could end this process with the status of a pass."""
+    real_exit, process = os._exit, os.getpid()
+
+    def raising_exit(status: int) -> NoReturn:
+        if os.getpid() != process:  # a child that the kernel forked
+            real_exit(status)
+        raise SystemExit(_("The kernel tried to end the process with status {status}.").format(status=status))
+
+    os._exit = raising_exit
+    try:
+        yield
+    finally:
+        os._exit = real_exit
+
+
+@contextmanager
 def _importing_from(folder: Path) -> Iterator[None]:
-    """Its modules are forgotten afterwards, since the next kernel may have others of the same names."""
+    """Import from a folder, then forget its modules: the next kernel may have others of the same names."""
     known, search_path, spares_bytecode = set(sys.modules), sys.path[:], sys.dont_write_bytecode
     start = Path.cwd()  # the paths of the next config may be relative to it
     sys.path.insert(0, str(folder))
@@ -113,7 +125,7 @@ def _file_of(module: str) -> str:
 
 
 def bind(function: Callable[..., Any], tensors: list[Any], config: Config) -> tuple[dict[str, Any], set[str]]:
-    """The arguments that follow the tensors and Scalars, by name; and the attrs that found a use in them."""
+    """Returns the named arguments that follow the tensors and Scalars, and the names of the attrs that they use."""
     parameters = list(inspect.signature(function).parameters.values())
     positional = [each for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
     if len(tensors) > len(positional) and all(each.kind != each.VAR_POSITIONAL for each in parameters):
@@ -148,7 +160,7 @@ def bind(function: Callable[..., Any], tensors: list[Any], config: Config) -> tu
 
 
 def _attr_value(attr: AttrSpec) -> Any:
-    """JSON has no infinity or NaN, so a config writes them as text."""
+    """An attr's value for the kernel. JSON has no infinity or NaN, so a config writes them as text."""
     if "float" not in attr.dtype.lower():
         return attr.value
     items = attr.value if isinstance(attr.value, list) else [attr.value]

@@ -14,7 +14,7 @@ from ascend_gui.operators.declaration import Operator, Slot
 
 
 def new_config(operator: Operator | None, folder: Path) -> Document:
-    """Without an operator, one input and one output to start from."""
+    """A new config of a built-in operator, or else one with a single input and output."""
     if not operator:
         return config_in(folder, config_entry("MyOperator", [_entry(Slot("x"))], [_output(Slot("y"))], []))
     inputs, outputs = list(map(_entry, operator.inputs)), list(map(_output, operator.outputs))
@@ -45,7 +45,7 @@ def by_operator(templates: Sequence[Template]) -> dict[str, list[Template]]:
 
 
 def of_operator(source: Path, templates: Sequence[Template], name: str | None) -> list[Template]:
-    """The name may be left out where there is only one."""
+    """The templates of one operator. The name may be left out if there is only one."""
     grouped = by_operator(templates)
     if name is None and len(grouped) > 1:
         message = _("{file} describes several operators. Choose one with --op: {names}.")

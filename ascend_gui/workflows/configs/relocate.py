@@ -80,7 +80,7 @@ def _copied(file: Path, folder: Path) -> Path:
 
 
 def ascendebug_command(checked: CheckedConfig, chip: Chip | None) -> str:
-    """Quoted for a POSIX shell, since ascendebug runs on Linux. Its results land where we look for them."""
+    """The ascendebug command for a config, quoted for a POSIX shell. It writes where we look for results."""
     words = ["ascendebug", "kernel", "--backend", "cpu", "--json-file", checked.document.path.as_posix()]
     words += ["--work-dir", checked.workspace.operator_dirs[0].parent.as_posix()]
     if checked.document.root.child("params"):

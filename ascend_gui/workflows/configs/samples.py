@@ -20,12 +20,12 @@ def sample_file(name: str, file: str) -> Path:
 
 
 def sample_data(name: str) -> dict[str, Array]:
-    """What its data.py makes with NumPy alone. Each array is named as its file is, or else as its tensor."""
+    """The arrays that a sample's data.py makes. Each is named after its file, or else after its tensor."""
     return runpy.run_path(str(sample_file(name, _DATA_FILE)))
 
 
 def copy_samples(names: list[str], folder: Path) -> list[Path]:
-    """Gives the copied configs."""
+    """Copy samples into a folder. Returns the paths of the copied configs."""
     for name in names:
         if (folder / name).exists():
             raise UserError(_("{folder} exists already. Choose another folder.").format(folder=folder / name))

@@ -1,4 +1,4 @@
-"""A golden that was saved from the emulator shows only that nothing changed, so each verdict on it says so."""
+"""Notes for goldens that were saved from the emulator. A match with one shows only that nothing changed."""
 
 from pathlib import Path
 

@@ -17,8 +17,12 @@ Stamps: TypeAlias = dict[Path, Stamp | None]  # None for a file that is missing
 _opened: ContextVar[tuple[Stamps, set[Path]] | None] = ContextVar("opened", default=None)  # read, and written
 
 
+def changed_files(stamps: Stamps) -> list[Path]:
+    return [file for file, then in stamps.items() if stamp_if_any(file) != then]
+
+
 def is_users(file: str) -> bool:
-    """Not a file of ours, Python's, a library's or the system's. A frozen module has no absolute path."""
+    """Whether a file is the user's, not ours, Python's, a library's or the system's."""
     name = os.path.normcase(file)  # Windows spells it Lib
     others = Path(__file__).parents[2], Path(os.__file__).parent, f"{sys.prefix}/lib", "/proc", "/sys"
     return (
@@ -30,7 +34,7 @@ def is_users(file: str) -> bool:
 
 @contextmanager
 def recording_reads(stamps: Stamps) -> Iterator[None]:
-    """Adds each module or data file of the user's that the block reads, as it was before the read."""
+    """Add to `stamps` each of the user's modules and data files that the block reads."""
     _listen()
     outer, written = _opened.get(), set[Path]()
     _opened.set((stamps, written))

@@ -23,7 +23,7 @@ Addresses: TypeAlias = Mapping[JsonPath, GlobalAddress]  # of the tensors that a
 def run_case(
     checked: CheckedConfig, read: Callable[[TensorSpec], Tensor], observer: Observer | None = None
 ) -> Job[Result]:
-    """`read` gives the data of each input."""
+    """Run the config's kernel or built-in operator once. `read` gives the data of each input."""
     assert checked.chip
     config, device = checked.config, Device(checked.chip, cores=checked.cores, observer=observer)
     inputs, outputs = ([spec for spec in specs if not spec.is_absent] for specs in (config.inputs, config.outputs))
@@ -48,7 +48,7 @@ def run_case(
 
 
 def _run_operator(checked: CheckedConfig, device: Device, addresses: Addresses) -> Job[list[str]]:
-    """Each kind of program gives the attrs that it did not read."""
+    """Run a built-in operator. Returns the names of the attrs that it did not read."""
     assert checked.operator
     case = checked.operator.bind(checked.config)
     present = (
@@ -60,7 +60,7 @@ def _run_operator(checked: CheckedConfig, device: Device, addresses: Addresses) 
 
 
 def _run_python_kernel(checked: CheckedConfig, device: Device, addresses: Addresses) -> Job[list[str]]:
-    """An absent tensor is None, as it is a null pointer on a device."""
+    """Run a Python kernel, and return the attrs that it did not read. An absent tensor is passed as None."""
     assert checked.kernel
     config = checked.config
     arguments = [

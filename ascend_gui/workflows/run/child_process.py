@@ -1,21 +1,21 @@
-"""A user's code cannot be asked to stop, so the window runs it in a child process that can be killed."""
+"""Running a user's code in a child process, so that the window can kill it."""
 
-import gc
 import io
 import multiprocessing
-import os
 import pickle
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from os import _exit
 from types import ModuleType
 from typing import Any, cast
 
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import _, language, use_language
 from ascend_gui.jobs import Job, T, run_job
+from ascend_gui.tuning import rare_garbage_collection
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.run.files import emulate, require_runnable
 from ascend_gui.workflows.run.results import Result
@@ -23,7 +23,6 @@ from ascend_gui.workflows.run.stop import RunStopped
 
 _POLL_SECONDS = 0.05
 _UNPICKLABLE = pickle.PicklingError, AttributeError, TypeError
-_RARE_COLLECTIONS = 200_000  # a trace is many objects and no garbage
 _MAX_PRINTED = 1 << 20  # characters; a print in an endless loop must not swamp the window
 
 
@@ -89,10 +88,10 @@ class _Relay(io.TextIOBase):
 def _serve(work: Callable[[CheckedConfig], Job[Any]], checked: CheckedConfig, pipe: Any, spoken: str) -> None:
     use_language(spoken)  # the setting may have changed since the window started
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    gc.set_threshold(_RARE_COLLECTIONS)
     sys.stdout = sys.stderr = _Relay(pipe.send)
     try:
-        result = run_job(work(checked), lambda share: share and pipe.send(float(share)))
+        with rare_garbage_collection():
+            result = run_job(work(checked), lambda share: share and pipe.send(float(share)))
     except EXPECTED as error:
         try:
             pipe.send(error if isinstance(error, RunStopped) else UserError(explain(error)))
@@ -107,7 +106,7 @@ def _serve(work: Callable[[CheckedConfig], Job[Any]], checked: CheckedConfig, pi
 
 
 def _end_with_parent() -> None:
-    """Or an endless loop would outlive a window that crashed."""
+    """End this process when its parent ends, so that an endless loop cannot outlive a crashed window."""
     if parent := multiprocessing.parent_process():
         parent.join()
-        os._exit(1)
+        _exit(1)

@@ -17,7 +17,8 @@ from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job, subjob
 from ascend_gui.tensors.filetypes import open_laid_out
 from ascend_gui.workflows.configs.check import CheckedConfig
-from ascend_gui.workflows.run.results import Failure, Output, Result, judge
+from ascend_gui.workflows.run.judging import judge
+from ascend_gui.workflows.run.results import Failure, Output, Result
 
 _GRACE_NS = 60 * 10**9  # files that are copied or checked out together get their times in any order
 
@@ -33,7 +34,7 @@ class DeviceFile(NamedTuple):
         return _("{backend} result of {time}").format(backend=self.backend, time=time)
 
     def why_stale(self, checked: CheckedConfig) -> str:
-        """Empty for a fresh result."""
+        """The reason why this result is stale, or "" if it is fresh."""
         if not (newer := _newer_files(checked, self.written_ns + _GRACE_NS)):
             return ""
         message = _("The {source} is older than {file}, so it is not judged.")
@@ -59,7 +60,7 @@ def device_files(workspace: Workspace, specs: Sequence[TensorSpec]) -> list[Devi
 
 
 def judge_backends(checked: CheckedConfig, rule: Rule, backend: str | None = None) -> Job[list[Result | Failure]]:
-    """Of every backend with a fresh result, unless one is picked. Raises where nothing can be compared."""
+    """Judge each backend that has a fresh result, or only the chosen one. Raises if nothing can be compared."""
     oldest = _oldest_files(checked, backend)
     stale = {file: why for file in oldest if (why := file.why_stale(checked))}
     if not (fresh := [file for file in oldest if file not in stale]):
@@ -75,7 +76,7 @@ def judge_backends(checked: CheckedConfig, rule: Rule, backend: str | None = Non
 
 
 def _oldest_files(checked: CheckedConfig, backend: str | None) -> list[DeviceFile]:
-    """One for each backend, whose result is as old as that file. The newest comes first."""
+    """The oldest result file of each backend, which gives the age of its result. The newest backend is first."""
     workspace, outputs = checked.workspace, checked.config.outputs
     sections = (), ("outputs",), ("params",), ("kernel_info",)
     # A device ran the user's kernel, so the constraints of a built-in operator do not apply.
@@ -108,7 +109,7 @@ def _no_result(workspace: Workspace, backend: str, spec: TensorSpec) -> UserErro
 
 
 def _is_golden(workspace: Workspace, spec: TensorSpec, file: Path) -> bool:
-    """One backend's result may serve as the golden of the others. Against itself it would always pass."""
+    """Whether a result file is also the golden. Compared with itself, it would always pass."""
     with suppress(OSError, ValueError):
         return file.samefile(workspace.data_path(spec))
     return False

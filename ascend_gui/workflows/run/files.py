@@ -17,6 +17,7 @@ from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.user_files import recording_reads
 from ascend_gui.workflows.run.case import run_case
 from ascend_gui.workflows.run.results import Result
+from ascend_gui.workflows.run.stop import RunStopped
 
 MAX_BYTES = 4 << 30
 _LARGE_BYTES = 1 << 20
@@ -30,8 +31,12 @@ def emulate(checked: CheckedConfig, observer: Observer | None = None) -> Job[Res
     """Runs a config on its data files, and writes no file. A user's kernel runs in this process."""
     require_runnable(checked)
     made_from = {file: stamp_if_any(file) for file in checked.run_files}
-    with recording_reads(made_from) if checked.kernel else nullcontext():
-        result = yield from run_case(checked, checked.workspace.open, observer)
+    try:
+        with recording_reads(made_from) if checked.kernel else nullcontext():
+            result = yield from run_case(checked, checked.workspace.open, observer)
+    except RunStopped as stopped:
+        stopped.made_from = made_from
+        raise
     return replace(result, made_from=made_from)
 
 
@@ -50,7 +55,7 @@ def write_outputs(result: Result) -> Result:
 
 
 def _claim_output_folder(workspace: Workspace, undo: ExitStack) -> Path:
-    """Of the configs of one op_type, the first to run keeps `output`, the next `output_2`, and so on."""
+    """Choose the output folder. Of the configs of one op_type, the first gets `output`, the next `output_2`."""
     config, folders = real(workspace.folder / workspace.name), numbered(workspace.emulator_dir / "output")
     workspace.emulator_dir.mkdir(parents=True, exist_ok=True)
     home = real(workspace.emulator_dir)

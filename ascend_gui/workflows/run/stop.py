@@ -1,19 +1,22 @@
-"""A run that stops at a fault has no result, but what it did until then can still be stepped through."""
+"""Keeping the trace of a run that stops at a fault, so that the user can step through it."""
 
 from typing import NamedTuple
 
 from ascend_gui.emulator.machine.trace import Trace
 from ascend_gui.errors import UserError
 from ascend_gui.jobs import Job, T
+from ascend_gui.workflows.configs.user_files import Stamps
 
 
 class Stop(NamedTuple):
     message: str
     trace: Trace  # the instructions that led up to it
+    made_from: Stamps
 
 
 class RunStopped(UserError):
     trace: Trace
+    made_from: Stamps
 
 
 def keeping_steps(trace: Trace, run: Job[T]) -> Job[T]:
@@ -21,13 +24,13 @@ def keeping_steps(trace: Trace, run: Job[T]) -> Job[T]:
         return (yield from run)
     except UserError as error:
         stopped = RunStopped(str(error))
-        stopped.trace = trace
+        stopped.trace, stopped.made_from = trace, {}
         raise stopped from error
 
 
 def or_stop(run: Job[T]) -> Job[T | Stop]:
-    """For the job runner, which keeps nothing of an error but its message."""
+    """Return a fault as a `Stop`, because the job runner keeps only the message of an error."""
     try:
         return (yield from run)
     except RunStopped as stopped:
-        return Stop(str(stopped), stopped.trace)
+        return Stop(str(stopped), stopped.trace, stopped.made_from)

@@ -8,7 +8,7 @@ from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.run.device_results import judge_backends
 from ascend_gui.workflows.run.files import emulate
 from ascend_gui.workflows.run.hints import hints_for
-from ascend_gui.workflows.run.results import judge
+from ascend_gui.workflows.run.judging import judge
 from tests.configs import write_config
 
 
