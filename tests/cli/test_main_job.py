@@ -81,10 +81,10 @@ def test_a_kernel_in_a_child_process_does_not_run_the_users_script_again(tmp_pat
     (tmp_path / "script.py").write_text(
         "from pathlib import Path\n"
         "from ascend_gui.config.document import Document\n"
-        "from ascend_gui.jobs import finish\n"
+        "from ascend_gui.jobs import run_job\n"
         "from ascend_gui.workflows import check, isolation, samples\n"
         "print('started')\n"
         "config = Document.load(*samples.copy_samples(['bug_echo'], Path()))\n"
-        "finish(isolation.emulate_in_child(check.check(config), str))\n"
+        "run_job(isolation.emulate_in_child(check.check(config), str))\n"
     )
     assert subprocess.check_output([sys.executable, "script.py"], text=True, timeout=120) == "started\n"
