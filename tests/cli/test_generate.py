@@ -217,7 +217,7 @@ def test_a_script_and_its_children_do_not_outlive_us(scripted, tmp_path, ending)
     (tmp_path / "gen.py").write_text("import os; os.system('(echo started; sleep 30; echo survived) > alive')")
     ours = (
         "from pathlib import Path; from ascend_gui.config.document import Document;"
-        "from ascend_gui.workflows import check, data_script;"
+        "from ascend_gui.workflows.configs import check, data_script;"
         f"job = data_script.run_script(check.check(Document.load(Path({str(scripted)!r}))), print);"
         "print(next(job), flush=True); list(job)"
     )

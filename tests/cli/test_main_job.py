@@ -82,9 +82,10 @@ def test_a_kernel_in_a_child_process_does_not_run_the_users_script_again(tmp_pat
         "from pathlib import Path\n"
         "from ascend_gui.config.document import Document\n"
         "from ascend_gui.jobs import run_job\n"
-        "from ascend_gui.workflows import check, isolation, samples\n"
+        "from ascend_gui.workflows.configs import check, samples\n"
+        "from ascend_gui.workflows.run import child_process\n"
         "print('started')\n"
         "config = Document.load(*samples.copy_samples(['bug_echo'], Path()))\n"
-        "run_job(isolation.emulate_in_child(check.check(config), str))\n"
+        "run_job(child_process.emulate_in_child(check.check(config), str))\n"
     )
     assert subprocess.check_output([sys.executable, "script.py"], text=True, timeout=120) == "started\n"
