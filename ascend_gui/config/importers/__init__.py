@@ -25,7 +25,7 @@ def read_templates(document: Document, wanted: str = "") -> list[Template]:
     """
     read = _reader(document, wanted)
     if read is None:
-        raise UserError(_chip_error(document))
+        raise UserError(_format_error(document))
     try:
         templates = list(read(document))
     except Malformed as error:
@@ -49,7 +49,7 @@ def _reader(document: Document, wanted: str = "") -> Callable[[Document], Iterab
     return partial(prototypes.read_ops_info, wanted=wanted) if prototypes.is_ops_info(document) else None
 
 
-def _chip_error(document: Document) -> str:
+def _format_error(document: Document) -> str:
     if isinstance(document.parsed, JsonFault) and document.path.suffix.lower() == ".json":
         line, column = document.position(document.parsed.offset)
         return f"{document.path}:{line}:{column}: {document.parsed}"

@@ -79,7 +79,7 @@ def assemble(op_type: str, inputs: list[Any], outputs: list[Any], attrs: list[En
 
 
 def tensor(name: str, dtype: str, format: str, presence: str, shape: Sequence[int] | None = UNKNOWN_SHAPE) -> Any:
-    """Add a tensor. A dynamic one becomes a TensorList of one. A missing dtype stays empty, for the user to fill in."""
+    """A tensor's entry. A dynamic one becomes a TensorList of one. A missing dtype stays empty, to fill in."""
     dtype, format = _usual_spellings(dtype, format)
     if presence.lower() == "dynamic":
         return [tensor_entry(f"{name}0", dtype, shape, format)]
@@ -92,7 +92,7 @@ def _usual_spellings(dtype: str, format: str) -> tuple[str, str]:
 
 
 def attr(name: str, spelling: str, value: Any) -> Entry:
-    """Add an attr. Its default is often text; one that cannot be converted is kept, for the checks to report."""
+    """An attr's entry. A default is often text; one that cannot be converted is kept, for the checks to report."""
     dtype = attr_dtype(spelling)
     if dtype and dtype.startswith("list_") and value == {}:  # as C++ writes an empty list
         value = []
