@@ -41,7 +41,7 @@ def cpp_value(value: Any) -> str:
 
 
 def _members(struct: Any) -> list[str]:
-    """All of them in order, or by name those that differ from their defaults."""
+    """A small struct's members in order. For a large one, only those that differ from their defaults, by name."""
     if is_dataclass(struct):
         defaults = {each.name: each.default for each in fields(struct)}
     else:

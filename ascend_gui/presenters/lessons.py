@@ -29,7 +29,7 @@ class Solution:
 
 @dataclass(frozen=True)
 class Lesson:
-    """Its prose is English, and goes through `_` where it is shown."""
+    """The texts are English. Views translate them with `_`."""
 
     number: int
     name: str
@@ -46,11 +46,11 @@ class Lesson:
 
     @property
     def kernel(self) -> Path:
-        """The bundled one, if the file exists."""
+        """The bundled kernel. Not every lesson has this file."""
         return sample_file(self.name, KERNEL_FILE)
 
     def is_solved(self, result: Result | None) -> bool:
-        """By the bundled data, so that neither a looser rule nor a new golden solves it."""
+        """Compares with the bundled data, so that a looser rule or a new golden does not solve the lesson."""
         if not result or len(result.outputs) != 1:
             return False
         tensor = result.outputs[0].tensor
@@ -61,19 +61,24 @@ class Lesson:
         )
 
     def solving_edit(self, document: Document) -> Edit:
-        """From any text, however changed, to the solved config."""
+        """The edit that turns any text into the solved config."""
         values = {
             tuple(int(key) if key.isdigit() else key for key in path.split("/")): value
             for path, value in self.solution.values.items()
         }
         return difference(document.text, self._config.apply(set_values(self._config, values)).text)
 
+    def holds_only_solution(self, document: Document) -> bool:
+        """Whether a copy of the lesson has no changes apart from the solution."""
+        is_solution = document.apply(self.solving_edit(document)).text == document.text
+        return is_solution and (not self.kernel.is_file() or self.is_own_kernel(document.path.with_name(KERNEL_FILE)))
+
     def solved_kernel(self) -> str:
         wrong, right = self.solution.kernel or ("", "")
         return self.kernel.read_text(encoding="utf-8").replace(wrong, right)
 
     def is_own_kernel(self, file: Path) -> bool:
-        """Whether a copy is as it came, or as the solution leaves it."""
+        """Whether the file holds the bundled kernel, unchanged or solved."""
         own = self.kernel.read_bytes(), self.solved_kernel().encode()
         return stamp_if_any(file) is not None and file.read_bytes() in own
 

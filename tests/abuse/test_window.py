@@ -150,8 +150,7 @@ def test_closing_the_window_ends_a_users_code(using, add_custom, tmp_path, code)
 
     def steps(window):
         open_files(window, add_custom)
-        window.running.trusted.add(script)
-        window.generating.trusted.add(script)
+        window.session.trusted.add(script)
         (window.running.run if code == "kernel" else window.generating.generate)()
         while not sign.is_symlink():
             assert window.session.runner.busy
@@ -169,7 +168,7 @@ from ascend_gui.window.shell.main_window import MainWindow
 
 def show(window):
     window.session.edit(set_value(window.session.document, ("op_type",), "Mine"), "Rename")
-    window.generating.trusted.add(window.session.document.path.with_name("killer.py"))
+    window.session.trusted.add(window.session.document.path.with_name("killer.py"))
     window.generating.generate()
 
 MainWindow.show = show

@@ -35,12 +35,12 @@ def measure(folder):
     window.resize(1366, 768)
     window.show()
     window.files.open([config])
-    window.running.trusted.add(folder / "mine.py")
+    window.session.trusted.add(folder / "mine.py")
     window.running.run()
     window.steps.wanted.emit()
     settle(window)
     page, result = window.steps.page, window.session.result
-    assert len(result.trace) == 100_000 and page.stage.views[0].values
+    assert len(result.trace) == 100_000 and page.operands.views[0].values
 
     def painted(move):
         """The slowest of the kernel's five instructions."""
@@ -54,7 +54,7 @@ def measure(folder):
         ("Scrub", lambda: page.transport.steps.slider.setValue(next(places))),
     ):
         yield Timing(f"{work} in 100,000 instructions, to painted", painted(move), "one 60 Hz frame", FRAME, at_most=1)
-    seconds = fastest(lambda: (page.listing.load(page.player.course), page.listing.grab()))
+    seconds = fastest(lambda: (page.listing.load(page.player.run), page.listing.grab()))
     yield Timing("List 100,000 instructions", seconds, "one 60 Hz frame", FRAME, at_most=1)
 
     run = fastest(lambda: run_job(emulate_in_child(result.checked, len)), rounds=2)

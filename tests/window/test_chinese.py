@@ -52,6 +52,6 @@ def test_a_kernel_s_process_keeps_the_window_s_language(chinese_window, tmp_path
     open_files(chinese_window, config)
     chinese_window.running.bar.use_file(tmp_path / "mine.py")
     chinese_window.settings.update(language="en")
-    chinese_window.running.trusted.add(tmp_path / "mine.py")
+    chinese_window.session.trusted.add(tmp_path / "mine.py")
     click_command(chinese_window, "run.run")
     assert "模拟器不支持 asc.unheard_of" in chinese_window.session.run_failure

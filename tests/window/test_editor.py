@@ -84,7 +84,7 @@ def test_the_keyboard_alone_edits_several_tensors(window, editor):
     typing("32")
     press(window, "Return")
     assert shapes(window) == [[32], [32], [4, 8]]
-    assert editor.carrying.banner.message.text() == "z also has [4, 8]."
+    assert editor.apply_to_others.banner.message.text() == "z also has [4, 8]."
     press(window, "Ctrl+Return")
     assert (shapes(window), window.session.history.count()) == ([[32]] * 3, 2)
     press(window, "Ctrl+T")
@@ -95,11 +95,11 @@ def test_the_keyboard_alone_edits_several_tensors(window, editor):
 
 def test_an_offer_to_carry_a_change_ends_with_the_next_edit(window, editor):
     type_in_tree(window, X, 2, "2,16")
-    click_answer(window, editor.carrying.banner, "Change too")
+    click_answer(window, editor.apply_to_others.banner, "Change too")
     assert shapes(window) == [[2, 16]] * 3
     type_in_tree(window, X, 2, "32")
     press(window, "Ctrl+Z")
-    assert not editor.carrying.banner.isVisible()
+    assert not editor.apply_to_others.banner.isVisible()
 
 
 @pytest.mark.parametrize("in_text", [False, True])
@@ -109,9 +109,9 @@ def test_a_fix_is_offered_to_the_tensors_that_had_the_same(window, config, tmp_p
     if in_text:
         press(window, "Ctrl+J")
     click_link(window, "Set shape to [8, 8]")
-    assert window.editor.carrying.banner.message.text() == "y, z also have [4, 8]."
+    assert window.editor.apply_to_others.banner.message.text() == "y, z also have [4, 8]."
     if in_text:
-        click_answer(window, window.editor.carrying.banner, "Change too")
+        click_answer(window, window.editor.apply_to_others.banner, "Change too")
     else:
         press(window, "Ctrl+Return")
     assert shapes(window) == [[8, 8]] * 3

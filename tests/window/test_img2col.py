@@ -43,8 +43,8 @@ def marked(view, style):
     )
 
 
-def everything(sheet):
-    return sheet.cells(np.arange(sheet.rows)[:, None], np.arange(sheet.columns))
+def everything(grid):
+    return grid.cells(np.arange(grid.rows)[:, None], np.arange(grid.columns))
 
 
 def enter(window, pane, name, text):
@@ -62,7 +62,7 @@ def shape_of(window, section, index=0):
 
 def test_hovering_a_cell_lights_its_pixel_and_window(window):
     pane = show(window)
-    image, matrix = pane.stage.image, pane.stage.matrix
+    image, matrix = pane.views.image, pane.views.matrix
     before = pixels(image)
     hover(matrix, 4, 3)
     assert marked(image, "cell") == [(2, 0)]
@@ -78,37 +78,37 @@ def test_hovering_a_cell_lights_its_pixel_and_window(window):
 
 def test_hovering_a_pixel_lights_every_copy(window):
     pane = show(window)
-    hover(pane.stage.image, 1, 2)
+    hover(pane.views.image, 1, 2)
     matrix = img2col(np.arange(1, 17).reshape(1, 4, 4), THREE, 1, -1)
-    assert [*map(list, marked(pane.stage.matrix, "cell"))] == np.argwhere(matrix == 2).tolist()
+    assert [*map(list, marked(pane.views.matrix, "cell"))] == np.argwhere(matrix == 2).tolist()
     assert "goes to 6 cells" in pane.explanation.text()
 
 
 def test_another_channels_cell_brings_that_channel_up(window):
     pane = show(window)
     click(window, pane.bar.modes["all"])
-    hover(pane.stage.matrix, 5, 3)
+    hover(pane.views.matrix, 5, 3)
     assert pane.bar.choice.channel == 3
-    assert everything(pane.stage.image.sheet).values[marked(pane.stage.image, "cell")[0]] == 49
+    assert everything(pane.views.image.grid).values[marked(pane.views.image, "cell")[0]] == 49
 
 
 def test_play_walks_the_window_and_the_keys_move_too(window, qtbot):
     pane = show(window)
     pane.bar.play.timer.setInterval(1)
     click(window, pane.bar.play)
-    qtbot.waitUntil(lambda: pane.stage.focus.m > 2)
+    qtbot.waitUntil(lambda: pane.views.focus.m > 2)
     click(window, pane.bar.play)
     assert not pane.bar.play.timer.isActive()
-    hover(pane.stage.matrix, 2, 2)
-    QTest.keyClick(pane.stage.matrix, Qt.Key.Key_Down)
-    assert pane.stage.focus[:2] == (3, 32)
+    hover(pane.views.matrix, 2, 2)
+    QTest.keyClick(pane.views.matrix, Qt.Key.Key_Down)
+    assert pane.views.focus[:2] == (3, 32)
 
 
 def test_a_control_is_one_undo_step_with_the_outputs_shape(window):
     pane = show(window)
     text = window.session.document.text
     enter(window, pane, "strideW", "2")
-    assert (shape_of(window, "outputs"), pane.stage.matrix.sheet.rows) == ([8, 144], 8)
+    assert (shape_of(window, "outputs"), pane.views.matrix.grid.rows) == ([8, 144], 8)
     assert pane.formulas[1].text() == "Wo = (4 + 1 + 1 − 3) / 2 + 1 = 2"
     press(window, "Ctrl+Z")
     assert (window.session.document.text, pane.controls.fields["strideW"].value()) == (text, 1)
@@ -122,9 +122,9 @@ def test_the_flag_decides_which_value_pads(window):
     controls = pane.controls
     assert (controls.setter_fate.text(), controls.setter_result.text()) == ("→ register 0xBC00 →", "pads with −1")
     enter(window, pane, "padValue", "2.5")
-    assert everything(pane.stage.image.sheet).values[0, 0] == -1
+    assert everything(pane.views.image.grid).values[0, 0] == -1
     click(window, controls.fields["isSetPadding"], QPoint(6, controls.fields["isSetPadding"].height() // 2))
-    assert everything(pane.stage.image.sheet).values[0, 0] == 2.5
+    assert everything(pane.views.image.grid).values[0, 0] == 2.5
     assert "no effect" in controls.setter_fate.text() and controls.field_result.text() == "pads with 2.5"
     window.session.history.undo()
     controls.fields["loadDataPaddingType"].setCurrentText("int32_t")
@@ -137,9 +137,17 @@ def test_the_flag_decides_which_value_pads(window):
 def test_any_number_pads_even_max_poolings_infinity(window, typed, written):
     pane = show(window)
     enter(window, pane, "loadDataPaddingValue", typed)
-    assert everything(pane.stage.image.sheet).values[0, 0] == float(typed)
+    assert everything(pane.views.image.grid).values[0, 0] == float(typed)
     assert {attr.name: attr.value for attr in window.session.checked.config.attrs}["loadDataPaddingValue"] == written
     assert not window.session.checked.errors
+
+
+@pytest.mark.parametrize("typed", ["1e", "-", "in", "[1"])
+def test_an_incomplete_pad_value_does_not_leave_the_old_one_in_use(window, typed):
+    pane = show(window)
+    enter(window, pane, "loadDataPaddingValue", typed)
+    assert pane.controls.fields["loadDataPaddingValue"].property("illegal")
+    assert window.session.result is None
 
 
 def test_an_illegal_value_is_marked_in_place(window):
@@ -147,9 +155,9 @@ def test_an_illegal_value_is_marked_in_place(window):
     enter(window, pane, "dilationFilterH", "3")
     assert [name for name, field in pane.controls.fields.items() if field.property("illegal")] == ["dilationFilterH"]
     assert "spans 7 pixels, but the padded image has only 6" in pane.error.text()
-    assert not pane.stage.isEnabled()
+    assert not pane.views.isEnabled()
     enter(window, pane, "top", "2")
-    assert pane.stage.isEnabled() and shape_of(window, "outputs") == [4, 144]
+    assert pane.views.isEnabled() and shape_of(window, "outputs") == [4, 144]
 
 
 def test_an_edit_makes_the_golden_stale_until_it_is_undone(window, tmp_path):
@@ -173,15 +181,15 @@ def test_the_pictures_show_the_users_data(window, tmp_path, transposed):
     attrs["enTranspose"] = transposed
     pane = show(window, write_config(tmp_path, "Load3D", {"x": image[None]}, {"y": output}, attrs))
     click(window, pane.bar.modes["all"])
-    values, kinds, _texts = everything(pane.stage.matrix.sheet)
+    values, kinds, _texts = everything(pane.views.matrix.grid)
     np.testing.assert_array_equal(values, matrix)
     np.testing.assert_array_equal(kinds == PAD, matrix == 7)
-    assert pane.stage.matrix.marks[0] == ("load", range(2, 7), range(8, matrix.shape[1]))
+    assert pane.views.matrix.marks[0] == ("load", range(2, 7), range(8, matrix.shape[1]))
     click(window, pane.bar.modes["buffer"])
-    sheet, loaded = pane.stage.matrix.sheet, matrix[2:7, 8:]
-    values, kinds, _texts = everything(sheet)
+    grid, loaded = pane.views.matrix.grid, matrix[2:7, 8:]
+    values, kinds, _texts = everything(grid)
     np.testing.assert_array_equal(values[kinds != UNDEFINED], (loaded.T if transposed else loaded).ravel())
-    assert sheet.address(5, 17) == 4 * buffer_offsets("ZZ", *loaded.shape, 8, transposed)[3, 9]
+    assert grid.address(5, 17) == 4 * buffer_offsets("ZZ", *loaded.shape, 8, transposed)[3, 9]
 
 
 def test_a_click_on_an_output_shows_its_products(window, tmp_path):
@@ -192,10 +200,10 @@ def test_a_click_on_an_output_shows_its_products(window, tmp_path):
     inputs = {"x": images, "w": weights, "b": np.full(2, 100, "i4")}
     pane = show(window, write_config(tmp_path, "Conv2D", inputs, {"y": expected}, attrs))
     pane.bar.planes["kernel"].setValue(1)
-    output = pane.stage.output
-    np.testing.assert_array_equal(everything(output.sheet).values, expected[0, 1])
+    output = pane.views.output
+    np.testing.assert_array_equal(everything(output.grid).values, expected[0, 1])
     click(window, output.viewport(), centre(output, 0, 1))
-    texts = everything(pane.stage.matrix.sheet).texts
+    texts = everything(pane.views.matrix.grid).texts
     assert (texts[2][0], texts[2][4]) == (f"2×{weights[1, 2, 0, 0]}", f"{images[0, 2, 0, 1]}×{weights[1, 2, 1, 1]}")
     assert sum(int(row[-1]) for row in texts) + 100 == expected[0, 1, 0, 1]
     assert pane.explanation.text().endswith(f"the bias 100 give {expected[0, 1, 0, 1]}.")
@@ -212,17 +220,17 @@ def test_the_output_is_the_convolution_for_any_geometry(window, tmp_path, seed):
     weights = random.integers(-9, 9, (1, 35, attrs["filterH"], attrs["filterW"]), "i1")
     expected = convolve(images, weights, attrs, 3).astype("i4")
     pane = show(window, write_config(tmp_path, "Conv2D", {"x": images, "w": weights}, {"y": expected}, attrs))
-    np.testing.assert_array_equal(everything(pane.stage.output.sheet).values, expected[0, 0])
+    np.testing.assert_array_equal(everything(pane.views.output.grid).values, expected[0, 0])
 
 
 def test_another_config_starts_with_the_plain_matrix_of_its_first_channel(window):
     pane = show(window)
     click(window, pane.bar.modes["buffer"])
-    assert pane.stage.matrix.sheet.fractal_label(0, 16) == "byte 512"
+    assert pane.views.matrix.grid.fractal_label(0, 16) == "byte 512"
     pane.bar.planes["channel"].setValue(5)
     window.session.history.setClean()
     show(window, "Conv2D")
-    assert pane.stage.matrix.sheet.title == "img2col matrix: the columns of channel 0"
+    assert pane.views.matrix.grid.title == "img2col matrix: the columns of channel 0"
 
 
 def test_the_copied_code_has_the_parameters(window):
@@ -249,17 +257,17 @@ def test_a_real_layer_costs_only_its_visible_cells(window, tmp_path, monkeypatch
     monkeypatch.setattr(Img2col, "pixel", lambda *cell: evaluated.append(np.broadcast(*cell[1:]).size) or pixel(*cell))
     monkeypatch.delattr(Tensor, "raw")  # which would read the whole file
     enter(window, pane, "left", "2")
-    matrix = pane.stage.matrix
+    matrix = pane.views.matrix
     matrix.verticalScrollBar().setValue(30_000)
     pane.grab()
     hover(matrix, 30_001, 0)
     assert 0 < sum(evaluated) < 2000
-    row, column = marked(pane.stage.image, "cell")[0]
+    row, column = marked(pane.views.image, "cell")[0]
     assert (row, column) == divmod(30_001, 225)
-    assert row in pane.stage.image.frame.rows and column in pane.stage.image.frame.columns
+    assert row in pane.views.image.frame.rows and column in pane.views.image.frame.columns
     assert "first tile" in (pane.copy_code() or QGuiApplication.clipboard().text())
     click(window, pane.bar.modes["buffer"])
-    assert matrix.sheet.fractal_label(16_000, 0) == ""  # L0A has no such byte
+    assert matrix.grid.fractal_label(16_000, 0) == ""  # L0A has no such byte
 
 
 def test_an_absurd_size_is_refused_at_once(window):
@@ -268,7 +276,7 @@ def test_an_absurd_size_is_refused_at_once(window):
         enter(window, pane, name, "9999")
     pane.grab()
     enter(window, pane, "filterH", "500")
-    assert "too large to preview" in pane.warning.text() and not pane.stage.isEnabled()
+    assert "too large to preview" in pane.warning.text() and not pane.views.isEnabled()
 
 
 BREAKAGES = [
@@ -315,7 +323,7 @@ def test_the_sums_of_the_example_s_products_are_in_sight(window):
     window.resize(1366, 768)
     page = show(window, "Conv2D")
     click(window, page.bar.modes["products"])
-    assert page.stage.matrix.horizontalScrollBar().maximum() == 0
+    assert page.views.matrix.horizontalScrollBar().maximum() == 0
 
 
 @pytest.mark.parametrize("dtype", ["int8", "float16"])

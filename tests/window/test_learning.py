@@ -3,6 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolButton
 
+from ascend_gui.config.document import Edit
 from ascend_gui.presenters.lessons import lessons
 from ascend_gui.window.run import run_controller as running
 from ascend_gui.window.shell.app import settle
@@ -53,6 +54,24 @@ def test_the_check_follows_the_learners_own_edits(window):
     assert window.learning.is_solved
     press(window, "Ctrl+Z")
     assert not window.learning.card.reply.isVisible()
+
+
+def test_leaving_a_solved_lesson_asks_about_edits_beyond_the_solution(window):
+    begin(window, "add_custom")
+    type_in_tree(window, ("attrs", 0), 2, "32")
+    window.session.edit(Edit(0, 0, "// my notes\n"), "type")
+    settle(window)
+    assert window.learning.is_solved
+    window.files.may_discard = window.session.history.isClean  # as if the question were cancelled
+    window.learning.open("masks")
+    assert window.session.document.text.startswith("// my notes")
+    del window.files.may_discard
+
+
+def test_a_kernel_with_a_gbk_comment_opens(window, tmp_path):
+    (file := tmp_path / "k.py").write_bytes("# 加法\npass\n".encode("gbk"))
+    window.learning.kernel.load(file)
+    assert window.learning.kernel.toPlainText().endswith("\npass\n")
 
 
 def test_the_img2col_lesson_is_solved_with_the_previews_controls(window):

@@ -40,7 +40,7 @@ def card(window):
 
 def use_kernel(window, folder):
     window.running.bar.use_file(folder / "mine.py")
-    window.running.trusted.add(folder / "mine.py")
+    window.session.trusted.add(folder / "mine.py")
 
 
 def test_an_edit_leaves_a_device_result_on_show(window, config, tmp_path):

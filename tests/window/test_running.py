@@ -54,7 +54,7 @@ def test_a_kernel_runs_only_when_told_and_allowed(window, config, questions, tmp
 
 def test_an_endless_loop_is_cancelled(window, config, tmp_path, qtbot):
     rewrite(tmp_path / "mine.py", '    print("core", asc.get_block_idx())', '    print("in")\n    while True: pass')
-    window.running.trusted.add(tmp_path / "mine.py")
+    window.session.trusted.add(tmp_path / "mine.py")
     window.running.run()
     qtbot.waitUntil(lambda: "in" in window.running.output.log.toPlainText(), timeout=30_000)
     window.running.cancel()
@@ -72,7 +72,7 @@ def test_an_endless_loop_is_cancelled(window, config, tmp_path, qtbot):
 )
 def test_a_failing_kernel_is_explained(window, config, tmp_path, line, message):
     rewrite(tmp_path / "mine.py", "total // asc.get_block_num()", line)
-    window.running.trusted.add(tmp_path / "mine.py")
+    window.session.trusted.add(tmp_path / "mine.py")
     click_command(window, "run.run")
     assert message in window.session.run_failure
 

@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from ascend_gui.presenters.steps.edits import attr_values
-from ascend_gui.presenters.steps.sheets import State
+from ascend_gui.presenters.steps.grids import State
 from ascend_gui.window.shell.app import settle
-from ascend_gui.window.steps.inks import core_colour, inks
+from ascend_gui.window.steps.cell_styles import cell_styles, core_colour
 from tests.configs import rewrite, write_config
 from tests.kernels import write_kernel_case
 from tests.window.driving import click, click_command, open_files, pixels, press
@@ -46,9 +46,9 @@ def test_nothing_is_built_or_replayed_while_the_tab_is_hidden(window, add):
     window.views.tabs.setCurrentWidget(window.data)
     window.session.recheck()
     settle(window)
-    assert window.steps.page.player.course is None
+    assert window.steps.page.player.run is None
     press(window, "F12")
-    assert window.steps.page.player.course.trace is window.session.result.trace
+    assert window.steps.page.player.run.trace is window.session.result.trace
 
 
 def test_keys_sliders_and_the_list_move_through_the_run(window, add):
@@ -60,7 +60,7 @@ def test_keys_sliders_and_the_list_move_through_the_run(window, add):
         assert (player.step, player.repeat) == place
     page.transport.steps.slider.setValue(2)
     page.transport.repeats.slider.setValue(2)
-    values = page.stage.views[2].values
+    values = page.operands.views[2].values
     assert values.numbers[values.is_real].tolist() == (2 * X[:192]).tolist()
     point = page.listing.rect().topLeft()
     point.setY(page.listing.row_height * 4 + 3)
@@ -81,12 +81,12 @@ def test_play_visits_every_repeat_and_stops(window, add, qtbot):
 
 def test_a_mask_is_edited_by_clicking_and_dragging_and_undone(window, add_custom):
     page = step_through(window, add_custom)
-    source, target = page.stage.views[0], page.stage.views[2]
-    assert colour(target, 0, 5) == inks(is_written=True)[State.MASKED].fill.getRgb()[:3]
+    source, target = page.operands.views[0], page.operands.views[2]
+    assert colour(target, 0, 5) == cell_styles(is_written=True)[State.MASKED].fill.getRgb()[:3]
     assert [*page.legend.entries()] == ["read", "written", "masked off", "never written"]
     click(window, target.viewport(), centre(target, 0, 5))
     assert attrs(window)["mask"] == [0b100111, 0]
-    assert colour(target, 0, 5) == inks(is_written=True)[State.ACTIVE].fill.getRgb()[:3]
+    assert colour(target, 0, 5) == cell_styles(is_written=True)[State.ACTIVE].fill.getRgb()[:3]
     assert window.session.result.outputs[0].tensor.values()[:7].tolist() == [101, 202, 303, 0, 0, 606, 0]
     QTest.mousePress(source.viewport(), Qt.MouseButton.LeftButton, pos=centre(source, 1, 6))
     QTest.mouseRelease(source.viewport(), Qt.MouseButton.LeftButton, pos=centre(source, 2, 1))
@@ -127,12 +127,12 @@ def test_a_kernel_can_be_stepped_through_as_far_as_its_fault(window, tmp_path):
     rewrite(config, '"gen_data"', OWN_KERNEL)
     rewrite(file, "asc.muls(z, z, scale, tile)", "asc.muls(z[1:], z, scale, 8)")
     page = step_through(window, config)
-    window.running.trusted.add(file)
+    window.session.trusted.add(file)
     click_command(window, "run.run")
     assert window.session.result is None
     assert page.fault.text().startswith("Muls on core 0 (mine.py:7): an operand starts at byte")
     assert page.source.text() == "mine.py:6    asc.add(z, x, y, count=tile)"
-    assert page.stage.views[2].values.numbers[:3].tolist() == [0, 4, 8]
+    assert page.operands.views[2].values.numbers[:3].tolist() == [0, 4, 8]
     assert page.listing.row_count == 12  # the core, ten instructions and the fault
     press(window, "F9")
     assert page.player.step == 8
@@ -158,10 +158,10 @@ def test_a_kernel_is_replayed_only_as_it_was_run(window, tmp_path):
     rewrite(config, '"gen_data"', OWN_KERNEL)
     page = step_through(window, config)
     assert "Press Run" in page.message.text()
-    window.running.trusted.add(file)
+    window.session.trusted.add(file)
     click_command(window, "run.run")
     assert page.source.text() == "mine.py:6    asc.add(z, x, y, count=tile)"
-    assert page.stage.views[2].values.numbers[:3].tolist() == [0, 4, 8]
+    assert page.operands.views[2].values.numbers[:3].tolist() == [0, 4, 8]
 
     window.views.tabs.setCurrentWidget(window.data)
     click_command(window, "run.run")

@@ -8,11 +8,11 @@ from multiprocessing.connection import Connection
 
 import numpy as np
 import pytest
+from ascend_gui.presenters.steps.course import Course
 
 from ascend_gui.config.document import Document
 from ascend_gui.errors import UserError
 from ascend_gui.jobs import run_job
-from ascend_gui.presenters.steps.course import Course
 from ascend_gui.workflows.configs import kernels
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.kernels import KernelName

@@ -11,12 +11,12 @@ from ascend_gui.errors import UserError
 from ascend_gui.jobs import run_job
 from ascend_gui.operators import all_operators
 from ascend_gui.presenters.steps.buffers import Buffers
-from ascend_gui.presenters.steps.convert import Conversion
+from ascend_gui.presenters.steps.convert import ConvertedValues
 from ascend_gui.presenters.steps.cores import writing_cores
 from ascend_gui.presenters.steps.edits import toggled
+from ascend_gui.presenters.steps.grids import State, StepGrids
 from ascend_gui.presenters.steps.origin import origin
 from ascend_gui.presenters.steps.replay import replay
-from ascend_gui.presenters.steps.sheets import Picture, State
 from ascend_gui.presenters.steps.words import call_text, cell_text
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.kernels import KernelName
@@ -46,13 +46,13 @@ def add(folder, attrs, x=X, **choices):
 
 def picture(result, step):
     record = result.trace[step]
-    return Picture(result.checked.chip, record, run_job(replay(result.checked, step)).frame(step, record))
+    return StepGrids(result.checked.chip, record, run_job(replay(result.checked, step)).snapshot(step, record))
 
 
-def having(sheet, repeat, state):
+def having(grid, repeat, state):
     """Elements, counted from the operand's start."""
-    cells = np.flatnonzero(sheet.states(repeat) == state)
-    return [(sheet.address(cell) - sheet.region.address * 8) // sheet.dtype.bits for cell in cells]
+    cells = np.flatnonzero(grid.states(repeat) == state)
+    return [(grid.address(cell) - grid.region.address * 8) // grid.dtype.bits for cell in cells]
 
 
 def story(result, index):
@@ -62,7 +62,7 @@ def story(result, index):
 def test_lanes_follow_the_mask_and_the_strides(tmp_path):
     result = add(tmp_path, {"mask": [0x0305, 0], "repeatTimes": 2, "src0BlkStride": 2, "src0RepStride": 16})
     shown = picture(result, 2)
-    x, _y, z = shown.sheets
+    x, _y, z = shown.grids
     assert call_text(Buffers(result.trace), 2) == "Add(zLocal, xLocal, yLocal, {0x305, 0x0}, 2, {1, 2, 1, 8, 16, 8})"
     assert (having(x, 1, State.ACTIVE), having(x, 1, State.DONE)) == ([128, 130, 144, 145], [0, 2, 16, 17])
     assert having(x, 0, State.MASKED)[:8] == [1, 3, 4, 5, 6, 7, 18, 19]
@@ -75,7 +75,7 @@ def test_lanes_follow_the_mask_and_the_strides(tmp_path):
 
 
 def test_a_long_gap_takes_one_line(tmp_path):
-    x = picture(add(tmp_path, {"mask": [64], "src0BlkStride": 7}), 2).sheets[0]
+    x = picture(add(tmp_path, {"mask": [64], "src0BlkStride": 7}), 2).grids[0]
     assert x.lines[:4].tolist() == [0, -6, 8, -6]
 
 
@@ -99,21 +99,17 @@ def test_every_operator_can_be_stepped_through(operator, tmp_path):
         numbers = np.arange(spec.size) % 7 * 4
         spec.dtype.pack(spec.dtype.encode(numbers)).tofile(tmp_path / spec.data_file)
     result = run_job(emulate(check(document)))
-    reel, buffers, output, stores = run_job(replay(result.checked, 0)), Buffers(result.trace), result.outputs[0], 0
+    snapshots, buffers, output, stores = run_job(replay(result.checked, 0)), Buffers(result.trace), result.outputs[0], 0
     for step, record in enumerate(result.trace):
-        shown = Picture(result.checked.chip, record, reel.frame(step, record))
+        shown = StepGrids(result.checked.chip, record, snapshots.snapshot(step, record))
         assert call_text(buffers, step).endswith(")")
         buffers.occupants(step)
-        for sheet in shown.sheets:
-            assert cell_text(buffers, step, shown, 0, sheet, int(sheet.cells[0])).startswith("block")
-        if (
-            (sheet := shown.target)
-            and sheet.region.memory.name == output.spec.name
-            and sheet.dtype is output.spec.dtype
-        ):
-            at = np.array([sheet.address(cell) for cell in sheet.cells[:40]]) // sheet.dtype.bits
+        for grid in shown.grids:
+            assert cell_text(buffers, step, shown, 0, grid, int(grid.cells[0])).startswith("block")
+        if (grid := shown.target) and grid.region.memory.name == output.spec.name and grid.dtype is output.spec.dtype:
+            at = np.array([grid.address(cell) for cell in grid.cells[:40]]) // grid.dtype.bits
             real = at < output.tensor.size
-            values = shown.values(sheet, shown.repeats - 1).numbers[sheet.cells[:40]]
+            values = shown.values(grid, shown.repeats - 1).numbers[grid.cells[:40]]
             np.testing.assert_array_equal(values[real], output.tensor.values()[at[real]])
             stores += 1
     assert stores
@@ -123,9 +119,14 @@ def test_every_operator_can_be_stepped_through(operator, tmp_path):
 
 def test_a_reel_keeps_the_steps_around_the_wanted_one_within_its_budget(tmp_path):
     result = add(tmp_path, {}, np.arange(400_000, dtype="f4"))
-    reel = run_job(replay(result.checked, 50, budget=1 << 20))
-    assert (0 in reel, 48 in reel, 52 in reel, len(result.trace) - 1 in reel) == (False, True, True, False)
-    assert reel.frame(50, result.trace[50]) == run_job(replay(result.checked, 0)).frame(50, result.trace[50])
+    snapshots = run_job(replay(result.checked, 50, budget=1 << 20))
+    assert (0 in snapshots, 48 in snapshots, 52 in snapshots, len(result.trace) - 1 in snapshots) == (
+        False,
+        True,
+        True,
+        False,
+    )
+    assert snapshots.snapshot(50, result.trace[50]) == run_job(replay(result.checked, 0)).snapshot(50, result.trace[50])
 
 
 def test_a_kernel_is_replayed_in_another_process_and_must_take_the_same_course(tmp_path):
@@ -137,13 +138,13 @@ def test_a_kernel_is_replayed_in_another_process_and_must_take_the_same_course(t
         "asc.muls(z, z, scale, tile // 2); open('pid', 'w').write(str(os.getpid()))",
     )
     rewrite(file, "from ascend_gui", "import os; from ascend_gui")
-    reel = run_job(replay(result.checked, 0))
+    snapshots = run_job(replay(result.checked, 0))
     assert int((tmp_path / "pid").read_text()) != os.getpid()
     add = next(step for step, record in enumerate(result.trace) if (record.core, record.name) == (1, "Add"))
-    shown = Picture(result.checked.chip, result.trace[add], reel.frame(add, result.trace[add]))
+    shown = StepGrids(result.checked.chip, result.trace[add], snapshots.snapshot(add, result.trace[add]))
     assert shown.values(shown.target, 0).numbers.tolist() == (4 * X[256:320]).tolist()
-    with pytest.raises(UserError, match="another course"):
-        reel.frame(add + 1, result.trace[add + 1])
+    with pytest.raises(UserError, match="another path"):
+        snapshots.snapshot(add + 1, result.trace[add + 1])
 
 
 @pytest.mark.parametrize(
@@ -164,7 +165,7 @@ def test_the_steps_before_a_fault_come_with_its_message_and_can_be_replayed(tmp_
         "AllocTensor",
         "Add",
     ]
-    shown = Picture(checked.chip, trace[9], run_job(replay(checked, 9)).frame(9, trace[9]))
+    shown = StepGrids(checked.chip, trace[9], run_job(replay(checked, 9)).snapshot(9, trace[9]))
     assert shown.values(shown.target, 0).numbers.tolist() == (4 * X[:64]).tolist()
 
 
@@ -227,7 +228,9 @@ def test_lanes_are_switched_like_the_first_and_a_count_becomes_a_mask():
 
 def test_a_conversion_shows_bits_and_exact_errors(tmp_path):
     values = np.array([2049, 2**53 + 1, 70_000], "i8")
-    conversion = Conversion(run(write_config(tmp_path, "ConvertToTensor", {"v": values}, {"o": blank("float16", 3)})))
+    conversion = ConvertedValues(
+        run(write_config(tmp_path, "ConvertToTensor", {"v": values}, {"o": blank("float16", 3)}))
+    )
     assert conversion.row(0)[:4] == ("2049", "2048", [("0", "11010", "0" * 10)], "-1")
     assert (conversion.row(2).value, conversion.row(2).error) == ("inf", "lost")
     errors = {row.label: row.error for row in conversion.in_every_dtype(1)}
@@ -250,7 +253,7 @@ def test_every_pixel_that_load3d_reads_is_on_its_sheet(tmp_path, channels, more)
     image, attrs = np.ones((1, channels, 6, 16), "f2"), {"filterH": 2, "filterW": 1, "strideH": 2, **more}
     shape = (3 * 4, 48) if channels == 32 else (3 * 16, 40)
     result = run(write_config(tmp_path, "Load3D", {"image": image}, {"matrix": blank("float16", *shape)}, attrs))
-    source = picture(result, [record.name for record in result.trace].index("Load3D")).sheets[0]
+    source = picture(result, [record.name for record in result.trace].index("Load3D")).grids[0]
     assert (source.cells < source.size).sum() == shape[0] * shape[1]
 
 

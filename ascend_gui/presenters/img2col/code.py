@@ -11,15 +11,15 @@ from ascend_gui.emulator.machine.overloads import camel_case
 from ascend_gui.i18n import _
 from ascend_gui.operators.cube.strips import TILE, Strips
 from ascend_gui.presenters.cpp_text import cpp_type, cpp_value
-from ascend_gui.presenters.img2col.grid import Choice
+from ascend_gui.presenters.img2col.grid import ShownPlanes
+from ascend_gui.presenters.img2col.load_grids import Buffer
 from ascend_gui.presenters.img2col.scene import SIDES, Scene
-from ascend_gui.presenters.img2col.sheets import Buffer
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 from ascend_gui.tensors.shapes import round_up
 
 
 def ascend_c(scene: Scene) -> str:
-    """No text of the config's goes into it."""
+    """The code holds only numbers and known names, never text from the config."""
     return "\n".join(_lines(scene)) + "\n"
 
 
@@ -29,7 +29,7 @@ def _lines(scene: Scene) -> Iterator[str]:
     geometry, rows, columns = scene.window
     strips = Strips.plan(geometry, scene.dtype, scene.chip)
     is_split = strips.stops < geometry.down.stops or strips.groups * geometry.c0 < geometry.channels
-    if strips.groups and (is_split or not Buffer(scene, Choice()).fits):
+    if strips.groups and (is_split or not Buffer(scene, ShownPlanes()).fits):
         channel, row, window = strips.piece(strips.row_tiles(rows[:TILE])[0], strips.column_tiles(columns)[0])
         note = _("One load cannot take it all. This first tile has the image in L1 from channel {channel}, row {row}.")
         yield "// " + note.format(channel=channel, row=row)

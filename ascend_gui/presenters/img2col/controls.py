@@ -40,7 +40,7 @@ def settings(operator: Operator, case: Case) -> dict[str, Any]:
 
 
 class GoldenWatch:
-    """Takes a golden to belong to the settings under which its present contents were first seen."""
+    """Remembers the settings under which a golden was first seen, to tell when it is stale."""
 
     def __init__(self) -> None:
         self._made_for: dict[tuple[Path, Stamp], dict[str, Any]] = {}

@@ -19,23 +19,23 @@ class Focus(NamedTuple):
     pixel: tuple[int, int, int] | None = None
 
 
-class Mark(NamedTuple):
+class Outline(NamedTuple):
     style: Literal["load", "window", "tap", "cell"]
     rows: range
     columns: range
 
     @classmethod
-    def at(cls, style: Literal["window", "tap", "cell"], row: int, column: int) -> "Mark":
+    def at(cls, style: Literal["window", "tap", "cell"], row: int, column: int) -> "Outline":
         return cls(style, range(row, row + 1), range(column, column + 1))
 
 
-class Cells(NamedTuple):
+class CellBlock(NamedTuple):
     values: Array
     kinds: Array  # DATA, PAD or UNDEFINED
     texts: list[list[str]] | None = None  # in place of the values
 
 
-class Choice(NamedTuple):
+class ShownPlanes(NamedTuple):
     """Which planes are on show."""
 
     image: int = 0
@@ -43,29 +43,29 @@ class Choice(NamedTuple):
     kernel: int = 0
 
 
-class Sheet(ABC):
+class CellGrid(ABC):
     title: str
     rows: int
     columns: int
     is_square = False  # its cells are pixels
-    may_shrink = True  # it can afford many thousands of cells at once
+    may_shrink = True  # thousands of cells are quick to compute
     fractal: tuple[int, int] | None = None
     samples = 8  # along each axis, for the colour scale
 
-    def __init__(self, scene: Scene, choice: Choice) -> None:
+    def __init__(self, scene: Scene, choice: ShownPlanes) -> None:
         self.scene, self.choice, self.geometry = scene, choice, scene.geometry
 
     @abstractmethod
-    def cells(self, rows: Array, columns: Array) -> Cells:
-        """For a column of row numbers and a row of column numbers."""
+    def cells(self, rows: Array, columns: Array) -> CellBlock:
+        """The cells at a column of row numbers and a row of column numbers."""
 
     @abstractmethod
     def focus_at(self, row: int, column: int | None) -> Focus:
-        """Without a column, for the row's label."""
+        """The focus at a cell, or at the row's label if there is no column."""
 
     @abstractmethod
-    def marks(self, focus: Focus) -> list[Mark]:
-        """The last ones are those to keep in sight."""
+    def marks(self, focus: Focus) -> list[Outline]:
+        """The outlines for a focus. The last ones should stay visible."""
 
     def row_label(self, row: int) -> str:
         return str(row)
@@ -78,7 +78,7 @@ class Sheet(ABC):
 
     @property
     def characters(self) -> int:
-        """How many a cell should have room for."""
+        """How many digits a cell should have room for."""
         is_whole = self.scene.sources[0].is_counting or self.scene.dtype.is_integral
         return max(len(short_number(-self.scale)) if is_whole else 5, len(short_number(self.scene.pad, 2)))
 

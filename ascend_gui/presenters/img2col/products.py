@@ -6,40 +6,40 @@ import numpy as np
 
 from ascend_gui.emulator.instructions.cube.img2col import Indices
 from ascend_gui.i18n import _
-from ascend_gui.presenters.img2col.grid import Cells, Choice, Focus, Mark, Sheet
+from ascend_gui.presenters.img2col.grid import CellBlock, CellGrid, Focus, Outline, ShownPlanes
 from ascend_gui.presenters.img2col.scene import DATA, Scene
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.text import short_number
 
 
-class Output(Sheet):
+class OutputGrid(CellGrid):
     """One channel of Conv2D's result."""
 
     is_square, characters = True, 6
     may_shrink, samples = False, 3  # each cell is a whole sum of products
 
-    def __init__(self, scene: Scene, choice: Choice) -> None:
+    def __init__(self, scene: Scene, choice: ShownPlanes) -> None:
         super().__init__(scene, choice)
         self.rows, self.columns = self.geometry.down.stops, self.geometry.across.stops
         self.title = _("Output (click for products)")
 
-    def cells(self, rows: Array, columns: Array) -> Cells:
+    def cells(self, rows: Array, columns: Array) -> CellBlock:
         values = self.scene.outputs(self.choice.image, self.choice.kernel, rows.ravel(), columns)
-        return Cells(values, np.full(values.shape, DATA))
+        return CellBlock(values, np.full(values.shape, DATA))
 
     def focus_at(self, row: int, column: int | None) -> Focus:
         return Focus() if column is None else Focus(row * self.columns + column)
 
-    def marks(self, focus: Focus) -> list[Mark]:
+    def marks(self, focus: Focus) -> list[Outline]:
         if focus.pixel:
-            return [Mark.at("cell", *divmod(m, self.columns)) for m, _k in self._linked_cells(focus)]
-        return [] if focus.m is None else [Mark.at("window", *divmod(focus.m, self.columns))]
+            return [Outline.at("cell", *divmod(m, self.columns)) for m, _k in self._linked_cells(focus)]
+        return [] if focus.m is None else [Outline.at("window", *divmod(focus.m, self.columns))]
 
 
-class Products(Sheet):
+class Products(CellGrid):
     """The terms of one output: a row per channel, a column per filter tap, and last their sum."""
 
-    def __init__(self, scene: Scene, choice: Choice, m: int) -> None:
+    def __init__(self, scene: Scene, choice: ShownPlanes, m: int) -> None:
         super().__init__(scene, choice)
         self.m, self.rows, self.columns = m, self.geometry.channels, self.geometry.taps + 1
         ho, wo = divmod(m, self.geometry.across.stops)
@@ -54,7 +54,7 @@ class Products(Sheet):
         longest = max(len(text) for row in texts or () for text in row)
         return max(longest, 5) if longest <= 6 else 10
 
-    def cells(self, rows: Array, columns: Array) -> Cells:
+    def cells(self, rows: Array, columns: Array) -> CellBlock:
         k = self._k(rows, np.arange(self.geometry.taps))
         pixels, kinds = self.scene.cells(self.choice.image, self.m, k)
         weights = self.scene.weights(self.choice.kernel, k)
@@ -71,7 +71,7 @@ class Products(Sheet):
             for row in range(len(rows))
         ]
         last = ((0, 0), (0, 1))  # the sums stay uncoloured
-        return Cells(np.pad(products, last)[:, columns], np.pad(kinds, last)[:, columns], texts)
+        return CellBlock(np.pad(products, last)[:, columns], np.pad(kinds, last)[:, columns], texts)
 
     def row_label(self, row: int) -> str:
         return f"c={row}"
@@ -82,9 +82,9 @@ class Products(Sheet):
     def focus_at(self, row: int, column: int | None) -> Focus:
         return Focus(self.m, None if column in (None, self.geometry.taps) else int(self._k(row, column)))
 
-    def marks(self, focus: Focus) -> list[Mark]:
+    def marks(self, focus: Focus) -> list[Outline]:
         taps = (self.geometry.tap(k) for m, k in self._linked_cells(focus) if m == self.m)
-        return [Mark.at("cell", int(c), int(kh * self.geometry.across.taps + kw)) for c, kh, kw in taps]
+        return [Outline.at("cell", int(c), int(kh * self.geometry.across.taps + kw)) for c, kh, kw in taps]
 
     def _k(self, channel: Indices, tap: Indices) -> Indices:
         return self.geometry.column(channel, *divmod(tap, self.geometry.across.taps))

@@ -15,7 +15,7 @@ from ascend_gui.operators.cube import conv2d, load3d
 from ascend_gui.operators.cube.attrs import Padding, padding_of
 from ascend_gui.operators.cube.staging import logical_layout
 from ascend_gui.operators.declaration import Case, Operator
-from ascend_gui.presenters.img2col.sources import Source, open_source
+from ascend_gui.presenters.img2col.input_data import InputData, open_source
 from ascend_gui.tensors.dtypes import Array, DType
 from ascend_gui.workflows.configs.check import CheckedConfig
 
@@ -35,7 +35,7 @@ def window_of(operator: Operator, case: Case) -> Taps:
 
 
 def drawing_errors(operator: Operator, case: Case) -> list[Problem]:
-    """What keeps the matrix from being known. An output of the wrong shape or dtype does not."""
+    """The errors that leave the matrix unknown. A wrong shape or dtype of the output is not one."""
     return _not_about_outputs(case, operator.problems(case))
 
 
@@ -45,7 +45,7 @@ def _not_about_outputs(case: Case, problems: list[Problem]) -> list[Problem]:
 
 
 def bound(checked: CheckedConfig) -> Case | None:
-    """The case, sound or not, if it has the images that the controls act on."""
+    """The case, valid or not, if it has the images that the controls act on."""
     assert checked.operator
     try:
         case = checked.operator.bind(checked.config)
@@ -62,7 +62,7 @@ class Scene:
     chip: Chip
     window: Taps  # the part of the matrix that is loaded
     padding: Padding
-    sources: list[Source]  # the image; for Conv2D, then the weights and any bias
+    sources: list[InputData]  # the image; for Conv2D, then the weights and any bias
 
     @classmethod
     def of(cls, checked: CheckedConfig, chip: Chip | None = None) -> "Scene | None":
@@ -141,7 +141,7 @@ class Scene:
 
 
 def _pixels_under(sweep: Sweep, stops: Array) -> tuple[Array, Array]:
-    """Each of them once; and by stop and tap, its place among those."""
+    """The distinct pixels that the windows cover, and the index of each window tap among them."""
     every = sweep.at(stops[:, None], np.arange(sweep.taps))
     pixels = np.unique(every)
     return pixels, np.asarray(np.searchsorted(pixels, every))

@@ -12,8 +12,8 @@ from ascend_gui.errors import EXPECTED
 from ascend_gui.operators import find_operator
 from ascend_gui.operators.cube.staging import logical_layout
 from ascend_gui.operators.declaration import Case, Operand
+from ascend_gui.presenters.img2col.input_data import counting_period
 from ascend_gui.presenters.img2col.scene import applies, bound
-from ascend_gui.presenters.img2col.sources import counting_period
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.workflows.configs.check import CheckedConfig
 
@@ -48,7 +48,7 @@ class CountingData:
         self._written: list[TensorSpec] | None = None
 
     def renew(self, checked: CheckedConfig) -> bool:
-        """Whether it changed a file."""
+        """Returns whether it changed a file."""
         specs = [spec for spec in checked.config.inputs if spec.is_stored and spec.data_file == bin_name(spec.name)]
         if specs == self._written or not applies(checked) or sum(spec.size for spec in specs) > _MOST_COUNTED:
             return False

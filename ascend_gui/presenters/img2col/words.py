@@ -6,9 +6,9 @@ from ascend_gui.emulator.instructions.cube.fractals import L0_BYTES
 from ascend_gui.emulator.instructions.cube.img2col import PAD, Sweep
 from ascend_gui.emulator.instructions.cube.padding import format_register, pad_warnings
 from ascend_gui.i18n import _, join_sentences, ngettext
-from ascend_gui.presenters.img2col.grid import Choice, Focus
+from ascend_gui.presenters.img2col.grid import Focus, ShownPlanes
+from ascend_gui.presenters.img2col.load_grids import Buffer
 from ascend_gui.presenters.img2col.scene import Scene
-from ascend_gui.presenters.img2col.sheets import Buffer
 from ascend_gui.tensors.text import short_number
 
 _MOST_LISTED = 6
@@ -19,7 +19,7 @@ def formulas(scene: Scene) -> list[str]:
     down, across = geometry.down, geometry.across
     groups, spare = divmod(geometry.channels, geometry.c0)
     factors = (geometry.channels, down.taps, across.taps) if spare else (groups, down.taps, across.taps, geometry.c0)
-    buffer = Buffer(scene, Choice())
+    buffer = Buffer(scene, ShownPlanes())
     window = _("Load window: m = {rows}, k = {columns}; {size:,} of the {limit:,} bytes of {buffer}")
     if not buffer.fits:
         window = _("Load window: m = {rows}, k = {columns}; {size:,} bytes, so {buffer} takes it in tiles")
@@ -57,7 +57,7 @@ def remarks(scene: Scene) -> list[str]:
     ]
 
 
-def explanation(scene: Scene, choice: Choice, focus: Focus) -> str:
+def explanation(scene: Scene, choice: ShownPlanes, focus: Focus) -> str:
     if focus.pixel:
         return _of_pixel(scene, choice, *focus.pixel)
     if focus.m is None:
@@ -65,7 +65,7 @@ def explanation(scene: Scene, choice: Choice, focus: Focus) -> str:
     return _of_row(scene, choice, focus.m) if focus.k is None else _of_cell(scene, choice, focus.m, focus.k)
 
 
-def _of_cell(scene: Scene, choice: Choice, m: int, k: int) -> str:
+def _of_cell(scene: Scene, choice: ShownPlanes, m: int, k: int) -> str:
     geometry = scene.geometry
     ho, wo = divmod(m, geometry.across.stops)
     channel, kh, kw = map(int, geometry.tap(k))
@@ -101,7 +101,7 @@ def _pixel_sum(sweep: Sweep, stop: int, tap: int) -> str:
     return f"{stop}·{sweep.stride} + {step} − {sweep.before} = {short_number(sweep.at(stop, tap))}"
 
 
-def _of_row(scene: Scene, choice: Choice, m: int) -> str:
+def _of_row(scene: Scene, choice: ShownPlanes, m: int) -> str:
     down, across = scene.geometry.down, scene.geometry.across
     ho, wo = divmod(m, across.stops)
     h, w = (range(sweep.at(stop, 0), sweep.at(stop, 0) + sweep.reach) for sweep, stop in ((down, ho), (across, wo)))
@@ -116,7 +116,7 @@ def _of_row(scene: Scene, choice: Choice, m: int) -> str:
     return join_sentences(words, result.format(count=scene.geometry.columns, **numbers))
 
 
-def _of_pixel(scene: Scene, choice: Choice, channel: int, h: int, w: int) -> str:
+def _of_pixel(scene: Scene, choice: ShownPlanes, channel: int, h: int, w: int) -> str:
     value, kind = scene.pixels(choice.image, channel, h, w)
     subject = _("The padding at h = {h}, w = {w}") if kind == PAD else "{name}[{image}, {channel}, {h}, {w}] = {value}"
     subject = subject.format(

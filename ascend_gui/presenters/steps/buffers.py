@@ -1,12 +1,16 @@
-"""What occupies a core's buffers, and the names by which the tensors in them go."""
+"""What occupies a core's buffers, and the names of the tensors in them."""
 
 import re
-from collections import Counter
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from ascend_gui.emulator.kernel.tensors import TPosition
-from ascend_gui.emulator.machine.memory import Memory, Region
+from ascend_gui.emulator.machine.instruction import Trait
+from ascend_gui.emulator.machine.memory import Access, Memory, Region
+from ascend_gui.emulator.machine.patterns import Span
 from ascend_gui.emulator.machine.trace import Allocation, Record, Trace
 from ascend_gui.tensors.dtypes import BIT, UINT8
 
@@ -32,6 +36,14 @@ class Buffers:
         for allocation in trace.allocations if isinstance(trace, Trace) else ():
             self._allocations.setdefault(allocation.region.memory, []).append(allocation)
 
+    @cached_property
+    def steps_by_core(self) -> dict[int, list[int]]:
+        """Cores take turns, so the steps of one core need not be adjacent."""
+        found = defaultdict(list)
+        for step, record in enumerate(self.trace):
+            found[record.core].append(step)
+        return dict(sorted(found.items()))
+
     def tensor(self, region: Region, step: int) -> tuple[str, int]:
         """A name for the tensor that an operand lies in, and the byte at which that starts."""
         memory = region.memory
@@ -48,17 +60,17 @@ class Buffers:
         return f"{name}[{(address - start * 8) // region.dtype.bits}]"
 
     def view(self, region: Region, step: int) -> str:
-        """The operand as C++ would have it."""
+        """The operand as a C++ expression."""
         declared = region.typed(UINT8) if region.dtype is BIT else region
         return self.element(declared, step, region.address * 8).removesuffix("[0]")
 
     def occupants(self, step: int) -> dict[Memory, list[Occupant]]:
-        """Of each buffer that the step's core has lately used: what a TPipe gave out, or else what was written."""
+        """The contents of each memory that the step's core used lately: TPipe buffers, or else written ranges."""
         found: dict[Memory, list[Occupant]] = {}
-        for record in reversed(self.trace[max(step - _LOOK_BACK, 0) : step + 1]):
-            if record.core != self.trace[step].core:
-                break
-            for access in record.writes + record.reads:
+        own = self.steps_by_core[self.trace[step].core]
+        place = bisect_right(own, step)
+        for record in (self.trace[each] for each in reversed(own[max(place - _LOOK_BACK, 0) : place])):
+            for access in record.writes + record.reads + queue_buffer(record):
                 if (memory := access.region.memory).is_global:
                     continue
                 if memory not in found:
@@ -71,7 +83,7 @@ class Buffers:
         return {memory: found[memory] for memory in sorted(found, key=lambda memory: _ORDER.index(memory.name))}
 
     def _handed_out(self, memory: Memory, step: int) -> Iterator[Occupant]:
-        """Until this step, the latest first."""
+        """The buffers that a TPipe had given out by this step, the latest first."""
         return (occupant for since, occupant in reversed(self._named_allocations(memory)) if since <= step)
 
     def _named_allocations(self, memory: Memory) -> list[tuple[int, Occupant]]:
@@ -86,6 +98,12 @@ class Buffers:
                 seen[label] += 1
                 named.append((step, Occupant(name, region.address, region.span.stop)))
         return self._named[memory]
+
+
+def queue_buffer(record: Record) -> tuple[Access, ...]:
+    """The buffer that a queue call passes on. Empty for other instructions."""
+    regions = (each for each in record.arguments if isinstance(each, Region)) if record.has(Trait.SYNC) else ()
+    return tuple(Access(region, Span(region.size)) for region in regions)
 
 
 def _add_unless_covered(occupants: list[Occupant], older: Occupant) -> None:

@@ -24,7 +24,7 @@ class Converted(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-class Conversion:
+class ConvertedValues:
     def __init__(self, result: Result) -> None:
         checked = result.checked
         spec = next(each for each in checked.config.inputs if not each.is_absent)
@@ -37,14 +37,14 @@ class Conversion:
             self.source = checked.workspace.open(spec)
 
     def row(self, index: int) -> Converted:
-        """What the run made of one element, labelled with that element."""
+        """The result for one element. Its label is the input value."""
         given = self.source.values(index, index + 1)[0]
         return _described(
             exact_text(given, self.source.dtype), given, self.output.raw(index, index + 1), self.output.dtype
         )
 
     def in_every_dtype(self, index: int) -> list[Converted]:
-        """One element in each target of the overload, labelled with that dtype."""
+        """One element, converted to each dtype that the overload allows. The labels are the dtypes."""
         raw, source, rows = self.source.raw(index, index + 1), self.source.dtype, []
         for target in DTYPES.values():
             if target in (host.SCALAR_DTYPES if self.is_scalar else host.ARRAY_DTYPES):

@@ -16,7 +16,7 @@ from ascend_gui.workflows.run.results import Result
 
 
 def writing_cores(result: Result, spec: TensorSpec) -> Callable[[Array], Array] | None:
-    """The core that stored each storage index of an output, or -1. None where no whole trace tells."""
+    """The core that stored each storage index of an output, or -1. None without a complete trace."""
     trace = result.trace or Trace()
     memory = output_memory(trace, spec.name) if spec.direction == "output" and not trace.is_cut else None
     if not memory or not spec.dtype:

@@ -48,7 +48,7 @@ def in_mask_form(lanes: Lanes | None) -> dict[str, Any]:
 
 
 def toggled(values: dict[str, Any], lanes: Lanes, chosen: Collection[int], first: int) -> dict[str, Any]:
-    """The attrs that switch the chosen lanes the other way from the first of them."""
+    """The attrs that switch the chosen lanes off if lane `first` is on, and on if it is off."""
     mask, bits = _first_mask(lanes), sum(1 << lane for lane in chosen)
     was_on = mask >> first & 1
     mask = mask & ~bits if was_on else mask | bits

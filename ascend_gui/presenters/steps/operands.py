@@ -19,7 +19,7 @@ BLOCK_BITS = BLOCK_BYTES * 8
 _LONGEST_GAP = 3  # skipped blocks that are drawn one by one
 
 
-class Operand(NamedTuple):
+class StepOperand(NamedTuple):
     role: str  # the parameter's name in Ascend C
     access: Access  # a vector instruction's has Lanes, in the count form too
     is_written: bool = False
@@ -27,7 +27,7 @@ class Operand(NamedTuple):
     is_cut: bool = False  # only its first MOST_BYTES are shown
 
     def blocks(self) -> Array:
-        """The numbers, in its memory, of those that it touches and of short gaps between them."""
+        """The numbers of the memory blocks that the operand touches, and of short gaps between them."""
         region = self.access.region
         first = region.address // BLOCK_BYTES
         parts = [
@@ -45,7 +45,7 @@ class _Part(NamedTuple):
     pattern: Pattern
 
 
-def operands(record: Record) -> list[Operand]:
+def operands(record: Record) -> list[StepOperand]:
     """The sources in order, and then the destination."""
     width, found = _width(record), []
     for number, read in enumerate(record.reads):
@@ -53,7 +53,7 @@ def operands(record: Record) -> list[Operand]:
         found.append(_operand("dst" if is_dst else record.instruction.role(number), read, width))
     if record.writes:
         target = _operand("dst", record.writes[0], 0 if record.has(Trait.TOTAL) else width)
-        found.append(Operand("dst", target.access, True, record.writes[1:], target.is_cut))
+        found.append(StepOperand("dst", target.access, True, record.writes[1:], target.is_cut))
     return found
 
 
@@ -65,7 +65,7 @@ def repeats(record: Record) -> int:
 
 
 def repeat_at(record: Record, access: Access, positions: Array) -> Array:
-    """The repeat in which each of these positions of an operand has its turn."""
+    """The repeat in which each of these positions of an operand is accessed."""
     pattern = access.pattern
     if isinstance(pattern, Listed):
         pattern = operands(record)[-1].access.pattern
@@ -77,13 +77,13 @@ def repeat_at(record: Record, access: Access, positions: Array) -> Array:
 
 
 def lanes_of(record: Record) -> Lanes | None:
-    """Those that a vector instruction's mask or count chooses. A reduction's are its source's."""
+    """The lanes that a vector instruction's mask or count chooses. For a reduction, those of its source."""
     patterns = (operand.access.pattern for operand in operands(record))
     return next((pattern for pattern in patterns if isinstance(pattern, Lanes)), None)
 
 
 def all_lanes(lanes: Lanes) -> Lanes:
-    """With those that the mask or the count leaves off."""
+    """The same pattern with every lane switched on."""
     return lanes._replace(mask=(1 << lanes.width) - 1, limit=None)
 
 
@@ -97,13 +97,13 @@ def _width(record: Record) -> int:
     return REPEAT_BYTES * 8 // max(access.region.dtype.bits for access in (record.writes[0], *data))
 
 
-def _operand(role: str, access: Access, width: int) -> Operand:
+def _operand(role: str, access: Access, width: int) -> StepOperand:
     region, pattern = access
     if width and type(pattern) is Span:
-        return Operand(role, Access(region, _counted(pattern.length, width)))
+        return StepOperand(role, Access(region, _counted(pattern.length, width)))
     if region.memory.is_global and length(pattern) > (most := MOST_BYTES * 8 // region.dtype.bits):
-        return Operand(role, Access(region, Span(min(most, pattern.extent()))), is_cut=True)
-    return Operand(role, access)
+        return StepOperand(role, Access(region, Span(min(most, pattern.extent()))), is_cut=True)
+    return StepOperand(role, access)
 
 
 @lru_cache(maxsize=64)

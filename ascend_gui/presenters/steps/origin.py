@@ -23,19 +23,19 @@ _MOST_HOPS = 4
 _MOST_LISTED = 3
 
 
-class Hop(NamedTuple):
+class OriginStep(NamedTuple):
     step: int
     repeat: int
     address: int  # of the element that it wrote, in bits
     text: str
 
 
-class Origin(NamedTuple):
-    hops: list[Hop]  # the store, and then the instructions that computed the value, the latest first
+class ElementOrigin(NamedTuple):
+    hops: list[OriginStep]  # the store, and then the instructions that computed the value, the latest first
     inputs: str  # the elements that it came from, or why there are none
 
     @property
-    def maker(self) -> Hop | None:
+    def maker(self) -> OriginStep | None:
         """The instruction that gave the value its last form."""
         return self.hops[:2][-1] if self.hops else None
 
@@ -48,13 +48,13 @@ class Origin(NamedTuple):
         return "\n".join([*lines, self.inputs])
 
 
-def origin(result: Result, output: Output, index: int) -> Job[Origin]:
-    """Of the element at a storage index."""
+def origin(result: Result, output: Output, index: int) -> Job[ElementOrigin]:
+    """Follows the element at a storage index back through the trace."""
     trace, tensor = result.trace or Trace(), output.tensor
     if trace.is_cut:
-        return Origin([], _("The trace holds only the start of this run, so the element cannot be followed."))
+        return ElementOrigin([], _("The trace holds only the start of this run, so the element cannot be followed."))
     memory, bits = output_memory(trace, output.spec.name), tensor.dtype.bits
-    hops: list[Hop] = []
+    hops: list[OriginStep] = []
     inputs: list[Place] = []
     blanks: list[Place] = []
     followed = 0
@@ -66,30 +66,32 @@ def origin(result: Result, output: Output, index: int) -> Job[Origin]:
             hops.append(_hop(result, writer, place))
         followed += len(writer.sources)
         if followed > _MOST_PLACES:
-            return Origin(hops, _("It comes from more elements than can be followed."))
+            return ElementOrigin(hops, _("It comes from more elements than can be followed."))
         yield 0
     if not hops:
-        return Origin([], _("No instruction wrote this element."))
+        return ElementOrigin([], _("No instruction wrote this element."))
     if tensor.unwritten is not None and tensor.unwritten[index] and not blanks:
-        return Origin(hops[:1], _("Nothing computed it: it was copied from a part of the buffer that this tile skips."))
+        return ElementOrigin(
+            hops[:1], _("Nothing computed it: it was copied from a part of the buffer that this tile skips.")
+        )
     lines = [_inputs(result, inputs)] if inputs else []
     if blanks:
         first = min(blanks, key=lambda place: place.start)
         name, start = Buffers(trace).tensor(Region(first.memory, tensor.dtype, first.start // 8, 1), hops[0].step)
         element = f"{name}[{(first.start - start * 8) // first.bits}]"
         lines.append(_("It comes from {element}, which nothing wrote.").format(element=element))
-    return Origin(hops, join_sentences(*lines) or _("It comes from no input: it is a constant or padding."))
+    return ElementOrigin(hops, join_sentences(*lines) or _("It comes from no input: it is a constant or padding."))
 
 
-def _is_worth_naming(record: Record, step: int, hops: list[Hop]) -> bool:
-    """Whether it is the core's store, or does more than copy."""
+def _is_worth_naming(record: Record, step: int, hops: list[OriginStep]) -> bool:
+    """Whether the record is the core's store, or computes something."""
     if not hops:
         return not record.has(Trait.REFORMATS)
     only_copies = record.has(Trait.MOVES) and not record.has(Trait.FILLS)
     return len(hops) < _MOST_HOPS and step != hops[-1].step and not only_copies
 
 
-def _hop(result: Result, writer: Writer, place: Place) -> Hop:
+def _hop(result: Result, writer: Writer, place: Place) -> OriginStep:
     assert result.trace
     record = result.trace[writer.step]
     access = record.writes[writer.write] if writer.write else operands(record)[-1].access
@@ -97,7 +99,7 @@ def _hop(result: Result, writer: Writer, place: Place) -> Hop:
     has_repeats = repeats(record) > 1 or isinstance(access.pattern, Lanes)
     text = _("{instruction} on core {core}, repeat {repeat}") if has_repeats else _("{instruction} on core {core}")
     text = text.format(instruction=record.name, core=record.core, repeat=repeat)
-    return Hop(writer.step, repeat, place.start, f"{text} ({record.source})" if result.checked.kernel else text)
+    return OriginStep(writer.step, repeat, place.start, f"{text} ({record.source})" if result.checked.kernel else text)
 
 
 def _inputs(result: Result, places: list[Place]) -> str:

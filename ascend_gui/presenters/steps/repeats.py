@@ -13,32 +13,32 @@ from ascend_gui.emulator.machine.memory import Memory, Region
 from ascend_gui.emulator.machine.patterns import Lanes
 from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.jobs import run_job
-from ascend_gui.presenters.steps.operands import Operand, operands
-from ascend_gui.presenters.steps.replay import Frame
+from ascend_gui.presenters.steps.operands import StepOperand, operands
+from ascend_gui.presenters.steps.replay import Snapshot
 from ascend_gui.tensors.dtypes import BLOCK_BYTES
 
 
-def after_repeats(chip: Chip, record: Record, frame: Frame, count: int) -> list[tuple[bytes, bytes]] | None:
-    """Each operand's content and shadow after so many repeats, by doing them again in a memory of their own.
+def after_repeats(chip: Chip, record: Record, snapshot: Snapshot, count: int) -> list[tuple[bytes, bytes]] | None:
+    """Each operand's content and shadow after so many repeats, found by running them again in a scratch memory.
 
-    None unless doing them all gives what the run gave: the frame does not hold the core's registers.
+    None if all repeats together give another result than the run: the snapshot does not hold the core's registers.
     """
     shown = operands(record)
     lanes = shown[-1].access.pattern
     if not isinstance(record.instruction, Elementwise) or not isinstance(lanes, Lanes):
         return None
-    if _redo(chip, record, shown, frame, lanes)[-1][0] != frame.contents[-1]:
+    if _redo(chip, record, shown, snapshot, lanes)[-1][0] != snapshot.contents[-1]:
         return None
-    return _redo(chip, record, shown, frame, lanes._replace(repeats=count))
+    return _redo(chip, record, shown, snapshot, lanes._replace(repeats=count))
 
 
 def _redo(
-    chip: Chip, record: Record, shown: Sequence[Operand], frame: Frame, lanes: Lanes
+    chip: Chip, record: Record, shown: Sequence[StepOperand], snapshot: Snapshot, lanes: Lanes
 ) -> list[tuple[bytes, bytes]]:
     memory, row = Memory.blank("UB", chip.ub_bytes), record.instruction
     assert isinstance(row, Elementwise)
     data, shadow = (each.reshape(-1, BLOCK_BYTES) for each in (memory.data, memory.shadow))
-    for operand, content, marks in zip(shown, frame.contents, frame.shadows, strict=False):
+    for operand, content, marks in zip(shown, snapshot.contents, snapshot.shadows, strict=False):
         data[operand.blocks()] = np.frombuffer(content, np.uint8).reshape(-1, BLOCK_BYTES)
         shadow[operand.blocks()] = np.frombuffer(marks, np.uint8).reshape(-1, BLOCK_BYTES) if marks else 0xFF
     accesses = [record.writes[0], *record.reads[: len(row.sources)]]

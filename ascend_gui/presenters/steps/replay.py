@@ -16,13 +16,13 @@ from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.run.files import emulate
 
-BUDGET = 128 << 20  # bytes that a reel may hold
-_FRAME_BYTES = 250  # what Python adds to those of a frame
-_REMEMBERED = 64  # contents
-_SAMPLED = 128  # bytes of each, roughly
+BUDGET = 128 << 20  # bytes that all snapshots may hold
+_SNAPSHOT_BYTES = 250  # Python's overhead for each snapshot
+_REMEMBERED = 64  # recent contents that snapshots may share
+_SAMPLED = 128  # bytes of a content that make its key
 
 
-class Frame(NamedTuple):
+class Snapshot(NamedTuple):
     signature: int
     # Of each operand before the instruction, then of its destination after it.
     contents: tuple[bytes, ...]
@@ -30,23 +30,23 @@ class Frame(NamedTuple):
 
 
 @dataclass
-class Reel:
-    """The frames of a run of steps: all of them, where they fit the budget."""
+class Snapshots:
+    """The snapshots of consecutive steps, as many as fit the budget."""
 
     first: int = 0
-    frames: list[Frame] = field(default_factory=list)
+    kept: list[Snapshot] = field(default_factory=list)
 
     def __contains__(self, step: int) -> bool:
-        return 0 <= step - self.first < len(self.frames)
+        return 0 <= step - self.first < len(self.kept)
 
-    def frame(self, step: int, record: Record) -> Frame:
-        if (frame := self.frames[step - self.first]).signature != _signature(record):
-            raise _other_course()
-        return frame
+    def snapshot(self, step: int, record: Record) -> Snapshot:
+        if (snapshot := self.kept[step - self.first]).signature != _signature(record):
+            raise _other_path()
+        return snapshot
 
 
-def replay(checked: CheckedConfig, step: int, budget: int = BUDGET) -> Job[Reel]:
-    """The steps around this one. A user's kernel runs in a child process, and what it prints is dropped."""
+def replay(checked: CheckedConfig, step: int, budget: int = BUDGET) -> Job[Snapshots]:
+    """Snapshots of the steps around this one. A user's kernel runs in a child process, with its output dropped."""
     if not checked.kernel:
         return _record(step, budget, checked)
     from ascend_gui.workflows.run.child_process import in_child_process
@@ -54,22 +54,22 @@ def replay(checked: CheckedConfig, step: int, budget: int = BUDGET) -> Job[Reel]
     return in_child_process(partial(_record, step, budget), checked, lambda _printed: None)
 
 
-def _record(step: int, budget: int, checked: CheckedConfig) -> Job[Reel]:
+def _record(step: int, budget: int, checked: CheckedConfig) -> Job[Snapshots]:
     recorder = _Recorder(step, budget)
     try:
         yield from emulate(checked, recorder)
     except _Full:
         pass
     except UserError:
-        if recorder.first + len(recorder.frames) <= step:  # else the run ends at a fault, as it did before
+        if recorder.first + len(recorder.kept) <= step:  # else the run ends at a fault, as it did before
             raise
-    if step not in (reel := Reel(recorder.first, list(recorder.frames))):
-        raise _other_course()
-    return reel
+    if step not in (snapshots := Snapshots(recorder.first, list(recorder.kept))):
+        raise _other_path()
+    return snapshots
 
 
-def _other_course() -> UserError:
-    return UserError(_("The kernel took another course when it was replayed."))
+def _other_path() -> UserError:
+    return UserError(_("The kernel took another path when it was replayed."))
 
 
 class _Full(BaseException):
@@ -79,8 +79,8 @@ class _Full(BaseException):
 class _Recorder:
     def __init__(self, wanted: int, budget: int) -> None:
         self.wanted, self.room = wanted, budget
-        self.first = 0  # the step of the oldest frame
-        self.frames, self._costs = deque[Frame](), deque[int]()
+        self.first = 0  # the step of the oldest snapshot
+        self.kept, self._costs = deque[Snapshot](), deque[int]()
         self._known: dict[bytes, bytes] = {}  # what one instruction writes the next ones read, so they share it
         self._views: list[tuple[Region, Array]] = []
         self._taken: list[tuple[bytes, bytes]] = []
@@ -88,18 +88,18 @@ class _Recorder:
 
     def __call__(self, step: int, record: Record, done: bool) -> None:
         if not done:
-            self._cost = _FRAME_BYTES
+            self._cost = _SNAPSHOT_BYTES
             self._views = [(operand.access.region, operand.blocks()) for operand in operands(record)]
             self._taken = [self._take(*view) for view in self._views]
             return
         if record.writes:
             self._taken.append(self._take(*self._views[-1]))
         contents, shadows = zip(*self._taken, strict=True) if self._taken else ((), ())
-        self.frames.append(Frame(_signature(record), contents, shadows))
+        self.kept.append(Snapshot(_signature(record), contents, shadows))
         self._costs.append(self._cost)
         self.room -= self._cost
-        while self.room < 0 and self.first < step and self.wanted - self.first > step - self.wanted:  # off centre
-            self.frames.popleft()
+        while self.room < 0 and self.first < step and self.wanted - self.first > step - self.wanted:  # keep it central
+            self.kept.popleft()
             self.room += self._costs.popleft()
             self.first += 1
         if (self.room < 0 and step >= self.wanted) or step + 1 == MAX_STEPS:
@@ -126,6 +126,6 @@ class _Recorder:
 
 
 def _signature(record: Record) -> int:
-    """Of numbers only, whose hashes are the same in every process."""
+    """Identifies a step. It hashes only numbers, whose hashes are the same in every process."""
     places = [(region.address, pattern.extent()) for region, pattern in record.writes + record.reads]
     return hash((record.core, record.source[1], *places))

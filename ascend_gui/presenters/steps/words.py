@@ -8,18 +8,27 @@ from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.i18n import N_, _
 from ascend_gui.presenters.cpp_text import cpp_type, cpp_value
 from ascend_gui.presenters.steps.buffers import Buffers
+from ascend_gui.presenters.steps.grids import OperandGrid, State, StepGrids
 from ascend_gui.presenters.steps.operands import MOST_BYTES, operands
-from ascend_gui.presenters.steps.sheets import Picture, Sheet, State
 from ascend_gui.tensors.dtypes import DType
 from ascend_gui.tensors.text import number_text
 
-_FATES = {
+_STATE_NAMES = {
     State.UNTOUCHED: N_("not touched"),
     State.SKIPPED: N_("skipped by a stride"),
     State.MASKED: N_("masked off"),
     State.WAITING: N_("its repeat is still to come"),
     State.DONE: N_("its repeat is done"),
     State.PADDING: N_("padding"),
+}
+_SYNC_CALLS = {
+    "AllocTensor": N_("Takes a free buffer of the queue. A chip waits here until its last reader has finished."),
+    "EnQue": N_("Puts the buffer in the queue, for the next pipe."),
+    "DeQue": N_("Takes the oldest buffer from the queue. A chip waits here until it has been filled."),
+    "FreeTensor": N_("Gives the buffer back to the queue, to be filled again."),
+    "SetFlag": N_("The first pipe sets the flag when its earlier instructions have finished."),
+    "WaitFlag": N_("The second pipe waits here until the flag is set."),
+    "PipeBarrier": N_("Later instructions of the pipe wait here until the earlier ones have finished."),
 }
 
 
@@ -47,38 +56,43 @@ def call_text(buffers: Buffers, step: int) -> str:
     return f"{name}({_joined(given)})"
 
 
+def no_data_text(record: Record) -> str:
+    """What a step without operands does."""
+    return _(_SYNC_CALLS[record.name]) if record.name in _SYNC_CALLS else _("This instruction moves no data.")
+
+
 def source_text(record: Record) -> str:
     linecache.checkcache(record.source[0])
     return linecache.getline(*record.source).strip()
 
 
-def heading(sheet: Sheet) -> str:
-    """What follows an operand's name."""
-    region = sheet.region
+def heading(grid: OperandGrid) -> str:
+    """The dtype and address of an operand."""
+    region = grid.region
     text = _("{dtype} at byte {address:,} of {memory}").format(
         dtype=region.dtype, address=region.address, memory="GM" if region.memory.is_global else region.memory.name
     )
-    if sheet.operand.is_cut:
+    if grid.operand.is_cut:
         text += " · " + _("only its first {size} MiB is drawn").format(size=MOST_BYTES >> 20)
     return text
 
 
-def cell_text(buffers: Buffers, step: int, picture: Picture, repeat: int, sheet: Sheet, cell: int) -> str:
-    def element(sheet: Sheet, cell: int) -> str:
-        name, values = buffers.element(sheet.region, step, sheet.address(cell)), picture.values(sheet, repeat)
+def cell_text(buffers: Buffers, step: int, picture: StepGrids, repeat: int, grid: OperandGrid, cell: int) -> str:
+    def element(grid: OperandGrid, cell: int) -> str:
+        name, values = buffers.element(grid.region, step, grid.address(cell)), picture.values(grid, repeat)
         if not values or not values.is_known[cell]:
             return name
         if not values.is_real[cell]:
             return _("{element} (never written)").format(element=name)
-        return f"{name} = {number_text(values.numbers[cell], sheet.dtype)}"
+        return f"{name} = {number_text(values.numbers[cell], grid.dtype)}"
 
-    state = State(sheet.states(repeat)[cell])
-    facts = [_("block {number}").format(number=sheet.block(cell))]
-    if (lane := sheet.lane(cell, repeat)) is not None:
+    state = State(grid.states(repeat)[cell])
+    facts = [_("block {number}").format(number=grid.block(cell))]
+    if (lane := grid.lane(cell, repeat)) is not None:
         facts.append(_("lane {number}").format(number=lane))
-    if state in _FATES:
-        facts.append(_(_FATES[state]))
-    sources = picture.sources(cell, repeat) if sheet is picture.target and state is State.ACTIVE else {}
+    if state in _STATE_NAMES:
+        facts.append(_(_STATE_NAMES[state]))
+    sources = picture.sources(cell, repeat) if grid is picture.target and state is State.ACTIVE else {}
     made = [
         element(source, int(cells[0]))
         if cells.size == 1
@@ -86,7 +100,7 @@ def cell_text(buffers: Buffers, step: int, picture: Picture, repeat: int, sheet:
         for source, cells in sources.items()
         if cells.size
     ]
-    return f"{_joined(facts)}:  {element(sheet, cell)}" + (f"  ←  {_joined(made)}" if made else "")
+    return f"{_joined(facts)}:  {element(grid, cell)}" + (f"  ←  {_joined(made)}" if made else "")
 
 
 def _joined(parts: list[str]) -> str:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLabel
 from ascend_gui.diff.element import bit_fields, other_readings, place
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
+from ascend_gui.presenters.steps.origin import ElementOrigin
 from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.tensors.text import exact_text
@@ -44,7 +45,7 @@ class ElementCard(Card):
         self._origin_part = column(label(_("Origin"), bold=True), self.origin, spacing=2)
         buttons = row(self.jump, self.more, None)
         super().__init__(self.title, self.place, self.values, self._origin_part, buttons, self.readings)
-        self.show_origin("", has_step=False)
+        self.show_origin(None)
         self.runner = runner
         self._facts: _Facts | None = None
         self.readings.hide()
@@ -66,10 +67,10 @@ class ElementCard(Card):
         self.place.setText(" · ".join(facts))
         self.runner.start("element", _read(index, sides, inputs), self._fill, self.place.setText)
 
-    def show_origin(self, text: str, *, has_step: bool) -> None:
-        self.origin.setText(text)
-        self._origin_part.setVisible(bool(text))
-        self.jump.setVisible(has_step)
+    def show_origin(self, origin: ElementOrigin | None) -> None:
+        self.origin.setText(origin.text if origin else "")
+        self._origin_part.setVisible(origin is not None)
+        self.jump.setVisible(bool(origin and origin.maker))
 
     def restyle(self) -> None:
         if self._facts:

@@ -28,7 +28,7 @@ from ascend_gui.window.state.commands import Command
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.state.settings import Settings
 from ascend_gui.window.widgets.basics import button, captioned, choice, row
-from ascend_gui.window.widgets.flow_layout import Flow
+from ascend_gui.window.widgets.flow_layout import FlowLayout
 
 ACTUAL, GOLDEN, ERROR, BOTH = range(4)
 _MODES = N_("Actual"), N_("Golden"), N_("Error"), N_("Side by side")
@@ -36,7 +36,6 @@ _MODES = N_("Actual"), N_("Golden"), N_("Error"), N_("Side by side")
 
 class DataPane(QSplitter):
     wanted = Signal()
-    element_selected = Signal()  # `navigator.index` is new
 
     def __init__(self, session: Session, settings: Settings) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=4)
@@ -89,8 +88,8 @@ class DataPane(QSplitter):
         top = QWidget()
         column = QVBoxLayout(top)
         column.setContentsMargins(9, 8, 9, 0)
-        column.addLayout(Flow(self.sources, row(*self.modes.buttons(), spacing=4), gap=6))
-        column.addLayout(Flow(self.slicer, self.grid, self.measure_field, self.navigator, gap=6))
+        column.addLayout(FlowLayout(self.sources, row(*self.modes.buttons(), spacing=4), gap=6))
+        column.addLayout(FlowLayout(self.slicer, self.grid, self.measure_field, self.navigator, gap=6))
         column.addWidget(self.slicer.others)
         column.addWidget(self.canvas, 1)
         self.addWidget(top)
@@ -225,7 +224,7 @@ class DataPane(QSplitter):
         if tensor and len(sides) == 1:
             sides = {_("Value"): tensor}
         self.sidebar.element.describe(self.navigator.index, sides, self.inspector.inputs_like(tensor) if tensor else {})
-        self.element_selected.emit()
+        self.session.select_element(self.inspector.spec if self.inspector.emulated else None, self.navigator.index)
 
     def _flip(self, held: bool) -> None:
         self.is_flipped = held and self.errors is not None and self.modes.checkedId() != BOTH

@@ -56,6 +56,8 @@ class Sidebar(QScrollArea):
         self.metrics.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.metrics_card = Card(label(_("Metrics"), bold=True), self.metrics)
         self.element = ElementCard(session.runner)
+        self.element.jump.clicked.connect(lambda: session.command_wanted.emit("run.origin"))
+        session.traced.connect(self.element.show_origin)
         holder = QWidget()
         holder.setObjectName("backdrop")
         self.column = QVBoxLayout(holder)

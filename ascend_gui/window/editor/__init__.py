@@ -1,1 +1,1 @@
-"""Editing the config: the tree, its problems, and the file commands."""
+"""Editing the config: the tree, the text and the problems."""

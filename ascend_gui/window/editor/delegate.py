@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
-from ascend_gui.window.editor.fields import Field, as_text, field_at
+from ascend_gui.window.editor.fields import FieldType, as_text, field_at
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.basics import label, set_tone
 from ascend_gui.window.widgets.theme import colours
@@ -41,7 +41,7 @@ class _Choices(QComboBox):
 
     picked = Signal()
 
-    def __init__(self, parent: QWidget, field: Field, line: QLineEdit) -> None:
+    def __init__(self, parent: QWidget, field: FieldType, line: QLineEdit) -> None:
         super().__init__(parent, maxVisibleItems=14)
         self.setLineEdit(line)  # one of our own: PySide can lose track of the one that Qt would make
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
@@ -82,7 +82,7 @@ class _Editing(QObject):
         self.line.textChanged.connect(self.explain)
 
     def explain(self) -> bool:
-        """Gives whether the text can be used."""
+        """Returns whether the text can be used."""
         try:
             text, tone = self.field.hint(self.field.parse(self.line.text())), "muted"
         except UserError as error:
@@ -143,7 +143,7 @@ class FieldDelegate(QStyledItemDelegate):
         self.editing[editor].explain()
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
-        """Left empty, or a verdict that arrives would wipe what is being typed."""
+        """Does nothing, so that a new verdict does not erase what is being typed."""
 
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
         editing, session = self.editing[editor], self.session

@@ -13,7 +13,7 @@ from ascend_gui.config.document import Document, Edit
 from ascend_gui.config.model import TENSOR_SECTIONS, Direction, TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.i18n import _
-from ascend_gui.window.editor.carrying import SHARED_KEYS, Carrying
+from ascend_gui.window.editor.apply_to_others import SHARED_KEYS, ApplyToOthers
 from ascend_gui.window.editor.delegate import Entered
 from ascend_gui.window.editor.fields import as_text, field_at
 from ascend_gui.window.editor.tree import ConfigTree
@@ -24,9 +24,9 @@ from ascend_gui.workflows.configs.check import CheckedConfig
 
 
 class EntryActions(QObject):
-    def __init__(self, session: Session, tree: ConfigTree, carrying: Carrying) -> None:
+    def __init__(self, session: Session, tree: ConfigTree, apply_to_others: ApplyToOthers) -> None:
         super().__init__(tree)
-        self.session, self.tree, self.carrying = session, tree, carrying
+        self.session, self.tree, self.apply_to_others = session, tree, apply_to_others
         tree.delegate.entered.connect(self._enter)
         tree.delegate.browsed.connect(self.browse)
 
@@ -39,19 +39,19 @@ class EntryActions(QObject):
         ]
 
     def commands(self) -> list[Command]:
-        on_rows, to_kind, carrying = self._on_rows, self._to_kind, self.carrying
+        on_rows, to_kind, apply_to_others = self._on_rows, self._to_kind, self.apply_to_others
         order = [
             on_rows("duplicate", _("Duplicate"), "Ctrl+D", self.duplicate, self._entries),
             on_rows("remove", _("Remove"), "Del", self.remove, self._removable),
             on_rows("up", _("Move up"), "Alt+Up", partial(self.move, -1), partial(self._neighbour, -1)),
             on_rows("down", _("Move down"), "Alt+Down", partial(self.move, 1), partial(self._neighbour, 1)),
         ]
-        carry = _("Carry the change to the other tensors")
+        title = _("Apply the change to the other tensors")
         fields = [
             self._on_field("shape", _("Set shape"), "Ctrl+L"),
             self._on_field("dtype", _("Set dtype"), "Ctrl+T"),
             on_rows("browse", _("Choose file…"), "Ctrl+B", self.browse, self._file_field),
-            on_rows("carry", carry, "Ctrl+Return", carrying.carry, lambda: carrying.values),
+            on_rows("apply_to_others", title, "Ctrl+Return", apply_to_others.apply, lambda: apply_to_others.values),
         ]
         kinds = [
             to_kind("scalar", _("Make it a Scalar"), "Alt+1", entries.to_scalar, _can_become_scalar),
@@ -64,7 +64,7 @@ class EntryActions(QObject):
     def _on_rows(
         self, name: str, title: str, keys: str, run: Callable[[], object], subject: Callable[[], object]
     ) -> Command:
-        """It is enabled while the selection gives it a subject."""
+        """A command that is enabled while the selection has something for it to act on."""
         return Command(
             f"edit.{name}", title, run, (keys,), lambda: self._is_sound() and bool(subject()), scope=self.tree
         )
@@ -100,7 +100,7 @@ class EntryActions(QObject):
         self.tree.begin_editing((*(config.inputs if direction == "input" else config.outputs)[-1].path, "name"))
 
     def add_attr(self) -> None:
-        """A built-in operator offers those of its own that the config lacks."""
+        """For a built-in operator, offers the attrs that the config lacks."""
         checked, document = self._checked, self.session.document
         given = {attr.name for attr in checked.config.attrs}
         lacking = [attr for attr in (checked.operator.attrs if checked.operator else ()) if attr.name not in given]
@@ -149,7 +149,7 @@ class EntryActions(QObject):
         path, key = entered.path, entered.path[-1]
         selected = list(self._selected(str(key))) if key in SHARED_KEYS else []
         values = dict.fromkeys(selected if path in selected else [path], entered.value)
-        self.carrying.edit(edits.set_values(self.session.document, values), _("Change {key}").format(key=key))
+        self.apply_to_others.edit(edits.set_values(self.session.document, values), _("Change {key}").format(key=key))
 
     def _is_sound(self) -> bool:
         return self.session.has_config() and isinstance(self.session.document.root.value, dict)
@@ -179,7 +179,7 @@ class EntryActions(QObject):
                     yield path
 
     def _tensor(self) -> TensorSpec | None:
-        """The selected one, if it is alone."""
+        """The selected entry, if there is exactly one."""
         paths = self.tree.selected_paths()
         return self._checked.config.tensor_at(paths[0]) if len(paths) == 1 else None
 

@@ -26,7 +26,7 @@ _BOOLEANS = ("true", "false")
 
 
 @dataclass(frozen=True)
-class Field:
+class FieldType:
     parse: Callable[[str], Any] = str  # raises UserError
     choices: Sequence[str] = ()
     hint: Callable[[Any], str] = lambda value: ""
@@ -48,44 +48,46 @@ def size_text(spec: TensorSpec) -> str:
     return _("{count:,} elements, {size:,} bytes").format(count=count, size=spec.dtype.nbytes(spec.size))
 
 
-def field_at(checked: CheckedConfig, path: JsonPath) -> Field:
+def field_at(checked: CheckedConfig, path: JsonPath) -> FieldType:
     key, old = path[-1], checked.document.value_at(path)
     tensor = checked.config.tensor_at(path[:-1])
     attr = next((spec for spec in checked.config.attrs if spec.path == path[:-1]), None)
     if own := (tensor and _tensor_field(tensor, key)) or (attr and _attr_field(checked, attr, key)):
         return own
     if key in ("ignore", "gen_data"):
-        return Field(partial(typed_value, dtype="bool"), _BOOLEANS)
+        return FieldType(partial(typed_value, dtype="bool"), _BOOLEANS)
     if key in _FILE_KEYS and not isinstance(old, list):
-        return Field(lambda text: text.strip().strip('"'), is_file=True)  # Windows copies a path with quotes
-    return Field() if key in _TEXT_KEYS or isinstance(old, str) else Field(_json_or_text)
+        return FieldType(lambda text: text.strip().strip('"'), is_file=True)  # Windows copies a path with quotes
+    return FieldType() if key in _TEXT_KEYS or isinstance(old, str) else FieldType(_json_or_text)
 
 
-def _tensor_field(spec: TensorSpec, key: str | int) -> Field | None:
+def _tensor_field(spec: TensorSpec, key: str | int) -> FieldType | None:
     if key == "dtype":
-        return Field(lambda text: str(find_dtype(text) or text), list(DTYPES))
+        return FieldType(lambda text: str(find_dtype(text) or text), list(DTYPES))
     if key == "format":
-        return Field(str.strip, list(map(format_spelling, FORMATS)))
+        return FieldType(str.strip, list(map(format_spelling, FORMATS)))
     if key == "param_type":
-        return Field(str.strip, ("input", "output") if spec.is_param else ("required", "optional"))
+        return FieldType(str.strip, ("input", "output") if spec.is_param else ("required", "optional"))
     if key in ("shape", "ori_shape"):
-        return Field(_shape, hint=lambda shape: "" if shape is None else size_text(replace(spec, shape=tuple(shape))))
+        return FieldType(
+            _shape, hint=lambda shape: "" if shape is None else size_text(replace(spec, shape=tuple(shape)))
+        )
     if key == "data_value":
-        return Field(typed_value, _BOOLEANS if spec.dtype and spec.dtype.kind == "bool" else ())
+        return FieldType(typed_value, _BOOLEANS if spec.dtype and spec.dtype.kind == "bool" else ())
     return None
 
 
-def _attr_field(checked: CheckedConfig, spec: AttrSpec, key: str | int) -> Field | None:
+def _attr_field(checked: CheckedConfig, spec: AttrSpec, key: str | int) -> FieldType | None:
     if key == "dtype":
-        return Field(str.strip, ATTR_DTYPES)
+        return FieldType(str.strip, ATTR_DTYPES)
     if key != "value":
         return None
     dtype, declared = attr_dtype(spec.dtype) or "", declared_attr(checked, spec.name)
     choices = {"bool": _BOOLEANS, "data_type": tuple(DTYPES)}.get(dtype, ())
     parse = partial(typed_value, dtype=dtype) if dtype else _json_or_text
     if not declared:
-        return Field(parse, choices)
-    return Field(
+        return FieldType(parse, choices)
+    return FieldType(
         parse,
         declared.choices or choices,
         lambda value: (value is not None and declared.value_error(value)) or _(declared.help),

@@ -36,7 +36,7 @@ _CHANNEL = "generate"
 
 
 class ScriptOutput(QDialog):
-    """Closing it stops the script."""
+    """Closing this dialog stops the script."""
 
     printed = Signal(str)  # from the job's thread
 
@@ -73,7 +73,6 @@ class Generating(QObject):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self.window, self.session = window, session
-        self.trusted: set[Path] = set()
         self.dialog: RecipeDialog | None = None
         self.output: ScriptOutput | None = None
 
@@ -96,7 +95,7 @@ class Generating(QObject):
             self.session.failed.emit(explain(error))
 
     def save_golden(self) -> None:
-        """Of the selected output, or else the first."""
+        """Saves the selected output, or else the first."""
         if not (output := self._output()):
             self.session.failed.emit(_("There is no result to save yet. Run the config first."))
             return
@@ -121,7 +120,7 @@ class Generating(QObject):
             self.output.hide()
 
     def _output(self) -> Output | None:
-        """Only of an emulator run of the text as it is now."""
+        """The output to save, if the emulator has run the current text."""
         session, result = self.session, self.session.result
         if not (result and result.chip and session.checked and result.checked.document == session.document):
             return None
@@ -142,14 +141,14 @@ class Generating(QObject):
 
     def _run_script(self, checked: CheckedConfig, script: Path) -> None:
         questions = []
-        if script not in self.trusted:
+        if script not in self.session.trusted:
             questions.append(_("Run {script}? It can do all that you can do on this computer.").format(script=script))
         folders = dict.fromkeys(str(file.parent) for file in script_files(checked) if exists(file))
         if folders:
             questions.append(_("Let the script replace the data in {folder}?").format(folder=", ".join(folders)))
         if questions and not confirm(self.window, "\n\n".join(questions)):
             return
-        self.trusted.add(script)
+        self.session.trusted.add(script)
         if not self.output:
             self.output = ScriptOutput(self.window)
             self.output.rejected.connect(self._stop)
@@ -157,7 +156,7 @@ class Generating(QObject):
         self._start(checked, run_script(checked, self.output.printed.emit, force=bool(folders)))
 
     def _with_files(self, specs: list[TensorSpec], prefix: str = "") -> tuple[CheckedConfig, list[TensorSpec]]:
-        """The config as it will be once each of these has a data_file. No file that exists is taken for one."""
+        """The config as it will be once each of these tensors has a data_file. New names avoid existing files."""
         session, paths = self.session, {spec.path for spec in specs}
         folder = session.document.path.parent
         values: dict[JsonPath, object] = {}

@@ -37,7 +37,7 @@ class JsonPane(NumberedText):
         self.setUndoRedoEnabled(False)
         self.session = session
         self.shown = ""
-        self._is_following = False  # the text or the cursor moves, but not by the user's hand
+        self._is_following = False  # the text or the cursor moves, but the user did not move it
         self.setTabStopDistance(4 * self.fontMetrics().horizontalAdvance(" "))
         self.setAccessibleName("JSON")
         self.setStyleSheet(_SELECTION_STYLE)
@@ -55,7 +55,7 @@ class JsonPane(NumberedText):
         self._mark_problems()
 
     def go_to(self, offset: int) -> None:
-        """To a place in the document's text."""
+        """Moves the cursor to a place in the document's text."""
         self._is_following = True
         self.setTextCursor(self._cursor_at(offset))
         self.ensureCursorVisible()
@@ -82,7 +82,7 @@ class JsonPane(NumberedText):
         return cursor
 
     def _offset(self, shown_offset: int) -> int:
-        """From a place in what is shown to that in the document."""
+        """Converts a position in the shown text to one in the document."""
         before = self.shown[:shown_offset]
         return self.session.document.offset(before.count("\n") + 1, shown_offset - before.rfind("\n"))
 

@@ -14,7 +14,7 @@ from ascend_gui.config.checks.text import strict_fix
 from ascend_gui.config.problem import Fix, Problem
 from ascend_gui.config.syntax import JsonFault
 from ascend_gui.i18n import _
-from ascend_gui.window.editor.carrying import Carrying
+from ascend_gui.window.editor.apply_to_others import ApplyToOthers
 from ascend_gui.window.editor.entry_actions import EntryActions
 from ascend_gui.window.editor.generating import Generating
 from ascend_gui.window.editor.json_pane import JsonPane
@@ -33,8 +33,8 @@ class EditorPane(QSplitter):
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
         self.session, self.generating = session, generating
         self.tree, self.text, self.problems = ConfigTree(session), JsonPane(session), ProblemList(session)
-        self.carrying = Carrying(session)
-        self.entries = EntryActions(session, self.tree, self.carrying)
+        self.apply_to_others = ApplyToOthers(session)
+        self.entries = EntryActions(session, self.tree, self.apply_to_others)
         self.search = TextSearch(self.text)
         self.menu = QMenu(self)
         self.filter = QLineEdit(placeholderText=_("Filter"), clearButtonEnabled=True)
@@ -45,7 +45,7 @@ class EditorPane(QSplitter):
         self.tree_page = column(row(self.filter, self.add_button), self.tree, margin=4)
         self.text_page = column(self.search.bar, self.text, margin=4)
         self.views = TabCard({_("Config"): self.tree_page, "JSON": self.text_page})
-        self.views.column.addWidget(self.carrying.banner)
+        self.views.column.addWidget(self.apply_to_others.banner)
         self.problems_card = TabCard({_("Problems"): self.problems})
         self.addWidget(self.views)
         self.addWidget(self.problems_card)
@@ -59,7 +59,7 @@ class EditorPane(QSplitter):
         self.filter.textChanged.connect(self.tree.narrow)
         self.filter.returnPressed.connect(self.tree.go_to_match)
         self.tree.moved.connect(self.states_changed)
-        self.carrying.offered.connect(self.states_changed)
+        self.apply_to_others.offered.connect(self.states_changed)
         self.problems.visited.connect(self.visit)
         self.problems.fixed.connect(self.apply_fix, Qt.ConnectionType.QueuedConnection)  # it rewrites the list
         session.opened.connect(self._start)
@@ -88,7 +88,7 @@ class EditorPane(QSplitter):
         self._show_text(not self.text.isVisible())
 
     def visit(self, problem: Problem) -> None:
-        """In the tree where that is in front and has a row for it."""
+        """Shows a problem in the tree if the tree is in front and has its row, and else in the text."""
         self._visited = problem
         self.filter.clear()
         self._show_text(
@@ -112,7 +112,7 @@ class EditorPane(QSplitter):
 
     def apply_fix(self, fix: Fix) -> None:
         if callable(fix.change):
-            self.carrying.edit(fix.change(self.session.document), fix.title)
+            self.apply_to_others.edit(fix.change(self.session.document), fix.title)
             self._show_text(self.text.isVisible())  # for the focus, so that Ctrl+Enter takes an offer
         else:
             asking = {
@@ -123,7 +123,7 @@ class EditorPane(QSplitter):
             asking[fix.change]()
 
     def _fixes(self) -> tuple[Fix, ...]:
-        """Of the problem that was visited last, or else of the selection's, or else of the first that has any."""
+        """The fixes of the last visited problem, else of the selected one, else of the first that has any."""
         selection = self.session.selection
         fixable = [problem for problem in self.problems.listed if problem.fixes]
         fixable.sort(key=lambda each: (each is not self._visited, each.path[: len(selection)] != selection))

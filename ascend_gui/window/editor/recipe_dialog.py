@@ -29,7 +29,7 @@ Button = QDialogButtonBox.StandardButton
 
 
 class RecipeDialog(QDialog):
-    """It is kept, so that it opens with the last answers."""
+    """The dialog is reused, so that it opens with the last answers."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -69,7 +69,7 @@ class RecipeDialog(QDialog):
         self.resize(520, 340)
 
     def offer(self, checked: CheckedConfig, specs: Sequence[TensorSpec]) -> None:
-        """Only those are ticked that would replace nothing of the user's."""
+        """Lists the inputs, and ticks those that would replace none of the user's files."""
         workspace, self.specs = checked.workspace, specs
         due = {spec.path for spec in due_inputs(checked)}
         self._replaces = [spec.path not in due for spec in specs]

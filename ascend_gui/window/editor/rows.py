@@ -20,7 +20,7 @@ _SECTIONS = {
     "attrs": N_("Attributes"),
 }
 _MAX_SHOWN, _MAX_TIP = 200, 1000  # characters
-_FITS = 12  # so many need no tooltip
+_FITS = 12  # characters that need no tooltip
 COLUMNS = NAME, TYPE, VALUE, DATA = range(4)
 
 
@@ -36,20 +36,20 @@ _EMPTY = Cell()
 
 
 @dataclass
-class Row:
+class TreeRow:
     path: JsonPath
     cells: list[Cell]
-    children: list["Row"] = field(default_factory=list)
+    children: list["TreeRow"] = field(default_factory=list)
     unfolded: bool = False  # at first
 
 
 class ConfigRows:
-    """It keeps the row of each tensor for as long as all that the row shows stays the same."""
+    """Builds the rows. A tensor's row is reused while its contents stay the same."""
 
     def __init__(self) -> None:
-        self._kept: dict[object, Row] = {}
+        self._kept: dict[object, TreeRow] = {}
 
-    def of(self, session: Session) -> list[Row]:
+    def of(self, session: Session) -> list[TreeRow]:
         if not session.checked or not isinstance(session.document.root.value, dict):
             return []
         builder = _Builder(session, self._kept)
@@ -59,10 +59,10 @@ class ConfigRows:
 
 
 class _Builder:
-    def __init__(self, session: Session, kept: dict[object, Row]) -> None:
+    def __init__(self, session: Session, kept: dict[object, TreeRow]) -> None:
         assert session.checked
         self.checked, self.verdicts, self.kept = session.checked, session.verdicts, kept
-        self.tensor_rows: dict[object, Row] = {}
+        self.tensor_rows: dict[object, TreeRow] = {}
         entries: list[TensorSpec | AttrSpec] = [*self.checked.config.tensors, *self.checked.config.attrs]
         self.specs = {spec.path: spec for spec in entries}
         self.problems: dict[JsonPath, list[Problem]] = {}
@@ -73,7 +73,7 @@ class _Builder:
             for depth in range(len(problem.path)):
                 self.remarks.setdefault(problem.path[: depth + 1], []).append(remark)
 
-    def sections(self, top: dict[str, Any]) -> list[Row]:
+    def sections(self, top: dict[str, Any]) -> list[TreeRow]:
         settings = {"data_script": "", "gen_data": False}
         settings |= {key: value for key, value in top.items() if key not in _SECTIONS}
         title = self.cell(("op_type",), settings.pop("op_type", ""))._replace(bold=True)
@@ -98,26 +98,26 @@ class _Builder:
             Cell(text[:_MAX_SHOWN] or "—", path, "text" if text else "muted", tip), self.problems.get(path, [])
         )
 
-    def row(self, path: JsonPath, cells: list[Cell], children: list[Row], *, unfolded: bool = False) -> Row:
-        """Its name is marked for its own problems, and for those of the rows that are folded away in it."""
+    def row(self, path: JsonPath, cells: list[Cell], children: list[TreeRow], *, unfolded: bool = False) -> TreeRow:
+        """A row whose name is marked for its own problems and those of its folded children."""
         shown = {cell.edits for cell in cells}
         hidden = [each for each in (path, *(child.path for child in children if not unfolded)) if each not in shown]
         if problems := [problem for each in hidden for problem in self.problems.get(each, ())]:
             cells[NAME] = self.marked(cells[NAME]._replace(text=f"{cells[NAME].text} ▲"), problems)
-        return Row(path, cells + [_EMPTY] * (len(COLUMNS) - len(cells)), children, unfolded)
+        return TreeRow(path, cells + [_EMPTY] * (len(COLUMNS) - len(cells)), children, unfolded)
 
-    def fields(self, path: JsonPath, entry: dict[str, Any]) -> list[Row]:
+    def fields(self, path: JsonPath, entry: dict[str, Any]) -> list[TreeRow]:
         return [
             self.row((*path, key), [Cell(key, tone="muted")], self.fields((*path, key), value))
             if isinstance(value, dict)
-            else Row((*path, key), [Cell(key, tone="muted"), _EMPTY, self.cell((*path, key), value), _EMPTY])
+            else TreeRow((*path, key), [Cell(key, tone="muted"), _EMPTY, self.cell((*path, key), value), _EMPTY])
             for key, value in entry.items()
         ]
 
-    def entries(self, path: JsonPath, items: Any) -> list[Row]:
+    def entries(self, path: JsonPath, items: Any) -> list[TreeRow]:
         return [self.entry((*path, index), item) for index, item in enumerate(items if isinstance(items, list) else [])]
 
-    def entry(self, path: JsonPath, item: Any) -> Row:
+    def entry(self, path: JsonPath, item: Any) -> TreeRow:
         spec = self.specs.get(path)
         if isinstance(spec, TensorSpec):
             return self.tensor(spec, item)
@@ -129,19 +129,19 @@ class _Builder:
         cells = [Cell("TensorList", tone="muted"), _EMPTY, Cell(count, tone="muted")]
         return self.row(path, cells, self.entries(path, item), unfolded=True)
 
-    def columns(self, path: JsonPath, entry: dict[str, Any], keys: tuple[str, ...]) -> tuple[list[Cell], list[Row]]:
+    def columns(self, path: JsonPath, entry: dict[str, Any], keys: tuple[str, ...]) -> tuple[list[Cell], list[TreeRow]]:
         """Cells for these keys, and rows for the rest."""
         rest = {key: value for key, value in entry.items() if key not in keys}
         return [self.cell((*path, key), entry.get(key, "")) for key in keys], self.fields(path, rest)
 
-    def tensor(self, spec: TensorSpec, entry: dict[str, Any]) -> Row:
+    def tensor(self, spec: TensorSpec, entry: dict[str, Any]) -> TreeRow:
         file, verdict = self.checked.workspace.data_path(spec), self.verdicts.get(spec.path)
         outcome = verdict and (verdict.passed, verdict.mismatches)
         shown = spec.path, repr(entry), file, exists(file), outcome, *self.remarks.get(spec.path, ())
         self.tensor_rows[shown] = row = self.kept.get(shown) or self.new_tensor(spec, entry)
         return row
 
-    def new_tensor(self, spec: TensorSpec, entry: dict[str, Any]) -> Row:
+    def new_tensor(self, spec: TensorSpec, entry: dict[str, Any]) -> TreeRow:
         keys = ("name", "dtype", "data_value") if spec.is_scalar else ("name", "dtype", "shape", "data_file")
         if spec.is_stored and not spec.is_param:
             entry = dict.fromkeys(("format", "ignore", "param_type"), "") | entry
@@ -175,7 +175,7 @@ class _Builder:
             cell = cell._replace(text=text, tone="bad", tip=f"{text}\n{cell.tip}".strip())
         return self.marked(cell, self.problems.get(path, []))
 
-    def attr(self, spec: AttrSpec, entry: dict[str, Any]) -> Row:
+    def attr(self, spec: AttrSpec, entry: dict[str, Any]) -> TreeRow:
         cells, rest = self.columns(spec.path, entry, ("name", "dtype", "value"))
         if spec.value is None:
             cells[VALUE] = cells[VALUE]._replace(text=_("to fill in"))

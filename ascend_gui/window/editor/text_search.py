@@ -9,7 +9,7 @@ from ascend_gui.window.widgets.basics import button, label, row, set_tone
 
 
 class TextSearch(QLineEdit):
-    """It selects a match as the words are typed. Enter goes on, Shift+Enter back, and Esc to the text."""
+    """Selects a match as the words are typed. Enter goes on, Shift+Enter back, and Esc to the text."""
 
     def __init__(self, editor: QPlainTextEdit) -> None:
         super().__init__(placeholderText=_("Find"), clearButtonEnabled=True)
@@ -49,7 +49,7 @@ class TextSearch(QLineEdit):
         self._count()
 
     def _find(self, start: int, *, backward: bool = False) -> None:
-        """Past the end of the text, it goes on from the other end."""
+        """The search wraps around at the end of the text."""
         document = self.editor.document()
         flags = QTextDocument.FindFlag.FindBackward if backward else QTextDocument.FindFlag(0)
         for position in (start, document.characterCount() - 1 if backward else 0):

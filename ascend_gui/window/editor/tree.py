@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeView
 from ascend_gui.config.syntax import JsonFault, JsonPath
 from ascend_gui.i18n import _
 from ascend_gui.window.editor.delegate import FieldDelegate, Index
-from ascend_gui.window.editor.rows import COLUMNS, DATA, NAME, VALUE, Cell, ConfigRows, Row
+from ascend_gui.window.editor.rows import COLUMNS, DATA, NAME, VALUE, Cell, ConfigRows, TreeRow
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.basics import tooltip
 from ascend_gui.window.widgets.chooser import has_words
@@ -29,11 +29,11 @@ class ConfigTree(QTreeView):
     def __init__(self, session: Session) -> None:
         super().__init__(uniformRowHeights=True, indentation=12)
         self.session = session
-        self.rows: list[Row] = []
+        self.rows: list[TreeRow] = []
         self._config_rows = ConfigRows()
         self.filtered_out: set[JsonPath] = set()
         self._words = ""
-        self._is_following = False  # the current row moves, but not by the user's hand
+        self._is_following = False  # the current row moves, but the user did not move it
         self._is_updating = False  # the rows and the items disagree
         self.items = QStandardItemModel(self)
         self.items.setHorizontalHeaderLabels([_("Name"), _("Type"), _("Shape / value"), _("Data")])
@@ -62,13 +62,13 @@ class ConfigTree(QTreeView):
         self.header().setMaximumSectionSize(self.fontMetrics().horizontalAdvance("0") * _WIDEST_COLUMN)
         self._refill(self.items.invisibleRootItem(), self.rows)
 
-    def _refill(self, parent: QStandardItem, rows: list[Row]) -> None:
+    def _refill(self, parent: QStandardItem, rows: list[TreeRow]) -> None:
         for number, row in enumerate(rows):
             for column, cell in enumerate(row.cells):
                 self._filled(parent.child(number, column), cell, column)
             self._refill(parent.child(number), row.children)
 
-    def row_at(self, index: Index) -> Row:
+    def row_at(self, index: Index) -> TreeRow:
         parent = index.parent()
         return (self.row_at(parent).children if parent.isValid() else self.rows)[index.row()]
 
@@ -91,7 +91,7 @@ class ConfigTree(QTreeView):
         return self.row_at(index).cells[index.column()].edits
 
     def go_to(self, path: JsonPath, *, keep_selection: bool = False) -> None:
-        """To the cell that shows `path`, or else to its row."""
+        """Moves to the cell that shows `path`, or else to its row."""
         if not (index := self.index_of(path)).isValid():
             return
         edited = [cell.edits for cell in self.row_at(index).cells]
@@ -116,7 +116,7 @@ class ConfigTree(QTreeView):
         self._report_move()
 
     def go_to_match(self) -> None:
-        """To the value of the first row that holds the filter's words."""
+        """Moves to the value of the first row that holds the filter's words."""
         self.setFocus()
         if self._words and (row := next(filter(self._matches, _descend(self.rows)), None)):
             self.go_to(row.cells[VALUE].edits or row.path)
@@ -169,7 +169,7 @@ class ConfigTree(QTreeView):
         if not is_broken:
             self._show(self._config_rows.of(self.session))
 
-    def _show(self, rows: list[Row]) -> None:
+    def _show(self, rows: list[TreeRow]) -> None:
         old, self.rows, self._is_updating = self.rows, rows, True
         if rows != old:
             self.scheduleDelayedItemsLayout()  # or each cell that changes has the columns measured again
@@ -180,11 +180,11 @@ class ConfigTree(QTreeView):
         if self._words:
             self.narrow(self._words)
 
-    def _update(self, parent: QStandardItem, old: list[Row], rows: list[Row]) -> None:
-        """In place, so that the selection and what is unfolded stay."""
+    def _update(self, parent: QStandardItem, old: list[TreeRow], rows: list[TreeRow]) -> None:
+        """Updates the items in place, which keeps the selection and the unfolded rows."""
         parent.setRowCount(min(len(old), len(rows)))
         for number, row in enumerate(rows):
-            was = old[number] if number < len(old) else Row((), [])
+            was = old[number] if number < len(old) else TreeRow((), [])
             if row == was:
                 continue
             if not was.cells:
@@ -207,7 +207,7 @@ class ConfigTree(QTreeView):
             item.setForeground(QColor(getattr(colours(), cell.tone)))
         return item
 
-    def _narrow(self, parent: QModelIndex, rows: list[Row], is_matched: bool) -> bool:
+    def _narrow(self, parent: QModelIndex, rows: list[TreeRow], is_matched: bool) -> bool:
         shown = []
         for number, row in enumerate(rows):
             index = self.items.index(number, NAME, parent)
@@ -222,7 +222,7 @@ class ConfigTree(QTreeView):
                 self.expand(index)
         return any(shown)
 
-    def _matches(self, row: Row) -> bool:
+    def _matches(self, row: TreeRow) -> bool:
         return has_words(" ".join(cell.text for cell in row.cells), self._words)
 
     def _report_move(self) -> None:
@@ -242,13 +242,13 @@ class ConfigTree(QTreeView):
             self._is_following = False
 
 
-def _descend(rows: list[Row]) -> Iterator[Row]:
+def _descend(rows: list[TreeRow]) -> Iterator[TreeRow]:
     for row in rows:
         yield row
         yield from _descend(row.children)
 
 
-def _way_to(rows: list[Row], path: JsonPath) -> Iterator[int]:
+def _way_to(rows: list[TreeRow], path: JsonPath) -> Iterator[int]:
     """Row numbers from the top. The settings of the config lie under its op_type."""
     for number, row in enumerate(rows):
         is_setting = row.path == ("op_type",) and any(path[:1] == child.path for child in row.children)

@@ -55,7 +55,7 @@ class DiskWatch(QObject):
             self.banner.announce(message, {_("Load it from disk"): self.reload})
 
     def reload(self) -> None:
-        """As an undo step, so that nothing is lost."""
+        """Reloads the file as an undo step, so that nothing is lost."""
         if (text := self._read()) is not None:
             self.session.edit(difference(self.session.document.text, text), _("Load from disk"))
             self.session.history.setClean()
@@ -80,7 +80,7 @@ class DiskWatch(QObject):
             return None
 
     def _poll_data(self) -> None:
-        """The problem of a data file goes once the file is mended or arrives."""
+        """Checks the config again when a data file that had a problem changes."""
         checked = self.session.checked
         assert checked
         if self.session.runner.busy:  # a recheck would cancel a run

@@ -70,7 +70,7 @@ class Recovery(QObject):
             self.lock.tryLock(0)
 
     def _offer(self) -> None:
-        """One at a time. One that is dismissed is offered again at the next start."""
+        """Offers one recovery file. One that is dismissed is offered again at the next start."""
         for draft in sorted(self.draft.parent.glob("*.json")) if self.draft else ():
             kept, lock = read_object(draft), _lock_of(draft)
             if isinstance(kept.get("path"), str) and isinstance(kept.get("text"), str) and lock.tryLock(0):
@@ -85,7 +85,7 @@ class Recovery(QObject):
                 return
 
     def _restore(self, draft: Path, document: Document, untitled: bool, base: object) -> None:
-        """As an edit of what is on disk, so that Undo shows that."""
+        """Restores the text as an edit, so that Undo shows the file on disk."""
         if not self.may_discard():
             self.banner.show()
             return

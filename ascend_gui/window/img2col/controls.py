@@ -3,12 +3,12 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QRegularExpression, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QRegularExpressionValidator
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QLineEdit, QSpinBox, QVBoxLayout, QWidget
 
 from ascend_gui.config.values import typed_value
 from ascend_gui.emulator.instructions.cube.support import LOAD3D, PADDING
+from ascend_gui.errors import UserError
 from ascend_gui.i18n import N_, _, pgettext
 from ascend_gui.operators.declaration import Operator
 from ascend_gui.presenters.cpp_text import cpp_type
@@ -17,7 +17,7 @@ from ascend_gui.presenters.img2col.words import register_words
 from ascend_gui.tensors.dtypes import DTYPES, find_dtype
 from ascend_gui.window.widgets.basics import label, row, tooltip
 from ascend_gui.window.widgets.fields import leave_undo_to_the_config, number_field, select_on_click
-from ascend_gui.window.widgets.flow_layout import Flow
+from ascend_gui.window.widgets.flow_layout import FlowLayout
 from ascend_gui.window.widgets.theme import colours, monospace
 
 _HELP = {
@@ -27,7 +27,6 @@ _HELP = {
     "dtype": N_("The data's type. It sets C0, the elements in 32 bytes."),
     **dict.fromkeys(SIDES, N_("Pixels of padding on this side.")),
 }
-_NUMBER = r"(-?([0-9]{1,20}(\.[0-9]{0,20})?|\.[0-9]{1,20})([eE][-+]?[0-9]{1,2})?|-?inf|nan)?"
 
 
 class Controls(QWidget):
@@ -39,7 +38,7 @@ class Controls(QWidget):
         self._values: dict[str, Any] = {}
         dtypes = {dtype.name for taken in LOAD3D["L0A"].counted.values() for (dtype,) in taken}
         sides = (self._number(side, prefix=f"{_(side)} ") for side in SIDES)
-        flow = Flow(
+        flow = FlowLayout(
             self._sizes(pgettext("convolution", "Filter"), "filterH", "filterW"),
             self._sizes(_("Stride"), "strideH", "strideW"),
             self._sizes(_("Dilation"), "dilationFilterH", "dilationFilterW"),
@@ -124,7 +123,6 @@ class Controls(QWidget):
         field.setAccessibleName(name)
         field.setAlignment(Qt.AlignmentFlag.AlignCenter)
         field.setFixedWidth(field.fontMetrics().horizontalAdvance("-0.00000") + 10)
-        field.setValidator(QRegularExpressionValidator(QRegularExpression(_NUMBER), field))
         field.editingFinished.connect(partial(self._typed, name, field))
         leave_undo_to_the_config(field)
         select_on_click(field)
@@ -136,7 +134,10 @@ class Controls(QWidget):
     def _typed(self, name: str, field: QLineEdit) -> None:
         if field.isModified():
             field.setModified(False)
-            self._edit(name, typed_value(field.text() or ("0" if name == "padValue" else "")))
+            try:
+                self._edit(name, typed_value(field.text() or ("0" if name == "padValue" else "")))
+            except UserError:  # the text goes into the config, whose check then marks the field
+                self._edit(name, field.text())
 
 
 def _fill(field: QWidget, value: Any) -> None:

@@ -10,28 +10,28 @@ from ascend_gui.i18n import _, join_sentences
 from ascend_gui.operators.declaration import Case
 from ascend_gui.presenters.img2col import controls, words
 from ascend_gui.presenters.img2col.code import ascend_c
-from ascend_gui.presenters.img2col.grid import Focus, Sheet
-from ascend_gui.presenters.img2col.products import Output, Products
+from ascend_gui.presenters.img2col.grid import CellGrid, Focus
+from ascend_gui.presenters.img2col.load_grids import Buffer, FeatureMap, Matrix
+from ascend_gui.presenters.img2col.products import OutputGrid, Products
 from ascend_gui.presenters.img2col.scene import Scene, applies, bound
-from ascend_gui.presenters.img2col.sheets import Buffer, FeatureMap, Matrix
 from ascend_gui.window.img2col.controls import Controls
-from ascend_gui.window.img2col.stage import Stage
+from ascend_gui.window.img2col.linked_views import LinkedViews
 from ascend_gui.window.img2col.view_bar import ViewBar
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.basics import button, label, row
-from ascend_gui.window.widgets.flow_layout import Flow
+from ascend_gui.window.widgets.flow_layout import FlowLayout
 from ascend_gui.window.widgets.theme import monospace
 from ascend_gui.workflows.configs.check import CheckedConfig
 
 _FORMULAS = 5
 
 
-class Page(QWidget):
+class Img2colPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self.scene: Scene | None = None
-        self.controls, self.bar, self.stage = Controls(), ViewBar(), Stage()
+        self.controls, self.bar, self.views = Controls(), ViewBar(), LinkedViews()
         self.error, self.warning = label(tone="bad", wrap=True), label(tone="warning", wrap=True)
         self.formulas, self.explanation = [label() for _index in range(_FORMULAS)], label(wrap=True)
         self.copy_button = button(_("Copy as Ascend C"), _("Copies the parameters of this load as C++."))
@@ -46,7 +46,7 @@ class Page(QWidget):
         self._goldens, self.scene = controls.GoldenWatch(), None
         self._products_row = 0
         self.bar.reset()
-        self.stage.clear()
+        self.views.clear()
 
     def refresh(self) -> None:
         checked = self.session.checked
@@ -59,7 +59,7 @@ class Page(QWidget):
             except UserError as error:
                 warnings.append(str(error))
         self.controls.setEnabled(case is not None)
-        for widget in (self.stage, self.copy_button, *self.formulas, self.explanation):
+        for widget in (self.views, self.copy_button, *self.formulas, self.explanation):
             widget.setEnabled(self.scene is not None)
         if self.scene:
             warnings += self._show_scene(self.scene)
@@ -88,20 +88,20 @@ class Page(QWidget):
         column.setSpacing(5)
         for widget in (self.controls, self.error, self.warning, self.bar):
             column.addWidget(widget)
-        column.addWidget(self.stage, 1)
-        column.addLayout(Flow(*self.formulas))
+        column.addWidget(self.views, 1)
+        column.addLayout(FlowLayout(*self.formulas))
         column.addWidget(row(self.explanation, self.copy_button))
 
     def _connect(self) -> None:
-        bar, stage = self.bar, self.stage
+        bar, views = self.bar, self.views
         self.controls.edited.connect(self._edit)
         bar.mode_chosen.connect(self._draw_matrix)
         bar.plane_chosen.connect(self._draw)
-        bar.zoomed.connect(stage.zoom_by)
-        bar.play.toggled.connect(stage.start_walk)
-        bar.play.timer.timeout.connect(stage.step)
-        stage.focused.connect(self._explain)
-        stage.output.picked.connect(self._show_products)
+        bar.zoomed.connect(views.zoom_by)
+        bar.play.toggled.connect(views.start_walk)
+        bar.play.timer.timeout.connect(views.step)
+        views.focused.connect(self._explain)
+        views.output.picked.connect(self._show_products)
         self.copy_button.clicked.connect(self.copy_code)
 
     def _edit(self, name: str, value: object) -> None:
@@ -131,23 +131,23 @@ class Page(QWidget):
         for line, text in zip(self.formulas, words.formulas(scene), strict=True):
             line.setText(text)
         self.bar.fit(scene)
-        self.stage.output.setVisible(scene.is_convolution)
+        self.views.output.setVisible(scene.is_convolution)
         self._draw()
         return [*words.remarks(scene), *(source.remark for source in scene.sources if source.remark)]
 
     def _draw(self) -> None:
         if scene := self.scene:
-            self.stage.image.show_sheet(FeatureMap(scene, self.bar.choice))
-            self.stage.output.show_sheet(Output(scene, self.bar.choice) if scene.is_convolution else None)
+            self.views.image.show_grid(FeatureMap(scene, self.bar.choice))
+            self.views.output.show_grid(OutputGrid(scene, self.bar.choice) if scene.is_convolution else None)
             self._draw_matrix()
 
     def _draw_matrix(self) -> None:
         if scene := self.scene:
-            self.stage.matrix.show_sheet(self._main_sheet(scene))
-            m = self.stage.focus.m  # a column or a pixel would now mean another one
-            self.stage.set_focus(Focus(None if m is None else min(m, scene.geometry.rows - 1)))
+            self.views.matrix.show_grid(self._main_grid(scene))
+            m = self.views.focus.m  # a column or a pixel would now mean another one
+            self.views.set_focus(Focus(None if m is None else min(m, scene.geometry.rows - 1)))
 
-    def _main_sheet(self, scene: Scene) -> Sheet:
+    def _main_grid(self, scene: Scene) -> CellGrid:
         if self.bar.mode == "buffer":
             return Buffer(scene, self.bar.choice)
         if self.bar.mode == "products":
@@ -156,16 +156,16 @@ class Page(QWidget):
 
     def _show_products(self, focus: Focus) -> None:
         if focus.m is not None:
-            self._products_row, self.stage.focus = focus.m, focus
+            self._products_row, self.views.focus = focus.m, focus
             self.bar.modes["products"].click()
 
     def _explain(self) -> None:
-        scene, focus = self.scene, self.stage.focus
+        scene, focus = self.scene, self.views.focus
         if not scene:
             return
         if focus.k is not None and (channel := int(scene.geometry.tap(focus.k)[0])) != self.bar.choice.channel:
             self.bar.show_channel(channel)
-            self.stage.image.show_sheet(FeatureMap(scene, self.bar.choice))
+            self.views.image.show_grid(FeatureMap(scene, self.bar.choice))
         try:
             self.explanation.setText(words.explanation(scene, self.bar.choice, focus))
         except EXPECTED as error:
@@ -173,5 +173,5 @@ class Page(QWidget):
 
 
 def _config_errors(checked: CheckedConfig) -> list[Problem]:
-    """A missing data file is no obstacle here."""
+    """A missing data file does not stop the preview."""
     return [error for error in checked.errors if not error.about_data]

@@ -1,4 +1,4 @@
-"""Draws a block of a sheet's cells, and the outlines that link them."""
+"""Draws a block of a grid's cells, and the outlines that link them."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QRegion
 from ascend_gui.diff.pictures.colours import MARKS, NEGATIVE
 from ascend_gui.diff.pictures.layers import INFINITE, NAN, UNWRITTEN
 from ascend_gui.emulator.instructions.cube.img2col import PAD, UNDEFINED
-from ascend_gui.presenters.img2col.grid import Cells, Mark, Sheet
+from ascend_gui.presenters.img2col.grid import CellBlock, CellGrid, Outline
 from ascend_gui.presenters.img2col.scene import DATA
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.shapes import power_of_two
@@ -20,7 +20,7 @@ from ascend_gui.window.widgets.theme import DARK, colours
 _SMALLEST_LINED = 6  # pixels of a cell
 
 
-class Frame(NamedTuple):
+class VisibleCells(NamedTuple):
     """Where the visible cells lie in a widget."""
 
     left: int
@@ -31,7 +31,7 @@ class Frame(NamedTuple):
     columns: range
 
     def box(self, rows: range, columns: range) -> QRect:
-        """Of a block of cells, cut one cell beyond the visible ones so that it stays within 32 bits."""
+        """The rectangle of a block of cells, cut one cell beyond the visible ones so that it stays within 32 bits."""
         top, bottom = (min(max(row - self.rows.start, -1), len(self.rows) + 1) for row in (rows.start, rows.stop))
         left, right = (
             min(max(column - self.columns.start, -1), len(self.columns) + 1) for column in (columns.start, columns.stop)
@@ -40,7 +40,7 @@ class Frame(NamedTuple):
         return QRect(x, y, (right - left) * self.width, (bottom - top) * self.height)
 
     def cell(self, row: int, column: int) -> QRect:
-        """By its place among the visible cells."""
+        """The rectangle of a cell, by its place among the visible cells."""
         return QRect(self.left + column * self.width, self.top + row * self.height, self.width, self.height)
 
     @property
@@ -48,30 +48,30 @@ class Frame(NamedTuple):
         return self.box(self.rows, self.columns)
 
 
-def paint_sheet(painter: QPainter, sheet: Sheet, frame: Frame) -> None:
-    cells = sheet.cells(np.array(frame.rows)[:, None], np.array(frame.columns))
+def paint_grid(painter: QPainter, grid: CellGrid, frame: VisibleCells) -> None:
+    cells = grid.cells(np.array(frame.rows)[:, None], np.array(frame.columns))
     cells = cells._replace(kinds=np.broadcast_to(cells.kinds, cells.values.shape))
-    _fill(painter, frame, cells, sheet.scale)
+    _fill(painter, frame, cells, grid.scale)
     _hatch(painter, frame, cells.kinds)
     if min(frame.width, frame.height) >= _SMALLEST_LINED:
         _rule(painter, frame, (1, 1), QPen(QColor(colours().surface)))
-    if sheet.fractal:
-        _rule(painter, frame, sheet.fractal, QPen(QColor(colours().text), 2))
+    if grid.fractal:
+        _rule(painter, frame, grid.fractal, QPen(QColor(colours().text), 2))
     metrics = painter.fontMetrics()
     has_numbers = frame.height >= metrics.ascent() + 2 and frame.width >= metrics.horizontalAdvance("000")
     if has_numbers:
         _write_values(painter, frame, cells)
     painter.setFont(smaller(painter.font()))
-    _write_labels(painter, sheet, frame)
-    if sheet.fractal and not has_numbers:
-        _tag_fractals(painter, sheet, frame, *sheet.fractal)
+    _write_labels(painter, grid, frame)
+    if grid.fractal and not has_numbers:
+        _tag_fractals(painter, grid, frame, *grid.fractal)
 
 
 def _rgb(colour: str) -> Array:
     return np.array([*bytes.fromhex(colour[1:])], np.float32)
 
 
-def _fill(painter: QPainter, frame: Frame, cells: Cells, scale: float) -> None:
+def _fill(painter: QPainter, frame: VisibleCells, cells: CellBlock, scale: float) -> None:
     theme, values, kinds = colours(), cells.values, cells.kinds
     with np.errstate(over="ignore"):
         strength = np.where(values == 0, 0.05, 0.12 + 0.58 * np.fmin(np.abs(values) / scale, 1))
@@ -88,7 +88,7 @@ def _fill(painter: QPainter, frame: Frame, cells: Cells, scale: float) -> None:
     painter.drawImage(frame.area, QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888))
 
 
-def _hatch(painter: QPainter, frame: Frame, kinds: Array) -> None:
+def _hatch(painter: QPainter, frame: VisibleCells, kinds: Array) -> None:
     stripes = QColor(PADDING)
     stripes.setAlpha(70 if colours() is DARK else 255)  # or they would drown the light numbers
     for kind, brush in (
@@ -105,7 +105,7 @@ def _multiples(visible: range, step: int) -> range:
     return range(-visible.start % step, len(visible) + 1, step)
 
 
-def _rule(painter: QPainter, frame: Frame, steps: tuple[int, int], pen: QPen) -> None:
+def _rule(painter: QPainter, frame: VisibleCells, steps: tuple[int, int], pen: QPen) -> None:
     area = QRectF(frame.area)
     ys = (area.top() + row * frame.height for row in _multiples(frame.rows, steps[0]))
     xs = (area.left() + column * frame.width for column in _multiples(frame.columns, steps[1]))
@@ -115,7 +115,7 @@ def _rule(painter: QPainter, frame: Frame, steps: tuple[int, int], pen: QPen) ->
     )
 
 
-def _write_values(painter: QPainter, frame: Frame, cells: Cells) -> None:
+def _write_values(painter: QPainter, frame: VisibleCells, cells: CellBlock) -> None:
     metrics = painter.fontMetrics()
     room, values = digits_in(frame.width, metrics), cells.values.tolist()
     for kind, colour in ((DATA, colours().text), (PAD, colours().warning)):
@@ -126,24 +126,24 @@ def _write_values(painter: QPainter, frame: Frame, cells: Cells) -> None:
                 painter.drawText(frame.cell(row, column), CENTRED, text)
 
 
-def _write_labels(painter: QPainter, sheet: Sheet, frame: Frame) -> None:
+def _write_labels(painter: QPainter, grid: CellGrid, frame: VisibleCells) -> None:
     theme, metrics = colours(), painter.fontMetrics()
-    line, room = metrics.height(), metrics.horizontalAdvance(sheet.column_label(frame.columns[-1])) + 4
+    line, room = metrics.height(), metrics.horizontalAdvance(grid.column_label(frame.columns[-1])) + 4
     painter.setPen(QColor(theme.muted))
     for row in _spaced(frame.rows, line / frame.height):
         middle = frame.cell(row, 0).center().y()
         box = QRect(0, middle - line, frame.left - 7, 2 * line)
-        painter.drawText(box, RIGHT, sheet.row_label(frame.rows[row]))
+        painter.drawText(box, RIGHT, grid.row_label(frame.rows[row]))
     for column in _spaced(frame.columns, room / frame.width):
         box = QRect(frame.cell(0, column).center().x() - room, frame.top - line - 3, 2 * room, line)
-        painter.drawText(box, CENTRED, sheet.column_label(frame.columns[column]))
+        painter.drawText(box, CENTRED, grid.column_label(frame.columns[column]))
 
 
-def _tag_fractals(painter: QPainter, sheet: Sheet, frame: Frame, height: int, width: int) -> None:
+def _tag_fractals(painter: QPainter, grid: CellGrid, frame: VisibleCells, height: int, width: int) -> None:
     theme, metrics = colours(), painter.fontMetrics()
     for row in _multiples(frame.rows[:-1], height):
         for column in _multiples(frame.columns[:-1], width):
-            text = sheet.fractal_label(frame.rows[row], frame.columns[column])
+            text = grid.fractal_label(frame.rows[row], frame.columns[column])
             tag = QRect(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height())
             if text and tag.width() <= width * frame.width:
                 tag.moveTopLeft(frame.cell(row, column).topLeft())
@@ -157,7 +157,7 @@ def _spaced(visible: range, cells_per_label: float) -> range:
     return _multiples(visible[:-1], power_of_two(cells_per_label))
 
 
-def paint_marks(painter: QPainter, frame: Frame, marks: list[Mark]) -> None:
+def paint_marks(painter: QPainter, frame: VisibleCells, marks: list[Outline]) -> None:
     theme = colours()
     pens = {
         "load": QPen(QColor(theme.text), 1.5, Qt.PenStyle.DashLine),

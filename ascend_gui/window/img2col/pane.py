@@ -13,11 +13,11 @@ from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.lazy_pane import LazyPane
 
 if TYPE_CHECKING:
-    from ascend_gui.window.img2col.page import Page
+    from ascend_gui.window.img2col.page import Img2colPage
 
 
 class Img2colPane(LazyPane):
-    page: "Page | None"
+    page: "Img2colPage | None"
 
     def __init__(self, session: Session, start_new: Callable[[Document], None]) -> None:
         super().__init__()
@@ -63,8 +63,8 @@ class Img2colPane(LazyPane):
             self.session.recheck()  # which comes back here
             return
         if not self.page and self.applies():
-            from ascend_gui.window.img2col.page import Page
+            from ascend_gui.window.img2col.page import Img2colPage
 
-            self.hold(Page(self.session))
+            self.hold(Img2colPage(self.session))
         if self.page:
             self.page.refresh()

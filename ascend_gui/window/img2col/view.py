@@ -1,4 +1,4 @@
-"""A scrolling view of one sheet. It asks for the visible cells only, and hovering redraws just the outlines."""
+"""A scrolling view of one grid. It asks for the visible cells only, and hovering redraws just the outlines."""
 
 from contextlib import suppress
 
@@ -17,8 +17,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar
 
 from ascend_gui.errors import EXPECTED, explain
-from ascend_gui.presenters.img2col.grid import Focus, Mark, Sheet
-from ascend_gui.window.img2col.painting import Frame, paint_marks, paint_sheet
+from ascend_gui.presenters.img2col.grid import CellGrid, Focus, Outline
+from ascend_gui.window.img2col.painting import VisibleCells, paint_grid, paint_marks
 from ascend_gui.window.widgets.drawing import CELL_MARGINS, smaller
 from ascend_gui.window.widgets.theme import colours
 
@@ -29,7 +29,7 @@ _ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0,
 
 
 def _is_in_view(bar: QScrollBar, part: range) -> bool:
-    """All of it, or as much as there is room for."""
+    """Scrolls to show the outlined cells, or as many of them as fit."""
     shared = min(part.stop, bar.value() + bar.pageStep()) - max(part.start, bar.value())
     return shared >= min(len(part), bar.pageStep())
 
@@ -44,21 +44,21 @@ class SheetView(QAbstractScrollArea):
         super().__init__()
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.viewport().setMouseTracking(True)
-        self.sheet: Sheet | None = None
-        self.marks: list[Mark] = []
+        self.grid: CellGrid | None = None
+        self.marks: list[Outline] = []
         self.zoom = 1.0
         self.margins = 0, 0  # left and top, for the labels and the title
         self._cell = 0, 0  # width and height
         self._cursor = 0, 0  # row and column
-        self._drawn: tuple[Frame, QPixmap] | None = None
+        self._drawn: tuple[VisibleCells, QPixmap] | None = None
 
-    def show_sheet(self, sheet: Sheet | None) -> None:
-        self.sheet, self.marks = sheet, []
-        self.setAccessibleName(sheet.title if sheet else "")
+    def show_grid(self, grid: CellGrid | None) -> None:
+        self.grid, self.marks = grid, []
+        self.setAccessibleName(grid.title if grid else "")
         self._lay_out()
 
     def show_focus(self, focus: Focus, *, reveal: bool) -> None:
-        self.marks = self.sheet.marks(focus) if self.sheet else []
+        self.marks = self.grid.marks(focus) if self.grid else []
         if reveal and self.marks and (style := self.marks[-1].style) != "load":
             linked = [mark for mark in self.marks if mark.style == style]
             if not any(map(self._shows, linked)):
@@ -66,26 +66,26 @@ class SheetView(QAbstractScrollArea):
         self.viewport().update()
 
     def zoom_by(self, factor: float) -> None:
-        if self.sheet:
-            least = _SMALLEST_CELL / _LARGEST_CELL if self.sheet.may_shrink else 1
+        if self.grid:
+            least = _SMALLEST_CELL / _LARGEST_CELL if self.grid.may_shrink else 1
             self.zoom = min(max(self.zoom * factor, least), 8)
             self._lay_out()
 
     @property
-    def frame(self) -> Frame:
-        sheet = self.sheet
-        assert sheet
+    def frame(self) -> VisibleCells:
+        grid = self.grid
+        assert grid
         (left, top), (width, height) = self.margins, self._cell
         room = self.viewport().rect().adjusted(left, top, -_MARGIN, -_MARGIN)
         rows, columns = (
             range(bar.value(), min(total, bar.value() + max(1, -(-length // size))))
             for bar, total, length, size in (
-                (self.verticalScrollBar(), sheet.rows, room.height(), height),
-                (self.horizontalScrollBar(), sheet.columns, room.width(), width),
+                (self.verticalScrollBar(), grid.rows, room.height(), height),
+                (self.horizontalScrollBar(), grid.columns, room.width(), width),
             )
         )
-        spare = max(0, room.width() - sheet.columns * width), max(0, room.height() - sheet.rows * height)
-        return Frame(left + spare[0] // 2, top + spare[1] // 2, width, height, rows, columns)
+        spare = max(0, room.width() - grid.columns * width), max(0, room.height() - grid.rows * height)
+        return VisibleCells(left + spare[0] // 2, top + spare[1] // 2, width, height, rows, columns)
 
     def window_box(self) -> QRect:
         """The visible part of the filter window's outline, which may be empty."""
@@ -94,64 +94,64 @@ class SheetView(QAbstractScrollArea):
                 return self.frame.box(rows, columns) & self.frame.area
         return QRect()
 
-    def _margins(self, sheet: Sheet) -> tuple[int, int]:
+    def _margins(self, grid: CellGrid) -> tuple[int, int]:
         small = QFontMetrics(smaller(self.font()))
-        widest = max(small.horizontalAdvance(sheet.row_label(row)) for row in (0, sheet.rows - 1))
+        widest = max(small.horizontalAdvance(grid.row_label(row)) for row in (0, grid.rows - 1))
         return widest + 12, self.fontMetrics().height() + small.height() + 10
 
-    def _cell_size(self, sheet: Sheet) -> tuple[int, int]:
-        """As large as fits, but at least large enough for a number. Scroll bars do not count, or they would flicker."""
+    def _cell_size(self, grid: CellGrid) -> tuple[int, int]:
+        """The largest cell size that fits, with room for a number. Scroll bars are ignored, or they would flicker."""
         metrics, (left, top) = self.fontMetrics(), self.margins
         room = self.contentsRect().adjusted(left, top, -_MARGIN - _SCROLL_BAR, -_MARGIN - _SCROLL_BAR)
         narrowest = _SMALLEST_CELL
         with suppress(*EXPECTED):  # it samples the data; painting says why that failed
-            narrowest = metrics.horizontalAdvance("0" * sheet.characters) + CELL_MARGINS
-        width = max(narrowest, min(room.width() // sheet.columns, _LARGEST_CELL))
-        height = max(metrics.height() + 2, min(room.height() // sheet.rows, width if sheet.is_square else _TALLEST_ROW))
-        if sheet.is_square:
+            narrowest = metrics.horizontalAdvance("0" * grid.characters) + CELL_MARGINS
+        width = max(narrowest, min(room.width() // grid.columns, _LARGEST_CELL))
+        height = max(metrics.height() + 2, min(room.height() // grid.rows, width if grid.is_square else _TALLEST_ROW))
+        if grid.is_square:
             width = max(narrowest, height)
-        if sheet.fractal:  # their order matters more than the numbers, which zooming brings back
-            width = min(width, max(room.width() // min(sheet.columns, 3 * sheet.fractal[1]), _FRACTAL_CELL))
-            height = min(max(room.height() // sheet.rows, _FRACTAL_CELL), metrics.height() + 2)
-        zoom = self.zoom if sheet.may_shrink else max(self.zoom, 1)
+        if grid.fractal:  # their order matters more than the numbers, which zooming brings back
+            width = min(width, max(room.width() // min(grid.columns, 3 * grid.fractal[1]), _FRACTAL_CELL))
+            height = min(max(room.height() // grid.rows, _FRACTAL_CELL), metrics.height() + 2)
+        zoom = self.zoom if grid.may_shrink else max(self.zoom, 1)
         width, height = (min(max(round(size * zoom), _SMALLEST_CELL), 2 * _LARGEST_CELL) for size in (width, height))
         return width, height
 
     def _lay_out(self) -> None:
         self._drawn = None
         pages = totals = 0, 0
-        if sheet := self.sheet:
-            left, top = self.margins = self._margins(sheet)
-            width, height = self._cell = self._cell_size(sheet)
+        if grid := self.grid:
+            left, top = self.margins = self._margins(grid)
+            width, height = self._cell = self._cell_size(grid)
             size = self.viewport().size()
             pages = max(1, (size.height() - top - _MARGIN) // height), max(1, (size.width() - left - _MARGIN) // width)
-            totals = sheet.rows, sheet.columns
+            totals = grid.rows, grid.columns
         for bar, page, total in zip((self.verticalScrollBar(), self.horizontalScrollBar()), pages, totals, strict=True):
             bar.setRange(0, min(max(0, total - page), 2**31 - 1))
             bar.setPageStep(page)
         self.viewport().update()
         self.moved.emit()
 
-    def _shows(self, mark: Mark) -> bool:
+    def _shows(self, mark: Outline) -> bool:
         down, across = self.verticalScrollBar(), self.horizontalScrollBar()
         return _is_in_view(down, mark.rows) and _is_in_view(across, mark.columns)
 
-    def _reveal(self, mark: Mark) -> None:
+    def _reveal(self, mark: Outline) -> None:
         for bar, part in ((self.verticalScrollBar(), mark.rows), (self.horizontalScrollBar(), mark.columns)):
             if not _is_in_view(bar, part):
                 bar.setValue(min(part.start - max(0, bar.pageStep() - len(part)) // 2, bar.maximum()))
 
     def _focus_at(self, point: QPoint) -> Focus | None:
-        if not self.sheet:
+        if not self.grid:
             return None
         frame = self.frame
         row, column = (point.y() - frame.top) // frame.height, (point.x() - frame.left) // frame.width
         if not 0 <= row < len(frame.rows) or column >= len(frame.columns):
             return None
         self._cursor = frame.rows[row], frame.columns[max(column, 0)]
-        return self.sheet.focus_at(frame.rows[row], frame.columns[column] if column >= 0 else None)
+        return self.grid.focus_at(frame.rows[row], frame.columns[column] if column >= 0 else None)
 
-    def _draw(self, sheet: Sheet, frame: Frame) -> QPixmap:
+    def _draw(self, grid: CellGrid, frame: VisibleCells) -> QPixmap:
         ratio, theme, whole = self.devicePixelRatioF(), colours(), self.viewport().rect()
         picture = QPixmap(whole.size() * ratio)
         picture.setDevicePixelRatio(ratio)
@@ -161,21 +161,21 @@ class SheetView(QAbstractScrollArea):
             bold.setBold(True)
             painter.setFont(bold)
             painter.setPen(QColor(theme.text))
-            title = painter.fontMetrics().elidedText(sheet.title, Qt.TextElideMode.ElideRight, whole.width())
+            title = painter.fontMetrics().elidedText(grid.title, Qt.TextElideMode.ElideRight, whole.width())
             painter.drawText(whole.translated(0, frame.top - self.margins[1]), Qt.AlignmentFlag.AlignHCenter, title)
             painter.setFont(self.font())
             try:
-                paint_sheet(painter, sheet, frame)
+                paint_grid(painter, grid, frame)
             except EXPECTED as error:
                 painter.drawText(whole, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, explain(error))
         return picture
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.sheet:
+        if not self.grid:
             return
         frame = self.frame
         if not self._drawn or self._drawn[0] != frame:
-            self._drawn = frame, self._draw(self.sheet, frame)
+            self._drawn = frame, self._draw(self.grid, frame)
         with QPainter(self.viewport()) as painter:
             painter.setOpacity(1 if self.isEnabled() else 0.3)
             painter.drawPixmap(0, 0, self._drawn[1])
@@ -212,12 +212,12 @@ class SheetView(QAbstractScrollArea):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if not self.sheet or not (is_enter or event.key() in _ARROWS):
+        if not self.grid or not (is_enter or event.key() in _ARROWS):
             super().keyPressEvent(event)
             return
         down, right = (0, 0) if is_enter else _ARROWS[Qt.Key(event.key())]
-        row = min(max(self._cursor[0] + down, 0), self.sheet.rows - 1)
-        column = min(max(self._cursor[1] + right, 0), self.sheet.columns - 1)
+        row = min(max(self._cursor[0] + down, 0), self.grid.rows - 1)
+        column = min(max(self._cursor[1] + right, 0), self.grid.columns - 1)
         self._cursor = row, column
-        self._reveal(Mark.at("cell", row, column))
-        (self.picked if is_enter else self.pointed).emit(self.sheet.focus_at(row, column))
+        self._reveal(Outline.at("cell", row, column))
+        (self.picked if is_enter else self.pointed).emit(self.grid.focus_at(row, column))

@@ -6,12 +6,12 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QButtonGroup, QWidget
 
 from ascend_gui.i18n import _
-from ascend_gui.presenters.img2col.grid import Choice
+from ascend_gui.presenters.img2col.grid import ShownPlanes
 from ascend_gui.presenters.img2col.scene import Scene
 from ascend_gui.window.img2col.view import ZOOM_STEP
 from ascend_gui.window.widgets.basics import button, captioned, row
 from ascend_gui.window.widgets.fields import number_field
-from ascend_gui.window.widgets.flow_layout import Flow
+from ascend_gui.window.widgets.flow_layout import FlowLayout
 from ascend_gui.window.widgets.play_button import PlayButton
 
 _BEAT_MS = 400
@@ -34,7 +34,7 @@ class ViewBar(QWidget):
         for control in self.modes.values():
             group.addButton(control)
         group.buttonClicked.connect(self.mode_chosen)
-        self.planes = {name: number_field(3) for name in Choice._fields}
+        self.planes = {name: number_field(3) for name in ShownPlanes._fields}
         captions = _("Batch"), _("Channel"), _("Output channel")
         self._pickers = [captioned(*pair) for pair in zip(captions, self.planes.values(), strict=True)]
         for field in self.planes.values():
@@ -43,15 +43,15 @@ class ViewBar(QWidget):
         zoom_out = self._zoom_button("−", _("Zoom out (Ctrl+wheel)"), 1 / ZOOM_STEP)
         zoom_in = self._zoom_button("+", _("Zoom in (Ctrl+wheel)"), ZOOM_STEP)
         tools = row(self.play, zoom_out, zoom_in, spacing=4)
-        self.setLayout(Flow(row(*self.modes.values(), spacing=4), *self._pickers, tools))
+        self.setLayout(FlowLayout(row(*self.modes.values(), spacing=4), *self._pickers, tools))
 
     @property
     def mode(self) -> str:
         return next(name for name, control in self.modes.items() if control.isChecked())
 
     @property
-    def choice(self) -> Choice:
-        return Choice._make(field.value() for field in self.planes.values())
+    def choice(self) -> ShownPlanes:
+        return ShownPlanes._make(field.value() for field in self.planes.values())
 
     def reset(self) -> None:
         self.play.setChecked(False)

@@ -1,4 +1,4 @@
-"""A lesson's words, beside the config that it is about."""
+"""A lesson's text, beside the config that it is about."""
 
 from collections.abc import Sequence
 from html import escape
@@ -53,7 +53,7 @@ class LessonCard(QWidget):
                 later(self, self._scroll_to_reply, 50)  # once it is laid out
 
     def wanted_height(self) -> int:
-        """With room for a reply of three lines."""
+        """The height of the card, with room for a reply of three lines."""
         reply = 3 * self.fontMetrics().lineSpacing() + 12
         return self.words.heightForWidth(self.width()) + reply + self.footer.sizeHint().height()
 

@@ -44,12 +44,12 @@ class KernelPane(NumberedText):
         self.highlighter.rehighlight()
 
     def load(self, file: Path | None) -> None:
-        self.file, self._saved = file, file.read_text(encoding="utf-8") if file else ""
+        self.file, self._saved = file, file.read_text("utf-8", "replace") if file else ""
         with QSignalBlocker(self):
             self.setPlainText(self._saved)
 
     def replace_all(self, text: str) -> None:
-        """As a step that can be undone."""
+        """Replaces the text, as one undo step."""
         self.selectAll()
         self.insertPlainText(text)
 

@@ -12,22 +12,20 @@ from ascend_gui.window.files.file_commands import Files
 from ascend_gui.window.learn.card import LessonCard
 from ascend_gui.window.learn.kernel_pane import KernelPane
 from ascend_gui.window.learn.start_page import StartPage
-from ascend_gui.window.run.run_controller import Running
 from ascend_gui.window.state.commands import Command, Submenu
 from ascend_gui.window.state.session import Session
 
 
 class Learning(QObject):
     switched = Signal()  # `lesson` or `kernel.file` is new
-    wanted = Signal(str)  # a tab, by name
 
-    def __init__(self, session: Session, files: Files, running: Running) -> None:
+    def __init__(self, session: Session, files: Files) -> None:
         super().__init__(session)
-        self.session, self.files, self.running = session, files, running
+        self.session, self.files = session, files
         self.lesson: Lesson | None = None
         self.is_solved = False
         self._hinted = False
-        self._vouched: Path | None = None  # the kernel that may run unasked
+        self._bundled_kernel: Path | None = None  # it runs without the trust question
         self.kernel = KernelPane()
         starts = [row for row in files.commands() if isinstance(row, Command) and row.id in ("file.open", "file.new")]
         self.start_page = StartPage(files.settings, starts, files.recent, self.open)
@@ -42,7 +40,7 @@ class Learning(QObject):
         files.sample_opened.connect(self._begin)
         session.opened.connect(self._end)
         session.saved.connect(self._release_kernel)
-        session.changed.connect(self._vouch)  # which Run signals just before it asks
+        session.changed.connect(self._limit_trust)  # Run emits it just before the trust question
         session.ran.connect(self._check)
 
     def commands(self) -> list[Command | Submenu]:
@@ -53,22 +51,22 @@ class Learning(QObject):
         ]
 
     def open(self, name: str) -> None:
-        if self.is_solved and self.session.untitled:  # its edits have done their job
-            self.session.history.setClean()
+        if self.lesson and self.session.untitled and self.lesson.holds_only_solution(self.session.document):
+            self.session.history.setClean()  # Solve can make these edits again
         self.files.open_sample(name)
 
     def solve(self) -> None:
         assert self.lesson
         self.session.edit(self.lesson.solving_edit(self.session.document), _("Show the solution"))
-        self.running.bar.cores_box.setValue(self.lesson.solution.cores)
+        self.session.cores_wanted.emit(self.lesson.solution.cores)
         if self.lesson.solution.kernel:
             self.kernel.replace_all(self.lesson.solved_kernel())
-            self.wanted.emit("kernel")
+            self.session.tab_wanted.emit("kernel")
         if self.kernel.file:
-            self.running.run()
+            self.session.command_wanted.emit("run.run")
 
     def _start_command(self, title: str) -> Command:
-        return Command("learn.start", title, partial(self.wanted.emit, "start"), ("F1",))
+        return Command("learn.start", title, partial(self.session.tab_wanted.emit, "start"), ("F1",))
 
     def _lesson_commands(self) -> list[Command]:
         def step(name: str, title: str, by: int, key: str) -> Command:
@@ -103,12 +101,12 @@ class Learning(QObject):
         self.lesson = lesson = lessons()[name]
         self.card.show_lesson(lesson)
         if lesson.kernel.is_file():
-            self._vouched = self.session.document.path.with_name(KERNEL_FILE)
-            self.kernel.load(self._vouched)
-            self.running.trusted.add(self._vouched)
-            self.running.run()
+            self._bundled_kernel = self.session.document.path.with_name(KERNEL_FILE)
+            self.kernel.load(self._bundled_kernel)
+            self.session.trusted.add(self._bundled_kernel)
+            self.session.command_wanted.emit("run.run")
         self.switched.emit()
-        self.wanted.emit(lesson.tab)
+        self.session.tab_wanted.emit(lesson.tab)
 
     def _end(self) -> None:
         self.lesson, self.is_solved, self._hinted = None, False, False
@@ -117,15 +115,15 @@ class Learning(QObject):
     def _release_kernel(self) -> None:
         """Once saved, the kernel is the user's file, which is not written unasked."""
         self.kernel.load(None)
-        self._vouch()
+        self._limit_trust()
         self.switched.emit()
 
-    def _vouch(self) -> None:
+    def _limit_trust(self) -> None:
         """Only the bundled text, as it came or as the solution leaves it, runs without a question."""
-        file, lesson = self._vouched, self.lesson
+        file, lesson = self._bundled_kernel, self.lesson
         if file and not (lesson and self.kernel.file and lesson.is_own_kernel(file)):
-            self.running.trusted.discard(file)
-            self._vouched = None
+            self.session.trusted.discard(file)
+            self._bundled_kernel = None
 
     def _hint(self) -> None:
         self._hinted = True

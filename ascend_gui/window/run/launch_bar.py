@@ -67,7 +67,7 @@ class LaunchBar(QObject):
             box.setEnabled(is_enabled)
 
     def recall(self, config: Path) -> None:
-        """Show what was last chosen for this config. It signals nothing."""
+        """Shows the last choices for this config, without emitting `changed`."""
         self.config = config
         launch = self._launches().get(str(config))
         chosen = launch if isinstance(launch, dict) else {}
@@ -101,7 +101,7 @@ class LaunchBar(QObject):
         self._list_kernels()
 
     def use_file(self, file: Path) -> None:
-        """Takes its first kernel, and offers the others. The file is read, not run."""
+        """Chooses the file's first kernel, and offers the others. The file is read, not run."""
         if not (names := kernels_in(file)):
             raise UserError(_("{file} has no function to run. Choose another file.").format(file=file))
         self._use(KernelName(file.absolute(), names[0]))
@@ -146,5 +146,5 @@ class LaunchBar(QObject):
         self.settings.update(launches=dict(list(launches.items())[-_MAX_REMEMBERED:]))
 
     def _launches(self) -> dict[str, object]:
-        """By config, the latest last."""
+        """The stored choices, by config. The latest come last."""
         return self.settings.get("launches", {})

@@ -1,4 +1,4 @@
-"""Running the config in the emulator: by command, and by itself where a built-in operator's case is small."""
+"""The Run command. A small case of a built-in operator also runs after each edit, as a preview."""
 
 from pathlib import Path
 
@@ -25,17 +25,17 @@ from ascend_gui.workflows.run.stop import Stop, or_stop
 SMALL_BYTES = 8 << 20
 
 
-class Running(QObject):
+class RunController(QObject):
     def __init__(self, session: Session, settings: Settings) -> None:
         super().__init__(session)
         self.session = session
         self.bar = LaunchBar(self, settings)
-        self.trusted: set[Path] = set()
         self._output: KernelOutput | None = None
-        self._commanded: object = None  # the premises of the last Run
+        self._commanded: object = None  # the inputs of the last Run
         self.bar.set_enabled(False)
         self.bar.changed.connect(self._rechoose)
         self.bar.failed.connect(session.failed)
+        session.cores_wanted.connect(self.bar.cores_box.setValue)
         session.opening.connect(self._recall)
         session.changed.connect(self._preview)
 
@@ -75,7 +75,7 @@ class Running(QObject):
             job = emulate_in_child(checked, self.output.printed.emit)
         else:
             return
-        self._commanded = _premises(checked)
+        self._commanded = _run_inputs(checked)
         if checked.kernel or not self.session.result:
             self.session.set_result(None, _("Running…"))
         self.session.commanded.emit()
@@ -86,9 +86,9 @@ class Running(QObject):
 
     def _may_run(self, file: Path) -> bool:
         question = _("Run {script}? It can do all that you can do on this computer.").format(script=file)
-        if file not in self.trusted and confirm(self.bar.kernel_box.window(), question):
-            self.trusted.add(file)
-        return file in self.trusted
+        if file not in self.session.trusted and confirm(self.bar.kernel_box.window(), question):
+            self.session.trusted.add(file)
+        return file in self.session.trusted
 
     def _show_output(self) -> None:
         self.output.show()
@@ -114,7 +114,7 @@ class Running(QObject):
         if checked and checked.operator and tensor_bytes(checked) <= SMALL_BYTES:
             self._commanded = None
             session.runner.start("run", or_stop(emulate(checked)), self._show, self._preview_failed)
-        elif not checked or _premises(checked) != self._commanded:  # else the last Run stands, done or not
+        elif not checked or _run_inputs(checked) != self._commanded:  # else the last Run is still valid
             self._commanded = None
             session.runner.cancel("run")
             session.set_result(None)
@@ -141,8 +141,8 @@ class Running(QObject):
         self.session.failed.emit(message)
 
 
-def _premises(checked: CheckedConfig) -> object:
-    """All that a result depends on. Goldens are not among it."""
+def _run_inputs(checked: CheckedConfig) -> object:
+    """Everything that a result depends on, which leaves out the goldens."""
     return checked.document.path, checked.config, checked.chip, checked.cores, checked.kernel, input_stamps(checked)
 
 

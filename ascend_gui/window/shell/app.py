@@ -119,7 +119,7 @@ def _guarded(window: MainWindow) -> Iterator[BugDialog]:
 
 
 def _terminate(window: MainWindow, number: int) -> None:
-    """Nobody is there to ask, so unsaved edits wait for the next start, as after a crash."""
+    """Exits on a signal without a question. Unsaved edits are offered at the next start, as after a crash."""
     window.recovery.keep()
     window.session.runner.shut_down()
     signal.signal(number, signal.SIG_DFL)

@@ -1,4 +1,4 @@
-"""What the user sees of an exception that nothing expected. The window lives on, and so do the edits."""
+"""The dialog for an unexpected exception. The window stays open and keeps its edits."""
 
 import platform
 import sys
@@ -20,7 +20,7 @@ from ascend_gui.window.widgets.theme import monospace
 
 
 class BugDialog(QDialog):
-    """It blocks nothing, so that the user can save at once."""
+    """Not modal, so that the user can save at once."""
 
     refused = Signal(str)  # a fault that the user can mend, for the banner
     _caught = Signal(str)
@@ -48,7 +48,7 @@ class BugDialog(QDialog):
         self._caught.connect(self._tell, Qt.ConnectionType.QueuedConnection)
 
     def catch(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        """For `sys.excepthook`. Each bug is told once, or one in a timer would leave no time to save."""
+        """For `sys.excepthook`. Each bug is shown once, since one in a timer would repeat without end."""
         place = kind, *((frame.f_code, line) for frame, line in traceback.walk_tb(trace))
         if isinstance(error, EXPECTED):
             self.refused.emit(explain(error))

@@ -10,7 +10,7 @@ _TRANSLATOR = "stock_texts"
 
 
 def choose_window_language(app: QApplication) -> None:
-    """Asks anew, since a window can show what the terminal that started it cannot."""
+    """Chooses the language again, since the window may have fonts that the terminal lacks."""
     code = preferred_language()
     if code == "zh_CN" and not has_chinese_font():  # as on many servers, where every label would be boxes
         code = "en"

@@ -1,4 +1,4 @@
-"""A lesson's card shares a place with the problems, and borrows height from the config while it is there."""
+"""Adds a lesson's card as a tab beside the problems, and makes that pane taller while the lesson is open."""
 
 from PySide6.QtCore import QObject
 

@@ -18,7 +18,7 @@ from ascend_gui.window.files.file_commands import Files
 from ascend_gui.window.files.recovery import Recovery
 from ascend_gui.window.img2col.pane import Img2colPane
 from ascend_gui.window.learn.learning import Learning
-from ascend_gui.window.run.run_controller import Running
+from ascend_gui.window.run.run_controller import RunController
 from ascend_gui.window.shell.geometry import remember_geometry, restore_geometry
 from ascend_gui.window.shell.lesson_room import LessonRoom
 from ascend_gui.window.shell.palette import offer
@@ -40,7 +40,7 @@ class MainWindow(QMainWindow):
         self.banner = Banner()
         self.session = session = Session(self, work_dir)
         self.preferences = Preferences(self, session, self.settings)
-        self.running = Running(session, self.settings)
+        self.running = RunController(session, self.settings)
         self.generating = Generating(self, session)
         self.editor = EditorPane(session, self.generating)
         self.data = DataPane(session, self.settings)
@@ -48,8 +48,8 @@ class MainWindow(QMainWindow):
         self.files = Files(self, session, self.data.loose, self.settings, self.disk_watch)
         self.recovery = Recovery(session, self.settings.folder, self.disk_watch, self.files.may_discard)
         self.img2col = Img2colPane(session, self.files.start_new)
-        self.steps = StepsPane(session, self.data)
-        self.learning = Learning(session, self.files, self.running)
+        self.steps = StepsPane(session)
+        self.learning = Learning(session, self.files)
         self.lesson_room = LessonRoom(self.editor, self.learning)
         self._build_tabs()
         self.commands = CommandTable(self, self._all_commands())
@@ -110,7 +110,8 @@ class MainWindow(QMainWindow):
         self.img2col.wanted.connect(partial(self.show_tab, "img2col"))
         self.data.wanted.connect(partial(self.show_tab, "data"))
         self.steps.wanted.connect(partial(self.show_tab, "steps"))
-        learning.wanted.connect(self.show_tab)
+        session.tab_wanted.connect(self.show_tab)
+        session.command_wanted.connect(self.commands.perform)
         self.preferences.applied.connect(self.lesson_room.refit)
         self.data.sidebar.lesson_wanted.connect(learning.open, Qt.ConnectionType.QueuedConnection)  # it drops the link
         session.opened.connect(self._leave_start_page)
@@ -148,7 +149,7 @@ class MainWindow(QMainWindow):
         self.show_tab("data")
 
     def _build_finder(self) -> None:
-        """Beside the menus that it searches, where there is room at any text size."""
+        """The button stands in the menu bar, which has room at any text size."""
         self.finder = button(self.commands.actions["help.find"].toolTip())
         self.finder.setObjectName("finder")
         self.finder.setFocusPolicy(Qt.FocusPolicy.NoFocus)

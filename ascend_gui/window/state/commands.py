@@ -45,7 +45,7 @@ class Command:
 
 @dataclass(frozen=True)
 class Submenu:
-    """Its commands are asked for each time that it opens."""
+    """A menu that is filled again each time it opens."""
 
     id: str
     title: str
@@ -80,7 +80,7 @@ class CommandTable:
             row.scope.addAction(self.actions[row.id])
 
     def listed(self) -> list[tuple[str, Command]]:
-        """Every command with its menu's name, in the order of the menus. A submenu's are named after it."""
+        """Every command with its menu's name, in the order of the menus. Commands of a submenu start with its title."""
         found = []
         for name, title in MENUS.items():
             menu = re.sub(r"\(&.\)|&", "", _(title))  # Chinese gives the access key in brackets
@@ -91,13 +91,16 @@ class CommandTable:
                     found.append((menu, row))
         return found
 
+    def perform(self, command_id: str) -> None:
+        next(command for command in self.commands if command.id == command_id).run()
+
     def refresh(self) -> None:
         for command in self.commands:
             self.actions[command.id].setEnabled(command.enabled())
 
 
 def fill_menu(menu: QMenu, commands: Sequence[Command]) -> None:
-    """For a menu that is about to open."""
+    """Replaces the actions of a menu that is about to open."""
     menu.clear()
     for command in commands:
         if command.starts_group:

@@ -1,4 +1,4 @@
-"""Looking at files again and again, without keeping a core busy."""
+"""A timer for polling files, which keeps its share of the CPU small."""
 
 from collections.abc import Callable
 from time import perf_counter

@@ -62,7 +62,7 @@ class Runner(QObject):
             self._report_idle()
 
     def cancel_all(self, reason: str) -> None:
-        """Each job's owner hears of it as a failure, so that none waits for ever."""
+        """Reports each cancelled job as failed, so that its owner does not wait for ever."""
         for channel, ticket in list(self._tickets.items()):
             self.cancel(channel)
             ticket.failed(reason)

@@ -1,4 +1,4 @@
-"""What the window is working on. Panes talk to each other only through it."""
+"""What the window is working on. Panes talk to each other through the Session."""
 
 import sys
 from dataclasses import replace
@@ -9,6 +9,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from ascend_gui.config.document import Document, Edit
 from ascend_gui.config.edits import difference
+from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.emulator.machine.chips import Chip
@@ -16,12 +17,12 @@ from ascend_gui.i18n import _
 from ascend_gui.window.state.runner import Runner
 from ascend_gui.workflows.configs.check import CheckedConfig, check
 from ascend_gui.workflows.configs.kernels import KernelName
-from ascend_gui.workflows.run.results import Result
+from ascend_gui.workflows.run.results import Output, Result
 from ascend_gui.workflows.run.stop import Stop
 
 
 def unreported(_failure: str) -> None:
-    """For a job that only reads what is on show: the inspector notices a file that changed, and says so."""
+    """Ignores the failure of a job that only reads a shown tensor. The Data tab reports changed files itself."""
 
 
 class Session(QObject):
@@ -30,7 +31,12 @@ class Session(QObject):
     changed = Signal()  # `checked` is new
     saved = Signal()
     selected = Signal()
-    commanded = Signal()  # the user pressed Run, and wants to see what comes of it
+    element_selected = Signal()  # `element` is new
+    traced = Signal(object)  # the ElementOrigin of `element`, or None
+    command_wanted = Signal(str)  # by its id
+    tab_wanted = Signal(str)  # by its name
+    cores_wanted = Signal(int)  # for the toolbar; 0 is automatic
+    commanded = Signal()  # the user pressed Run, and wants to see its result
     ran = Signal()  # `result` or `run_failure` is new
     judged = Signal()  # `verdicts` is new
     failed = Signal(str)  # for the banner
@@ -46,11 +52,13 @@ class Session(QObject):
         self.kernel: KernelName | None = None
         self.cores: int | None = None
         self.checked: CheckedConfig | None = None
-        self.untitled = False  # it lies in a scratch folder until the user names a place
+        self.untitled = False  # the config lies in a scratch folder until the user names a place
         self.selection: JsonPath = ()
+        self.element: tuple[Output, int] | None = None  # a selected element of `result`, by storage index
+        self.trusted: set[Path] = set()  # the kernels and scripts that the user has allowed to run
         self.result: Result | None = None
         self.run_failure = ""
-        self.stop: Stop | None = None  # where that failure is a fault of the kernel
+        self.stop: Stop | None = None  # if that failure is a fault of the kernel
         self.verdicts: dict[JsonPath, Comparison] = {}
 
     @property
@@ -78,7 +86,7 @@ class Session(QObject):
             self.history.push(_Step(self, edit, title, typed))
 
     def save(self, path: Path, edit: Edit) -> None:
-        """The edit is what the move to `path` calls for. It is made only once the save has worked."""
+        """`edit` adjusts the paths in the config to its new place. It is made only if the save works."""
         moved = replace(self.document, path=path.absolute())
         moved.apply(edit).save()
         was_untitled, self.untitled = self.untitled, False
@@ -92,12 +100,12 @@ class Session(QObject):
         self.saved.emit()
 
     def recheck(self, document: Document | None = None) -> None:
-        """Call it too when files, or the chip, have changed."""
+        """Checks the config again. Also needed when its files or the chip have changed."""
         if self.checked:
             document = document or self.document
             try:
                 self.checked = self._check(document)
-            except Exception:  # PySide6 segfaults if one leaves an undo step, and the edit must not be lost
+            except Exception:  # PySide6 segfaults if an exception leaves an undo step, and the edit must not be lost
                 self.checked = replace(self.checked, document=document, problems=[], operator=None)
                 sys.excepthook(*sys.exc_info())
             self.changed.emit()
@@ -106,6 +114,12 @@ class Session(QObject):
         if path != self.selection:
             self.selection = path
             self.selected.emit()
+
+    def select_element(self, spec: TensorSpec | None, index: int | None) -> None:
+        """`spec` is None unless the emulator's result is shown."""
+        output = next((each for each in self.result.outputs if each.spec == spec), None) if self.result else None
+        self.element = (output, index) if output and index is not None else None
+        self.element_selected.emit()
 
     def set_result(self, result: Result | None, failure: str = "", stop: Stop | None = None) -> None:
         self.result, self.run_failure, self.stop = result, failure, stop

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QWidget
 from ascend_gui.emulator.machine.memory import Access, Memory
 from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.i18n import _
-from ascend_gui.presenters.steps.buffers import Occupant
-from ascend_gui.presenters.steps.sheets import State
-from ascend_gui.window.steps.inks import Ink, inks
+from ascend_gui.presenters.steps.buffers import Occupant, queue_buffer
+from ascend_gui.presenters.steps.grids import State
+from ascend_gui.window.steps.cell_styles import CellStyle, cell_styles
 from ascend_gui.window.widgets.basics import tooltip
 from ascend_gui.window.widgets.drawing import CENTRED, LEFT, smaller
 from ascend_gui.window.widgets.theme import colours
@@ -49,7 +49,7 @@ class BufferBar(QWidget):
         start = min((occupant.start for occupant in occupants), default=0)
         used = max((occupant.stop for occupant in occupants), default=0) - start
         scale = bar.width() * max(used / memory.size, _LEAST_SHARE) / max(used, 1)
-        idle = inks(is_written=False)[State.UNTOUCHED]
+        idle = cell_styles(is_written=False)[State.UNTOUCHED]
         idle.cover(painter, bar)
         for occupant in occupants:
             box = QRectF(bar.left() + (occupant.start - start) * scale, 0, occupant.size * scale, bar.height())
@@ -57,28 +57,29 @@ class BufferBar(QWidget):
                 name=occupant.name, size=_size(occupant.size), start=occupant.start, memory=memory.name
             )
             names = f"{occupant.name} · {_size(occupant.size)}", occupant.name
-            self._paint_part(painter, box, self._ink(memory, occupant), names, tip)
+            self._paint_part(painter, box, self._style(memory, occupant), names, tip)
         free = memory.size - sum(occupant.size for occupant in occupants)
         whole = _("{free} of {size} free").format(free=_size(free), size=_size(memory.size))
         names = whole, _("{free} free").format(free=_size(free))
         self._paint_part(painter, bar.adjusted(used * scale, 0, 0, 0), idle, names, whole)
 
-    def _paint_part(self, painter: QPainter, box: QRectF, ink: Ink, names: tuple[str, str], tip: str) -> None:
+    def _paint_part(self, painter: QPainter, box: QRectF, style: CellStyle, names: tuple[str, str], tip: str) -> None:
         metrics = QFontMetrics(painter.font())
-        ink.cover(painter, box.adjusted(0, 0, -1 if box.width() > 2 else 1, 0))
-        painter.setPen(ink.text)
+        style.cover(painter, box.adjusted(0, 0, -1 if box.width() > 2 else 1, 0))
+        painter.setPen(style.text)
         name = next((name for name in names if metrics.horizontalAdvance(name) + 4 < box.width()), "")
         painter.drawText(box, CENTRED | Qt.TextFlag.TextSingleLine, name)
         self._tips.append((box, tip))
 
-    def _ink(self, memory: Memory, occupant: Occupant) -> Ink:
+    def _style(self, memory: Memory, occupant: Occupant) -> CellStyle:
         def touch(accesses: tuple[Access, ...]) -> bool:
             own = (access for access in accesses if access.region.memory is memory)
             return any(access.region.address < occupant.stop and occupant.start < access.end() for access in own)
 
         assert self.record
         is_written = touch(self.record.writes)
-        return inks(is_written=is_written)[State.ACTIVE if is_written or touch(self.record.reads) else State.MASKED]
+        is_used = is_written or touch(self.record.reads + queue_buffer(self.record))
+        return cell_styles(is_written=is_written)[State.ACTIVE if is_used else State.MASKED]
 
 
 def _size(count: int) -> str:

@@ -31,9 +31,9 @@ class CaseEditor(QWidget):
 
     @property
     def lanes(self) -> Lanes | None:
-        """Those of the instruction on show, if a click can switch them."""
-        course = self.player.course
-        return masked_lanes(course.checked, course.trace[self.player.step]) if course else None
+        """The lanes of the current instruction, if a click can switch them."""
+        run = self.player.run
+        return masked_lanes(run.checked, run.trace[self.player.step]) if run else None
 
     def refresh(self) -> None:
         """The fields follow the config, even one that cannot run."""
@@ -74,9 +74,9 @@ class CaseEditor(QWidget):
             self._column.addWidget(self.vector)
 
     def _take_mask_form(self) -> None:
-        course = self.player.course
+        run = self.player.run
         if self.session.checked and not is_masked(attr_values(self.session.checked)):
-            every = (masked_lanes(course.checked, record) for record in course.trace) if course else ()
+            every = (masked_lanes(run.checked, record) for record in run.trace) if run else ()
             self._set_attrs(in_mask_form(next(filter(None, every), None)))
 
     def _set_attrs(self, values: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _, join_sentences
-from ascend_gui.presenters.steps.convert import Conversion, Converted
+from ascend_gui.presenters.steps.convert import Converted, ConvertedValues
 from ascend_gui.window.widgets.basics import label, tooltip
 from ascend_gui.window.widgets.drawing import LEFT
 from ascend_gui.window.widgets.rows import Rows
@@ -25,7 +25,7 @@ class Phrase(NamedTuple):
     colour: str
 
 
-class Table(Rows):
+class ValueTable(Rows):
     chosen = Signal(int)
 
     def __init__(self, name: str, *, is_numbered: bool = False) -> None:
@@ -66,7 +66,7 @@ class Table(Rows):
         theme, height, width = colours(), self.row_height, self.viewport().width()
         try:
             shown = [self._cells(index) for index in rows[:-1]]
-        except EXPECTED as error:  # the input's file has changed under us
+        except EXPECTED as error:  # the input's file has changed since the run
             painter.drawText(self.viewport().rect(), LEFT, explain(error))
             return
         painter.setFont(monospace())
@@ -103,8 +103,11 @@ class ConvertPicture(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.conversion: Conversion | None = None
-        self.values, self.targets = Table(_("Converted values"), is_numbered=True), Table(_("One value in every dtype"))
+        self.conversion: ConvertedValues | None = None
+        self.values, self.targets = (
+            ValueTable(_("Converted values"), is_numbered=True),
+            ValueTable(_("One value in every dtype")),
+        )
         self.title = label(bold=True, wrap=True)
         self.hint = label(tone="muted", wrap=True)
         self._in_every_dtype: list[Converted] = []
@@ -119,7 +122,7 @@ class ConvertPicture(QWidget):
         column.addStretch(1)
 
     def load(self, result: Result) -> None:
-        self.conversion = conversion = Conversion(result)
+        self.conversion = conversion = ConvertedValues(result)
         source, output = conversion.source, conversion.output
         titles = "#", source.dtype.name, output.dtype.name, _("error"), _("bits")
         self.values.show_rows(titles, source.size, conversion.row)

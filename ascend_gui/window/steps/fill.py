@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from ascend_gui.i18n import _
 from ascend_gui.tensors.shapes import power_of_two
 from ascend_gui.tensors.text import TOO_LONG, fitted
-from ascend_gui.window.steps.inks import core_colour
+from ascend_gui.window.steps.cell_styles import core_colour
 from ascend_gui.window.widgets.drawing import CENTRED, LEFT, RIGHT, digits_in, smaller
 from ascend_gui.window.widgets.theme import colours
 from ascend_gui.workflows.run.results import Result
@@ -42,7 +42,7 @@ class FillPicture(QWidget):
                 self._paint_cells(painter, self._paint_shares(painter))
 
     def _paint_shares(self, painter: QPainter) -> int:
-        """Gives the height that they took."""
+        """Returns the height used."""
         metrics, left, top = QFontMetrics(painter.font()), 0, 0
         line = metrics.height() + 8
         for step, (core, share) in enumerate(self.shares):
@@ -70,7 +70,7 @@ class FillPicture(QWidget):
         painter.setPen(QColor(colours().text))
         for step, (_core, share) in enumerate(self.shares):
             colour = self._colour(step)
-            for cell in range(-(-share.start // each), -(-share.stop // each)):  # those whose first element it has
+            for cell in range(-(-share.start // each), -(-share.stop // each)):  # cells that start in this share
                 row, column = divmod(cell, columns)
                 box = QRectF(edges[column], top + row * height, edges[column + 1] - edges[column] - 1, height - 1)
                 painter.fillRect(box, colour)

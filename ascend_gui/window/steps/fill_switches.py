@@ -9,7 +9,7 @@ from ascend_gui.emulator.machine.chips import DSPS
 from ascend_gui.i18n import _, pgettext
 from ascend_gui.presenters.steps.edits import attr_values
 from ascend_gui.window.widgets.basics import button, label, row
-from ascend_gui.window.widgets.flow_layout import Flow
+from ascend_gui.window.widgets.flow_layout import FlowLayout
 from ascend_gui.workflows.configs.check import CheckedConfig
 
 
@@ -28,7 +28,7 @@ class FillSwitches(QWidget):
             control.clicked.connect(partial(self._toggle, core))
             self.cores.append(control)
         cores = row(label(pgettext("which, not how many", "Cores"), "muted"), *self.cores, spacing=4)
-        self.setLayout(Flow(cores, self.private, self.hex))
+        self.setLayout(FlowLayout(cores, self.private, self.hex))
 
     def show_values(self, checked: CheckedConfig) -> None:
         mask = attr_values(checked).get("core_mask")

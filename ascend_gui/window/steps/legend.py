@@ -1,4 +1,4 @@
-"""What the colours of the picture at hand mean."""
+"""What the colours of the current picture mean."""
 
 from collections.abc import Sequence
 
@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from ascend_gui.i18n import N_, _
-from ascend_gui.presenters.steps.sheets import State
+from ascend_gui.presenters.steps.grids import State
 from ascend_gui.window.steps.blocks import BlockView
-from ascend_gui.window.steps.inks import NEVER_WRITTEN, Ink, inks
+from ascend_gui.window.steps.cell_styles import NEVER_WRITTEN, CellStyle, cell_styles
 from ascend_gui.window.widgets.drawing import CENTRED, LEFT, smaller
 from ascend_gui.window.widgets.theme import colours
 
@@ -22,23 +22,23 @@ _NAMES = {
 }
 
 
-class Legend(QWidget):
+class CellLegend(QWidget):
     def __init__(self, views: Sequence[BlockView]) -> None:
         super().__init__()
         self.views = views
         self.setFixedHeight(self.fontMetrics().height() + 2)
         self.setAccessibleName(_("Legend"))
 
-    def entries(self) -> dict[str, tuple[Ink, str]]:
-        """By name, the ink and the symbol of each kind of cell that the operands have."""
+    def entries(self) -> dict[str, tuple[CellStyle, str]]:
+        """By name, the style and the symbol of each kind of cell that the operands have."""
         found, states, has_blanks = {}, [], False
         for view in self.views:
-            if not view.isHidden() and view.sheet and view.states is not None:
-                is_written = view.sheet.operand.is_written
-                found[_("written") if is_written else _("read")] = inks(is_written=is_written)[State.ACTIVE], ""
+            if not view.isHidden() and view.grid and view.states is not None:
+                is_written = view.grid.operand.is_written
+                found[_("written") if is_written else _("read")] = cell_styles(is_written=is_written)[State.ACTIVE], ""
                 states.append(view.states)
                 has_blanks |= view.values is not None and not view.values.is_real.all()
-        plain = inks(is_written=False)
+        plain = cell_styles(is_written=False)
         for state, name in _NAMES.items():
             if any(state.value in each for each in states):
                 found[_(name)] = plain[state], ""
@@ -50,9 +50,9 @@ class Legend(QWidget):
         side, left = self.height() - 5, 0
         with QPainter(self) as painter:
             painter.setFont(smaller(self.font()))
-            for name, (ink, symbol) in self.entries().items():
+            for name, (style, symbol) in self.entries().items():
                 box, width = QRectF(left, 2, side, side), painter.fontMetrics().horizontalAdvance(name)
-                ink.cover(painter, box)
+                style.cover(painter, box)
                 painter.setPen(QColor(colours().border))
                 painter.drawRect(box)
                 painter.setPen(QColor(colours().muted))

@@ -1,4 +1,4 @@
-"""The instructions of a run, core by core. Only the rows in sight are ever put into words."""
+"""The instructions of a run, in the order in which they ran. Text is made only for the visible rows."""
 
 from bisect import bisect_right
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
 
 from ascend_gui.i18n import _, ngettext
 from ascend_gui.presenters.steps.buffers import Buffers
-from ascend_gui.presenters.steps.course import Course
+from ascend_gui.presenters.steps.steppable_run import SteppableRun
 from ascend_gui.presenters.steps.words import call_text
 from ascend_gui.window.widgets.basics import tooltip
 from ascend_gui.window.widgets.drawing import LEFT, RIGHT, smaller
@@ -22,7 +22,7 @@ _MARGIN = 6
 
 
 class Listing(Rows):
-    """A heading comes before each core's instructions, and stays at the top while they scroll. A fault comes last."""
+    """A heading starts each turn of a core, and stays at the top while it scrolls. A fault comes last."""
 
     chosen = Signal(int)
 
@@ -36,13 +36,13 @@ class Listing(Rows):
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * 22)
         self.setAccessibleName(_("Instructions"))
 
-    def load(self, course: Course) -> None:
-        self.buffers, self._call = course.buffers, lru_cache(256)(partial(call_text, course.buffers))
-        self._has_lines = course.checked.kernel is not None  # those of a built-in operator would say nothing
-        self._has_fault = bool(course.fault)
+    def load(self, run: SteppableRun) -> None:
+        self.buffers, self._call = run.buffers, lru_cache(256)(partial(call_text, run.buffers))
+        self._has_lines = run.checked.kernel is not None  # those of a built-in operator would say nothing
+        self._has_fault = bool(run.fault)
         self.starts = [
             0,
-            *accumulate(len(list(records)) for _core, records in groupby(course.trace, attrgetter("core"))),
+            *accumulate(len(list(records)) for _core, records in groupby(run.trace, attrgetter("core"))),
         ]
         self._headings = [start + group for group, start in enumerate(self.starts[:-1])]
         self.restyle()

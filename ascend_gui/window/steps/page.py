@@ -1,4 +1,4 @@
-"""What the Steps tab holds: the transport, the list of instructions, and the picture of the one at hand."""
+"""The Steps tab: play controls, the list of instructions, and the picture of the current one."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
@@ -6,52 +6,52 @@ from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QVBoxLayou
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _, join_sentences
-from ascend_gui.presenters.steps.course import Course
-from ascend_gui.presenters.steps.words import call_text, source_text
+from ascend_gui.presenters.steps.steppable_run import SteppableRun
+from ascend_gui.presenters.steps.words import call_text, no_data_text, source_text
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.steps.buffer_bar import BufferBar
 from ascend_gui.window.steps.case_editor import CaseEditor
 from ascend_gui.window.steps.convert import ConvertPicture
 from ascend_gui.window.steps.fill import FillPicture
-from ascend_gui.window.steps.legend import Legend
+from ascend_gui.window.steps.legend import CellLegend
 from ascend_gui.window.steps.listing import Listing
+from ascend_gui.window.steps.operand_views import OperandViews
 from ascend_gui.window.steps.player import Player
-from ascend_gui.window.steps.stage import Stage
 from ascend_gui.window.steps.transport import Transport
 from ascend_gui.window.widgets.basics import Card, column, label, set_tone
 from ascend_gui.window.widgets.theme import monospace
 
 
-class Page(QWidget):
+class StepsPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.player = session, Player(self, session.runner)
         self.editor, self.transport, self.listing = CaseEditor(session, self.player), Transport(), Listing()
         self.call, self.source = label(wrap=True), label(tone="muted")
-        self.buffer_bar, self.stage, self.caption = BufferBar(), Stage(), label()
-        self.legend, self.fill, self.convert = Legend(self.stage.views), FillPicture(), ConvertPicture()
+        self.buffer_bar, self.operands, self.caption = BufferBar(), OperandViews(), label()
+        self.legend, self.fill, self.convert = CellLegend(self.operands.views), FillPicture(), ConvertPicture()
         self.message = label(wrap=True)  # in place of the steps
         self.fault = label(wrap=True)  # below them
         self._build()
         self._connect()
 
-    def show_course(self, course: Course | None) -> None:
+    def show_run(self, run: SteppableRun | None) -> None:
         failure = self.session.run_failure
-        if course:
+        if run:
             try:
-                self._load(course)
+                self._load(run)
             except EXPECTED as error:
-                course, failure = None, explain(error)
-        if not course:
+                run, failure = None, explain(error)
+        if not run:
             self.player.unload()
             self.message.setText(failure or self._advice())
             is_wrong = self.session.stop or (self.session.checked and self.session.checked.errors)
             set_tone(self.message, "bad" if is_wrong else "muted")  # the failure may only say “Running…”
-        self.fault.setText(course.fault if course else "")
+        self.fault.setText(run.fault if run else "")
         self._fault_card.setVisible(bool(self.fault.text()))
-        self.message.setVisible(course is None)
-        self.columns.setVisible(course is not None)
-        self.transport.setVisible(course is not None and not self.listing.isHidden())
+        self.message.setVisible(run is None)
+        self.columns.setVisible(run is not None)
+        self.transport.setVisible(run is not None and not self.listing.isHidden())
 
     def restyle(self) -> None:
         self._show_place()
@@ -63,8 +63,8 @@ class Page(QWidget):
             return join_sentences(_("This run left no instructions to step through."), *result.notes[-1:])
         return _("Press Run (F5), and then step through the instructions here.")
 
-    def _load(self, course: Course) -> None:
-        result, operator = self.session.result, course.checked.operator
+    def _load(self, run: SteppableRun) -> None:
+        result, operator = self.session.result, run.checked.operator
         special: dict[str, FillPicture | ConvertPicture] = {"Fill": self.fill, "ConvertToTensor": self.convert}
         picture = special.get(operator.name) if result and operator else None
         if result and picture:
@@ -73,9 +73,9 @@ class Page(QWidget):
         for widget in (self.transport.repeats, self.transport.pace):
             widget.setVisible(picture is None)
         self.listing.setVisible(picture is not self.convert)  # one call on the host
-        self.source.setVisible(course.checked.kernel is not None)
-        self.listing.load(course)
-        self.player.load(course, needs_values=picture is None)
+        self.source.setVisible(run.checked.kernel is not None)
+        self.listing.load(run)
+        self.player.load(run, needs_values=picture is None)
 
     def _build(self) -> None:
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -83,8 +83,8 @@ class Page(QWidget):
         self._fault_card.setProperty("tone", "bad")
         for line in (self.source, self.caption):  # a long one is cut, and moves nothing
             line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.stage.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.blocks = column(self.buffer_bar, self.stage, self.caption, self.legend, spacing=2)
+        self.operands.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.blocks = column(self.buffer_bar, self.operands, self.caption, self.legend, spacing=2)
         self.pictures = QStackedWidget()
         self.pictures.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         for picture in (self.blocks, self.fill, self.convert):
@@ -110,15 +110,15 @@ class Page(QWidget):
         transport.steps.nudged.connect(player.nudge_step)
         transport.repeats.moved.connect(player.go_to_repeat)
         transport.repeats.nudged.connect(player.nudge_repeat)
-        self.stage.described.connect(self._describe)
-        self.stage.lanes_picked.connect(self.editor.toggle_lanes)
+        self.operands.described.connect(self._describe)
+        self.operands.lanes_picked.connect(self.editor.toggle_lanes)
         self.convert.dtype_chosen.connect(self.editor.set_output_dtype)
 
     def _show_place(self) -> None:
         player = self.player
-        if not player.picture or not player.course:
+        if not player.picture or not player.run:
             return
-        buffers, step, picture, record = player.course.buffers, player.step, player.picture, player.picture.record
+        buffers, step, picture, record = player.run.buffers, player.step, player.picture, player.picture.record
         self.transport.show_place(step, len(buffers.trace), player.repeat, picture.repeats)
         self.listing.select(step)
         self._show_call(f"{call_text(buffers, step)};")
@@ -126,12 +126,12 @@ class Page(QWidget):
         self.fill.show_step(step)
         if self.pictures.currentWidget() is self.blocks:
             self.buffer_bar.show_buffers(buffers.occupants(step), record)
-            self.stage.set_clickable(self.editor.lanes is not None)
-            self.stage.show_picture(picture, buffers, step, player.repeat, player.address)
+            self.operands.set_clickable(self.editor.lanes is not None)
+            self.operands.show_picture(picture, buffers, step, player.repeat, player.address)
             self.legend.update()
 
     def _show_call(self, text: str) -> None:
-        """Large where it fits a line."""
+        """Uses a large font if the call fits on one line."""
         large = monospace()
         large.setPointSizeF(large.pointSizeF() * 1.2)
         large.setBold(True)
@@ -142,8 +142,8 @@ class Page(QWidget):
 
     def _describe(self, cell: str) -> None:
         picture = self.player.picture
-        if picture and not picture.sheets:
-            hint = _("This instruction moves no data.")
+        if picture and not picture.grids:
+            hint = no_data_text(picture.record)
         elif self.editor.lanes:
             hint = _("Click a lane, or drag over several, to switch it on or off in the mask.")
         else:

@@ -7,32 +7,30 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QShowEvent
 
 from ascend_gui.i18n import _
-from ascend_gui.presenters.steps.course import Course
-from ascend_gui.window.data.pane import DataPane
+from ascend_gui.presenters.steps.steppable_run import SteppableRun
 from ascend_gui.window.state.commands import Command
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.steps.origin import OriginWatch
 from ascend_gui.window.widgets.lazy_pane import LazyPane
 
 if TYPE_CHECKING:
-    from ascend_gui.window.steps.page import Page
+    from ascend_gui.window.steps.page import StepsPage
 
 
 class StepsPane(LazyPane):
-    page: "Page | None"
+    page: "StepsPage | None"
 
-    def __init__(self, session: Session, data: DataPane) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.origin = session, OriginWatch(session, data)
-        self.course: Course | None = None
+        self.session, self.origin = session, OriginWatch(session)
+        self.run: SteppableRun | None = None
         self._is_stale = True
-        data.sidebar.element.jump.clicked.connect(self.show_origin)
         session.opened.connect(self._start_afresh)
         session.changed.connect(self._refresh)
         session.ran.connect(self._take_run)
 
     def commands(self) -> list[Command]:
-        rows: tuple[tuple[str, str, str, Callable[[Page], object]], ...] = (
+        rows: tuple[tuple[str, str, str, Callable[[StepsPage], object]], ...] = (
             ("play", _("Play or pause"), "F7", lambda page: page.transport.play.click()),
             ("next_step", _("Next instruction"), "F10", lambda page: page.player.nudge_step(1)),
             ("previous_step", _("Previous instruction"), "F9", lambda page: page.player.nudge_step(-1)),
@@ -57,15 +55,15 @@ class StepsPane(LazyPane):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self.page:
-            from ascend_gui.window.steps.page import Page
+            from ascend_gui.window.steps.page import StepsPage
 
-            self.hold(Page(self.session))
+            self.hold(StepsPage(self.session))
         self._refresh()
 
     def _has_steps(self) -> bool:
-        return self.course is not None
+        return self.run is not None
 
-    def _do(self, act: Callable[["Page"], object]) -> None:
+    def _do(self, act: Callable[["StepsPage"], object]) -> None:
         self.wanted.emit()
         if self.page:
             act(self.page)
@@ -77,7 +75,7 @@ class StepsPane(LazyPane):
 
     def _take_run(self) -> None:
         session = self.session
-        self.course, self._is_stale = Course.of(session.checked, session.result, session.stop), True
+        self.run, self._is_stale = SteppableRun.of(session.checked, session.result, session.stop), True
         if self.page:
             self.page.player.unload()
         self._refresh()
@@ -87,4 +85,4 @@ class StepsPane(LazyPane):
             self.page.editor.refresh()
             if self._is_stale:
                 self._is_stale = False
-                self.page.show_course(self.course)
+                self.page.show_run(self.run)

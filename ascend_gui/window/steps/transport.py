@@ -7,7 +7,7 @@ from ascend_gui.i18n import _
 from ascend_gui.window.widgets.basics import button, label
 from ascend_gui.window.widgets.play_button import PlayButton
 
-_BEAT_MS = 600
+_STEP_MS = 600
 
 
 class Scrubber(QWidget):
@@ -15,7 +15,7 @@ class Scrubber(QWidget):
     nudged = Signal(int)  # by 1 or -1
 
     def __init__(self, name: str, back_help: str, forward_help: str, first: int) -> None:
-        """`first` is the number that the first place goes by."""
+        """`first` is the number shown for the first position."""
         super().__init__()
         self.first, self.count = first, label()
         self.back, self.forward = button("◀", back_help), button("▶", forward_help)
@@ -53,7 +53,7 @@ class Scrubber(QWidget):
 class Transport(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.play = PlayButton(_("Play or pause (F7)"), _BEAT_MS)
+        self.play = PlayButton(_("Play or pause (F7)"), _STEP_MS)
         self.pace = QComboBox()
         self.pace.addItems([_("by repeat"), _("by instruction")])
         self.pace.setAccessibleName(_("What Play steps by"))

@@ -11,7 +11,7 @@ from ascend_gui.operators.declaration import Attr, Operator
 from ascend_gui.presenters.steps.edits import is_masked
 from ascend_gui.window.widgets.basics import button, captioned, label, row, tooltip
 from ascend_gui.window.widgets.fields import number_field
-from ascend_gui.window.widgets.flow_layout import Flow
+from ascend_gui.window.widgets.flow_layout import FlowLayout
 
 _ABSENT = -1
 
@@ -42,7 +42,7 @@ class VectorFields(QWidget):
                 self._masked.append(row(label(kind, "muted"), *fields, spacing=4))
         choices = [captioned(attr.name, self._choice(attr)) for attr in operator.attrs if attr.choices]
         switch = [row(self.count, self.mask_form, spacing=4)] if "mask" in attrs else []
-        self.setLayout(Flow(*switch, *self._counted, *self._masked, *choices))
+        self.setLayout(FlowLayout(*switch, *self._counted, *self._masked, *choices))
 
     @staticmethod
     def suits(operator: Operator) -> bool:

@@ -92,7 +92,7 @@ def tooltip(text: str) -> str:
 
 
 def row(*widgets: QWidget | None, spacing: int = _ACROSS) -> QWidget:
-    """Side by side. None is a stretch."""
+    """Widgets side by side. None is a stretch."""
     return _boxed(QWidget(), QHBoxLayout(), widgets, 0, spacing)
 
 
@@ -159,7 +159,7 @@ class TabCard(Card):
 
 
 class Banner(QFrame):
-    """Why a command could not be done, or with `calm` some news. It blocks nothing."""
+    """A bar that shows an error, or with `calm` a notice. It is not modal."""
 
     def __init__(self, *, calm: bool = False) -> None:
         super().__init__()
@@ -187,7 +187,7 @@ class Banner(QFrame):
 
 
 def discard(widget: QWidget) -> None:
-    """It may be the one whose click is being handled."""
+    """Deletes a widget later, since its click may still be in progress."""
     widget.hide()
     widget.deleteLater()
 

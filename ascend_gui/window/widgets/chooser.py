@@ -17,7 +17,7 @@ def has_words(text: str, words: str) -> bool:
 
 
 def choose(parent: QWidget, title: str, rows: Sequence[tuple[str, str]]) -> int | None:
-    """Each row is a name and what it means. Gives its number, or None when cancelled."""
+    """Each row is a name and what it means. Returns the chosen row's index, or None when cancelled."""
     dialog = Chooser(parent, title, rows)
     chosen = dialog.list.currentIndex().row() if dialog.exec() else None
     dialog.deleteLater()

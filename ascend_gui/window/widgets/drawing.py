@@ -1,4 +1,4 @@
-"""What the grids of the Steps and img2col tabs are drawn with."""
+"""Drawing helpers for the grids of the Steps and img2col tabs."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetrics
@@ -17,5 +17,5 @@ def smaller(font: QFont) -> QFont:
 
 
 def digits_in(width: float, metrics: QFontMetrics) -> float:
-    """How many a cell has room for."""
+    """How many digits a cell has room for."""
     return (width - CELL_MARGINS) / metrics.horizontalAdvance("0")

@@ -8,7 +8,7 @@ _HISTORY_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
 
 
 def number_field(digits: int = 2, lowest: int = 0, prefix: str = "") -> QSpinBox:
-    """Typed in, or stepped by the wheel and the arrow keys."""
+    """A number that is typed in, or stepped by the wheel and the arrow keys."""
     field = QSpinBox(minimum=lowest, maximum=99999, prefix=prefix)
     field.setKeyboardTracking(False)
     field.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
@@ -23,20 +23,20 @@ def number_field(digits: int = 2, lowest: int = 0, prefix: str = "") -> QSpinBox
 def finish_typing(near: QWidget) -> None:
     """Commits the field that is being typed in. Menus, shortcuts and tool buttons leave the focus in it."""
     typing = near.window().focusWidget()
-    if typing and not isinstance(typing, QAbstractScrollArea):  # text panes and lists hold nothing back
+    if typing and not isinstance(typing, QAbstractScrollArea):  # text panes and lists have nothing to commit
         typing.clearFocus()
         if typing.isVisible():
             typing.setFocus()
 
 
 def select_on_click(field: QSpinBox | QLineEdit) -> None:
-    """So that what is typed next replaces the number."""
+    """A click selects the number, so that typing replaces it."""
     line = field.findChild(QLineEdit) or field
     line.installEventFilter(_Selecting(field))
 
 
 def leave_undo_to_the_config(field: QWidget) -> None:
-    """Or the field that was last typed in would take the keys for its own text."""
+    """Lets Undo and Redo reach the config, and not the field's own text."""
     field.installEventFilter(_HistoryKeys(field))
 
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 _LINE_GAP = 4
 
 
-class Flow(QLayout):
+class FlowLayout(QLayout):
     def __init__(self, *widgets: QWidget, gap: int = 14) -> None:
         super().__init__()
         self._gap = gap

@@ -1,4 +1,4 @@
-"""A button that keeps time while it is down. It comes up when it goes out of sight."""
+"""A Play button that runs a timer while it is checked. It stops when it is hidden."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent

@@ -34,7 +34,7 @@ class Rows(QAbstractScrollArea):
         return self.top + int(point.y() // self.row_height)
 
     def reveal(self, rows: range) -> None:
-        """Scrolls no further than it must."""
+        """Scrolls just far enough to show these rows."""
         self.verticalScrollBar().setValue(min(max(self.top, rows.stop - self.page), rows.start))
         self.viewport().update()
 

@@ -77,7 +77,7 @@ def apply_theme(app: QApplication) -> None:
 
 
 def change_look(look: Look) -> None:
-    """At once, in the widgets that exist too."""
+    """Applies a theme and text size, also to existing widgets."""
     global _look
     app = QApplication.instance()
     if look == _look or not isinstance(app, QApplication):

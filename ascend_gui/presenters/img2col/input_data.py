@@ -22,7 +22,7 @@ from ascend_gui.tensors.tensor import Tensor
 _PAGE = 1 << 11  # elements
 
 
-class Source(NamedTuple):
+class InputData(NamedTuple):
     shape: Shape  # logical
     fetch: Callable[[tuple[Array, ...]], Array]
     is_counting: bool = False
@@ -37,20 +37,20 @@ class Source(NamedTuple):
         return np.where(inside, self.fetch(tuple(clipped)).astype(np.float64), 0)
 
 
-def open_source(workspace: Workspace, case: Case, operand: Operand) -> Source:
+def open_source(workspace: Workspace, case: Case, operand: Operand) -> InputData:
     """An input with no usable file counts 1, 2, 3 and so on."""
     spec, layout = next(spec for spec in workspace.config.inputs if spec.path == operand.path), logical_layout(operand)
     try:
-        return Source(layout.shape, partial(_read, workspace.open(spec), layout))
+        return InputData(layout.shape, partial(_read, workspace.open(spec), layout))
     except EXPECTED as error:
         remark = _("{name} shows counting data. {reason}").format(name=operand.name, reason=explain(error))
         remark = workspace.without_scratch(remark)
         count = partial(_count, Layout.plain(layout.shape), counting_period(case, operand))
-        return Source(layout.shape, count, True, remark if spec.data_file else "")
+        return InputData(layout.shape, count, True, remark if spec.data_file else "")
 
 
 def counting_period(case: Case, operand: Operand) -> int:
-    """After it, counting starts again: weights do in each plane, and all data where its dtype would skip a number."""
+    """Where counting starts again: after each plane of weights, or where the dtype would skip a number."""
     shape, dtype = logical_layout(operand).shape, operand.dtype
     last_exact = int(dtype.largest if dtype.is_integral else 2 ** (dtype.mantissa_bits + 1))
     return min(math.prod(shape[2:] if operand in case.inputs[1:2] else shape), last_exact)

@@ -11,7 +11,7 @@ from ascend_gui.window.img2col.view import SheetView
 from ascend_gui.window.widgets.theme import colours
 
 
-class Stage(QWidget):
+class LinkedViews(QWidget):
     focused = Signal()  # `focus` is new
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class Stage(QWidget):
         self.focus, self._row = Focus(0), 0
         for view in self.views:
             view.zoom = 1
-            view.show_sheet(None)
+            view.show_grid(None)
 
     def zoom_by(self, factor: float) -> None:
         for view in self.views:
@@ -59,8 +59,8 @@ class Stage(QWidget):
             self.step()
 
     def step(self) -> None:
-        if self.image.sheet and self.isEnabled() and not self._is_held:
-            self.set_focus(Focus((self._row + 1) % self.image.sheet.geometry.rows))
+        if self.image.grid and self.isEnabled() and not self._is_held:
+            self.set_focus(Focus((self._row + 1) % self.image.grid.geometry.rows))
 
     def _point(self, view: SheetView, focus: Focus) -> None:
         self._is_held = True
@@ -77,10 +77,10 @@ class Stage(QWidget):
 class _Link(QWidget):
     """The curve from the filter's window to its row."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
+    def __init__(self, views: LinkedViews) -> None:
+        super().__init__(views)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.image, self.matrix = stage.image, stage.matrix
+        self.image, self.matrix = views.image, views.matrix
 
     def paintEvent(self, event: QPaintEvent) -> None:
         window, row = self.image.window_box(), self.matrix.window_box()

@@ -1,4 +1,4 @@
-"""What there is to step through: a whole run, or one as far as its fault."""
+"""A run as the Steps tab needs it: complete, or up to its fault."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,15 +15,14 @@ _OPENING_STEPS = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class SteppableRun:
     checked: CheckedConfig
     trace: list[Record]  # never empty
     fault: str
     made_from: Stamps  # the files that the run read
 
     @classmethod
-    def of(cls, checked: CheckedConfig | None, result: Result | None, stop: Stop | None) -> "Course | None":
-        """Of a run that has just ended."""
+    def of(cls, checked: CheckedConfig | None, result: Result | None, stop: Stop | None) -> "SteppableRun | None":
         if result and result.trace:
             return cls(result.checked, result.trace, "", result.made_from)
         if checked and stop and stop.trace:
@@ -36,7 +35,7 @@ class Course:
 
     @property
     def opening_step(self) -> int:
-        """The last before a fault, or else the first that does more than copy."""
+        """The step to show first: the last before a fault, or else the first that computes."""
         if self.fault:
             return len(self.trace) - 1
         records = enumerate(self.trace[:_OPENING_STEPS])

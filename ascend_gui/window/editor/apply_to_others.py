@@ -15,19 +15,19 @@ SHARED_KEYS = ("dtype", "format", "shape")
 _MAX_NAMED = 4
 
 
-class Carrying(QObject):
+class ApplyToOthers(QObject):
     offered = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.session = session
         self.banner = Banner(calm=True)
-        self.values: dict[JsonPath, object] = {}  # those on offer
+        self.values: dict[JsonPath, object] = {}  # the offered changes
         session.opened.connect(self._withdraw)
         session.history.indexChanged.connect(self._withdraw)
 
     def edit(self, edit: Edit, title: str) -> None:
-        """Makes the edit, and then the offer if there is one."""
+        """Makes the edit, then offers it for other tensors that had the same value."""
         assert self.session.checked
         before, tensors = self.session.document, self.session.checked.config.tensors
         self.session.edit(edit, title)
@@ -38,7 +38,7 @@ class Carrying(QObject):
                 self._offer({key: old[key] for key in changed}, {key: new[key] for key in changed})
                 return
 
-    def carry(self) -> None:
+    def apply(self) -> None:
         self.session.edit(set_values(self.session.document, self.values), _("Change the other tensors"))
 
     def _offer(self, old: dict[str, object], new: dict[str, object]) -> None:
@@ -51,7 +51,7 @@ class Carrying(QObject):
         names = ", ".join(spec.name for spec in peers[:_MAX_NAMED]) + ("…" if peers[_MAX_NAMED:] else "")
         message = ngettext("{names} also has {old}.", "{names} also have {old}.", len(peers))
         shown = " ".join(map(as_text, old.values()))
-        self.banner.announce(message.format(names=names, old=shown), {_("Change too"): self.carry})
+        self.banner.announce(message.format(names=names, old=shown), {_("Change too"): self.apply})
         self.banner.buttons[0].setToolTip("Ctrl+Enter")
         self.offered.emit()
 

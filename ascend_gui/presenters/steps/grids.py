@@ -11,9 +11,9 @@ from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.emulator.machine.memory import Access
 from ascend_gui.emulator.machine.patterns import Lanes, offsets
 from ascend_gui.emulator.machine.trace import Record, with_filler
-from ascend_gui.presenters.steps.operands import BLOCK_BITS, Operand, all_lanes, operands, repeat_at, repeats
+from ascend_gui.presenters.steps.operands import BLOCK_BITS, StepOperand, all_lanes, operands, repeat_at, repeats
 from ascend_gui.presenters.steps.repeats import after_repeats
-from ascend_gui.presenters.steps.replay import Frame
+from ascend_gui.presenters.steps.replay import Snapshot
 from ascend_gui.tensors.dtypes import Array
 
 _MOST_COLUMNS = 16  # so that a number fits each; twice as many for single bits
@@ -29,18 +29,18 @@ class State(IntEnum):
     PADDING = 6
 
 
-class Values(NamedTuple):
-    """By cell."""
+class CellValues(NamedTuple):
+    """One entry for each cell of a grid."""
 
     numbers: Array
-    is_real: Array  # else nothing wrote it, or what it was made from
-    is_known: Array  # else a later repeat of this instruction wrote over it before it could be seen
+    is_real: Array  # False if nothing wrote the cell or its sources
+    is_known: Array  # False if a later repeat of this instruction overwrote the value
 
 
-class Sheet:
+class OperandGrid:
     """Cells count through the operand's blocks. A line is a block, part of a block of narrow elements, or a gap."""
 
-    def __init__(self, record: Record, operand: Operand) -> None:
+    def __init__(self, record: Record, operand: StepOperand) -> None:
         self.operand = operand
         self.region, pattern = operand.access
         self.dtype, self.blocks = self.region.dtype, operand.blocks()
@@ -56,7 +56,7 @@ class Sheet:
         self._states: dict[int, Array] = {}  # of the last repeat that was asked for
 
     def _cells_and_turns(self, record: Record, access: Access) -> tuple[Array, Array]:
-        """By position, its cell and its repeat."""
+        """The cell and the repeat of each position of an access."""
         cells = self.cells_of(access)
         return cells, repeat_at(record, access, np.arange(cells.size))
 
@@ -68,7 +68,7 @@ class Sheet:
         return np.insert(np.arange(0, self.size, self.columns), (gaps + 1) * lines_in_block, -skipped[gaps])
 
     def cells_of(self, access: Access, at: Array | None = None) -> Array:
-        """Where an access of the same memory lies, or these offsets of it. What is not on the sheet gets `size`."""
+        """The cells of an access, or of its offsets `at`. An element outside the grid gets `size`."""
         region, pattern = access
         return self._cells(region.address * 8 + (offsets(pattern) if at is None else at) * region.dtype.bits)
 
@@ -87,11 +87,11 @@ class Sheet:
         return np.where(self.blocks[rows] == bits // BLOCK_BITS, cells, self.size)
 
     def block(self, cell: int) -> int:
-        """Counted from the operand's start."""
+        """A cell's block, counted from the operand's start."""
         return int(self.blocks[cell // self.dtype.per_block]) - self.region.address * 8 // BLOCK_BITS
 
     def address(self, cell: int) -> int:
-        """In bits."""
+        """A cell's address, in bits."""
         row, within = divmod(cell, self.dtype.per_block)
         return int(self.blocks[row]) * BLOCK_BITS + within * self.dtype.bits
 
@@ -99,7 +99,7 @@ class Sheet:
         return int(np.flatnonzero(self.lines >= 0)[cell // self.columns])
 
     def lines_in(self, repeat: int) -> range:
-        """Those of a repeat, with the lanes that are off."""
+        """The lines of a repeat, including lanes that are off."""
         if self.lanes:
             cells = self._lane_cells[repeat * self.lanes.width :][: self.lanes.width]
         else:
@@ -108,7 +108,7 @@ class Sheet:
         return range(self.line(cells.min()), self.line(cells.max()) + 1) if cells.size else range(0)
 
     def lane(self, cell: int, repeat: int) -> int | None:
-        """Its lane in this repeat, or else in the first that has it."""
+        """A cell's lane in this repeat, or else in the first repeat that has the cell."""
         slots = np.flatnonzero(self._lane_cells == cell)
         if not self.lanes or not slots.size:
             return None
@@ -151,59 +151,59 @@ class Sheet:
 
 
 def _pad_positions(record: Record) -> Array:
-    """Those of a Load3D's destination that take the pad value."""
+    """The positions of a Load3D's destination that take the pad value."""
     window = record.reads[0].pattern if record.reads else None
     return np.flatnonzero(window.cell_offsets() == PAD) if isinstance(window, Taps) else np.arange(0)
 
 
-class Picture:
-    def __init__(self, chip: Chip, record: Record, frame: Frame | None) -> None:
-        self.chip, self.frame = chip, frame
+class StepGrids:
+    def __init__(self, chip: Chip, record: Record, snapshot: Snapshot | None) -> None:
+        self.chip, self.snapshot = chip, snapshot
         self.record, self.repeats = record, repeats(record)
-        self.sheets = [Sheet(record, operand) for operand in operands(record)]
-        self.target = self.sheets[-1] if record.writes else None
-        self._held = []  # by sheet, and then the target's after the instruction
-        if frame:
-            shown = zip([*self.sheets, *self.sheets[-1:]], frame.contents, frame.shadows, strict=False)
-            self._held = [sheet.decode(content, shadow) for sheet, content, shadow in shown]
+        self.grids = [OperandGrid(record, operand) for operand in operands(record)]
+        self.target = self.grids[-1] if record.writes else None
+        self._held = []  # by grid, and then the target's after the instruction
+        if snapshot:
+            shown = zip([*self.grids, *self.grids[-1:]], snapshot.contents, snapshot.shadows, strict=False)
+            self._held = [grid.decode(content, shadow) for grid, content, shadow in shown]
 
-    def values(self, sheet: Sheet, repeat: int) -> Values | None:
+    def values(self, grid: OperandGrid, repeat: int) -> CellValues | None:
         """A source as the repeat finds it; the destination as the repeat leaves it."""
-        if not self.frame:
+        if not self.snapshot:
             return None
-        is_target = sheet is self.target
-        values = self._as_left(sheet, repeat) if is_target else self._as_found(sheet, repeat)
+        is_target = grid is self.target
+        values = self._as_left(grid, repeat) if is_target else self._as_found(grid, repeat)
         if not values.is_known.all():
             done = repeat + 1 if is_target else repeat
-            if redone := after_repeats(self.chip, self.record, self.frame, done):
-                return Values(*sheet.decode(*redone[self.sheets.index(sheet)]), np.ones(sheet.size, bool))
+            if redone := after_repeats(self.chip, self.record, self.snapshot, done):
+                return CellValues(*grid.decode(*redone[self.grids.index(grid)]), np.ones(grid.size, bool))
         return values
 
-    def _as_found(self, source: Sheet, repeat: int) -> Values:
-        """The frame does not know what an earlier repeat wrote into it."""
+    def _as_found(self, source: OperandGrid, repeat: int) -> CellValues:
+        """A source's values. Those that an earlier repeat overwrote are unknown."""
         target, changed = self.target, np.zeros(source.size + 1, bool)
         if target and target.region.memory is source.region.memory and repeat:
             changed[source.cells_of(target.operand.access)[target.turns < repeat]] = True
             changed[:-1] &= source.states(repeat) == State.ACTIVE
-        return Values(*self._held[self.sheets.index(source)], ~changed[:-1])
+        return CellValues(*self._held[self.grids.index(source)], ~changed[:-1])
 
-    def _as_left(self, target: Sheet, repeat: int) -> Values:
-        """The frame does not know what is written both by now and again later."""
+    def _as_left(self, target: OperandGrid, repeat: int) -> CellValues:
+        """The destination's values. Those that a later repeat overwrites are unknown."""
         before, after = self._held[-2:]
         if repeat == self.repeats - 1:
-            return Values(*after, np.ones(target.size, bool))
+            return CellValues(*after, np.ones(target.size, bool))
         is_old, is_made = target.written_after(repeat), np.zeros(target.size + 1, bool)
         is_made[target.cells[target.turns <= repeat]] = True
         numbers, is_real = (np.where(is_old, old, new) for old, new in zip(before, after, strict=True))
-        return Values(numbers, is_real, ~(is_old & is_made[:-1]))
+        return CellValues(numbers, is_real, ~(is_old & is_made[:-1]))
 
-    def sources(self, cell: int, repeat: int) -> dict[Sheet, Array]:
+    def sources(self, cell: int, repeat: int) -> dict[OperandGrid, Array]:
         """The cells that a cell of the destination is made from: in this repeat, or else in the last to write it."""
         target = self.target
-        if not target or any(sheet.operand.is_cut for sheet in self.sheets):
+        if not target or any(grid.operand.is_cut for grid in self.grids):
             return {}
         positions = np.flatnonzero(target.cells == cell)[::-1]
         if not positions.size:
             return {}
         made = self.record.sources(0, int(positions[np.argmax(target.turns[positions] == repeat)]))
-        return {sheet: sheet.cells_of(sheet.operand.access, at) for sheet, at in zip(self.sheets, made, strict=False)}
+        return {grid: grid.cells_of(grid.operand.access, at) for grid, at in zip(self.grids, made, strict=False)}

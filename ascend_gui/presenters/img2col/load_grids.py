@@ -8,17 +8,17 @@ from ascend_gui.emulator.instructions.cube.fractals import L0_BYTES
 from ascend_gui.emulator.instructions.cube.img2col import UNDEFINED, Indices, Sweep
 from ascend_gui.emulator.instructions.cube.load3d import buffer_format, buffer_layout
 from ascend_gui.i18n import _
-from ascend_gui.presenters.img2col.grid import Cells, Choice, Focus, Mark, Sheet
+from ascend_gui.presenters.img2col.grid import CellBlock, CellGrid, Focus, Outline, ShownPlanes
 from ascend_gui.presenters.img2col.scene import Scene
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 from ascend_gui.tensors.text import short_number
 
 
-class FeatureMap(Sheet):
+class FeatureMap(CellGrid):
     is_square = True
 
-    def __init__(self, scene: Scene, choice: Choice) -> None:
+    def __init__(self, scene: Scene, choice: ShownPlanes) -> None:
         super().__init__(scene, choice)
         self.down, self.across = self.geometry.down, self.geometry.across
         self.rows, self.columns = self.down.padded, self.across.padded
@@ -30,9 +30,9 @@ class FeatureMap(Sheet):
     def scale(self) -> float:
         return self._image_scale(self.choice.channel)
 
-    def cells(self, rows: Array, columns: Array) -> Cells:
+    def cells(self, rows: Array, columns: Array) -> CellBlock:
         image, channel, _kernel = self.choice
-        return Cells(*self.scene.pixels(image, channel, rows - self.down.before, columns - self.across.before))
+        return CellBlock(*self.scene.pixels(image, channel, rows - self.down.before, columns - self.across.before))
 
     def row_label(self, row: int) -> str:
         return short_number(row - self.down.before)
@@ -45,7 +45,7 @@ class FeatureMap(Sheet):
             return Focus()
         return Focus(pixel=(self.choice.channel, row - self.down.before, column - self.across.before))
 
-    def marks(self, focus: Focus) -> list[Mark]:
+    def marks(self, focus: Focus) -> list[Outline]:
         if focus.pixel:
             return [self._pixel_mark(*focus.pixel)]
         if focus.m is None:
@@ -53,26 +53,26 @@ class FeatureMap(Sheet):
         ho, wo = divmod(focus.m, self.across.stops)
         rows, columns = _taps(self.down, ho), _taps(self.across, wo)
         is_dilated = len(rows) * len(columns) < self.down.reach * self.across.reach
-        marks = [Mark.at("tap", row, column) for row in rows for column in columns] if is_dilated else []
-        marks.append(Mark("window", range(rows.start, rows.stop), range(columns.start, columns.stop)))
+        marks = [Outline.at("tap", row, column) for row in rows for column in columns] if is_dilated else []
+        marks.append(Outline("window", range(rows.start, rows.stop), range(columns.start, columns.stop)))
         if focus.k is not None:
             marks.append(self._pixel_mark(*self.geometry.pixel(focus.m, focus.k)))
         return marks
 
-    def _pixel_mark(self, _channel: int, h: int, w: int) -> Mark:
-        return Mark.at("cell", int(h) + self.down.before, int(w) + self.across.before)
+    def _pixel_mark(self, _channel: int, h: int, w: int) -> Outline:
+        return Outline.at("cell", int(h) + self.down.before, int(w) + self.across.before)
 
 
 def _taps(sweep: Sweep, stop: int) -> range:
-    """Their places in the padded image."""
+    """The places of these cells in the padded image."""
     first = sweep.at(stop, 0) + sweep.before
     return range(first, first + sweep.reach, sweep.dilation)
 
 
-class Matrix(Sheet):
-    """All of it, or the columns of one channel."""
+class Matrix(CellGrid):
+    """The whole matrix, or the columns of one channel."""
 
-    def __init__(self, scene: Scene, choice: Choice, *, one_channel: bool) -> None:
+    def __init__(self, scene: Scene, choice: ShownPlanes, *, one_channel: bool) -> None:
         super().__init__(scene, choice)
         geometry = self.geometry
         taps = divmod(np.arange(geometry.taps), geometry.across.taps)
@@ -86,8 +86,8 @@ class Matrix(Sheet):
     def scale(self) -> float:
         return self._image_scale(self.channel)
 
-    def cells(self, rows: Array, columns: Array) -> Cells:
-        return Cells(*self.scene.cells(self.choice.image, rows, self.ks[columns]))
+    def cells(self, rows: Array, columns: Array) -> CellBlock:
+        return CellBlock(*self.scene.cells(self.choice.image, rows, self.ks[columns]))
 
     def row_label(self, row: int) -> str:
         return f"m={row}"
@@ -98,23 +98,23 @@ class Matrix(Sheet):
     def focus_at(self, row: int, column: int | None) -> Focus:
         return Focus(row, None if column is None else int(self.ks[column]))
 
-    def marks(self, focus: Focus) -> list[Mark]:
+    def marks(self, focus: Focus) -> list[Outline]:
         _geometry, rows, columns = self.scene.window
         loaded_rows = range(rows.start, min(rows.stop, self.rows))
-        load = Mark("load", loaded_rows, range(self._place(columns.start), self._place(columns.stop)))
+        load = Outline("load", loaded_rows, range(self._place(columns.start), self._place(columns.stop)))
         marks = [] if (load.rows, load.columns) == (range(self.rows), range(self.columns)) else [load]
         if focus.m is not None:
-            marks.append(Mark("window", range(focus.m, focus.m + 1), range(self.columns)))
-        return marks + [Mark.at("cell", m, self._place(k)) for m, k in self._linked_cells(focus) if k in self.ks]
+            marks.append(Outline("window", range(focus.m, focus.m + 1), range(self.columns)))
+        return marks + [Outline.at("cell", m, self._place(k)) for m, k in self._linked_cells(focus) if k in self.ks]
 
     def _place(self, k: int) -> int:
         return int(np.searchsorted(self.ks, k))
 
 
-class Buffer(Sheet):
+class Buffer(CellGrid):
     """The load window in L0A or L0B: whole fractals, each with its place in memory."""
 
-    def __init__(self, scene: Scene, choice: Choice) -> None:
+    def __init__(self, scene: Scene, choice: ShownPlanes) -> None:
         super().__init__(scene, choice)
         geometry, self.window_rows, self.window_columns = scene.window
         name, sizes = buffer_format(scene.chip, scene.buffer), (len(self.window_rows), len(self.window_columns))
@@ -131,10 +131,12 @@ class Buffer(Sheet):
     def scale(self) -> float:
         return self._image_scale()
 
-    def cells(self, rows: Array, columns: Array) -> Cells:
+    def cells(self, rows: Array, columns: Array) -> CellBlock:
         m, k = self._in_matrix(rows, columns)
         values, kinds = self.scene.cells(self.choice.image, m, k)
-        return Cells(values, np.where((m < self.window_rows.stop) & (k < self.window_columns.stop), kinds, UNDEFINED))
+        return CellBlock(
+            values, np.where((m < self.window_rows.stop) & (k < self.window_columns.stop), kinds, UNDEFINED)
+        )
 
     def row_label(self, row: int) -> str:
         m, k = self._in_matrix(row, 0)
@@ -161,13 +163,13 @@ class Buffer(Sheet):
             return Focus() if self.scene.is_transposed else Focus(m)
         return Focus(m, k)
 
-    def marks(self, focus: Focus) -> list[Mark]:
+    def marks(self, focus: Focus) -> list[Outline]:
         marks = []
         if focus.m is not None and focus.m in self.window_rows:
             line = range(focus.m - self.window_rows.start, focus.m - self.window_rows.start + 1)
-            marks.append(Mark("window", *self._turned(line, range(len(self.window_columns)))))
+            marks.append(Outline("window", *self._turned(line, range(len(self.window_columns)))))
         places = (self._place(*cell) for cell in self._linked_cells(focus))
-        return marks + [Mark.at("cell", *place) for place in places if place]
+        return marks + [Outline.at("cell", *place) for place in places if place]
 
     def _turned(self, first: Indices, second: Indices) -> tuple[Indices, Indices]:
         return (second, first) if self.scene.is_transposed else (first, second)
