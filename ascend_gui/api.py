@@ -43,6 +43,8 @@ def compare(
     rtol: float | None = None,
     atol: float | None = None,
     allow: float | None = None,
+    baseline: Any = None,
+    judge_as: Any = None,
     report: str | os.PathLike[str] | None = None,
 ) -> Verdict:
     """Judge `actual` against `golden`. Each is a path, a NumPy array or a CPU torch tensor.
@@ -50,10 +52,12 @@ def compare(
     The options are those of `ascend-gui compare`. The result is true if it passed, and has the keys of `--json`
     as attributes. Bad input raises `ascend_gui.errors.UserError`, or `OSError` for a file that cannot be opened.
     """
-    first, second = _opened([actual, golden], _reading(dtype, shape, format, dump), golden_dtype, golden_format)
+    like = _reading(dtype, shape, format, dump)
+    first, second = _opened([actual, golden], like, golden_dtype, golden_format)
     refuse_same_file(first, second)
-    numbers = (None if number is None else float(number) for number in (rtol, atol, allow))  # NumPy's are not JSON
-    comparison = run_job(compare_and_explain(first, second, Rule(rule, *numbers)))
+    rtol, atol, allow = (None if each is None else float(each) for each in (rtol, atol, allow))  # NumPy's are not JSON
+    baseline = None if baseline is None else _opened([actual, baseline], like, None, None)[1]
+    comparison = run_job(compare_and_explain(first, second, Rule(rule, rtol, atol, allow, _dtype(judge_as), baseline)))
     if report:
         run_job(write_report(Path(report), [Section(first.label, comparison)]))
     return Verdict(**{field.name: getattr(comparison, field.name) for field in fields(comparison)})

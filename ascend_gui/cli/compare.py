@@ -1,6 +1,7 @@
 """The `compare` command."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from ascend_gui.cli import options
@@ -13,7 +14,7 @@ from ascend_gui.tensors.filetypes import is_config
 from ascend_gui.tensors.filetypes.reading import refuse_same_file
 from ascend_gui.workflows.compare.pairs import compare_and_explain
 
-_FOR_FILES = "rerun", "dtype", "golden_dtype", "shape", "format", "golden_format", "dump"
+_FOR_FILES = "rerun", "baseline", "dtype", "golden_dtype", "shape", "format", "golden_format", "dump"
 _FOR_CONFIG = "backend", "work_dir"
 
 
@@ -21,6 +22,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help=_("ACTUAL GOLDEN, or one CONFIG"))
     parser.add_argument("-b", "--backend", choices=("cpu", "simulator", "npu"), help=_("default: all with a result"))
     parser.add_argument("--rerun", type=Path, metavar="FILE", help=_("a second run's ACTUAL, which can prove a race"))
+    parser.add_argument(
+        "--baseline",
+        type=Path,
+        metavar="FILE",
+        help=_("a correct result at ACTUAL's precision, whose error is allowed"),
+    )
     options.add_work_dir(parser)
     options.add_tensor_options(parser)
     options.add_verdict_options(parser)
@@ -37,7 +44,8 @@ def execute(arguments: Namespace) -> int:
         refuse_same_file(actual, golden)
         reading = options.chosen_reading(arguments)
         hints = Hints(rerun=arguments.rerun and reading.open(arguments.rerun))
-        job = compare_and_explain(actual, golden, options.chosen_rule(arguments), hints)
+        rule = replace(options.chosen_rule(arguments), baseline=arguments.baseline and reading.open(arguments.baseline))
+        job = compare_and_explain(actual, golden, rule, hints)
         return present_comparison(finish_visibly(job), arguments)
     _refuse_options(arguments, _FOR_FILES, _("{option} goes with two tensor files, not with a config."))
     from ascend_gui.cli.compare_config import execute  # it loads the emulator, which two files do not need

@@ -52,6 +52,7 @@ def add_verdict_options(parser: ArgumentParser) -> None:
     group.add_argument("--rtol", "--rel-err-thd", type=float, metavar="X", help=_("relative tolerance"))
     group.add_argument("--atol", "--abs-err-thd", type=float, metavar="X", help=_("absolute tolerance"))
     group.add_argument("--allow", type=share, metavar="SHARE", help=_("share of elements that may fail, from 0 to 1"))
+    group.add_argument("--judge-as", type=dtype_named, metavar="DTYPE", help=_("the true dtype, if saved wider"))
     group.add_argument("--report", type=Path, metavar="FILE.html", help=_("also write a page with the heatmaps"))
     add_json(parser)
 
@@ -63,7 +64,7 @@ def share(text: str) -> float:
 
 
 def chosen_rule(arguments: Namespace, usual: str = "default") -> Rule:
-    return Rule(arguments.rule or usual, arguments.rtol, arguments.atol, arguments.allow)
+    return Rule(arguments.rule or usual, arguments.rtol, arguments.atol, arguments.allow, arguments.judge_as)
 
 
 def chosen_reading(arguments: Namespace) -> ReadOptions:

@@ -1,5 +1,7 @@
 """The blocked float32 scan against the rule written out plainly, in float64 or whole numbers."""
 
+import statistics
+
 import numpy as np
 import pytest
 
@@ -59,14 +61,15 @@ def test_the_default_tolerance_is_decided_as_in_float64(size):
     golden = random.normal(size=size).astype("f4")
     golden[::7], golden[::31], golden[300:500] = 0, -1e4, golden[300:500] * 300
     sizes = abs(golden.astype(float))
-    counted = (sizes > 0) & (sizes < 1000)
-    cap = 4 * np.median(np.unique(sizes[counted]))
+    counted = sizes > 0
+    steps = 2 ** (np.floor(np.log2(sizes[counted])) - 10)
+    cap = 4 * statistics.median_low(set(sizes[counted] // steps * steps))
     limits = np.empty(size)
     for start in range(0, size, 256):
         run = slice(max(0, min(start, size - 256)), start + 256)
-        atol = min(2**-16 * min(sizes[run][counted[run]].mean(), cap), 0.01)
+        atol = 2**-16 * min(sizes[run][counted[run]].mean(), cap)
         limits[start : start + 256] = atol + 2**-13 * sizes[start : start + 256]
-    actual = (golden + limits * (np.arange(size) % 3 == 0)).astype("f4")
+    actual = (golden + limits * (np.arange(size) % 3 == 0) * random.choice([-1, 1], size)).astype("f4")
     expected = abs(actual.astype(float) - golden) > limits
     np.testing.assert_array_equal(judge(actual, golden).pair.judge_range(0, size).fails, expected)
 

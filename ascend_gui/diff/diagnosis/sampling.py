@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ascend_gui.diff.verdict.comparison import SCAN_SLICE, Comparison
-from ascend_gui.diff.verdict.pair import JudgedChunks, JudgedRange, Pair
+from ascend_gui.diff.verdict.pair import JudgedRange, Pair
+from ascend_gui.diff.verdict.sides import JudgedChunks
 from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.gather import gather, scattered

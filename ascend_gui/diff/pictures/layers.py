@@ -8,8 +8,7 @@ import numpy as np
 
 from ascend_gui.diff.pictures.plane import Plane
 from ascend_gui.diff.verdict.comparison import SCAN_SLICE, Comparison
-from ascend_gui.diff.verdict.pair import JudgedChunks
-from ascend_gui.diff.verdict.sides import in_steps, keep
+from ascend_gui.diff.verdict.sides import JudgedChunks, in_steps, keep
 from ascend_gui.tensors.boxes import CHUNK, Box, Chunks
 from ascend_gui.tensors.dtypes import BOOL, Array
 from ascend_gui.tensors.gather import filler, read_chunks, read_values

@@ -9,9 +9,10 @@ from ascend_gui.diff.pictures.plane import Plane
 from ascend_gui.diff.pictures.raster import Pyramid, Raster, whole_cells, whole_raster
 from ascend_gui.diff.pictures.tiles import Tile
 from ascend_gui.diff.verdict.comparison import Comparison
-from ascend_gui.diff.verdict.pair import JudgedChunks, Pair, aligned
+from ascend_gui.diff.verdict.pair import Pair, aligned
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
+from ascend_gui.diff.verdict.sides import JudgedChunks
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.tensor import Tensor

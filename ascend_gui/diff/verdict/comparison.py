@@ -6,7 +6,7 @@ from decimal import ROUND_CEILING, Context
 from functools import cached_property
 from typing import Any
 
-from ascend_gui.diff.verdict.criteria import Criterion, Default
+from ascend_gui.diff.verdict.criteria import Criterion, Default, default_atol
 from ascend_gui.diff.verdict.pair import JudgedRange, Pair
 from ascend_gui.i18n import _
 from ascend_gui.tensors.shapes import Shape
@@ -20,6 +20,8 @@ class Comparison:
     slice_failures: list[int]  # in each BLOCK of storage
     slice_errors: list[float]  # the largest absolute error in each
     fatal: int  # finite errors that fail the tensor whatever share is allowed
+    drifted: int  # mismatches that are within their tolerance, in a chunk that drifts
+    used: float  # the largest share of its tolerance that an error takes, where nothing fails
     atol: float  # the largest atol that was used
     metrics: dict[str, float]
     first_mismatch: Shape | None  # logical coordinates of the first mismatch in storage order
@@ -65,14 +67,27 @@ class Comparison:
         )
 
     @property
+    def margin_text(self) -> str:
+        """How near a pass is to failing. Empty where that cannot be said."""
+        if self.mismatches or not self.passed:
+            return ""
+        if not self.metrics["max_abs"]:
+            return _("Every element is equal.")
+        text = _("The worst error takes {share} of its tolerance.")
+        return text.format(share=f"{math.ceil(100 * min(self.used, 1))}%") if self.pair.criterion.has_margin else ""
+
+    @property
     def rule_text(self) -> str:
         criterion = self.pair.criterion
         allowed = (
             _("{share:g}% may fail").format(share=100 * criterion.allow) if criterion.allow else _("none may fail")
         )
-        return _("rule {name}: {numbers}, {allowed}").format(
-            name=self.pair.rule.name, numbers=criterion.describe(self.atol), allowed=allowed
-        )
+        numbers = criterion.describe(self.atol)
+        if self.pair.baseline:
+            numbers = _("{numbers} beyond the baseline's error").format(numbers=numbers)
+        if self.pair.rule.judge_as:
+            numbers = _("as {dtype}, {numbers}").format(dtype=self.pair.dtype, numbers=numbers)
+        return _("rule {name}: {numbers}, {allowed}").format(name=self.pair.rule.name, numbers=numbers, allowed=allowed)
 
     @property
     def passing_atol(self) -> float | None:
@@ -80,8 +95,8 @@ class Comparison:
         needed = self.metrics["passing_atol"]
         if self.passed or self.metrics["special_mismatches"] or type(self.pair.criterion) not in (Criterion, Default):
             return None
-        if isinstance(criterion := self.pair.criterion, Default) and (self.pair.strict or self.pair.lost):
-            needed = max(needed, criterion.ceiling * (1 + 1e-4))
+        if (scale := self.pair.local_scale) and (self.pair.strict or self.pair.lost or self.drifted):
+            needed = max(needed, float(default_atol(self.pair.dtype, scale.cap)) * (1 + 1e-4))  # which ends those tests
         # The margin covers the rounding of float32, in which it was found.
         rounded = Context(prec=3, rounding=ROUND_CEILING).create_decimal_from_float(
             needed * (1 + 1e-4 * bool(self.pair.rtol))

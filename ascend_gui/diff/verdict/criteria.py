@@ -33,7 +33,7 @@ class Totals(NamedTuple):
     """Figures of the whole tensor, for `Criterion.overall_error`."""
 
     off: int
-    counted: int
+    noisier_share: float  # of the chunks with values, against a baseline
     mean_score: float
     max_abs: float
     cosine: float
@@ -51,6 +51,11 @@ class Criterion:
     @property
     def is_exact(self) -> bool:
         return type(self) is Criterion and self.rtol == self.atol == 0
+
+    @property
+    def has_margin(self) -> bool:
+        """Whether the limit is `atol + rtol * |golden|`, of which an error takes a share."""
+        return type(self) in (Criterion, Default) and not self.is_exact
 
     @property
     def harmless(self) -> float:
@@ -85,25 +90,32 @@ class Criterion:
 
 @dataclass(frozen=True)
 class Default(Criterion):
-    """It also catches a small error that most elements share, and lost lines."""
+    """`Pair` adds this rule's tests of whole chunks: drift, lost lines, and the noise against a baseline."""
 
-    threshold: float = 0  # the relative error above which an element is off
-    ceiling: float = 0  # of the `atol` that follows the data; only a larger one turns those two tests off
+    drift: float = 0  # the limit on the mean relative error of a chunk
+    is_loosened: bool = False  # by a given rtol, which then limits the drift and ends the test of noise
 
     @property
     def harmless(self) -> float:
-        return min(self.rtol, self.threshold)
-
-    def off(self, sides: Sides) -> Array:
-        limit = sides.size * self.threshold
-        limit += self.dtype.smallest
-        return sides.error > limit if sides.counted is None else (sides.error > limit) & sides.counted
+        return min(self.rtol, self.drift)
 
     def overall_error(self, totals: Totals) -> str | None:
-        if totals.off < 16 or totals.off <= totals.counted / 2:
+        if totals.noisier_share <= 0.5:
             return None
-        message = _("Most elements are off by more than {threshold:.3g} of their value, so all such errors fail.")
-        return message.format(threshold=self.threshold)
+        return _("In most of the tensor, the RMS error is over twice the baseline's. The larger errors there fail.")
+
+
+class Quantised(Criterion):
+    """A value near a rounding boundary may fall on either side of it, so a few may be one code apart."""
+
+    def describe(self, atol: float) -> str:
+        return _("errors of 1 only")
+
+    def fatal(self, sides: Sides, fails: Array) -> Array:
+        is_coded = self.dtype.bits <= 8 and not self.dtype.is_integral
+        if is_coded:
+            return np.logical_and(fails, in_steps(sides.error, sides.size, self.dtype) > 1)
+        return np.asarray(fails & (sides.error != 1))
 
 
 class OneStep(Criterion):
@@ -183,16 +195,21 @@ class Msprobe(Criterion):
         return _("The cosine is {cosine:.6g}, so every error above 0.1% fails.").format(cosine=totals.cosine)
 
 
-def criterion_for(rule: Rule, dtype: DType, ceiling: float = 0) -> Criterion:
-    """`ceiling` is the largest `atol` that the default rule could take from the data."""
+def default_atol(dtype: DType, scale: Array | float) -> Array:
+    return np.asarray(np.maximum(STANDARDS[dtype.name].atol * scale, dtype.smallest))
+
+
+def criterion_for(rule: Rule, dtype: DType, largest_scale: float = 0) -> Criterion:
     usual = _usual(rule, dtype)
     given = {name: value for name in ("rtol", "atol", "allow") if (value := getattr(rule, name)) is not None}
     if rule.name == "msopst":  # which has one threshold for both
         given.setdefault("atol", given.get("rtol", usual.atol))
-    if isinstance(usual, Default) and (rule.atol or 0) <= ceiling and not rule.rtol == rule.atol == 0:
-        # A tighter tolerance must not pass what the usual one fails.
-        threshold = rule.rtol if rule.rtol and rule.rtol > usual.rtol else STANDARDS[dtype.name].threshold
-        usual = replace(usual, threshold=threshold, ceiling=ceiling)
+    if isinstance(usual, Default) and not rule.rtol == rule.atol == 0:
+        # Only a looser tolerance relaxes the other tests, so that a tighter one passes nothing more.
+        if (rule.atol or 0) > default_atol(dtype, largest_scale):
+            usual = Criterion(dtype, usual.rtol)
+        elif rule.rtol and rule.rtol > usual.rtol:
+            usual = replace(usual, drift=rule.rtol, is_loosened=True)
     elif rule.has_tolerance and isinstance(usual, Default | OneStep):
         usual = Criterion(dtype, usual.rtol, usual.atol)
     return replace(usual, **given)
@@ -201,6 +218,7 @@ def criterion_for(rule: Rule, dtype: DType, ceiling: float = 0) -> Criterion:
 def _usual(rule: Rule, dtype: DType) -> Criterion:
     for_any_dtype = {
         "exact": Criterion(dtype),
+        "quantised": Quantised(dtype, allow=0.03),
         "isclose": Criterion(dtype, 1e-3, 1e-3, 1e-3),
         "ascendebug": Msopst(dtype, 0.005, 0.005, 0.005),
         "msopst": Msopst(dtype, 0.01, 0.01, 0.05),
@@ -211,8 +229,9 @@ def _usual(rule: Rule, dtype: DType) -> Criterion:
     if dtype.name not in STANDARDS:
         return Criterion(dtype) if dtype.is_integral else OneStep(dtype)
     standard = STANDARDS[dtype.name]
+    rtol, drift = (2**-13, 2**-15) if dtype.bits >= 32 else (standard.rtol, standard.threshold)
     return {
-        "default": Default(dtype, 2**-13 if dtype.bits >= 32 else standard.rtol, None),
+        "default": Default(dtype, rtol, None, drift=drift),
         "cann": Cann(dtype, standard.rtol, standard.atol, 0.01),
         "cann-mere": Mere(dtype, standard.threshold),
     }[rule.name]

@@ -1,57 +1,47 @@
-"""The `atol` of the default rule, which follows the golden data run by run."""
+"""The scale of the golden in each chunk. The default rule measures errors against it, so units do not matter."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ascend_gui.diff.verdict.criteria import STANDARDS
-from ascend_gui.diff.verdict.sides import MASK_VALUE
+from ascend_gui.diff.verdict.sides import Sides
 from ascend_gui.tensors.boxes import CHUNK, Chunks
-from ascend_gui.tensors.dtypes import Array, DType
+from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.gather import gather, scattered
 from ascend_gui.tensors.tensor import Tensor
 
 _SAMPLES = 4096
+_DISTINCT_BITS = 11  # masks such as -10000 + score agree in so many bits, and count as a few values
 
 
 @dataclass(frozen=True)
 class LocalScale:
-    dtype: DType
-    cap: float  # keeps a few huge values from excusing errors in their small neighbours
+    cap: float  # keeps masks and other huge values from excusing errors in their small neighbours
     last_chunk: int
-    last_mean: float  # a short last run borrows from the one before
+    last_mean: float  # a short last chunk borrows from the one before
 
     @classmethod
-    def of(cls, golden: Tensor, dtype: DType) -> "LocalScale":
-        sample = np.unique(_counted_sizes(golden, scattered(golden.size, _SAMPLES)))
-        middle = (sample[(sample.size - 1) // 2] + sample[sample.size // 2]) / 2 if sample.size else np.inf
-        tail = _counted_sizes(golden, np.arange(max(golden.size - CHUNK, 0), golden.size))
-        return cls(dtype, 4 * float(middle), (golden.size - 1) // CHUNK, float(tail.sum() / max(tail.size, 1)))
+    def of(cls, golden: Tensor) -> "LocalScale":
+        fraction, exponent = np.frexp(_nonzero_sizes(golden, scattered(golden.size, _SAMPLES)))
+        sample = np.unique(np.ldexp(np.floor(np.ldexp(fraction, _DISTINCT_BITS)), exponent - _DISTINCT_BITS))
+        tail = _nonzero_sizes(golden, np.arange(max(golden.size - CHUNK, 0), golden.size))
+        cap = 4 * float(sample[(sample.size - 1) // 2]) if sample.size else np.inf
+        return cls(cap, (golden.size - 1) // CHUNK, float((tail / max(tail.size, 1)).sum()))
 
-    @property
-    def ceiling(self) -> float:
-        """No run's `atol` is larger."""
-        standard = STANDARDS[self.dtype.name]
-        return min(max(standard.atol * self.cap, self.dtype.smallest), standard.limit)
-
-    def atol(self, chunks: Chunks, size: Array, counted: Array | None) -> Array:
-        """A column, with a row for each run."""
-        if counted is None:
-            mean = np.einsum("ij->i", size) / CHUNK
-        else:
-            weights = counted.astype(size.dtype)
-            mean = np.einsum("ij,ij->i", size, weights) / np.maximum(np.einsum("ij->i", weights), 1)
+    def of_chunks(self, chunks: Chunks, sides: Sides) -> Array:
+        """The mean size of each chunk's non-zero values, as a column."""
+        counts = np.maximum((sides.size > 0).view(np.uint8).sum(1, np.uint16), 1) if sides.has_zero else CHUNK
+        mean = np.einsum("ij->i", sides.size) / counts
         if chunks[-1] == self.last_chunk:
             mean[-1] = self.last_mean
-        standard = STANDARDS[self.dtype.name]
-        atol: Array = np.clip(standard.atol * np.minimum(mean, self.cap), self.dtype.smallest, standard.limit)
-        return atol[:, None]
+        scale: Array = np.minimum(mean, min(self.cap, float(np.finfo(mean.dtype).max)))
+        return scale[:, None]
 
 
-def _counted_sizes(golden: Tensor, indices: Array) -> Array:
+def _nonzero_sizes(golden: Tensor, indices: Array) -> Array:
     if layout := golden.layout:
         indices = indices[layout.is_data(indices)]
     with np.errstate(all="ignore"):
         sizes: Array = np.abs(golden.dtype.decode(gather(golden, indices)) * np.float64(1)).astype(float)
-    counted: Array = sizes[(sizes > 0) & (sizes < MASK_VALUE)]
-    return counted
+    nonzero: Array = sizes[(sizes > 0) & (sizes < np.inf)]
+    return nonzero

@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.verdict.criteria import STANDARDS, Criterion, Default, Msopst, criterion_for
+from ascend_gui.diff.verdict.baseline import extra_tolerance, mark_noise, noisier, trusted_baseline
+from ascend_gui.diff.verdict.criteria import STANDARDS, Criterion, Default, Msopst, criterion_for, default_atol
+from ascend_gui.diff.verdict.drift import least_measured, mark_drift
 from ascend_gui.diff.verdict.local_scale import LocalScale
-from ascend_gui.diff.verdict.lost_lines import Lines, on_lines
+from ascend_gui.diff.verdict.lost_lines import Lines, mark_lost
 from ascend_gui.diff.verdict.rules import Rule
-from ascend_gui.diff.verdict.sides import Sides, count, prepare
+from ascend_gui.diff.verdict.sides import JudgedChunks, Sides, count, prepare, take
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.boxes import CHUNK, Chunks
-from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.dtypes import Array, DType
 from ascend_gui.tensors.gather import filler, read_values
 from ascend_gui.tensors.layouts import Layout, axis_order
 from ascend_gui.tensors.logical_order import in_logical_order
@@ -34,26 +36,6 @@ class JudgedRange(NamedTuple):
     fails: Array
 
 
-@dataclass
-class JudgedChunks:
-    """Elements and their verdicts, as arrays with a row for each chunk."""
-
-    actual: Array
-    golden: Array
-    sides: Sides
-    fails: Array
-    atol: float  # the largest used
-    off: int = 0
-    only_off: int = 0  # elements that are off but do not fail
-    fatal: int = 0
-    suspects: Array | None = None  # storage indices of zeros that are only off
-    excess: float = 0  # the least atol that would pass all of these
-
-    @property
-    def error(self) -> Array:
-        return self.sides.error if self.sides.broken is None else np.where(self.sides.broken, np.inf, self.sides.error)
-
-
 @dataclass(frozen=True, eq=False)
 class Pair:
     """Both tensors are stored alike; flat indices are places in that storage."""
@@ -63,16 +45,26 @@ class Pair:
     rule: Rule
     criterion: Criterion
     local_scale: LocalScale | None
+    baseline: Tensor | None = None
     strict: bool = False  # the criterion found an overall error, so elements that are only off fail too
     lost: tuple[Lines, ...] = ()
 
     @classmethod
     def of(cls, actual: Tensor, golden: Tensor, rule: Rule) -> "Pair":
         actual, golden = aligned(actual, golden)
-        is_scaled = rule.name == "default" and actual.dtype.name in STANDARDS
-        scale = LocalScale.of(golden, actual.dtype) if is_scaled else None
-        criterion = criterion_for(rule, actual.dtype, scale.ceiling if scale else 0)
-        return cls(actual, golden, rule, criterion, scale if criterion.atol is None else None)
+        dtype = rule.judge_as or actual.dtype
+        scale = LocalScale.of(golden) if rule.name == "default" and dtype.name in STANDARDS else None
+        criterion = criterion_for(rule, dtype, scale.cap if scale else 0)
+        if not rule.baseline or not scale or criterion.is_exact:
+            return cls(actual, golden, rule, criterion, scale)
+        actual, baseline = aligned(actual, rule.baseline)
+        actual, golden = aligned(actual, golden)
+        return cls(actual, golden, rule, criterion, LocalScale.of(golden), baseline)
+
+    @property
+    def dtype(self) -> DType:
+        """The dtype that the actual is judged as."""
+        return self.criterion.dtype
 
     @property
     def shape(self) -> Shape:
@@ -118,26 +110,46 @@ class Pair:
         sides = prepare(seen[0], seen[1], precision, ignored, self.actual.blur + self.golden.blur)
         if precision == SINGLE and math.isinf(sides.largest_error + sides.largest_size):
             return None
-        atol = self.local_scale.atol(chunks, sides.size, sides.counted) if self.local_scale else criterion.atol or 0
+        scale = self.local_scale.of_chunks(chunks, sides) if self.local_scale else None
+        atol = default_atol(self.dtype, scale) if scale is not None and criterion.atol is None else criterion.atol or 0
         judged = JudgedChunks(actual, golden, sides, np.zeros(actual.shape, bool), float(np.max(atol)))
-        if sides.largest_error and not self._judge_errors(judged, chunks, atol):
-            return None
+        baseline = None
+        if self.baseline and scale is not None:
+            baseline = trusted_baseline(read_values(self.baseline, chunks), sides, scale)
+            atol = atol + extra_tolerance(baseline, scale)
+            if isinstance(criterion, Default) and not criterion.is_loosened:
+                judged.noisier = noisier(sides, baseline, scale, self.dtype)
+        if sides.largest_error:
+            places = self._notable(sides)
+            if not self._judge_errors(judged, places, atol):
+                return None
+            if isinstance(criterion, Default) and scale is not None:
+                mark_drift(judged, places, baseline, least_measured(scale, self.dtype), criterion)
+                mark_lost(judged, places, chunks, self.lost, self.dtype)
+            if baseline:
+                mark_noise(judged, baseline, is_strict=self.strict)
+            if criterion.has_margin and not judged.fails.any():
+                judged.used = _used(sides, criterion, atol)
         if sides.broken is not None:
             judged.fails |= sides.broken
         if self.rule.name == "exact" and criterion.is_exact and self.actual.dtype is self.golden.dtype:
             judged.fails |= _opposite_zeros(sides)
         return judged
 
-    def _judge_errors(self, judged: JudgedChunks, chunks: Chunks, atol: Array | float) -> bool:
-        """Marks the failing elements. Returns False if the precision is too low to decide."""
-        criterion, sides, places = self.criterion, judged.sides, None
+    def _notable(self, sides: Sides) -> Array | None:
+        """The flat places of the errors that are not harmless, or None if they are many. A healthy result has few."""
+        harmless = self.criterion.harmless
         # Beside the large part of a complex number, the other part's error can vanish from the quotient.
-        is_notable = sides.relative > criterion.harmless * (1 - _DOUBT) if criterion.harmless else sides.error > 0
-        if not (notable := count(is_notable)):
-            return True
-        if notable < is_notable.size / 8:
-            places = np.flatnonzero(is_notable)
-            sides, atol = sides.at(places), atol.take(places // CHUNK) if isinstance(atol, np.ndarray) else atol
+        is_notable = sides.relative > harmless * (1 - _DOUBT) if harmless else sides.error > 0
+        return np.flatnonzero(is_notable) if count(is_notable) < is_notable.size / 8 else None
+
+    def _judge_errors(self, judged: JudgedChunks, places: Array | None, atol: Array | float) -> bool:
+        """Marks the elements that fail alone. Returns False if the precision is too low to decide."""
+        criterion, sides = self.criterion, judged.sides
+        if places is not None:
+            if not places.size:
+                return True
+            sides, atol = sides.at(places), take(atol, places) if isinstance(atol, np.ndarray) else atol
         limit = criterion.slack(sides)
         judged.excess = float((sides.error - limit).max())
         limit += criterion.bound(atol)
@@ -145,18 +157,20 @@ class Pair:
         if sides.error.dtype == SINGLE and _in_doubt(limit, sides):
             return False
         if (off := criterion.off(sides)) is not None:
-            only_off = off > fails
-            judged.off, judged.only_off = count(off), count(only_off)
-            if isinstance(criterion, Default) and judged.only_off:
-                among = np.flatnonzero(only_off & (sides.actual == 0))
-                within = among if places is None else places[among]
-                judged.suspects = np.asarray(chunks)[within // CHUNK] * CHUNK + within % CHUNK
-                fails.ravel()[among[on_lines(self.lost, judged.suspects)]] = True
+            judged.off, judged.only_off = count(off), count(off > fails)
             fails = fails | off if self.strict else fails
         if (fatal := criterion.fatal(sides, fails)) is not None:
             judged.fatal, fails = count(fatal), fails | fatal
         judged.fails.ravel()[slice(None) if places is None else places] = fails.ravel()
         return True
+
+
+def _used(sides: Sides, criterion: Criterion, atol: Array | float) -> float:
+    """The largest `error / (atol + rtol * size)`, in as few passes as it takes."""
+    rtol = criterion.rtol or 1
+    limit = sides.size + atol / rtol if criterion.rtol else np.zeros_like(sides.size) + atol
+    np.divide(sides.error, limit, out=limit)
+    return float(limit.max() if np.all(atol) else np.nanmax(limit)) / rtol
 
 
 def _in_doubt(limit: Array, sides: Sides) -> bool:

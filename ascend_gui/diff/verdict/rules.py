@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 from ascend_gui.errors import UserError, suggest
 from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import DType
+from ascend_gui.tensors.tensor import Tensor
 
-RULES = ("default", "exact", "isclose", "ascendebug", "msopst", "cann", "cann-mere", "msprobe")
+RULES = ("default", "exact", "quantised", "isclose", "ascendebug", "msopst", "cann", "cann-mere", "msprobe")
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,8 @@ class Rule:
     rtol: float | None = None
     atol: float | None = None
     allow: float | None = None  # the share of elements that may fail
+    judge_as: DType | None = None  # the true dtype of an actual that was saved wider
+    baseline: Tensor | None = None  # the same computation, done correctly at the actual's precision
 
     def __post_init__(self) -> None:
         if self.name not in RULES:

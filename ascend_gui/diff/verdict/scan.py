@@ -11,9 +11,9 @@ import numpy as np
 from ascend_gui.diff.verdict.comparison import SCAN_SLICE, Comparison
 from ascend_gui.diff.verdict.criteria import Default, Msopst, Totals
 from ascend_gui.diff.verdict.lost_lines import Lines, on_lines
-from ascend_gui.diff.verdict.pair import JudgedChunks, Pair
+from ascend_gui.diff.verdict.pair import Pair
 from ascend_gui.diff.verdict.rules import Rule
-from ascend_gui.diff.verdict.sides import count
+from ascend_gui.diff.verdict.sides import JudgedChunks, count
 from ascend_gui.diff.verdict.tally import Tally, metrics, tally
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
@@ -22,7 +22,6 @@ from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.tensor import Tensor
 
 SliceObserver: TypeAlias = Callable[[range, JudgedChunks], object]  # is given each slice's chunks, on any thread
-_VENDOR_RULES = ("cann", "ascendebug", "msopst", "isclose")
 
 
 def compare(actual: Tensor, golden: Tensor, rule: Rule, observer: SliceObserver | None = None) -> Job[Comparison]:
@@ -32,8 +31,6 @@ def compare(actual: Tensor, golden: Tensor, rule: Rule, observer: SliceObserver 
     if comparison.passed and (error := (yield from _no_verdict_error(comparison))):
         raise UserError(error.format(actual=actual.label, golden=golden.label))
     comparison.notes.extend(_notes(comparison))
-    if _is_near_miss(comparison):
-        comparison.notes.append((yield from _near_miss_note(pair)))
     return comparison
 
 
@@ -87,17 +84,19 @@ def _scan(pair: Pair, observer: SliceObserver | None = None) -> Job[list[Tally]]
 def _lost_lines(pair: Pair, tallies: list[Tally]) -> Job[tuple[Lines, ...]]:
     suspects = [each.suspects for each in tallies if each.suspects is not None]
     found = []
-    for lines in Lines.through(pair.layout, np.concatenate(suspects)) if suspects else ():
-        found.append((yield from lines.lost(pair.actual, pair.golden)))
+    for lines in Lines.through(pair.actual, np.concatenate(suspects)) if suspects else ():
+        found.append((yield from lines.lost(pair.actual, pair.golden, pair.dtype)))
     return tuple(lines for lines in found if lines.starts.size)
 
 
 def _concluded(pair: Pair, tallies: list[Tally]) -> Comparison:
     figures = metrics(pair, tallies)
-    off, counted, score = (sum(getattr(each, name) for each in tallies) for name in ("off", "counted", "score"))
+    off, score, drifted, noisier, filled = (
+        sum(getattr(each, name) for each in tallies) for name in ("off", "score", "drifted", "noisier", "filled")
+    )
     mean_score = score / max(math.prod(pair.layout.shape), 1)
     overall_error = pair.criterion.overall_error(
-        Totals(off, counted, mean_score, figures["max_abs"], figures["cosine"])
+        Totals(off, noisier / max(filled, 1), mean_score, figures["max_abs"], figures["cosine"])
     )
     failures = [each.strict_failures if overall_error else each.failures for each in tallies]
     decides = overall_error and sum(failures) > 2 * sum(each.failures for each in tallies)
@@ -111,6 +110,8 @@ def _concluded(pair: Pair, tallies: list[Tally]) -> Comparison:
         slice_errors=[math.inf if each.specials.special_mismatches else each.max_abs for each in tallies],
         fatal=sum(each.fatal for each in tallies),
         atol=max((each.atol for each in tallies), default=pair.criterion.atol or 0),
+        drifted=drifted,
+        used=max((each.used for each in tallies), default=0),
         metrics=figures,
         notes=[overall_error] if overall_error and decides else [],
     )
@@ -120,6 +121,13 @@ def _notes(comparison: Comparison) -> Iterator[str]:
     pair = comparison.pair
     if pair.lost:
         yield _("Whole rows or columns are zero where the golden is not. They fail however small their values.")
+    if isinstance(pair.criterion, Default) and comparison.drifted > comparison.mismatches / 2:
+        yield _(
+            "Most of these errors are within rtol. They fail by drift: neighbouring elements are off in one direction, "
+            "by more than {limit:.3g} of their value on average."
+        ).format(limit=pair.criterion.drift)
+    if pair.rule.baseline and not pair.baseline:
+        yield _("The baseline was not used: only the default rule takes one, for floats and with a tolerance.")
     if comparison.fatal and comparison.within_share(comparison.mismatches):
         yield _("{count:,} errors are above this rule's limit on any one error.").format(count=comparison.fatal)
     if _original_would_pass(comparison):
@@ -139,21 +147,3 @@ def _original_would_pass(comparison: Comparison) -> bool:
     if pair.rule.name == "msprobe":
         return comparison.mismatches == comparison.metrics["opposite_inf"]
     return comparison.within_share(comparison.mismatches - broken * isinstance(pair.criterion, Msopst))
-
-
-def _is_near_miss(comparison: Comparison) -> bool:
-    pair, figures = comparison.pair, comparison.metrics
-    if comparison.passed or not isinstance(pair.criterion, Default) or pair.lost or figures["special_mismatches"]:
-        return False
-    if pair.rule.has_tolerance:
-        return False
-    return figures["rmse"] <= pair.rtol * figures["golden_rms"] and figures["passing_atol"] <= 16 * comparison.atol
-
-
-def _near_miss_note(pair: Pair) -> Job[str]:
-    advice = _("Rounding in the golden may be the cause: compute it in float64.")
-    for name in _VENDOR_RULES:
-        other = Pair.of(pair.actual, pair.golden, Rule(name))
-        if _concluded(other, (yield from _scan(other))).passed:
-            return _("A near miss: the rule {name} passes it. {advice}").format(name=name, advice=advice)
-    return _("A near miss, though no vendor's rule passes it either. {advice}").format(advice=advice)

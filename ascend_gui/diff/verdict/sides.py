@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.dtypes import Array, DType
-
-MASK_VALUE = 1000  # attention masks and the like start here, and say nothing of the data's scale
 
 
 class Specials(NamedTuple):
@@ -32,7 +31,6 @@ class Sides:
     largest_error: float
     largest_size: float
     has_zero: bool  # in `size`
-    counted: Array | None  # where 0 < size < MASK_VALUE; None if that is everywhere
     broken: Array | None = None  # where a NaN or an infinity is not matched
     specials: Specials = field(default_factory=Specials)
     skipped: int = 0  # places that are not finite
@@ -42,8 +40,30 @@ class Sides:
         a, g, size, error, relative = (
             array.take(places) for array in (self.actual, self.golden, self.size, self.error, self.relative)
         )
-        counted = None if self.counted is None else self.counted.take(places)
-        return Sides(a, g, size, error, relative, self.largest_error, self.largest_size, self.has_zero, counted)
+        return Sides(a, g, size, error, relative, self.largest_error, self.largest_size, self.has_zero)
+
+
+@dataclass
+class JudgedChunks:
+    """Elements and their verdicts, as arrays with a row for each chunk."""
+
+    actual: Array
+    golden: Array
+    sides: Sides
+    fails: Array
+    atol: float  # the largest used
+    off: int = 0
+    only_off: int = 0  # elements that are off but do not fail
+    fatal: int = 0
+    suspects: Array | None = None  # storage indices of zeros that pass where the golden is not zero
+    drifted: int = 0  # elements that fail only by the drift of their chunk
+    noisier: Array | None = None  # for each chunk, whether it is noisier than the baseline
+    used: float = 0  # the largest share of its tolerance that an error takes, if none fails
+    excess: float = 0  # the least atol that would pass all of these
+
+    @property
+    def error(self) -> Array:
+        return self.sides.error if self.sides.broken is None else np.where(self.sides.broken, np.inf, self.sides.error)
 
 
 def prepare(actual: Array, golden: Array, precision: np.dtype[Any], ignored: Array | None, blur: float) -> Sides:
@@ -69,8 +89,12 @@ def prepare(actual: Array, golden: Array, precision: np.dtype[Any], ignored: Arr
     if blur:
         error *= error > blur
         largest = float(error.max())
-    counted = None if least > 0 and most < MASK_VALUE else (size > 0) & (size < MASK_VALUE)
-    return Sides(a, g, size, error, error / size if largest else error, largest, float(most), least == 0, counted)
+    return Sides(a, g, size, error, error / size if largest else error, largest, float(most), least == 0)
+
+
+def take(values: Array, places: Array) -> Array:
+    """Values at flat places, of an array with one value for each element or for each chunk."""
+    return values.take(places if values.shape[1] == CHUNK else places // CHUNK)
 
 
 def count(flags: Array | None) -> int:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.verdict.pair import SINGLE, JudgedChunks, Pair
-from ascend_gui.diff.verdict.sides import Sides, Specials, count, in_steps, keep
+from ascend_gui.diff.verdict.pair import SINGLE, Pair
+from ascend_gui.diff.verdict.sides import JudgedChunks, Sides, Specials, count, in_steps, keep
 from ascend_gui.tensors.dtypes import Array
 
 _SAFE_SUMS = 1e-25, 1e30  # of squares, in float32
@@ -28,7 +28,10 @@ class Tally:
     strict_failures: int  # the count if the criterion finds an overall error
     off: int
     fatal: int
-    counted: int
+    drifted: int
+    noisier: int  # chunks, against the baseline
+    filled: int  # chunks whose golden is not all zero
+    used: float
     skipped: int
     nonzero: int
     specials: Specials
@@ -60,7 +63,10 @@ def _tally(pair: Pair, judged: JudgedChunks) -> Tally:
         strict_failures=failures + judged.only_off,
         off=judged.off,
         fatal=judged.fatal,
-        counted=sides.size.size if sides.counted is None else count(sides.counted),
+        drifted=judged.drifted,
+        noisier=count(judged.noisier),
+        filled=0 if judged.noisier is None else count(np.max(sides.size, axis=1)),
+        used=judged.used,
         skipped=sides.skipped,
         nonzero=sides.size.size if nonzero is None else count(nonzero),
         specials=sides.specials,
@@ -73,9 +79,9 @@ def _tally(pair: Pair, judged: JudgedChunks) -> Tally:
     if not sides.largest_error:
         return result
     result.score = pair.criterion.score(sides)
-    result.max_ulp = float(in_steps(sides.error, sides.size, pair.actual.dtype).max())
+    result.max_ulp = float(in_steps(sides.error, sides.size, pair.dtype).max())
     if math.isinf(result.max_ulp):  # float32 cannot count the steps from a zero golden
-        result.max_ulp = float(in_steps(sides.error.astype(float), sides.size.astype(float), pair.actual.dtype).max())
+        result.max_ulp = float(in_steps(sides.error.astype(float), sides.size.astype(float), pair.dtype).max())
     relative = sides.relative if nonzero is None else keep(sides.relative, nonzero)
     result.max_rel = float(relative.max())
     if result.max_rel >= 1e-3 or sides.has_zero:
