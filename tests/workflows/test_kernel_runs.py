@@ -8,11 +8,11 @@ from multiprocessing.connection import Connection
 
 import numpy as np
 import pytest
-from ascend_gui.presenters.steps.course import Course
 
 from ascend_gui.config.document import Document
 from ascend_gui.errors import UserError
 from ascend_gui.jobs import run_job
+from ascend_gui.presenters.steps.steppable_run import SteppableRun
 from ascend_gui.workflows.configs import kernels
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.kernels import KernelName
@@ -136,7 +136,11 @@ def test_steps_does_not_replay_after_an_import_has_changed(tmp_path, ending):
         KERNEL + "    from ascend_gui import asc\n    asc.pipe_barrier(asc.PipeID.PIPE_ALL)\n" + ending
     )
     outcome = run_job(or_stop(emulate_in_child(checked, str)))
-    run = Course.of(checked, None, outcome) if isinstance(outcome, Stop) else Course.of(checked, outcome, None)
+    run = (
+        SteppableRun.of(checked, None, outcome)
+        if isinstance(outcome, Stop)
+        else SteppableRun.of(checked, outcome, None)
+    )
     assert run.is_kernel_unchanged
     rewrite(tmp_path / "near.py", "1", "22")
     assert not run.is_kernel_unchanged
