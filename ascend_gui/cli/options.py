@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
+from ascend_gui.config.reference import anchored
 from ascend_gui.diff.verdict.rules import RULES, Rule
 from ascend_gui.emulator.machine.chips import chip_named
 from ascend_gui.errors import UserError
@@ -28,6 +29,15 @@ def add_chip(parser: ArgumentParser) -> None:
 def add_work_dir(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-w", "--work-dir", type=Path, metavar="DIR", help=_("default: debug_workspace beside the config")
+    )
+
+
+def add_reference(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--reference",
+        type=lambda text: anchored(text, Path.cwd()),
+        metavar="R",
+        help=_("compute the goldens with a NumPy formula, or with FILE.py:FUNC"),
     )
 
 

@@ -28,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--block-num", type=int, metavar="N", help=_("cores to run on; default: 1 for your kernel, else the chip's")
     )
+    options.add_reference(parser)
     options.add_verdict_options(parser)
 
 
@@ -42,7 +43,14 @@ def execute(arguments: Namespace) -> int:
 
 def _outcome(path: Path, kernel: KernelName | None, arguments: Namespace) -> Result | Failure:
     try:
-        checked = check(Document.load(path), arguments.chip_version, arguments.work_dir, kernel, arguments.block_num)
+        checked = check(
+            Document.load(path),
+            arguments.chip_version,
+            arguments.work_dir,
+            kernel,
+            arguments.block_num,
+            reference=arguments.reference,
+        )
         rule = options.chosen_rule(arguments, usual_rule(checked))
         with redirect_stdout(sys.stderr if arguments.json else sys.stdout):  # a kernel may print
             result = run_job(emulate(checked))

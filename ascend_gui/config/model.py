@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from ascend_gui.config.document import Document
@@ -16,6 +16,7 @@ from ascend_gui.tensors.shapes import MAX_RANK, Shape
 
 Direction: TypeAlias = Literal["input", "output"]
 TENSOR_SECTIONS = ("inputs", "outputs", "params")
+OWN_KEYS = ("project", "reference", "sweep")  # ours, beside a tensor's `generate`
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class TensorSpec:
     ignore: bool = False
     original_shape: Shape | None = None
     defined_part: Layout | None = None  # where the operator leaves the rest undefined, which then counts as filler
+    recipe: Any = field(default=None, compare=False)  # the `generate` key
 
     @property
     def is_param(self) -> bool:
@@ -62,6 +64,10 @@ class TensorSpec:
         return layout_of(self.format, self.shape, self.dtype, self.original_shape)
 
     @property
+    def stored_shape(self) -> Shape:
+        return self.layout.storage if self.layout else self.shape or ()
+
+    @property
     def size(self) -> int:
         """The number of stored elements, with the layout's filler."""
         if len(self.shape or ()) > MAX_RANK:  # the checks refuse it, and its product could take minutes
@@ -89,6 +95,8 @@ class Config:
     gen_data: bool
     kernel_source: str
     kernel_name: str
+    # The copy that the vendor's tool gets lacks our keys, and must still equal its config.
+    reference: str = field(default="", compare=False)
 
     @property
     def inputs(self) -> list[TensorSpec]:
@@ -121,6 +129,7 @@ def read_config(document: Document) -> Config:
         gen_data=top.get("gen_data") is True,
         kernel_source=local_path(_text(source[0] if isinstance(source, list) and source else source)),
         kernel_name=_text(kernel.get("kernel_name")),
+        reference=_text(top.get("reference")).strip(),
     )
 
 
@@ -146,6 +155,7 @@ def _tensor(path: JsonPath, entry: dict[str, Any]) -> TensorSpec:
         value=entry.get("data_value"),
         ignore=entry.get("ignore") is True,
         original_shape=_shape(entry.get("ori_shape")),
+        recipe=entry.get("generate"),
     )
 
 

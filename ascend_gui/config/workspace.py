@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path, PureWindowsPath
 
 from ascend_gui.config.document import Document
+from ascend_gui.config.input_data import generated_tensor
 from ascend_gui.config.model import Config, TensorSpec, read_config
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.errors import EXPECTED, UserError
@@ -67,6 +68,7 @@ class Workspace:
     folder: Path  # the folder that holds the config
     work_dir: Path | None = None
     name: str = ""  # the config's file name
+    in_memory: frozenset[JsonPath] = frozenset()  # the inputs that are generated each time they are opened
 
     @cached_property
     def is_scratch(self) -> bool:
@@ -140,6 +142,8 @@ class Workspace:
 
     def open(self, spec: TensorSpec) -> Tensor:
         """An input's data, or an output's golden."""
+        if spec.path in self.in_memory:
+            return generated_tensor(spec)
         if not self.has_data(spec):
             raise UserError(self.why_no_data(spec))
         return open_laid_out(self.data_path(spec), spec.dtype, spec.shape, spec.layout)

@@ -1,7 +1,8 @@
 """What is wrong with a config, and where."""
 
 from ascend_gui.config.checks.entries import attr_problems, name_problems, tensor_problems
-from ascend_gui.config.checks.files import file_problems, path_problems
+from ascend_gui.config.checks.files import file_problems, needs_no_file, path_problems
+from ascend_gui.config.checks.reference import reference_problems
 from ascend_gui.config.checks.schema import schema_problems
 from ascend_gui.config.checks.text import fault_problem, strictness_problems
 from ascend_gui.config.document import Document
@@ -29,9 +30,12 @@ def find_problems(document: Document, workspace: Workspace) -> list[Problem]:
         if spec.path not in malformed:
             own = list(tensor_problems(document, workspace, spec))
             problems += own
+            if needs_no_file(workspace, spec, is_stale=spec.path in stale):
+                continue
             if all(problem.severity == "warning" for problem in own):
                 problems += file_problems(workspace, spec, is_stale=spec.path in stale)
     for attr in config.attrs:
         if attr.path not in malformed:
             problems += attr_problems(attr)
+    problems += reference_problems(document, workspace)
     return [*problems, *strictness_problems(document), *name_problems(config), *path_problems(workspace)]

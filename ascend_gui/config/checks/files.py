@@ -24,6 +24,11 @@ from ascend_gui.tensors.shapes import Shape, fitting_dtypes, fitting_shapes
 _ZIP_MAGIC = b"PK\x03\x04"
 
 
+def needs_no_file(workspace: Workspace, spec: TensorSpec, *, is_stale: bool) -> bool:
+    """With a reference, the goldens are computed, and missing or stale inputs are generated in memory."""
+    return bool(workspace.config.reference) and (spec.direction == "output" or is_stale or not workspace.has_data(spec))
+
+
 def file_problems(workspace: Workspace, spec: TensorSpec, *, is_stale: bool) -> Iterator[Problem]:
     if not spec.is_stored or (spec.direction == "output" and not spec.data_file):
         return

@@ -29,9 +29,9 @@ _TYPE_NAMES = {
     "number": N_("a number"),
     "boolean": N_("true or false"),
 }
-_DECISIVE = "data_file", "kernel_info", "attrs"  # without them, something else would be run or judged
+_DECISIVE = "data_file", "kernel_info", "attrs", "reference"  # without them, something else would be run or judged
 # The definition in the schema for the objects under each key.
-_KINDS = {"attrs": "attr", "kernel_info": "kernel_info", "generate": "generate"}
+_KINDS = {"attrs": "attr", "kernel_info": "kernel_info", "generate": "generate", "sweep": "sweep"}
 _KINDS |= dict.fromkeys(TENSOR_SECTIONS, "tensor")
 _ALIKE = 0.75  # the similarity of a four-letter word with two letters swapped
 

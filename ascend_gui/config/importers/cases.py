@@ -24,6 +24,7 @@ from ascend_gui.config.importers.templates import (
     texts,
     too_many,
 )
+from ascend_gui.config.reference import Function, function_in
 from ascend_gui.files import is_foreign, local_path
 from ascend_gui.i18n import _
 
@@ -61,7 +62,13 @@ def _read_case(case: Entry, folder: Path) -> Iterator[Template]:
         made_inputs = [_with_data(pick(column, index), own) for column, own in zip(input_columns, data, strict=True)]
         made_outputs = [dict(pick(column, index)) for column in output_columns]
         config = assemble(op_type, _grouped(inputs, made_inputs), _grouped(outputs, made_outputs), attrs)
-        yield Template(config, case_name, [own.note for own in data if own.note])
+        yield Template(config | _reference(case, folder), case_name, [own.note for own in data if own.note])
+
+
+def _reference(case: Entry, folder: Path) -> Entry:
+    """msopst's golden function. Without a name, it is named after its file."""
+    function = function_in(member(case, "calc_expect_func_file", str, ""), folder)
+    return {"reference": str(Function(function.file, function.name or function.file.stem, True))} if function else {}
 
 
 def _with_data(entry: Entry, data: Variant) -> Entry:

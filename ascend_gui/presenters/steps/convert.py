@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ascend_gui.config.input_data import scalar_tensor
 from ascend_gui.diff.element import bit_fields
 from ascend_gui.emulator.offchip import convert_to_tensor as host
 from ascend_gui.i18n import _
@@ -12,7 +13,6 @@ from ascend_gui.operators.convert_to_tensor import overload_of
 from ascend_gui.tensors.dtypes import DTYPES, Array, DType
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.tensors.text import exact_text
-from ascend_gui.workflows.run.case import scalar_tensor
 from ascend_gui.workflows.run.results import Result
 
 

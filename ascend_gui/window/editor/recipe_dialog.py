@@ -23,7 +23,7 @@ from ascend_gui.i18n import _
 from ascend_gui.tensors.generating import PATTERNS, RANGED, Recipe, generated_blocks, parse_number
 from ascend_gui.window.widgets.basics import label, row, set_tone, tooltip
 from ascend_gui.workflows.configs.check import CheckedConfig
-from ascend_gui.workflows.configs.generate import due_inputs, own_recipe
+from ascend_gui.workflows.configs.generate import due_inputs
 
 Button = QDialogButtonBox.StandardButton
 
@@ -73,7 +73,7 @@ class RecipeDialog(QDialog):
         workspace, self.specs = checked.workspace, specs
         due = {spec.path for spec in due_inputs(checked)}
         self._replaces = [spec.path not in due for spec in specs]
-        self._has_own = [bool(own_recipe(checked, spec)) for spec in specs]
+        self._has_own = [bool(spec.recipe) for spec in specs]
         self._has_goldens = any(map(workspace.has_data, workspace.config.outputs))
         self.inputs.clear()
         for spec, replaces in zip(specs, self._replaces, strict=True):

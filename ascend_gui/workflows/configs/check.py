@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ascend_gui.config.checks import find_problems
+from ascend_gui.config.checks.files import needs_no_file
 from ascend_gui.config.document import Document
 from ascend_gui.config.model import Config, read_config
 from ascend_gui.config.problem import Problem
+from ascend_gui.config.provenance import stale_tensors
+from ascend_gui.config.syntax import JsonPath
 from ascend_gui.config.workspace import Workspace
 from ascend_gui.emulator.machine.chips import CHIPS, DSPS, Chip, supported_chips_hint
 from ascend_gui.errors import UserError
@@ -59,8 +62,11 @@ def check(
     work_dir: Path | None = None,
     kernel: KernelName | None = None,
     cores: int | None = None,
+    reference: str | None = None,
 ) -> CheckedConfig:
     config = read_config(document)
+    if reference is not None:
+        config = replace(config, reference=reference)
     workspace = Workspace(config, document.path.parent, work_dir, document.path.name)
     problems = find_problems(document, workspace)
     problems += _unjudged_goldens(document, config, problems)
@@ -77,8 +83,20 @@ def check(
             chip, operator_errors = _choose_chip(operator, case, chip)
             workspace = replace(workspace, config=operator.with_defined_parts(config, case))
         problems += operator_errors
+    if config.reference:
+        workspace = replace(workspace, in_memory=_inputs_in_memory(workspace, problems))
     problems.sort(key=lambda problem: problem.start(document))
     return CheckedConfig(document, workspace, problems, operator, chip, kernel, cores, operator_errors)
+
+
+def _inputs_in_memory(workspace: Workspace, problems: list[Problem]) -> frozenset[JsonPath]:
+    stale = {spec.path for spec in stale_tensors(workspace)}
+    wrong = {each.path[:depth] for each in problems if each.severity == "error" for depth in (2, 3)}
+    return frozenset(
+        spec.path
+        for spec in workspace.config.inputs
+        if spec.is_stored and spec.path not in wrong and needs_no_file(workspace, spec, is_stale=spec.path in stale)
+    )
 
 
 def _unjudged_goldens(document: Document, config: Config, known: list[Problem]) -> list[Problem]:

@@ -102,7 +102,9 @@ def _run(checked: CheckedConfig, show: Callable[[str], object]) -> Job[None]:
     workspace.data_dir.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="ascend-gui-") as scratch:
         arguments = script, _readable_config(checked.document, Path(scratch)), workspace.data_dir
-        status = yield from _execute([*_python(), *map(str, arguments)], workspace.folder, Path(scratch) / "log", show)
+        status = yield from _execute(
+            [*users_python(), *map(str, arguments)], workspace.folder, Path(scratch) / "log", show
+        )
     if status:
         message = _(
             "{script} failed with exit code {code}. Its output says why. "
@@ -111,7 +113,7 @@ def _run(checked: CheckedConfig, show: Callable[[str], object]) -> Job[None]:
         raise UserError(message.format(script=script, code=status))
 
 
-def _python() -> list[str]:
+def users_python() -> list[str]:
     """The Python that runs scripts. They often need torch, which lives in the user's environment."""
     if not (chosen := os.environ.get("ASCEND_GUI_PYTHON")):
         return [sys.executable, "--as-python"] if getattr(sys, "frozen", False) else [sys.executable]

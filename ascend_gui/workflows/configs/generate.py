@@ -1,27 +1,25 @@
 """Writing a config's data: inputs from a recipe, and goldens from a result."""
 
-import math
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 from numpy.lib import format as npy
 
 from ascend_gui.config.checks.files import why_foreign
+from ascend_gui.config.input_data import input_blocks
 from ascend_gui.config.model import TensorSpec
-from ascend_gui.config.problem import excerpt
 from ascend_gui.config.provenance import record, stale_tensors
-from ascend_gui.config.values import holds
 from ascend_gui.errors import UserError
 from ascend_gui.files import exists, is_foreign, real, replacing
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, subjob
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.tensors.generating import Recipe, generated_blocks, whole_elements
+from ascend_gui.tensors.generating import Recipe
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.saved_goldens import remember_saved
@@ -46,11 +44,6 @@ def refuse_unsound(checked: CheckedConfig, specs: Sequence[TensorSpec]) -> None:
     faults = [error for error in checked.errors if not error.about_data]
     faults += [each for each in checked.problems if "generate" in each.path]  # a misspelt range would be ignored
     checked.refuse([fault for fault in faults if not fault.path or fault.path[:2] in paths or fault.path[:3] in paths])
-
-
-def own_recipe(checked: CheckedConfig, spec: TensorSpec) -> Any:
-    """What the tensor's entry says of its values: a `pattern` and a `range`, or the `values` themselves."""
-    return checked.document.value_at((*spec.path, "generate"))
 
 
 def due_inputs(checked: CheckedConfig) -> list[TensorSpec]:
@@ -81,7 +74,7 @@ def generate_inputs(
     plans: dict[Path, tuple[TensorSpec, Iterator[Array]]] = {}
     files = list(targets(checked, specs))
     for spec, file in zip(specs, files, strict=True):
-        blocks = _blocks(spec, recipe, None if overrule else own_recipe(checked, spec))
+        blocks = input_blocks(spec, recipe, None if overrule else spec.recipe)
         first, _its_blocks = plans.setdefault(file, (spec, blocks))
         if (first.dtype, first.size) != (spec.dtype, spec.size):
             message = _("{one} and {other} name the same file, but differ in dtype or size. Give each its own.")
@@ -145,34 +138,6 @@ def refuse_misnamed(checked: CheckedConfig, specs: Sequence[TensorSpec], taken: 
             raise UserError(message.format(file=file, name=spec.name))
 
 
-def _blocks(spec: TensorSpec, recipe: Recipe, own: dict[str, Any] | None) -> Iterator[Array]:
-    assert spec.dtype
-    if own and "values" in own:
-        return iter([_listed(spec, own["values"])])
-    if own:
-        limits = tuple(own["range"]) if "range" in own else None
-        recipe = replace(recipe, pattern=own.get("pattern", "uniform"), limits=limits)
-    try:
-        return generated_blocks(recipe, spec.dtype, spec.size, spec.name, spec.layout)
-    except UserError as error:
-        raise UserError(f"{spec.name}: {error}") from error
-
-
-def _listed(spec: TensorSpec, values: list[Any]) -> Array:
-    """The values that a config lists. They fill its shape as written, which may be a layout's logical shape."""
-    dtype, layout, count = spec.dtype, spec.layout, math.prod(spec.shape or ())
-    assert dtype
-    if len(values) != count:
-        message = _("The shape of {name} has the size {count:,}, but its list of values {listed:,}. Make them agree.")
-        raise UserError(message.format(name=spec.name, count=count, listed=len(values)))
-    for value in values:
-        if not holds(dtype, value):
-            message = _("{value} is not a value of {dtype}.").format(value=excerpt(value), dtype=dtype)
-            raise UserError(f"{spec.name}: {message}")
-    raw = whole_elements(dtype, values) if dtype.is_integral else dtype.encode(np.array(values, np.float64))
-    return layout.to_storage(raw) if layout and layout.shape == spec.shape else raw
-
-
 def _write(drafts: ExitStack, file: Path, spec: TensorSpec, blocks: Iterator[Array]) -> Job[None]:
     """Write a draft of the file. It replaces the file only when `drafts` closes without an error."""
     assert spec.dtype
@@ -197,5 +162,4 @@ def _begin_npy(stream: BinaryIO, spec: TensorSpec) -> None:
     """Write the .npy header. A dtype that NumPy lacks is saved as its bit codes."""
     assert spec.dtype
     stored = np.dtype(bool) if spec.dtype.kind == "bool" else spec.dtype.storage
-    shape = spec.layout.storage if spec.layout else spec.shape
-    npy.write_array_header_1_0(stream, {"descr": stored.str, "fortran_order": False, "shape": shape})
+    npy.write_array_header_1_0(stream, {"descr": stored.str, "fortran_order": False, "shape": spec.stored_shape})

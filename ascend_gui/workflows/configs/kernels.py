@@ -11,7 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from ascend_gui.config.model import AttrSpec, Config
+from ascend_gui.config.input_data import attr_value
+from ascend_gui.config.model import Config
 from ascend_gui.emulator.kernel.jit import Kernel
 from ascend_gui.emulator.kernel.structs import Struct
 from ascend_gui.emulator.machine.core import KernelFault
@@ -134,7 +135,7 @@ def bind(function: Callable[..., Any], tensors: list[Any], config: Config) -> tu
         raise UserError(
             message.format(kernel=function.__name__, count=len(positional), given=len(tensors), names=names)
         )
-    attrs = {attr.name: _attr_value(attr) for attr in config.attrs if attr.value is not None}
+    attrs = {attr.name: attr_value(attr) for attr in config.attrs if attr.value is not None}
     named, used, unbound = {}, set(), []
     for parameter in parameters:
         name, kind = parameter.name, parameter.annotation
@@ -157,15 +158,6 @@ def bind(function: Callable[..., Any], tensors: list[Any], config: Config) -> tu
         message = _("{kernel} has no value for {names}. Add an attr of that name to the config, or give it a default.")
         raise UserError(message.format(kernel=function.__name__, names=", ".join(unbound)))
     return named, used
-
-
-def _attr_value(attr: AttrSpec) -> Any:
-    """An attr's value for the kernel. JSON has no infinity or NaN, so a config writes them as text."""
-    if "float" not in attr.dtype.lower():
-        return attr.value
-    items = attr.value if isinstance(attr.value, list) else [attr.value]
-    numbers = [float(item) if isinstance(item, str) else item for item in items]
-    return numbers if isinstance(attr.value, list) else numbers[0]
 
 
 def _user_frames(error: BaseException) -> list[traceback.FrameSummary]:

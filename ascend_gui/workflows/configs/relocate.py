@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ascend_gui.config.document import Edit
-from ascend_gui.config.edits import set_values
-from ascend_gui.config.model import TensorSpec
+from ascend_gui.config.document import Document, Edit
+from ascend_gui.config.edits import remove, set_values
+from ascend_gui.config.model import OWN_KEYS, TensorSpec, read_config
 from ascend_gui.config.provenance import RECORD, record_copy
+from ascend_gui.config.reference import function_in
 from ascend_gui.config.syntax import JsonFault, JsonPath
 from ascend_gui.config.workspace import Workspace
 from ascend_gui.emulator.machine.chips import Chip
@@ -49,6 +50,11 @@ def keep_files_found(checked: CheckedConfig, folder: Path, *, copy: bool) -> Edi
             continue
         elif not (exists(after) and after.samefile(before)):
             values[path] = before.as_posix()
+    function = function_in(old.config.reference, old.folder)
+    if function and function != function_in(old.config.reference, folder):
+        is_vanishing = copy and function.file.is_relative_to(old.folder) and stamp_if_any(function.file)
+        file = Path(_copied(function.file, folder).name) if is_vanishing else function.file
+        values["reference",] = str(function._replace(file=file))
     return set_values(checked.document, values)
 
 
@@ -79,9 +85,31 @@ def _copied(file: Path, folder: Path) -> Path:
     return copy
 
 
+def without_own_keys(document: Document) -> Document:
+    """The config as the vendor's tools know it."""
+    recipes = [(*spec.path, "generate") for spec in read_config(document).tensors]
+    own = [path for path in (*((key,) for key in OWN_KEYS), *recipes) if document.root.find(path)]
+    return document.apply(remove(document, *own)) if own else document
+
+
+def _file_for_vendor(checked: CheckedConfig) -> Path:
+    """The config's own file, or else a copy in the work folder without our keys and with absolute paths."""
+    if without_own_keys(checked.document) == checked.document:
+        return checked.document.path
+    workspace = checked.workspace
+    paths = {path: file.as_posix() for path, file in _files(checked, workspace)}
+    if workspace.config.gen_data:  # the script writes these names
+        paths = {path: file for path, file in paths.items() if path[-1] != "data_file"}
+    copy = without_own_keys(checked.document.apply(set_values(checked.document, paths)))
+    copy = replace(copy, path=workspace.operator_dirs[0] / "for_ascendebug" / checked.document.path.name)
+    copy.path.parent.mkdir(parents=True, exist_ok=True)
+    copy.save()
+    return copy.path
+
+
 def ascendebug_command(checked: CheckedConfig, chip: Chip | None) -> str:
     """The ascendebug command for a config, quoted for a POSIX shell. It writes where we look for results."""
-    words = ["ascendebug", "kernel", "--backend", "cpu", "--json-file", checked.document.path.as_posix()]
+    words = ["ascendebug", "kernel", "--backend", "cpu", "--json-file", _file_for_vendor(checked).as_posix()]
     words += ["--work-dir", checked.workspace.operator_dirs[0].parent.as_posix()]
     if checked.document.root.child("params"):
         words += ["--repo-type", "minimalist"]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
+from ascend_gui.config.input_data import scalar_tensor
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.emulator.kernel.launch import allocate, download, launch, upload
@@ -71,16 +72,6 @@ def _run_python_kernel(checked: CheckedConfig, device: Device, addresses: Addres
         named, used = bind(function, arguments, config)
         yield from launch(device, checked.cores or 1, function, arguments, named)
     return [attr.name for attr in config.attrs if attr.name not in used]
-
-
-def scalar_tensor(spec: TensorSpec) -> Tensor:
-    """The value of a Scalar. Infinity and NaN come as text, and a complex value as [re, im]."""
-    dtype, value = spec.dtype, spec.value
-    assert dtype
-    number = (
-        int(value) if dtype.is_integral else complex(*map(float, value)) if isinstance(value, list) else float(value)
-    )
-    return Tensor(dtype, (1,), dtype.encode(number).ravel(), spec.name)
 
 
 def _is_in_place(output: TensorSpec, twin: TensorSpec) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ascend_gui.config.model import TensorSpec
+from ascend_gui.config.syntax import JsonPath
 from ascend_gui.config.workspace import BACKENDS, Workspace
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.errors import EXPECTED, UserError, explain
@@ -17,6 +18,7 @@ from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job, subjob
 from ascend_gui.tensors.filetypes import open_laid_out
 from ascend_gui.workflows.configs.check import CheckedConfig
+from ascend_gui.workflows.references.goldens import Golden, reference_goldens
 from ascend_gui.workflows.run.judging import judge
 from ascend_gui.workflows.run.results import Failure, Output, Result
 
@@ -82,7 +84,7 @@ def _oldest_files(checked: CheckedConfig, backend: str | None) -> list[DeviceFil
     # A device ran the user's kernel, so the constraints of a built-in operator do not apply.
     errors = [error for error in checked.errors if error not in checked.operator_errors]
     checked.refuse([error for error in errors if error.path[:1] in sections and not error.about_data])
-    if not (judged := [spec for spec in outputs if spec.data_file and not spec.is_absent]):
+    if not (judged := [spec for spec in outputs if _has_golden(checked, spec)]):
         message = _("{file} names no golden, so nothing was compared. Give an output a data_file.")
         raise UserError(message.format(file=checked.document.path))
     oldest = {file.backend: file for file in device_files(workspace, judged) if backend in (None, file.backend)}
@@ -98,9 +100,29 @@ def _result(checked: CheckedConfig, oldest: DeviceFile) -> Result:
             (each.path for each in device_files(workspace, [spec]) if each.backend == oldest.backend), None
         ):
             outputs.append(Output(spec, open_laid_out(file, spec.dtype, spec.shape, spec.layout), file))
-        elif spec.data_file:
+        elif _has_golden(checked, spec):
             raise _no_result(workspace, oldest.backend, spec)
-    return Result(checked, oldest.source, outputs, oldest.notes(checked))
+    return Result(checked, oldest.source, outputs, oldest.notes(checked), goldens=_computed_goldens(checked))
+
+
+def _has_golden(checked: CheckedConfig, spec: TensorSpec) -> bool:
+    return bool(spec.data_file or checked.config.reference) and not spec.is_absent
+
+
+def _computed_goldens(checked: CheckedConfig) -> dict[JsonPath, Golden]:
+    """A device read the inputs from files, so the reference must too."""
+    if not checked.config.reference:
+        return {}
+    checked.refuse([error for error in checked.errors if error not in checked.operator_errors])
+    for spec in checked.config.inputs:
+        if spec.path in checked.workspace.in_memory:
+            raise UserError(no_device_input(spec))
+    return reference_goldens(checked)
+
+
+def no_device_input(spec: TensorSpec) -> str:
+    message = _("The input {name} has no up-to-date file, so it is unknown what the device read.")
+    return message.format(name=spec.name)
 
 
 def _no_result(workspace: Workspace, backend: str, spec: TensorSpec) -> UserError:

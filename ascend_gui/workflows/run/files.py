@@ -6,6 +6,8 @@ from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from ascend_gui.config.input_data import MAX_BYTES
+from ascend_gui.config.reference import function_in
 from ascend_gui.config.workspace import Workspace, config_in
 from ascend_gui.emulator.machine.core import Observer
 from ascend_gui.errors import UserError
@@ -15,11 +17,11 @@ from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.user_files import recording_reads
+from ascend_gui.workflows.references.goldens import reference_goldens
 from ascend_gui.workflows.run.case import run_case
 from ascend_gui.workflows.run.results import Result
 from ascend_gui.workflows.run.stop import RunStopped
 
-MAX_BYTES = 4 << 30
 _LARGE_BYTES = 1 << 20
 
 
@@ -31,13 +33,24 @@ def emulate(checked: CheckedConfig, observer: Observer | None = None) -> Job[Res
     """Runs a config on its data files, and writes no file. A user's kernel runs in this process."""
     require_runnable(checked)
     made_from = {file: stamp_if_any(file) for file in checked.run_files}
+    if function := function_in(checked.config.reference, checked.workspace.folder):
+        made_from[function.file] = stamp_if_any(function.file)
+    goldens = reference_goldens(checked) if checked.config.reference and not observer else {}
     try:
         with recording_reads(made_from) if checked.kernel else nullcontext():
             result = yield from run_case(checked, checked.workspace.open, observer)
     except RunStopped as stopped:
         stopped.made_from = made_from
         raise
-    return replace(result, made_from=made_from)
+    notes = [*_generated_notes(checked), *result.notes]
+    return replace(result, made_from=made_from, goldens=goldens, notes=notes)
+
+
+def _generated_notes(checked: CheckedConfig) -> list[str]:
+    """A misspelt path must not pass unnoticed."""
+    unread = [spec for spec in checked.config.inputs if spec.data_file and spec.path in checked.workspace.in_memory]
+    message = _("These inputs were generated in memory, since their files are missing or stale: {names}.")
+    return [message.format(names=", ".join(spec.name for spec in unread))] if unread else []
 
 
 def write_outputs(result: Result) -> Result:

@@ -18,7 +18,7 @@ from ascend_gui.workflows.run.results import Output, Result
 
 def hints_for(result: Result, output: Output) -> Hints:
     workspace, inputs = result.checked.workspace, []
-    for spec in filter(workspace.has_data, result.checked.config.inputs):
+    for spec in (spec for spec in result.checked.config.inputs if spec.is_stored):
         with suppress(UserError):  # a device's result is judged even if an input is damaged
             inputs.append(replace(workspace.open(spec), label=spec.name))
     hints, padded = Hints(tuple(inputs)), _padded(result.checked)

@@ -19,20 +19,27 @@ def usual_rule(checked: CheckedConfig) -> str:
 
 
 def judge(result: Result, rule: Rule) -> Job[Result]:
-    """Compare each output that names a golden."""
+    """Compare each output that has a golden."""
     outputs, count = [], len(result.outputs)
     for done, output in enumerate(result.outputs):
         outputs.append((yield from subjob(_judged(result, output, rule), done / count, (done + 1) / count)))
-    origins = [note for output in outputs for note in golden_notes(result.checked, output.spec)]
+    from_files = (output for output in outputs if output.spec.path not in result.goldens)
+    origins = [note for output in from_files for note in golden_notes(result.checked, output.spec)]
     return replace(result, outputs=outputs, notes=[*origins, *result.notes])
 
 
 def _judged(result: Result, output: Output, rule: Rule) -> Job[Output]:
-    if not output.spec.data_file:
+    spec, checked = output.spec, result.checked
+    if computed := result.goldens.get(spec.path):
+        golden, rule = computed.under(rule, output.tensor.dtype)
+    elif spec.data_file:
+        checked.refuse([error for error in checked.errors if error.path == (*spec.path, "data_file")])
+        golden = checked.workspace.open(spec)
+    else:
         return output
-    result.checked.refuse([error for error in result.checked.errors if error.path == (*output.spec.path, "data_file")])
-    golden = result.checked.workspace.open(output.spec)
-    if not output.tensor.size and any(each.spec.data_file and each.tensor.size for each in result.outputs):
+    if not output.tensor.size and any(
+        (each.spec.data_file or computed) and each.tensor.size for each in result.outputs
+    ):
         return output  # an empty output is valid, and the others give the verdict
     comparison = yield from subjob(compare(output.tensor, golden, rule), 0, 0.9)
     return replace(output, comparison=(yield from subjob(explained_output(result, output, comparison), 0.9, 1)))

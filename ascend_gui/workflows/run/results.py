@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from ascend_gui.config.model import TensorSpec
+from ascend_gui.config.syntax import JsonPath
 from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.emulator.machine.trace import Trace
 from ascend_gui.i18n import _
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.user_files import Stamps, changed_files
+from ascend_gui.workflows.references.goldens import Golden
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Result:
     chip: str | None = None
     trace: Trace | None = None
     made_from: Stamps = field(default_factory=dict)  # the inputs, the kernel and what that imported or opened
+    goldens: dict[JsonPath, Golden] = field(default_factory=dict)  # from the reference, in place of any file
 
     @property
     def changed_files(self) -> list[Path]:

@@ -1,0 +1,1 @@
+"""Goldens from a formula or a function."""
