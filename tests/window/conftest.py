@@ -27,6 +27,7 @@ def start_window(qapp, qtbot):
     for window in windows:
         settle(window)
         window.session.history.setClean()
+        window.session.sources.discard_edits()
         assert window.close()
         window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)

@@ -32,7 +32,8 @@ def test_every_lesson_is_played_from_its_start_to_solved(window, questions):
     begin(window, "first_add")
     for lesson in lessons().values():
         assert learning.lesson is lesson
-        assert window.views.tabs.tabText(window.views.tabs.currentIndex()).lower() == lesson.tab
+        pages = {"data": window.data, "steps": window.steps, "img2col": window.img2col, "kernel": window.source}
+        assert pages[lesson.tab].isVisible()
         assert window.session.result
         assert not learning.is_solved
         click(window, links["learn.hint"])
@@ -68,12 +69,6 @@ def test_leaving_a_solved_lesson_asks_about_edits_beyond_the_solution(window):
     del window.files.may_discard
 
 
-def test_a_kernel_with_a_gbk_comment_opens(window, tmp_path):
-    (file := tmp_path / "k.py").write_bytes("# 加法\npass\n".encode("gbk"))
-    window.learning.kernel.load(file)
-    assert window.learning.kernel.toPlainText().endswith("\npass\n")
-
-
 def test_the_img2col_lesson_is_solved_with_the_previews_controls(window):
     begin(window, "img2col")
     for side in ("left", "right", "top", "bottom"):
@@ -84,17 +79,17 @@ def test_the_img2col_lesson_is_solved_with_the_previews_controls(window):
 
 
 @pytest.mark.parametrize("is_typed", [True, False])
-def test_a_changed_kernel_is_asked_about(window, questions, is_typed):
+def test_a_changed_kernel_is_asked_about_unless_it_was_typed_in_the_window(window, questions, is_typed):
     begin(window, "bug_echo")
-    kernel = window.learning.kernel
+    editor = window.source.editor
     if is_typed:
-        QTest.keyClicks(kernel, "pass; ")
-        assert kernel.file.read_text(encoding="utf-8").startswith("pass; ")
-        assert window.isWindowModified()
+        QTest.keyClicks(editor, "pass; ")
     else:
-        kernel.file.write_text("print()\n", encoding="utf-8")
+        editor.file.path.write_text("print()\n", encoding="utf-8")
     window.running.run()
-    assert len(questions) == 1
+    assert len(questions) == (0 if is_typed else 1)
+    assert editor.file.path.read_text(encoding="utf-8").startswith("pass; ") == is_typed
+    assert window.isWindowModified() == is_typed  # the scratch folder is not a safe place
 
 
 def test_a_diagnosis_leads_to_its_lesson(window, add_custom):
@@ -136,15 +131,17 @@ def test_a_verdict_does_not_outlive_its_kernel(window, qtbot):
     settle(window)
     data_cell = window.editor.tree.index_of(("outputs", 0), 3)
     assert data_cell.data().startswith("✓")
-    window.learning.kernel.insertPlainText("# changed")
+    window.settings.update(run_on_save=False)
+    window.source.editor.insertPlainText("# changed")
+    window.session.sources.save()
     qtbot.waitUntil(lambda: window.data.sidebar.headline.text() == "No verdict")
     assert not data_cell.data().startswith("✓")
 
 
 def test_the_kernel_is_indented_as_python_wants(window):
     begin(window, "bug_echo")
-    kernel = window.learning.kernel
+    kernel = window.source.editor
     assert kernel.find("asc.adds(local, local, 1, tile)")
     QTest.keyClick(kernel, Qt.Key.Key_End)
     QTest.keyClicks(kernel, "\rif start:\r\tpass")
-    assert "tile)\n        if start:\n            pass\n" in kernel.file.read_text(encoding="utf-8")
+    assert "tile)\n        if start:\n            pass\n" in kernel.toPlainText()

@@ -41,7 +41,7 @@ def test_a_kernel_runs_only_when_told_and_allowed(window, config, questions, tmp
     click_command(window, "run.run")
     result = session.result
     assert result.outputs[0].file.read_bytes() == (tmp_path / "z.bin").read_bytes()
-    assert window.running.output.log.toPlainText().splitlines() == [f"core {index}" for index in range(4)]
+    assert window.output.toPlainText().splitlines() == [f"core {index}" for index in range(4)]
     steps = walk_back(result.trace, Place(output_memory(result.trace, "z"), 300 * 32, 32))
     assert {(place.memory.name, place.start // 32) for place, writer in steps if not writer} == {("x", 300), ("y", 300)}
     assert len(result.trace.allocations) == 4 * 6
@@ -56,7 +56,7 @@ def test_an_endless_loop_is_cancelled(window, config, tmp_path, qtbot):
     rewrite(tmp_path / "mine.py", '    print("core", asc.get_block_idx())', '    print("in")\n    while True: pass')
     window.session.trusted.add(tmp_path / "mine.py")
     window.running.run()
-    qtbot.waitUntil(lambda: "in" in window.running.output.log.toPlainText(), timeout=30_000)
+    qtbot.waitUntil(lambda: "in" in window.output.toPlainText(), timeout=30_000)
     window.running.cancel()
     qtbot.waitUntil(lambda: not multiprocessing.active_children())
     assert window.session.run_failure == "Cancelled."

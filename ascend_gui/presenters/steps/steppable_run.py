@@ -1,10 +1,14 @@
 """A run as the Steps tab needs it: complete, or up to its fault."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
 from ascend_gui.emulator.machine.instruction import Trait
+from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.emulator.machine.trace import Record
+from ascend_gui.presenters.source_lines import first_error
 from ascend_gui.presenters.steps.buffers import Buffers
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.user_files import Stamps, changed_files
@@ -26,12 +30,24 @@ class SteppableRun:
         if result and result.trace:
             return cls(result.checked, result.trace, "", result.made_from)
         if checked and stop and stop.trace:
-            return cls(checked, stop.trace, stop.message, stop.made_from)
+            return cls(checked, stop.trace, first_error(stop.message), stop.made_from)
         return None
 
     @cached_property
     def buffers(self) -> Buffers:
         return Buffers(self.trace)
+
+    @cached_property
+    def _steps_by_line(self) -> dict[SourceLine, list[int]]:
+        found = defaultdict(list)
+        for step, record in enumerate(self.trace):
+            found[record.source].append(step)
+        return dict(found)
+
+    def next_step_of(self, line: SourceLine, after: int) -> int | None:
+        """The line's next instruction after a step, or else its first. None if the line has none."""
+        steps = self._steps_by_line.get(line)
+        return steps[bisect_right(steps, after) % len(steps)] if steps else None
 
     @property
     def opening_step(self) -> int:

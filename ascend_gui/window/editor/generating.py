@@ -142,7 +142,7 @@ class Generating(QObject):
     def _run_script(self, checked: CheckedConfig, script: Path) -> None:
         questions = []
         if script not in self.session.trusted:
-            questions.append(_("Run {script}? It can do all that you can do on this computer.").format(script=script))
+            questions.append(_("Run {script}? This runs code with your permissions.").format(script=script))
         folders = dict.fromkeys(str(file.parent) for file in script_files(checked) if exists(file))
         if folders:
             questions.append(_("Let the script replace the data in {folder}?").format(folder=", ".join(folders)))

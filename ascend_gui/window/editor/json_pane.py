@@ -18,7 +18,7 @@ from ascend_gui.i18n import _
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.basics import tooltip
 from ascend_gui.window.widgets.fields import leave_undo_to_the_config
-from ascend_gui.window.widgets.highlighting import JsonHighlighter, NumberedText, units
+from ascend_gui.window.widgets.highlighting import JSON, Highlighter, NumberedText, units
 from ascend_gui.window.widgets.theme import colours
 
 _MAX_MARKS = 200
@@ -43,7 +43,7 @@ class JsonPane(NumberedText):
         self.setStyleSheet(_SELECTION_STYLE)
         leave_undo_to_the_config(self)
         self.setAcceptDrops(False)  # a dropped file is for the window to open
-        self.highlighter = JsonHighlighter(self)
+        self.highlighter = Highlighter(self, JSON)
         self.textChanged.connect(self._send)
         self.cursorPositionChanged.connect(self._announce)
         session.changed.connect(self._refresh)

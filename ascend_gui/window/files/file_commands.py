@@ -27,6 +27,7 @@ from ascend_gui.window.data.loose_files import LooseFiles
 from ascend_gui.window.data.recent import Recent
 from ascend_gui.window.files.disk_watch import DiskWatch
 from ascend_gui.window.state.commands import Command, Submenu
+from ascend_gui.window.state.saving_sources import save_sources
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.state.settings import Settings
 from ascend_gui.window.widgets.basics import ask, confirm
@@ -133,6 +134,8 @@ class Files(QObject):
     def save(self) -> bool:
         if self.session.untitled:
             return self.save_as()
+        if self.session.sources.modified and self.session.history.isClean():
+            return save_sources(self.window, self.session)
         path = self.session.document.path
         question = _("{file} has changed on disk. Replace it with your version?")
         if self.disk_watch.base is None:
@@ -153,9 +156,14 @@ class Files(QObject):
 
     def may_discard(self) -> bool:
         finish_typing(self.window)
-        if self.session.history.isClean():
+        session = self.session
+        if not session.is_modified:
             return True
-        question = _("Save the changes to {file}?").format(file=self.session.document.path.name)
+        paths = [
+            *([] if session.history.isClean() else [session.document.path]),
+            *(each.path for each in session.sources.modified),
+        ]
+        question = _("Save the changes to {file}?").format(file=", ".join(path.name for path in paths))
         answer = ask(self.window, question, Button.Save | Button.Discard | Button.Cancel)
         return answer == Button.Discard or (answer == Button.Save and self.save())
 
@@ -175,6 +183,8 @@ class Files(QObject):
     def _write(self, path: Path) -> bool:
         session = self.session
         finish_typing(self.window)
+        if not save_sources(self.window, session):
+            return False
         with self._reporting():
             assert session.checked
             refuse_source(self.source, path)

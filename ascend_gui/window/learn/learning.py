@@ -10,14 +10,13 @@ from ascend_gui.i18n import _
 from ascend_gui.presenters.lessons import KERNEL_FILE, Lesson, lessons
 from ascend_gui.window.files.file_commands import Files
 from ascend_gui.window.learn.card import LessonCard
-from ascend_gui.window.learn.kernel_pane import KernelPane
 from ascend_gui.window.learn.start_page import StartPage
 from ascend_gui.window.state.commands import Command, Submenu
 from ascend_gui.window.state.session import Session
 
 
 class Learning(QObject):
-    switched = Signal()  # `lesson` or `kernel.file` is new
+    switched = Signal()  # `lesson` is new
 
     def __init__(self, session: Session, files: Files) -> None:
         super().__init__(session)
@@ -26,7 +25,6 @@ class Learning(QObject):
         self.is_solved = False
         self._hinted = False
         self._bundled_kernel: Path | None = None  # it runs without the trust question
-        self.kernel = KernelPane()
         starts = [row for row in files.commands() if isinstance(row, Command) and row.id in ("file.open", "file.new")]
         self.start_page = StartPage(files.settings, starts, files.recent, self.open)
         self._commands = self._lesson_commands()
@@ -35,11 +33,9 @@ class Learning(QObject):
             [replace(back, title="‹ " + _("Back")), replace(onward, title=_("Next") + " ›")],
             [replace(hint, title=_("Hint")), replace(solve, title=_("Solve")), self._start_command(_("Lessons"))],
         )
-        self.kernel.failed.connect(session.failed)
-        self.kernel.edited.connect(session.history.resetClean)
         files.sample_opened.connect(self._begin)
         session.opened.connect(self._end)
-        session.saved.connect(self._release_kernel)
+        session.sources.saved.connect(self._keep_trust)
         session.changed.connect(self._limit_trust)  # Run emits it just before the trust question
         session.ran.connect(self._check)
 
@@ -60,9 +56,10 @@ class Learning(QObject):
         self.session.edit(self.lesson.solving_edit(self.session.document), _("Show the solution"))
         self.session.cores_wanted.emit(self.lesson.solution.cores)
         if self.lesson.solution.kernel:
-            self.kernel.replace_all(self.lesson.solved_kernel())
+            file = self.session.sources.get(self.session.document.path.with_name(KERNEL_FILE))
+            file.replace_text(self.lesson.solved_kernel())
             self.session.tab_wanted.emit("kernel")
-        if self.kernel.file:
+        if self.lesson.kernel.is_file():
             self.session.command_wanted.emit("run.run")
 
     def _start_command(self, title: str) -> Command:
@@ -102,7 +99,6 @@ class Learning(QObject):
         self.card.show_lesson(lesson)
         if lesson.kernel.is_file():
             self._bundled_kernel = self.session.document.path.with_name(KERNEL_FILE)
-            self.kernel.load(self._bundled_kernel)
             self.session.trusted.add(self._bundled_kernel)
             self.session.command_wanted.emit("run.run")
         self.switched.emit()
@@ -110,18 +106,17 @@ class Learning(QObject):
 
     def _end(self) -> None:
         self.lesson, self.is_solved, self._hinted = None, False, False
-        self._release_kernel()
-
-    def _release_kernel(self) -> None:
-        """Once saved, the kernel is the user's file, which is not written unasked."""
-        self.kernel.load(None)
         self._limit_trust()
         self.switched.emit()
+
+    def _keep_trust(self) -> None:
+        """Text that the user typed in the window needs no trust question."""
+        self._bundled_kernel = None
 
     def _limit_trust(self) -> None:
         """Only the bundled text, as it came or as the solution leaves it, runs without a question."""
         file, lesson = self._bundled_kernel, self.lesson
-        if file and not (lesson and self.kernel.file and lesson.is_own_kernel(file)):
+        if file and not (lesson and self.session.untitled and lesson.is_own_kernel(file)):
             self.session.trusted.discard(file)
             self._bundled_kernel = None
 

@@ -9,10 +9,12 @@ from ascend_gui.config.document import Document
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
+from ascend_gui.presenters.source_lines import first_error
 from ascend_gui.presenters.sources import input_stamps
-from ascend_gui.window.run.kernel_output import KernelOutput
 from ascend_gui.window.run.launch_bar import LaunchBar
-from ascend_gui.window.state.commands import Command
+from ascend_gui.window.run.rerun import Rerun
+from ascend_gui.window.state.commands import Command, Submenu
+from ascend_gui.window.state.saving_sources import save_sources
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.state.settings import Settings
 from ascend_gui.window.widgets.basics import confirm
@@ -30,7 +32,8 @@ class RunController(QObject):
         super().__init__(session)
         self.session = session
         self.bar = LaunchBar(self, settings)
-        self._output: KernelOutput | None = None
+        self.rerun = Rerun(session, settings)
+        self.rerun.due.connect(self._run_again)
         self._commanded: object = None  # the inputs of the last Run
         self.bar.set_enabled(False)
         self.bar.changed.connect(self._rechoose)
@@ -39,24 +42,31 @@ class RunController(QObject):
         session.opening.connect(self._recall)
         session.changed.connect(self._preview)
 
-    @property
-    def output(self) -> KernelOutput:
-        self._output = self._output or KernelOutput(self.bar.kernel_box.window())
-        return self._output
-
-    def commands(self) -> list[Command]:
+    def commands(self) -> list[Command | Submenu]:
         has_config = self.session.has_config
         return [
             Command("run.run", _("Run"), self.run, ("F5", "Ctrl+R"), has_config),
             Command("run.cancel", _("Cancel"), self.cancel, ("Shift+F5",)),
             Command("run.kernel", _("Choose a kernel…"), self.bar.choose_file, (), has_config, starts_group=True),
-            Command("run.output", _("Kernel output"), self._show_output),
+            Command("run.output", _("Kernel output"), lambda: self.session.tab_wanted.emit("output"), (), has_config),
+            self.rerun.command(),
         ]
 
     def toolbar_widgets(self) -> list[QWidget]:
         return self.bar.widgets()
 
     def run(self) -> None:
+        if save_sources(self.bar.kernel_box.window(), self.session):
+            self._start()
+
+    def _run_again(self) -> None:
+        checked = self.session.checked
+        if checked and checked.kernel and checked.kernel.file in self.session.trusted:
+            self.session.recheck()  # a lesson withdraws its trust from a kernel that another program changed
+            if checked.kernel.file in self.session.trusted:
+                self._start()
+
+    def _start(self) -> None:
         self.session.recheck()  # the data files may have changed
         checked = self.session.checked
         assert checked
@@ -71,8 +81,7 @@ class RunController(QObject):
         elif self._may_run(checked.kernel.file):
             from ascend_gui.workflows.run.child_process import emulate_in_child
 
-            self.output.log.clear()
-            job = emulate_in_child(checked, self.output.printed.emit)
+            job = emulate_in_child(checked, self.session.printed.emit)
         else:
             return
         self._commanded = _run_inputs(checked)
@@ -85,13 +94,10 @@ class RunController(QObject):
         self.session.runner.cancel_all(_("Cancelled."))
 
     def _may_run(self, file: Path) -> bool:
-        question = _("Run {script}? It can do all that you can do on this computer.").format(script=file)
+        question = _("Run {script}? This runs code with your permissions.").format(script=file)
         if file not in self.session.trusted and confirm(self.bar.kernel_box.window(), question):
             self.session.trusted.add(file)
         return file in self.session.trusted
-
-    def _show_output(self) -> None:
-        self.output.show()
 
     def _recall(self, document: Document) -> None:
         self._commanded = None
@@ -121,15 +127,13 @@ class RunController(QObject):
 
     def _show(self, outcome: Result | Stop) -> None:
         if isinstance(outcome, Stop):
-            self.session.set_result(None, outcome.message, outcome)
+            self.session.set_result(None, first_error(outcome.message), outcome)
         else:
             self.session.set_result(outcome)
 
     def _written(self, outcome: Result | Stop) -> None:
         self._show(outcome)
-        if isinstance(outcome, Stop):
-            self.session.failed.emit(outcome.message)
-        else:
+        if isinstance(outcome, Result):
             files = ", ".join(str(output.file) for output in outcome.outputs)
             self.session.said.emit(_("Wrote {files}").format(files=files))
 

@@ -24,6 +24,8 @@ from ascend_gui.window.shell.lesson_room import LessonRoom
 from ascend_gui.window.shell.palette import offer
 from ascend_gui.window.shell.preferences import Preferences
 from ascend_gui.window.shell.status_bar import StatusBar
+from ascend_gui.window.source.output import OutputPane
+from ascend_gui.window.source.pane import SourcePane
 from ascend_gui.window.state.commands import Command, CommandTable, Submenu
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.state.settings import Settings
@@ -31,6 +33,7 @@ from ascend_gui.window.steps.pane import StepsPane
 from ascend_gui.window.widgets.basics import Banner, TabCard, button, later
 
 _TOOLBAR = ("file.open", "file.save", "data.generate", "run.run")
+_SOURCE_DIGITS = 72
 
 
 class MainWindow(QMainWindow):
@@ -38,11 +41,13 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.settings = Settings(state_folder() if remember else None)
         self.banner = Banner()
+        self._widened = 0  # pixels that the left column has taken while it shows source
         self.session = session = Session(self, work_dir)
         self.preferences = Preferences(self, session, self.settings)
         self.running = RunController(session, self.settings)
         self.generating = Generating(self, session)
         self.editor = EditorPane(session, self.generating)
+        self.source, self.output = SourcePane(session), OutputPane(session)
         self.data = DataPane(session, self.settings)
         self.disk_watch = DiskWatch(session)
         self.files = Files(self, session, self.data.loose, self.settings, self.disk_watch)
@@ -64,15 +69,20 @@ class MainWindow(QMainWindow):
         self.editor.tree.setFocus()
 
     def show_tab(self, name: str) -> None:
-        self.views.tabs.setCurrentWidget(self._pages[name])
+        page = self._pages[name]
+        for card in (self.views, self.editor.views, self.editor.problems_card):
+            if card.tabs.indexOf(page) >= 0:
+                card.tabs.setCurrentWidget(page)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_discard():
             event.ignore()
             return
         self.lesson_room.give_back()
+        self.editor.views.tabs.setCurrentIndex(0)  # the width that is remembered is that of the config
         self.session.history.setClean()
         self.session.history.blockSignals(True)  # it signals once more as it is destroyed
+        self.running.rerun.timer.stop()
         self.session.runner.shut_down()
         for part in (self.disk_watch, self.recovery, self.generating, self.files):
             part.shut_down()
@@ -110,6 +120,11 @@ class MainWindow(QMainWindow):
         self.img2col.wanted.connect(partial(self.show_tab, "img2col"))
         self.data.wanted.connect(partial(self.show_tab, "data"))
         self.steps.wanted.connect(partial(self.show_tab, "steps"))
+        self.views.tabs.currentChanged.connect(self._put_source_beside_steps)
+        self.source.wanted.connect(partial(self.show_tab, "kernel"))
+        self.source.retitled.connect(self._refresh)
+        self.output.wanted.connect(partial(self.show_tab, "output"))
+        self.editor.views.tabs.currentChanged.connect(self._fit_editor)
         session.tab_wanted.connect(self.show_tab)
         session.command_wanted.connect(self.commands.perform)
         self.preferences.applied.connect(self.lesson_room.refit)
@@ -142,10 +157,12 @@ class MainWindow(QMainWindow):
             ("data", _("Data"), self.data),
             ("steps", _("Steps"), self.steps),
             ("img2col", "img2col", self.img2col),
-            ("kernel", _("Kernel"), self.learning.kernel),
         )
-        self._pages = {name: page for name, _title, page in pages}
+        self._pages: dict[str, QWidget] = {name: page for name, _title, page in pages}
         self.views = TabCard({title: page for _name, title, page in pages})
+        self._pages |= {"kernel": self.source, "output": self.output}
+        self.editor.views.tabs.addTab(self.source, "")
+        self.editor.problems_card.tabs.addTab(self.output, _("Output"))
         self.show_tab("data")
 
     def _build_finder(self) -> None:
@@ -189,25 +206,45 @@ class MainWindow(QMainWindow):
         offer(self, _("Keyboard shortcuts"), [(menu, each) for menu, each in self.commands.listed() if each.keys])
 
     def _fit_sidebar(self) -> None:
-        self.data.sidebar.setVisible(self.views.tabs.currentWidget() in (self.data, self.learning.kernel))
+        """Beside Steps, the verdict is worth its room only for a kernel of the user's."""
+        page = self.views.tabs.currentWidget()
+        self.data.sidebar.setVisible(page is self.data or (page is self.steps and bool(self.session.sources.paths)))
+
+    def _fit_editor(self) -> None:
+        """Source needs a wider column than the config does."""
+        editor, views, sidebar = self.columns.sizes()
+        if self.editor.views.tabs.currentWidget() is self.source:
+            wanted = min(_SOURCE_DIGITS * self.fontMetrics().horizontalAdvance("0"), self.width() // 3)
+            change = self._widened = max(wanted - editor, 0)
+        else:
+            change, self._widened = -self._widened, 0
+        if change:
+            self.columns.setSizes([editor + change, views - change, sidebar])
+
+    def _put_source_beside_steps(self) -> None:
+        if self.views.tabs.currentWidget() is self.steps and self.session.sources.paths:
+            self.show_tab("kernel")
 
     def _leave_start_page(self) -> None:
         if self.views.tabs.currentWidget() is self.learning.start_page:
             self.show_tab("data")
 
-    def _offer_tab(self, page: QWidget, is_offered: bool) -> None:
-        tabs = self.views.tabs
+    def _offer_tab(self, card: TabCard, page: QWidget, is_offered: bool) -> None:
+        tabs = card.tabs
         if tabs.isTabVisible(index := tabs.indexOf(page)) != is_offered:  # setting it repaints the tab in front
             if tabs.currentWidget() is page:
-                self.show_tab("data")
+                tabs.setCurrentIndex(max(tabs.indexOf(self.data), 0))
             tabs.setTabVisible(index, is_offered)
 
     def _refresh(self) -> None:
         session = self.session
         is_half_typed = session.checked and isinstance(session.document.parsed, JsonFault)
         if not is_half_typed:
-            self._offer_tab(self.img2col, self.img2col.applies())
-        self._offer_tab(self.learning.kernel, self.learning.kernel.file is not None)
+            self._offer_tab(self.views, self.img2col, self.img2col.applies())
+            self._offer_tab(self.editor.views, self.source, bool(session.sources.paths))
+            self._offer_tab(self.editor.problems_card, self.output, bool(session.sources.paths))
+        self.editor.views.tabs.setTabText(self.editor.views.tabs.indexOf(self.source), self.source.title)
+        self._fit_sidebar()
         self.commands.refresh()
         self.editor.setVisible(session.has_config())
         self._show_title()
@@ -221,4 +258,4 @@ class MainWindow(QMainWindow):
         if session.untitled:
             name = _("{name} (not saved yet)").format(name=name)
         self.setWindowTitle(f"{name}[*] — Ascend GUI" if name else "Ascend GUI[*]")
-        self.setWindowModified(not session.history.isClean())
+        self.setWindowModified(session.is_modified)

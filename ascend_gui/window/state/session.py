@@ -15,6 +15,7 @@ from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.i18n import _
 from ascend_gui.window.state.runner import Runner
+from ascend_gui.window.state.source_files import SourceFiles
 from ascend_gui.workflows.configs.check import CheckedConfig, check
 from ascend_gui.workflows.configs.kernels import KernelName
 from ascend_gui.workflows.run.results import Output, Result
@@ -33,6 +34,10 @@ class Session(QObject):
     selected = Signal()
     element_selected = Signal()  # `element` is new
     traced = Signal(object)  # the ElementOrigin of `element`, or None
+    stepped = Signal(object)  # the SourceLine of the current step, or None
+    line_wanted = Signal(object)  # a SourceLine to show in its file
+    line_picked = Signal(object, bool)  # a SourceLine to show in Steps, and whether that tab should come to the front
+    printed = Signal(str)  # by the user's program; any thread may emit it
     command_wanted = Signal(str)  # by its id
     tab_wanted = Signal(str)  # by its name
     cores_wanted = Signal(int)  # for the toolbar; 0 is automatic
@@ -47,6 +52,8 @@ class Session(QObject):
         self.runner = Runner(self)
         self.runner.failed.connect(self.failed)
         self.history = QUndoStack(self)
+        self.sources = SourceFiles(self)
+        self.sources.saved.connect(self._keep_unsaved)
         self.work_dir = work_dir
         self.chip: Chip | None = None
         self.kernel: KernelName | None = None
@@ -66,11 +73,16 @@ class Session(QObject):
         assert self.checked
         return self.checked.document
 
+    @property
+    def is_modified(self) -> bool:
+        return not self.history.isClean() or bool(self.sources.modified)
+
     def has_config(self) -> bool:
         return self.checked is not None
 
     def open(self, document: Document | None, *, untitled: bool = False) -> None:
         self.history.clear()
+        self.sources.discard_edits()
         self.untitled = untitled
         self.selection, self.verdicts = (), {}
         self.result, self.run_failure, self.stop = None, "", None
@@ -128,6 +140,11 @@ class Session(QObject):
     def set_verdicts(self, verdicts: dict[JsonPath, Comparison]) -> None:
         self.verdicts = verdicts
         self.judged.emit()
+
+    def _keep_unsaved(self) -> None:
+        """The sources of an untitled config lie in a scratch folder, so they are safe only once it is saved."""
+        if self.untitled:
+            self.history.resetClean()
 
     def _check(self, document: Document) -> CheckedConfig:
         return check(document, self.chip, self.work_dir, self.kernel, self.cores)

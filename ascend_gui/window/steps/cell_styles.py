@@ -9,7 +9,7 @@ from PySide6.QtGui import QBrush, QColor, QPainter
 from ascend_gui.diff.pictures.colours import MARKS
 from ascend_gui.diff.pictures.layers import UNWRITTEN
 from ascend_gui.presenters.steps.grids import State
-from ascend_gui.window.widgets.drawing import PADDING
+from ascend_gui.window.widgets.drawing import PADDING, blend
 from ascend_gui.window.widgets.theme import Theme, colours
 
 NEVER_WRITTEN = MARKS[UNWRITTEN].symbol
@@ -25,13 +25,6 @@ class CellStyle(NamedTuple):
         painter.fillRect(box, self.fill)
         if self.is_hatched:
             painter.fillRect(box, QBrush(blend(colours().muted, 0.3), Qt.BrushStyle.BDiagPattern))
-
-
-def blend(colour: str, strength: float) -> QColor:
-    """A colour mixed with the background. A strength of 1 is the colour itself."""
-    over, under = QColor(colour), QColor(colours().surface)
-    parts = (over.red(), under.red()), (over.green(), under.green()), (over.blue(), under.blue())
-    return QColor(*(round(top * strength + bottom * (1 - strength)) for top, bottom in parts))
 
 
 def cell_styles(*, is_written: bool) -> dict[State, CellStyle]:

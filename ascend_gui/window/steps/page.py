@@ -121,6 +121,7 @@ class StepsPage(QWidget):
         buffers, step, picture, record = player.run.buffers, player.step, player.picture, player.picture.record
         self.transport.show_place(step, len(buffers.trace), player.repeat, picture.repeats)
         self.listing.select(step)
+        self.session.stepped.emit(record.source)
         self._show_call(f"{call_text(buffers, step)};")
         self.source.setText(f"{record.source!s}    {source_text(record)}")
         self.fill.show_step(step)

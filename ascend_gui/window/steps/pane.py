@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
 
+from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.i18n import _
 from ascend_gui.presenters.steps.steppable_run import SteppableRun
 from ascend_gui.window.state.commands import Command
@@ -28,6 +29,7 @@ class StepsPane(LazyPane):
         session.opened.connect(self._start_afresh)
         session.changed.connect(self._refresh)
         session.ran.connect(self._take_run)
+        session.line_picked.connect(self._show_line)
 
     def commands(self) -> list[Command]:
         rows: tuple[tuple[str, str, str, Callable[[StepsPage], object]], ...] = (
@@ -59,6 +61,15 @@ class StepsPane(LazyPane):
 
             self.hold(StepsPage(self.session))
         self._refresh()
+
+    def _show_line(self, line: SourceLine, to_front: bool) -> None:
+        if not self.run or not (to_front or self.isVisible()):
+            return
+        step = self.run.next_step_of(line, self.page.player.step if self.page and self.isVisible() else -1)
+        if step is not None:
+            self._do(lambda page: page.player.go(step))
+        elif to_front:
+            self.session.said.emit(_("Line {line} ran no instruction.").format(line=line.line))
 
     def _has_steps(self) -> bool:
         return self.run is not None

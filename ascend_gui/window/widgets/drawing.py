@@ -1,7 +1,9 @@
-"""Drawing helpers for the grids of the Steps and img2col tabs."""
+"""Drawing helpers for the widgets that paint themselves."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QFontMetrics
+from PySide6.QtGui import QColor, QFont, QFontMetrics
+
+from ascend_gui.window.widgets.theme import colours
 
 CENTRED = Qt.AlignmentFlag.AlignCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -19,3 +21,10 @@ def smaller(font: QFont) -> QFont:
 def digits_in(width: float, metrics: QFontMetrics) -> float:
     """How many digits a cell has room for."""
     return (width - CELL_MARGINS) / metrics.horizontalAdvance("0")
+
+
+def blend(colour: str, strength: float) -> QColor:
+    """A colour mixed with the background. A strength of 1 is the colour itself."""
+    over, under = QColor(colour), QColor(colours().surface)
+    parts = (over.red(), under.red()), (over.green(), under.green()), (over.blue(), under.blue())
+    return QColor(*(round(top * strength + bottom * (1 - strength)) for top, bottom in parts))

@@ -1,20 +1,41 @@
-"""Colours for JSON, and the line numbers beside it."""
+"""Syntax colours, from Pygments, and a text editor with line numbers."""
 
 import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
-from PySide6.QtCore import QPoint, QRect, Qt
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Token, is_token_subtype
+from PySide6.QtCore import QObject, QPoint, QRect, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QSyntaxHighlighter
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from ascend_gui.window.widgets.theme import colours, monospace
 
-_TOKEN = re.compile(
-    r"""(?P<muted>//.*|/\*.*?(?:\*/|(?P<open>$)))
-      | (?P<good>"(?:[^"\\]|\\.)*"?)(?P<key>\s*:)?
-      | (?P<warning>-?\b(?:[0-9][-+.\w]*|true|false|null))""",
-    re.VERBOSE,
-)
-_IN_COMMENT = 1
+
+class Language(NamedTuple):
+    lexer: str
+    multiline: tuple[tuple[str, str], ...]  # how its comments and strings of several lines open and close
+
+
+JSON, CPP = Language("json", (("/*", "*/"),)), Language("cpp", (("/*", "*/"),))
+PYTHON = Language("python", (('"""', '"""'), ("'''", "'''")))
+_TONES = {  # the first that fits a token counts
+    Token.Comment.Preproc: "keyword",
+    Token.Comment.PreprocFile: "good",
+    Token.Comment: "muted",
+    Token.String: "good",
+    Token.Number: "warning",
+    Token.Keyword.Constant: "warning",
+    Token.Keyword: "keyword",
+    Token.Operator.Word: "keyword",
+    Token.Name.Decorator: "keyword",
+    Token.Name.Tag: "accent",
+}
+_CALL = re.compile(r"(<[\w:, ]*>)?\(")
+_LONGEST_COLOURED = 2000  # characters of a line; a minified file would stall the lexer
 
 
 def units(text: str) -> int:
@@ -22,26 +43,56 @@ def units(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
-class JsonHighlighter(QSyntaxHighlighter):
+class Highlighter(QSyntaxHighlighter):
+    """Lexes one line at a time, so that typing costs the same in any file. A line's state is what it leaves open."""
+
+    def __init__(self, parent: QObject, language: Language) -> None:
+        super().__init__(parent)
+        self.language = language
+
     def highlightBlock(self, text: str) -> None:
-        opener = "/*" if self.previousBlockState() == _IN_COMMENT else ""
-        line, theme, state = opener + text, colours(), 0
-        offset, position = 0, -len(opener)
-        for token in _TOKEN.finditer(line):
-            kind = next(name for name in ("muted", "good", "warning") if token[name])
-            position += units(line[offset : token.start()])
-            offset, end = token.start(), position + units(token[kind])
-            colour = QColor(theme.accent if token["key"] else getattr(theme, kind))
-            self.setFormat(max(position, 0), end - max(position, 0), colour)
-            state = _IN_COMMENT if token["open"] is not None else 0
+        spans, state = _lex(self.language, self.previousBlockState(), text[:_LONGEST_COLOURED])
+        for start, length, tone in spans:
+            self.setFormat(start, length, QColor(getattr(colours(), tone)))
         self.setCurrentBlockState(state)
+
+
+@cache
+def _lexer(name: str) -> Lexer:
+    return get_lexer_by_name(name)
+
+
+@lru_cache(maxsize=4096)
+def _lex(language: Language, state: int, text: str) -> tuple[list[tuple[int, int, str]], int]:
+    """The coloured spans of a line, and its state: an index into `multiline`, or -1."""
+    opener = language.multiline[state][0] if state >= 0 else ""
+    line, lex = f"{opener}{text}\n", _lexer(language.lexer).get_tokens_unprocessed
+    state, closed = -1, line
+    for index, (opening, closing) in enumerate(language.multiline):
+        probe = f"{line}x{closing} y"
+        if opening in line and _is_text(lex(probe), len(line)) and not _is_text(lex(probe), len(probe) - 1):
+            state, closed = index, probe
+    spans = []
+    for start, kind, word in lex(closed):
+        is_call = is_token_subtype(kind, Token.Name) and _CALL.match(closed, start + len(word))
+        tones = (tone for each, tone in _TONES.items() if is_token_subtype(kind, each))
+        if tone := next(tones, "accent" if is_call else ""):
+            first, last = (units(text[: max(at - len(opener), 0)]) for at in (start, start + len(word)))
+            spans.append((first, last - first, tone))
+    return spans, state
+
+
+def _is_text(tokens: Iterable[tuple[int, Any, str]], position: int) -> bool:
+    """Whether a position lies in a comment or a string."""
+    kinds = [kind for start, kind, _word in tokens if start <= position]
+    return is_token_subtype(kinds[-1], Token.Comment) or is_token_subtype(kinds[-1], Token.String)
 
 
 class LineNumbers(QWidget):
     def __init__(self, editor: QPlainTextEdit) -> None:
         super().__init__(editor)
         self.editor = editor
-        self.tones: dict[int, str] = {}  # by line, for those with a problem
+        self.tones: dict[int, str] = {}  # by line, for the marked lines
 
     def wanted_width(self) -> int:
         return self.editor.fontMetrics().horizontalAdvance("0" * max(len(str(self.editor.blockCount())), 2)) + 14

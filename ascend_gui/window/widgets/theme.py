@@ -26,6 +26,7 @@ class Theme:
     good: str
     bad: str
     warning: str
+    keyword: str
 
 
 class Look(NamedTuple):
@@ -44,6 +45,7 @@ LIGHT = Theme(
     good="#15803d",
     bad="#c8123f",
     warning="#b45309",
+    keyword="#7c3aed",
 )
 DARK = Theme(
     backdrop="#14171d",
@@ -56,6 +58,7 @@ DARK = Theme(
     good="#5ed08a",
     bad="#ff8aa0",
     warning="#f2b655",
+    keyword="#c4a5ff",
 )
 _look = Look(LIGHT)
 

@@ -1,0 +1,44 @@
+"""The user's source files, and the lines of them that a message names."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from ascend_gui.emulator.machine.notes import SourceLine
+
+_SUFFIXES = {".py", ".cpp", ".cc", ".cxx", ".c", ".asc", ".h", ".hpp"}
+_LINE_NUMBER = re.compile(r"\.\w+:(\d+)")
+
+
+def source_files(files: Iterable[Path]) -> list[Path]:
+    return [file for file in dict.fromkeys(files) if file.suffix.lower() in _SUFFIXES]
+
+
+def named_lines(text: str, files: Sequence[Path]) -> Iterator[tuple[range, SourceLine]]:
+    """Each `file:line` in the text that names one of these files, with its place in the text.
+
+    A project often has two files of one name. The longest matching path wins, and then the earlier file.
+    """
+    for match in _LINE_NUMBER.finditer(text):
+        end = match.start(1) - 1
+        before = text[:end].replace("\\", "/")
+        lengths = [_matching_length(before, file) for file in files]
+        if longest := max(lengths, default=0):
+            yield range(end - longest, match.end()), SourceLine(str(files[lengths.index(longest)]), int(match[1]))
+
+
+def _matching_length(text: str, file: Path) -> int:
+    """The length of the longest tail of the path with which the text ends, or 0."""
+    tails = (Path(*file.parts[start:]).as_posix() for start in range(len(file.parts)))
+    whole_words = (tail for tail in tails if text.endswith(tail) and not re.search(r"[\w/]$", text[: -len(tail)]))
+    return len(next(whole_words, ""))
+
+
+def first_error(message: str) -> str:
+    """The line that sums up a failure. A compiler first prints which files and templates led to its error."""
+    lines = message.splitlines() or [""]
+    return next((line for line in lines if re.search(r":\d+: (fatal )?error: ", line)), lines[0])
+
+
+def faulty_line(message: str, files: Sequence[Path]) -> SourceLine | None:
+    return next((line for text in (first_error(message), message) for _span, line in named_lines(text, files)), None)

@@ -1,0 +1,147 @@
+"""The tab with the source of the user's kernel. It follows the Steps tab, and marks the lines that went wrong."""
+
+from os.path import commonpath
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QStackedWidget, QVBoxLayout, QWidget
+
+from ascend_gui.emulator.machine.notes import SourceLine
+from ascend_gui.i18n import _
+from ascend_gui.presenters.source_lines import faulty_line, source_files
+from ascend_gui.window.source.editor import LineMark, SourceEditor
+from ascend_gui.window.state.polling import PollTimer
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.widgets.basics import discard, label, tooltip
+
+_POLL_MS = 400
+
+
+class SourcePane(QWidget):
+    wanted = Signal()  # its tab should come to the front
+    retitled = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.sources = session, session.sources
+        self.editors: dict[Path, SourceEditor] = {}
+        self.marks: dict[SourceLine, LineMark] = {}
+        self._own: list[Path] = []  # the files that the config names
+        self._current: SourceLine | None = None
+        self.chooser, self.stack, self.notice = QComboBox(), QStackedWidget(), label(tone="warning", wrap=True)
+        self.chooser.setAccessibleName(_("Source file"))
+        self.chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 4, 4, 4)
+        layout.setSpacing(4)
+        for widget in (self.chooser, self.notice, self.stack):
+            layout.addWidget(widget, int(widget is self.stack))
+        self.timer = PollTimer(self, self._poll, _POLL_MS)
+        self.timer.start()
+        self.chooser.activated.connect(self._show_chosen)
+        self.sources.listed.connect(self._list_files)
+        self.sources.modified_changed.connect(self.retitled)
+        session.changed.connect(self._follow_config)
+        session.ran.connect(self._follow_run)
+        session.stepped.connect(self._follow_step)
+        session.line_wanted.connect(self.go_to)
+
+    @property
+    def path(self) -> Path | None:
+        return self.sources.paths[self.chooser.currentIndex()] if self.sources.paths else None
+
+    @property
+    def title(self) -> str:
+        return (self.path.name.replace("&", "&&") if self.path else "") + " ●" * bool(self.sources.modified)
+
+    @property
+    def editor(self) -> SourceEditor:
+        """The editor of the chosen file. It is made when it is first needed."""
+        path = self.sources.paths[self.chooser.currentIndex()]
+        if path not in self.editors:
+            editor = self.editors[path] = SourceEditor(self.sources.get(path))
+            editor.clicked.connect(self._pick_line)
+            self.stack.addWidget(editor)
+            self._mark(path)
+        return self.editors[path]
+
+    def go_to(self, line: SourceLine) -> None:
+        if self._choose(line):
+            self.wanted.emit()
+            self.editor.go_to(line.line)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_chosen()
+
+    def _choose(self, line: SourceLine) -> bool:
+        """Switches to the line's file. False if that is none of the user's."""
+        if (path := Path(line.file)) != self.path and path in self.sources.paths:
+            self.chooser.setCurrentIndex(self.sources.paths.index(path))
+            self._show_chosen()
+        return path == self.path
+
+    def _show_chosen(self) -> None:
+        self.retitled.emit()
+        if self.path and self.isVisible():
+            self.stack.setCurrentWidget(self.editor)
+            self.setFocusProxy(self.editor)
+            self.chooser.setToolTip(tooltip(str(self.path)))
+            self._poll()
+            self._follow_step(self._current if self._current and Path(self._current.file) == self.path else None)
+
+    def _list_files(self) -> None:
+        paths, chosen = self.sources.paths, self.chooser.currentData()
+        for path in self.editors.keys() - paths:
+            discard(self.editors.pop(path))
+        self.chooser.clear()
+        for path in paths:
+            top = commonpath([each.parent for each in paths if each.anchor == path.anchor])
+            self.chooser.addItem(path.relative_to(top).as_posix(), str(path))
+        self.chooser.setCurrentIndex(max(self.chooser.findData(chosen), 0))
+        self.chooser.setVisible(len(paths) > 1)
+        self._show_chosen()
+
+    def _follow_config(self) -> None:
+        checked = self.session.checked
+        own = source_files(checked.run_files) if checked else []
+        if own != self._own:
+            self._own = own
+            self.sources.offer(own)
+
+    def _follow_run(self) -> None:
+        session, sources = self.session, self.sources
+        if outcome := session.result or session.stop:
+            sources.offer(source_files([*self._own, *outcome.made_from]))
+        sources.reload_outdated()
+        self.marks = {}
+        if session.stop and (line := faulty_line(session.stop.message, sources.paths)):
+            self.marks[line] = LineMark(line.line, "bad", "✗ " + _("stops here"))
+        for path in self.editors:
+            self._mark(path)
+        self._follow_step(None)
+        if (first := next(iter(self.marks), None)) and self._choose(first):
+            self.wanted.emit()
+            self.editor.reveal(first.line)
+
+    def _mark(self, path: Path) -> None:
+        self.editors[path].set_marks([mark for line, mark in self.marks.items() if Path(line.file) == path])
+
+    def _follow_step(self, line: SourceLine | None) -> None:
+        self._current = line
+        is_shown = line is not None and self._choose(line)
+        for path, editor in self.editors.items():
+            editor.set_current(line.line if line and is_shown and path == self.path else None)
+
+    def _pick_line(self, line: int, is_number: bool) -> None:
+        if not self.editor.file.isModified():
+            self.session.line_picked.emit(SourceLine(str(self.path), line), is_number)
+
+    def _poll(self) -> None:
+        self.sources.reload_outdated()
+        if self.path and self.isVisible():
+            file = self.editor.file
+            conflict = _("This file has changed on disk, and you have edits that are not saved.")
+            self.notice.setText(file.failure or (conflict if file.is_outdated else ""))
+            self.notice.setVisible(bool(self.notice.text()))
+            self.editor.setReadOnly(bool(file.failure))
