@@ -31,16 +31,23 @@ class TPosition(IntEnum):
     CO2 = 8
     VECIN = 9
     VECOUT = 10
-    VECCALC = 11
+    VECCALC = LCM = 11
+    SPM = SHM = 12
+    TSCM = 13
+    C2PIPE2GM = 14
+    C2PIPE2LOCAL = 15
+    MAX = 16
 
 
 _MEMORIES = dict.fromkeys(TPosition, "UB") | {
-    **dict.fromkeys((TPosition.A1, TPosition.B1, TPosition.C1), "L1"),
+    **dict.fromkeys((TPosition.A1, TPosition.B1, TPosition.C1, TPosition.SPM, TPosition.TSCM), "L1"),
     TPosition.A2: "L0A",
     TPosition.B2: "L0B",
     TPosition.CO1: "L0C",
     TPosition.C2: "BT",
+    TPosition.C2PIPE2GM: "FB",
 }
+_OLDER_MEMORIES = _MEMORIES | {TPosition.C1: "UB", TPosition.C2: "L0C"}  # the 310P and the 910 have no bias table
 
 
 def position_of(position: TPosition, call: str) -> TPosition:
@@ -52,7 +59,8 @@ def position_of(position: TPosition, call: str) -> TPosition:
 def memory_at(position: TPosition) -> Memory:
     if position is TPosition.GM:
         raise fault(_("GM is not a position on the core. Use a GlobalTensor."))
-    return current_core().memory(_MEMORIES[position])
+    core = current_core()
+    return core.memory((_OLDER_MEMORIES if core.chip.family in ("310P", "910") else _MEMORIES)[position])
 
 
 def scalar_raw(value: Any, dtype: DType) -> Array:
@@ -120,8 +128,9 @@ class _Tensor(Region):
         return self.size if self.declared is None else max(self.declared, 0)
 
     @instruction("Tensor::GetValue", Pipe.S, traits=Trait.MOVES)
-    def get_value(self, index: int) -> Any:
+    def get_value(self, index: Any = None, *, offset: int | None = None) -> Any:
         """Reads one element."""
+        index = index if offset is None else offset  # pyasc's name for it in a GlobalTensor
         core, access = current_core(), self._element(index)
         core.issue((), (access,), index, read_alignment=1)
         if access.defined() is not True:
@@ -130,13 +139,16 @@ class _Tensor(Region):
         return self.dtype.decode(access.read()).item()
 
     @instruction("Tensor::SetValue", Pipe.S, traits=Trait.MOVES | Trait.FILLS)
-    def set_value(self, index: int, value: Any) -> None:
+    def set_value(self, index: Any = None, value: Any = None, *, offset: int | None = None) -> None:
         """Writes one element."""
+        index = index if offset is None else offset
         access, raw = self._element(index), scalar_raw(value, self.dtype)
         current_core().issue((access,), (), index, value, write_alignment=1)
         access.write(raw)
 
     def _element(self, index: int) -> Access:
+        if self.memory.kind not in ("GM", "UB"):
+            raise fault(_("the scalar unit reaches only GM and UB, not {memory}.").format(memory=self.memory.name))
         require_range("index", index, 0, self.size - 1)
         return Access(self, Grid((1,), (1,), int(index)))
 

@@ -18,8 +18,15 @@ class Chip:
     vector_cores: int  # those that run vector instructions, which on older chips are the AI cores
     ub_bytes: int  # what a kernel may use
     l1_bytes: int
-    l0c_bytes: int  # L0A and L0B have 64 KiB on every chip
+    l0c_bytes: int
     stand_in: str = ""  # where nothing is published about it, the chip whose data it has
+
+    @property
+    def memory_bytes(self) -> dict[str, int]:
+        """A core's memories. BT is the bias table, FB has Fixpipe's scales, and CMPMASK is the register of Compare."""
+        sizes = {"UB": self.ub_bytes, "L1": self.l1_bytes, "L0A": 64 * KIB, "L0B": 64 * KIB, "L0C": self.l0c_bytes}
+        tables = {"BT": 4 * KIB, "FB": 16 * KIB} if self.family == "950" else {"BT": KIB, "FB": 7 * KIB}
+        return sizes | tables | {"CMPMASK": 16}
 
 
 CHIPS = (  # one of each family, in the order in which a case tries them

@@ -10,7 +10,7 @@ from types import CodeType, FrameType
 from typing import Any, TypeAlias
 
 from ascend_gui.emulator.machine import scheduler
-from ascend_gui.emulator.machine.chips import KIB, Chip
+from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.emulator.machine.instruction import Instruction
 from ascend_gui.emulator.machine.memory import Access, Memory, Region, access_of
 from ascend_gui.emulator.machine.notes import Note, NoteKind, SourceLine
@@ -123,11 +123,9 @@ class Core:
         self._sync_records: dict[Hashable, Record] = {}
 
     def memory(self, name: str) -> Memory:
-        """UB, L1, L0A, L0B, L0C or BT, the bias table."""
+        """One of `Chip.memory_bytes`."""
         if name not in self.memories:
-            chip = self.chip
-            sizes = {"UB": chip.ub_bytes, "L1": chip.l1_bytes, "L0C": chip.l0c_bytes, "BT": KIB}
-            self.memories[name] = Memory.blank(name, sizes.get(name, 64 * KIB))
+            self.memories[name] = Memory.blank(name, self.chip.memory_bytes[name])
         return self.memories[name]
 
     def release(self) -> None:

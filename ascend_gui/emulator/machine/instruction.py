@@ -30,6 +30,7 @@ ROUTES = {  # the pipe of a copy, by its source and its destination
     **{("L1", target): Pipe.MTE1 for target in ("L0A", "L0B", "BT", "UB")},
     **dict.fromkeys((("UB", "GM"), ("UB", "L1"), ("L1", "GM")), Pipe.MTE3),
     **{("L0C", target): Pipe.FIX for target in ("GM", "L1", "UB")},
+    ("L1", "FB"): Pipe.FIX,
     ("UB", "UB"): Pipe.V,
 }
 
@@ -45,7 +46,7 @@ class Trait(Flag):
     FILLS = auto()  # it may store a scalar or padding in place of a source's element
     SYNC = auto()  # it orders pipes or cores
     REFORMATS = auto()  # the framework's change of format, before or after a kernel
-    OFF_CHIP = auto()  # its record's arguments are all those of the call, with no tensors before them
+    WHOLE_CALL = auto()  # its record's arguments are all those of the call, with no operands to put before them
 
 
 @dataclass(eq=False)

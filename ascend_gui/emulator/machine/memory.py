@@ -196,6 +196,13 @@ class Access(NamedTuple):
         return range(0)
 
 
+class Scratch(Access):
+    """Work space that an instruction overwrites. What it leaves there is no result, so it counts as unwritten."""
+
+    def spoil(self) -> None:
+        self.write(np.zeros((), self.region.dtype.storage), False)
+
+
 access_of = partial(tuple.__new__, Access)  # from a pair, in a third of the time of its own constructor
 
 

@@ -17,7 +17,10 @@ class Registers:
     mask: list[int] | None = None  # a count of lanes, or two words of bits; None is all lanes
     counter_mode: bool = False  # the mask counts the elements of all repeats
     saturation: dict[str, bool] = field(default_factory=dict)  # by SaturationMode; absent is the chip's default
-    deq_scale: float = 1
+    deq_scale: float = 1  # from int32 to float16
+    deq_codes: Any = None  # from int16 to 8 bits: one packed scale and offset, or a tensor of 16
+    results: dict[str, Any] = field(default_factory=dict)  # what a sum, a maximum or a merge leaves for a getter
+    cube: dict[str, Any] = field(default_factory=dict)  # the cube's other settings, by the call that sets each
     pad_value: Any = None  # of DataCopyPad
     fmatrix: dict[int, Fmatrix] = field(default_factory=dict)  # by FmatrixMode, as are the next two
     padding: dict[int, int] = field(default_factory=dict)  # the bits that Load3D pads with

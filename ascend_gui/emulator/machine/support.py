@@ -45,6 +45,7 @@ class Support:
     """
 
     row: str
+    approximate: str = ""  # the families whose last bits may differ from the emulator's, or `*`
 
     @cached_property
     def cells(self) -> dict[str, str]:
@@ -57,6 +58,10 @@ class Support:
     @cached_property
     def masked(self) -> dict[str, list[Types]]:
         return {family: _groups(cell.partition("+")[0]) for family, cell in self.cells.items()}
+
+    def fidelity(self, family: str) -> str:
+        is_approximate = self.approximate == "*" or family in self.approximate.split()
+        return "absent" if family not in self.cells else "approximate" if is_approximate else "exact"
 
     def takes(self, family: str, *types: DType, masked: bool = False) -> bool:
         """With no types, whether the chip has the instruction at all."""

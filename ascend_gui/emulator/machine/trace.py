@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ascend_gui.emulator.machine.instruction import ROUTES, Instruction, Pipe, Trait
-from ascend_gui.emulator.machine.memory import Access, Region
+from ascend_gui.emulator.machine.memory import Access, Region, Scratch
 from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.emulator.machine.patterns import Grid, Pattern, Span, Strided, offsets
 from ascend_gui.tensors.dtypes import Array, DType
@@ -66,8 +66,9 @@ class Record(NamedTuple):
 
     def sources_of_each(self, write: int, positions: Iterable[int]) -> Iterator[list[Array]]:
         listed = [None if type(read.pattern) is Span else offsets(read.pattern) for read in self.reads]
+        flow = with_filler if type(self.writes[write]) is Scratch else self.flow
         for position in positions:
-            pairs = zip(listed, self.flow(self, write, position), strict=True)
+            pairs = zip(listed, flow(self, write, position), strict=True)
             yield [at if every is None else every[at] for every, at in pairs]
 
 

@@ -33,7 +33,7 @@ _DATA_TYPES = {"float32": "FLOAT", "float64": "DOUBLE", "bfloat16": "BF16"}
 Notify: TypeAlias = Callable[[str], object]
 
 
-@instruction("ConvertToTensor", None, traits=Trait.OFF_CHIP)
+@instruction("ConvertToTensor", None, traits=Trait.WHOLE_CALL)
 def convert_to_tensor(dst: Region, src: Region, count: int, overload: str) -> None:
     """Turns a host array or scalar into a tensor."""
     core = current_core()

@@ -116,7 +116,7 @@ def _declare(dtype: DType, *, shared: bool) -> tuple[str, Callable[..., None]]:
     name, function = _name(dtype, shared=shared), in_shared if shared else in_private
     function.__name__ = function.__qualname__ = name
     public(function)
-    return name, register(Instruction(name, None, (), Trait.OFF_CHIP), lambda *arguments: _fill_share(*arguments))
+    return name, register(Instruction(name, None, (), Trait.WHOLE_CALL), lambda *arguments: _fill_share(*arguments))
 
 
 _STEPS = dict(_declare(dtype, shared=shared) for dtype in PREFIXES for shared in (True, False))

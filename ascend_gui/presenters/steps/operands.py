@@ -9,7 +9,7 @@ import numpy as np
 from ascend_gui.emulator.instructions.cube.img2col import Taps
 from ascend_gui.emulator.instructions.vector.addressing import REPEAT_BYTES
 from ascend_gui.emulator.machine.instruction import Trait
-from ascend_gui.emulator.machine.memory import Access
+from ascend_gui.emulator.machine.memory import Access, Scratch
 from ascend_gui.emulator.machine.patterns import Grid, Lanes, Listed, Pattern, Span, Strided, offsets
 from ascend_gui.emulator.machine.trace import Record, length
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array
@@ -53,7 +53,8 @@ def operands(record: Record) -> list[StepOperand]:
         found.append(_operand("dst" if is_dst else record.instruction.role(number), read, width))
     if record.writes:
         target = _operand("dst", record.writes[0], 0 if record.has(Trait.TOTAL) else width)
-        found.append(StepOperand("dst", target.access, True, record.writes[1:], target.is_cut))
+        extras = tuple(write for write in record.writes[1:] if type(write) is not Scratch)
+        found.append(StepOperand("dst", target.access, True, extras, target.is_cut))
     return found
 
 

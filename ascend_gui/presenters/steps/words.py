@@ -38,7 +38,7 @@ def call_text(buffers: Buffers, step: int) -> str:
     instruction, template, given = record.instruction, [], []
     name = instruction.called_as or instruction.name
     sources = [operand.access for operand in operands(record) if operand.role != "dst"]
-    regions = [] if record.has(Trait.OFF_CHIP) else [access.region for access in (*record.writes[:1], *sources)]
+    regions = [] if record.has(Trait.WHOLE_CALL) else [access.region for access in (*record.writes[:1], *sources)]
     for argument in (*regions, *record.arguments):
         if isinstance(argument, Region):
             given.append(buffers.view(argument, step))
