@@ -1,0 +1,1 @@
+"""Runs a user's C++ kernel: builds it against our headers, and serves its calls with the emulator."""

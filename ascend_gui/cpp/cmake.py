@@ -1,0 +1,131 @@
+"""What a CMakeLists.txt would build, read without CMake. Commands that do not bear on that are passed over."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from ascend_gui.cpp.cmake_syntax import Call, calls_in, expanded, generated, holds
+from ascend_gui.cpp.texts import SOURCE_SUFFIXES, joined, text_of, walk
+from ascend_gui.files import real
+
+_SCOPES = {"PRIVATE", "PUBLIC", "INTERFACE", "SYSTEM", "BEFORE", "AFTER"}
+_BLOCKS = ("function", "macro", "foreach", "while")  # whose bodies are not read
+_MAX_LISTS = 200
+
+
+@dataclass
+class Target:
+    sources: list[Path] = field(default_factory=list)
+    options: list[str] = field(default_factory=list)  # for the compiler, with a define as -DNAME
+    includes: list[Path] = field(default_factory=list)
+    libraries: list[str] = field(default_factory=list)
+    is_executable: bool = False
+
+
+class CMakeProject:
+    def __init__(self, folder: Path, cache: Mapping[str, str]) -> None:
+        """`cache` holds what -D gives on the command line of cmake."""
+        self.variables = {"CMAKE_SOURCE_DIR": str(folder), "PROJECT_SOURCE_DIR": str(folder), **cache}
+        self.targets = defaultdict[str, Target](Target)
+        self.common = Target()  # what applies to every target
+        self.refusals: list[str] = []  # the texts of FATAL_ERROR
+        self.files: list[Path] = []
+        self._folder = folder
+        self._read_folder(folder)
+
+    def linked_into(self, name: str) -> list[Target]:
+        """An executable, and the project's own libraries that it needs."""
+        names = [name]
+        for each in names:
+            wanted = dict.fromkeys(self.targets[each].libraries)
+            names += [library for library in wanted if library in self.targets and library not in names]
+        return [self.targets[each] for each in names]
+
+    def _read_folder(self, folder: Path) -> None:
+        outer, self._folder = self._folder, folder
+        self._read(folder / "CMakeLists.txt")
+        self._folder = outer
+
+    def _read(self, file: Path) -> None:
+        if real(file) in self.files or len(self.files) > _MAX_LISTS:
+            return
+        self.files.append(real(file))
+        branches: list[bool | None] = []  # of each open `if`: true in the branch that is taken, None once that is past
+        for call in calls_in(text_of(file)):
+            self.variables |= {
+                "CMAKE_CURRENT_SOURCE_DIR": str(self._folder),
+                "CMAKE_CURRENT_LIST_DIR": str(file.parent),
+            }
+            if call.name == "if":
+                branches.append(self._holds(call))
+            elif call.name in _BLOCKS:
+                branches.append(None)
+            elif call.name in ("elseif", "else") and branches:
+                branches[-1] = (call.name == "else" or self._holds(call)) if branches[-1] is False else None
+            elif call.name.removeprefix("end") in ("if", *_BLOCKS):
+                branches = branches[:-1]
+            elif all(branches):
+                self._obey(call.name, expanded(call.arguments, self.variables))
+
+    def _holds(self, call: Call) -> bool:
+        return holds(expanded(call.arguments, self.variables), self.variables)
+
+    def _obey(self, command: str, words: list[str]) -> None:
+        variables = self.variables
+        match [command, *words]:
+            case ["set", name, *values] if "CACHE" in values:
+                if name not in variables or "FORCE" in values:
+                    variables[name] = ";".join(values[: values.index("CACHE")])
+            case ["set", name, *values]:
+                variables[name] = ";".join(value for value in values if value != "PARENT_SCOPE")
+            case ["option", name, _help, *default]:
+                variables.setdefault(name, "".join(default) or "OFF")
+            case ["project", name, *_languages]:
+                variables["PROJECT_NAME"] = name
+            case ["list", "APPEND", name, *values]:
+                variables[name] = ";".join([variables.get(name, ""), *values])
+            case ["list", "REMOVE_ITEM", name, *values]:
+                variables[name] = ";".join(item for item in variables.get(name, "").split(";") if item not in values)
+            case ["file", "GLOB" | "GLOB_RECURSE" as how, name, *patterns]:
+                variables[name] = self._glob(patterns, is_recursive=how != "GLOB")
+            case ["aux_source_directory", folder, name]:
+                variables[name] = variables.get(name, "") + ";" + self._glob([f"{folder}/*"], is_recursive=False)
+            case ["include", file, *_how]:
+                self._read(joined(self._folder, file))
+            case ["add_subdirectory", folder, *_how]:
+                self._read_folder(joined(self._folder, folder))
+            case ["message", "FATAL_ERROR", *text]:
+                self.refusals.append("".join(text))
+            case ["add_executable" | "add_library" | "ascendc_library" | "target_sources", name, *files]:
+                self.targets[name].is_executable |= command == "add_executable"
+                self.targets[name].sources += self._paths(f for f in generated(files) if f.endswith(SOURCE_SUFFIXES))
+            case ["target_link_libraries", name, *libraries]:
+                self.targets[name].libraries += generated(libraries)
+            case [_command, name, *values] if command.startswith(("target_", "ascendc_")):
+                self._configure(self.targets[name], command, values)
+            case _:
+                self._configure(self.common, command, words)
+
+    def _configure(self, target: Target, command: str, words: list[str]) -> None:
+        values = [word for word in generated(words) if word not in _SCOPES]
+        if command.endswith("compile_definitions"):
+            target.options += ["-D" + value.removeprefix("-D") for value in values]
+        elif command.endswith("compile_options") or command == "add_definitions":
+            target.options += [option for value in values for option in re.split(r"\s+(?=-)", value)]
+            target.includes += self._paths(option[2:] for option in values if option.startswith("-I"))
+        elif command.endswith("include_directories"):
+            target.includes += self._paths(values)
+
+    def _paths(self, names: Iterable[str]) -> list[Path]:
+        return [joined(self._folder, name) for name in names]
+
+    def _glob(self, patterns: list[str], *, is_recursive: bool) -> str:
+        found: list[Path] = []
+        for pattern in self._paths(patterns):
+            if pattern.parent.is_dir():
+                files = walk(pattern.parent) if is_recursive else pattern.parent.iterdir()
+                found += sorted(file for file in files if fnmatchcase(file.name, pattern.name))
+        return ";".join(map(str, found))

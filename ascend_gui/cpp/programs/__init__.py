@@ -1,0 +1,1 @@
+"""Folders with their own main(): how they are built, run and checked."""

@@ -1,0 +1,129 @@
+"""The commands of a run.sh or a README, as they would run with no options given. Nothing is run.
+
+Only a comparison of two known words is decided. Of any other `if`, every branch is read.
+"""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from ascend_gui.cpp.texts import joined
+
+UNKNOWN = "\0"  # stands in a word for a value that only a running shell would have
+_SUBSTITUTION = r"`(?P<quoted>[^`]*)`|\$\((?P<enclosed>(?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)"
+_VARIABLE = r"\$(?P<bare>\w+|[@*#?])|\$\{(?P<braced>\w+)(?::?[-=]\"?(?P<default>[^}\"]*)\"?)?\}|\$\{[^}]*\}"
+_TOKEN = re.compile(
+    r"(?<![^\s;])#[^\n]*|\d?>&\d|&?\d?>>?[ \t]*[^\s;)`]+"  # comments and redirections
+    r"|(?P<mark>[\n;&|()])"
+    rf"""|(?P<word>(?:'[^'\n]*'|{_SUBSTITUTION}|\$\{{[^}}]*\}}|"(?:\\.|[^"\\])*"|\\.|[^\s;&|()>])+)"""
+)
+_HERE_DOCUMENT = re.compile(r"""<<-?\s*["']?(\w+)["']?.*?^\s*\1$""", re.DOTALL | re.MULTILINE)
+_OPTION_CASES = re.compile(r"""\bcase\s+"?\$\{?(1|opt\w*)\b.*?\besac\b""", re.DOTALL)
+_FUNCTION = re.compile(r"^(?:function +(\w+)(?: *\(\))?|(\w+) *\(\))\s*\{ *$(.*?)^\}", re.DOTALL | re.MULTILINE)
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+_LEADING = {"then", "do", "{", "!", "export", "local", "readonly", "time", "exec", "env", "sudo"}
+_MAX_WORD = 4096  # or a variable that doubles on each line would fill the memory
+_MAX_CALLS = 100
+
+
+class Command(NamedTuple):
+    words: list[str]
+    cwd: Path
+
+
+def shell_blocks(markdown: str) -> str:
+    """Those that are marked as shell, or else all blocks."""
+    blocks = re.findall(r"(?is)```(?:bash|sh|shell)\s(.*?)```", markdown) or markdown.split("```")[1::2]
+    return re.sub(r"(?m)^[ \t]*\$ ", "", "\n".join(blocks))
+
+
+def read_commands(script: str, folder: Path, pinned: Mapping[str, str]) -> list[Command]:
+    """Of a script that starts in `folder`. The `pinned` variables keep their values."""
+    script = _OPTION_CASES.sub("", _HERE_DOCUMENT.sub("", script.replace("\\\n", " ")))
+    functions = {first or second: body for first, second, body in _FUNCTION.findall(script)}
+    return list(_Shell(folder, pinned, functions).read(_FUNCTION.sub("", script)))
+
+
+class _Branch(NamedTuple):
+    is_read: bool
+    is_last: bool  # it or an earlier one is known to be taken
+
+
+class _Shell:
+    def __init__(self, folder: Path, pinned: Mapping[str, str], functions: Mapping[str, str]) -> None:
+        self.folder = self.cwd = self.previous_cwd = folder
+        self.pinned, self.functions = pinned, functions
+        self.variables: dict[str, str] = {}
+        self.branches: list[_Branch] = []
+        self.calls = 0
+
+    def read(self, script: str) -> Iterator[Command]:
+        words: list[str] = []
+        outer_folders = []  # of the subshells that are open
+        for token in _TOKEN.finditer(script + "\n"):
+            if word := token["word"]:
+                for substitution in re.finditer(_SUBSTITUTION, word):
+                    yield from self.read(f"({substitution['quoted'] or substitution['enclosed'] or ''})")
+                words.append(self._expanded(word))
+            elif mark := token["mark"]:
+                is_part_of_condition = mark in "&|(" and words[:1] in (["if"], ["elif"])
+                yield from self._obey([*words, UNKNOWN] if is_part_of_condition else words)
+                words = []
+                if mark == "(":
+                    outer_folders.append(self.cwd)
+                elif mark == ")" and outer_folders:  # else it ends a pattern of `case`
+                    self.cwd = outer_folders.pop()
+
+    def _obey(self, words: list[str]) -> Iterator[Command]:
+        if words and words[0] in ("if", "elif", "else", "fi"):
+            self._branch(*words)
+            words = words[1:]
+        if not all(branch.is_read for branch in self.branches):
+            return
+        while words and ((assignment := _ASSIGNMENT.fullmatch(words[0])) or words[0] in _LEADING):
+            if assignment and UNKNOWN not in assignment[2]:
+                self.variables[assignment[1]] = assignment[2]
+            words = words[1:]
+        match words:
+            case ["cd", *_options, name] if UNKNOWN not in name:
+                target = self.previous_cwd if name == "-" else joined(self.cwd, name)
+                self.previous_cwd, self.cwd = self.cwd, target if target.is_relative_to(self.folder) else self.folder
+            case [name, *arguments] if name in self.functions and self.calls < _MAX_CALLS:
+                self.calls += 1
+                self.variables |= {str(place): argument for place, argument in enumerate(arguments, 1)}
+                yield from self.read(self.functions[name])
+            case [_name, *_arguments]:
+                yield Command([word for word in words if word != UNKNOWN] or words, self.cwd)
+
+    def _branch(self, keyword: str, *condition: str) -> None:
+        is_past = keyword != "if" and bool(self.branches) and self.branches.pop().is_last
+        holds = None
+        match condition:
+            case ["[" | "[[", left, "=" | "==" | "!=" as relation, right, _end] if keyword != "else":
+                if not {UNKNOWN, "*"} & set(left + right):
+                    holds = (left == right) != (relation == "!=")
+        if keyword != "fi":
+            self.branches.append(_Branch(not is_past and holds is not False, is_past or bool(holds)))
+
+    def _expanded(self, word: str) -> str:
+        """Values are put in after the quotes are taken out, so that a quote or a space in one stays as it is."""
+        values: list[str] = []
+
+        def set_aside(found: re.Match[str]) -> str:
+            values.append(self._value(found))
+            return "\1"
+
+        try:
+            bare = "".join(shlex.split(re.sub(f"{_SUBSTITUTION}|{_VARIABLE}", set_aside, word.replace("\1", ""))))
+        except ValueError:  # a quote that prose left open
+            return UNKNOWN
+        expanded = re.sub("\1", lambda _mark: values.pop(0), bare)
+        return expanded if len(expanded) <= _MAX_WORD else UNKNOWN
+
+    def _value(self, found: re.Match[str]) -> str:
+        if command := found["quoted"] or found["enclosed"]:
+            return str(self.folder) if "dirname" in command else str(self.cwd) if "pwd" in command else UNKNOWN
+        known = {"PWD": str(self.cwd), **self.variables, **self.pinned}
+        return known.get(found["bare"] or found["braced"], UNKNOWN if found["default"] is None else found["default"])
