@@ -53,6 +53,7 @@ from ascend_gui.emulator.kernel.jit import current_stream as current_stream
 from ascend_gui.emulator.kernel.queues import get_tpipe_ptr as get_tpipe_ptr
 from ascend_gui.emulator.kernel.jit import jit as jit
 from ascend_gui.emulator.instructions.cube.load2d import load_data as load_data
+from ascend_gui.emulator.instructions.debugging import printf as printf
 from builtins import range as range
 from ascend_gui.emulator.kernel.jit import set_platform as set_platform
 
@@ -138,6 +139,7 @@ def div(dst: _Tensor, src0: _Tensor, src1: _Tensor, mask: int | Sequence[int], r
 double: _DType
 dp_fill_p: Any
 dp_fill_s: Any
+def dump_tensor(tensor: _Tensor, desc: int, dump_size: int) -> bool: ...
 @overload
 def duplicate(dst: _Tensor, scalar: Any, count: int, is_set_mask: bool = ...) -> None: ...
 @overload

@@ -1,6 +1,9 @@
 """Handling `kill` and a lost ssh session, so that no script keeps running and no file stays half written."""
 
+import _thread
 import signal
+import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -17,3 +20,38 @@ def on_termination(handle: Callable[[int], object]) -> Iterator[None]:
     finally:
         for each in taken:
             signal.signal(each, signal.SIG_DFL)
+
+
+class TimeUp(BaseException):
+    """Stops a user's code, past any `except Exception` in it."""
+
+
+# Sent to a process that is within `time_limit`, it ends the time at once.
+TIME_UP_SIGNAL = signal.Signals["SIGBREAK" if sys.platform == "win32" else "SIGALRM"]
+
+
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[None]:
+    """Raises TimeUp in the block after so many seconds. Only the main thread can be interrupted."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    usual, timer = signal.signal(TIME_UP_SIGNAL, _raise_time_up), threading.Timer(seconds or 0, _interrupt_main)
+    try:
+        if seconds is not None:
+            timer.start()
+        yield
+    finally:
+        timer.cancel()
+        signal.signal(TIME_UP_SIGNAL, usual)
+
+
+def _raise_time_up(_number: int, _frame: object) -> None:
+    raise TimeUp
+
+
+def _interrupt_main() -> None:
+    if sys.platform == "win32":
+        _thread.interrupt_main(TIME_UP_SIGNAL)
+    else:  # which also ends a sleep or a read
+        signal.pthread_kill(threading.main_thread().ident or 0, TIME_UP_SIGNAL)

@@ -11,6 +11,7 @@ from ascend_gui.i18n import use_language
 from tests.configs import add_custom_attrs, write_config
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["ASCEND_GUI_CACHE"] = str(Path(__file__).parents[1] / ".build_cache")  # so the C++ runtime is built once
 use_language("en")  # while tests are collected
 
 

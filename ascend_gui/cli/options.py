@@ -4,6 +4,7 @@ import re
 from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ascend_gui.config.reference import anchored
 from ascend_gui.diff.verdict.rules import RULES, Rule
@@ -24,6 +25,26 @@ def add_chip(parser: ArgumentParser) -> None:
         metavar="CHIP",
         help=_("default: Ascend910B2, or else the first chip that takes the case"),
     )
+
+
+def add_build_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group(_("options for your own code"))
+    group.add_argument("--timeout", type=_seconds, metavar="SECONDS", help=_("stop it after this long"))
+    repeated: dict[str, Any] = {"action": "append", "default": []}
+    group.add_argument("-D", dest="defines", metavar="NAME[=VALUE]", help=_("define a C++ macro"), **repeated)
+    group.add_argument("-I", dest="includes", type=Path, metavar="DIR", help=_("look for C++ headers here"), **repeated)
+
+
+def _seconds(text: str) -> float:
+    if not 0 < (seconds := float(text)) < 1e9:
+        raise ValueError(text)
+    return seconds
+
+
+def build_options(arguments: Namespace) -> dict[str, Any]:
+    """As fields of a CheckedConfig."""
+    includes = tuple(folder.absolute() for folder in arguments.includes)
+    return {"defines": tuple(arguments.defines), "includes": includes, "timeout": arguments.timeout}
 
 
 def add_work_dir(parser: ArgumentParser) -> None:

@@ -24,11 +24,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("configs", nargs="+", type=Path, metavar="CONFIG")
     options.add_chip(parser)
     options.add_work_dir(parser)
-    parser.add_argument("--kernel", metavar="FILE.py:FUNC", help=_("run your own kernel, not the built-in operator"))
+    parser.add_argument("--kernel", metavar="FILE[:FUNC]", help=_("run your own kernel, not the built-in operator"))
     parser.add_argument(
         "--block-num", type=int, metavar="N", help=_("cores to run on; default: 1 for your kernel, else the chip's")
     )
     options.add_reference(parser)
+    options.add_build_options(parser)
     options.add_verdict_options(parser)
 
 
@@ -51,6 +52,7 @@ def _outcome(path: Path, kernel: KernelName | None, arguments: Namespace) -> Res
             arguments.block_num,
             reference=arguments.reference,
         )
+        checked = replace(checked, **options.build_options(arguments))
         rule = options.chosen_rule(arguments, usual_rule(checked))
         with redirect_stdout(sys.stderr if arguments.json else sys.stdout):  # a kernel may print
             result = run_job(emulate(checked))

@@ -6,7 +6,7 @@ from ascend_gui.emulator.kernel.events import EVENT_IDS, require_event
 from ascend_gui.emulator.kernel.tensors import LocalTensor, TPosition, memory_at, position_of
 from ascend_gui.emulator.machine.checks import require_range, require_type, whole_number
 from ascend_gui.emulator.machine.core import current_core, fault
-from ascend_gui.emulator.machine.declaring import instruction, public
+from ascend_gui.emulator.machine.declaring import CPP_NAMES, cpp_class, instruction, public
 from ascend_gui.emulator.machine.instruction import Trait
 from ascend_gui.emulator.machine.memory import Region
 from ascend_gui.emulator.machine.trace import Allocation
@@ -32,8 +32,10 @@ class _BufferOwner:
         require_type("dtype", dtype, DType)
 
 
-@public
+@cpp_class("<TPosition pos = TPosition::VECCALC>()")
 class TBuf(_BufferOwner):
+    """One buffer with no queue, and so with no synchronisation."""
+
     def __init__(self, pos: TPosition = TPosition.VECCALC) -> None:
         super().__init__(pos)
 
@@ -56,8 +58,10 @@ class TBuf(_BufferOwner):
         return tensor
 
 
-@public
+@cpp_class("<TPosition src, TPosition dst, int32_t depth, auto _mask = 0>()")
 class TQueBind(_BufferOwner):
+    """A queue between two positions."""
+
     def __init__(self, src: TPosition = TPosition.VECIN, dst: TPosition = TPosition.VECOUT, depth: int = 1) -> None:
         name = type(self).__name__
         self.src, self.dst = position_of(src, name), position_of(dst, name)
@@ -145,14 +149,18 @@ class TQueBind(_BufferOwner):
         raise fault(problem.format(address=tensor.address, memory=tensor.memory.name))
 
 
-@public
+@cpp_class("<TPosition pos, int32_t depth, auto _mask = 0>()")
 class TQue(TQueBind):
+    """A queue of the buffers at one position."""
+
     def __init__(self, pos: TPosition = TPosition.VECIN, depth: int = 1) -> None:
         super().__init__(pos, pos, depth)
 
 
-@public
+@cpp_class("()")
 class TPipe:
+    """Hands out a core's memory to its queues and buffers."""
+
     def __init__(self) -> None:
         self._owners: list[_BufferOwner] = []
         self.reset()
@@ -170,7 +178,12 @@ class TPipe:
         if core.chip.family in ("950", "A2", "310B"):
             core.registers.padding[0] = 0
 
-    init = destroy = reset
+    @instruction("TPipe::Destroy", None, "()")
+    def destroy(self) -> None:
+        """Ends the TPipe's use. C++ does that when the TPipe goes out of scope."""
+        self.reset()
+
+    init = reset
 
     @instruction(
         "TPipe::InitBuffer",
@@ -231,6 +244,9 @@ class TPipe:
         """Gives an id back."""
         require_event(event, id)
         self._events.get(event, set()).discard(id)
+
+
+CPP_NAMES[TPipe] = "PipeObject"  # kernel_operator.h derives TPipe from it
 
 
 @public

@@ -46,6 +46,7 @@ class Device:
     notes: list[Note] = field(default_factory=list)
     cores: int | None = None  # how many the user asked for
     observer: Observer | None = None
+    timeout: float | None = None  # in seconds, for each program or kernel of a user's
     steps: int = 0
     _room: int = MAX_RECORDS
     _observed: Record | None = None

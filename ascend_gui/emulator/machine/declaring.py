@@ -1,9 +1,9 @@
 """The decorators that declare instructions, parameter records and enums, and offer them as names of `asc`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from sys import _getframe
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, NamedTuple, TypeVar, cast
 
 from ascend_gui.emulator.machine.core import current_core
 from ascend_gui.emulator.machine.instruction import INSTRUCTIONS, Instruction, Pipe, Trait
@@ -13,6 +13,19 @@ from ascend_gui.emulator.machine.support import ANY_CHIP, Support
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 PUBLIC: dict[str, Any] = {}  # the names of `asc`
 CPP_NAMES: dict[object, str] = {}  # of the types that C++ spells in another way
+
+
+class CppRecord(NamedTuple):
+    """How the C++ struct of a parameter record differs from its Python class."""
+
+    constructors: Sequence[str] = ()  # each lists its fields; `_1` and the like are ignored. Default: all, in order
+    names: Mapping[str, str] = {}  # of a field, with a space before each further name of it
+    defaults: Mapping[str, Any] = {}
+    members: str = ""  # C++ for members that the emulator does not read
+    template: str = ""  # its template parameters, if not the one element type
+
+
+CPP_RECORDS: dict[type, CppRecord] = {}
 
 # The widths of a record's fields in C++
 U8 = Annotated[int, "uint8_t"]
@@ -26,6 +39,18 @@ def public(thing: _Function) -> _Function:
     """Offers a class or a function in `asc`."""
     PUBLIC[thing.__name__] = thing
     return thing
+
+
+def cpp_class(*constructors: str) -> Callable[[_Function], _Function]:
+    """Declares a public class whose objects C++ can make. The first signature's template list is the class's own."""
+
+    def declare(kind: _Function) -> _Function:
+        name = kind.__name__
+        declared = INSTRUCTIONS[f"{name}::{name}"] = Instruction(f"{name}::{name}", None, constructors)
+        declared.run, declared.summary = kind, (kind.__doc__ or "").partition("\n")[0]
+        return public(kind)
+
+    return declare
 
 
 def instruction(

@@ -45,6 +45,7 @@ class Trait(Flag):
     KEEPS_BITS = auto()  # each part of an element comes from the same part of its source
     FILLS = auto()  # it may store a scalar or padding in place of a source's element
     SYNC = auto()  # it orders pipes or cores
+    PRINTS = auto()  # it writes to standard output
     REFORMATS = auto()  # the framework's change of format, before or after a kernel
     WHOLE_CALL = auto()  # its record's arguments are all those of the call, with no operands to put before them
 
@@ -57,7 +58,7 @@ class Instruction:
     traits: Trait = Trait.NONE
     support: Support = ANY_CHIP
     summary: str = ""
-    called_as: str = ""  # its C++ name, where several instructions share one
+    called_as: str = ""  # its C++ names, if not its own: several instructions may share one
     run: Callable[..., Any] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -69,6 +70,16 @@ class Instruction:
     @cached_property
     def overloads(self) -> list[Overload]:
         return [parse_overload(signature) for signature in self.signatures]
+
+    @cached_property
+    def cpp_overloads(self) -> list[Overload]:
+        """With each `Mask` as its two C++ types."""
+        texts = (
+            text.replace("Mask mask", f"{mask} mask")
+            for text in self.signatures
+            for mask in ("uint64_t", "uint64_t[2]")
+        )
+        return [parse_overload(text) for text in dict.fromkeys(texts)]
 
     @cached_property
     def sources(self) -> list[Parameter]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from functools import cache, cached_property, partial
+from mmap import mmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,9 @@ class Memory:
         self.is_input, self.kind = written, "GM" if is_global else name
         # Inputs, and outputs that are written from first byte to last, never need their shadow.
         self._solid = self.size if written else 0  # this many leading bytes are real, whatever the shadow says
-        self._marks = None if written or self.size > _SEARCHED_BYTES else bytearray(self.size)
+        self._marks: Any = None if written or self.size > _SEARCHED_BYTES else bytearray(self.size)
+        self._marks_at = 0  # where the shadow starts in the marks
+        self._own: Memory | None = None  # what it was before it was shared
 
     @cached_property
     def _shadow(self) -> Array:
@@ -42,6 +45,29 @@ class Memory:
     def blank(cls, name: str, size: int, *, is_global: bool = False) -> "Memory":
         return cls(name, np.zeros(size, np.uint8), written=False, is_global=is_global)
 
+    def share(self, shared: mmap, at: int, shadow_at: int) -> None:
+        """Moves the bytes and their shadow into zeroed memory that another process reads and writes too."""
+        own = object.__new__(Memory)
+        vars(own).update(vars(self))
+        self._own = own
+        self.data, self._shadow = (np.frombuffer(shared, np.uint8, self.size, start) for start in (at, shadow_at))
+        self._marks, self._marks_at, self._solid = shared, shadow_at, 0
+        if own._solid or own._marks is not None or "_shadow" in vars(own):  # else nothing has touched it
+            self.data[:] = own.data
+            self._shadow[:] = _REAL if own._solid == own.size else own.shadow
+
+    def unshare(self) -> None:
+        """Moves the bytes and their shadow back."""
+        if own := self._own:
+            is_real = self._shadow.min(initial=_REAL) == _REAL
+            if is_real or self._shadow.any() or self.data.any():  # else leave a large workspace untouched
+                own.data[:] = self.data
+                own.mark_written(0, own.size) if is_real else np.copyto(own.shadow, self._shadow)
+            self.__dict__.pop("_shadow")
+            for key in ("data", "_marks", "_marks_at", "_solid", "_own", "_shadow"):
+                if key in vars(own):
+                    setattr(self, key, getattr(own, key))
+
     def __getstate__(self) -> dict[str, Any]:
         """A trace crosses between processes without the data."""
         return {key: getattr(self, key) for key in ("name", "kind", "is_global", "size", "is_input")}
@@ -55,7 +81,7 @@ class Memory:
         if stop <= self._solid:
             return True
         if self._marks is not None:  # searching it takes a tenth of the time of a NumPy call
-            return self._marks.find(0, start, stop) < 0
+            return bool(self._marks.find(b"\0", self._marks_at + start, self._marks_at + stop) < 0)
         return bool(self._shadow[max(start, self._solid) : stop].min(initial=1))
 
     def is_solid(self, stop: int) -> bool:
@@ -72,7 +98,7 @@ class Memory:
         elif self._marks is None:
             self._shadow[start:stop].fill(_REAL)
         else:  # a third of the time of a NumPy call
-            self._marks[start:stop] = b"\xff" * (stop - start)
+            self._marks[self._marks_at + start : self._marks_at + stop] = b"\xff" * (stop - start)
 
 
 class Region:

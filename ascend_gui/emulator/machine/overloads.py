@@ -5,6 +5,9 @@
 - Parameters have the names of the Python function's. One that starts with `_` is accepted and not passed on.
 - `Local<T>` is a LocalTensor, `Global<T>` a GlobalTensor, and `Tensor<T>` either.
 - `Mask` stands for two overloads: a count of lanes, and an array of two words of bits.
+- `uint8_t[4]` is an array, whose length may be any C++ expression. Python gets a list.
+- A parameter whose type ends in `&` takes a result. Python returns the results in order, the C++ function's last.
+- The result `true` is that constant, which C++ need not wait for.
 - In the template list, `T` is a type. `T dtype` is a type that Python gets as that parameter.
 """
 
@@ -28,7 +31,11 @@ class Parameter(NamedTuple):
 
     @property
     def is_passed(self) -> bool:
-        return self.name[:1].isalpha()
+        return self.name[:1].isalpha() and not self.is_result
+
+    @property
+    def is_result(self) -> bool:
+        return self.type.endswith("&")
 
 
 class Overload(NamedTuple):

@@ -31,6 +31,9 @@ class CheckedConfig:
     kernel: KernelName | None = None
     cores: int | None = None  # as asked for
     operator_errors: Sequence[Problem] = ()  # the problems that only the built-in operator has
+    defines: tuple[str, ...] = ()  # for C++, from -D
+    includes: tuple[Path, ...] = ()  # from -I
+    timeout: float | None = None  # in seconds, for the user's code
 
     @property
     def config(self) -> Config:

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import os
+import re
 import runpy
 import sys
 import traceback
@@ -19,7 +20,11 @@ from ascend_gui.emulator.machine.core import KernelFault
 from ascend_gui.errors import UserError, suggest
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
+from ascend_gui.termination import TimeUp, time_limit
 from ascend_gui.workflows.configs.user_files import is_users
+
+KERNEL_SUFFIXES = ".cpp", ".cc", ".cxx", ".asc", ".py"
+_CPP_KERNEL = re.compile(r"^[^/\n]*\b__global__\b[^;{]*?\bvoid\s+(\w+)\s*\(", re.MULTILINE)
 
 
 class KernelName(NamedTuple):
@@ -35,10 +40,11 @@ class KernelName(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "KernelName":
-        """`FILE.py:FUNC`, or `FILE.py`."""
-        file, _colon, function = (text, "", "") if text.lower().endswith(".py") else text.rpartition(":")
-        if not file.lower().endswith(".py"):
-            raise UserError(_("“{text}” does not name a kernel. Write FILE.py:FUNC.").format(text=text))
+        """`FILE:FUNC`, or `FILE`."""
+        file, _colon, function = (text, "", "") if text.lower().endswith(KERNEL_SUFFIXES) else text.rpartition(":")
+        if not file.lower().endswith(KERNEL_SUFFIXES):
+            message = _("“{text}” does not name a kernel. Write FILE or FILE:FUNC, where FILE ends in {suffixes}.")
+            raise UserError(message.format(text=text, suffixes=", ".join(KERNEL_SUFFIXES)))
         return cls(Path(file).absolute(), function)
 
     @classmethod
@@ -51,6 +57,8 @@ class KernelName(NamedTuple):
 def kernels_in(file: Path) -> list[str]:
     """The functions that look like entry points, found without running the file."""
     stamp(file)
+    if file.suffix.lower() != ".py":
+        return list(dict.fromkeys(_CPP_KERNEL.findall(file.read_text("utf-8", errors="replace"))))
     try:
         tree = ast.parse(file.read_bytes(), file)
     except (SyntaxError, ValueError) as error:
@@ -63,7 +71,7 @@ def kernels_in(file: Path) -> list[str]:
 
 
 @contextmanager
-def loaded(kernel: KernelName) -> Iterator[Callable[..., Any]]:
+def loaded(kernel: KernelName, timeout: float | None = None) -> Iterator[Callable[..., Any]]:
     """Run the kernel's file and give its function. Errors, also within the block, are reported with the user's line."""
     file, found = kernel.file, kernels_in(kernel.file)
     if not kernel.function and len(found) != 1:
@@ -71,7 +79,7 @@ def loaded(kernel: KernelName) -> Iterator[Callable[..., Any]]:
         raise UserError(message.format(file=file, names=", ".join(found) or _("nothing")))
     name = kernel.function or found[0]
     try:
-        with _importing_from(file.parent), _catching_exit():
+        with _importing_from(file.parent), _catching_exit(), time_limit(timeout):
             function = runpy.run_path(str(file), run_name="__kernel__").get(name)
             if not callable(function):
                 message = _("{file} has no function {name}. {advice}")
@@ -81,7 +89,7 @@ def loaded(kernel: KernelName) -> Iterator[Callable[..., Any]]:
         raise KernelFault(f"{fault}{_source_line(fault)}") from fault
     except UserError:
         raise
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, TimeUp) as error:
         raise _user_error(error, file) from error
 
 
@@ -174,6 +182,8 @@ def _user_error(error: BaseException, file: Path) -> UserError:
         place, reason = f"{error.filename or file}:{error.lineno}", f"{type(error).__name__}: {error.msg}"
     elif frames := _user_frames(error):
         place = f"{frames[-1].filename}:{frames[-1].lineno}"
+    if isinstance(error, TimeUp):
+        reason = _("the program was still running when it was stopped.")
     if isinstance(error, ModuleNotFoundError) and error.name == "asc":
         reason += ". " + _("Change its imports to “from ascend_gui import asc”.")
     elif isinstance(error, ModuleNotFoundError) and getattr(sys, "frozen", False):

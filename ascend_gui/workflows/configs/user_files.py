@@ -10,6 +10,8 @@ from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from ascend_gui.bundled import resource
+from ascend_gui.cpp.cache import cache_folder
 from ascend_gui.files import Stamp, stamp_if_any
 
 Stamps: TypeAlias = dict[Path, Stamp | None]  # None for a file that is missing
@@ -24,7 +26,14 @@ def changed_files(stamps: Stamps) -> list[Path]:
 def is_users(file: str) -> bool:
     """Whether a file is the user's, not ours, Python's, a library's or the system's."""
     name = os.path.normcase(file)  # Windows spells it Lib
-    others = Path(__file__).parents[2], Path(os.__file__).parent, f"{sys.prefix}/lib", "/proc", "/sys"
+    others: tuple[Path | str, ...] = (
+        Path(__file__).parents[2],
+        Path(os.__file__).parent,
+        f"{sys.prefix}/lib",
+        "/proc",
+        "/sys",
+    )
+    others += cache_folder(), resource("cpp")
     return (
         Path(file).is_absolute()
         and not name.startswith(tuple(os.path.normcase(f"{folder}/") for folder in others))

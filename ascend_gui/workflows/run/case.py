@@ -26,7 +26,10 @@ def run_case(
 ) -> Job[Result]:
     """Run the config's kernel or built-in operator once. `read` gives the data of each input."""
     assert checked.chip
-    config, device = checked.config, Device(checked.chip, cores=checked.cores, observer=observer)
+    config, device = (
+        checked.config,
+        Device(checked.chip, cores=checked.cores, observer=observer, timeout=checked.timeout),
+    )
     inputs, outputs = ([spec for spec in specs if not spec.is_absent] for specs in (config.inputs, config.outputs))
     uploads = in_parallel(lambda spec: upload(spec.name, scalar_tensor(spec) if spec.is_scalar else read(spec)), inputs)
     addresses = dict(zip((spec.path for spec in inputs), uploads, strict=True))
@@ -38,7 +41,7 @@ def run_case(
     if checked.operator:
         program, name, source = _run_operator, checked.operator.name, _("built-in {operator} (not your kernel)")
     else:
-        program, name, source = _run_python_kernel, str(checked.kernel), _("your kernel {kernel}")
+        program, name, source = _run_kernel, str(checked.kernel), _("your kernel {kernel}")
     unread = yield from keeping_steps(device.trace, program(checked, device, addresses))
     results = [Output(spec, _output_tensor(spec, addresses[spec.path], device)) for spec in outputs]
     if unread:
@@ -60,15 +63,19 @@ def _run_operator(checked: CheckedConfig, device: Device, addresses: Addresses) 
     return checked.operator.unread_attrs(checked.config)
 
 
-def _run_python_kernel(checked: CheckedConfig, device: Device, addresses: Addresses) -> Job[list[str]]:
-    """Run a Python kernel, and return the attrs that it did not read. An absent tensor is passed as None."""
+def _run_kernel(checked: CheckedConfig, device: Device, addresses: Addresses) -> Job[list[str]]:
+    """Run a user's kernel, and return the attrs that it did not read. An absent tensor is passed as None."""
     assert checked.kernel
     config = checked.config
     arguments = [
         scalar_tensor(spec).values()[0].item() if spec.is_scalar and not spec.is_absent else addresses.get(spec.path)
         for spec in config.tensors
     ]
-    with loaded(checked.kernel) as function:
+    if not checked.kernel.is_python:
+        from ascend_gui.workflows.run.cpp_kernel import run_cpp_kernel
+
+        return (yield from run_cpp_kernel(checked, device, arguments))
+    with loaded(checked.kernel, checked.timeout) as function:
         named, used = bind(function, arguments, config)
         yield from launch(device, checked.cores or 1, function, arguments, named)
     return [attr.name for attr in config.attrs if attr.name not in used]

@@ -112,12 +112,5 @@ def require_runnable(checked: CheckedConfig) -> None:
             "the window), or run it on a device and check that result with “ascend-gui compare”."
         )
         raise UserError(message.format(file=file, name=checked.config.op_type))
-    if checked.kernel and not checked.kernel.is_python:
-        message = _(
-            "{file} names the kernel {kernel}, and only Python kernels run here. Run it on a device and check that "
-            "result with “ascend-gui compare”, or attach a Python kernel (--kernel FILE.py:FUNC, or Kernel in the "
-            "window). To run a built-in operator, remove kernel_info."
-        )
-        raise UserError(message.format(file=file, kernel=checked.kernel.file.name))
     goldens = {(*spec.path, "data_file") for spec in checked.config.outputs}
     checked.refuse([error for error in checked.errors if error.path not in goldens])

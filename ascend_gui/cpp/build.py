@@ -1,0 +1,167 @@
+"""From a user's sources to a program: preprocess, rewrite the launches, compile, link. Each step is cached."""
+
+import json
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from ascend_gui.bundled import resource
+from ascend_gui.cpp import cache
+from ascend_gui.cpp.compile_errors import build_error
+from ascend_gui.cpp.compiler import Compiler, find_compiler, run_tool
+from ascend_gui.cpp.headers import generated_folder
+from ascend_gui.cpp.source import Declared, Entry, find_entries, included_files, plain_cpp
+from ascend_gui.emulator.machine.chips import Chip
+from ascend_gui.emulator.machine.notes import SourceLine
+from ascend_gui.errors import UserError
+from ascend_gui.files import stamp
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job
+
+_EXECUTABLE = ".exe" if sys.platform == "win32" else ".program"
+# __NPU_ARCH__ and __CCE_AICORE__, by chip family
+_ARCHITECTURES = {"950": (3510, 310), "A2": (2201, 220), "310B": (3002, 300), "310P": (2002, 200), "910": (1001, 100)}
+_ARCHITECTURES |= {"X90": (3003, 300), "9030": (3113, 311), "310P-VectorCore": (2002, 200)}
+# Unoptimised code builds fastest, and its faults stay on their lines. No multiply and add may be fused, as on a chip.
+_FLAGS = "-std=c++17", "-O0", "-w", "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off", "-fno-sanitize=undefined"
+_DIALECT = {
+    False: ("-fpermissive", "-Wno-narrowing", "-g1", "-fmax-errors=20", "-U_FORTIFY_SOURCE"),
+    True: ("-Wno-everything", "-Wno-c++11-narrowing", "-gline-tables-only", "-fno-strict-return"),
+}
+# The compiler calls our runtime at each load, store and division, so that raw pointers are checked as tensors are.
+_ARITHMETIC_HOOKS = "-fsanitize=integer-divide-by-zero,float-cast-overflow"
+_MEMORY_HOOKS = {
+    False: (
+        "-fsanitize=kernel-address",
+        *(f"--param=asan-{key}=0" for key in ("instrumentation-with-call-threshold", "stack", "globals")),
+    ),
+    True: ("-fsanitize-coverage=func,trace-loads,trace-stores",),
+}
+
+
+@dataclass(frozen=True)
+class Unit:
+    """One translation unit."""
+
+    file: Path | None  # the user's
+    defines: tuple[str, ...] = ()  # NAME or NAME=VALUE
+    includes: tuple[Path, ...] = ()
+    before: str = ""  # generated C++ before the file
+    after: str = ""
+    has_kernels: bool = True  # False for plain host code, which gets no keywords of Ascend C and no hooks
+
+
+class Preprocessed(NamedTuple):
+    file: Path  # plain C++, in the cache
+    entries: list[Entry]
+    sources: list[Path]  # the user's files that went into it
+
+
+def build(units: Sequence[Unit], chip: Chip, main: str = "") -> Job[Path]:
+    """Gives the executable. `main` is C++ without macros, for the end of the last unit."""
+    compiler, objects, kernel_types = (yield from find_compiler()), [], dict[str, str]()
+    for number, unit in enumerate(units, 1):
+        plain = yield from preprocess(unit, chip)
+        kernel_types |= {entry.name: entry.kernel_type for entry in plain.entries}
+        hooks = (_ARITHMETIC_HOOKS, *_MEMORY_HOOKS[compiler.is_clang]) if unit.has_kernels else ()
+        objects.append((yield from _compile(compiler, plain.file, main * (number == len(units)), hooks)))
+        yield number / (len(units) + 1)
+    if any(unit.has_kernels for unit in units):
+        runtime = yield from preprocess(Unit(resource("cpp/runtime/runtime.cpp"), has_kernels=False), None)
+        objects.append((yield from _compile(compiler, runtime.file, "", ("-O2", "-g0"))))
+    program = cache.entry(_EXECUTABLE, objects, kernel_types)
+    if not cache.is_cached(types_file := program.with_suffix(".json")):
+        with cache.making(types_file) as draft:
+            draft.write_text(json.dumps(kernel_types))
+    if not cache.is_cached(program):
+        with cache.making(program) as draft:
+            yield from _run(compiler, *objects, "-pthread", "-o", draft)
+        cache.trim()
+    return program
+
+
+def kernel_types_of(program: Path) -> dict[str, str]:
+    """The KernelType of each kernel in an executable, by name."""
+    types: dict[str, str] = json.loads(program.with_suffix(".json").read_bytes())
+    return types
+
+
+def preprocess(unit: Unit, chip: Chip | None) -> Job[Preprocessed]:
+    compiler, own = (yield from find_compiler()), (resource("cpp/include"), generated_folder())
+    folders = *(folder.absolute() for folder in unit.includes), *own
+    options = *(f"-D{define}" for define in (*_chip_defines(chip), *unit.defines)), *(f"-I{path}" for path in folders)
+    text = _wrapper(unit)
+    record = cache.entry(".json", compiler, options, text, _FLAGS)
+    if known := _still_valid(record):
+        return known
+    with cache.making(record) as draft:
+        (wrapper := draft.with_name("generated.cpp")).write_bytes(text)
+        output = draft.with_suffix(".ii")
+        yield from _run(compiler, *_FLAGS, *options, "-E", wrapper, "-o", output)
+        code = output.read_bytes().decode("latin-1").replace(draft.parent.name, "draft")
+        files = [Path(name) for name in included_files(code) if Path(name).is_file()]
+        entries = find_entries(code, tuple(map(str, own)))
+        content = plain_cpp(code).encode("latin-1")
+        with cache.making(plain := cache.entry(".ii", content)) as plain_draft:
+            plain_draft.write_bytes(content)
+        hashes = {str(file): cache.digest(file.read_bytes()) for file in files}
+        sources = [str(file) for file in files if not any(map(file.is_relative_to, own))]
+        draft.write_text(json.dumps({"file": plain.name, "hashes": hashes, "entries": entries, "sources": sources}))
+    return Preprocessed(plain, entries, [*map(Path, sources)])
+
+
+def _still_valid(record: Path) -> Preprocessed | None:
+    """What an earlier run made, if no file that went into it has changed."""
+    try:
+        known = json.loads(record.read_bytes())
+        if any(cache.digest(Path(file).read_bytes()) != hashed for file, hashed in known["hashes"].items()):
+            return None
+    except (OSError, ValueError):
+        return None
+    entries = [
+        Entry(
+            name, [Declared(*each) for each in given], [Declared(*each) for each in template], kind, SourceLine(*line)
+        )
+        for name, given, template, kind, line in known["entries"]
+    ]
+    plain = record.with_name(known["file"])
+    is_whole = cache.is_cached(plain) and cache.is_cached(record)
+    return Preprocessed(plain, entries, [*map(Path, known["sources"])]) if is_whole else None
+
+
+def _wrapper(unit: Unit) -> bytes:
+    lines = ["#include <ascend_gui/keywords.h>" * unit.has_kernels, unit.before]
+    if unit.file:
+        stamp(unit.file)
+        if re.search('["\n\r]', name := unit.file.absolute().as_posix()):
+            message = _("A C++ compiler cannot include {file}, because its path has a quote or a line break.")
+            raise UserError(message.format(file=unit.file))
+        lines.append(f'#include "{name}"')
+    return "\n".join([*lines, unit.after, ""]).encode(errors="surrogateescape")
+
+
+def _chip_defines(chip: Chip | None) -> list[str]:
+    if not chip:
+        return []
+    if chip.family not in _ARCHITECTURES:
+        raise UserError(_("{chip} does not run Ascend C kernels.").format(chip=chip.name))
+    architecture, core = _ARCHITECTURES[chip.family]
+    return [f"__NPU_ARCH__={architecture}", f"__CCE_AICORE__={core}"]
+
+
+def _compile(compiler: Compiler, plain: Path, tail: str, hooks: Sequence[str]) -> Job[Path]:
+    flags = *_FLAGS, *_DIALECT[compiler.is_clang], *hooks
+    if not cache.is_cached(compiled := cache.entry(".o", compiler, plain.name, tail, flags)):
+        with cache.making(compiled) as draft:
+            (source := draft.with_suffix(".ii")).write_bytes(plain.read_bytes() + tail.encode())
+            yield from _run(compiler, *flags, "-c", source, "-o", draft)
+    return compiled
+
+
+def _run(compiler: Compiler, *arguments: str | Path) -> Job[None]:
+    status, printed = yield from run_tool([*compiler.command, *arguments])
+    if status:
+        raise build_error(printed)

@@ -1,0 +1,64 @@
+// Constants, traits and scalar helpers. They run on the scalar unit and touch no tensor, so they are plain C++.
+#pragma once
+
+#include <limits>
+#include <utility>
+
+// The vendor's compiler has these as built-ins. As templates, they give way to the standard library's.
+template <typename A, typename B>
+constexpr auto min(A a, B b) -> std::common_type_t<A, B> { return b < a ? b : a; }
+template <typename A, typename B>
+constexpr auto max(A a, B b) -> std::common_type_t<A, B> { return a < b ? b : a; }
+template <typename T, typename = std::enable_if_t<!std::is_class_v<T>>>
+constexpr T abs(T x) { return x < 0 ? -x : x; }
+template <typename T, typename = std::enable_if_t<!std::is_class_v<T>>>
+auto sqrt(T x) { return std::conditional_t<std::is_same_v<T, double>, double, float>(__builtin_sqrt(double(x))); }
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+namespace AscendC {
+
+constexpr int32_t ONE_BLK_SIZE = 32, DEFAULT_C0_SIZE = 32, ONE_REPEAT_BYTE_SIZE = 256, ONE_BYTE_BIT_SIZE = 8;
+constexpr int32_t DEFAULT_BLK_NUM = 8, DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8, MAX_REPEAT_TIMES = 255;
+constexpr int32_t HALF_DEFAULT_REPEAT_STRIDE = 4, ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
+constexpr int32_t BLOCK_CUBE = 16, CUBE_MAX_SIZE = 256, BYTE_PER_FRACTAL = 512, NCHW_CONV_ADDR_LIST_SIZE = 16;
+constexpr int32_t ONE_REPEAT_FLOAT_SIZE = 64, ONE_REPEAT_HALF_SIZE = 128, ONE_BLK_FLOAT_NUM = 8, ONE_BLK_HALF_NUM = 16;
+constexpr int32_t B8_BYTE_SIZE = 1, B16_BYTE_SIZE = 2, B32_BYTE_SIZE = 4, B64_BYTE_SIZE = 8;
+constexpr uint64_t FULL_MASK = ~uint64_t(0), MASK_PLACEHOLDER = 0, MASK_PLACEHOLDER_LIST[2] = {0, 0};
+
+template <typename T>
+using PrimT = T;
+template <typename A, typename B>
+using IsSameType = std::is_same<A, B>;
+template <typename T, typename... Allowed>
+constexpr bool SupportType() { return (std::is_same_v<T, Allowed> || ...); }
+template <bool condition, typename A, typename B>
+using Conditional = std::conditional<condition, A, B>;
+
+namespace Std {
+using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t, std::integral_constant;
+using std::false_type, std::true_type, std::is_same, std::is_same_v, std::is_base_of, std::is_convertible;
+using std::is_integral, std::is_integral_v, std::is_floating_point, std::is_floating_point_v;
+using std::remove_const, std::remove_cv, std::remove_cv_t, std::remove_reference, std::remove_reference_t;
+using std::index_sequence, std::make_index_sequence, std::forward, std::move;
+using ::max, ::min;
+}  // namespace Std
+
+constexpr uint32_t DivCeil(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
+constexpr uint32_t Ceil(uint32_t a, uint32_t b) { return DivCeil(a, b); }
+constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
+constexpr int32_t CeilDivision(int32_t a, int32_t b) { return b ? (a + b - 1) / b : 0; }
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+
+inline float ToFloat(const bfloat16_t& value) { return value; }
+inline bfloat16_t ToBfloat16(float value) { return value; }
+
+inline int64_t ScalarCountLeadingZero(uint64_t bits) { return bits ? __builtin_clzll(bits) : 64; }
+inline int64_t CountBitsCntSameAsSignBit(int64_t bits) { return bits == 0 || bits == -1 ? -1 : __builtin_clrsbll(bits); }
+template <int bit>
+int64_t ScalarGetCountOfValue(uint64_t bits) { return __builtin_popcountll(bit ? bits : ~bits); }
+template <int bit>
+int64_t ScalarGetSFFValue(uint64_t bits) { return __builtin_ffsll(bit ? bits : ~bits) - 1; }
+
+}  // namespace AscendC
