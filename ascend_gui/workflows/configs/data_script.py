@@ -1,12 +1,7 @@
 """Running a config's `data_script` as ascendebug does: `python SCRIPT CONFIG DATA_FOLDER`."""
 
 import filecmp
-import os
-import shutil
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,8 +16,8 @@ from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.generate import Written, refuse_misnamed, refuse_unsound
+from ascend_gui.workflows.configs.user_python import run_python
 
-_POLL_SECONDS = 0.05
 _USUAL_FOLDERS = ("", "input", "output")  # in the config's folder, where the scripts of the vendor's samples write
 _DATA_SUFFIXES = (".bin", ".npy")
 
@@ -102,24 +97,13 @@ def _run(checked: CheckedConfig, show: Callable[[str], object]) -> Job[None]:
     workspace.data_dir.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="ascend-gui-") as scratch:
         arguments = script, _readable_config(checked.document, Path(scratch)), workspace.data_dir
-        status = yield from _execute(
-            [*users_python(), *map(str, arguments)], workspace.folder, Path(scratch) / "log", show
-        )
+        status = yield from run_python(arguments, workspace.folder, show)
     if status:
         message = _(
             "{script} failed with exit code {code}. Its output says why. "
             "If it lacks a module, set ASCEND_GUI_PYTHON to a Python that has it."
         )
         raise UserError(message.format(script=script, code=status))
-
-
-def users_python() -> list[str]:
-    """The Python that runs scripts. They often need torch, which lives in the user's environment."""
-    if not (chosen := os.environ.get("ASCEND_GUI_PYTHON")):
-        return [sys.executable, "--as-python"] if getattr(sys, "frozen", False) else [sys.executable]
-    if not (found := shutil.which(chosen)):
-        raise UserError(_("ASCEND_GUI_PYTHON names {file}, which is not a program. Check it.").format(file=chosen))
-    return [str(Path(found).absolute())]
 
 
 def _readable_config(document: Document, scratch: Path) -> Path:
@@ -130,43 +114,3 @@ def _readable_config(document: Document, scratch: Path) -> Path:
     copy = scratch / document.path.name
     copy.write_bytes(strict)
     return copy
-
-
-def _execute(command: list[str], folder: Path, log: Path, show: Callable[[str], object]) -> Job[int]:
-    """Run the script's process. Its output goes to a file, which unlike a pipe can be polled on every system."""
-    environment = os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
-    with log.open("wb") as sink, log.open(encoding="utf-8", errors="replace") as output:
-        child = subprocess.Popen(
-            command,
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=sink,
-            stderr=sink,
-            start_new_session=True,
-        )
-        try:
-            with _guarding(child.pid):
-                while child.returncode is None:
-                    yield 0
-                    with suppress(subprocess.TimeoutExpired):
-                        child.wait(_POLL_SECONDS)
-                    if text := output.read():
-                        show(text)
-        finally:
-            child.kill()
-            child.wait()
-    return child.returncode
-
-
-@contextmanager
-def _guarding(group: int) -> Iterator[None]:
-    """Start a guard process. It kills the script and its children if the block ends early or we are killed."""
-    if sys.platform == "win32":
-        yield
-        return
-    # However we end, the guard's pipe closes. Only a line from us spares the script.
-    command = ["/bin/sh", "-c", f"read spared || kill -s KILL -- -{group}"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True) as guard:
-        yield
-        guard.communicate(b"\n")

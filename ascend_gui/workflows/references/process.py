@@ -13,7 +13,7 @@ from ascend_gui.errors import UserError
 from ascend_gui.files import Stamp, stamp
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.workflows.configs.data_script import users_python
+from ascend_gui.workflows.configs.user_python import users_python
 from ascend_gui.workflows.references import server
 from ascend_gui.workflows.references.server import PROTOCOL, packed, unpacked
 
