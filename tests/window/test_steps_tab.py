@@ -63,7 +63,7 @@ def test_keys_sliders_and_the_list_move_through_the_run(window, add):
     values = page.operands.views[2].values
     assert values.numbers[values.is_real].tolist() == (2 * X[:192]).tolist()
     point = page.listing.rect().topLeft()
-    point.setY(page.listing.row_height * 4 + 3)
+    point.setY(page.listing.row_height * (4 - page.listing.top) + 3)
     click(window, page.listing.viewport(), point)
     assert page.call.text() == "DataCopy(zGm, zLocal, 256);"
     press(window, "Home")
@@ -131,7 +131,7 @@ def test_a_kernel_can_be_stepped_through_as_far_as_its_fault(window, tmp_path):
     click_command(window, "run.run")
     assert window.session.result is None
     assert page.fault.text().startswith("Muls on core 0 (mine.py:7): an operand starts at byte")
-    assert page.source.text() == "mine.py:6    asc.add(z, x, y, count=tile)"
+    assert (6, "accent", "") in window.source.editor.marks
     assert page.operands.views[2].values.numbers[:3].tolist() == [0, 4, 8]
     assert page.listing.row_count == 12  # the core, ten instructions and the fault
     press(window, "F9")
@@ -160,7 +160,7 @@ def test_a_kernel_is_replayed_only_as_it_was_run(window, tmp_path):
     assert "Press Run" in page.message.text()
     window.session.trusted.add(file)
     click_command(window, "run.run")
-    assert page.source.text() == "mine.py:6    asc.add(z, x, y, count=tile)"
+    assert (6, "accent", "") in window.source.editor.marks
     assert page.operands.views[2].values.numbers[:3].tolist() == [0, 4, 8]
 
     window.views.tabs.setCurrentWidget(window.data)

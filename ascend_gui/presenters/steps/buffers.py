@@ -15,7 +15,7 @@ from ascend_gui.emulator.machine.trace import Allocation, Record, Trace
 from ascend_gui.tensors.dtypes import BIT, UINT8
 
 _ORDER = ("UB", "L1", "L0A", "L0B", "BT", "L0C")
-_LOOK_BACK = 128  # instructions, for tensors that were placed by hand
+_LOOK_BACK = 64  # instructions, for tensors that were placed by hand
 
 
 class Occupant(NamedTuple):
@@ -33,7 +33,9 @@ class Buffers:
         self.trace = trace
         self._allocations: dict[Memory, list[Allocation]] = {}
         self._named: dict[Memory, list[tuple[int, Occupant]]] = {}
+        self.allocation_steps: set[int] = set()
         for allocation in trace.allocations if isinstance(trace, Trace) else ():
+            self.allocation_steps.add(allocation.step)
             self._allocations.setdefault(allocation.region.memory, []).append(allocation)
 
     @cached_property
@@ -65,21 +67,20 @@ class Buffers:
         return self.element(declared, step, region.address * 8).removesuffix("[0]")
 
     def occupants(self, step: int) -> dict[Memory, list[Occupant]]:
-        """The contents of each memory that the step's core used lately: TPipe buffers, or else written ranges."""
+        """The contents of each memory of the step's core: a TPipe's buffers, and other ranges that it wrote lately."""
         found: dict[Memory, list[Occupant]] = {}
-        own = self.steps_by_core[self.trace[step].core]
+        core = self.trace[step].core
+        own = self.steps_by_core[core]
         place = bisect_right(own, step)
+        for memory, allocations in self._allocations.items():
+            for occupant in self._handed_out(memory, step) if allocations[0].core == core else ():
+                _add_unless_covered(found.setdefault(memory, []), occupant)
         for record in (self.trace[each] for each in reversed(own[max(place - _LOOK_BACK, 0) : place])):
-            for access in record.writes + record.reads + queue_buffer(record):
-                if (memory := access.region.memory).is_global:
-                    continue
-                if memory not in found:
-                    found[memory] = []
-                    for occupant in self._handed_out(memory, step):
-                        _add_unless_covered(found[memory], occupant)
-                if access in record.writes and self.tensor(access.region, step)[0] == memory.name:
+            for access in record.writes[:1]:
+                memory = access.region.memory
+                if not memory.is_global and self.tensor(access.region, step)[0] == memory.name:
                     written = Occupant(self.view(access.region, step), access.region.address, access.end())
-                    _add_unless_covered(found[memory], written)
+                    _add_unless_covered(found.setdefault(memory, []), written)
         return {memory: found[memory] for memory in sorted(found, key=lambda memory: _ORDER.index(memory.name))}
 
     def _handed_out(self, memory: Memory, step: int) -> Iterator[Occupant]:

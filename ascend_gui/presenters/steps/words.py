@@ -1,7 +1,5 @@
 """A step in words: its Ascend C call, its source line, and what becomes of one cell."""
 
-import linecache
-
 from ascend_gui.emulator.machine.instruction import Trait
 from ascend_gui.emulator.machine.memory import Region
 from ascend_gui.emulator.machine.trace import Record
@@ -44,6 +42,8 @@ def call_text(buffers: Buffers, step: int) -> str:
             given.append(buffers.view(argument, step))
         elif isinstance(argument, DType) or type(argument).__name__ in instruction.template_types:
             template.append(cpp_value(argument))
+        elif type(argument) is int and argument >> 32 > 0:  # a mask, whose bits are its meaning
+            given.append(f"{argument:#x}")
         else:
             given.append(cpp_value(argument))
     if instruction.owner == "Tensor":
@@ -59,11 +59,6 @@ def call_text(buffers: Buffers, step: int) -> str:
 def no_data_text(record: Record) -> str:
     """What a step without operands does."""
     return _(_SYNC_CALLS[record.name]) if record.name in _SYNC_CALLS else _("This instruction moves no data.")
-
-
-def source_text(record: Record) -> str:
-    linecache.checkcache(record.source[0])
-    return linecache.getline(*record.source).strip()
 
 
 def heading(grid: OperandGrid) -> str:

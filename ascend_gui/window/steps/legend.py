@@ -33,7 +33,7 @@ class CellLegend(QWidget):
         """By name, the style and the symbol of each kind of cell that the operands have."""
         found, states, has_blanks = {}, [], False
         for view in self.views:
-            if not view.isHidden() and view.grid and view.states is not None:
+            if view.isVisibleTo(self.window()) and view.grid and view.states is not None:
                 is_written = view.grid.operand.is_written
                 found[_("written") if is_written else _("read")] = cell_styles(is_written=is_written)[State.ACTIVE], ""
                 states.append(view.states)

@@ -33,7 +33,7 @@ class OperandViews(QWidget):
         for view in self.views:
             view.hovered.connect(partial(self._focus, view))
             view.swept.connect(partial(self._pick, view))
-        self.setMinimumHeight(8 * self.fontMetrics().height())
+        self.setMinimumHeight(5 * self.fontMetrics().height())
 
     def show_picture(self, picture: StepGrids, buffers: Buffers, step: int, repeat: int, address: int | None) -> None:
         """`address` names the element of the destination to put in focus."""
@@ -77,6 +77,8 @@ class OperandViews(QWidget):
         rows = [_wanted_rows(grid) for grid in grids]
         lowest = QFontMetrics(smaller(self.font())).ascent() + 2
         height = min(max(room // max(sum(rows), 1), lowest), round(text * _TALLEST))
+        if sum(rows) * height > room:  # they must scroll anyway, so the rows may as well be easy to read
+            height = text + 3
         while sum(rows) * height > room and max(rows, default=0) > 1:
             rows[rows.index(max(rows))] -= 1
         scrolling = sum(grid.lines.size > count for grid, count in zip(grids, rows, strict=True))

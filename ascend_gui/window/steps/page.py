@@ -1,24 +1,27 @@
-"""The Steps tab: play controls, the list of instructions, and the picture of the current one."""
+"""The Steps tab: play controls, the chip, the operands of the current instruction, and all instructions."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _, join_sentences
+from ascend_gui.presenters.steps.chip import ChipScene
+from ascend_gui.presenters.steps.matrices import matrices
 from ascend_gui.presenters.steps.steppable_run import SteppableRun
-from ascend_gui.presenters.steps.words import call_text, no_data_text, source_text
+from ascend_gui.presenters.steps.words import call_text, no_data_text
 from ascend_gui.window.state.session import Session
-from ascend_gui.window.steps.buffer_bar import BufferBar
 from ascend_gui.window.steps.case_editor import CaseEditor
+from ascend_gui.window.steps.chip_view import ChipView
 from ascend_gui.window.steps.convert import ConvertPicture
 from ascend_gui.window.steps.fill import FillPicture
 from ascend_gui.window.steps.legend import CellLegend
 from ascend_gui.window.steps.listing import Listing
+from ascend_gui.window.steps.matrix_view import MatrixView
 from ascend_gui.window.steps.operand_views import OperandViews
 from ascend_gui.window.steps.player import Player
 from ascend_gui.window.steps.transport import Transport
-from ascend_gui.window.widgets.basics import Card, column, label, set_tone
+from ascend_gui.window.widgets.basics import Card, button, column, label, row, set_tone
 from ascend_gui.window.widgets.theme import monospace
 
 
@@ -27,11 +30,14 @@ class StepsPage(QWidget):
         super().__init__()
         self.session, self.player = session, Player(self, session.runner)
         self.editor, self.transport, self.listing = CaseEditor(session, self.player), Transport(), Listing()
-        self.call, self.source = label(wrap=True), label(tone="muted")
-        self.buffer_bar, self.operands, self.caption = BufferBar(), OperandViews(), label()
+        self.call = label(wrap=True)
+        self.chip, self.operands, self.matrices, self.caption = ChipView(), OperandViews(), MatrixView(), label()
+        self.as_blocks = button(_("As blocks"), _("Show the matrices as they lie in memory"), checkable=True)
+        self.explanation, self.tabs = label(wrap=True), QTabWidget()
         self.legend, self.fill, self.convert = CellLegend(self.operands.views), FillPicture(), ConvertPicture()
         self.message = label(wrap=True)  # in place of the steps
         self.fault = label(wrap=True)  # below them
+        self._is_arranged = False
         self._build()
         self._connect()
 
@@ -50,8 +56,8 @@ class StepsPage(QWidget):
         self.fault.setText(run.fault if run else "")
         self._fault_card.setVisible(bool(self.fault.text()))
         self.message.setVisible(run is None)
-        self.columns.setVisible(run is not None)
-        self.transport.setVisible(run is not None and not self.listing.isHidden())
+        self.rows.setVisible(run is not None)
+        self.transport.setVisible(run is not None and not self.tabs.isHidden())
 
     def restyle(self) -> None:
         self._show_place()
@@ -70,10 +76,14 @@ class StepsPage(QWidget):
         if result and picture:
             picture.load(result)
         self.pictures.setCurrentWidget(picture or self.blocks)
-        for widget in (self.transport.repeats, self.transport.pace):
+        for widget in (self.transport.chip, self.transport.pace):
             widget.setVisible(picture is None)
-        self.listing.setVisible(picture is not self.convert)  # one call on the host
-        self.source.setVisible(run.checked.kernel is not None)
+        self.tabs.setVisible(picture is not self.convert)  # one call on the host
+        self.transport.list_cores(run.buffers.steps_by_core)
+        self.chip.show_scene(None)
+        if not self._is_arranged:  # the picture of a mask needs the whole height
+            self.transport.chip.setChecked(picture is None and self.editor.vector is None)
+        self._fit_chip()
         self.listing.load(run)
         self.player.load(run, needs_values=picture is None)
 
@@ -81,31 +91,45 @@ class StepsPage(QWidget):
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._fault_card = Card(self.fault, margin=7)
         self._fault_card.setProperty("tone", "bad")
-        for line in (self.source, self.caption):  # a long one is cut, and moves nothing
-            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.operands.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.blocks = column(self.buffer_bar, self.operands, self.caption, self.legend, spacing=2)
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # a long one moves nothing
+        self.legend.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.transport.repeats.slider.setFixedWidth(4 * self.fontMetrics().height())
+        self.transport.repeats.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.explanation.setAlignment(Qt.AlignmentFlag.AlignTop)
+        for picture in (self.operands, self.matrices, self.explanation):
+            picture.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        footer = row(self.legend, self.as_blocks, self.transport.repeats)
+        footer.setMinimumHeight(self.transport.repeats.sizeHint().height())
+        self.blocks = column(self.operands, self.matrices, self.explanation, self.caption, footer, spacing=1)
         self.pictures = QStackedWidget()
         self.pictures.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        for picture in (self.blocks, self.fill, self.convert):
-            self.pictures.addWidget(picture)
-        self.columns = QSplitter(childrenCollapsible=False, handleWidth=10)
-        self.columns.addWidget(self.listing)
-        self.columns.addWidget(column(self.call, self.source, self.pictures, spacing=3))
-        self.columns.setStretchFactor(1, 1)
-        self.columns.setSizes([self.fontMetrics().averageCharWidth() * 38, 600])
+        for page in (self.blocks, self.fill, self.convert):
+            self.pictures.addWidget(page)
+        self.tabs.addTab(self.listing, _("Instructions"))
+        self.tabs.setMinimumHeight(5 * self.fontMetrics().height())
+        self.rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
+        for part in (self.chip, column(self.call, self.pictures, spacing=2), self.tabs):
+            self.rows.addWidget(part)
+        self.rows.setStretchFactor(1, 1)
         rows = QVBoxLayout(self)
         rows.setContentsMargins(9, 7, 9, 5)
         rows.addWidget(self.editor)
         rows.addWidget(self.transport)
         rows.addWidget(self.message, 1)
-        rows.addWidget(self.columns, 1)
+        rows.addWidget(self.rows, 1)
         rows.addWidget(self._fault_card)
 
     def _connect(self) -> None:
         player, transport = self.player, self.transport
         player.moved.connect(self._show_place)
+        player.analysed.connect(self._show_flow)
+        self.session.opened.connect(self._arrange_afresh)
         self.listing.chosen.connect(player.go)
+        self.chip.chosen.connect(player.go)
+        transport.cores.activated.connect(self._choose_core)
+        transport.chip.clicked.connect(self._toggle_chip)
+        self.as_blocks.clicked.connect(self._show_place)
+        self.matrices.described.connect(self._describe)
         transport.steps.moved.connect(player.go)
         transport.steps.nudged.connect(player.nudge_step)
         transport.repeats.moved.connect(player.go_to_repeat)
@@ -123,13 +147,54 @@ class StepsPage(QWidget):
         self.listing.select(step)
         self.session.stepped.emit(record.source)
         self._show_call(f"{call_text(buffers, step)};")
-        self.source.setText(f"{record.source!s}    {source_text(record)}")
+        self.transport.cores.setCurrentIndex(self.transport.cores.findData(record.core))
         self.fill.show_step(step)
         if self.pictures.currentWidget() is self.blocks:
-            self.buffer_bar.show_buffers(buffers.occupants(step), record)
-            self.operands.set_clickable(self.editor.lanes is not None)
-            self.operands.show_picture(picture, buffers, step, player.repeat, player.address)
+            has_matrices = bool(matrices(picture))
+            as_matrices = has_matrices and not self.as_blocks.isChecked()
+            self.as_blocks.setVisible(has_matrices)
+            self.matrices.setVisible(as_matrices)
+            self.operands.setVisible(bool(picture.grids) and not as_matrices)
+            self.explanation.setVisible(not picture.grids)
+            self.explanation.setText("" if picture.grids else no_data_text(record))
+            if as_matrices:
+                self.matrices.show_step(picture, buffers, step, player.address)
+            else:
+                self.operands.set_clickable(self.editor.lanes is not None)
+                self.operands.show_picture(picture, buffers, step, player.repeat, player.address)
             self.legend.update()
+        self._show_chip()
+
+    def _show_chip(self) -> None:
+        if self.player.flow and not self.chip.isHidden():
+            self.chip.show_scene(ChipScene(self.player.flow, self.player.step))
+
+    def _show_flow(self) -> None:
+        self._show_chip()
+        if not self._is_arranged:
+            self._is_arranged = True
+            self._share_height()
+
+    def _arrange_afresh(self) -> None:
+        """Within one config, the panes stay as the user has set them."""
+        self._is_arranged = False
+
+    def _share_height(self) -> None:
+        whole, line = sum(self.rows.sizes()), self.fontMetrics().height()
+        chip = 0 if self.chip.isHidden() else min(self.chip.wanted_height(), whole * 2 // 5)
+        tabs = min(9 * line, whole // 4)
+        self.rows.setSizes([chip, whole - chip - tabs, tabs])
+
+    def _fit_chip(self) -> None:
+        self.chip.setVisible(self.transport.chip.isChecked() and not self.transport.chip.isHidden())
+
+    def _toggle_chip(self) -> None:
+        self._fit_chip()
+        self._show_chip()
+        self._share_height()
+
+    def _choose_core(self) -> None:
+        self.player.go_to_core(self.transport.cores.currentData())
 
     def _show_call(self, text: str) -> None:
         """Uses a large font if the call fits on one line."""
@@ -143,8 +208,10 @@ class StepsPage(QWidget):
 
     def _describe(self, cell: str) -> None:
         picture = self.player.picture
-        if picture and not picture.grids:
-            hint = no_data_text(picture.record)
+        if picture and not self.matrices.isHidden():
+            hint = _("Each box is a fractal, numbered as they lie in memory. Point at a cell for its value.")
+        elif picture and not picture.grids:
+            hint = ""
         elif self.editor.lanes:
             hint = _("Click a lane, or drag over several, to switch it on or off in the mask.")
         else:

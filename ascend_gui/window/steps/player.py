@@ -1,25 +1,31 @@
 """The current step of a run, and its picture. Values come from a replay, which starts when they are needed."""
 
+from bisect import bisect_left
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
+from ascend_gui.presenters.steps.data_flow import DataFlow
 from ascend_gui.presenters.steps.grids import StepGrids
 from ascend_gui.presenters.steps.operands import repeats
 from ascend_gui.presenters.steps.replay import Snapshot, Snapshots, replay
 from ascend_gui.presenters.steps.steppable_run import SteppableRun
 from ascend_gui.window.state.runner import Runner
+from ascend_gui.window.state.session import unreported
 
 _REPLAY_WAIT_MS = 150  # a quick replay arrives before this, so its picture is never seen without values
 
 
 class Player(QObject):
     moved = Signal()  # the place or its picture is new
+    analysed = Signal()  # `flow` is new
 
     def __init__(self, parent: QObject, runner: Runner) -> None:
         super().__init__(parent)
         self.runner = runner
         self.run: SteppableRun | None = None
+        self.flow: DataFlow | None = None  # it is worked out in the background
         self.step, self.repeat = 0, 0
         self.address: int | None = None  # of an element to point at
         self.picture: StepGrids | None = None
@@ -34,6 +40,7 @@ class Player(QObject):
         """Keeps the step if the new run has the same instruction there, unless either ends at a fault."""
         self.unload()
         self.run, self._needs_values = run, needs_values
+        self.runner.start("flow", DataFlow.of(run.buffers), self._take_flow, unreported)
         if not run.fault and self.step < len(run.trace) and run.trace[self.step].name == self._instruction:
             self.go(self.step, self.repeat)
         else:
@@ -44,8 +51,9 @@ class Player(QObject):
 
     def unload(self) -> None:
         self.runner.cancel("replay")
+        self.runner.cancel("flow")
         self._replay_wait.stop()
-        self.run = self.picture = None
+        self.run = self.picture = self.flow = None
         self._snapshots, self._failure, self._is_replaying = Snapshots(), "", False
 
     def go(self, step: int, repeat: int = 0, address: int | None = None) -> None:
@@ -64,6 +72,13 @@ class Player(QObject):
 
     def go_to_repeat(self, repeat: int) -> None:
         self.go(self.step, repeat)
+
+    def go_to_core(self, core: int) -> None:
+        """Goes as far into that core's work as the current step is into its own."""
+        if self.run:
+            steps = self.run.buffers.steps_by_core
+            done = bisect_left(steps[self.run.trace[self.step].core], self.step)
+            self.go(steps[core][min(done, len(steps[core]) - 1)])
 
     def nudge_step(self, by: int) -> None:
         self.go(self.step + by)
@@ -103,6 +118,10 @@ class Player(QObject):
             else:  # or showing a tab would run code that the user has not asked to run
                 self._failure = _("The kernel or a file that it reads has changed since this run.")
         return None
+
+    def _take_flow(self, flow: DataFlow) -> None:
+        self.flow = flow
+        self.analysed.emit()
 
     def _take(self, snapshots: Snapshots) -> None:
         assert self.run

@@ -1,5 +1,7 @@
 """Play, step and scrub: by instruction, and by repeat."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSlider, QWidget
 
@@ -27,7 +29,7 @@ class Scrubber(QWidget):
         line = QHBoxLayout(self)
         line.setContentsMargins(0, 0, 0, 0)
         line.setSpacing(4)
-        for widget in (label(name, "muted"), self.back, self.forward, self.slider, self.count):
+        for widget in (self.back, self.forward, self.slider, self.count):
             line.addWidget(widget, int(widget is self.slider))
         for control in (self.back, self.forward):
             control.setAutoRepeat(True)
@@ -51,6 +53,8 @@ class Scrubber(QWidget):
 
 
 class Transport(QWidget):
+    """The row of play controls. The page places `repeats` below the operands."""
+
     def __init__(self) -> None:
         super().__init__()
         self.play = PlayButton(_("Play or pause (F7)"), _STEP_MS)
@@ -59,19 +63,29 @@ class Transport(QWidget):
         self.pace.setAccessibleName(_("What Play steps by"))
         self.steps = Scrubber(_("Instruction"), _("Previous instruction (F9)"), _("Next instruction (F10)"), 1)
         self.repeats = Scrubber(_("Repeat"), _("Previous repeat (Shift+F11)"), _("Next repeat (F11)"), 0)
+        self.cores = QComboBox(maxVisibleItems=20)
+        self.cores.setAccessibleName(_("Core"))
+        self.chip = button(_("Chip"), _("Show the picture of the chip"), checkable=True)
         self.play.timer.timeout.connect(self._beat)
         self.play.toggled.connect(self._rewind)
         line = QHBoxLayout(self)
         line.setContentsMargins(0, 0, 0, 0)
         line.addWidget(self.play)
         line.addWidget(self.pace)
-        line.addSpacing(10)
-        line.addWidget(self.steps, 3)
-        line.addWidget(self.repeats, 2)
+        line.addWidget(self.steps, 1)
+        line.addWidget(self.cores)
+        line.addWidget(self.chip)
+
+    def list_cores(self, cores: Iterable[int]) -> None:
+        self.cores.clear()
+        for core in cores:
+            self.cores.addItem(_("Core {core}").format(core=core), core)
+        self.cores.setVisible(self.cores.count() > 1)
 
     def show_place(self, step: int, steps: int, repeat: int, repeats: int) -> None:
-        self.steps.show_place(step, steps, _("{number:,} of {last:,}"))
-        self.repeats.show_place(repeat, repeats, "{number:,} (0–{last:,})" if repeats > 1 else _("only one"))
+        self.steps.show_place(step, steps, _("Step {number:,} of {last:,}"))
+        self.repeats.show_place(repeat, repeats, _("Repeat {number:,} (0–{last:,})"))
+        self.repeats.setVisible(repeats > 1)
 
     def _is_at_end(self) -> bool:
         sliders = [self.steps.slider] if self.pace.currentIndex() else [self.steps.slider, self.repeats.slider]
