@@ -1,5 +1,6 @@
 """The results of configs in the terminal, as JSON, and as a report."""
 
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
@@ -8,11 +9,12 @@ from ascend_gui.cli.terminal import complain, finish_visibly, say, say_json
 from ascend_gui.cli.verdicts import say_comparison, say_notes
 from ascend_gui.i18n import _
 from ascend_gui.workflows.compare.report import write_report
-from ascend_gui.workflows.run.report import sections_of
-from ascend_gui.workflows.run.results import Failure, Result, all_passed
+from ascend_gui.workflows.programs.results import ProgramOutput, ProgramResult
+from ascend_gui.workflows.run.report import Outcome, sections_of
+from ascend_gui.workflows.run.results import Failure, Output, Result, all_passed
 
 
-def present_results(outcomes: Iterable[Result | Failure], arguments: Namespace, *, names_configs: bool = False) -> int:
+def present_results(outcomes: Iterable[Outcome], arguments: Namespace, *, names_configs: bool = False) -> int:
     """Print each result as soon as it is ready. Returns the highest exit status."""
     entries, reported = [], []
     for outcome in outcomes:
@@ -20,12 +22,13 @@ def present_results(outcomes: Iterable[Result | Failure], arguments: Namespace, 
         if arguments.report:
             reported.append(outcome)
         if names_configs and not arguments.json:
-            say(_("Config: {file}").format(file=entries[-1]["config"]), "bold")
+            path = entries[-1]["config"]
+            say((_("Folder: {file}") if os.path.isdir(path) else _("Config: {file}")).format(file=path), "bold")  # noqa: PTH112
         if isinstance(outcome, Failure):
             sys.stdout.flush()  # so that a log of both streams keeps their order
             complain(outcome.error)
         elif not arguments.json:
-            _say_result(outcome)
+            _say_program_result(outcome) if isinstance(outcome, ProgramResult) else _say_result(outcome)
     passed = all_passed(entry["passed"] for entry in entries)
     if arguments.json:
         say_json({"passed": passed, "results": entries})
@@ -36,11 +39,26 @@ def present_results(outcomes: Iterable[Result | Failure], arguments: Namespace, 
 
 def _say_result(result: Result) -> None:
     for output in result.outputs:
-        if output.comparison is None and not output.tensor.size:
-            say(_("{source}. It is empty, so nothing was compared.").format(source=result.source_of(output)))
-        elif output.comparison is None:
-            say(_("{source}. It has no golden, so nothing was compared.").format(source=result.source_of(output)))
-        else:
-            say_comparison(result.source_of(output), output.comparison)
-        say(_("Output: {file}").format(file=output.file))
+        _say_output(result.source_of(output), output)
     say_notes(result.notes)
+
+
+def _say_program_result(result: ProgramResult) -> None:
+    for output in result.outputs:
+        _say_output(result.source_of(output), output)
+    say_notes(result.notes)
+    if result.remarks:
+        colour = {True: "green", False: "red", None: "yellow"}[result.passed]
+        say(f"{result.headline.upper()}: {result.maker}", f"bold {colour}")
+    for remark in result.remarks:
+        say(f"  {remark}")
+
+
+def _say_output(source: str, output: Output | ProgramOutput) -> None:
+    if output.comparison is None and not output.tensor.size:
+        say(_("{source}. It is empty, so nothing was compared.").format(source=source))
+    elif output.comparison is None:
+        say(_("{source}. It has no golden, so nothing was compared.").format(source=source))
+    else:
+        say_comparison(source, output.comparison)
+    say(_("Output: {file}").format(file=output.file))

@@ -17,11 +17,12 @@ from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.kernels import KernelName
 from ascend_gui.workflows.run.files import emulate, write_outputs
 from ascend_gui.workflows.run.judging import judge, usual_rule
-from ascend_gui.workflows.run.results import Failure, Result
+from ascend_gui.workflows.run.report import Outcome
+from ascend_gui.workflows.run.results import Failure
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("configs", nargs="+", type=Path, metavar="CONFIG")
+    parser.add_argument("configs", nargs="+", type=Path, metavar="CONFIG|FOLDER")
     options.add_chip(parser)
     options.add_work_dir(parser)
     parser.add_argument("--kernel", metavar="FILE[:FUNC]", help=_("run your own kernel, not the built-in operator"))
@@ -42,8 +43,12 @@ def execute(arguments: Namespace) -> int:
     return present_results(outcomes, arguments, names_configs=len(arguments.configs) > 1)
 
 
-def _outcome(path: Path, kernel: KernelName | None, arguments: Namespace) -> Result | Failure:
+def _outcome(path: Path, kernel: KernelName | None, arguments: Namespace) -> Outcome:
     try:
+        if path.is_dir():
+            from ascend_gui.cli.programs import folder_result
+
+            return folder_result(path, arguments)
         checked = check(
             Document.load(path),
             arguments.chip_version,

@@ -69,6 +69,7 @@ class Program:
         self.session, self.kernel_types = Session(child), kernel_types_of(executable)
         self.entry: Sequence[Argument] = ()
         self.launches: list[tuple[str, int]] = []  # each kernel's name and block count
+        self.allocations: dict[int, Memory] = {}  # those that are not freed, by pointer
         self._unseen: dict[Memory, bool] = {}  # memory of GmAlloc, and whether it still holds its filling
         self._request, self._reply = b"", Memory.blank("reply", 0, is_global=True)
 
@@ -123,6 +124,7 @@ class Program:
             return 0, 0, 0
         memory = allocate(name or f"gm{len(self.session.sizes)}", UINT8, size).memory
         self.session.sizes[memory], pointer = size, self.arena.pointer_to(memory)
+        self.allocations[pointer] = memory
         if is_unseen:
             memory.data[: memory.size // 4 * 4].view(np.uint32)[:], self._unseen[memory] = _UNTOUCHED, True
         return pointer, 0, 0
@@ -134,6 +136,7 @@ class Program:
         if not memory or at:
             raise UserError(_("The program freed device memory that it had not allocated, or had already freed."))
         self._unseen.pop(memory, None)
+        self.allocations.pop(pointer, None)
         self.arena.remove(memory)
         memory.release()
 
@@ -178,7 +181,13 @@ class Program:
         self._find_host_writes()
         require_core_count(blocks)
         self.launches.append((kernel, blocks))
+        self._tell("before_launch", kernel)
         yield from self.device.launch(blocks, lambda: CppCore(self.session).run())
+        self._tell("after_launch", kernel)
+
+    def _tell(self, event: str, text: str) -> None:
+        if listener := self.requests.get(event):
+            listener(self, text)
 
     def _find_host_writes(self) -> None:
         """The host fills memory of GmAlloc by plain reads and copies. What it has changed counts as written."""

@@ -52,7 +52,8 @@ class ProgramFolder:
     data_scripts: tuple[Script, ...]
     cwd: Path
     arguments: tuple[str, ...]
-    checks: tuple[Check, ...]  # those that a script names; after a run, other files are paired by name
+    verifiers: tuple[Script, ...]  # which we read and do not run
+    checks: tuple[Check, ...]  # those that they name; after a run, other files are paired by name
     read_from: tuple[Path, ...]  # the files that told all this
     overrides: Overrides
 
@@ -93,6 +94,7 @@ def read_program(folder: Path, overrides: Overrides = Overrides()) -> ProgramFol
         tuple(reversed(makers.values())),
         _usual_cwd(folder, sources) if start is None else commands[start].cwd,
         () if start is None else _call_of(commands[start], name) or (),
+        tuple(verifiers),
         tuple({check.output: check for script in verifiers for check in checks_of(script)}.values()),
         tuple(filter(stamp_if_any, (*guide, *cmake.files, *(script.file for _at, script in scripts)))),
         overrides,

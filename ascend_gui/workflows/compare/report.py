@@ -41,6 +41,7 @@ class Section:
     comparison: Diagnosis | None
     notes: Sequence[str] = ()
     reservation: Reservation | None = None
+    headline: str = ""  # of a verdict that comes from no comparison
 
 
 def write_report(path: Path, sections: Sequence[Section]) -> Job[None]:
@@ -82,7 +83,12 @@ def _as_value(cell: str) -> str:
 def _details(section: Section) -> Job[dict[str, Any]]:
     comparison = section.comparison
     if comparison is None:
-        return {"comparison": None, "sides": section.source, "headline": _("Not compared"), "notes": section.notes}
+        return {
+            "comparison": None,
+            "sides": section.source,
+            "headline": section.headline or _("Not compared"),
+            "notes": section.notes,
+        }
     reservation = section.reservation if comparison.passed else None
     pair, plane = comparison.pair, Plane.overview(comparison.pair.layout)
     layers: dict[str, Layer] = {

@@ -12,6 +12,7 @@ from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.run.results import Output, Result
 
@@ -24,7 +25,7 @@ def hints_for(result: Result, output: Output) -> Hints:
     hints, padded = Hints(tuple(inputs)), _padded(result.checked)
     if padded is not None and padded.size == output.tensor.size:
         hints = hints._replace(touches_padding=padded.take)
-    return _with_trace(hints, result.trace, output) if result.trace else hints
+    return with_trace(hints, result.trace, output.spec.name, output.tensor) if result.trace else hints
 
 
 def _padded(checked: CheckedConfig) -> Array | None:
@@ -33,8 +34,8 @@ def _padded(checked: CheckedConfig) -> Array | None:
     return checked.operator.padded_outputs(checked.operator.bind(checked.config))
 
 
-def _with_trace(hints: Hints, trace: Sequence[Record], output: Output) -> Hints:
-    memory, bits = output_memory(trace, output.spec.name), output.tensor.dtype.bits
+def with_trace(hints: Hints, trace: Sequence[Record], name: str, tensor: Tensor) -> Hints:
+    memory, bits = output_memory(trace, name), tensor.dtype.bits
     if not memory:
         return hints
 
@@ -50,5 +51,5 @@ def _with_trace(hints: Hints, trace: Sequence[Record], output: Output) -> Hints:
     # From where the cores begin, since a launch may have fewer than the tiling is for.
     starts = {core: write.region.address * 8 // bits for core, write in reversed(stores)}
     share = starts.get(1, 0) - starts.get(0, 0)
-    cores = -(-output.tensor.size // share) if share > 0 else trace[-1].core + 1
+    cores = -(-tensor.size // share) if share > 0 else trace[-1].core + 1
     return hints._replace(cores=cores, tile=max(tiles, key=tiles.__getitem__, default=None), writer=writer)

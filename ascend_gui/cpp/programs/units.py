@@ -1,0 +1,60 @@
+"""A program's translation units, with the headers that the vendor's build would generate for them."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from ascend_gui.cpp import cache
+from ascend_gui.cpp.build import Unit
+from ascend_gui.cpp.programs.folder import ProgramFolder
+from ascend_gui.cpp.texts import includes_in, with_headers
+
+_ACLNN_CALL = re.compile(r"\b(aclnn\w+)GetWorkspaceSize\s*\(", re.ASCII)
+_ACLNN_HEADER = re.compile(r"(aclnnop/)?aclnn_\w+\.h", re.ASCII)
+_LAUNCHER_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h", re.ASCII)
+_LAUNCHER = "#include <ascend_gui/launcher.h>\n"
+_KERNEL_WORDS = re.compile(r"__aicore__|__global__|kernel_operator|tikicpulib|<<<")
+
+
+def code_by_source(program: ProgramFolder) -> dict[Path, dict[Path, str]]:
+    """The code of each source and of its headers."""
+    return {source.file: with_headers([source.file], source.includes) for source in program.sources}
+
+
+def aclnn_calls(code: Mapping[Path, str]) -> list[str]:
+    """Such as aclnnAddCustom."""
+    return list(dict.fromkeys(name for text in code.values() for name in _ACLNN_CALL.findall(text)))
+
+
+def units_of(program: ProgramFolder, code: Mapping[Path, Mapping[Path, str]]) -> list[Unit]:
+    texts = {source: "\n".join(files.values()) for source, files in code.items()}
+    included = sorted({name for text in texts.values() for name in includes_in(text)})
+    launched = [found[1] for found in map(_LAUNCHER_HEADER.fullmatch, included) if found]
+    headers = {
+        f"aclrtlaunch_{name}.h": f"#pragma once\n{_LAUNCHER}ASCEND_GUI_DECLARE_LAUNCHER({name})\n" for name in launched
+    }
+    # Whichever of its aclnn headers a program includes first declares all the calls that it makes.
+    calls = "".join(f"ASCEND_GUI_ACLNN({name})\n" for name in aclnn_calls(texts))
+    aclnn = f"#ifndef ASCEND_GUI_ACLNN\n#include <ascend_gui/aclnn_call.h>\n{calls}#endif\n"
+    headers |= {name: aclnn for name in included if _ACLNN_HEADER.fullmatch(name)}
+    generated = (_folder_of(headers),) if headers else ()
+    units = []
+    for source in program.sources:
+        text = texts[source.file]
+        has_kernels = source.file.suffix == ".asc" or bool(_KERNEL_WORDS.search(text))
+        own = [name for name in launched if re.search(rf"__global__[^;{{}}]*\b{name}\s*\([^;]*?\{{", text)]
+        after = "".join(f"{_LAUNCHER}ASCEND_GUI_DEFINE_LAUNCHER({name})\n" for name in own)
+        # The vendor's compiler gives these to kernel files unasked.
+        before = "#include <acl/acl.h>\n" * (has_kernels and "aclrt" in text)
+        before += "#include <iostream>\n" * (has_kernels and "std::" in text and "main" in text)
+        units.append(Unit(source.file, source.defines, (*generated, *source.includes), before, after, has_kernels))
+    return units
+
+
+def _folder_of(headers: Mapping[str, str]) -> Path:
+    if not cache.is_cached(folder := cache.entry(".include", headers)):
+        with cache.making(folder) as draft:
+            for name, text in headers.items():
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                (draft / name).write_text(text)
+    return folder

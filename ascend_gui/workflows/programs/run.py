@@ -1,0 +1,186 @@
+"""Building a folder's program, making its data, and running it in the emulator."""
+
+import filecmp
+import re
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple, TextIO
+
+from ascend_gui.cpp.build import build
+from ascend_gui.cpp.compile_errors import BuildError
+from ascend_gui.cpp.programs.acl import Runtime
+from ascend_gui.cpp.programs.folder import ProgramFolder
+from ascend_gui.cpp.programs.printed import Printed
+from ascend_gui.cpp.programs.scripts import DATA_SUFFIXES, is_golden
+from ascend_gui.cpp.programs.units import code_by_source, units_of
+from ascend_gui.cpp.refusals import refuse_unemulated
+from ascend_gui.cpp.server import run_program
+from ascend_gui.emulator.machine.chips import CHIPS, Chip
+from ascend_gui.emulator.machine.core import Device, Observer
+from ascend_gui.errors import UserError
+from ascend_gui.files import stamp_if_any
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job, subjob
+from ascend_gui.workflows.programs.data import Saved, run_data_script
+from ascend_gui.workflows.programs.outputs import Outputs
+from ascend_gui.workflows.programs.results import ProgramResult
+from ascend_gui.workflows.programs.work_copy import WorkCopy, make_copy
+from ascend_gui.workflows.run.stop import keeping_steps
+
+_NAMED_INPUT_BYTES = 64 << 20
+
+
+class _Run(NamedTuple):
+    status: int
+    printed: Printed
+    runtime: Runtime
+
+
+@dataclass(frozen=True)
+class _Built:
+    program: ProgramFolder
+    chip: Chip
+    executable: Path
+    sources: list[Path]
+
+    def run(self, copy: WorkCopy, runtime: Runtime, shown: TextIO | None) -> Job[_Run]:
+        program, printed = self.program, Printed(shown)
+        arguments, cwd = copy.arguments(program.arguments), copy.twin(program.cwd)
+        with redirect_stdout(printed):
+            requests = runtime.requests()
+            running = run_program(runtime.device, self.executable, arguments, cwd=cwd, requests=requests)
+            status = yield from keeping_steps(runtime.device.trace, running)
+        printed.finish()
+        return _Run(status, printed, runtime)
+
+
+def run_folder(
+    program: ProgramFolder, work_dir: Path | None = None, timeout: float | None = None
+) -> Job[ProgramResult]:
+    """Gives a result that is not judged yet. What the scripts and the program print goes to standard output.
+
+    The data scripts have `timeout` seconds, and so has the program.
+    """
+    built = yield from subjob(_build(program), 0, 0.4)
+    made_from = {file: stamp_if_any(file) for file in (*built.sources, *program.read_from)}
+    copy = yield from make_copy(program.folder, work_dir)
+    saved: dict[Path, Saved] = {}
+    copy.make_folders(program.made_folders)
+    deadline = None if timeout is None else time.monotonic() + timeout
+    for script in program.data_scripts:
+        saved |= yield from run_data_script(script, copy, deadline)
+    made = copy.written()
+    copy.make_folders([program.cwd, program.cwd / "output", *(check.output.parent for check in program.checks)])
+    copy.forget_writes()
+    device = Device(built.chip, timeout=timeout)
+    run = yield from subjob(built.run(copy, Runtime(device, _inputs(copy)), sys.stdout), 0.5, 0.9)
+    outputs = Outputs(copy, saved, run.runtime.stored, device.trace)
+    outputs.gather(program.checks, made)
+    failures = [*_own_failures(run), *outputs.failures]
+    success, doubts = ("", []) if failures else (yield from _weigh(built, copy, run, outputs, timeout))
+    notes = [*outputs.notes, *device.notes]
+    return ProgramResult(
+        program,
+        copy,
+        built.chip.name,
+        outputs.found,
+        run.status,
+        run.runtime.launches,
+        failures,
+        doubts,
+        success,
+        notes,
+        bool(run.printed.successes),
+        device.trace,
+        made_from,
+    )
+
+
+def replay_folder(program: ProgramFolder, copy: WorkCopy, observer: Observer) -> Job[None]:
+    """Runs the program again on the data of an earlier run, whose files stay as they are."""
+    built = yield from _build(program)
+    with TemporaryDirectory(prefix="ascend-gui-") as scratch:
+        again = copy.copied_to(Path(scratch), copy.written())
+        yield from built.run(again, Runtime(Device(built.chip, observer=observer)), None)
+
+
+def _build(program: ProgramFolder) -> Job[_Built]:
+    by_source = code_by_source(program)
+    code = {file: text for files in by_source.values() for file, text in files.items()}
+    refuse_unemulated(code)
+    chip = program.chip or CHIPS[0]
+    try:
+        executable = yield from build(units_of(program, by_source), chip)
+    except BuildError:
+        refuse_unemulated(code, conditional=True)
+        raise
+    return _Built(program, chip, executable, [*code])
+
+
+def _inputs(copy: WorkCopy) -> Mapping[str, bytes]:
+    files = (file for file in copy.files() if file.suffix in DATA_SUFFIXES and not is_golden(file))
+    small = (file for file in files if file.parent.name != "output" and file.stat().st_size <= _NAMED_INPUT_BYTES)
+    return {file.stem: file.read_bytes() for file in small}
+
+
+def _own_failures(run: _Run) -> list[str]:
+    failures = [_("The program ended with status {status}.").format(status=run.status)] * bool(run.status)
+    failures += [_("The program printed a failure: “{line}”").format(line=run.printed.failure)] * bool(
+        run.printed.failure
+    )
+    return failures + run.runtime.failures
+
+
+def _weigh(
+    built: _Built, copy: WorkCopy, run: _Run, outputs: Outputs, timeout: float | None
+) -> Job[tuple[str, Sequence[str]]]:
+    """Gives the program's own word of success if that can be believed, and what keeps the run from passing.
+
+    A match of bytes that a kernel stored needs no more proof. Any other success must vanish in a second run,
+    in which the kernels' results are spoilt.
+    """
+    judged = [output.file for output in outputs.found if output.golden and output.golden.size]
+    successes = run.printed.successes
+    if not run.runtime.launches:
+        return "", [_("The program launched no kernel, so none was checked.")]
+    is_proved = bool(set(judged) - set(outputs.from_host))
+    success = ""
+    if (successes or judged) and (not is_proved or (successes and outputs.lone_goldens)):
+        lost, changed = yield from _spoilt_run(built, copy, run, judged, timeout)
+        success, is_proved = "".join(lost[-1:]), is_proved or changed
+        if not success and not is_proved:
+            text = (
+                _("The outputs stay the same when the kernel's results are spoilt, so they do not check the kernel.")
+                if judged
+                else _("The program also prints “{line}” when the kernel's results are spoilt, so that is no check.")
+            )
+            return "", [text.format(line="".join(successes[-1:]))]
+    text = _("No output of the program goes with {golden}, so that was not compared.")
+    return success, [text.format(golden=outputs.spelling(file)) for file in outputs.lone_goldens if not success]
+
+
+def _spoilt_run(
+    built: _Built, copy: WorkCopy, run: _Run, judged: Sequence[Path], timeout: float | None
+) -> Job[tuple[list[str], bool]]:
+    """Gives the lines of success that no longer hold, and whether any of the files changed."""
+    runtime = Runtime(Device(built.chip, timeout=timeout), spoil_after=run.runtime.launches)
+    with TemporaryDirectory(prefix="ascend-gui-") as scratch:
+        again = copy.copied_to(Path(scratch), copy.written())
+        try:
+            spoilt = yield from subjob(built.run(again, runtime, None), 0.9, 1)
+        except UserError:  # such as a failed assert in the program's check
+            return run.printed.successes, True
+        twins = {file: again.folder / file.relative_to(copy.folder) for file in judged}
+        changed = any(not twin.exists() or not filecmp.cmp(file, twin, shallow=False) for file, twin in twins.items())
+    kept = [] if spoilt.status or spoilt.printed.failure else list(map(_wording, spoilt.printed.successes))
+    return [line for line in run.printed.successes if _wording(line) not in kept], changed
+
+
+def _wording(line: str) -> str:
+    """Without its numbers, such as a time, which differ from run to run."""
+    return re.sub(r"[-+]?\d[\w.+-]*|\b(inf|nan)\b", "", line)

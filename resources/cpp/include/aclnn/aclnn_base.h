@@ -1,0 +1,2 @@
+#pragma once
+#include "aclnn/acl_meta.h"

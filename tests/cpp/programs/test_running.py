@@ -1,0 +1,112 @@
+"""`run FOLDER`, on small programs. Most share one source, whose faults an environment variable picks at run time."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from ascend_gui.cli import main
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    def run(folder, *options, fault=""):
+        monkeypatch.setenv("FAULT", fault)
+        status = main(["run", str(folder), "--json", "-w", str(tmp_path / "work"), *map(str, options)])
+        return status, json.loads(capsys.readouterr().out)["results"][0]
+
+    return run
+
+
+def contents(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def copy_of(name, tmp_path):
+    return Path(shutil.copytree(HERE / name, tmp_path / "我的 算子" / name))
+
+
+def test_an_output_passes_against_its_golden_and_the_folder_stays_as_it_was(run):
+    before = contents(HERE / "twice")
+    status, result = run(HERE / "twice")
+    (output,) = result["outputs"]
+    assert (status, result["passed"], result["launches"]) == (0, True, 1)
+    assert (output["name"], output["dtype"], output["shape"]) == ("y", "float16", [4, 64])
+    assert contents(HERE / "twice") == before
+
+
+@pytest.mark.parametrize(
+    ("fault", "passed", "remark"),
+    [
+        ("factor", False, ""),
+        ("status", False, "status 3"),
+        ("says", False, "printed a failure"),
+        ("no_file", False, "did not write build/output/y.bin"),
+        ("short", False, "holds 128 elements of float16"),
+        ("no_wait", False, "twice.asc:"),
+        ("no_launch", None, "launched no kernel"),
+        ("on_host", None, "stay the same when"),
+    ],
+)
+def test_no_false_pass(run, fault, passed, remark):
+    status, result = run(HERE / "twice", fault=fault)
+    assert (status, result["passed"]) == (int(passed is False), passed)
+    assert remark in " ".join(result["remarks"])
+
+
+@pytest.mark.parametrize(
+    ("fault", "passed"), [("own_check", True), ("own_check factor", False), ("boasts", None), ("", None)]
+)
+def test_without_a_golden_only_a_check_that_can_fail_counts(run, fault, passed):
+    assert run(HERE / "twice", fault=f"no_golden {fault}")[1]["passed"] is passed
+
+
+def test_an_old_output_is_not_judged(run, tmp_path):
+    folder = copy_of("twice", tmp_path)
+    shutil.copytree(Path(run(folder)[1]["work_folder"], "build"), folder, dirs_exist_ok=True)
+    (folder / "README.md").write_text("```bash\n./twice\npython3 verify.py output/y.bin output/golden.bin\n```")
+    assert run(folder)[1]["passed"] is True
+    assert run(folder, fault="no_file")[1]["passed"] is False
+
+
+def test_a_copy_that_does_not_fit_returns_an_error(run):
+    _status, result = run(HERE / "twice", fault="too_much")
+    assert "copies 4,096 bytes" in " ".join(result["notes"])
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        ("import no_such_framework", "no_such_framework, which this Python lacks. Set ASCEND_GUI_PYTHON"),
+        ("1 / 0", "ZeroDivisionError"),
+        ("import time; time.sleep(60)", "time limit"),
+    ],
+)
+def test_a_data_script_that_fails_says_why(run, tmp_path, script, message):
+    folder = copy_of("twice", tmp_path)
+    (folder / "gen_data.py").write_text(script)
+    status, result = run(folder, "--timeout", 0.5 if "sleep" in script else 50)
+    assert status == 2
+    assert message in result["error"]
+
+
+def test_each_folder_has_its_result_in_the_terminal_and_the_report(capsys, tmp_path):
+    (tmp_path / "empty").mkdir()
+    report = tmp_path / "report.html"
+    assert (
+        main(["run", str(HERE / "twice"), str(tmp_path / "empty"), "--report", str(report), "-w", str(tmp_path)]) == 2
+    )
+    printed = capsys.readouterr()
+    assert "PASS" in printed.out
+    assert "no C++ file with a main()" in printed.err
+    assert "your program twice" in report.read_text("utf-8")
+
+
+@pytest.mark.parametrize("mode", ["cpu", "npu"])
+def test_the_cpu_debug_macros_and_aclrt_launch_kernel(run, mode):
+    status, result = run(HERE / "two_modes", f"-DRUN_MODE={mode}")
+    assert (status, result["passed"]) == (0, True)
+    assert f"{mode} test pass" in result["remarks"][0]
