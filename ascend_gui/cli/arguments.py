@@ -17,7 +17,7 @@ COMMANDS = {
     "compare": ("compare", N_("Compare two tensor files, or a device's results with a config's goldens.")),
     "convert": (
         "convert",
-        N_("Make a config from a *_param.json, *_binary.json, ops-info, msopgen, msopst, acl_op or msprof file."),
+        N_("Make a config from an operator project, or from an op-info, msopgen, msopst, acl_op or msprof file."),
     ),
     "json": ("vendor_json", N_("“json convert” is convert, with the options of ascendebug.")),
     "samples": ("samples", N_("List the bundled samples, or copy them out.")),

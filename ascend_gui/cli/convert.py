@@ -8,14 +8,16 @@ from ascend_gui.cli.terminal import say, say_lines
 from ascend_gui.config.document import Document
 from ascend_gui.config.entries import new_document
 from ascend_gui.config.importers import read_templates
+from ascend_gui.cpp.project.folder import project_around
 from ascend_gui.errors import UserError
 from ascend_gui.files import exists
 from ascend_gui.i18n import _
 from ascend_gui.workflows.configs.new import by_operator, of_operator, refuse_source
+from ascend_gui.workflows.configs.projects import project_templates
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("source", type=Path, metavar="OPINFO")
+    parser.add_argument("source", type=Path, metavar="OPINFO|PROJECT")
     parser.add_argument("-o", "--output", type=Path, metavar="CONFIG", help=_("default: print it"))
     add_choices(parser)
 
@@ -29,7 +31,8 @@ def add_choices(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> int:
     source, output, entry = arguments.source, arguments.output, arguments.entry or 0
-    templates = read_templates(Document.load(source), arguments.op or "")
+    is_project = source.is_dir()
+    templates = project_templates(source) if is_project else read_templates(Document.load(source), arguments.op or "")
     if arguments.op or not arguments.list:
         templates = of_operator(source, templates, arguments.op)
     if arguments.list:
@@ -41,6 +44,8 @@ def execute(arguments: Namespace) -> int:
         message = _("{file} has no entry {entry}: they go from 0 to {last}. See --list.")
         raise UserError(message.format(file=source, entry=entry, last=len(templates) - 1))
     template = templates[entry]
+    if is_project and (not output or project_around(output) != source.absolute()):
+        template.config["project"] = source.absolute().as_posix()
     document = new_document(template.config, output or source)
     if output:
         refuse_source(source, output)

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import re
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, _ActionsContainer
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -45,6 +45,15 @@ def build_options(arguments: Namespace) -> dict[str, Any]:
     """As fields of a CheckedConfig."""
     includes = tuple(folder.absolute() for folder in arguments.includes)
     return {"defines": tuple(arguments.defines), "includes": includes, "timeout": arguments.timeout}
+
+
+def add_project(parser: _ActionsContainer) -> None:
+    parser.add_argument(
+        "--project",
+        type=lambda text: Path(text).absolute(),
+        metavar="DIR",
+        help=_("run the operator project in this folder, which holds op_host and op_kernel"),
+    )
 
 
 def add_work_dir(parser: ArgumentParser) -> None:

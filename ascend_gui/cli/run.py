@@ -25,7 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("configs", nargs="+", type=Path, metavar="CONFIG|FOLDER")
     options.add_chip(parser)
     options.add_work_dir(parser)
-    parser.add_argument("--kernel", metavar="FILE[:FUNC]", help=_("run your own kernel, not the built-in operator"))
+    program = parser.add_mutually_exclusive_group()
+    program.add_argument("--kernel", metavar="FILE[:FUNC]", help=_("run your own kernel, not the built-in operator"))
+    options.add_project(program)
     parser.add_argument(
         "--block-num", type=int, metavar="N", help=_("cores to run on; default: 1 for your kernel, else the chip's")
     )
@@ -56,6 +58,7 @@ def _outcome(path: Path, kernel: KernelName | None, arguments: Namespace) -> Out
             kernel,
             arguments.block_num,
             reference=arguments.reference,
+            project=arguments.project,
         )
         checked = replace(checked, **options.build_options(arguments))
         rule = options.chosen_rule(arguments, usual_rule(checked))

@@ -96,6 +96,7 @@ class Config:
     kernel_source: str
     kernel_name: str
     # The copy that the vendor's tool gets lacks our keys, and must still equal its config.
+    project: str = field(default="", compare=False)
     reference: str = field(default="", compare=False)
 
     @property
@@ -129,6 +130,7 @@ def read_config(document: Document) -> Config:
         gen_data=top.get("gen_data") is True,
         kernel_source=local_path(_text(source[0] if isinstance(source, list) and source else source)),
         kernel_name=_text(kernel.get("kernel_name")),
+        project=local_path(_text(top.get("project"))),
         reference=_text(top.get("reference")).strip(),
     )
 

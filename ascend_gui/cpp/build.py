@@ -23,8 +23,8 @@ from ascend_gui.jobs import Job
 
 _EXECUTABLE = ".exe" if sys.platform == "win32" else ".program"
 # __NPU_ARCH__ and __CCE_AICORE__, by chip family
-_ARCHITECTURES = {"950": (3510, 310), "A2": (2201, 220), "310B": (3002, 300), "310P": (2002, 200), "910": (1001, 100)}
-_ARCHITECTURES |= {"X90": (3003, 300), "9030": (3113, 311), "310P-VectorCore": (2002, 200)}
+ARCHITECTURES = {"950": (3510, 310), "A2": (2201, 220), "310B": (3002, 300), "310P": (2002, 200), "910": (1001, 100)}
+ARCHITECTURES |= {"X90": (3003, 300), "9030": (3113, 311), "310P-VectorCore": (2002, 200)}
 # Unoptimised code builds fastest, and its faults stay on their lines. No multiply and add may be fused, as on a chip.
 _FLAGS = "-std=c++17", "-O0", "-w", "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off", "-fno-sanitize=undefined"
 _DIALECT = {
@@ -52,6 +52,7 @@ class Unit:
     before: str = ""  # generated C++ before the file
     after: str = ""
     has_kernels: bool = True  # False for plain host code, which gets no keywords of Ascend C and no hooks
+    checks: str = ""  # for -fsanitize, in plain host code that brings its own handlers
 
 
 class Preprocessed(NamedTuple):
@@ -60,13 +61,14 @@ class Preprocessed(NamedTuple):
     sources: list[Path]  # the user's files that went into it
 
 
-def build(units: Sequence[Unit], chip: Chip, main: str = "") -> Job[Path]:
+def build(units: Sequence[Unit], chip: Chip | None, main: str = "") -> Job[Path]:
     """Gives the executable. `main` is C++ without macros, for the end of the last unit."""
     compiler, objects, kernel_types = (yield from find_compiler()), [], dict[str, str]()
     for number, unit in enumerate(units, 1):
         plain = yield from preprocess(unit, chip)
         kernel_types |= {entry.name: entry.kernel_type for entry in plain.entries}
         hooks = (_ARITHMETIC_HOOKS, *_MEMORY_HOOKS[compiler.is_clang]) if unit.has_kernels else ()
+        hooks += (f"-fsanitize={unit.checks}",) * bool(unit.checks)
         objects.append((yield from _compile(compiler, plain.file, main * (number == len(units)), hooks)))
         yield number / (len(units) + 1)
     if any(unit.has_kernels for unit in units):
@@ -146,9 +148,9 @@ def _wrapper(unit: Unit) -> bytes:
 def _chip_defines(chip: Chip | None) -> list[str]:
     if not chip:
         return []
-    if chip.family not in _ARCHITECTURES:
+    if chip.family not in ARCHITECTURES:
         raise UserError(_("{chip} does not run Ascend C kernels.").format(chip=chip.name))
-    architecture, core = _ARCHITECTURES[chip.family]
+    architecture, core = ARCHITECTURES[chip.family]
     return [f"__NPU_ARCH__={architecture}", f"__CCE_AICORE__={core}"]
 
 

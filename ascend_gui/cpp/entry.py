@@ -37,6 +37,7 @@ def run_entry(
     *,
     template_arguments: Sequence[str] = (),
     workspace: GlobalAddress | None = None,
+    tiling_key: int = 0,
 ) -> Job[None]:
     """`template_arguments` are C++, so they must not come from a config unchecked."""
     require_core_count(blocks)
@@ -45,7 +46,7 @@ def run_entry(
         raise UserError(message.format(kernel=entry.name, count=len(entry.parameters), given=len(arguments)))
     function = entry.name + f"<{', '.join(template_arguments)}>" * bool(entry.template)
     executable = yield from subjob(build([unit], device.chip, _main(entry, function)), 0, 0.2)
-    yield from subjob(run_kernel(device, executable, blocks, arguments, workspace), 0.2, 1)
+    yield from subjob(run_kernel(device, executable, blocks, arguments, workspace, tiling_key), 0.2, 1)
 
 
 def _main(entry: Entry, function: str) -> str:

@@ -5,13 +5,14 @@ from functools import cache
 from pathlib import Path
 
 from ascend_gui.cpp import cache as build_cache
+from ascend_gui.cpp.host_headers import HOST_HEADERS
 from ascend_gui.files import stamp
 
 # Headers of CANN that programs include by name. All that we have of them is in kernel_operator.h.
 _ALIASES = """kernel_operator_intf.h kernel_utils.h kernel_common.h kernel_tensor.h kernel_tpipe.h kernel_type.h
 kernel_log.h kernel_macros.h kernel_event.h kernel_basic_intf.h kernel_vec_intf.h kernel_cube_intf.h
 kernel_operator_list_tensor_intf.h basic_api/kernel_basic_intf.h basic_api/kernel_operator_list_tensor_intf.h
-cpu_debug_launch.h tikicpulib.h"""
+kernel_tiling/kernel_tiling.h cpu_debug_launch.h tikicpulib.h"""
 
 
 def generated_folder() -> Path:
@@ -20,7 +21,7 @@ def generated_folder() -> Path:
         from ascend_gui.cpp.declarations import declarations
 
         header, calls = declarations()
-        files = dict.fromkeys(_ALIASES.split(), "#include <kernel_operator.h>\n")
+        files = dict.fromkeys(_ALIASES.split(), "#include <kernel_operator.h>\n") | HOST_HEADERS
         files |= {"ascend_gui/declarations.h": header, "calls.json": json.dumps(calls)}
         with build_cache.making(folder) as draft:
             for name, text in files.items():

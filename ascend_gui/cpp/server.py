@@ -47,7 +47,12 @@ def run_program(
 
 
 def run_kernel(
-    device: Device, executable: Path, blocks: int, arguments: Sequence[Argument], workspace: GlobalAddress | None
+    device: Device,
+    executable: Path,
+    blocks: int,
+    arguments: Sequence[Argument],
+    workspace: GlobalAddress | None,
+    key: int,
 ) -> Job[None]:
     """Runs a program whose main() is that of entry.h."""
     lists = (each for each in arguments if isinstance(each, list | tuple))
@@ -56,7 +61,7 @@ def run_kernel(
     size = _ROOM_FOR_CORES + sum(memory.size + UB_ALIGNMENT for memory in memories)
     with TemporaryDirectory() as folder, running(executable, (), Path(folder), size) as child, ExitStack() as shared:
         program = Program(device, child, executable, {})
-        program.entry = blocks, workspace, *arguments
+        program.entry = blocks, workspace, key, *arguments
         for memory in memories:
             shared.callback(memory.unshare)
         if (yield from program.serve()) or not program.launches:

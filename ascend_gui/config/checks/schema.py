@@ -29,7 +29,8 @@ _TYPE_NAMES = {
     "number": N_("a number"),
     "boolean": N_("true or false"),
 }
-_DECISIVE = "data_file", "kernel_info", "attrs", "reference"  # without them, something else would be run or judged
+# Without these keys, something else would be run or judged.
+_DECISIVE = "data_file", "kernel_info", "attrs", "project", "reference"
 # The definition in the schema for the objects under each key.
 _KINDS = {"attrs": "attr", "kernel_info": "kernel_info", "generate": "generate", "sweep": "sweep"}
 _KINDS |= dict.fromkeys(TENSOR_SECTIONS, "tensor")

@@ -48,6 +48,7 @@ class Device:
     observer: Observer | None = None
     timeout: float | None = None  # in seconds, for each program or kernel of a user's
     steps: int = 0
+    blocks: int | None = None  # of the last launch
     _room: int = MAX_RECORDS
     _observed: Record | None = None
     _lines: dict[tuple[int, int], tuple[SourceLine, CodeType]] = field(default_factory=dict)
@@ -69,6 +70,7 @@ class Device:
 
     def launch(self, cores: int, kernel: Callable[[], Iterator[object] | None]) -> Job[None]:
         """Runs a kernel on each core. One that is a generator can be cancelled wherever it yields."""
+        self.blocks = cores
         return scheduler.take_turns(partial(self._run_core, index, cores, kernel) for index in range(cores))
 
     def _run_core(self, index: int, cores: int, kernel: Callable[[], Iterator[object] | None]) -> None:

@@ -19,6 +19,7 @@ from ascend_gui.i18n import _, join_sentences
 from ascend_gui.operators import find_operator
 from ascend_gui.operators.declaration import Case, Operator
 from ascend_gui.workflows.configs.kernels import KernelName
+from ascend_gui.workflows.configs.projects import check_project, project_of
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class CheckedConfig:
     kernel: KernelName | None = None
     cores: int | None = None  # as asked for
     operator_errors: Sequence[Problem] = ()  # the problems that only the built-in operator has
+    project: Path | None = None  # the folder of the operator project, whose kernel file `kernel` then is
     defines: tuple[str, ...] = ()  # for C++, from -D
     includes: tuple[Path, ...] = ()  # from -I
     timeout: float | None = None  # in seconds, for the user's code
@@ -66,6 +68,7 @@ def check(
     kernel: KernelName | None = None,
     cores: int | None = None,
     reference: str | None = None,
+    project: Path | None = None,
 ) -> CheckedConfig:
     config = read_config(document)
     if reference is not None:
@@ -73,6 +76,9 @@ def check(
     workspace = Workspace(config, document.path.parent, work_dir, document.path.name)
     problems = find_problems(document, workspace)
     problems += _unjudged_goldens(document, config, problems)
+    if project := None if kernel else project or project_of(config, document.path):
+        kernel, chip, found = check_project(project, config.op_type, chip)
+        problems += found
     if not kernel and (kernel := KernelName.of(config, document.path.parent)):
         problems += _kernel_problems(kernel)
     operator = None if kernel else find_operator(config.op_type)
@@ -89,7 +95,7 @@ def check(
     if config.reference:
         workspace = replace(workspace, in_memory=_inputs_in_memory(workspace, problems))
     problems.sort(key=lambda problem: problem.start(document))
-    return CheckedConfig(document, workspace, problems, operator, chip, kernel, cores, operator_errors)
+    return CheckedConfig(document, workspace, problems, operator, chip, kernel, cores, operator_errors, project)
 
 
 def _inputs_in_memory(workspace: Workspace, problems: list[Problem]) -> frozenset[JsonPath]:

@@ -2,6 +2,7 @@
 
 import filecmp
 import shlex
+import shutil
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from ascend_gui.config.workspace import Workspace
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.files import copy_file, exists, local_path, numbered, real, stamp_if_any
 from ascend_gui.workflows.configs.check import CheckedConfig
+from ascend_gui.workflows.configs.projects import project_of
 
 
 def keep_files_found(checked: CheckedConfig, folder: Path, *, copy: bool) -> Edit:
@@ -55,7 +57,18 @@ def keep_files_found(checked: CheckedConfig, folder: Path, *, copy: bool) -> Edi
         is_vanishing = copy and function.file.is_relative_to(old.folder) and stamp_if_any(function.file)
         file = Path(_copied(function.file, folder).name) if is_vanishing else function.file
         values["reference",] = str(function._replace(file=file))
+    if checked.project and checked.project != project_of(old.config, folder / checked.document.path.name):
+        goes_along = copy and checked.project.is_relative_to(old.folder)
+        values["project",] = _copied_project(checked.project, folder) if goes_along else checked.project.as_posix()
     return set_values(checked.document, values)
+
+
+def _copied_project(project: Path, folder: Path) -> str:
+    """Gives the name of the copy."""
+    copy = next(each for each in numbered(folder / project.name) if not exists(each))
+    for part in "op_host", "op_kernel":
+        shutil.copytree(project / part, copy / part)
+    return copy.name
 
 
 def _is_in_data_dir(workspace: Workspace, spec: TensorSpec) -> bool:

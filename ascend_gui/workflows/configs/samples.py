@@ -34,9 +34,11 @@ def copy_samples(names: list[str], folder: Path) -> list[Path]:
 
 def _copy(name: str, folder: Path) -> Path:
     folder.mkdir(parents=True)
-    for file in resource("samples").joinpath(name).iterdir():
-        if file.is_file() and file.name != _DATA_FILE:
-            shutil.copyfile(file, folder / file.name)  # not its mode: an install may be read-only
+    bundled = resource("samples") / name
+    for file in [*bundled.glob("*.*"), *bundled.glob("op_*/*")]:
+        if file.name != _DATA_FILE:
+            (copy := folder / file.relative_to(bundled)).parent.mkdir(exist_ok=True)
+            shutil.copyfile(file, copy)  # not its mode: an install may be read-only
     config, arrays = folder / f"{name}.json", sample_data(name)
     for spec in read_config(Document.load(config)).tensors:
         if spec.data_file:

@@ -1,7 +1,7 @@
 """One case in the emulator: a program, its tensors and its attrs. No file is read or written here."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from ascend_gui.config.input_data import scalar_tensor
 from ascend_gui.config.model import TensorSpec
@@ -18,13 +18,22 @@ from ascend_gui.workflows.configs.kernels import bind, loaded
 from ascend_gui.workflows.run.results import Output, Result
 from ascend_gui.workflows.run.stop import keeping_steps
 
+if TYPE_CHECKING:
+    from ascend_gui.cpp.project.host import Host
+
 Addresses: TypeAlias = Mapping[JsonPath, GlobalAddress]  # of the tensors that are present
 
 
 def run_case(
-    checked: CheckedConfig, read: Callable[[TensorSpec], Tensor], observer: Observer | None = None
+    checked: CheckedConfig,
+    read: Callable[[TensorSpec], Tensor],
+    observer: Observer | None = None,
+    host: "Host | None" = None,
 ) -> Job[Result]:
-    """Run the config's kernel or built-in operator once. `read` gives the data of each input."""
+    """Run the config's kernel or built-in operator once. `read` gives the data of each input.
+
+    `host` is the project's host program, where the caller keeps one for many cases.
+    """
     assert checked.chip
     config, device = (
         checked.config,
@@ -42,13 +51,20 @@ def run_case(
         program, name, source = _run_operator, checked.operator.name, _("built-in {operator} (not your kernel)")
     else:
         program, name, source = _run_kernel, str(checked.kernel), _("your kernel {kernel}")
-    unread = yield from keeping_steps(device.trace, program(checked, device, addresses))
+    if checked.project:
+        from ascend_gui.workflows.run.project_case import run_project
+
+        tiling, unread = yield from run_project(checked, device, addresses, host)
+    else:
+        tiling, unread = None, (yield from keeping_steps(device.trace, program(checked, device, addresses)))
     results = [Output(spec, _output_tensor(spec, addresses[spec.path], device)) for spec in outputs]
     if unread:
         text = _("Attrs that {operator} does not read: {names}.")
         device.note(NoteKind.PITFALL, text.format(operator=name, names=", ".join(unread)))
     source = source.format(operator=name, kernel=name)
-    return Result(checked, source, results, device.notes, device.chip.name, device.trace)
+    return Result(
+        checked, source, results, device.notes, device.chip.name, device.trace, cores=device.blocks, tiling=tiling
+    )
 
 
 def _run_operator(checked: CheckedConfig, device: Device, addresses: Addresses) -> Job[list[str]]:

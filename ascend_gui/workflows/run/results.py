@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath
@@ -14,6 +14,9 @@ from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.user_files import Stamps, changed_files
 from ascend_gui.workflows.references.goldens import Golden
+
+if TYPE_CHECKING:
+    from ascend_gui.cpp.project.tiling import Tiling
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Result:
     trace: Trace | None = None
     made_from: Stamps = field(default_factory=dict)  # the inputs, the kernel and what that imported or opened
     goldens: dict[JsonPath, Golden] = field(default_factory=dict)  # from the reference, in place of any file
+    cores: int | None = None  # the blocks of the launch
+    tiling: "Tiling | None" = None  # of an operator project
 
     @property
     def changed_files(self) -> list[Path]:
@@ -58,6 +63,8 @@ class Result:
             "error": None,
             "source": self.source,
             "chip": self.chip,
+            "cores": self.cores,
+            "tiling": self.tiling and self.tiling.as_json(),
             "notes": self.notes,
             "outputs": [
                 {
@@ -81,7 +88,7 @@ class Failure:
 
     def as_json(self) -> dict[str, Any]:
         known = {"config": str(self.config), "passed": self.passed, "error": self.error, "source": self.source}
-        return known | {"chip": None, "notes": [], "outputs": []}
+        return known | {"chip": None, "cores": None, "tiling": None, "notes": [], "outputs": []}
 
 
 def all_passed(verdicts: Iterable[bool | None]) -> bool | None:

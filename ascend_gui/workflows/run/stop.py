@@ -1,30 +1,35 @@
 """Keeping the trace of a run that stops at a fault, so that the user can step through it."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ascend_gui.emulator.machine.trace import Trace
 from ascend_gui.errors import UserError
 from ascend_gui.jobs import Job, T
 from ascend_gui.workflows.configs.user_files import Stamps
 
+if TYPE_CHECKING:
+    from ascend_gui.cpp.project.tiling import Tiling
+
 
 class Stop(NamedTuple):
     message: str
     trace: Trace  # the instructions that led up to it
     made_from: Stamps
+    tiling: "Tiling | None" = None
 
 
 class RunStopped(UserError):
     trace: Trace
     made_from: Stamps
+    tiling: "Tiling | None" = None
 
 
-def keeping_steps(trace: Trace, run: Job[T]) -> Job[T]:
+def keeping_steps(trace: Trace, run: Job[T], tiling: "Tiling | None" = None) -> Job[T]:
     try:
         return (yield from run)
     except UserError as error:
         stopped = RunStopped(str(error))
-        stopped.trace, stopped.made_from = trace, {}
+        stopped.trace, stopped.made_from, stopped.tiling = trace, {}, tiling
         raise stopped from error
 
 
@@ -33,4 +38,4 @@ def or_stop(run: Job[T]) -> Job[T | Stop]:
     try:
         return (yield from run)
     except RunStopped as stopped:
-        return Stop(str(stopped), stopped.trace, stopped.made_from)
+        return Stop(str(stopped), stopped.trace, stopped.made_from, stopped.tiling)

@@ -39,7 +39,10 @@ inline uint8_t* GetSysWorkSpacePtr() { return ascend_gui::workspace; }
 inline void SetSysWorkspace(uint8_t* workspace) { ascend_gui::workspace = workspace; }
 inline void SetSysWorkSpacePtr(uint8_t* workspace) { SetSysWorkspace(workspace); }
 inline void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkspace(workspace); }
-inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace + RESERVED_WORKSPACE; }
+// The kernel of an operator project is given the user's part already.
+inline uint8_t* GetUserWorkspace(uint8_t* workspace) {
+    return (GetSysWorkSpacePtr() ? GetSysWorkSpacePtr() : workspace) + RESERVED_WORKSPACE;
+}
 
 }  // namespace AscendC
 

@@ -127,8 +127,8 @@ const char* request(const char* name, const char* text) {
 const EntryArgument* entry_arguments(int64_t& blocks) {
     Call(ENTRY, NOWHERE, 0).ask();
     static std::vector<EntryArgument> given(control->answers, control->answers + MOST_ANSWERS);
-    blocks = given[0].whole, workspace = (uint8_t*)given[1].whole;
-    return given.data() + 2;
+    blocks = given[0].whole, workspace = (uint8_t*)given[1].whole, tiling_key = given[2].whole;
+    return given.data() + 3;
 }
 
 static void run_core(int64_t turn) {

@@ -1,0 +1,33 @@
+"""The headers of CANN that host code includes by name, and the one of ours that stands for each."""
+
+_NAMES = {
+    "host/host.h": """register/op_def_registry.h register/op_def.h register/op_impl_registry.h
+        register/tilingdata_base.h register/device_op_impl_registry.h register/register.h
+        graph/types.h graph/ge_error_codes.h graph/operator.h
+        graph/tensor.h graph/ascend_string.h graph/utils/type_utils.h platform/platform_info.h
+        platform/platform_infos_def.h platform/platform_ascendc.h platform/soc_spec.h tiling/tiling_api.h
+        tiling/platform/platform_ascendc.h runtime/continuous_vector.h runtime/tiling_context.h
+        exe_graph/runtime/continuous_vector.h exe_graph/runtime/infer_datatype_context.h
+        exe_graph/runtime/infer_shape_context.h exe_graph/runtime/infer_shape_range_context.h exe_graph/runtime/shape.h
+        exe_graph/runtime/storage_shape.h exe_graph/runtime/tensor.h exe_graph/runtime/runtime_attrs.h
+        exe_graph/runtime/tiling_context.h exe_graph/runtime/tiling_parse_context.h""",
+    "host/secure_c.h": "securec.h",
+    "host/slog.h": "base/alog_pub.h base/err_msg.h slog.h toolchain/slog.h",
+    "template_arguments.h": "ascendc/host_api/tiling/template_argument.h tiling/template_argument.h",
+    "graph_names.h": "graph/c_types.h",
+}
+# What the ops repositories have in common is included under several folders.
+_OF_OPS = {
+    "host/op_log.h": "log/log.h",
+    "host/op_math.h": "util/math_util.h",
+    "host/op_platform.h": "util/platform_util.h",
+    "host/op_shapes.h": "util/shape_util.h tiling_base_util.h infershape_elewise_util.h infershape_broadcast_util.h",
+}
+
+HOST_HEADERS = {
+    folder + name: f"#include <ascend_gui/{ours}>\n"
+    for table, folders in ((_NAMES, [""]), (_OF_OPS, ["", "op_common/", "op_host/", "op_common/op_host/"]))
+    for ours, names in table.items()
+    for name in names.split()
+    for folder in folders
+}

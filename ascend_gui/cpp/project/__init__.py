@@ -1,0 +1,1 @@
+"""Operator projects: folders with op_host and op_kernel."""

@@ -1,0 +1,68 @@
+"""The values of simple C++ expressions, read as text: literals, lists, named constants and their arithmetic."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable
+from typing import Any
+
+_STRING = r'"(?:\\.|[^"\\\n])*"'
+_WORD = re.compile(
+    rf"(?P<string>{_STRING})|(?P<number>0[xX][\da-fA-F']+|(?:\d[\d']*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[uUlLfF]*"
+    r"|(?P<cast>[\w:]+\s*<[^(){}]*>)|(?:\w*::)*(?P<name>\w+)|[{}]"
+)
+_NAMED = re.compile(
+    r"^[ \t]*#[ \t]*define[ \t]+(\w+)[ \t]+(.+)"
+    r"|\b(?:const|constexpr|static|vector)\b[^;=(){}#]*?(\w+)\s*(?:=|(?=\{))([^;]*);",
+    re.MULTILINE,
+)
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: lambda x, y: x // y if type(x) is type(y) is int else x / y,
+    ast.USub: operator.neg,
+}
+_MAX_DEPTH = 4
+_MAX_TEXT = 1 << 16
+
+
+class Constants:
+    def __init__(self, code: str) -> None:
+        """`code` has no comments. A name that it defines in two ways stays unknown."""
+        self._texts: dict[str, str | None] = {}
+        for found in _NAMED.finditer(code.replace("\\\n", " ")):
+            name, text = found[1] or found[3], (found[2] or found[4]).strip()
+            self._texts[name] = text if self._texts.get(name, text) == text else None
+
+    def value(self, text: str) -> Any:
+        """Braces give a list, and a name that is not defined gives itself. None for what is not so simple."""
+        try:
+            return _evaluated(ast.parse(f"({self._as_python(text, _MAX_DEPTH)})", mode="eval").body)
+        except (SyntaxError, ValueError, TypeError, KeyError, ArithmeticError, RecursionError, MemoryError):
+            return None
+
+    def _as_python(self, text: str, depth: int) -> str:
+        def word(found: re.Match[str]) -> str:
+            if name := found["name"]:
+                if depth and (meaning := self._texts.get(name)):
+                    return f"({self._as_python(meaning, depth - 1)})"
+                return {"true": "True", "false": "False"}.get(name, repr(name))
+            return found["string"] or (found["number"] or "").replace("'", "") or {"{": "[", "}": "]"}.get(found[0], "")
+
+        if len(python := _WORD.sub(word, text)) > _MAX_TEXT:
+            raise ValueError
+        return python
+
+
+def _evaluated(node: ast.expr) -> Any:
+    match node:
+        case ast.Constant(value):
+            return value
+        case ast.List(items) | ast.Tuple(items):
+            return [*map(_evaluated, items)]
+        case ast.UnaryOp(operation, operand):
+            return _OPERATORS[type(operation)](_evaluated(operand))
+        case ast.BinOp(left, operation, right):
+            return _OPERATORS[type(operation)](_evaluated(left) + 0, _evaluated(right) + 0)  # numbers only
+    raise ValueError

@@ -1,0 +1,23 @@
+// All that an operator's host code has without asking. Projects lean on the standard headers that CANN's include.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdio>
+#include <functional>
+#include <iostream>
+#include <limits>
+#include <map>
+#include <memory>
+#include <set>
+#include <sstream>
+#include <unordered_map>
+
+#include "ascend_gui/host/definition.h"
+#include "ascend_gui/host/secure_c.h"
+#include "ascend_gui/host/tiling_data.h"
+
+namespace optiling {}
+namespace AscendC {}
+namespace matmul_tiling {}

@@ -1,0 +1,55 @@
+// The ops repositories' helpers for shapes.
+#pragma once
+
+#include "ascend_gui/host/op_log.h"
+
+namespace Ops::Base {
+
+inline const gert::Shape& EnsureNotScalar(const gert::Shape& shape)
+{
+    static const gert::Shape one{1};
+    return shape.IsScalar() ? one : shape;
+}
+
+inline bool IsUnknownRank(const gert::Shape& shape) { return shape == gert::Shape{ge::UNKNOWN_DIM_NUM}; }
+inline void SetUnknownRank(gert::Shape& shape) { shape = {ge::UNKNOWN_DIM_NUM}; }
+inline bool IsUnknownShape(const gert::Shape& shape)
+{
+    return std::count(&shape[0], &shape[0] + shape.GetDimNum(), ge::UNKNOWN_DIM);
+}
+inline void SetUnknownShape(int64_t rank, gert::Shape& shape)
+{
+    shape.SetDimNum(rank);
+    std::fill_n(&shape[0], rank, ge::UNKNOWN_DIM);
+}
+
+inline bool BroadcastShape(const gert::Shape* first, const gert::Shape* second, gert::Shape* result)
+{
+    if (first->GetDimNum() < second->GetDimNum()) std::swap(first, second);
+    gert::Shape common = *first;
+    for (size_t axis = 0; axis < second->GetDimNum(); ++axis) {
+        int64_t size = (*second)[axis], &known = common[first->GetDimNum() - second->GetDimNum() + axis];
+        if (known == 1) known = size;
+        if (size != known && size != 1) return false;
+    }
+    *result = common;
+    return true;
+}
+
+inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputs = 2)
+{
+    gert::Shape* result = context->GetOutputShape(0);
+    *result = *context->GetInputShape(0);
+    for (size_t index = 1; index < inputs; ++index)
+        if (!BroadcastShape(result, context->GetInputShape(index), result)) return ge::FAILED;
+    return ge::GRAPH_SUCCESS;
+}
+
+inline ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context)
+{
+    for (size_t index = 0; index < context->GetOutputsNum(); ++index)
+        *context->GetOutputShape(index) = *context->GetInputShape(0);
+    return ge::GRAPH_SUCCESS;
+}
+
+}  // namespace Ops::Base
