@@ -18,7 +18,8 @@ from requirements import PROJECT, without_qt
 ROOT = Path(__file__).resolve().parent.parent
 VENV = Path(os.environ.get("ASCEND_GUI_VENV", ROOT / ".venv")).absolute()
 PYTHON, PROGRAM = str(VENV / "bin" / "python"), str(VENV / "bin" / "ascend-gui")
-COMMANDS = {"check", "generate", "run", "compare", "convert", "json", "samples", "-h", "--help", "--version"}
+PIP = PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"
+COMMANDS = {"check", "generate", "run", "sweep", "compare", "convert", "json", "samples", "-h", "--help", "--version"}
 
 # What the PySide6 wheel leaves to the system: library, apt package, dnf package.
 QT_LIBRARIES = [
@@ -98,14 +99,26 @@ def install(extras: str) -> None:
     tell(f"Setting up {VENV}; this happens once.")
     if not (VENV / "bin" / "pip").exists():
         make_environment()
-    pip = PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"
-    if not succeeds(*pip, "--editable", f"{ROOT}{extras}"):
-        if extras or not (succeeds(*pip, *without_qt()) and succeeds(*pip, "--no-deps", "--editable", str(ROOT))):
+    if not succeeds(*PIP, "--editable", f"{ROOT}{extras}"):
+        if extras or not (succeeds(*PIP, *without_qt()) and succeeds(*PIP, "--no-deps", "--editable", str(ROOT))):
             sys.exit(2)
         tell(f"Installed without Qt: every command works but `open`. To try for Qt again, delete {receipt}.")
     # pip compiles no editable install, and PYTHONDONTWRITEBYTECODE would keep every start slow.
     succeeds(PYTHON, "-m", "compileall", "-qq", str(ROOT / "ascend_gui"))
     receipt.write_text(digest)
+
+
+def offer_compiler(ask: bool) -> None:
+    """C++ kernels need one. This looks once, and leaves a machine that has one alone."""
+    if (receipt := VENV / "compiler-offered").exists():
+        return
+    if not succeeds(PYTHON, "-m", "ascend_gui.cpp.compiler"):
+        question = f"This machine has no compiler for C++ kernels. Add one to {VENV} (a 100 MB download)? [Y/n] "
+        if ask and input(question).lower().startswith("n"):
+            tell("The window offers it again when a C++ kernel is run.")
+        elif not succeeds(*PIP, "--editable", f"{ROOT}[compiler]"):
+            return
+    receipt.touch()
 
 
 def why_no_window(arguments: "list[str]") -> str:
@@ -130,6 +143,7 @@ def main(arguments: "list[str]") -> None:
         sys.exit("Ascend GUI needs Python 3.10 or later. Name one with: PYTHON=python3.11 ./run")
     if arguments[:1] == ["test"]:
         install("[test]")
+        offer_compiler(ask=False)
         if not has_qt_libraries():
             sys.exit(2)
         os.chdir(ROOT)
@@ -140,6 +154,7 @@ def main(arguments: "list[str]") -> None:
             sys.exit(2)
         os.execv(PYTHON, [PYTHON, str(ROOT / "packaging" / "freeze.py"), *arguments[1:]])
     install("")
+    offer_compiler(ask=sys.stdin.isatty())
     if not COMMANDS.intersection(arguments[:1]) and (reason := why_no_window(arguments)):
         if arguments:
             tell(f"{reason}, so no window can open for {shlex.join(arguments)}. See ./run --help.")

@@ -17,7 +17,7 @@ def machine(tmp_path, monkeypatch):
     monkeypatch.setenv("ASCEND_GUI_VENV", str(venv := tmp_path / "venv"))
     bootstrap = importlib.reload(importlib.import_module("bootstrap"))
     machine = SimpleNamespace(commands=[], started=[], lacking=set(), has_qt_wheel=True, run=bootstrap.main)
-    machine.bootstrap = bootstrap
+    machine.bootstrap, machine.has_compiler = bootstrap, True
 
     def succeeds(*command):
         machine.commands.append(" ".join(command))
@@ -30,7 +30,7 @@ def machine(tmp_path, monkeypatch):
             if not machine.has_qt_wheel:
                 return False
             (venv / "lib/python3/site-packages/PySide6").mkdir(parents=True, exist_ok=True)
-        return True
+        return machine.has_compiler or "ascend_gui.cpp.compiler" not in command
 
     monkeypatch.setattr(bootstrap, "succeeds", succeeds)
     monkeypatch.setattr(bootstrap, "loads", lambda library: library not in machine.lacking)
@@ -48,7 +48,7 @@ def status_of(machine, *arguments):
 
 def test_a_second_start_skips_the_set_up_until_the_project_changes(machine, tmp_path, monkeypatch):
     machine.run(["a b.json"])
-    assert [command.split()[2] for command in machine.commands] == ["venv", "pip", "compileall"]
+    assert [command.split()[2] for command in machine.commands] == ["venv", "pip", "compileall", "ascend_gui.cpp.compiler"]
     machine.commands.clear()
     machine.run([])
     assert (machine.commands, machine.started) == ([], [["a b.json"], []])
@@ -90,3 +90,13 @@ def test_it_knows_every_command_that_needs_no_window(machine):
     from ascend_gui.cli.arguments import COMMANDS
 
     assert set(COMMANDS) - machine.bootstrap.COMMANDS == {"open"}
+
+
+@pytest.mark.parametrize(("arguments", "answer", "installs"), [(["test"], "n", True), ([], "", True), ([], "n", False)])
+def test_a_compiler_is_offered_once_where_there_is_none(machine, monkeypatch, arguments, answer, installs):
+    machine.has_compiler = False
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(isatty=lambda: True))
+    monkeypatch.setattr("builtins.input", lambda question: answer)
+    for _start in range(2):
+        machine.run(arguments)
+    assert sum(command.endswith("[compiler]") for command in machine.commands) == installs

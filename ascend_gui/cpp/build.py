@@ -3,7 +3,9 @@
 import json
 import re
 import sys
+import time
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +24,7 @@ from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 
 _EXECUTABLE = ".exe" if sys.platform == "win32" else ".program"
+_HALF_OF_FIRST_LINK_SECONDS = 30
 # __NPU_ARCH__ and __CCE_AICORE__, by chip family
 ARCHITECTURES = {"950": (3510, 310), "A2": (2201, 220), "310B": (3002, 300), "310P": (2002, 200), "910": (1001, 100)}
 ARCHITECTURES |= {"X90": (3003, 300), "9030": (3113, 311), "310P-VectorCore": (2002, 200)}
@@ -80,7 +83,7 @@ def build(units: Sequence[Unit], chip: Chip | None, main: str = "") -> Job[Path]
             draft.write_text(json.dumps(kernel_types))
     if not cache.is_cached(program):
         with cache.making(program) as draft:
-            yield from _run(compiler, *objects, "-pthread", "-o", draft)
+            yield from _link(compiler, objects, draft)
         cache.trim()
     return program
 
@@ -161,6 +164,18 @@ def _compile(compiler: Compiler, plain: Path, tail: str, hooks: Sequence[str]) -
             (source := draft.with_suffix(".ii")).write_bytes(plain.read_bytes() + tail.encode())
             yield from _run(compiler, *flags, "-c", source, "-o", draft)
     return compiled
+
+
+def _link(compiler: Compiler, objects: Sequence[Path], program: Path) -> Job[None]:
+    """At its first link, zig builds its own C++ library."""
+    started, has_told = time.monotonic(), False
+    with closing(_run(compiler, *objects, "-pthread", "-o", program)) as linking:
+        for _waiting in linking:
+            seconds = time.monotonic() - started
+            if compiler.is_zig and seconds > 3 and not has_told:
+                print(_("The compiler is building its own library. This takes a minute or two, once."), file=sys.stderr)
+                has_told = True
+            yield seconds / (seconds + _HALF_OF_FIRST_LINK_SECONDS)
 
 
 def _run(compiler: Compiler, *arguments: str | Path) -> Job[None]:

@@ -16,7 +16,7 @@ from ascend_gui.cpp.processes import started
 from ascend_gui.errors import UserError
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
-from ascend_gui.jobs import Job
+from ascend_gui.jobs import Job, run_job
 
 _SYSTEM_NAMES = "g++", "clang++", "c++"
 _POLL_SECONDS = 0.05
@@ -97,3 +97,10 @@ def run_tool(command: Sequence[str | Path]) -> Job[tuple[int, str]]:
                 continue
         log.seek(0)
         return tool.returncode, log.read().decode(errors="replace")
+
+
+if __name__ == "__main__":  # ./run asks whether there is a compiler
+    try:
+        run_job(find_compiler())
+    except UserError:
+        sys.exit(1)

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from ascend_gui.errors import UserError
+from tests.configs import rewrite
 from tests.cpp.kernels import FIRST_LINE, write_body
 from tests.cpp.test_kernel_file import COPY_IN, X, run
 
@@ -64,7 +65,8 @@ def test_a_fault_names_the_line_and_keeps_the_trace(cli, tmp_path_factory, numbe
 
 
 def test_a_kernel_that_exits_is_no_pass(cli, tmp_path):
-    config = write_body(tmp_path, "__builtin_exit(0);", X, np.zeros(64, "f4"))
+    config = write_body(tmp_path, "_Exit(0);", X, np.zeros(64, "f4"))
+    rewrite(tmp_path / "kernel.cpp", "using namespace", "#include <stdlib.h>\nusing namespace")
     ran = cli("run", config, "--kernel", "kernel.cpp")
     assert ran.status == 2 and "ended the program, with status 0" in ran.err
 
