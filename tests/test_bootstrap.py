@@ -48,7 +48,12 @@ def status_of(machine, *arguments):
 
 def test_a_second_start_skips_the_set_up_until_the_project_changes(machine, tmp_path, monkeypatch):
     machine.run(["a b.json"])
-    assert [command.split()[2] for command in machine.commands] == ["venv", "pip", "compileall", "ascend_gui.cpp.compiler"]
+    assert [command.split()[2] for command in machine.commands] == [
+        "venv",
+        "pip",
+        "compileall",
+        "ascend_gui.cpp.compiler",
+    ]
     machine.commands.clear()
     machine.run([])
     assert (machine.commands, machine.started) == ([], [["a b.json"], []])

@@ -45,7 +45,16 @@ def measure(folder):
 
     x = np.ones(16384, "f4")
     built_in = process_seconds("-m", "ascend_gui", "run", write_config(folder, "Add", {"x": x, "y": x}, {"z": 2 * x}))
-    command = "-m", "ascend_gui", "run", write_add(folder, x.size, 256), "--kernel", folder / "add.cpp", "--block-num", 8
+    command = (
+        "-m",
+        "ascend_gui",
+        "run",
+        write_add(folder, x.size, 256),
+        "--kernel",
+        folder / "add.cpp",
+        "--block-num",
+        8,
+    )
     rerun = process_seconds(*command)
     yield Timing("`run` of a C++ Add, with nothing changed", rerun, "`run` of the built-in", built_in, at_most=2)
 
@@ -55,6 +64,8 @@ def measure(folder):
 
     edits, includes = count(), [f"-I{each}" for each in (resource("cpp/include"), generated_folder())]
     options = "-std=c++17", "-w", "-D__NPU_ARCH__=2201", "-DDTYPE_X=float", "-DASCEND_GUI_GLOBAL=", *includes
-    alone = fastest(lambda: subprocess.run([*compiler, *options, "-c", folder / "add.cpp", "-o", folder / "add.o"], check=True))
+    alone = fastest(
+        lambda: subprocess.run([*compiler, *options, "-c", folder / "add.cpp", "-o", folder / "add.o"], check=True)
+    )
     allowed = 2 * built_in + 1.5 * alone
     yield Timing("The same after an edit", fastest(edited), "2 built-in runs and 1.5 compilations", allowed, at_most=1)
