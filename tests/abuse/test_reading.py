@@ -74,7 +74,7 @@ def test_a_data_file_that_is_no_file(cli, add_custom, kind, name):
 def test_a_script_that_is_no_file(cli, add_custom, kind):
     NOT_FILES[kind]("make.py")
     rewrite(add_custom, '"data_script": "",\n    "gen_data": false', '"data_script": "make.py", "gen_data": true')
-    assert_refused(cli("generate", add_custom), "make.py")
+    assert_refused(cli("generate", add_custom, "--force"), "make.py")
 
 
 def test_a_file_as_the_work_folder(cli, add_custom):

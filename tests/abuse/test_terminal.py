@@ -128,7 +128,7 @@ def test_a_signal_ends_a_users_code_too(add_custom, tmp_path, line, stop):
 
 
 def test_a_bug_of_ours_is_not_taken_for_a_mismatch(cli, add_custom, monkeypatch):
-    monkeypatch.setattr("ascend_gui.workflows.run.files.emulate", None)
+    monkeypatch.setattr("ascend_gui.workflows.run.files.run_case", None)
     monkeypatch.setattr(sys, "excepthook", sys.__excepthook__)
     ended = cli("run", add_custom)
     assert (ended.status, "TypeError" in ended.err, "bug report" in ended.err) == (2, True, True)
