@@ -16,6 +16,7 @@ from ascend_gui.files import Stamp, stamp_if_any
 
 Stamps: TypeAlias = dict[Path, Stamp | None]  # None for a file that is missing
 
+_CPP_FOLDER = resource("cpp")  # finding it opens files, which the audit hook must not do
 _opened: ContextVar[tuple[Stamps, set[Path]] | None] = ContextVar("opened", default=None)  # read, and written
 
 
@@ -33,7 +34,7 @@ def is_users(file: str) -> bool:
         "/proc",
         "/sys",
     )
-    others += cache_folder(), resource("cpp")
+    others += cache_folder(), _CPP_FOLDER
     return (
         Path(file).is_absolute()
         and not name.startswith(tuple(os.path.normcase(f"{folder}/") for folder in others))
