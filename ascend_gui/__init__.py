@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from ascend_gui.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from ascend_gui.api import compare, show
+    from ascend_gui.api import assert_close, compare, show
 
-__all__ = ["compare", "show"]
+__all__ = ["assert_close", "compare", "show"]
 
 
 def __getattr__(name: str) -> Any:

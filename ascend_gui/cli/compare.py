@@ -11,15 +11,18 @@ from ascend_gui.diff.diagnosis.findings import Hints
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.filetypes import is_config
+from ascend_gui.tensors.filetypes.containers import open_container
 from ascend_gui.tensors.filetypes.reading import refuse_same_file
 from ascend_gui.workflows.compare.pairs import compare_and_explain
 
-_FOR_FILES = "rerun", "baseline", "dtype", "golden_dtype", "shape", "format", "golden_format", "dump"
+_FOR_FILES = "rerun", "baseline", "dtype", "golden_dtype", "shape", "format", "golden_format", "key"
 _FOR_CONFIG = "backend", "work_dir"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help=_("ACTUAL GOLDEN, or one CONFIG"))
+    parser.add_argument(
+        "files", nargs="+", type=Path, metavar="FILE", help=_("ACTUAL GOLDEN (files or folders), or one CONFIG")
+    )
     parser.add_argument("-b", "--backend", choices=("cpu", "simulator", "npu"), help=_("default: all with a result"))
     parser.add_argument("--rerun", type=Path, metavar="FILE", help=_("a second run's ACTUAL, which can prove a race"))
     parser.add_argument(
@@ -40,21 +43,32 @@ def execute(arguments: Namespace) -> int:
     if not is_config(arguments.files):
         _refuse_options(arguments, _FOR_CONFIG, _("{option} goes with a config, not with two tensor files."))
         arguments.format = arguments.format or "ND"
-        actual, golden = options.chosen_tensors(arguments)
-        refuse_same_file(actual, golden)
-        reading = options.chosen_reading(arguments)
-        hints = Hints(rerun=arguments.rerun and reading.open(arguments.rerun))
-        rule = replace(options.chosen_rule(arguments), baseline=arguments.baseline and reading.open(arguments.baseline))
-        job = compare_and_explain(actual, golden, rule, hints)
-        return present_comparison(finish_visibly(job), arguments)
+        return _compare_files(arguments)
     _refuse_options(arguments, _FOR_FILES, _("{option} goes with two tensor files, not with a config."))
     from ascend_gui.cli.compare_config import execute  # it loads the emulator, which two files do not need
 
     return execute(arguments)
 
 
+def _compare_files(arguments: Namespace) -> int:
+    inputs, rule = options.chosen_inputs(arguments), options.chosen_rule(arguments)
+    baseline = arguments.baseline and open_container(arguments.baseline)
+    if inputs.are_many:
+        from ascend_gui.cli.tables import present_table
+        from ascend_gui.workflows.compare.many import TableComparison
+
+        _refuse_options(arguments, ("rerun",), _("{option} goes with one pair. Choose it with --key."))
+        return present_table(finish_visibly(TableComparison(inputs, rule, baseline).fill()), arguments)
+    actual, golden = options.chosen_tensors(inputs)
+    refuse_same_file(actual, golden)
+    hints = Hints(rerun=arguments.rerun and inputs.like.open(arguments.rerun))
+    rule = replace(rule, baseline=inputs.open_like_actual(baseline) if baseline else None)
+    return present_comparison(finish_visibly(compare_and_explain(actual, golden, rule, hints)), arguments)
+
+
 def _refuse_options(arguments: Namespace, names: tuple[str, ...], message: str) -> None:
     """If an option were silently ignored, the verdict would answer another question than the user asked."""
     for name in names:
         if getattr(arguments, name) is not None:
-            raise UserError(message.format(option=f"--{name.replace('_', '-')}"))
+            option = "--key/--dump" if name == "key" else f"--{name.replace('_', '-')}"
+            raise UserError(message.format(option=option))

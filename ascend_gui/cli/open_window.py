@@ -8,6 +8,7 @@ from ascend_gui.cli import options
 from ascend_gui.i18n import _
 from ascend_gui.tensors.arrays import DTypeNeeded
 from ascend_gui.tensors.filetypes import is_config
+from ascend_gui.tensors.filetypes.containers import KeyNeeded
 from ascend_gui.window_launcher import window_opener
 
 
@@ -30,9 +31,11 @@ def execute(arguments: Namespace) -> int:
         return opener()
     if names_config:
         return opener(files[0])
+    if (inputs := options.chosen_inputs(arguments)).are_many:
+        return opener(many=inputs)
     try:
-        tensors = options.chosen_tensors(arguments)
-    except DTypeNeeded:
+        tensors = options.chosen_tensors(inputs)
+    except (DTypeNeeded, KeyNeeded):
         if arguments.screenshot:  # nobody is there to ask
             raise
         return opener(raw_files=files)

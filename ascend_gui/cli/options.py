@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import re
+import sys
 from argparse import ArgumentParser, Namespace, _ActionsContainer
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,8 @@ from ascend_gui.emulator.machine.chips import chip_named
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import dtype_named
-from ascend_gui.tensors.filetypes.reading import ReadOptions, loaders_of, open_pair, own_dtype
+from ascend_gui.tensors.filetypes.containers import Container, container_of_text, open_container
+from ascend_gui.tensors.filetypes.reading import Inputs, ReadOptions, own_dtype
 from ascend_gui.tensors.layouts import format_named
 from ascend_gui.tensors.shapes import parse_shape
 from ascend_gui.tensors.tensor import Tensor
@@ -83,7 +85,12 @@ def add_tensor_options(parser: ArgumentParser) -> None:
     group.add_argument("--shape", type=partial(parse_shape, open_axis=True), help=_("such as 8,2048; default: flat"))
     group.add_argument("--format", type=format_named, default="ND", help=_("how the files are laid out, such as NZ"))
     group.add_argument("--golden-format", type=format_named, metavar="FORMAT", help=_("where it differs from --format"))
-    group.add_argument("--dump", metavar="N", help=_("which dump of a DumpTensor text: a number from 0, or desc=TAG"))
+    group.add_argument(
+        "--key",
+        "--dump",
+        metavar="NAME",
+        help=_("one tensor of many: its name, or in DumpTensor text a number from 0, or desc=TAG"),
+    )
 
 
 def add_verdict_options(parser: ArgumentParser) -> None:
@@ -109,16 +116,28 @@ def chosen_rule(arguments: Namespace, usual: str = "default") -> Rule:
 
 def chosen_reading(arguments: Namespace) -> ReadOptions:
     """How to read the actual."""
-    return ReadOptions(arguments.dtype, arguments.shape, arguments.format, arguments.dump)
+    return ReadOptions(arguments.dtype, arguments.shape, arguments.format, arguments.key)
 
 
-def chosen_tensors(arguments: Namespace) -> list[Tensor]:
-    like = chosen_reading(arguments)
-    loaders = loaders_of(arguments.files, like.member)
+def chosen_inputs(arguments: Namespace) -> Inputs:
+    containers = [_container(path) for path in arguments.files]
+    return Inputs(containers, chosen_reading(arguments), arguments.golden_dtype, arguments.golden_format)
+
+
+def _container(path: Path) -> Container:
+    if str(path) != "-":
+        return open_container(path)
+    from ascend_gui.tensors.filetypes.text import MOST_BYTES, decoded
+
+    return container_of_text(decoded(sys.stdin.buffer.read(MOST_BYTES + 1), "stdin"), "stdin")
+
+
+def chosen_tensors(inputs: Inputs) -> list[Tensor]:
+    like, loaders = inputs.like, inputs.loaders()
     try:
-        return open_pair(loaders, like, arguments.golden_dtype, arguments.golden_format)
+        return inputs.open_pair(loaders)
     except UserError as error:
-        if arguments.golden_dtype or arguments.golden_format or not like.dtype or own_dtype(loaders[-1]):
+        if inputs.golden_dtype or inputs.golden_format or not like.dtype or own_dtype(loaders[-1]):
             raise
         like.load(loaders[0])  # a fault of the actual needs no such advice
         advice = _("If the golden has another dtype, give --golden-dtype.")

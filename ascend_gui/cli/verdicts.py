@@ -38,7 +38,7 @@ def say_comparison(source: str, comparison: Diagnosis) -> None:
     if comparison.mismatches:
         _say_mismatches(comparison)
     say()
-    _say_table(comparison.figures())
+    say_columns(comparison.figures())
     say_notes(comparison.notes)
 
 
@@ -46,12 +46,12 @@ def _say_mismatches(comparison: Diagnosis) -> None:
     rows = [run_row(comparison, mismatch) for mismatch in first_mismatches(comparison, _LISTED)]
     headings = [_("First mismatches"), _("Actual"), _("Golden"), _("Error")]
     say()
-    _say_table([headings, *([place, *numbers] for place, _length, *numbers in rows)])
+    say_columns([headings, *([place, *numbers] for place, _length, *numbers in rows)])
     say()
     say_heatmap(comparison)
 
 
-def _say_table(rows: Sequence[Sequence[str]]) -> None:
+def say_columns(rows: Sequence[Sequence[str]]) -> None:
     def width(text: str) -> int:
         return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
 

@@ -1,14 +1,13 @@
 """The comparisons of the Data tab: which two sources each tensor shows, and when a Pass is not the whole answer."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.i18n import _
-from ascend_gui.presenters.sources import EMULATOR, GOLDEN, device_to_show, devices_among, file_source, sources_of
+from ascend_gui.presenters.sources import EMULATOR, GOLDEN, device_to_show, devices_among, sources_of
 from ascend_gui.workflows.compare.comparison_set import ComparisonSet, Request, Source
 from ascend_gui.workflows.compare.report import Reservation
 from ascend_gui.workflows.configs.check import CheckedConfig
@@ -28,14 +27,14 @@ class DataComparisons(ComparisonSet):
         self.rule: Rule | None = None  # None: the usual one
         self.loose: Sequence[Callable[[], Source]] = ()  # files that came without a config
         self.chosen: dict[JsonPath, tuple[str, str]] = {}  # the keys of the actual and the golden
-        self.added_files: dict[JsonPath, dict[Path, str | None]] = {}  # each with the member to read
+        self.added: dict[JsonPath, list[Callable[[TensorSpec], Source]]] = {}  # sources that the user added
         self._devices: dict[JsonPath, str | None] = {}  # the actual, until the user chooses one
 
     def sources(self, spec: TensorSpec | None) -> list[Source]:
         if not spec or not self.checked:
             return [source() for source in self.loose]
-        others = [file_source(path, spec, dump) for path, dump in self.added_files.get(spec.path, {}).items()]
-        return [*sources_of(self.checked, spec, self.result), *others]
+        others = {source.key: source for source in (make(spec) for make in self.added.get(spec.path, []))}
+        return [*sources_of(self.checked, spec, self.result), *others.values()]
 
     def request(self, spec: TensorSpec | None, sources: list[Source]) -> Request:
         """A side that is gone stays empty, since another in its place could pass where it failed."""

@@ -9,8 +9,9 @@ from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.workspace import BACKENDS
 from ascend_gui.files import Stamp, stamp_if_any
 from ascend_gui.i18n import _
-from ascend_gui.tensors.filetypes import is_text, open_laid_out
+from ascend_gui.tensors.filetypes import open_laid_out, type_of
 from ascend_gui.tensors.filetypes.reading import ReadOptions
+from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.compare.comparison_set import Source
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.saved_goldens import golden_notes
@@ -59,9 +60,15 @@ def _emulated(result: Result, output: Output) -> Source:
 def file_source(path: Path, spec: TensorSpec, dump: str | None = None) -> Source:
     """Any file, read as this tensor of the config."""
     source = Source.of_file(path, ReadOptions(spec.dtype, spec.shape, spec.format, dump))
-    if is_text(path):
-        return source
-    return replace(source, open=lambda: open_laid_out(path, spec.dtype, spec.shape, spec.layout))
+
+    def open_as_specified() -> Tensor:
+        return (
+            open_laid_out(path, spec.dtype, spec.shape, spec.layout)
+            if type_of(path) in ("raw", "npy")
+            else source.open()
+        )
+
+    return replace(source, open=open_as_specified)
 
 
 def input_stamps(checked: CheckedConfig) -> list[Stamp | None]:

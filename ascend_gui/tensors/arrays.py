@@ -13,9 +13,8 @@ from ascend_gui.tensors.dtypes import Array, DType, dtype_named, find_dtype
 from ascend_gui.tensors.shapes import Shape, checked_rank, format_shape
 from ascend_gui.tensors.tensor import Tensor
 
-Loader: TypeAlias = Callable[
-    [DType | None, Shape | None], Tensor
-]  # opens one tensor, with the dtype and shape if given
+# Opens one tensor, with the dtype and the shape if they are given.
+Loader: TypeAlias = Callable[[DType | None, Shape | None], Tensor]
 
 
 class DTypeNeeded(UserError):

@@ -45,6 +45,7 @@ class Tensor:
     layout: Layout | None = None  # with one, `shape` is its storage shape
     blur: float = 0  # how far printing may have moved a value
     origin: Path | None = None  # the file of data that is rearranged, and so not read from it directly
+    member: str = ""  # its name, in a file that can hold several tensors
     axis_names: str = ""  # a letter for each logical axis, such as NHWC, where its format names them
 
     @property

@@ -18,8 +18,7 @@ from ascend_gui.config.values import ATTR_DTYPES, typed_value
 from ascend_gui.errors import UserError
 from ascend_gui.jobs import run_job
 from ascend_gui.operators import all_operators
-from ascend_gui.tensors.filetypes import open_tensor
-from ascend_gui.tensors.filetypes.dump_text import read_dumps
+from ascend_gui.tensors.filetypes import open_file, open_tensor
 from ascend_gui.tensors.generating import Recipe
 from ascend_gui.tensors.shapes import format_shape, parse_shape
 from ascend_gui.workflows.configs.check import check
@@ -85,7 +84,7 @@ def typed(file):
 
 
 def dump(file):
-    for tensor in read_dumps(file).values():
+    for tensor in (load(None, None) for load in open_file(file).values()):
         assert isinstance(tensor, UserError) or tensor.values().size == math.prod(tensor.shape)
 
 

@@ -107,23 +107,16 @@ def test_nothing_to_compare_is_no_pass(cli, size, exact):
     assert cli(*command, "--rule", "exact").status == exact
 
 
-SAFETENSORS = b'{"x":{"dtype":"U8","shape":[8],"data_offsets":[0,8]}}'
-
-
 @pytest.mark.parametrize(
     ("write", "name"),
     [
-        (lambda file: np.savez(file, IMAGE), ".npz"),
         (lambda file: pickle.dump(IMAGE, file), "pickle"),
-        (lambda file: file.write(len(SAFETENSORS).to_bytes(8, "little") + SAFETENSORS + bytes(8)), ".safetensors"),
-        (lambda file: file.write(b"$Version=1.0\ndtype=1\ndims=4\n$End=1\n" + bytes(8)), "ATB"),
         (lambda file: file.write(gzip.compress(IMAGE.tobytes())), "gzip"),
         (lambda file: np.savetxt(file, IMAGE.reshape(6, -1), delimiter=",", header="a,b"), ".csv"),
         (lambda file: file.write(b"1;2\r\n3;4\r\n"), ".csv"),
-        (lambda file: file.write(b"DumpTensor: desc=1, data_type=int32\n[1]\n"), ".log"),
     ],
 )
-def test_a_container_is_refused_by_name_whatever_its_suffix(cli, write, name):
+def test_a_file_that_cannot_be_read_is_refused_by_name_whatever_its_suffix(cli, write, name):
     with Path("x.bin").open("wb") as file:
         write(file)
     refused = cli("compare", "x.bin", "x.bin", "--dtype", "uint8")
@@ -234,7 +227,7 @@ def test_two_lists_that_could_be_the_values_are_refused():
 
 
 def test_zeros_printed_for_tiny_values_are_no_pass():
-    with pytest.raises(UserError, match="six decimals"):
+    with pytest.raises(UserError, match="digits are too few"):
         compare_log(dump(3, "[0.000000, 0.000000]"), (3e-7, 4e-7))
     assert compare_log(dump(3, ONE_TWO), (1 + 3e-7, 2))
 

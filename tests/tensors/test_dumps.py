@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ascend_gui.errors import UserError
-from ascend_gui.tensors.filetypes.dump_text import read_dumps
+from ascend_gui.tensors.filetypes import open_file
 
 TEXT = """opType=Add, DumpHead: AIV-0
 DumpTensor: desc=7, addr=0x40, data_type=float16, position=UB, dump_size=4
@@ -17,6 +17,10 @@ DumpTensor: desc=9, addr=0, data_type=uint64, position=GM, dump_size=2
 DumpTensor: desc=9, addr=0, data_type=uint64, position=GM
 [4, 5]
 """
+
+
+def read_dumps(path):
+    return {name: load(None, None) for name, load in open_file(path).items()}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])

@@ -29,7 +29,7 @@ def compare(actual: Tensor, golden: Tensor, rule: Rule, observer: SliceObserver 
     pair = Pair.of(actual, golden, rule)
     comparison = yield from _verdict(pair, observer)
     if comparison.passed and (error := (yield from _no_verdict_error(comparison))):
-        raise UserError(error.format(actual=actual.label, golden=golden.label))
+        raise UserError(error.format(actual=actual.label, golden=golden.label, step=actual.blur + golden.blur))
     comparison.notes.extend(_notes(comparison))
     return comparison
 
@@ -47,8 +47,8 @@ def _no_verdict_error(comparison: Comparison) -> Job[str | None]:
         as_printed = Pair.of(replace(pair.actual, blur=0), replace(pair.golden, blur=0), pair.rule)
         if not (yield from _verdict(as_printed)).passed:
             return _(
-                "DumpTensor's six decimals are too few to judge {actual} against {golden}. "
-                "Compare the raw data, or accept that precision with an atol of 1e-6."
+                "The printed digits are too few to judge {actual} against {golden}. "
+                "Compare the raw data, or accept that precision with an atol of {step:g}."
             )
     return None
 
@@ -137,7 +137,8 @@ def _notes(comparison: Comparison) -> Iterator[str]:
     if pair.layout.assumed:
         yield _("The shape was taken as the storage shape of {format}.").format(format=pair.layout.name)
     if pair.actual.blur or pair.golden.blur:
-        yield _("DumpTensor prints six decimals, so smaller differences are ignored.")
+        message = _("The values were rounded for printing, so differences up to {step:g} are ignored.")
+        yield message.format(step=pair.actual.blur + pair.golden.blur)
 
 
 def _original_would_pass(comparison: Comparison) -> bool:

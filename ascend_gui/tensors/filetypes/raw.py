@@ -2,13 +2,16 @@
 
 import math
 import re
+from functools import partial
 from pathlib import Path
 
 from ascend_gui.errors import UserError
 from ascend_gui.files import stamp
 from ascend_gui.i18n import N_, _
-from ascend_gui.tensors.arrays import DTypeNeeded
+from ascend_gui.tensors.arrays import DTypeNeeded, Loader
 from ascend_gui.tensors.dtypes import DType
+from ascend_gui.tensors.filetypes.dump_names import facts_in_name
+from ascend_gui.tensors.filetypes.members import in_format, loader_of
 from ascend_gui.tensors.shapes import Shape, misfit
 from ascend_gui.tensors.tensor import FileData, Tensor
 
@@ -21,11 +24,18 @@ _SIGNATURES = {
     rb".{4}\0{4}\n\x03\d\.\d": N_("a CANN runtime dump"),
     rb"\x89HDF\r\n": N_("an HDF5 file"),
     rb"\x1f\x8b\x08[\0\x08].{4}[\0\x02\x04]": N_("a gzip archive"),
+    rb"\xfd7zXZ\0|BZh\d1AY&SY": N_("a compressed archive"),
+    rb".{257}ustar[\0 ]": N_("a tar archive"),
+    rb"GGUF[\1-\3]\0\0\0": N_("a GGUF model"),
     rb"version https://git-lfs": N_("a Git LFS pointer"),
-    rb".*DumpTensor: *desc=": N_("DumpTensor text, which is read only as .txt or .log"),
+    rb".*DumpTensor: *desc=": N_("DumpTensor text"),
 }
 _CONTROL = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f]")
 _NUMBER = re.compile(rb"(?<![\w.])(?:[-+]?\d+(?:\.\d*)?(?:e[-+]?\d+)?|nan|-?inf)[\]\"]*[,;\s]+", re.IGNORECASE)
+
+
+def members(path: Path) -> dict[str, Loader]:
+    return {"": partial(_open_as_named, path)}
 
 
 def open_raw(path: Path, dtype: DType | None, shape: Shape | None) -> Tensor:
@@ -36,14 +46,23 @@ def open_raw(path: Path, dtype: DType | None, shape: Shape | None) -> Tensor:
         raise DTypeNeeded(
             _("{file} is raw data and does not name its dtype. Give one, such as --dtype float16.").format(file=path)
         )
-    return fitted(data, dtype, (data.stamp.size * 8 // dtype.bits,) if shape is None else shape)
+    shape = (data.stamp.size * 8 // dtype.bits,) if shape is None else shape
+    if data.stamp.size != dtype.nbytes(math.prod(shape)):
+        raise UserError(misfit(path, data.stamp.size, dtype, shape))
+    return Tensor(dtype, shape, data, path.name)
 
 
-def fitted(data: FileData, dtype: DType, shape: Shape) -> Tensor:
-    size = data.stamp.size - data.offset
-    if size != dtype.nbytes(math.prod(shape)):
-        raise UserError(misfit(data.path, size, dtype, shape))
-    return Tensor(dtype, shape, data, data.path.name)
+def _open_as_named(path: Path, dtype: DType | None, shape: Shape | None) -> Tensor:
+    """A name's shape counts only if it fits the file's size, and its dtype only if the user gives no other."""
+    named = facts_in_name(path)
+    if named.dtype and named.shape is not None and dtype in (None, named.dtype):
+        flat = open_raw(path, named.dtype, None)
+        try:
+            stated = in_format(flat, named.format, named.shape)
+        except UserError:
+            return open_raw(path, dtype, shape)
+        return loader_of(lambda: stated, path.name)(None, shape)
+    return open_raw(path, dtype or (named.dtype if named.shape is None else None), shape)
 
 
 def _refuse_other_types(path: Path) -> None:

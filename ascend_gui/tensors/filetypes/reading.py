@@ -1,8 +1,9 @@
 """Opening one tensor, or an actual and its golden, as the user describes them. All three front ends do it here."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from ascend_gui.files import real
 from ascend_gui.i18n import _
 from ascend_gui.tensors.arrays import DTypeDiffers, DTypeNeeded, Loader
 from ascend_gui.tensors.dtypes import DType
-from ascend_gui.tensors.filetypes import is_text, open_member
+from ascend_gui.tensors.filetypes.containers import Container, open_container
 from ascend_gui.tensors.layouts import FORMATS, axis_names, axis_order, format_named, layout_of
 from ascend_gui.tensors.shapes import Shape, filled, format_shape
 from ascend_gui.tensors.tensor import Tensor
@@ -30,25 +31,27 @@ class ReadOptions:
     @classmethod
     def of(cls, tensor: Tensor) -> "ReadOptions":
         """The options that read this tensor from its file."""
-        layout = tensor.layout
+        layout, member = tensor.layout, tensor.member or None
         if not layout:
-            return cls(tensor.dtype, tensor.shape if len(tensor.shape) > 1 else None, tensor.axis_names or "ND")
+            return cls(tensor.dtype, tensor.shape if len(tensor.shape) > 1 else None, tensor.axis_names or "ND", member)
         # A format may state its C0, and a logical shape can look like a stored one.
         names = [name for name in FORMATS if name.partition("_C0")[0] == layout.name]
         for name, shape in product(names, (layout.shape, layout.storage)):
             found = layout_of(name, shape, tensor.dtype)
             if found and (found.shape, found.storage) == (layout.shape, layout.storage):
-                return cls(tensor.dtype, shape, name)
-        return cls(tensor.dtype, layout.storage, layout.name)
+                return cls(tensor.dtype, shape, name, member)
+        return cls(tensor.dtype, layout.storage, layout.name, member)
 
     def open(self, path: Path) -> Tensor:
-        return self.load(open_member(path, self.member))
+        return self.load(open_container(path).loader(self.member))
 
     def load(self, loader: Loader) -> Tensor:
         """Load data in the shape that it is stored in, and give it its layout."""
         if format_named(self.format) == "ND" and -1 not in (self.shape or ()):
             return loader(self.dtype, self.shape)
         own = loader(self.dtype, None)
+        if self.shape and format_named(self.format) == "ND":  # the file may state a layout of its own
+            return loader(self.dtype, filled(self.shape, math.prod(own.arrangement.shape), own.label))
         shape = own.shape if self.shape is None else filled(self.shape, own.size, own.label)
         layout = layout_of(self.format, shape, own.dtype)
         tensor = loader(self.dtype, layout.storage if layout else shape)
@@ -59,17 +62,46 @@ class TensorFile(NamedTuple):
     path: Path
     reading: ReadOptions
 
+    def loader(self) -> Loader:
+        return open_container(self.path).loader(self.reading.member)
+
     def open(self) -> Tensor:
-        return self.reading.open(self.path)
+        return self.reading.load(self.loader())
 
 
-def loaders_of(sides: Sequence[Path | Loader], member: str | None) -> list[Loader]:
-    """One of the actual's dumps may be compared with a golden that holds just one."""
-    is_dump = isinstance(sides[0], Path) and is_text(sides[0])
-    return [
-        open_member(side, member, or_only=is_dump and number > 0) if isinstance(side, Path) else side
-        for number, side in enumerate(sides)
-    ]
+@dataclass(frozen=True)
+class Inputs:
+    """The actual, and the golden if there is one, as the user names and describes them."""
+
+    containers: Sequence[Container]
+    like: ReadOptions = field(default_factory=ReadOptions)  # of the actual
+    golden_dtype: DType | None = None
+    golden_format: str | None = None
+
+    @property
+    def are_many(self) -> bool:
+        """Whether they are paired by name, and not compared as two tensors."""
+        if len(self.containers) < 2 or self.like.member or any("" in side.members for side in self.containers):
+            return False
+        return not all(side.is_one_tensor() for side in self.containers)
+
+    def loaders(self) -> list[Loader]:
+        """A side of one tensor gives that tensor, if the key names a member of the other side."""
+        key = self.like.member
+        lacks_key = [not key or not side.has(key) for side in self.containers]
+        return [
+            side.loader(None if lacks and not all(lacks_key) and len(side.members) == 1 else key)
+            for side, lacks in zip(self.containers, lacks_key, strict=True)
+        ]
+
+    def open_pair(self, loaders: Sequence[Loader] | None = None) -> list[Tensor]:
+        loaders = loaders or self.loaders()
+        readings = pair_readings(loaders, self.like, self.golden_dtype, self.golden_format)
+        return [reading.load(loader) for reading, loader in zip(readings, loaders, strict=True)]
+
+    def open_like_actual(self, other: Container) -> Tensor:
+        """A further tensor, such as a baseline. Like the golden, it keeps a dtype of its own."""
+        return Inputs([self.containers[0], other], self.like).open_pair()[1]
 
 
 def own_dtype(loader: Loader) -> DType | None:
@@ -77,14 +109,6 @@ def own_dtype(loader: Loader) -> DType | None:
     with suppress(DTypeNeeded):
         return loader(None, None).dtype
     return None
-
-
-def open_pair(
-    loaders: Sequence[Loader], like: ReadOptions, golden_dtype: DType | None = None, golden_format: str | None = None
-) -> list[Tensor]:
-    """The actual, and the golden if there is one."""
-    readings = pair_readings(loaders, like, golden_dtype, golden_format)
-    return [reading.load(loader) for reading, loader in zip(readings, loaders, strict=True)]
 
 
 def pair_readings(

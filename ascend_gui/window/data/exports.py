@@ -10,27 +10,32 @@ from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.window.data.canvas import Canvas
 from ascend_gui.window.data.inspector import Inspector
+from ascend_gui.window.data.many_tensors import ManyTensors
 from ascend_gui.window.state.commands import Command
-from ascend_gui.workflows.compare.report import Section, write_failing_runs, write_report
+from ascend_gui.workflows.compare.report import Section, sections_of_table, write_failing_runs, write_report
 
 
 class Exports:
-    def __init__(self, picture: Canvas, inspector: Inspector) -> None:
+    def __init__(self, picture: Canvas, inspector: Inspector, many: ManyTensors) -> None:
+        self.many = many
         self.picture, self.inspector, self.session = picture, inspector, inspector.session
 
     def commands(self) -> list[Command]:
         return [
-            Command("data.report", _("Export report…"), self.report, ("Ctrl+E",), self._can_export),
+            Command("data.report", _("Export report…"), self.report, ("Ctrl+E",), self._can_report),
             Command("data.csv", _("Export mismatches as CSV…"), self.mismatches, enabled=self._can_export),
             Command("data.png", _("Export heatmap as PNG…"), self.heatmap, enabled=self._has_picture),
         ]
 
     def report(self) -> None:
-        inspector = self.inspector
-        if (comparison := inspector.comparison) and (path := self._ask("report.html", "HTML (*.html)")):
-            shown = inspector.diagnosed or comparison
-            section = Section(inspector.actual_name, shown, inspector.notes, inspector.reservation)
-            self._write(path, write_report(path, [section]))
+        """Of a table, if one is open, with the pair on show first."""
+        inspector, table, row = self.inspector, self.many.complete_table, self.many.row
+        shown = inspector.diagnosed or inspector.comparison
+        sections = [Section(inspector.actual_name, shown, inspector.notes, inspector.reservation)] if shown else []
+        if table:
+            sections = sections * (not row or not row.diagnosis) + sections_of_table(table)
+        if path := self._ask("report.html", "HTML (*.html)"):
+            self._write(path, write_report(path, sections, table))
 
     def mismatches(self) -> None:
         if (comparison := self.inspector.comparison) and (path := self._ask("mismatches.csv", "CSV (*.csv)")):
@@ -41,6 +46,9 @@ class Exports:
         self.picture.grab().save(png, "PNG")  # before the dialog, behind which a file may change
         if path := self._ask("heatmap.png", "PNG (*.png)"):
             self._write(path, _picture(path, bytes(png.data().data())))
+
+    def _can_report(self) -> bool:
+        return self.many.complete_table is not None if self.many.comparison else self._can_export()
 
     def _can_export(self) -> bool:
         return self.inspector.comparison is not None

@@ -19,7 +19,7 @@ from ascend_gui.errors import EXPECTED
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.presenters.data_comparisons import DataComparisons, Outputs
-from ascend_gui.presenters.sources import EMULATOR, GOLDEN, input_stamps
+from ascend_gui.presenters.sources import EMULATOR, GOLDEN, file_source, input_stamps
 from ascend_gui.presenters.steps.cores import writing_cores
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.state.polling import PollTimer
@@ -37,6 +37,8 @@ class Inspector(QObject):
     listed = Signal()  # `sources` and `request` are new
     pair_changed = Signal()  # `opened_pair` is new; None while it is worked out
     explained = Signal()  # `diagnosed` or `reservation` is new
+    rule_changed = Signal()
+    left_loose = Signal()  # the files that came without a config are closed, or others are opened
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -129,22 +131,34 @@ class Inspector(QObject):
 
     def open_loose(self, sources: Sequence[Callable[[], Source]]) -> None:
         """Each function is called at every poll, so that a changed file is noticed."""
-        self.comparisons.loose, self.comparisons.rule = sources, None
+        self.comparisons.rule = None
+        self.left_loose.emit()
+        self.show_row(sources)
+
+    def show_row(self, sources: Sequence[Callable[[], Source]]) -> None:
+        """As `open_loose`, but under the same rule: for a pair of a table."""
+        self.comparisons.loose = sources
         self.comparisons.chosen.pop((), None)
         self.refresh()
 
-    def add_loose(self, source: Callable[[], Source]) -> None:
-        self.comparisons.loose = [*self.comparisons.loose, source]
+    def add_source(self, source: Callable[[], Source]) -> None:
+        """One more choice for either side of the files or the config's tensor on show."""
+        if self.spec:
+            self.comparisons.added.setdefault(self.spec.path, []).append(lambda _spec: source())
+        else:
+            self.comparisons.loose = [*self.comparisons.loose, source]
+
+    def add_file(self, path: Path, member: str | None) -> None:
+        """A file that is read as the config's tensor on show."""
+        self.comparisons.added.setdefault(self._path, []).append(lambda spec: file_source(path, spec, member))
 
     def choose(self, actual: str, golden: str) -> None:
         self.comparisons.chosen[self._path] = actual, golden
         self.refresh()
 
-    def add_file(self, path: Path, dump: str | None) -> None:
-        self.comparisons.added_files.setdefault(self._path, {})[path] = dump
-
     def set_rule(self, rule: Rule | None) -> None:
         self.comparisons.rule = rule
+        self.rule_changed.emit()
         self.refresh()
 
     def try_theory(self, theory: Theory | None) -> None:
@@ -270,6 +284,7 @@ class Inspector(QObject):
     def _follow_selection(self) -> None:
         if self.comparisons.loose:
             self.comparisons.loose, self.comparisons.rule = (), None
+        self.left_loose.emit()
         self.refresh()
 
     def _forget(self) -> None:

@@ -18,6 +18,7 @@ from ascend_gui.window.data.exports import Exports
 from ascend_gui.window.data.grid_choice import GridChoice
 from ascend_gui.window.data.inspector import Inspector
 from ascend_gui.window.data.loose_files import LooseFiles
+from ascend_gui.window.data.many_tensors import ManyTensors
 from ascend_gui.window.data.navigator import Navigator
 from ascend_gui.window.data.recent import RecentTensors
 from ascend_gui.window.data.sidebar import Sidebar
@@ -27,29 +28,31 @@ from ascend_gui.window.data.view import View
 from ascend_gui.window.state.commands import Command
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.state.settings import Settings
-from ascend_gui.window.widgets.basics import button, captioned, choice, row
+from ascend_gui.window.widgets.basics import button, captioned, choice, fill_row, row
 from ascend_gui.window.widgets.flow_layout import FlowLayout
 
 ACTUAL, GOLDEN, ERROR, BOTH = range(4)
 _MODES = N_("Actual"), N_("Golden"), N_("Error"), N_("Side by side")
 
 
-class DataPane(QSplitter):
+class DataPane(QWidget):
     wanted = Signal()
 
     def __init__(self, session: Session, settings: Settings) -> None:
-        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=4)
+        super().__init__()
         self.session = session
         self.inspector = Inspector(session)
         self.sides: dict[int, ValueLayer] = {}  # by mode
         self.errors: ErrorLayer | None = None
         self.is_flipped = False
-        self.loose = LooseFiles(self, self.inspector, RecentTensors(settings))
+        self.columns = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=4)
+        self.many = ManyTensors(self.columns, self.inspector)
+        self.loose = LooseFiles(self, self.inspector, RecentTensors(settings), self.many)
         self.canvas, self.details = Canvas(session.runner), Details(session.runner)
         self.heatmap = self.canvas.heatmap
         self.sources, self.slicer = SourceBar(self.inspector), Slicer()
         self.navigator, self.sidebar = Navigator(session), Sidebar(session)
-        self.exports = Exports(self.canvas, self.inspector)
+        self.exports = Exports(self.canvas, self.inspector, self.many)
         self.measure = choice({"absolute": _("absolute"), "relative": _("relative"), "ulp": _("ULP")})
         self.grid, self.rule_box = GridChoice(), QComboBox()
         self.rule_box.addItems(RULES)  # their names are the same in every language
@@ -72,8 +75,8 @@ class DataPane(QSplitter):
             Command("view.zoom_out", _("Zoom out"), partial(zoom, 0.5), ("Ctrl+-",)),
             Command("view.fit", _("Fit to window"), self.heatmap.fit, ("Ctrl+0",)),
             *self.navigator.commands(),
-            Command("data.again", _("Compare again"), self.inspector.compare_again, ("Ctrl+F5",), starts_group=True),
-            self.loose.back_command(),
+            Command("data.again", _("Compare again"), self._compare_again, ("Ctrl+F5",), starts_group=True),
+            *self.loose.commands(),
             *self.exports.commands(),
         ]
 
@@ -82,6 +85,10 @@ class DataPane(QSplitter):
 
     def open_tensors(self, tensors: Sequence[Tensor]) -> None:
         self.loose.open_tensors(tensors)
+
+    def _compare_again(self) -> None:
+        self.many.compare_again()
+        self.inspector.compare_again()
 
     def _build(self) -> None:
         self.measure_field = captioned(_("Show"), self.measure)
@@ -92,10 +99,13 @@ class DataPane(QSplitter):
         column.addLayout(FlowLayout(self.slicer, self.grid, self.measure_field, self.navigator, gap=6))
         column.addWidget(self.slicer.others)
         column.addWidget(self.canvas, 1)
-        self.addWidget(top)
-        self.addWidget(self.details)
-        self.setStretchFactor(0, 1)
-        self.setSizes([520, 160])
+        rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=4)
+        rows.addWidget(top)
+        rows.addWidget(self.details)
+        rows.setStretchFactor(0, 1)
+        rows.setSizes([520, 160])
+        self.columns.addWidget(rows)
+        fill_row(self, self.columns)
         for widget in (self.sources, self.slicer, self.grid, self.measure_field, self.navigator, *self.modes.buttons()):
             widget.hide()
 
@@ -113,6 +123,7 @@ class DataPane(QSplitter):
         self.slicer.changed.connect(self._draw)
         self.grid.changed.connect(self._draw_grid)
         self.loose.opened.connect(self.wanted)
+        self.many.changed.connect(self.canvas.drawn)  # which brings the export commands up to date
         self.canvas.flipped.connect(self._flip)
         self.canvas.drawn.connect(self._follow_cursor)
         self.canvas.picked.connect(self.navigator.go)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -22,13 +23,12 @@ from PySide6.QtWidgets import (
 
 from ascend_gui.diff.verdict.pair import aligned
 from ascend_gui.errors import EXPECTED, UserError, explain
-from ascend_gui.files import stamp
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DTYPES, FLOAT32, DType
-from ascend_gui.tensors.filetypes import open_file, open_member
+from ascend_gui.tensors.filetypes.containers import Container, container_of_text, open_container
 from ascend_gui.tensors.filetypes.reading import ReadOptions, TensorFile, own_dtype, pair_readings
 from ascend_gui.tensors.layouts import FORMATS
-from ascend_gui.tensors.shapes import format_shape, parse_shape
+from ascend_gui.tensors.shapes import parse_shape
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.tensors.text import number_text, tensor_text
 from ascend_gui.window.widgets.basics import button, label, row
@@ -43,12 +43,11 @@ def ask_readings(
 ) -> list[TensorFile]:
     """The actual, then the golden if there is one. Empty if the user cancels. It proposes the `last` readings."""
     files = []
-    for path in sorted(paths, key=_is_named_as_golden):
-        stamp(path)  # refuses what is no file
-        if (dump := ask_dump(parent, path)) == "":
+    for path in actual_first(paths):
+        if (member := ask_member(parent, open_container(path))) == "":
             return []
-        files.append(TensorFile(path, ReadOptions(member=dump)))
-    raw = {path for path, reading in files if not own_dtype(open_member(path, reading.member))}
+        files.append(TensorFile(path, ReadOptions(member=member)))
+    raw = {file.path for file in files if not own_dtype(file.loader())}
     if not raw:
         return files
     dialog = ReadingDialog(parent, files, raw)
@@ -58,22 +57,33 @@ def ask_readings(
     return files
 
 
-def _is_named_as_golden(path: Path) -> bool:
-    return bool(re.search("golden|expect|标杆", path.name, re.IGNORECASE))
+def actual_first(paths: list[Path]) -> list[Path]:
+    return sorted(paths, key=lambda path: bool(re.search("golden|expect|标杆", path.name, re.IGNORECASE)))
 
 
-def ask_dump(parent: QWidget, path: Path) -> str | None:
+def ask_member(parent: QWidget, container: Container) -> str | None:
     """The chosen member's name. None if there is nothing to choose, and empty if the user cancels."""
-    members = open_file(path)
-    if "1" not in members:
+    if container.is_one_tensor():
         return None
     keys: dict[str, str] = {}
-    for key, load in members.items():
+    for key, member in (container.members | container.groups).items():
         with suppress(UserError):  # a dump that is cut short is not offered
-            dump = load(None, None)
-            keys.setdefault(f"{dump.label} {dump.dtype} {format_shape(dump.shape)}", key)
-    title, chosen = QInputDialog.getItem(parent, _("Open"), _("Which dump?"), list(keys), editable=False)
-    return keys[title] if chosen else ""
+            tensor = member.loader and member.loader(None, None)
+            keys.setdefault(f"{tensor.label} {tensor_text(tensor)}" if tensor else key, key)
+    question = _("Which dump?") if container.groups else _("Which tensor?")
+    title, chosen = QInputDialog.getItem(parent, _("Open"), question, list(keys), editable=False)
+    return keys.get(title, "") if chosen else ""
+
+
+def ask_pasted(parent: QWidget, name: str) -> Tensor | None:
+    """The tensor that is printed in the clipboard's text. None if the user cancels."""
+    container = container_of_text(QGuiApplication.clipboard().text(), name)
+    if (member := ask_member(parent, container)) == "":
+        return None
+    if own_dtype(loader := container.loader(member)):
+        return loader(None, None)
+    dtype, chosen = QInputDialog.getItem(parent, _("Open"), _("Which dtype?"), list(DTYPES), editable=False)
+    return loader(DTYPES[dtype], None) if chosen else None
 
 
 class _Preview(QTreeWidgetItem):
@@ -95,7 +105,7 @@ class ReadingDialog(QDialog):
         super().__init__(parent)
         self.files, self.raw = files, raw
         self._dtype: DType | None = None  # it outlasts a half-typed shape, which empties the list for a moment
-        self._loaders = {path: open_member(path, reading.member) for path, reading in files}  # dump text is parsed once
+        self._loaders = {file.path: file.loader() for file in files}  # dump text is parsed once
         self.setWindowTitle(_("How is the data stored?"))
         self.names, self.swap, self.status = label(wrap=True), button(_("Swap")), label(tone="muted", wrap=True)
         self.shape = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)

@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
+from ascend_gui.tensors.filetypes.containers import open_container
+from ascend_gui.tensors.filetypes.members import member_label
 from ascend_gui.window.data.inspector import Inspector
-from ascend_gui.window.data.reading_dialog import ask_dump, ask_readings
+from ascend_gui.window.data.reading_dialog import ask_member, ask_readings
 from ascend_gui.window.widgets.basics import fill_row, label, tooltip
 from ascend_gui.workflows.compare.comparison_set import Source
 
@@ -61,13 +63,14 @@ class SourceBar(QWidget):
         name, _filter = QFileDialog.getOpenFileName(self, _("Open"), str(self.inspector.folder))
         inspector, path = self.inspector, Path(name)
         try:
-            if name and inspector.spec and (dump := ask_dump(self, path)) != "":
-                inspector.add_file(path, dump)
+            if name and inspector.spec and (member := ask_member(self, open_container(path))) != "":
+                inspector.add_file(path, member)
             elif name and not inspector.spec and (readings := ask_readings(self, [path])):
-                inspector.add_loose(partial(Source.of_file, *readings[0]))
+                inspector.add_source(partial(Source.of_file, *readings[0]))
+                member = readings[0].reading.member
             else:
                 return None
         except EXPECTED as error:
             inspector.session.failed.emit(explain(error))
             return None
-        return str(path)
+        return member_label(str(path), member or "")

@@ -21,7 +21,7 @@ from ascend_gui.files import exists
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import run_job
 from ascend_gui.operators import all_operators
-from ascend_gui.tensors.filetypes import is_config
+from ascend_gui.tensors.filetypes import BINARY_SUFFIXES, TEXT_SUFFIXES, is_config
 from ascend_gui.tensors.generating import Recipe
 from ascend_gui.window.data.loose_files import LooseFiles
 from ascend_gui.window.data.recent import Recent
@@ -100,7 +100,8 @@ class Files(QObject):
                 self.sample_opened.emit(name)
 
     def choose(self) -> None:
-        kinds = _("Configs, op-info and tensors (*.json *.ini *.bin *.npy *.txt *.log);;All files (*)")
+        patterns = " ".join(f"*{suffix}" for suffix in (".json", ".ini", *BINARY_SUFFIXES, *TEXT_SUFFIXES))
+        kinds = _("Configs, op-info and tensors ({patterns});;All files (*)").format(patterns=patterns)
         names, _filter = QFileDialog.getOpenFileNames(self.window, _("Open"), str(self._usual_folder()), kinds)
         if names:
             self.open([Path(name) for name in names])

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from ascend_gui.config.document import Document
 from ascend_gui.config.importers import is_template, read_templates
 from ascend_gui.files import exporting
+from ascend_gui.tensors.filetypes.reading import Inputs
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.termination import on_termination
 from ascend_gui.window.shell.bug_dialog import BugDialog
@@ -31,14 +32,17 @@ def open_window(
     work_dir: Path | None = None,
     screenshot: Path | None = None,
     raw_files: Sequence[Path] = (),
+    many: Inputs | None = None,
 ) -> int:
-    """Shows a config, or one or two tensors, or asks what `raw_files` hold, or else shows the first sample."""
+    """Shows a config, tensors or the table of `many`, or asks what `raw_files` hold, or else shows the first sample."""
     document = config and Document.load(config)
     templates = read_templates(document) if document and is_template(document) else []
     with _application() as app, _guarded(window := MainWindow(work_dir, remember=not screenshot)) as bugs:
         apply_theme(app)  # not before, or Qt would style each widget again for each parent that it gets
         if tensors:
             window.data.open_tensors(tensors)
+        elif many:
+            window.data.loose.open(many)
         elif raw_files:
             later(window, lambda: window.files.open(list(raw_files)))
         elif document and templates:

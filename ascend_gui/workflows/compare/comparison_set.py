@@ -14,7 +14,8 @@ from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.files import real, stamp_if_any
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job
-from ascend_gui.tensors.filetypes import open_laid_out
+from ascend_gui.tensors.filetypes.containers import open_container
+from ascend_gui.tensors.filetypes.members import member_label
 from ascend_gui.tensors.filetypes.reading import ReadOptions
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.run.device_results import stale_advice
@@ -41,7 +42,8 @@ class Source:
 
     @classmethod
     def of_file(cls, path: Path, reading: ReadOptions) -> "Source":
-        return cls(str(path), path.name, stamp_if_any(path), partial(reading.open, path), path, reading=reading)
+        key, label = (member_label(name, reading.member or "") for name in (str(path), path.name))
+        return cls(key, label, stamp_if_any(path), partial(reading.open, path), path, reading=reading)
 
     @classmethod
     def of_tensor(cls, tensor: Tensor) -> "Source":
@@ -49,9 +51,11 @@ class Source:
             return cls(str(id(tensor)), tensor.label, tensor, lambda: tensor)
 
         def reopen() -> Tensor:
-            return replace(open_laid_out(path, tensor.dtype, tensor.shape, tensor.layout), axis_names=tensor.axis_names)
+            opened = open_container(path).loader(tensor.member)(tensor.dtype, tensor.shape)
+            return replace(opened, layout=tensor.layout, axis_names=tensor.axis_names)
 
-        return cls(str(path), tensor.label, (stamp_if_any(path), tensor), reopen, path, reading=ReadOptions.of(tensor))
+        key = member_label(str(path), tensor.member)
+        return cls(key, tensor.label, (stamp_if_any(path), tensor), reopen, path, reading=ReadOptions.of(tensor))
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import base64
 import csv
+import hashlib
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,21 +12,25 @@ from typing import Any, NamedTuple
 
 from ascend_gui.bundled import resource
 from ascend_gui.diff.diagnosis.findings import Diagnosis
-from ascend_gui.diff.pictures.colours import Scale, marks_in, paint
-from ascend_gui.diff.pictures.layers import ErrorLayer, Layer, ValueLayer
-from ascend_gui.diff.pictures.plane import Plane
-from ascend_gui.diff.pictures.raster import Raster, whole_raster
 from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.diff.verdict.mismatches import FailingRun, failing_runs, first_runs, run_headings, run_row
 from ascend_gui.files import exporting
 from ascend_gui.i18n import _, language
 from ascend_gui.jobs import Job, subjob
-from ascend_gui.tensors.dtypes import Array
-from ascend_gui.tensors.text import tensor_text
+from ascend_gui.tensors.filetypes.members import member_label
+from ascend_gui.tensors.shapes import format_shape
+from ascend_gui.tensors.text import number_text, tensor_text
 from ascend_gui.version import __version__
+from ascend_gui.workflows.compare.error_plot import ErrorPlot
+from ascend_gui.workflows.compare.report_maps import maps_of, worst_elements, zoom_to
+from ascend_gui.workflows.compare.table import Table, TableRow, headings
 
-_LISTED_RUNS = 50
-_PIXELS = 128, 256  # down and across
+_LISTED_RUNS, _LISTED_WORST = 50, 20
+# These keep a page below about 10 MB, whatever was compared.
+_MOST_CELLS = 200_000  # whose values the page holds
+_MOST_DRAWN, _MOST_SECTIONS, _MOST_ROWS, _MOST_CHARACTERS = 12, 200, 3000, 300
+_NOTEBOOK_ROWS = 30
+_PLOT = 1000, 150  # the units of the plot's area, across and down
 
 
 class Reservation(NamedTuple):
@@ -44,21 +49,47 @@ class Section:
     headline: str = ""  # of a verdict that comes from no comparison
 
 
-def write_report(path: Path, sections: Sequence[Section]) -> Job[None]:
-    from jinja2 import Environment, StrictUndefined
+def sections_of_table(table: Table) -> list[Section]:
+    """One for each row that kept its diagnosis. The first divergence leads."""
+    rows = sorted((row for row in table.rows if row.diagnosis), key=lambda row: row is not table.divergence)
+    return [Section(row.name, row.diagnosis) for row in rows]
 
-    details = []
-    for number, section in enumerate(sections):
-        details.append((yield from subjob(_details(section), number / len(sections), (number + 1) / len(sections))))
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    page = environment.from_string(resource("report.html.jinja").read_text(encoding="utf-8")).render(
+
+def write_table_report(path: Path, table: Table) -> Job[None]:
+    return write_report(path, sections_of_table(table), table)
+
+
+def write_report(path: Path, sections: Sequence[Section], table: Table | None = None) -> Job[None]:
+    """Several sections get a table above them. In it, a row links to the section that has its diagnosis."""
+    if table is None and len(sections) > 1:
+        table = Table(rows=[_row_of(section) for section in sections])
+    urgent = sorted(sections, key=lambda section: bool(section.comparison and section.comparison.passed))
+    drawn = [id(section) for section in urgent if section.comparison][:_MOST_DRAWN]
+    kept = {id(section) for section in urgent[:_MOST_SECTIONS]}
+    details: list[dict[str, Any]] = []
+    for section in (section for section in sections if id(section) in kept):
+        job = _details(section, _MOST_CELLS // len(drawn) if id(section) in drawn else None)
+        details.append((yield from subjob(job, len(details) / len(kept), (len(details) + 1) / len(kept))))
+    script = resource("report.js").read_text(encoding="utf-8")
+    page = _render(
+        "report.html.jinja",
         sections=details,
+        table=table and _table_details(table, _MOST_ROWS, details),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         language=language().replace("_", "-"),
-        title=_("Comparison report"),
         footer=f"Ascend GUI {__version__} · {datetime.now().isoformat(' ', 'seconds')}",
     )
     with exporting(path, "html") as stream:
         stream.write(page.encode("utf-8", "backslashreplace"))
+
+
+def notebook_html(sections: Sequence[Section], table: Table | None = None) -> Job[str]:
+    """A fragment with pictures, and with no script or style sheet, which a notebook would drop or apply to all."""
+    details = []
+    for section in sections:
+        details.append((yield from _details(section, 0)))
+    return _render("notebook.html.jinja", sections=details, table=table and _table_details(table, _NOTEBOOK_ROWS, []))
 
 
 def write_failing_runs(path: Path, comparison: Comparison) -> Job[None]:
@@ -80,65 +111,120 @@ def _as_value(cell: str) -> str:
     return f"({cell})" if cell[0] == "-" and cell[-1] in "fj" else cell
 
 
-def _details(section: Section) -> Job[dict[str, Any]]:
+def _render(template: str, **values: Any) -> str:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    environment = Environment(
+        loader=FileSystemLoader(resource(template).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template(template).render(words=_words(), **values)
+
+
+def _words() -> dict[str, Any]:
+    return {
+        "title": _("Comparison report"),
+        "metrics": _("Metrics"),
+        "runs": _("First failing runs"),
+        "run_headings": run_headings(),
+        "worst": _("Worst elements"),
+        "worst_headings": [_("Element"), _("Actual"), _("Golden"), _("Absolute error")],
+        "headings": headings(),
+        "filter": _("Filter by name"),
+        "only_failing": _("Only failing"),
+        "fit": _("Show all"),
+        "regions": _("Zoom to"),
+        "slice": _("Slice"),
+        "extremes": _("Largest of several elements"),
+        "hint": _("Drag to zoom, double-click to show all, and point at a cell for its values."),
+    }
+
+
+def _row_of(section: Section) -> TableRow:
+    if not (comparison := section.comparison):
+        return TableRow(section.source, "uncompared", message=" ".join([section.headline, *section.notes]).strip())
+    return TableRow.of(section.source, comparison, diagnosis=comparison)
+
+
+def _table_details(table: Table, most: int, sections: list[dict[str, Any]]) -> dict[str, Any]:
+    anchors = {id(each["comparison"]): number for number, each in enumerate(sections) if each["comparison"]}
+    plot, (width, height) = ErrorPlot.of(table.rows), _PLOT
+
+    def down(level: float) -> float:
+        return round(height * (plot.top - level) / (plot.top - plot.bottom), 1)
+
+    rows = [
+        {
+            "number": number,
+            "cells": [text[:_MOST_CHARACTERS] for text in (*row.cells(), row.message)],
+            "error": -1 if row.error is None else min(row.error, 1e308),
+            "passes": row.passes,
+            "is_divergence": row is table.divergence,
+            "section": anchors.get(id(row.diagnosis)),
+            "point": number in plot.heights
+            and (round(width * (number + 0.5) / len(table.rows), 1), down(plot.heights[number])),
+        }
+        for number, row in table.most_telling(most)
+    ]
+    notes = list(table.notes)
+    if left_out := len(table.rows) - len(rows):
+        notes.append(_("{count:,} more rows are left out. The JSON has all.").format(count=left_out))
+    if table.order and sum(bool(row.record and not row.passes) for row in table.rows) > len(sections) > 0:
+        notes.append(_("Only the first failing tensors are drawn. For another, give its name with --key."))
+    ticks = [(down(level), text) for level, text in plot.ticks] if len(plot.heights) > 2 else []
+    return {"summary": table, "rows": rows, "notes": notes, "ticks": ticks}
+
+
+def _details(section: Section, most_cells: int | None) -> Job[dict[str, Any]]:
+    """With None for `most_cells` it gets no pictures."""
     comparison = section.comparison
     if comparison is None:
         return {
             "comparison": None,
             "sides": section.source,
             "headline": section.headline or _("Not compared"),
+            "tone": "",
             "notes": section.notes,
         }
-    reservation = section.reservation if comparison.passed else None
-    pair, plane = comparison.pair, Plane.overview(comparison.pair.layout)
-    layers: dict[str, Layer] = {
-        _("Absolute error"): ErrorLayer(comparison),
-        _("Actual"): ValueLayer(pair.actual),
-        _("Golden"): ValueLayer(pair.golden),
-    }
-    rasters = []
-    for number, layer in enumerate(layers.values()):
-        job = whole_raster(layer, plane, *_PIXELS)
-        rasters.append((yield from subjob(job, number / len(layers), (number + 1) / len(layers))))
-    of_errors, of_values = Scale.covering(rasters[:1]), Scale.covering(rasters[1:])
-    runs = yield from subjob(first_runs(comparison, _LISTED_RUNS), 1, 1)
+    pair, reservation = comparison.pair, section.reservation if comparison.passed else None
+    golden = member_label(str(pair.golden.path), pair.golden.member) if pair.golden.path else pair.golden.label
     return {
         "comparison": comparison,
         "headline": reservation.headline if reservation else comparison.headline,
         "tone": "" if reservation else "pass" if comparison.passed else "fail",
-        "sides": _("{actual} against {golden}").format(
-            actual=section.source, golden=pair.golden.path or pair.golden.label
-        ),
+        "sides": _("{actual} against {golden}").format(actual=section.source, golden=golden),
         "tensor": tensor_text(pair.actual),
         "notes": [*filter(None, [reservation and reservation.reason]), *section.notes, *comparison.notes],
         "causes": [
             (comparison.cause_headline(cause), cause.summary, _("Try: {fix}").format(fix=cause.fix))
             for cause in comparison.causes
         ],
-        "pictures": list(map(_picture, layers, rasters, (of_errors, of_values, of_values))),
-        "caption": _("{rows:,} rows by {columns:,} columns. Each cell shows the worst element that it covers.").format(
-            rows=plane.height, columns=plane.width
-        ),
-        "metrics_title": _("Metrics"),
-        "runs_title": _("First failing runs"),
-        "headings": run_headings(),
-        "runs": [run_row(comparison, run) for run in runs],
+        "maps": None if most_cells is None else (yield from _maps(comparison, most_cells)),
     }
 
 
-def _picture(title: str, raster: Raster, scale: Scale) -> dict[str, Any]:
-    return {
-        "title": title,
-        "image": _data_url(paint(raster, scale)),
-        "ramp": _data_url(scale.ramp(128)[None]),
-        "limits": [f"{limit:.4g}" for limit in (scale.low, scale.high)],
-        "marks": [(mark.colour, _(mark.name)) for mark in marks_in(raster)],
+def _maps(comparison: Comparison, most_cells: int) -> Job[dict[str, Any]]:
+    """The pictures, and the lists whose rows zoom to an element in them."""
+    pair, worst = comparison.pair, (yield from worst_elements(comparison, _LISTED_WORST))
+    maps = yield from maps_of(comparison, worst, most_cells)
+    runs, plane = (yield from subjob(first_runs(comparison, _LISTED_RUNS), 1, 1)), maps["plane"]
+    caption = _("{rows:,} rows by {columns:,} columns. Each cell shows the worst element that it covers.")
+    return maps | {
+        "caption": caption.format(rows=plane.height, columns=plane.width),
+        "runs": [(zoom_to(plane, run.start), run_row(comparison, run)) for run in runs],
+        "worst": [
+            (
+                zoom_to(plane, place),
+                [
+                    format_shape(pair.layout.position(place)),
+                    number_text(actual, pair.actual.dtype),
+                    number_text(golden, pair.golden.dtype),
+                    f"{error:.4g}",
+                ],
+            )
+            for place, actual, golden, error in worst
+        ],
     }
-
-
-def _data_url(pixels: Array) -> str:
-    from PIL import Image
-
-    png = io.BytesIO()
-    Image.fromarray(pixels).save(png, "PNG")
-    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
