@@ -12,7 +12,8 @@ from ascend_gui.files import stamp
 _ALIASES = """kernel_operator_intf.h kernel_utils.h kernel_common.h kernel_tensor.h kernel_tpipe.h kernel_type.h
 kernel_log.h kernel_macros.h kernel_event.h kernel_basic_intf.h kernel_vec_intf.h kernel_cube_intf.h
 kernel_operator_list_tensor_intf.h basic_api/kernel_basic_intf.h basic_api/kernel_operator_list_tensor_intf.h
-kernel_tiling/kernel_tiling.h cpu_debug_launch.h tikicpulib.h"""
+kernel_tiling/kernel_tiling.h cpu_debug_launch.h tikicpulib.h utils/debug/asc_dump.h utils/debug/asc_printf.h
+utils/debug/asc_assert.h basic_api/kernel_operator_block_sync_intf.h impl/dav_c220/kernel_operator_reg_others_impl.h"""
 
 
 def generated_folder() -> Path:

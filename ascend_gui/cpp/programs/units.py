@@ -7,12 +7,15 @@ from pathlib import Path
 from ascend_gui.cpp import cache
 from ascend_gui.cpp.build import Unit
 from ascend_gui.cpp.programs.folder import ProgramFolder
+from ascend_gui.cpp.project.in_program import HOST_UNITS
 from ascend_gui.cpp.texts import includes_in, with_headers
 
 _ACLNN_CALL = re.compile(r"\b(aclnn\w+)GetWorkspaceSize\s*\(", re.ASCII)
 _ACLNN_HEADER = re.compile(r"(aclnnop/)?aclnn_\w+\.h", re.ASCII)
 _LAUNCHER_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h", re.ASCII)
 _LAUNCHER = "#include <ascend_gui/launcher.h>\n"
+_STANDARD_HEADERS = "".join(f"#include <{name}>\n" for name in ("algorithm", "cmath", "cstring", "iostream", "vector"))
+_HOST_LIBRARY = re.compile(r"(^|/)(tiling|register|graph|exe_graph)/|_tiling(_intf)?\.h$")
 _KERNEL_WORDS = re.compile(r"__aicore__|__global__|kernel_operator|tikicpulib|<<<")
 
 
@@ -46,9 +49,10 @@ def units_of(program: ProgramFolder, code: Mapping[Path, Mapping[Path, str]]) ->
         after = "".join(f"{_LAUNCHER}ASCEND_GUI_DEFINE_LAUNCHER({name})\n" for name in own)
         # The vendor's compiler gives these to kernel files unasked.
         before = "#include <acl/acl.h>\n" * (has_kernels and "aclrt" in text)
-        before += "#include <iostream>\n" * (has_kernels and "std::" in text and "main" in text)
+        before += _STANDARD_HEADERS * (has_kernels and bool(re.search(r"\bmain\s*\(", text)))
         units.append(Unit(source.file, source.defines, (*generated, *source.includes), before, after, has_kernels))
-    return units
+    units += [Unit(None)] * (not any(unit.has_kernels for unit in units))  # which brings the runtime
+    return units + HOST_UNITS * any(map(_HOST_LIBRARY.search, included))
 
 
 def _folder_of(headers: Mapping[str, str]) -> Path:

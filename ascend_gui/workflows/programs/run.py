@@ -14,10 +14,14 @@ from typing import NamedTuple, TextIO
 from ascend_gui.cpp.build import build
 from ascend_gui.cpp.compile_errors import BuildError
 from ascend_gui.cpp.programs.acl import Runtime
+from ascend_gui.cpp.programs.aclnn import AclnnCalls, Operator
 from ascend_gui.cpp.programs.folder import ProgramFolder
+from ascend_gui.cpp.programs.operators import find_operator
 from ascend_gui.cpp.programs.printed import Printed
 from ascend_gui.cpp.programs.scripts import DATA_SUFFIXES, is_golden
-from ascend_gui.cpp.programs.units import code_by_source, units_of
+from ascend_gui.cpp.programs.units import aclnn_calls, code_by_source, units_of
+from ascend_gui.cpp.project.folder import Project
+from ascend_gui.cpp.project.in_program import HOST_REQUESTS
 from ascend_gui.cpp.refusals import refuse_unemulated
 from ascend_gui.cpp.server import run_program
 from ascend_gui.emulator.machine.chips import CHIPS, Chip
@@ -39,6 +43,7 @@ class _Run(NamedTuple):
     status: int
     printed: Printed
     runtime: Runtime
+    aclnn: AclnnCalls
 
 
 @dataclass(frozen=True)
@@ -46,17 +51,18 @@ class _Built:
     program: ProgramFolder
     chip: Chip
     executable: Path
+    operators: Mapping[str, Operator]  # by the name of their aclnn call
     sources: list[Path]
 
     def run(self, copy: WorkCopy, runtime: Runtime, shown: TextIO | None) -> Job[_Run]:
         program, printed = self.program, Printed(shown)
         arguments, cwd = copy.arguments(program.arguments), copy.twin(program.cwd)
-        with redirect_stdout(printed):
-            requests = runtime.requests()
+        with redirect_stdout(printed), AclnnCalls(self.operators, runtime) as aclnn:
+            requests = HOST_REQUESTS | runtime.requests() | aclnn.requests()
             running = run_program(runtime.device, self.executable, arguments, cwd=cwd, requests=requests)
             status = yield from keeping_steps(runtime.device.trace, running)
         printed.finish()
-        return _Run(status, printed, runtime)
+        return _Run(status, printed, runtime, aclnn)
 
 
 def run_folder(
@@ -79,6 +85,7 @@ def run_folder(
     copy.forget_writes()
     device = Device(built.chip, timeout=timeout)
     run = yield from subjob(built.run(copy, Runtime(device, _inputs(copy)), sys.stdout), 0.5, 0.9)
+    made_from |= {file: stamp_if_any(file) for file in run.aclnn.sources}
     outputs = Outputs(copy, saved, run.runtime.stored, device.trace)
     outputs.gather(program.checks, made)
     failures = [*_own_failures(run), *outputs.failures]
@@ -113,13 +120,17 @@ def _build(program: ProgramFolder) -> Job[_Built]:
     by_source = code_by_source(program)
     code = {file: text for files in by_source.values() for file, text in files.items()}
     refuse_unemulated(code)
-    chip = program.chip or CHIPS[0]
+    given, operators = program.overrides, {}
+    for call in aclnn_calls(code):
+        folder, op_type = find_operator(call, program.folder, given.project)
+        operators[call] = Operator(Project(folder, given.defines, given.includes), op_type)
+    chip = program.chip or next((operator.project.usual_chip() for operator in operators.values()), CHIPS[0])
     try:
         executable = yield from build(units_of(program, by_source), chip)
     except BuildError:
         refuse_unemulated(code, conditional=True)
         raise
-    return _Built(program, chip, executable, [*code])
+    return _Built(program, chip, executable, operators, [*code])
 
 
 def _inputs(copy: WorkCopy) -> Mapping[str, bytes]:

@@ -110,3 +110,18 @@ def test_the_cpu_debug_macros_and_aclrt_launch_kernel(run, mode):
     status, result = run(HERE / "two_modes", f"-DRUN_MODE={mode}")
     assert (status, result["passed"]) == (0, True)
     assert f"{mode} test pass" in result["remarks"][0]
+
+
+def test_an_aclnn_program_runs_the_projects_tiling_and_kernel(run):
+    assert run(HERE / "scale/test")[1]["passed"] is True
+    assert run(HERE / "scale/test", fault="factor")[1]["passed"] is False
+    assert "workspace of 64 bytes" in run(HERE / "scale/test", fault="workspace")[1]["error"]
+    assert "x is not contiguous" in run(HERE / "scale/test", fault="strides")[1]["error"]
+
+
+def test_an_aclnn_program_never_guesses_its_project(run, tmp_path):
+    folder = copy_of("scale", tmp_path)
+    test = Path(shutil.move(folder / "test", folder.parent))
+    shutil.copytree(folder, folder.with_name("scale_v2"))
+    assert "Choose one with --project" in run(test)[1]["error"]
+    assert "No operator project near" in run(test, "--project", test)[1]["error"]

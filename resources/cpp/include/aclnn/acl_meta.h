@@ -5,6 +5,9 @@
 typedef int32_t aclnnStatus;
 constexpr aclnnStatus OK = 0;
 
+inline aclnnStatus aclnnInit(const char*) { return OK; }
+inline aclnnStatus aclnnFinalize() { return OK; }
+
 struct aclOpExecutor;
 
 struct aclTensor {

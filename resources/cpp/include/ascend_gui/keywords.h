@@ -21,6 +21,7 @@
 #define __cb__
 #define __cc__
 #define __fbuf__
+#define __kfc_workspace__
 #define __schedmode__(mode)
 #define __in_pipe__(...)
 #define __out_pipe__(...)

@@ -19,6 +19,28 @@ enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
 enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT };
 enum class CacheRwMode { READ = 1, WRITE, RW };
 
+constexpr uint8_t K_MAX_DIM = 8;
+
+struct ShapeInfo {
+    ShapeInfo() = default;
+    ShapeInfo(uint8_t rank, const uint32_t sizes[], uint8_t original_rank, const uint32_t original_sizes[], DataFormat format)
+        : shapeDim(rank), originalShapeDim(original_rank), dataFormat(format) {
+        for (int axis = 0; axis < rank && axis < K_MAX_DIM; ++axis) shape[axis] = sizes[axis];
+        for (int axis = 0; axis < original_rank && axis < K_MAX_DIM; ++axis) originalShape[axis] = original_sizes[axis];
+    }
+    ShapeInfo(uint8_t rank, const uint32_t sizes[], DataFormat format = DataFormat::ND)
+        : ShapeInfo(rank, sizes, rank, sizes, format) {}
+    uint8_t shapeDim = 0, originalShapeDim = 0;
+    uint32_t shape[K_MAX_DIM] = {}, originalShape[K_MAX_DIM] = {};
+    DataFormat dataFormat = DataFormat::ND;
+};
+
+inline int GetShapeSize(const ShapeInfo& info) {
+    int size = 1;
+    for (int axis = 0; axis < info.shapeDim; ++axis) size *= info.shape[axis];
+    return size;
+}
+
 struct TBuffAddr {
     uint32_t dataLen = 0, bufferAddr = 0;
     uint8_t logicPos = 0;
@@ -44,6 +66,10 @@ struct Tensor : TensorData {
         set_value(*this, index, &value, sizeof value, site);
     }
     T& operator()(Index index) const { return *static_cast<T*>(element_at(*this, index.value, sizeof(T), index.site)); }
+    void SetShapeInfo(const AscendC::ShapeInfo& info) { shape_info = info; }
+    AscendC::ShapeInfo GetShapeInfo() const { return shape_info; }
+
+    AscendC::ShapeInfo shape_info;  // only the kernel's own code reads it
 };
 
 }  // namespace ascend_gui

@@ -19,5 +19,8 @@
 #include "ascend_gui/host/tiling_data.h"
 
 namespace optiling {}
-namespace AscendC {}
+namespace AscendC {
+using TensorShape = ge::Shape;
+using TensorDataType = ge::DataType;
+}  // namespace AscendC
 namespace matmul_tiling {}
