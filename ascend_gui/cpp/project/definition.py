@@ -12,6 +12,7 @@ from ascend_gui.tensors.dtypes import find_dtype
 
 Calls: TypeAlias = Sequence[Sequence[Any]]  # each is [name, argument...]; that of a port ends in the port's own calls
 MAX_ROWS = 10_000
+_PRESENCES = {"OPTIONAL": "optional", "VIRTUAL": "optional", "DYNAMIC": "dynamic"}
 _ATTR_DTYPES = {"Int": "int", "Float": "float", "Bool": "bool", "String": "string", "ListListInt": "list_list_int"}
 _ATTR_DTYPES |= {"ListInt": "list_int", "ListFloat": "list_float", "ListBool": "list_bool"}
 
@@ -26,7 +27,7 @@ class Port:
     @property
     def presence(self) -> str:
         """`required`, `optional` or `dynamic`."""
-        return str(self.argument("ParamType") or "required").lower()
+        return _PRESENCES.get(str(self.argument("ParamType")), "required")
 
     @property
     def is_scalar(self) -> bool:

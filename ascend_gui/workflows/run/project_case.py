@@ -23,6 +23,7 @@ from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.run.stop import keeping_steps
 
 Addresses = Mapping[JsonPath, GlobalAddress]
+ByPort = list[list[TensorSpec]]
 
 
 def host_for(checked: CheckedConfig, device: Device) -> Job[Host]:
@@ -49,8 +50,8 @@ def run_project(
 
 def call_of(config: Config, definition: Definition, addresses: Addresses) -> Call:
     inputs, outputs = (
-        [[_operand(spec, addresses.get(spec.path)) for spec in specs] for specs in _by_port(config.op_type, *side)]
-        for side in ((config.inputs, definition.inputs), (config.outputs, definition.outputs))
+        [[_operand(spec, addresses.get(spec.path)) for spec in specs] for specs in side]
+        for side in _sides(config, definition)
     )
     return Call(config.op_type, inputs, outputs, {attr.name: attr.value for attr in config.attrs})
 
@@ -82,7 +83,14 @@ def _note_inference(host: Host, device: Device, call: Call, specs: Sequence[Tens
 
 
 def _outputs(config: Config, definition: Definition) -> list[TensorSpec]:
-    return [spec for specs in _by_port(config.op_type, config.outputs, definition.outputs) for spec in specs]
+    return [spec for specs in _sides(config, definition)[1] for spec in specs]
+
+
+def _sides(config: Config, definition: Definition) -> tuple[ByPort, ByPort]:
+    """A definition may list no output for an input that its kernel changes. A config does, so that it is judged."""
+    changed = set() if definition.outputs else {spec.name for spec in config.inputs}
+    outputs = [spec for spec in config.outputs if spec.name not in changed]
+    return _by_port(config.op_type, config.inputs, definition.inputs), _by_port(config.op_type, outputs, definition.outputs)
 
 
 def _operand(spec: TensorSpec, address: GlobalAddress | None) -> Operand:
@@ -92,7 +100,7 @@ def _operand(spec: TensorSpec, address: GlobalAddress | None) -> Operand:
     return Operand(spec.dtype, spec.shape or (), address, spec.format)
 
 
-def _by_port(op_type: str, specs: Sequence[TensorSpec], ports: Sequence[Port]) -> list[list[TensorSpec]]:
+def _by_port(op_type: str, specs: Sequence[TensorSpec], ports: Sequence[Port]) -> ByPort:
     """The tensors that are present. They go by name where every name is a port's, and else in order."""
     groups = [list(members) for _path, members in groupby(specs, lambda spec: spec.path[:2])]
     names = [port.name for port in ports]
