@@ -90,7 +90,9 @@ def _sides(config: Config, definition: Definition) -> tuple[ByPort, ByPort]:
     """A definition may list no output for an input that its kernel changes. A config does, so that it is judged."""
     changed = set() if definition.outputs else {spec.name for spec in config.inputs}
     outputs = [spec for spec in config.outputs if spec.name not in changed]
-    return _by_port(config.op_type, config.inputs, definition.inputs), _by_port(config.op_type, outputs, definition.outputs)
+    return _by_port(config.op_type, config.inputs, definition.inputs), _by_port(
+        config.op_type, outputs, definition.outputs
+    )
 
 
 def _operand(spec: TensorSpec, address: GlobalAddress | None) -> Operand:
