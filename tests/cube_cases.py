@@ -34,4 +34,5 @@ def checked_case(folder, op_type, inputs, output, attrs=None, chip=None):
 def run_case(*arguments, **options):
     """The output's values in storage order, and the result."""
     result = run_job(emulate(checked_case(*arguments, **options)))
+    assert not result.hazards
     return result.outputs[0].tensor.values(), result

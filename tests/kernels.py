@@ -31,7 +31,8 @@ def scaled_sum(x: asc.GlobalAddress, y, scale, z, total: int, tile: asc.ConstExp
             queue.enque(local)
         held = [queues[0].deque(x.dtype), queues[1].deque(x.dtype), queues[2].alloc_tensor(z.dtype)]
         compute(held[2], held[0], held[1], scale, tile)
-        asc.data_copy(tensors[2][start:], held[2], tile)
+        queues[2].enque(held[2])
+        asc.data_copy(tensors[2][start:], queues[2].deque(z.dtype), tile)
         for queue, local in zip(queues, held):
             queue.free_tensor(local)
     print("core", asc.get_block_idx())

@@ -3,10 +3,11 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ascend_gui.cli.terminal import complain, finish_visibly, say, say_json
 from ascend_gui.cli.verdicts import say_comparison, say_notes
+from ascend_gui.emulator.machine.hazards.findings import Hazard, errors_among
 from ascend_gui.i18n import _
 from ascend_gui.workflows.compare.report import write_report
 from ascend_gui.workflows.programs.results import ProgramOutput, ProgramResult
@@ -25,6 +26,8 @@ def present_results(outcomes: Iterable[Outcome], arguments: Namespace, *, names_
             path = entries[-1]["config"]
             say((_("Folder: {file}") if os.path.isdir(path) else _("Config: {file}")).format(file=path), "bold")  # noqa: PTH112
         if isinstance(outcome, Failure):
+            if not arguments.json:
+                _say_hazards(outcome.hazards)
             sys.stdout.flush()  # so that a log of both streams keeps their order
             complain(outcome.error)
         elif not arguments.json:
@@ -39,26 +42,39 @@ def present_results(outcomes: Iterable[Outcome], arguments: Namespace, *, names_
 
 def _say_result(result: Result) -> None:
     for output in result.outputs:
-        _say_output(result.source_of(output), output)
+        _say_output(result.source_of(output), output, result.hazards)
     say_notes(result.notes)
+    _say_hazards(result.hazards)
 
 
 def _say_program_result(result: ProgramResult) -> None:
     for output in result.outputs:
-        _say_output(result.source_of(output), output)
+        _say_output(result.source_of(output), output, result.hazards)
     say_notes(result.notes)
     if result.remarks:
         colour = {True: "green", False: "red", None: "yellow"}[result.passed]
         say(f"{result.headline.upper()}: {result.maker}", f"bold {colour}")
     for remark in result.remarks:
         say(f"  {remark}")
+    _say_hazards(result.hazards)
 
 
-def _say_output(source: str, output: Output | ProgramOutput) -> None:
+def _say_output(source: str, output: Output | ProgramOutput, hazards: Sequence[Hazard]) -> None:
     if output.comparison is None and not output.tensor.size:
         say(_("{source}. It is empty, so nothing was compared.").format(source=source))
     elif output.comparison is None:
         say(_("{source}. It has no golden, so nothing was compared.").format(source=source))
     else:
-        say_comparison(source, output.comparison)
+        say_comparison(source, output.comparison, is_wrong_on_chip=bool(errors_among(hazards)))
     say(_("Output: {file}").format(file=output.file))
+
+
+def _say_hazards(hazards: Sequence[Hazard]) -> None:
+    for hazard in hazards:
+        say()
+        say(hazard.headline, "bold red" if hazard.is_error else "bold yellow")
+        for line in hazard.details:
+            say(f"  {line}")
+    if errors := errors_among(hazards):
+        say()
+        say(_("FAIL: the kernel is wrong on a chip. Errors: {count}.").format(count=len(errors)), "bold red")

@@ -66,4 +66,4 @@ def _outcome(path: Path, kernel: KernelName | None, arguments: Namespace) -> Out
             result = run_job(emulate(checked))
         return replace(run_job(judge(write_outputs(result), rule)), trace=None)  # a report keeps every result
     except EXPECTED as error:
-        return Failure(path.absolute(), explain(error))
+        return Failure(path.absolute(), explain(error), hazards=getattr(error, "hazards", ()))

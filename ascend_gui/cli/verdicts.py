@@ -25,10 +25,12 @@ def present_comparison(comparison: Diagnosis, arguments: Namespace) -> int:
     return int(not comparison.passed)
 
 
-def say_comparison(source: str, comparison: Diagnosis) -> None:
+def say_comparison(source: str, comparison: Diagnosis, *, is_wrong_on_chip: bool = False) -> None:
     golden = comparison.pair.golden
     say(_("{actual} against {golden}").format(actual=source, golden=golden.path or golden.label))
-    say(f"{comparison.headline.upper()}: {comparison.count_text}", "bold green" if comparison.passed else "bold red")
+    headline = _("Wrong on a chip") if is_wrong_on_chip and comparison.passed else comparison.headline
+    style = "bold green" if comparison.passed and not is_wrong_on_chip else "bold red"
+    say(f"{headline.upper()}: {comparison.count_text}", style)
     say(f"  {comparison.rule_text}")
     for cause in comparison.causes:
         say()

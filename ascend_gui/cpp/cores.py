@@ -11,7 +11,7 @@ from ascend_gui.cpp.child import Answer, Child
 from ascend_gui.cpp.compile_errors import quoted_line
 from ascend_gui.cpp.headers import call_table
 from ascend_gui.emulator.kernel.tensors import LocalTensor
-from ascend_gui.emulator.machine.core import KernelFault, current_core, fault
+from ascend_gui.emulator.machine.core import KernelFault, OtherCoresWork, current_core, fault
 from ascend_gui.emulator.machine.instruction import INSTRUCTIONS, Instruction, Trait
 from ascend_gui.emulator.machine.memory import Access, Memory
 from ascend_gui.emulator.machine.notes import NoteKind, SourceLine
@@ -58,7 +58,9 @@ class CppCore:
         session.turns += 1
         self.turn, self.has_ended = session.turns, False
         core = self.core
-        self.answers: list[Answer] = [(each, 0, 0) for each in (core.index, core.count, _AIV)]
+        self.answers: list[Answer] = [
+            (each, 0, 0) for each in (core.role.block, core.count, _AIV if core.is_vector else _AIC)
+        ]
         self._messages: dict[int, tuple[Instruction, Callable[[Words], object]]] = {
             CORE_END: (_POINTER, self._end),
             PLACE: (INSTRUCTIONS["LocalTensor::LocalTensor"], self._place),
@@ -104,6 +106,7 @@ class CppCore:
                     raise UserError(_("A kernel cannot allocate device memory or launch another kernel."))
                 core.instruction, handle_message = self._messages[number]
                 handle_message(words)
+                core.finish_instruction()
                 continue
             if not (call := session.calls.get(number)):
                 call = session.calls[number] = call_of(*session.table[number])
@@ -112,7 +115,12 @@ class CppCore:
             arguments = {name: read(objects, words) for name, read in readers}
             if instruction.traits is Trait.PRINTS:
                 self.child.pass_on_output()
-            result = instruction.run(objects.object(handle), **arguments) if is_method else instruction.run(**arguments)
+            try:
+                result = instruction.run(*(objects.object(handle),) if is_method else (), **arguments)
+            except OtherCoresWork:
+                result = None
+            if core.afterwards:
+                core.finish_instruction()
             if results:
                 self._give(results, result if results[1:] else (result,), arguments)
 
@@ -161,7 +169,7 @@ class CppCore:
         self.core.issue(writes, reads, first, write_alignment=1, read_alignment=1)
 
     def _give_way(self, _words: Words) -> None:
-        self.core.wait_until(iter((False, False, True)).__next__)
+        self.core.give_way()
 
     def _fail(self, words: Words) -> None:
         raise failure(words, fault)

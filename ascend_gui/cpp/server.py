@@ -22,6 +22,7 @@ from ascend_gui.emulator.kernel.tensors import GlobalAddress
 from ascend_gui.emulator.machine.core import Device, KernelFault
 from ascend_gui.emulator.machine.memory import Memory
 from ascend_gui.emulator.machine.notes import SourceLine
+from ascend_gui.emulator.machine.teams import KernelType
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
@@ -187,7 +188,8 @@ class Program:
         require_core_count(blocks)
         self.launches.append((kernel, blocks))
         self._tell("before_launch", kernel)
-        yield from self.device.launch(blocks, lambda: CppCore(self.session).run())
+        kernel_type = KernelType.__members__.get(self.kernel_types.get(kernel, ""))
+        yield from self.device.launch(blocks, lambda: CppCore(self.session).run(), kernel_type)
         self._tell("after_launch", kernel)
 
     def _tell(self, event: str, text: str) -> None:

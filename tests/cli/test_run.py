@@ -36,7 +36,7 @@ def test_a_config_names_its_own_kernel_and_check_does_not_run_it(cli, config):
         ),
         ("asc.muls(z, z, scale, tile)", "[][0]", "mine.py:7: IndexError: list index out of range\n    [][0]"),
         ("asc.muls(z, z, scale, tile)", "raise SystemExit", "mine.py:7: SystemExit"),
-        ("asc.muls(z, z,", "asc.muls(z[1:], z,", "Muls on core 0 (mine.py:7): it reaches element 63"),
+        ("asc.muls(z, z,", "asc.muls(z[1:], z,", "Muls on core 0 (mine.py:7): an operand starts at byte 1028"),
         ("asc.muls(", "asc.softmax(", "asc.softmax is not emulated"),
         ("from ascend_gui import asc", "import asc", "Change its imports"),
         ("def compute(", "def compute((", "mine.py:5: SyntaxError"),

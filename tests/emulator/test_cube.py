@@ -188,7 +188,7 @@ def test_a_filter_may_be_wider_than_255():
         (A2, {"filter_w": 3}, "spans 3 pixels"),
         (A2, {"f_matrix_ctrl": True}, "nothing has set FMATRIX_RIGHT"),
         (A2, {"pad_list": [256, 0, 0, 0]}, "padList"),
-        (A2, {"m_extension": 1024}, "reaches element"),
+        (A2, {"m_extension": 4096}, "reaches element"),
     ],
 )
 def test_an_illegal_load_stops_the_run(chip, fields, message):

@@ -35,19 +35,26 @@ def number_rows(out, tiling: Tiling):
     asc.data_copy(row, local, width)
 
 
-def test_arrays_are_written_in_place_and_leftovers_are_noted(caplog):
+def test_arrays_are_written_in_place():
     out = np.full((3, 8), 9, "i4")
-    device = number_rows[3, asc.current_stream()](out, Tiling(computed=7))
-    assert out.tolist() == [[row] * 7 + [0] for row in (1, 2, 3)]
+    device = number_rows[3, asc.current_stream()](out, Tiling(computed=8))
+    assert out.tolist() == [[row] * 8 for row in (1, 2, 3)]
     assert [(record.core, record.name) for record in device.trace] == [
         (core, name) for core in range(3) for name in ("Duplicate", "SetFlag", "WaitFlag", "DataCopy")
     ]
-    assert "Nothing wrote 3 of the 24 elements of out" in caplog.text
+
+
+def test_a_launch_that_stores_leftovers_writes_its_arrays_and_then_raises():
+    out = np.full((3, 8), 9, "i4")
+    with pytest.raises(UserError, match="3 of the 24 elements of out") as raised:
+        number_rows[3](out, Tiling(computed=7))
+    assert out.tolist() == [[row] * 7 + [0] for row in (1, 2, 3)]
+    assert [hazard.kind.value for hazard in pickle.loads(pickle.dumps(raised.value)).hazards] == ["undefined"]
 
 
 @pytest.mark.parametrize(
     ("cores", "out", "message"),
-    [(4, np.zeros(24, "i4"), "on core 3 .* element 7"), (1, np.zeros(16, "i4")[::2], "contiguous"), (0, 0, "1 to")],
+    [(1, np.zeros(16, "i4")[::2], "contiguous"), (0, 0, "1 to")],
 )
 def test_a_bad_launch_is_refused(cores, out, message):
     with pytest.raises(KernelFault, match=message):
@@ -60,11 +67,11 @@ def test_the_trace_keeps_what_a_kernel_later_changes():
         tensor, params = asc.GlobalTensor(), asc.DataCopyParams(1, 0)
         for params.block_len in (1, 2):
             tensor.set_global_buffer(x + params.block_len, 8)
-            asc.data_copy(asc.LocalTensor(x.dtype, asc.TPosition.VECIN, 0, 16), tensor, params)
+            asc.data_copy(asc.LocalTensor(x.dtype, asc.TPosition.VECIN, 32 * params.block_len**2, 16), tensor, params)
 
     device = kernel[1](np.zeros(32, "f4"))
     assert [(each.reads[0].region.address, each.arguments[0].block_len) for each in device.trace] == [(4, 1), (8, 2)]
-    assert "past the end of its GlobalTensor in x" in device.notes[0]
+    assert "32 bytes past the end of the size that set_global_buffer gave to x" in device.hazards[0].message
 
 
 @pytest.mark.parametrize(
@@ -77,7 +84,6 @@ def test_the_trace_keeps_what_a_kernel_later_changes():
         (lambda que, pipe: que.enque(asc.LocalTensor(asc.half, asc.TPosition.VECIN, 512, 8)), "did not come from"),
         (lambda que, pipe: asc.TQue().alloc_tensor(asc.half), "Call init_buffer"),
         (lambda que, pipe: pipe.init_buffer(asc.TBuf(), 196_608), "196,480 of 196,608 are free"),
-        (lambda que, pipe: asc.wait_flag(asc.HardEvent.MTE2_V, 1), "wait for ever"),
         (lambda que, pipe: asc.data_copy(que.alloc_tensor(asc.half), asc.GlobalTensor(), 16), "points nowhere"),
     ],
 )
@@ -141,14 +147,14 @@ def test_a_repeated_call_is_checked_again_once_an_operand_differs():
     @asc.jit
     def kernel():
         x = asc.LocalTensor(asc.float32, asc.TPosition.VECCALC, 0, 64)
+        asc.duplicate(x, 0, 64)
         asc.adds(x, x, 1, 64)
         asc.adds(x, x, 2, 64)
         assert x.get_value(63) == 3
         x.set_size(32)
         asc.adds(x, x, 2, 64)
 
-    with pytest.raises(KernelFault, match="it reaches element 63 of a tensor in UB that has 32"):
-        kernel[1]()
+    assert "writes 128 bytes past the end of x" in kernel[1]().hazards[0].message
 
 
 def test_a_torch_tensor_of_a_dtype_that_numpy_lacks_is_written_in_place():
@@ -197,7 +203,7 @@ def copy(x, z, count: int):
 """
 
 
-@pytest.mark.parametrize(("count", "said"), [(16, "past the end"), (8, "Nothing wrote 4 of the 12 elements of z")])
+@pytest.mark.parametrize(("count", "said"), [(16, "past the end"), (8, "4 of the 12 elements of z")])
 def test_a_launch_from_python_behaves_as_one_from_a_config(cli, tmp_path, count, said):
     (tmp_path / "copy.py").write_text(COPY)
     x, z = np.arange(12, dtype="f4"), np.zeros(12, "f4")
@@ -205,7 +211,7 @@ def test_a_launch_from_python_behaves_as_one_from_a_config(cli, tmp_path, count,
     (result,) = cli("run", config, "--kernel", tmp_path / "copy.py", "--json").json["results"]
     device = runpy.run_path("copy.py")["copy"][1](x, z, count)
     assert z.tolist() == np.fromfile(result["outputs"][0]["file"], "f4").tolist() == [*x[:count], 0, 0, 0, 0][:12]
-    assert said in " ".join(result["notes"]) and said in " ".join(device.notes)
+    assert said in str(result["hazards"]) and said in str([*device.notes, *device.hazards])
 
 
 def test_arrays_that_overlap_are_one_memory():

@@ -3,7 +3,6 @@
 import pytest
 
 from ascend_gui import asc
-from ascend_gui.emulator.machine.core import KernelFault
 from tests.emulator.rig import on_core
 
 AT, EVENT = asc.TPosition, asc.HardEvent
@@ -67,19 +66,16 @@ def test_a_wait_uses_up_its_flag():
     def body(rig):
         asc.set_flag(EVENT.MTE2_V, 1)
         asc.wait_flag(EVENT.MTE2_V, 1)
-        reached.append("second wait")
         asc.wait_flag(EVENT.MTE2_V, 1)
 
-    reached = []
-    with pytest.raises(KernelFault, match="wait for ever"):
-        on_core(body)
-    assert reached
+    (hazard,) = on_core(body)[1].hazards
+    assert (hazard.kind.value, hazard.places[0].step) == ("deadlock", 2)
 
 
 @pytest.mark.parametrize("awaited", [(EVENT.MTE2_V, 2), (EVENT.V_MTE2, 1)])
 def test_a_wait_needs_the_flag_of_its_own_event_and_id(awaited):
-    with pytest.raises(KernelFault, match="wait for ever"):
-        on_core(lambda rig: (asc.set_flag(EVENT.MTE2_V, 1), asc.wait_flag(*awaited)))
+    device = on_core(lambda rig: (asc.set_flag(EVENT.MTE2_V, 1), asc.wait_flag(*awaited)))[1]
+    assert [hazard.kind.value for hazard in device.hazards] == ["deadlock", "flag"]
 
 
 def test_event_ids_are_reserved_by_alloc_and_not_by_fetch():

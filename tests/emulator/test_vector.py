@@ -178,7 +178,6 @@ def test_what_the_hardware_forbids_stops_the_run(call, message):
         (lambda x: asc.abs(x, x, [0, 0], 1), "did nothing"),
         (lambda x: asc.abs(x, x, 65, 1), "more than the 64 lanes"),
         (lambda x: asc.compare(x[256:].reinterpret_cast(asc.uint8), x, x, 0, 70), "last 6 of 70"),
-        (lambda x: x.get_value(3), "nothing wrote"),
         (lambda x: asc.cast(x.reinterpret_cast(asc.half), x, 0, 256), None),
     ],
 )

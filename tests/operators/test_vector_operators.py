@@ -28,7 +28,9 @@ def run(tmp_path):
     def call(op_type, inputs, output, attrs=None, chip=None, name="z"):
         entry = output if isinstance(output, dict) else {"dtype": output.dtype.name, "shape": output.shape}
         config = write_config(tmp_path, op_type, dict(zip("abc", inputs, strict=False)), {name: entry}, attrs)
-        return run_job(emulate(check(Document.load(config), chip and chip_named(chip))))
+        result = run_job(emulate(check(Document.load(config), chip and chip_named(chip))))
+        assert not result.hazards
+        return result
 
     return call
 

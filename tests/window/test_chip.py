@@ -27,7 +27,7 @@ def go_to(page, name, occurrence=0):
 def test_tensors_are_cut_by_core_and_buffers_say_which_tile_they_hold(window, tmp_path):
     write_kernel_case(tmp_path)
     page = run_on_two_cores(window, tmp_path)
-    go_to(page, "EnQue", 2)  # of x's second tile
+    go_to(page, "EnQue", 3)  # of x's second tile
     tiles = [(tile.core, tile.number, tile.start) for memory, tile in page.chip.tiles if memory.name == "x"]
     assert tiles == [(index // 4, index % 4, 256 * index) for index in range(8)]
     held = [(box.occupant.start, box.tile, box.state, box.is_used) for box in page.chip.buffers if box.state]

@@ -55,15 +55,16 @@ def test_keys_sliders_and_the_list_move_through_the_run(window, add):
     page = step_through(window, add)
     player = page.player
     assert page.call.text() == "Add(zLocal, xLocal, yLocal, 256);"
-    for keys, place in (("F11", (2, 1)), ("F10", (3, 0)), ("F10", (3, 0)), ("Shift+F11", (2, 3)), ("F9", (1, 0))):
+    for keys, place in (("F11", (9, 1)), ("F10", (10, 0)), ("Shift+F11", (9, 3)), ("F9", (8, 0))):
         press(window, keys)
         assert (player.step, player.repeat) == place
-    page.transport.steps.slider.setValue(2)
+    page.transport.steps.slider.setValue(9)
     page.transport.repeats.slider.setValue(2)
     values = page.operands.views[2].values
     assert values.numbers[values.is_real].tolist() == (2 * X[:192]).tolist()
+    player.go(13)  # scrolls the copy into view
     point = page.listing.rect().topLeft()
-    point.setY(page.listing.row_height * (4 - page.listing.top) + 3)
+    point.setY(page.listing.row_height * (13 - page.listing.top) + 3)
     click(window, page.listing.viewport(), point)
     assert page.call.text() == "DataCopy(zGm, zLocal, 256);"
     press(window, "Home")
@@ -76,7 +77,7 @@ def test_play_visits_every_repeat_and_stops(window, add, qtbot):
     page.transport.play.timer.setInterval(1)
     press(window, "F7")
     qtbot.waitUntil(lambda: not page.transport.play.isChecked())
-    assert seen == [(2, 1), (2, 2), (2, 3), (3, 0)]
+    assert seen == [(9, 1), (9, 2), (9, 3), *((step, 0) for step in range(10, 16))]
 
 
 def test_a_mask_is_edited_by_clicking_and_dragging_and_undone(window, add_custom):
@@ -146,7 +147,7 @@ def test_an_element_leads_to_the_step_that_made_it(window, add):
     assert "Add on core 0, repeat 3" in card.origin.text()
     click(window, card.jump)
     page = window.steps.page
-    assert (page.isVisible(), page.player.step, page.player.repeat) == (True, 2, 3)
+    assert (page.isVisible(), page.player.step, page.player.repeat) == (True, 9, 3)
     assert page.caption.text() == "block 25, lane 8:  zLocal[200] = 400  ←  xLocal[200] = 200, yLocal[200] = 200"
     window.session.select(("inputs", 0))
     settle(window)

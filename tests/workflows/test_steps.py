@@ -44,7 +44,12 @@ def add(folder, attrs, x=X, **choices):
     )
 
 
-def picture(result, step):
+def step_of(result, name):
+    return [record.name for record in result.trace].index(name)
+
+
+def picture(result, step=None):
+    step = step_of(result, "Add") if step is None else step
     record = result.trace[step]
     return StepGrids(result.checked.chip, record, run_job(replay(result.checked, step)).snapshot(step, record))
 
@@ -61,31 +66,31 @@ def story(result, index):
 
 def test_lanes_follow_the_mask_and_the_strides(tmp_path):
     result = add(tmp_path, {"mask": [0x0305, 0], "repeatTimes": 2, "src0BlkStride": 2, "src0RepStride": 16})
-    shown = picture(result, 2)
+    shown = picture(result, step := step_of(result, "Add"))
     x, _y, z = shown.grids
-    assert call_text(Buffers(result.trace), 2) == "Add(zLocal, xLocal, yLocal, {0x305, 0x0}, 2, {1, 2, 1, 8, 16, 8})"
+    assert call_text(Buffers(result.trace), step) == "Add(zLocal, xLocal, yLocal, {0x305, 0x0}, 2, {1, 2, 1, 8, 16, 8})"
     assert (having(x, 1, State.ACTIVE), having(x, 1, State.DONE)) == ([128, 130, 144, 145], [0, 2, 16, 17])
     assert having(x, 0, State.MASKED)[:8] == [1, 3, 4, 5, 6, 7, 18, 19]
     assert having(x, 0, State.SKIPPED)[:9] == [*range(8, 16), 24]
     first, second = (shown.values(z, repeat) for repeat in (0, 1))
     assert first.numbers[first.is_real].tolist() == [0, 2002, 8016, 9017]
     assert second.numbers[second.is_real].tolist()[4:] == [64128, 66130, 72144, 73145]
-    text = cell_text(Buffers(result.trace), 2, shown, 1, z, 72)
+    text = cell_text(Buffers(result.trace), step, shown, 1, z, 72)
     assert text == "block 9, lane 8:  zLocal[72] = 72144  ←  xLocal[144] = 144, yLocal[72] = 72000"
 
 
 def test_a_long_gap_takes_one_line(tmp_path):
-    x = picture(add(tmp_path, {"mask": [64], "src0BlkStride": 7}), 2).grids[0]
+    x = picture(add(tmp_path, {"mask": [64], "src0BlkStride": 7})).grids[0]
     assert x.lines[:4].tolist() == [0, -6, 8, -6]
 
 
 def test_a_value_that_a_later_repeat_overwrites_is_still_shown(tmp_path):
-    shown = picture(add(tmp_path, {"mask": [64], "repeatTimes": 3, "dstRepStride": 0}), 2)
+    shown = picture(add(tmp_path, {"mask": [64], "repeatTimes": 3, "dstRepStride": 0}))
     assert [shown.values(shown.target, repeat).numbers[1] for repeat in range(3)] == [1001, 65 * 1001, 129 * 1001]
 
 
 def test_the_count_form_has_repeats_and_a_masked_tail(tmp_path):
-    shown = picture(add(tmp_path, {"calCount": 67}), 2)
+    shown = picture(add(tmp_path, {"calCount": 67}))
     assert (shown.repeats, having(shown.target, 1, State.ACTIVE)) == (2, [64, 65, 66])
     assert having(shown.target, 1, State.MASKED) == [*range(67, 128)]
 
@@ -179,7 +184,7 @@ def test_a_fault_is_told_even_if_its_steps_cannot_leave_the_process(tmp_path):
 
 def test_an_element_is_followed_to_its_core_repeat_and_inputs(tmp_path):
     result = add(tmp_path, {}, np.arange(40_000, dtype="f4").reshape(100, 400), cores=3)
-    tile = result.trace[0].writes[0].pattern.length
+    tile = result.trace[step_of(result, "DataCopy")].writes[0].pattern.length
     found = story(result, tile + 130)
     row, column = divmod(tile + 130, 400)
     assert (result.trace[found.maker.step].name, found.maker.repeat) == ("Add", 2)

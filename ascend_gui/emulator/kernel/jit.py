@@ -1,7 +1,7 @@
 """`@jit`, and launching a kernel on arrays from Python."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import partial, update_wrapper
 from types import MethodType
@@ -12,14 +12,15 @@ from ascend_gui.emulator.kernel.launch import launch
 from ascend_gui.emulator.machine.chips import CHIPS, MODELS, Chip, chip_named
 from ascend_gui.emulator.machine.core import Device
 from ascend_gui.emulator.machine.declaring import PUBLIC, public
+from ascend_gui.emulator.machine.hazards.findings import HazardError, errors_among
+from ascend_gui.emulator.machine.teams import KernelType
 from ascend_gui.jobs import run_job
 
 T = TypeVar("T")
-_KERNEL_TYPES = "AIV_ONLY AIC_ONLY MIX_AIV_HARD_SYNC MIX_AIC_HARD_SYNC MIX_AIV_1_0 MIX_AIC_1_0 MIX_AIC_1_1 MIX_AIC_1_2"
-KernelType = Enum("KernelType", _KERNEL_TYPES)  # type: ignore[misc]
 Backend = Enum("Backend", {"Model": "Model", "NPU": "NPU"})
 Platform = Enum("Platform", {chip.name.replace("-", "_"): chip.name for chip in MODELS})  # type: ignore[misc]
 PUBLIC.update(KernelType=KernelType, Backend=Backend, Platform=Platform, range=range)
+_OPTIONS = "kernel_type", "auto_sync", "insert_sync"  # which a launch may give too
 _platform = CHIPS[0]
 
 
@@ -45,10 +46,10 @@ class ConstExpr(Generic[T]):
 
 
 class Kernel:
-    """What `@jit` makes of a function. `kernel[cores](...)` launches it, and gives the Device: notes and trace."""
+    """What `@jit` makes of a function. `kernel[cores](...)` launches it, and gives the Device that it ran on."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[..., Any], options: Mapping[str, object] = {}) -> None:
+        self.function, self.options = function, dict(options)
         update_wrapper(self, function)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
@@ -62,17 +63,20 @@ class Kernel:
 
     def _launch(self, cores: int, /, *arguments: Any, **named: Any) -> Device:
         names = self.function.__code__.co_varnames[: self.function.__code__.co_argcount]
+        options = self.options | {key: named.pop(key) for key in _OPTIONS if key in named and key not in names}
         values = [*arguments, *named.values()]
         labels = [*(names[at] if at < len(names) else "arg" for at in range(len(arguments))), *named]
         with arrays_in_gm(device := Device(_platform), labels, values) as given:
             keyed = dict(zip(named, given[len(arguments) :], strict=True))
-            run_job(launch(device, cores, self.function, given[: len(arguments)], keyed))
-        for note in device.notes:
-            logging.getLogger("ascend_gui").warning(note)
+            run_job(launch(device, cores, self.function, given[: len(arguments)], keyed, options))
+        for warning in (*device.notes, *(str(hazard) for hazard in device.hazards if not hazard.is_error)):
+            logging.getLogger("ascend_gui").warning(warning)
+        if errors_among(device.hazards):
+            raise HazardError(device.hazards)
         return device
 
 
 @public
 def jit(function: Callable[..., Any] | None = None, **options: object) -> Any:
-    """Compiler options mean nothing to the emulator."""
-    return Kernel(function) if function else Kernel
+    """Of the compiler's options, the emulator follows kernel_type, auto_sync and insert_sync."""
+    return Kernel(function, options) if function else partial(Kernel, options=options)

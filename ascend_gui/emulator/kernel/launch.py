@@ -8,11 +8,15 @@ import numpy as np
 
 from ascend_gui.emulator.kernel.structs import Struct
 from ascend_gui.emulator.kernel.tensors import GlobalAddress
+from ascend_gui.emulator.machine.checks import type_problem
 from ascend_gui.emulator.machine.core import Device, KernelFault, current_core
-from ascend_gui.emulator.machine.declaring import instruction
+from ascend_gui.emulator.machine.declaring import instruction, public
+from ascend_gui.emulator.machine.hazards.checker import CompilerSync
+from ascend_gui.emulator.machine.hazards.undefined import report_undefined
 from ascend_gui.emulator.machine.memory import Access, Memory
 from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.patterns import Span
+from ascend_gui.emulator.machine.teams import KernelType
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array, DType
@@ -26,7 +30,7 @@ _READ_ELEMENTS = 1 << 17
 def allocate(name: str, dtype: DType, size: int, *, is_input: bool = False) -> GlobalAddress:
     """Whole blocks, as the runtime allocates them, so that a kernel may copy past a ragged end."""
     data = np.zeros(round_up(dtype.nbytes(size), BLOCK_BYTES), np.uint8)
-    return GlobalAddress(Memory(name, data, written=is_input, is_global=True), dtype, size)
+    return GlobalAddress(Memory(name, data, written=is_input, is_global=True, used=dtype.nbytes(size)), dtype, size)
 
 
 def upload(name: str, tensor: Tensor) -> GlobalAddress:
@@ -41,31 +45,45 @@ def upload(name: str, tensor: Tensor) -> GlobalAddress:
     return address
 
 
-def download(device: Device, address: GlobalAddress) -> tuple[Array, Array | None]:
-    """A tensor's raw elements; and which of them hold no real value, if any, which is also noted."""
+def download(device: Device, address: GlobalAddress, *, may_skip: bool = False) -> tuple[Array, Array | None]:
+    """A tensor's raw elements; and which of them hold no real value, if any.
+
+    That is a hazard, or only a note if the program `may_skip` elements, as a built-in operator's mask does.
+    """
     access = Access(address.region, Span(address.elements))
     if (defined := access.defined()) is True:
         return access.read(), None
     unwritten = np.logical_not(defined)
-    text = _(
-        "Nothing wrote {count:,} of the {size:,} elements of {name}, or the memory that they were made from. "
-        "Such memory holds 0 here, and leftovers on a chip."
-    )
-    count = np.count_nonzero(unwritten)
-    device.note(NoteKind.UNWRITTEN, text.format(count=count, size=address.elements, name=address.memory.name))
+    if may_skip:
+        text = _(
+            "Nothing wrote {count:,} of the {size:,} elements of {name}, or the memory that they were made from. "
+            "Such memory holds 0 here, and leftovers on a chip."
+        )
+        count = np.count_nonzero(unwritten)
+        device.note(NoteKind.UNWRITTEN, text.format(count=count, size=address.elements, name=address.memory.name))
+    else:
+        report_undefined(device.hazards, device.trace, address.region, unwritten)
     return access.read(), unwritten
 
 
 def launch(
-    device: Device, cores: int, function: Callable[..., Any], arguments: Sequence[Any], named: Mapping[str, Any]
+    device: Device,
+    cores: int,
+    function: Callable[..., Any],
+    arguments: Sequence[Any],
+    named: Mapping[str, Any],
+    options: Mapping[str, Any],
 ) -> Job[None]:
-    """Runs a Python kernel."""
+    """Runs a Python kernel. The options are those of its `jit`."""
     require_core_count(cores)
 
     def on_core() -> None:
         function(*map(_own_copy, arguments), **{name: _own_copy(value) for name, value in named.items()})
 
-    return device.launch(int(cores), on_core)
+    sync = CompilerSync(options.get("auto_sync", True) is not False, bool(options.get("insert_sync")))
+    if not isinstance(kernel_type := options.get("kernel_type"), KernelType | None):
+        raise KernelFault(type_problem("kernel_type", kernel_type, KernelType))
+    return device.launch(int(cores), on_core, kernel_type, sync)
 
 
 def require_core_count(cores: object) -> None:
@@ -80,11 +98,47 @@ def _own_copy(value: Any) -> Any:
 
 @instruction("GetBlockIdx", None, "() -> int64_t")
 def get_block_idx() -> int:
-    """The number of this core in the launch."""
-    return current_core().index
+    """The number of this core among those of its kind. With two vector cores to a block, it runs to twice the count."""
+    return current_core().role.block_index
 
 
 @instruction("GetBlockNum", None, "() -> int64_t")
 def get_block_num() -> int:
-    """How many cores the launch has."""
+    """How many blocks the launch has."""
     return current_core().count
+
+
+@instruction("GetSubBlockIdx", None, "() -> int64_t")
+def get_sub_block_idx() -> int:
+    """The number of this vector core within its block."""
+    return current_core().role.sub_block
+
+
+@instruction("GetSubBlockNum", None, "() -> int64_t")
+def get_sub_block_num() -> int:
+    """How many cores of this kind a block has."""
+    return current_core().role.ratio
+
+
+@instruction("GetTaskRatio", None, "() -> int64_t")
+def get_task_ratio() -> int:
+    """The same as GetSubBlockNum."""
+    return current_core().role.ratio
+
+
+@instruction("GetTaskRation", None, "() -> int64_t")
+def get_task_ration() -> int:
+    """The older spelling of GetTaskRatio."""
+    return current_core().role.ratio
+
+
+@public
+def ascend_is_aic() -> bool:
+    """ASCEND_IS_AIC. In a kernel with no type, each core has both units."""
+    return current_core().is_cube
+
+
+@public
+def ascend_is_aiv() -> bool:
+    """ASCEND_IS_AIV."""
+    return current_core().is_vector

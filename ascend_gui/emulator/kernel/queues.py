@@ -1,39 +1,63 @@
-"""TPipe hands out the core's memory; queues pass its buffers from one pipe to the next."""
+"""Queues pass their buffers from one pipe to the next. A TBuf is a buffer with no order."""
 
 from collections import deque
+from heapq import heappop, heappush
 
-from ascend_gui.emulator.kernel.events import EVENT_IDS, require_event
-from ascend_gui.emulator.kernel.tensors import LocalTensor, TPosition, memory_at, position_of
+from ascend_gui.emulator.kernel.tensors import LocalTensor, TPosition, memory_name, position_of
 from ascend_gui.emulator.machine.checks import require_range, require_type, whole_number
-from ascend_gui.emulator.machine.core import current_core, fault
-from ascend_gui.emulator.machine.declaring import CPP_NAMES, cpp_class, instruction, public
-from ascend_gui.emulator.machine.instruction import Trait
+from ascend_gui.emulator.machine.core import Core, current_core, fault
+from ascend_gui.emulator.machine.declaring import cpp_class, instruction
+from ascend_gui.emulator.machine.hazards.buffers import FREE, HELD, QUEUED, Buffer
+from ascend_gui.emulator.machine.hazards.findings import HazardKind, Place
+from ascend_gui.emulator.machine.hazards.order import Event
+from ascend_gui.emulator.machine.hazards.wording import spelt
+from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Region
-from ascend_gui.emulator.machine.trace import Allocation
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import BLOCK_BYTES, UINT8, DType
+from ascend_gui.tensors.dtypes import UINT8, DType
 
-_ALIGNMENTS = {"L0A": 512, "L0B": 512, "L0C": 1024, "BT": 64}
+_PIPES = {  # the pipe that fills a queue's buffer and the one that uses it, by the memories of its two positions
+    ("GM", "UB"): (Pipe.MTE2, Pipe.V),
+    ("UB", "GM"): (Pipe.V, Pipe.MTE3),
+    ("UB", "UB"): (Pipe.MTE2, Pipe.MTE3),
+    ("GM", "L1"): (Pipe.MTE2, Pipe.MTE1),
+    ("UB", "L1"): (Pipe.MTE3, Pipe.MTE1),
+    ("L1", "UB"): (Pipe.MTE1, Pipe.V),
+    **{("GM", target): (Pipe.MTE2, Pipe.M) for target in ("L0A", "L0B")},
+    **{("L1", target): (Pipe.MTE1, Pipe.M) for target in ("L0A", "L0B", "BT")},
+    ("L1", "FB"): (Pipe.MTE1, Pipe.FIX),
+    ("UB", "L0C"): (Pipe.V, Pipe.M),
+    **{("L0C", target): (Pipe.M, Pipe.FIX) for target in ("GM", "UB", "L1")},
+}
+_SOURCES = {  # of a TQue at each position that data arrives at
+    **dict.fromkeys((TPosition.VECIN, TPosition.A1, TPosition.B1, TPosition.C1, TPosition.TSCM), TPosition.GM),
+    TPosition.A2: TPosition.A1,
+    TPosition.B2: TPosition.B1,
+    TPosition.C2: TPosition.C1,
+    TPosition.C2PIPE2GM: TPosition.B1,
+}
+_TARGETS = {TPosition.VECOUT: TPosition.GM, TPosition.CO2: TPosition.GM, TPosition.CO1: TPosition.CO2}
+_OWN_POSITIONS = "TPosition src_user_pos, TPosition dst_user_pos"
 
 
-class _BufferOwner:
-    """A queue or a TBuf, which gets its buffers from a TPipe."""
+class BufferOwner:
+    """A queue or a TBuf, which gets its buffers from a TPipe or a TBufPool."""
 
     def __init__(self, position: TPosition) -> None:
         self.position = position_of(position, type(self).__name__)
-        self.buffers: list[Region] = []
+        self.buffers: list[Buffer] = []
 
-    def take(self, buffers: list[Region]) -> None:
+    def take(self, buffers: list[Buffer]) -> None:
         self.buffers = buffers
 
-    def _require_buffers(self, dtype: DType) -> None:
+    def _require_buffers(self, dtype: object) -> None:
         if not self.buffers:
             raise fault(_("it has no buffer. Call init_buffer first."))
         require_type("dtype", dtype, DType)
 
 
 @cpp_class("<TPosition pos = TPosition::VECCALC>()")
-class TBuf(_BufferOwner):
+class TBuf(BufferOwner):
     """One buffer with no queue, and so with no synchronisation."""
 
     def __init__(self, pos: TPosition = TPosition.VECCALC) -> None:
@@ -43,7 +67,7 @@ class TBuf(_BufferOwner):
     def get(self, dtype: DType, len: int | None = None) -> LocalTensor:
         """The buffer as a tensor, or its first `len` elements."""
         self._require_buffers(dtype)
-        tensor = LocalTensor.over(self.buffers[0], self.position, dtype)
+        tensor = LocalTensor.over(self.buffers[0].region, self.position, dtype)
         if len is not None:
             require_range("len", len, 0, tensor.size)
             tensor.size = int(len)
@@ -59,57 +83,121 @@ class TBuf(_BufferOwner):
 
 
 @cpp_class("<TPosition src, TPosition dst, int32_t depth, auto _mask = 0>()")
-class TQueBind(_BufferOwner):
-    """A queue between two positions."""
+class TQueBind(BufferOwner):
+    """A queue between two positions. They alone decide which two pipes it orders."""
 
     def __init__(self, src: TPosition = TPosition.VECIN, dst: TPosition = TPosition.VECOUT, depth: int = 1) -> None:
         name = type(self).__name__
         self.src, self.dst = position_of(src, name), position_of(dst, name)
-        super().__init__(self.dst if self.src is TPosition.GM else self.src)
+        super().__init__(self.src if self.dst in (TPosition.GM, TPosition.CO2) else self.dst)
         self.depth = whole_number("depth", depth, call=name)
-        self.take([])
+        self._queued, self._cursor = deque[Buffer](), 0
 
-    def take(self, buffers: list[Region]) -> None:
+    def take(self, buffers: list[Buffer]) -> None:
         super().take(buffers)
-        self._free, self._queued = deque(buffers), deque[Region]()
-        self._held: list[Region] = []  # by the kernel
+        self._core, self._cursor = current_core(), 0
+        self._queued.clear()
+        if buffers:
+            self._forward = _forward_event(self._core, self.src, self.dst)
+            self._backward = self._core.order.event(self._forward.target, self._forward.source)
+            has_locks = self._core.chip.family == "950" and buffers[0].region.memory.kind == "UB"  # in place of flags
+            self._most_ids = len(self._forward.free_ids) if has_locks else self._core.chip.event_ids
+        for buffer in buffers:
+            buffer.state, buffer.forward, buffer.backward = FREE, self._forward, self._backward
 
-    @instruction("TQueBind::AllocTensor", None, "<T dtype>() -> Local<T>", traits=Trait.SYNC)
-    def alloc_tensor(self, dtype: DType) -> LocalTensor:
-        """Takes the next free buffer."""
-        if not self._free or type(dtype) is not DType:
-            self._require_buffers(dtype)
-            problem = _("all {count} buffers of the queue are in use. Call free_tensor, or give init_buffer more.")
-            raise fault(problem.format(count=len(self.buffers)))
-        return self._hand_out(self._free.popleft(), dtype)
+    @instruction(
+        "TQueBind::AllocTensor", None, "<T dtype>() -> Local<T>", "<T dtype>(Local<T>& tensor)", traits=Trait.SYNC
+    )
+    def alloc_tensor(
+        self, dtype: DType | LocalTensor | None = None, *, tensor: LocalTensor | None = None
+    ) -> LocalTensor:
+        """Takes the next free buffer, once its last user has finished. At depth 0, give the tensor to point at it."""
+        if type(dtype) is not DType or not self.buffers:
+            if not isinstance(tensor := tensor or dtype, LocalTensor):  # type: ignore[assignment]
+                self._require_buffers(dtype)
+            assert tensor
+            tensor.__dict__ = vars(self.alloc_tensor(tensor.dtype))
+            return tensor
+        buffers = self.buffers
+        for _turn in buffers:
+            buffer = buffers[self._cursor]
+            self._cursor = (self._cursor + 1) % len(buffers)
+            if buffer.state is FREE:
+                return self._hand_out(buffer, dtype)
+        problem = _("all {count} buffers of the queue are in use. Call free_tensor, or give init_buffer more.")
+        raise fault(problem.format(count=len(buffers)))
 
-    @instruction("TQueBind::EnQue", None, "<T>(Local<T> tensor) -> true", traits=Trait.SYNC)
-    def enque(self, tensor: LocalTensor) -> bool:
-        """Passes a tensor on to the next pipe."""
-        if len(self._queued) >= (self.depth or 1):
+    @instruction(
+        "TQueBind::EnQue",
+        None,
+        "<T>(Local<T> tensor) -> true",
+        f"<{_OWN_POSITIONS}, T>(Local<T> tensor) -> true",
+        traits=Trait.SYNC,
+    )
+    def enque(
+        self, tensor: LocalTensor, src_user_pos: TPosition | None = None, dst_user_pos: TPosition = TPosition.GM
+    ) -> bool:
+        """Passes a tensor on to the next pipe. Two positions choose other pipes than the queue's own."""
+        if len(self._queued) >= self.depth > 0:
             problem = _("the queue is full at its depth of {depth}. Call deque first, or deepen it.")
             raise fault(problem.format(depth=self.depth))
-        self._queued.append(self._take_back(tensor))
+        buffer = self._held_buffer(tensor)
+        event = self._forward if src_user_pos is None else _forward_event(self._core, src_user_pos, dst_user_pos)
+        self._take_back(buffer, event)
+        buffer.state = QUEUED
+        self._queued.append(buffer)
         return True
 
-    @instruction("TQueBind::DeQue", None, "<T dtype>() -> Local<T>", traits=Trait.SYNC)
-    def deque(self, dtype: DType) -> LocalTensor:
-        """Takes the oldest tensor of the queue, once the pipe before has finished with it."""
+    @instruction(
+        "TQueBind::DeQue",
+        None,
+        "<T dtype>() -> Local<T>",
+        f"<{_OWN_POSITIONS}, T dtype>() -> Local<T>",
+        "<T>(Local<T> tensor)",
+        traits=Trait.SYNC,
+    )
+    def deque(
+        self,
+        dtype: DType | LocalTensor | None = None,
+        src_user_pos: TPosition | None = None,
+        dst_user_pos: TPosition = TPosition.GM,
+        *,
+        tensor: LocalTensor | None = None,
+    ) -> LocalTensor:
+        """Takes the oldest tensor of the queue, once the pipe before has finished with it. At depth 0, name it."""
         if not self._queued:
             raise fault(_("the queue is empty. Call enque first."))
         if type(dtype) is not DType:
-            self._require_buffers(dtype)
+            if not isinstance(tensor := tensor or dtype, LocalTensor):  # type: ignore[assignment]
+                self._require_buffers(dtype)
+            assert tensor
+            if not (buffer := next((each for each in self._queued if each.region.contains(tensor)), None)):
+                raise fault(_("the queue is empty. Call enque first."))
+            self._queued.remove(buffer)
+            return self._hand_out(buffer, tensor.dtype)
+        flag = None if src_user_pos is None else self._queued[0].flag
+        if flag and flag[0] is not _forward_event(self._core, src_user_pos, dst_user_pos):  # type: ignore[arg-type]
+            raise fault(_("its positions differ from those of the tensor's enque, so a chip would wait for ever."))
         return self._hand_out(self._queued.popleft(), dtype)
 
     @instruction("TQueBind::FreeTensor", None, "<T>(Local<T> tensor)", traits=Trait.SYNC)
     def free_tensor(self, tensor: LocalTensor) -> None:
         """Gives a tensor's buffer back."""
-        self._free.append(self._take_back(tensor))
+        buffer = self._held_buffer(tensor)
+        self._take_back(buffer, self._backward)
+        buffer.state = FREE
+
+    @instruction("TQueBind::FreeAllEvent", None, "()", traits=Trait.SYNC)
+    def free_all_event(self) -> None:
+        """Waits for the last users of the free buffers, and gives their event ids back."""
+        core = current_core()
+        wait_for_free_buffers(self.buffers, core.device.steps)
+        core.record_sync()
 
     @instruction("TQueBind::HasIdleBuffer", None, "() -> bool")
     def has_idle_buffer(self) -> bool:
         """Whether AllocTensor would find a buffer."""
-        return bool(self._free)
+        return any(buffer.state is FREE for buffer in self.buffers)
 
     @instruction("TQueBind::HasTensorInQue", None, "() -> bool")
     def has_tensor_in_que(self) -> bool:
@@ -126,26 +214,44 @@ class TQueBind(_BufferOwner):
         """Whether EnQue would find room."""
         return len(self._queued) < self.depth
 
-    def _hand_out(self, buffer: Region, dtype: DType) -> LocalTensor:
-        self._held.append(buffer)
-        current_core().record_sync(buffer)
-        return LocalTensor.over(buffer, self.position, dtype)
+    def _hand_out(self, buffer: Buffer, dtype: DType) -> LocalTensor:
+        core = self._core
+        buffer.state, buffer.last_step = HELD, core.device.steps
+        buffer.last_call = core.record_sync(buffer.region)
+        if buffer.flag:
+            _wait_for(buffer, buffer.last_step)
+        return LocalTensor.over(buffer.region, self.position, dtype)
 
-    def _take_back(self, tensor: LocalTensor) -> Region:
-        """The tensor's buffer, which the kernel must hold."""
+    def _take_back(self, buffer: Buffer, event: Event) -> None:
+        core = self._core
+        step = buffer.last_step = core.device.steps
+        buffer.last_call = core.record_sync(buffer.region)
+        buffer.flag = event, (event_id := heappop(event.free_ids)), event.set(step)
+        if event_id >= self._most_ids:
+            place = Place.of(buffer.last_call, step)
+            message = _(
+                "{place} needs an id of {event}, but all {most} are taken. Each buffer at a position holds one."
+            )
+            fix = _("Use at most {most} buffers at one position, or call {free} on a queue that is done.")
+            fix = fix.format(most=self._most_ids, free=spelt("FreeAllEvent", core.source))
+            core.report(
+                HazardKind.FLAG, [place], message.format(place=place, event=event.name, most=self._most_ids), fix
+            )
+
+    def _held_buffer(self, tensor: LocalTensor) -> Buffer:
         if not isinstance(tensor, Region):
             require_type("tensor", tensor, LocalTensor)
-        for buffer in self._held:
-            if buffer.memory is tensor.memory and 0 <= tensor.address - buffer.address < buffer.size:
-                self._held.remove(buffer)
-                current_core().record_sync(buffer)
-                return buffer
-        if any(buffer.contains(tensor) for buffer in self._free):
-            problem = _("the tensor at byte {address} of {memory} has been freed.")
-        elif any(buffer.contains(tensor) for buffer in self._queued):
-            problem = _("the tensor at byte {address} of {memory} is still in the queue. Call deque first.")
-        else:
-            problem = _("the tensor at byte {address} of {memory} did not come from this queue.")
+        problem = ""
+        for buffer in self.buffers:
+            region = buffer.region
+            if 0 <= tensor.address - region.address < region.size and region.memory is tensor.memory:
+                if buffer.state is HELD:
+                    return buffer
+                if buffer.state is FREE:
+                    problem = _("the tensor at byte {address} of {memory} has been freed.")
+                else:
+                    problem = _("the tensor at byte {address} of {memory} is still in the queue. Call deque first.")
+        problem = problem or _("the tensor at byte {address} of {memory} did not come from this queue.")
         raise fault(problem.format(address=tensor.address, memory=tensor.memory.name))
 
 
@@ -154,103 +260,26 @@ class TQue(TQueBind):
     """A queue of the buffers at one position."""
 
     def __init__(self, pos: TPosition = TPosition.VECIN, depth: int = 1) -> None:
-        super().__init__(pos, pos, depth)
+        pos = position_of(pos, "TQue")
+        super().__init__(_SOURCES.get(pos, pos), _TARGETS.get(pos, pos), depth)
 
 
-@cpp_class("()")
-class TPipe:
-    """Hands out a core's memory to its queues and buffers."""
-
-    def __init__(self) -> None:
-        self._owners: list[_BufferOwner] = []
-        self.reset()
-
-    @instruction("TPipe::Reset", None, "()")
-    def reset(self) -> None:
-        """Takes back all buffers and event ids."""
-        core = current_core()
-        for owner in self._owners:
-            owner.take([])
-        self._owners = []
-        self._used: dict[str, int] = {}
-        self._events: dict[int, set[int]] = {}
-        core.registers.tpipe = self
-        if core.chip.family in ("950", "A2", "310B"):
-            core.registers.padding[0] = 0
-
-    @instruction("TPipe::Destroy", None, "()")
-    def destroy(self) -> None:
-        """Ends the TPipe's use. C++ does that when the TPipe goes out of scope."""
-        self.reset()
-
-    init = reset
-
-    @instruction(
-        "TPipe::InitBuffer",
-        None,
-        "(TQueBind que, uint8_t num, uint32_t len) -> true",
-        "(TBuf buf, uint32_t num) -> true",
-    )
-    def init_buffer(
-        self,
-        que: _BufferOwner | None = None,
-        num: int = 1,
-        len: int | None = None,
-        *,
-        buf: TBuf | None = None,
-        label: str = "",
-    ) -> None:
-        """Gives a queue `num` buffers of `len` bytes, or a TBuf one of `num` bytes."""
-        core, owner = current_core(), buf if que is None else que
-        if not isinstance(owner, _BufferOwner) or (len is None and not isinstance(owner, TBuf)):
-            raise fault(_("it takes (que, num, len) or (buf, num)."))
-        count, length = (1, num) if len is None else (num, len)
-        require_range("num", count, 1, 64)
-        require_range("len", length, 1, 2**32 - 1)
-        memory = memory_at(owner.position)
-        length, start = int(length), self._used.get(memory.name, 0)
-        length += -length % _ALIGNMENTS.get(memory.name, BLOCK_BYTES)
-        if (end := start + int(count) * length) > memory.size:
-            problem = _(
-                "{memory} is full: {count} x {length:,} bytes are asked for, and {free:,} of {size:,} are free."
-            )
-            free = memory.size - start
-            raise fault(problem.format(memory=memory.name, count=count, length=length, free=free, size=memory.size))
-        self._used[memory.name] = end
-        self._owners.append(owner)
-        owner.take([Region(memory, UINT8, address, length) for address in range(start, end, length)])
-        label = label or owner.position.name
-        core.device.trace.allocations += [
-            Allocation(core.index, core.device.steps, label, buffer) for buffer in owner.buffers
-        ]
-
-    @instruction("TPipe::FetchEventID", None, "(HardEvent event) -> int8_t", "<HardEvent event>() -> int8_t")
-    def fetch_event_id(self, event: int) -> int:
-        """The lowest free id of an event. It stays free."""
-        require_event(event)
-        if not (free := set(range(EVENT_IDS)) - self._events.setdefault(event, set())):
-            raise fault(_("all 8 ids are taken. Call release_event_id."))
-        return min(free)
-
-    @instruction("TPipe::AllocEventID", None, "<HardEvent event>() -> int8_t")
-    def alloc_event_id(self, event: int) -> int:
-        """Takes the lowest free id of an event."""
-        chosen = self.fetch_event_id(event)
-        self._events[event].add(chosen)
-        return chosen
-
-    @instruction("TPipe::ReleaseEventID", None, "<HardEvent event>(int8_t id)")
-    def release_event_id(self, id: int, event: int) -> None:
-        """Gives an id back."""
-        require_event(event, id)
-        self._events.get(event, set()).discard(id)
+def _forward_event(core: Core, src: TPosition, dst: TPosition) -> Event:
+    names = [memory_name(position_of(position, core.instruction.name)) for position in (src, dst)]
+    if not (pipes := _PIPES.get((names[0], names[1]))):
+        raise fault(_("no queue leads from {src} to {dst}.").format(src=TPosition(src).name, dst=TPosition(dst).name))
+    source, target = pipes
+    return core.order.event(source, Pipe.V if target is Pipe.FIX and not core.chip.has_fixpipe else target)
 
 
-CPP_NAMES[TPipe] = "PipeObject"  # kernel_operator.h derives TPipe from it
+def wait_for_free_buffers(buffers: list[Buffer], step: int) -> None:
+    for buffer in buffers:
+        if buffer.flag and buffer.state is FREE:
+            _wait_for(buffer, step)
 
 
-@public
-def get_tpipe_ptr() -> TPipe:
-    if not isinstance(pipe := current_core().registers.tpipe, TPipe):
-        raise fault(_("the kernel has made no TPipe."), call="GetTPipePtr")
-    return pipe
+def _wait_for(buffer: Buffer, step: int) -> None:
+    assert buffer.flag
+    (event, event_id, signal), buffer.flag = buffer.flag, None
+    heappush(event.free_ids, event_id)
+    event.wait(signal, step)

@@ -6,16 +6,20 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ascend_gui.emulator.machine.checks import require_range, require_type, whole_number
-from ascend_gui.emulator.machine.core import current_core, fault
+from ascend_gui.emulator.machine.core import Core, current_core, fault
 from ascend_gui.emulator.machine.declaring import instruction, public
+from ascend_gui.emulator.machine.hazards.buffers import Buffer
+from ascend_gui.emulator.machine.hazards.findings import HazardKind
+from ascend_gui.emulator.machine.hazards.wording import spelt
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Memory, Region
-from ascend_gui.emulator.machine.notes import NoteKind
-from ascend_gui.emulator.machine.patterns import Grid
+from ascend_gui.emulator.machine.patterns import Grid, Span
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import UINT8, Array, DType
 
 _View = TypeVar("_View", bound="_Tensor")
+_POISON = 0x5A5A5A5A5A5A5A5A
+_POISON_SIZE = -0x5A5A5A5A  # so that a loop up to it does nothing, however it is bounded
 
 
 @public
@@ -56,11 +60,16 @@ def position_of(position: TPosition, call: str) -> TPosition:
     return TPosition(position)
 
 
+def memory_name(position: TPosition) -> str:
+    if position is TPosition.GM:
+        return "GM"
+    return (_OLDER_MEMORIES if current_core().chip.family in ("310P", "910") else _MEMORIES)[position]
+
+
 def memory_at(position: TPosition) -> Memory:
     if position is TPosition.GM:
         raise fault(_("GM is not a position on the core. Use a GlobalTensor."))
-    core = current_core()
-    return core.memory((_OLDER_MEMORIES if core.chip.family in ("310P", "910") else _MEMORIES)[position])
+    return current_core().memory(memory_name(position))
 
 
 def scalar_raw(value: Any, dtype: DType) -> Array:
@@ -76,6 +85,21 @@ def scalar_raw(value: Any, dtype: DType) -> Array:
             raise fault(_("{value!r} is not a {dtype} scalar.").format(value=value, dtype=dtype))
         return dtype.encode(np.array(int(value.real) % 2**64, np.uint64))
     return dtype.encode(float(value) if isinstance(value, int) else value)
+
+
+def poison(dtype: DType) -> Any:
+    """What a scalar read of unwritten memory gives. With 0, a wrong kernel would often pass."""
+    if dtype.kind in ("float", "complex"):
+        return float("nan")
+    return dtype.decode(scalar_raw(_POISON, dtype)).item()
+
+
+def report_unwritten_scalar(core: Core, memory: Memory) -> None:
+    """Call this after the read has been recorded."""
+    place = core.place(Pipe.S, core.device.steps - 1)
+    text = _("{place} reads an element of {memory} that nothing wrote. A chip gives whatever was there before.")
+    fix = _("Write every element before it is used, and check the counts and the masks.")
+    core.report(HazardKind.UNDEFINED, [place], text.format(place=place, memory=memory.name), fix, is_error=False)
 
 
 @public
@@ -107,7 +131,7 @@ class _Tensor(Region):
                 raise fault(_("a view has a start only: write t[offset:]."), call=type(self).__name__)
             offset = 0 if offset.start is None else offset.start
         start = offset if type(offset) is int else whole_number("offset", offset, call=type(self).__name__)
-        if not 0 <= start <= self.size or start * self.dtype.bits % 8:
+        if (not 0 <= start <= self.size and not self._may_reach(start)) or start * self.dtype.bits % 8:
             if self.memory.name == "GM" and self.declared is None:
                 raise fault(_("it points nowhere. Call set_global_buffer first."), call="GlobalTensor")
             problem = _("a view cannot start at element {start:,} of a {dtype} tensor in {memory} that has {size:,}.")
@@ -121,11 +145,17 @@ class _Tensor(Region):
             view.declared = self.declared - start
         return view
 
+    def _may_reach(self, index: int) -> bool:
+        """Whether a kernel can point at an element past the end. To touch it is an overrun."""
+        if self.memory.is_global:
+            return index >= 0 and self.declared is not None
+        return index >= 0 and self.address + self.dtype.nbytes(index) < self.memory.size
+
     def __call__(self, index: int) -> Any:
         return self.get_value(index)
 
     def get_size(self) -> int:
-        return self.size if self.declared is None else max(self.declared, 0)
+        return max(self.size, 0)
 
     @instruction("Tensor::GetValue", Pipe.S, traits=Trait.MOVES)
     def get_value(self, index: Any = None, *, offset: int | None = None) -> Any:
@@ -133,10 +163,10 @@ class _Tensor(Region):
         index = index if offset is None else offset  # pyasc's name for it in a GlobalTensor
         core, access = current_core(), self._element(index)
         core.issue((), (access,), index, read_alignment=1)
-        if access.defined() is not True:
-            text = _("GetValue read an element of {memory} that nothing wrote. It is 0 here, and a leftover on a chip.")
-            core.note(NoteKind.UNWRITTEN, text.format(memory=self.memory.name))
-        return self.dtype.decode(access.read()).item()
+        if access.defined() is True:
+            return self.dtype.decode(access.read()).item()
+        report_unwritten_scalar(core, self.memory)
+        return poison(self.dtype)
 
     @instruction("Tensor::SetValue", Pipe.S, traits=Trait.MOVES | Trait.FILLS)
     def set_value(self, index: Any = None, value: Any = None, *, offset: int | None = None) -> None:
@@ -149,12 +179,18 @@ class _Tensor(Region):
     def _element(self, index: int) -> Access:
         if self.memory.kind not in ("GM", "UB"):
             raise fault(_("the scalar unit reaches only GM and UB, not {memory}.").format(memory=self.memory.name))
-        require_range("index", index, 0, self.size - 1)
-        return Access(self, Grid((1,), (1,), int(index)))
+        if not 0 <= (index := whole_number("index", index)) < self.size:
+            if not self._may_reach(index):
+                require_range("index", index, 0, self.size - 1)
+            if not index * self.dtype.bits % 8:
+                return Access(self[index], Span(1))
+        return Access(self, Grid((1,), (1,), index))
 
 
 @public
 class GlobalTensor(_Tensor):
+    _end: int | None = None  # of the size that the kernel gave, in bits
+
     def __init__(self) -> None:
         super().__init__(Memory.blank("GM", 0, is_global=True), UINT8, 0, 0)
 
@@ -168,10 +204,23 @@ class GlobalTensor(_Tensor):
         require_range("offset", buffer.offset, 0, 2**63)
         if buffer.offset * dtype.bits % 8:
             raise fault(_("the address lies inside a byte."))
-        start = min(buffer.offset, allocated)  # an idle core may point past the end, so long as it touches nothing
+        start = buffer.offset  # an idle core may point past the end, so long as it touches nothing
         Region.__init__(self, buffer.memory, dtype, dtype.nbytes(start), allocated - start)
-        self._origin, rest = buffer, max(buffer.elements - start, 0)
-        self.declared = rest if buffer_size is None else min(rest, whole_number("buffer_size", buffer_size))
+        self._origin, self.declared, self._end = buffer, buffer.elements - start, None
+        if buffer_size is not None:
+            self.declared = min(self.declared, size := whole_number("buffer_size", buffer_size))
+            self._end = (start + size) * dtype.bits
+
+    @instruction("GlobalTensor::GetSize", Pipe.S)
+    def get_size(self) -> int:
+        """The size that SetGlobalBuffer was given."""
+        if self._end is not None:
+            return max((self._end - self.address * 8) // self.dtype.bits, 0)
+        core = current_core()
+        text = _("{place} asks for a size that was never set. It gives a wrong value here, and any number on a chip.")
+        fix = _("Give {call} the size.").format(call=spelt("SetGlobalBuffer", core.source))
+        core.report(HazardKind.UNDEFINED, [core.place(Pipe.S)], text.format(place=core.place()), fix, is_error=False)
+        return _POISON_SIZE
 
     def get_phy_addr(self, offset: int = 0) -> GlobalAddress:
         start = self.address * 8 // self.dtype.bits
@@ -191,6 +240,8 @@ class LocalTensor(_Tensor):
         require_range("addr", addr, 0, memory.size)
         super().__init__(memory, dtype, int(addr), 0)
         self._resize(tile_size)
+        core = current_core()
+        core.checker.buffers.place(Buffer(self.typed(UINT8), core.source))
 
     @classmethod
     def over(cls, buffer: Region, position: TPosition, dtype: DType) -> "LocalTensor":

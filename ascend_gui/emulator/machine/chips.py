@@ -8,6 +8,7 @@ from ascend_gui.errors import UserError, suggest
 from ascend_gui.i18n import _
 
 KIB = 1024
+WITHOUT_FIXPIPE = "310P", "310P-VectorCore", "910"  # families
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,19 @@ class Chip:
     l1_bytes: int
     l0c_bytes: int
     stand_in: str = ""  # where nothing is published about it, the chip whose data it has
+
+    @property
+    def is_split(self) -> bool:
+        """Whether the cube and the vector unit are in separate cores."""
+        return self.family in ("A2", "950")
+
+    @property
+    def has_fixpipe(self) -> bool:
+        return self.family not in WITHOUT_FIXPIPE
+
+    @property
+    def event_ids(self) -> int:
+        return 4 if self.family == "910" else 8
 
     @property
     def memory_bytes(self) -> dict[str, int]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from sys import _getframe
 from types import CodeType, FrameType
@@ -11,10 +12,18 @@ from typing import Any, TypeAlias
 
 from ascend_gui.emulator.machine import scheduler
 from ascend_gui.emulator.machine.chips import Chip
-from ascend_gui.emulator.machine.instruction import Instruction
+from ascend_gui.emulator.machine.hazards.checker import Checker, CompilerSync
+from ascend_gui.emulator.machine.hazards.findings import HazardKind, Hazards, Place
+from ascend_gui.emulator.machine.hazards.global_races import GlobalRaces
+from ascend_gui.emulator.machine.hazards.order import Clock, Event, Order
+from ascend_gui.emulator.machine.hazards.overruns import report_overrun
+from ascend_gui.emulator.machine.hazards.wording import spelt
+from ascend_gui.emulator.machine.instruction import Instruction, Pipe
 from ascend_gui.emulator.machine.memory import Access, Memory, Region, access_of
 from ascend_gui.emulator.machine.notes import Note, NoteKind, SourceLine
 from ascend_gui.emulator.machine.registers import Registers
+from ascend_gui.emulator.machine.signals import Signals
+from ascend_gui.emulator.machine.teams import KernelType, Role, roles
 from ascend_gui.emulator.machine.trace import Flow, Record, Trace, in_proportion, snapshot
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _, join_sentences
@@ -26,6 +35,8 @@ Observer: TypeAlias = Callable[[int, Record, bool], object]
 # So that an endless loop does not fill the memory: the records that touch data, and all records.
 MAX_RECORDS, MAX_STEPS = 250_000, 1_000_000
 MAX_NOTES = 50
+_LONGEST_OVERRUN = 64 << 20  # bytes; a longer one stops the run
+_READS_PER_TURN = 4096  # of GM with no store between, which may be a loop that waits for another core
 _EMULATOR_FOLDER = str(Path(__file__).parents[1])
 _running: ContextVar["Core"] = ContextVar("core")
 _new_tuple = tuple.__new__  # a third of the time of a NamedTuple's own constructor
@@ -39,14 +50,20 @@ class KernelFault(UserError):
     source: SourceLine | None = None
 
 
+class OtherCoresWork(Exception):
+    """In a kernel of both kinds of core, the vendor's calls do nothing on the kind that lacks their unit."""
+
+
 @dataclass
 class Device:
     chip: Chip
     trace: Trace = field(default_factory=Trace)
     notes: list[Note] = field(default_factory=list)
+    hazards: Hazards = field(default_factory=Hazards)
     cores: int | None = None  # how many the user asked for
     observer: Observer | None = None
     timeout: float | None = None  # in seconds, for each program or kernel of a user's
+    stops_at_overrun: bool = False  # else an overrun is a hazard, and the run goes on
     steps: int = 0
     blocks: int | None = None  # of the last launch
     _room: int = MAX_RECORDS
@@ -68,19 +85,29 @@ class Device:
         self.notes.append(Note.of(kind, text, source))
         return self.notes[-1]
 
-    def launch(self, cores: int, kernel: Callable[[], Iterator[object] | None]) -> Job[None]:
+    def launch(
+        self,
+        blocks: int,
+        kernel: Callable[[], Iterator[object] | None],
+        kernel_type: KernelType | None = None,
+        sync: CompilerSync = CompilerSync(),  # noqa: B008
+    ) -> Job[None]:
         """Runs a kernel on each core. One that is a generator can be cancelled wherever it yields."""
-        self.blocks = cores
-        return scheduler.take_turns(partial(self._run_core, index, cores, kernel) for index in range(cores))
+        self.blocks = blocks
+        launch = Launch(roles(self.chip, blocks, kernel_type), sync, GlobalRaces(self.hazards))
+        yield from scheduler.take_turns(partial(self._run_core, launch, role, kernel) for role in launch.roles)
+        for place in () if launch.is_stuck else launch.signals.unclaimed():
+            self.hazards.report(HazardKind.FLAG, [place], partial(_never_awaited, place, "CrossCoreWaitFlag"))
+        launch.gm.cores.clear()  # which refer back to it, and would keep the tensors alive
 
-    def _run_core(self, index: int, cores: int, kernel: Callable[[], Iterator[object] | None]) -> None:
-        _running.set(core := Core(self, index, cores))
+    def _run_core(self, launch: "Launch", role: Role, kernel: Callable[[], Iterator[object] | None]) -> None:
+        _running.set(core := Core(self, launch, role))
         try:
             for _pause in kernel() or ():
                 scheduler.pause()
         finally:
             self._settle()  # at a fault too
-        core.release()
+        core.finish()
 
     def line_of(self, frame: FrameType) -> SourceLine:
         """The kernel's line that led to a frame. Python takes long to find a line, so each is kept."""
@@ -115,15 +142,34 @@ class Device:
             self.observer(self.steps - 1, record, True)
 
 
+class Launch:
+    """What the cores of one launch share."""
+
+    def __init__(self, roles: list[Role], sync: CompilerSync, gm: GlobalRaces) -> None:
+        self.roles, self.sync, self.gm, self.signals = roles, sync, gm, Signals()
+        self.blocks = [list(members) for _block, members in groupby(roles, lambda role: role.block)]
+        self.is_mixed = len(self.blocks[0]) > 1
+        self.waiting: dict[int, Place] = {}  # by core
+        self.is_stuck = False
+
+
 class Core:
-    def __init__(self, device: Device, index: int, count: int) -> None:
-        self.device, self.chip, self.index, self.count = device, device.chip, index, count
+    def __init__(self, device: Device, launch: Launch, role: Role) -> None:
+        self.device, self.chip, self.launch, self.role = device, device.chip, launch, role
+        self.index, self.count = role.number, len(launch.blocks)
+        self.is_cube, self.is_vector = role.is_cube, role.is_vector
+        self.order = Order(role.number, len(launch.roles), device.trace)
+        self.checker = Checker(self.chip, self.order, launch.gm, launch.sync, is_vector=role.is_vector)
+        self.afterwards = self.checker.afterwards
+        self.flags: dict[tuple[Event, int], list[tuple[Clock, SourceLine]]] = {}  # of SetFlag, until WaitFlag
         self.instruction: Any = None  # the Instruction that is running, if any
         self.source = SourceLine("", 0)  # the kernel's line that called it
         self.registers = Registers()
         self.checked_calls: dict[Hashable, Any] = {}  # a loop repeats its calls, which need checking only once
         self.memories: dict[str, Memory] = {}
         self._sync_records: dict[Hashable, Record] = {}
+        self._polled: set[Hashable] = set()  # since the last store to GM
+        self._reads = 0  # of GM, likewise
 
     def memory(self, name: str) -> Memory:
         """One of `Chip.memory_bytes`."""
@@ -131,9 +177,29 @@ class Core:
             self.memories[name] = Memory.blank(name, self.chip.memory_bytes[name])
         return self.memories[name]
 
-    def release(self) -> None:
+    def finish(self) -> None:
+        for (event, _id), sets in self.flags.items():
+            for signal, source in sets:
+                place = Place(source, "SetFlag", self.index, event.source, signal[event.source])
+                self.device.hazards.report(HazardKind.FLAG, [place], partial(_never_awaited, place, "WaitFlag"))
+        self.checker.finish()
         for memory in self.memories.values():
             memory.release()
+
+    def finish_instruction(self) -> None:
+        """Call this once an instruction has moved its data, if `afterwards` holds anything."""
+        while self.afterwards:
+            self.afterwards.pop(0)()
+
+    def set_atomic(self, before_copy: Callable[["Core", Access], None] | None) -> None:
+        self.registers.atomic, self.checker.is_atomic = before_copy, bool(before_copy)
+
+    def place(self, pipe: Pipe | None = None, step: int | None = None) -> Place:
+        """The running instruction, by default as the next step."""
+        return Place(self.source, self.instruction.name, self.index, pipe, self.device.steps if step is None else step)
+
+    def report(self, kind: HazardKind, places: list[Place], message: str, fix: str, *, is_error: bool = True) -> None:
+        self.device.hazards.report(kind, places, lambda: (message, fix), is_error=is_error)
 
     def note(self, kind: NoteKind, text: str) -> Note | None:
         return self.device.note(kind, text, self.source)
@@ -142,6 +208,35 @@ class Core:
         """Lets the other cores run until the condition holds. False if every core waits."""
         self.device._settle()
         return scheduler.wait_until(condition)
+
+    def wait_for_cores(self, condition: Callable[[], object]) -> bool:
+        """The same for a call that has been recorded. A deadlock is reported, and then the cores go on."""
+        launch = self.launch
+        launch.waiting[self.index] = self.place(Pipe.S, self.device.steps - 1)
+        if not (has_ended := self.wait_until(condition)) and not launch.is_stuck:
+            launch.is_stuck = True
+            launch.gm.hazards = Hazards()  # the races that follow would only be its echo
+            places = list({place.source: place for place in reversed(launch.waiting.values())}.values())[::-1]
+            text = _("{waiting} of {cores} cores wait for ever, and the others have ended: {places}.")
+            if len(launch.waiting) == len(launch.roles):
+                text = _("Every core waits for ever: {places}.")
+            waits = ", ".join(place.on_core for place in places)
+            message = text.format(waiting=len(launch.waiting), cores=len(launch.roles), places=waits)
+            fix = _("Give each wait its set. Every core must reach a barrier equally often, even one with no work.")
+            self.report(HazardKind.DEADLOCK, places, message, fix)
+        del launch.waiting[self.index]
+        return has_ended
+
+    def give_way(self) -> None:
+        """Lets the other cores run, as this one may be waiting for a value that they store."""
+        self.device._settle()
+        scheduler.give_way()
+
+    def give_way_if_repeated(self, address: Hashable) -> None:
+        if (key := (self.source, address)) in self._polled:
+            self.give_way()
+        elif len(self._polled) < _READS_PER_TURN:
+            self._polled.add(key)
 
     def issue(
         self,
@@ -153,20 +248,55 @@ class Core:
         read_alignment: int = BLOCK_BYTES,
     ) -> None:
         """Checks the running instruction's addresses and records it. The caller then moves the data."""
-        movable = False
+        if self.launch.is_mixed and self._is_other_cores_work(writes + reads):
+            raise OtherCoresWork
+        overruns, in_gm = (), False
         for accesses, alignment in ((writes, write_alignment), (reads, read_alignment)):
-            for region, pattern in accesses:
-                if (extent := pattern.extent()) > region.size:
-                    raise out_of_bounds(region, extent)
-                if region.declared is not None:
-                    movable = True
-                    if extent > region.declared and extent:
-                        self._note_overrun(region)
-                elif region.address % alignment and not region.memory.is_global:
+            for access in accesses:
+                region, pattern = access
+                size = region.size if region.declared is None else region.declared
+                if (extent := pattern.extent()) > size and extent:
+                    overruns += (self._checked_overrun(access, accesses is writes),)  # type: ignore[assignment]
+                if region.memory.is_global:
+                    in_gm = True
+                elif region.address % alignment:
                     raise misalignment(region, alignment)
-        if movable:
+        if in_gm:
+            self._prepare_for_gm(writes, reads)
             writes, reads = _pinned(writes), _pinned(reads)
         self.record(writes, reads, snapshot(arguments), flow)
+        for access, is_write in overruns:  # type: ignore[var-annotated]
+            pipe = Record(self.instruction, self.index, self.source, writes, reads, ()).pipe
+            place = self.place(pipe, self.device.steps - 1)._replace(writes=is_write)
+            report_overrun(self.device.hazards, self.checker.buffers, place, access)
+
+    def _is_other_cores_work(self, accesses: tuple[Access, ...]) -> bool:
+        kinds = {access.region.memory.kind for access in accesses} - {"GM"}
+        if self.instruction.pipe is Pipe.S or not kinds:
+            return False
+        return not kinds & {"UB", "CMPMASK"} if self.is_vector else kinds <= {"UB", "CMPMASK"}
+
+    def _checked_overrun(self, access: Access, is_write: bool) -> tuple[Access, bool]:
+        """Raises a fault unless the run can go on."""
+        region, extent = access.region, access.pattern.extent()
+        memory = region.memory
+        limit = max(memory.size, region.address) + _LONGEST_OVERRUN if memory.is_global else memory.size
+        if access.end() > limit or (self.device.stops_at_overrun and extent > region.size):
+            raise out_of_bounds(region, extent)
+        return access, is_write
+
+    def _prepare_for_gm(self, writes: tuple[Access, ...], reads: tuple[Access, ...]) -> None:
+        if writes and writes[0][0].memory.is_global:
+            self._reads = 0
+            self._polled.clear()
+            if (before_copy := self.registers.atomic) and self.instruction.pipe is not Pipe.S:
+                before_copy(self, writes[0])
+        elif len(self.launch.roles) > 1:
+            self._reads += 1
+            if not self._reads % _READS_PER_TURN:
+                self.give_way()
+            elif self.launch.gm.is_poll(self.source, reads[0]):
+                self.give_way_if_repeated(reads[0].end())
 
     def record(
         self,
@@ -176,21 +306,23 @@ class Core:
         flow: Flow = in_proportion,
     ) -> None:
         """Records the running instruction, with no checks. The kernel must not be able to change the arguments."""
-        self.device.record(
-            _new_tuple(Record, (self.instruction, self.index, self.source, writes, reads, arguments, flow))
-        )
+        record = _new_tuple(Record, (self.instruction, self.index, self.source, writes, reads, arguments, flow))
+        self.checker.check(record, self.device.steps)
+        self.device.record(record)
 
-    def record_sync(self, *arguments: Hashable) -> None:
+    def record_sync(self, *arguments: Hashable) -> Record:
         """Records a queue or flag call. A loop's calls share one record, which spares time and memory."""
         if not (record := self._sync_records.get(key := (self.instruction, self.source, arguments))):
             record = self._sync_records[key] = Record(self.instruction, self.index, self.source, (), (), arguments)
         self.device.record(record)
+        return record
 
-    def _note_overrun(self, region: Region) -> None:
-        text = _("{instruction} ({place}) goes past the end of its GlobalTensor in {name}; no chip checks it.")
-        self.note(
-            NoteKind.OVERRUN, text.format(instruction=self.instruction.name, place=self.source, name=region.memory.name)
-        )
+
+def _never_awaited(place: Place, wait: str) -> tuple[str, str]:
+    message = _("Nothing waits for the flag of {place}. It stays set, and can spoil the next kernel.")
+    return message.format(place=place.on_core), _("Add its {wait}, or remove it.").format(
+        wait=spelt(wait, place.source)
+    )
 
 
 def current_core() -> Core:

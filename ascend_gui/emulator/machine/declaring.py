@@ -5,7 +5,7 @@ from functools import wraps
 from sys import _getframe
 from typing import Annotated, Any, NamedTuple, TypeVar, cast
 
-from ascend_gui.emulator.machine.core import current_core
+from ascend_gui.emulator.machine.core import OtherCoresWork, current_core
 from ascend_gui.emulator.machine.instruction import INSTRUCTIONS, Instruction, Pipe, Trait
 from ascend_gui.emulator.machine.overloads import snake_case
 from ascend_gui.emulator.machine.support import ANY_CHIP, Support
@@ -90,7 +90,12 @@ def running_as(declared: Instruction, run: _Function) -> _Function:
         else:
             core.instruction, core.source = declared, core.device.line_of(_getframe(1))
         try:
-            return run(*arguments, **named)
+            result = run(*arguments, **named)
+            if core.afterwards:
+                core.finish_instruction()
+            return result
+        except OtherCoresWork:
+            return None
         finally:
             core.instruction = outer
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from enum import Enum, Flag, auto
+from enum import Flag, IntEnum, auto
 from functools import cached_property
 from importlib import import_module
 from typing import Any
@@ -13,7 +13,7 @@ from ascend_gui.emulator.machine.support import ANY_CHIP, Support
 INSTRUCTIONS: dict[str, "Instruction"] = {}  # by full name
 
 
-class Pipe(Enum):
+class Pipe(IntEnum):
     """The units of a core. Each works through its own instructions while the others do."""
 
     S = auto()  # scalar
@@ -33,6 +33,12 @@ ROUTES = {  # the pipe of a copy, by its source and its destination
     ("L1", "FB"): Pipe.FIX,
     ("UB", "UB"): Pipe.V,
 }
+_EVENTS = (  # A_B makes pipe B wait for pipe A. Not every pair has one
+    "MTE2_MTE1 MTE1_MTE2 MTE1_M M_MTE1 MTE2_V V_MTE2 MTE3_V V_MTE3 M_V V_M V_V MTE3_MTE1 MTE1_MTE3 MTE1_V MTE2_M "
+    "M_MTE2 V_MTE1 M_FIX FIX_M MTE3_MTE2 MTE2_MTE3 S_V V_S S_MTE2 MTE2_S S_MTE3 MTE3_S MTE2_FIX FIX_MTE2 FIX_S M_S "
+    "FIX_MTE3 MTE1_FIX FIX_MTE1 FIX_FIX FIX_V V_FIX"
+)
+EVENTS = _EVENTS.split()
 
 
 class Trait(Flag):

@@ -9,7 +9,7 @@ import numpy as np
 
 from ascend_gui.emulator.machine.patterns import Pattern, Span
 from ascend_gui.emulator.machine.strided_views import view_of
-from ascend_gui.tensors.dtypes import Array, DType
+from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array, DType
 
 _SEARCHED_BYTES = 1 << 20
 _REAL = 0xFF
@@ -18,11 +18,15 @@ _REAL = 0xFF
 class Memory:
     """Bytes, each with a shadow whose bits are zero until a real value reaches them. Shadows travel with copies."""
 
-    def __init__(self, name: str, data: Array, *, written: bool, is_global: bool = False) -> None:
+    def __init__(
+        self, name: str, data: Array, *, written: bool, is_global: bool = False, used: int | None = None
+    ) -> None:
+        self.used = data.size if used is None else used  # the bytes that were asked for; the rest is padding
+        self.allocated = self.used + -self.used % BLOCK_BYTES + BLOCK_BYTES  # as the runtime rounds that up
         self.name, self.data, self.is_global, self.size = name, data, is_global, data.size
         self.is_input, self.kind = written, "GM" if is_global else name
         # Inputs, and outputs that are written from first byte to last, never need their shadow.
-        self._solid = self.size if written else 0  # this many leading bytes are real, whatever the shadow says
+        self._solid = self.used if written else 0  # this many leading bytes are real, whatever the shadow says
         self._marks: Any = None if written or self.size > _SEARCHED_BYTES else bytearray(self.size)
         self._marks_at = 0  # where the shadow starts in the marks
         self._own: Memory | None = None  # what it was before it was shared
@@ -70,7 +74,7 @@ class Memory:
 
     def __getstate__(self) -> dict[str, Any]:
         """A trace crosses between processes without the data."""
-        return {key: getattr(self, key) for key in ("name", "kind", "is_global", "size", "is_input")}
+        return {key: getattr(self, key) for key in ("name", "kind", "is_global", "size", "used", "is_input")}
 
     def release(self) -> None:
         """Frees the bytes. The trace keeps a memory alive, but needs only its name and size."""
@@ -156,6 +160,8 @@ class Access(NamedTuple):
     def read(self) -> Array:
         """Raw elements; may be a view of the memory."""
         region, pattern = self
+        if region.memory.is_global and self.end() > region.memory.size:
+            return self._in_longer_copy().read()
         if type(pattern) is Span and region.dtype.bits >= 8:
             return np.ndarray(pattern.length, region.dtype.storage, region.memory.data, region.address)
         return self._pick(region.memory.data)
@@ -164,6 +170,8 @@ class Access(NamedTuple):
         """Which of the elements hold real values: True if all do."""
         region, end = self.region, self.end()
         memory, start, is_packed = region.memory, region.address, region.dtype.bits < 8
+        if end > memory.size:
+            return self._in_longer_copy().defined()
         if memory.is_whole(start, end) if is_packed else memory.is_written(start, end):
             return True
         marks = self._pick(memory.shadow_from(start))
@@ -174,6 +182,11 @@ class Access(NamedTuple):
         """`raw` is one element for all positions, or is shaped as `read` gives them."""
         region, pattern = self
         memory, start, dtype = region.memory, region.address, region.dtype
+        if memory.is_global and self.end() > memory.size:
+            (longer := self._in_longer_copy()).write(raw, defined)
+            copy, kept = longer.region.memory, max(memory.size - start, 0)
+            memory.data[start:], memory.shadow_from(start)[start:] = copy.data[:kept], copy.shadow[:kept]
+            return
         if defined is True and type(pattern) is Span and dtype.bits >= 8:
             np.ndarray(pattern.length, dtype.storage, memory.data, start)[...] = raw
             memory.mark_written(start, start + pattern.length * dtype.bits // 8)
@@ -198,11 +211,19 @@ class Access(NamedTuple):
         (dst, pattern), src = self, source.region
         if type(pattern) is Span and source.pattern is pattern and not dst.dtype.bits % 8:
             size = pattern.length * dst.dtype.bits // 8
-            if src.memory.is_written(src.address, src.address + size):
+            fits = dst.address + size <= dst.memory.size and src.address + size <= src.memory.size
+            if fits and src.memory.is_written(src.address, src.address + size):
                 dst.memory.data[dst.address : dst.address + size] = src.memory.data[src.address : src.address + size]
                 dst.memory.mark_written(dst.address, dst.address + size)
                 return
         self.write(source.read(), source.defined())
+
+    def _in_longer_copy(self) -> "Access":
+        """For an access past the memory's end. The bytes there are unwritten, and what is stored there is lost."""
+        (region, pattern), memory, start = self, self.region.memory, self.region.address
+        copy, kept = Memory.blank(memory.name, self.end() - start), max(memory.size - start, 0)
+        copy.data[:kept], copy.shadow[:kept] = memory.data[start:], memory.shadow_from(start)[start:]
+        return Access(Region(copy, region.dtype, 0, pattern.extent()), pattern)
 
     def _pick(self, data: Array) -> Array:
         """Reads the pattern's elements from `data`: the memory's bytes, or their shadow."""

@@ -19,7 +19,6 @@ class NoteKind(Enum):
     ASSUMED = "assumed"  # the vendor does not say what a chip does
     PITFALL = "pitfall"  # the chip does this too, but the kernel's author may not expect it
     UNWRITTEN = "unwritten"
-    OVERRUN = "overrun"
 
 
 class Note(str):
@@ -36,4 +35,4 @@ class Note(str):
 
     @property
     def severity(self) -> str:
-        return "warning" if self.kind in (NoteKind.PITFALL, NoteKind.UNWRITTEN, NoteKind.OVERRUN) else "info"
+        return "warning" if self.kind in (NoteKind.PITFALL, NoteKind.UNWRITTEN) else "info"

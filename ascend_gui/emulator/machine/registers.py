@@ -25,5 +25,7 @@ class Registers:
     fmatrix: dict[int, Fmatrix] = field(default_factory=dict)  # by FmatrixMode, as are the next two
     padding: dict[int, int] = field(default_factory=dict)  # the bits that Load3D pads with
     padding_writes: dict[int, Any] = field(default_factory=dict)  # what set those bits, for the notes
-    flags: list[tuple[int, int]] = field(default_factory=list)  # each event and id that is set
+    atomic: Any = None  # in the atomic mode, a function to run before each copy to GM
+    has_chained: bool = False  # WaitPreBlock has been called
     tpipe: Any = None  # the kernel's TPipe
+    allocating_tpipe: Any = None  # the one whose buffers are in use

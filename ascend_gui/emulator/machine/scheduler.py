@@ -49,5 +49,10 @@ def wait_until(condition: Callable[[], object]) -> bool:
     return bool(condition() or _scheduler().switch(condition))
 
 
+def give_way() -> None:
+    """Lets each of the other tasks have a turn."""
+    wait_until(iter((False, False, True)).__next__)
+
+
 def _scheduler() -> greenlet:
     return cast(greenlet, getcurrent().parent)

@@ -85,6 +85,8 @@ class Trace(list[Record]):
     def __init__(self) -> None:
         super().__init__()
         self.allocations: list[Allocation] = []
+        self.waits: list[tuple[int, Pipe, int, Pipe]] = []  # the step and pipe of a set, then those of its wait
+        self.atomic_lines: set[SourceLine] = set()  # of the copies that ran in the atomic mode
         self.is_cut = False  # the run went on past its last record
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ascend_gui import asc
 from ascend_gui.config.problem import Problem
 from ascend_gui.emulator.instructions.cube.img2col import Taps
 from ascend_gui.emulator.instructions.cube.load3d import (
@@ -163,6 +164,7 @@ def _run(case: Case, device: Device, inputs: Sequence[Region], outputs: Sequence
                 loaded = round_up(len(rows), FRACTAL_ROWS), round_up(len(columns), geometry.c0)
                 down, across = placement(chip, buffer, *loaded, geometry.c0, transposed=transposed).axes
                 source = Strided((down._replace(length=len(rows)), across._replace(length=len(columns))))
+                asc.pipe_barrier(asc.PipeID.PIPE_MTE1)
                 dump_tensor(Access(outputs[0], target), Access(l0, source))
                 yield
 

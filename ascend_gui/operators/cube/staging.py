@@ -1,7 +1,9 @@
 """Getting a config's tensors into the formats that the cube reads, and its results back out."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
+from ascend_gui import asc
 from ascend_gui.config.problem import Problem
 from ascend_gui.emulator.machine.core import Device, current_core
 from ascend_gui.emulator.machine.memory import Memory, Region
@@ -83,6 +85,21 @@ def local(memory: str, dtype: DType, address: int = 0) -> Region:
     """A local tensor that covers one of this core's buffers, from a byte offset to its end."""
     buffer = current_core().memory(memory)
     return Region(buffer, dtype, address, (buffer.size - address) * 8 // dtype.bits)
+
+
+def hand_over(source: str, target: str) -> None:
+    """Makes one pipe wait for the earlier work of another."""
+    event = asc.HardEvent[f"{source}_{target}"]
+    asc.set_flag(event, 0)
+    asc.wait_flag(event, 0)
+
+
+@contextmanager
+def filling_l1() -> Iterator[None]:
+    """Copies into L1 come after the loads of what it held, and before the loads of what they bring."""
+    hand_over("MTE1", "MTE2")
+    yield
+    hand_over("MTE2", "MTE1")
 
 
 def cores_for(device: Device, tasks: Sequence[object]) -> int:

@@ -14,7 +14,7 @@ from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.patterns import Axis, Strided
 from ascend_gui.i18n import _
 from ascend_gui.operators.cube.attrs import Padding
-from ascend_gui.operators.cube.staging import local, tiles
+from ascend_gui.operators.cube.staging import filling_l1, local, tiles
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, DType
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 from ascend_gui.tensors.shapes import round_up
@@ -106,7 +106,8 @@ class ImageLoader:
         channel, line, window = self.strips.piece(rows, columns)
         if self._held != (piece := (image, channel, line, window.geometry)):
             self._held = piece
-            self._copy_in(self.images[image * self.image_size :], channel, line, window.geometry)
+            with filling_l1():
+                self._copy_in(self.images[image * self.image_size :], channel, line, window.geometry)
         params = asc.LoadData3DParamsV2.of(window, self.padding.field.number, transposed=transposed)
         asc.load_data(dst, self.l1, params, asc.IsResetLoad3dConfig(True, self.padding.is_set_padding))
 

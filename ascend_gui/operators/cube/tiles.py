@@ -17,7 +17,7 @@ from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.patterns import Span
 from ascend_gui.i18n import _
-from ascend_gui.operators.cube.staging import local, tiles
+from ascend_gui.operators.cube.staging import filling_l1, hand_over, local, tiles
 from ascend_gui.operators.cube.strips import BIAS_ADDRESS, TILE
 from ascend_gui.operators.declaration import Case
 from ascend_gui.tensors.dtypes import BFLOAT16, FLOAT16, FLOAT32, UINT8, DType, dtype_named
@@ -72,6 +72,7 @@ class Product:
     def compute(self, out: Region, rows: int, a: DType, load_a: Callable[[Region, range], None]) -> Iterator[None]:
         """Compute a band of rows of the result. `load_a` puts their tile at a given depth into L0A."""
         l0a, l0c = local("L0A", a), local("L0C", self.accumulator)
+        emptying = "FIX" if current_core().chip.has_fixpipe else "V"  # the pipe that reads L0C
         # As many tiles of the result as L0C holds share each tile of A.
         for group in tiles(range(self.columns), l0c.size // TILE):
             sums = {columns: l0c[(columns.start - group.start) * TILE :] for columns in tiles(group, TILE)}
@@ -80,8 +81,10 @@ class Product:
                 for columns, total in sums.items():
                     self._multiply(total, l0a, rows, depth, columns)
                     yield
+            hand_over("M", emptying)
             for columns, total in sums.items():
                 self._copy_out(out[columns.start :], total, rows, len(columns))
+            hand_over(emptying, "M")
 
     def _multiply(self, total: Region, l0a: Region, rows: int, depth: range, columns: range) -> None:
         l0b, is_first = local("L0B", self.b.dtype), not depth.start
@@ -90,23 +93,27 @@ class Product:
         m = max(rows, 2)  # 1 would select GEMV, which reads A in another order
         k = round_up(len(depth), 2 if l0a.dtype.bits == 4 else 1)
         params = asc.MmadParams(m, len(columns), k, cmatrix_init_val=is_first and bias is None)
+        hand_over("MTE1", "M")
         mmad(total, l0a, l0b, bias, params)
+        hand_over("M", "MTE1")
 
     def _load_b(self, l0b: Region, depth: range, columns: range) -> None:
         l1, c0 = local("L1", self.b.dtype), self.b.dtype.per_block
         pitch, width = round_up(self.columns, FRACTAL_ROWS), round_up(len(columns), FRACTAL_ROWS)  # in blocks
         bands = -(-len(depth) // c0)
-        for some in tiles(range(bands), bands if pitch <= LONGEST_STRIDE else 1):
-            source = self.b[(depth.start + some.start * c0) * pitch + columns.start * c0 :]
-            pieces = asc.DataCopyParams(len(some), width, pitch - width if len(some) > 1 else 0)
-            asc.data_copy(l1[some.start * width * c0 :], source, pieces)
+        with filling_l1():
+            for some in tiles(range(bands), bands if pitch <= LONGEST_STRIDE else 1):
+                source = self.b[(depth.start + some.start * c0) * pitch + columns.start * c0 :]
+                pieces = asc.DataCopyParams(len(some), width, pitch - width if len(some) > 1 else 0)
+                asc.data_copy(l1[some.start * width * c0 :], source, pieces)
         load_fractals(l0b, l1, asc.LoadData2DParams(0, bands * width // FRACTAL_ROWS, 1))
 
     def _load_bias(self, columns: range) -> Region | None:
         if self.bias is None:
             return None
         l1, table = local("L1", self.bias.dtype, BIAS_ADDRESS), local("BT", self.accumulator)
-        asc.data_copy(l1, self.bias[columns.start :], round_up(len(columns), l1.dtype.per_block))
+        with filling_l1():
+            asc.data_copy(l1, self.bias[columns.start :], round_up(len(columns), l1.dtype.per_block))
         running_as(INSTRUCTIONS["DataCopy"], move)(
             Access(table, Span(len(columns))), Access(l1, Span(len(columns))), len(columns)
         )

@@ -148,15 +148,14 @@ def _copying(name: str, summary: str, own_attrs: Sequence[Attr]) -> Operator:
         inward = case.attrs["direction"] == "GM2UB"
 
         def kernel() -> None:
-            far, buffer = dst if inward else src, asc.TBuf()
-            asc.TPipe().init_buffer(buffer, max(far.dtype.nbytes(far.size), 1), label=far.memory.name)
-            near = buffer.get(far.dtype)
-            if inward:
-                instruction(case, near, src)
-                asc.data_copy(dst, near, dst.size)
-            else:
-                asc.data_copy(near, src, src.size)
-                instruction(case, dst, near)
+            far, queue = dst if inward else src, asc.TQueBind(asc.TPosition.VECIN, asc.TPosition.VECOUT)
+            asc.TPipe().init_buffer(queue, 1, max(far.dtype.nbytes(far.size), 1), label=far.memory.name)
+            near = queue.alloc_tensor(far.dtype)
+            instruction(case, near, src) if inward else asc.data_copy(near, src, src.size)
+            queue.enque(near)
+            near = queue.deque(far.dtype)
+            asc.data_copy(dst, near, dst.size) if inward else instruction(case, dst, near)
+            queue.free_tensor(near)
 
         return device.launch(1, kernel)
 

@@ -17,7 +17,7 @@ from ascend_gui.emulator.machine.memory import Access, Memory, Region
 from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.patterns import Grid
 from ascend_gui.i18n import _
-from ascend_gui.jobs import Job, T
+from ascend_gui.jobs import Job, T, run_job
 from ascend_gui.operators.declaration import Case, Operand
 from ascend_gui.operators.framework import broadcast_to
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, UINT8, DType
@@ -26,6 +26,7 @@ from ascend_gui.tensors.shapes import Shape, round_up
 _GRANULE = 2048  # units of work; with a multiple of it, every operand of every tile starts on a block
 _BORROWED_BYTES = 8 * KIB  # some instructions use the top of UB
 _DRY_RUN_BYTES = 256 << 20
+_INWARD, _OUTWARD = (asc.TPosition.GM, asc.TPosition.VECIN), (asc.TPosition.VECOUT, asc.TPosition.GM)
 
 Run: TypeAlias = Callable[[Case, Device, Sequence[Region], Sequence[Region]], Job[None]]
 Step: TypeAlias = Callable[[Region, Sequence[Region], int, int], None]  # dst, sources, the first unit, how many
@@ -63,31 +64,65 @@ def run_plan(plan: Plan, case: Case, device: Device, inputs: Sequence[Region], o
     note_storage_order(case, device)
 
     def kernel() -> Iterator[None]:
-        if plan.broadcast and asc.get_block_idx() == 0:
-            sources[:] = map(_broadcast, case.inputs, inputs, plan.broadcast)
         plan.setup()
-        pipe = asc.TPipe()
-        *near, dst = (_buffer(pipe, operand, length) for operand, length in zip(operands, lengths, strict=True))
-        loads = list(zip(near, sources, rates, strict=False))
-        if plan.old_dst is not None:
-            dst = near.pop(plan.old_dst)
-        elif output.memory.is_input:  # in place: what the step skips keeps its value
-            loads.append((dst, output, rates[-1]))
-        own = own_share(range(tiles))
+        pipe, own = asc.TPipe(), own_share(range(tiles))
+        result_at = len(sources) if plan.old_dst is None else plan.old_dst
+        loaded = [*sources, output if output.memory.is_input else None]  # in place: what the step skips keeps its value
+        stages = [
+            _Stage(pipe, operand, length, far, rate, is_result=at == result_at)
+            for at, (operand, length, far, rate) in enumerate(zip(operands, lengths, loaded, rates, strict=True))
+            if at < len(sources) or at == result_at
+        ]
+        result = stages[result_at]
         for number in own:
-            start, is_first = number * tile, number == own[0]
-            if plan.units - start < tile and not is_first and rates[-1]:
-                dst.forget()
-            for local, far, rate in loads:
-                if rate is not None or is_first:
-                    _copy(local, far[int(start * (rate or 0))])
-            plan.step(dst, near, start, max(min(tile, plan.units - start), 0))
-            if rates[-1] is not None or number == tiles - 1:
-                _copy(output[int(start * (rates[-1] or 0))], dst)
+            start, is_first, is_last = number * tile, number == own[0], number == own[-1]
+            for stage in stages:
+                if stage.rate is not None or is_first:
+                    stage.copy_in(start)
+            if plan.units - start < tile and not is_first and rates[-1] and not result.source:
+                result.tensor.forget()
+            near = [stage.tensor for stage in stages if stage is not result]
+            plan.step(result.tensor, near, start, max(min(tile, plan.units - start), 0))
+            if rates[-1] is not None or is_last:
+                result.copy_out(output[int(start * (rates[-1] or 0))])
+            for stage in stages:
+                if stage.rate is not None or is_last:
+                    stage.queue.free_tensor(stage.tensor)
             yield
 
+    def broadcast() -> None:
+        sources[:] = map(_broadcast, case.inputs, inputs, plan.broadcast)
+
+    if plan.broadcast:
+        run_job(device.launch(1, broadcast))
     cores = 1 if None in rates else max(min(tiles, device.cores or device.chip.vector_cores), 1)
     return device.launch(cores, kernel)
+
+
+class _Stage:
+    """The queue that takes the tiles of one operand through UB."""
+
+    def __init__(
+        self, pipe: asc.TPipe, operand: Operand, length: int, source: Region | None, rate: Rate, *, is_result: bool
+    ) -> None:
+        self.dtype, self.source, self.rate = operand.dtype, source, rate
+        # A tile that is copied both in and out names its positions in each call, since it passes three pipes.
+        self._inward: Sequence[asc.TPosition] = _INWARD if source and is_result else ()
+        self._outward: Sequence[asc.TPosition] = _OUTWARD if self._inward else ()
+        position = asc.TPosition.VECIN if source else asc.TPosition.VECOUT
+        self.queue = asc.TQueBind(asc.TPosition.VECIN, asc.TPosition.VECOUT) if self._inward else asc.TQue(position)
+        pipe.init_buffer(self.queue, 1, max(self.dtype.nbytes(length), 1), label=operand.name)
+
+    def copy_in(self, start: int) -> None:
+        self.tensor = self.queue.alloc_tensor(self.dtype)
+        if self.source:
+            _copy(self.tensor, self.source[int(start * (self.rate or 0))])
+            self.queue.enque(self.tensor, *self._inward)
+            self.tensor = self.queue.deque(self.dtype, *self._inward)
+
+    def copy_out(self, target: Region) -> None:
+        self.queue.enque(self.tensor, *self._outward)
+        _copy(target, self.queue.deque(self.dtype, *self._outward))
 
 
 def note_storage_order(case: Case, device: Device) -> None:
@@ -111,7 +146,7 @@ def dry_run(run: Run, case: Case, chip: Chip) -> str | None:
     """Why a chip cannot run a case: the fault, if any, of its first tile on zeros. Limits are thus written once."""
     inputs, outputs = ([_zeros(operand) for operand in group] for group in (case.inputs, case.outputs))
     try:
-        with closing(run(case, _DryRun(chip), inputs, outputs)) as job:
+        with closing(run(case, _DryRun(chip, stops_at_overrun=True), inputs, outputs)) as job:
             next(job, None)
     except KernelFault as fault:
         if fault.instruction == "InitBuffer":
@@ -141,13 +176,6 @@ def _tile_units(chip: Chip, operands: Sequence[Operand], rates: Sequence[Rate]) 
     resident = sum(operand.dtype.nbytes(operand.size) + BLOCK_BYTES for operand, rate in pairs if rate is None)
     granule_bits = sum(_GRANULE * rate * operand.dtype.bits for operand, rate in pairs if rate)
     return max(int((chip.ub_bytes - _BORROWED_BYTES - resident) * 8 // granule_bits), 1) * _GRANULE
-
-
-def _buffer(pipe: asc.TPipe, operand: Operand, length: int) -> Region:
-    buffer = asc.TBuf()
-    pipe.init_buffer(buffer, max(operand.dtype.nbytes(length), 1), label=operand.name)
-    tensor: Region = buffer.get(operand.dtype)
-    return tensor
 
 
 def _copy(dst: Region, src: Region) -> None:

@@ -14,6 +14,7 @@ from ascend_gui.bundled import resource
 from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.diff.verdict.mismatches import FailingRun, failing_runs, first_runs, run_headings, run_row
+from ascend_gui.emulator.machine.hazards.findings import Hazard, errors_among
 from ascend_gui.files import exporting
 from ascend_gui.i18n import _, language
 from ascend_gui.jobs import Job, subjob
@@ -47,6 +48,7 @@ class Section:
     notes: Sequence[str] = ()
     reservation: Reservation | None = None
     headline: str = ""  # of a verdict that comes from no comparison
+    hazards: Sequence[Hazard] = ()  # likewise
 
 
 def sections_of_table(table: Table) -> list[Section]:
@@ -145,7 +147,8 @@ def _words() -> dict[str, Any]:
 
 def _row_of(section: Section) -> TableRow:
     if not (comparison := section.comparison):
-        return TableRow(section.source, "uncompared", message=" ".join([section.headline, *section.notes]).strip())
+        status = "hazard" if errors_among(section.hazards) else "uncompared"
+        return TableRow(section.source, status, message=" ".join([section.headline, *section.notes]).strip())
     return TableRow.of(section.source, comparison, diagnosis=comparison)
 
 
@@ -186,7 +189,8 @@ def _details(section: Section, most_cells: int | None) -> Job[dict[str, Any]]:
             "comparison": None,
             "sides": section.source,
             "headline": section.headline or _("Not compared"),
-            "tone": "",
+            "tone": "fail" if errors_among(section.hazards) else "",
+            "hazards": section.hazards,
             "notes": section.notes,
         }
     pair, reservation = comparison.pair, section.reservation if comparison.passed else None

@@ -71,7 +71,7 @@ def kernels_in(file: Path) -> list[str]:
 
 
 @contextmanager
-def loaded(kernel: KernelName, timeout: float | None = None) -> Iterator[Callable[..., Any]]:
+def loaded(kernel: KernelName, timeout: float | None = None) -> Iterator[Kernel]:
     """Run the kernel's file and give its function. Errors, also within the block, are reported with the user's line."""
     file, found = kernel.file, kernels_in(kernel.file)
     if not kernel.function and len(found) != 1:
@@ -84,7 +84,7 @@ def loaded(kernel: KernelName, timeout: float | None = None) -> Iterator[Callabl
             if not callable(function):
                 message = _("{file} has no function {name}. {advice}")
                 raise UserError(message.format(file=file, name=name, advice=suggest(name, found) if found else ""))
-            yield function.function if isinstance(function, Kernel) else function
+            yield function if isinstance(function, Kernel) else Kernel(function)
     except KernelFault as fault:
         raise KernelFault(f"{fault}{_source_line(fault)}") from fault
     except UserError:

@@ -9,7 +9,9 @@ import numpy as np
 
 from ascend_gui.cpp.programs.acl import Stored
 from ascend_gui.cpp.programs.scripts import DATA_SUFFIXES, Check, is_golden, paired
-from ascend_gui.emulator.machine.memory import Memory
+from ascend_gui.emulator.machine.hazards.findings import Hazards
+from ascend_gui.emulator.machine.hazards.undefined import report_undefined
+from ascend_gui.emulator.machine.memory import Memory, Region
 from ascend_gui.emulator.machine.trace import Trace
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
@@ -31,6 +33,7 @@ class Outputs:
     saved: Mapping[Path, Saved]  # by the data scripts
     stored: Sequence[Stored]
     trace: Trace
+    hazards: Hazards
     found: list[ProgramOutput] = field(default_factory=list)
     from_host: list[Path] = field(default_factory=list)  # judged files that hold other bytes than a kernel stored
     lone_goldens: list[Path] = field(default_factory=list)
@@ -94,7 +97,11 @@ class Outputs:
         actual = _tensor(file, dtype, golden.shape, unwritten)
         if actual.size == golden.size or self._is_padded(actual, golden):
             unwritten = None if unwritten is None else unwritten[: dtype.nbytes(golden.size)]
-            return ProgramOutput(file.stem, file, _tensor(file, dtype, golden.shape, unwritten, golden.size), golden)
+            actual = _tensor(file, dtype, golden.shape, unwritten, golden.size)
+            if origin and actual.unwritten is not None:
+                region = Region(origin.memory, dtype, start, actual.size)
+                report_undefined(self.hazards, self.trace, region, actual.unwritten)
+            return ProgramOutput(file.stem, file, actual, golden)
         return ProgramOutput(file.stem, file, actual)
 
     def _golden_contents(self, golden: Path) -> Saved:

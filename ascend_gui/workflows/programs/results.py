@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ascend_gui.diff.diagnosis.findings import Diagnosis
+from ascend_gui.emulator.machine.hazards.findings import Hazard, errors_among
 from ascend_gui.emulator.machine.trace import Trace
 from ascend_gui.i18n import _
 from ascend_gui.tensors.tensor import Tensor
@@ -40,6 +41,7 @@ class ProgramResult:
     printed_success: bool  # whether or not it can be believed
     trace: Trace | None = None
     made_from: Stamps = field(default_factory=dict)
+    hazards: Sequence[Hazard] = ()
 
     @property
     def changed_files(self) -> list[Path]:
@@ -48,7 +50,7 @@ class ProgramResult:
     @property
     def passed(self) -> bool | None:
         verdicts = [output.comparison.passed for output in self.outputs if output.comparison]
-        if self.failures or not all(verdicts):
+        if self.failures or errors_among(self.hazards) or not all(verdicts):
             return False
         return True if (verdicts or self.success) and not self.doubts else None
 
@@ -91,6 +93,7 @@ class ProgramResult:
             "remarks": self.remarks,
             "work_folder": str(self.copy.folder),
             "notes": self.notes,
+            "hazards": [hazard.as_json() for hazard in self.hazards],
             "outputs": [
                 {
                     "name": output.name,

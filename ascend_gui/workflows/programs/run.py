@@ -60,7 +60,7 @@ class _Built:
         with redirect_stdout(printed), AclnnCalls(self.operators, runtime) as aclnn:
             requests = HOST_REQUESTS | runtime.requests() | aclnn.requests()
             running = run_program(runtime.device, self.executable, arguments, cwd=cwd, requests=requests)
-            status = yield from keeping_steps(runtime.device.trace, running)
+            status = yield from keeping_steps(runtime.device, running)
         printed.finish()
         return _Run(status, printed, runtime, aclnn)
 
@@ -86,7 +86,7 @@ def run_folder(
     device = Device(built.chip, timeout=timeout)
     run = yield from subjob(built.run(copy, Runtime(device, _inputs(copy)), sys.stdout), 0.5, 0.9)
     made_from |= {file: stamp_if_any(file) for file in run.aclnn.sources}
-    outputs = Outputs(copy, saved, run.runtime.stored, device.trace)
+    outputs = Outputs(copy, saved, run.runtime.stored, device.trace, device.hazards)
     outputs.gather(program.checks, made)
     failures = [*_own_failures(run), *outputs.failures]
     success, doubts = ("", []) if failures else (yield from _weigh(built, copy, run, outputs, timeout))
@@ -105,6 +105,7 @@ def run_folder(
         bool(run.printed.successes),
         device.trace,
         made_from,
+        list(device.hazards),
     )
 
 

@@ -56,14 +56,23 @@ def run_case(
 
         tiling, unread = yield from run_project(checked, device, addresses, host)
     else:
-        tiling, unread = None, (yield from keeping_steps(device.trace, program(checked, device, addresses)))
-    results = [Output(spec, _output_tensor(spec, addresses[spec.path], device)) for spec in outputs]
+        tiling, unread = None, (yield from keeping_steps(device, program(checked, device, addresses)))
+    may_skip = bool(checked.operator)
+    results = [Output(spec, _output_tensor(spec, addresses[spec.path], device, may_skip)) for spec in outputs]
     if unread:
         text = _("Attrs that {operator} does not read: {names}.")
         device.note(NoteKind.PITFALL, text.format(operator=name, names=", ".join(unread)))
     source = source.format(operator=name, kernel=name)
     return Result(
-        checked, source, results, device.notes, device.chip.name, device.trace, cores=device.blocks, tiling=tiling
+        checked,
+        source,
+        results,
+        device.notes,
+        device.chip.name,
+        device.trace,
+        hazards=list(device.hazards),
+        cores=device.blocks,
+        tiling=tiling,
     )
 
 
@@ -91,9 +100,9 @@ def _run_kernel(checked: CheckedConfig, device: Device, addresses: Addresses) ->
         from ascend_gui.workflows.run.cpp_kernel import run_cpp_kernel
 
         return (yield from run_cpp_kernel(checked, device, arguments))
-    with loaded(checked.kernel, checked.timeout) as function:
-        named, used = bind(function, arguments, config)
-        yield from launch(device, checked.cores or 1, function, arguments, named)
+    with loaded(checked.kernel, checked.timeout) as kernel:
+        named, used = bind(kernel.function, arguments, config)
+        yield from launch(device, checked.cores or 1, kernel.function, arguments, named, kernel.options)
     return [attr.name for attr in config.attrs if attr.name not in used]
 
 
@@ -101,7 +110,7 @@ def _is_in_place(output: TensorSpec, twin: TensorSpec) -> bool:
     return (output.name, output.dtype, output.size) == (twin.name, twin.dtype, twin.size) and not twin.is_scalar
 
 
-def _output_tensor(spec: TensorSpec, address: GlobalAddress, device: Device) -> Tensor:
-    raw, unwritten = download(device, address)
+def _output_tensor(spec: TensorSpec, address: GlobalAddress, device: Device, may_skip: bool) -> Tensor:
+    raw, unwritten = download(device, address, may_skip=may_skip)
     shape = spec.layout.storage if spec.layout else spec.shape or ()
     return Tensor(address.dtype, shape, raw, spec.name, unwritten, spec.layout)

@@ -43,7 +43,7 @@ def run_project(
         yield from _note_inference(host, device, call, _outputs(config, definition))
         if checked.cores:
             device.note(NoteKind.INFO, _("The number of cores that you gave is not used: TilingFunc sets it."))
-        yield from keeping_steps(device.trace, run_operator(device, host, call, tiling), tiling)
+        yield from keeping_steps(device, run_operator(device, host, call, tiling), tiling)
     defined = {attr.name for attr in definition.attrs}
     return tiling, [attr.name for attr in config.attrs if attr.name not in defined]
 

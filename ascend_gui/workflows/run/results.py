@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.diff.diagnosis.findings import Diagnosis
+from ascend_gui.emulator.machine.hazards.findings import Hazard, errors_among
 from ascend_gui.emulator.machine.trace import Trace
 from ascend_gui.i18n import _
 from ascend_gui.tensors.tensor import Tensor
@@ -36,6 +37,7 @@ class Result:
     chip: str | None = None
     trace: Trace | None = None
     made_from: Stamps = field(default_factory=dict)  # the inputs, the kernel and what that imported or opened
+    hazards: Sequence[Hazard] = ()  # errors first
     goldens: dict[JsonPath, Golden] = field(default_factory=dict)  # from the reference, in place of any file
     cores: int | None = None  # the blocks of the launch
     tiling: "Tiling | None" = None  # of an operator project
@@ -47,6 +49,10 @@ class Result:
 
     @property
     def passed(self) -> bool | None:
+        return False if errors_among(self.hazards) else self.values_match
+
+    @property
+    def values_match(self) -> bool | None:
         return all_passed(output.comparison.passed for output in self.outputs if output.comparison is not None)
 
     @property
@@ -66,6 +72,7 @@ class Result:
             "cores": self.cores,
             "tiling": self.tiling and self.tiling.as_json(),
             "notes": self.notes,
+            "hazards": [hazard.as_json() for hazard in self.hazards],
             "outputs": [
                 {
                     "name": output.spec.name,
@@ -84,11 +91,13 @@ class Failure:
     config: Path
     error: str
     source: str | None = None
+    hazards: Sequence[Hazard] = ()  # found before the fault, of which they may be the cause
     passed = False
 
     def as_json(self) -> dict[str, Any]:
         known = {"config": str(self.config), "passed": self.passed, "error": self.error, "source": self.source}
-        return known | {"chip": None, "cores": None, "tiling": None, "notes": [], "outputs": []}
+        hazards = [hazard.as_json() for hazard in self.hazards]
+        return known | {"chip": None, "cores": None, "tiling": None, "notes": [], "hazards": hazards, "outputs": []}
 
 
 def all_passed(verdicts: Iterable[bool | None]) -> bool | None:

@@ -1,7 +1,10 @@
 """Keeping the trace of a run that stops at a fault, so that the user can step through it."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from ascend_gui.emulator.machine.core import Device
+from ascend_gui.emulator.machine.hazards.findings import Hazard
 from ascend_gui.emulator.machine.trace import Trace
 from ascend_gui.errors import UserError
 from ascend_gui.jobs import Job, T
@@ -16,20 +19,23 @@ class Stop(NamedTuple):
     trace: Trace  # the instructions that led up to it
     made_from: Stamps
     tiling: "Tiling | None" = None
+    hazards: Sequence[Hazard] = ()  # found before the fault
 
 
 class RunStopped(UserError):
     trace: Trace
     made_from: Stamps
     tiling: "Tiling | None" = None
+    hazards: Sequence[Hazard] = ()  # found before the fault
 
 
-def keeping_steps(trace: Trace, run: Job[T], tiling: "Tiling | None" = None) -> Job[T]:
+def keeping_steps(device: Device, run: Job[T], tiling: "Tiling | None" = None) -> Job[T]:
     try:
         return (yield from run)
     except UserError as error:
         stopped = RunStopped(str(error))
-        stopped.trace, stopped.made_from, stopped.tiling = trace, {}, tiling
+        stopped.trace, stopped.made_from, stopped.tiling = device.trace, {}, tiling
+        stopped.hazards = list(device.hazards)
         raise stopped from error
 
 
@@ -38,4 +44,4 @@ def or_stop(run: Job[T]) -> Job[T | Stop]:
     try:
         return (yield from run)
     except RunStopped as stopped:
-        return Stop(str(stopped), stopped.trace, stopped.made_from, stopped.tiling)
+        return Stop(str(stopped), stopped.trace, stopped.made_from, stopped.tiling, stopped.hazards)

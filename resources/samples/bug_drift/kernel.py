@@ -15,4 +15,6 @@ def kernel(x, z, rows: int, width: int):
     row_by_row = asc.DataCopyExtParams(rows, width * x.dtype.sizeof(), 0, 0)
     zeros = asc.DataCopyPadExtParams(x.dtype, True, 0, -width % 8, 0)
     asc.data_copy_pad(local, source, row_by_row, zeros)
+    asc.set_flag(asc.HardEvent.MTE2_MTE3, 0)
+    asc.wait_flag(asc.HardEvent.MTE2_MTE3, 0)
     asc.data_copy(target, local, rows * width)

@@ -3,6 +3,12 @@
 from ascend_gui import asc
 
 
+def wait(event):
+    """With the event A_B, pipe B waits until pipe A has finished."""
+    asc.set_flag(event, 0)
+    asc.wait_flag(event, 0)
+
+
 @asc.jit
 def kernel(x, z, total: int):
     source, target = asc.GlobalTensor(), asc.GlobalTensor()
@@ -15,5 +21,7 @@ def kernel(x, z, total: int):
     repeats = total * x.dtype.sizeof() // 256
     mask = 64
     asc.data_copy(local, source, total)
+    wait(asc.HardEvent.MTE2_V)
     asc.muls(local, local, 3, mask, repeats, asc.UnaryRepeatParams(1, 1, 8, 8))
+    wait(asc.HardEvent.V_MTE3)
     asc.data_copy(target, local, total)

@@ -1,0 +1,256 @@
+"""Races in GM: between the pipes of a core, between cores, and with their scalar caches."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ascend_gui.emulator.machine.hazards import wording
+from ascend_gui.emulator.machine.hazards.findings import HazardKind, Hazards, Place
+from ascend_gui.emulator.machine.hazards.order import Order
+from ascend_gui.emulator.machine.hazards.scalar_cache import (
+    LINE_BYTES,
+    Line,
+    ScalarCache,
+    WrittenLine,
+    content_of,
+    lines_of,
+)
+from ascend_gui.emulator.machine.hazards.source_text import is_polling
+from ascend_gui.emulator.machine.hazards.stamps import SITE_BITS, STEP_BITS, Stamps
+from ascend_gui.emulator.machine.instruction import Instruction, Pipe
+from ascend_gui.emulator.machine.memory import Access, Memory
+from ascend_gui.emulator.machine.notes import SourceLine
+from ascend_gui.emulator.machine.patterns import Span
+from ascend_gui.emulator.machine.trace import Record
+from ascend_gui.i18n import _, join_sentences
+from ascend_gui.tensors.dtypes import Array
+
+READ, WRITE, ATOMIC = range(3)
+_CONFLICTS = (WRITE, ATOMIC), (WRITE, READ, ATOMIC), (WRITE, READ)  # of each of those
+_SCALAR = Pipe.S
+_LARGEST_POLLED_BYTES = 4096  # a block for each core
+
+
+class Party(Protocol):
+    """What these checks need of a core."""
+
+    order: Order
+    cache: ScalarCache
+    afterwards: list[Callable[[], None]]  # to be run once the instruction has moved its data
+
+    def unordered(self, earlier: Place, later: Place, what: Callable[[], str]) -> None: ...
+
+
+class _Site(NamedTuple):
+    source: SourceLine
+    instruction: Instruction
+    pipe: Pipe
+
+
+class _Earlier(NamedTuple):
+    """The earlier accesses of one site and core to some of the same bytes."""
+
+    place: Place  # of the last
+    stamps: Stamps
+    stamp: int
+
+    def addresses(self, access: Access, since: int = 0) -> Array:
+        return self.stamps.addresses(access, self.stamp - self.place.step + since, self.stamp)
+
+
+class GlobalRaces:
+    """All that the cores of one launch have done to GM."""
+
+    def __init__(self, hazards: Hazards) -> None:
+        self.hazards = hazards
+        self.cores: dict[int, Party] = {}
+        self._histories: dict[Memory, tuple[Stamps, ...]] = {}
+        self._numbers: dict[tuple[SourceLine, Instruction, Pipe], int] = {}
+        self._sites: list[_Site] = []
+        self._written_lines: dict[Line, WrittenLine] = {}
+        self._polling: dict[SourceLine, bool] = {}
+
+    def is_poll(self, source: SourceLine, access: Access) -> bool:
+        """Whether a read waits for a sign from another core. That is no race: it orders the two cores."""
+        if source not in self._polling:
+            self._polling[source] = is_polling(source)
+        return self._polling[source] and access.end() - access.region.address <= _LARGEST_POLLED_BYTES
+
+    def check(self, record: Record, pipe: Pipe, step: int, access: Access, kind: int) -> None:
+        region, pattern = access
+        memory, start = region.memory, region.address
+        end = start - (-pattern.extent() * region.dtype.bits // 8)
+        if end > memory.allocated and type(pattern) is not Span:
+            return  # an overrun, which is reported as that
+        if not start < end or start >= memory.allocated:
+            return
+        history = self._histories.get(memory) or self._start_history(memory)
+        for other in _CONFLICTS[kind]:
+            if start < history[other].high and history[other].low < end:
+                self._compare(Place(record.source, record.name, record.core, pipe, step, kind != READ), access, kind)
+                break
+        if pipe is _SCALAR:
+            self._use_cache(Place(record.source, record.name, record.core, pipe, step, kind != READ), access)
+        if (site := self._numbers.get(key := (record[2], record[0], pipe))) is None:
+            site = self._numbers[key] = min(len(self._sites), (1 << SITE_BITS) - 1)
+            self._sites.append(_Site(*key))
+        history[kind].add(access, end, (record[1] << SITE_BITS | site) << STEP_BITS | step + 1)
+
+    def _start_history(self, memory: Memory) -> tuple[Stamps, ...]:
+        # An ordinary write was itself checked against the one before. Reads and atomic writes may be many at once.
+        self._histories[memory] = tuple(Stamps(memory.allocated, keeps_two=kind != WRITE) for kind in range(3))
+        return self._histories[memory]
+
+    def _compare(self, later: Place, access: Access, kind: int) -> None:
+        core, history = self.cores[later.core], self._histories[access.region.memory]
+        assert later.pipe
+        unordered = []
+        for other in _CONFLICTS[kind]:
+            for earlier in self._earlier(history[other], access, writes=other != READ):
+                place = earlier.place
+                assert place.pipe
+                if place.writes and self._misses_cache(earlier, later, access):
+                    continue
+                if core.order.has_finished(place.core, place.pipe, place.step, later.pipe):
+                    continue
+                if place.core != later.core:
+                    unordered.append(earlier)
+                elif place.pipe is not _SCALAR:  # the cache's checks have dealt with a scalar write
+                    core.unordered(place, later, partial(_bytes_in_common, earlier, access))
+        if unordered:
+            self._between_cores(unordered, later, access, kind)
+
+    def _earlier(self, stamps: Stamps, access: Access, *, writes: bool) -> list[_Earlier]:
+        found = []
+        for stamp in stamps.latest(access) if stamps.high else ():
+            rest, step = divmod(stamp, 1 << STEP_BITS)
+            core, site = divmod(rest, 1 << SITE_BITS)
+            source, instruction, pipe = self._sites[site]
+            found.append(_Earlier(Place(source, instruction.name, core, pipe, step - 1, writes), stamps, stamp))
+        return found
+
+    def _between_cores(self, unordered: list[_Earlier], later: Place, access: Access, kind: int) -> None:
+        core, memory = self.cores[later.core], access.region.memory
+        races = []
+        for earlier in unordered:
+            place = earlier.place
+            assert place.pipe
+            if self.is_poll((later if place.writes else place).source, access) and place.writes != later.writes:
+                if place.writes:
+                    self._learn_by_polling(core, place)
+            elif not (place.pipe is _SCALAR is later.pipe and place.writes and later.writes):
+                known = core.order.other_cores
+                races.append((place, earlier.addresses(access, 0 if known is None else known[place.core, place.pipe])))
+        if kind == WRITE and later.pipe is not _SCALAR and any(place.writes for place, _addresses in races):
+            judged = np.concatenate([addresses[addresses < memory.used] for _place, addresses in races])
+            core.afterwards.append(partial(self._report_unless_same, races, later, memory, judged, memory.data[judged]))
+        else:
+            self._report_races(races, later, memory, is_same=False)
+
+    def _learn_by_polling(self, core: Party, write: Place) -> None:
+        assert write.pipe
+        known = self.cores[write.core].order.signal_to_cores(write.pipe, write.step + 1)
+        known[write.core] = write.step + 1  # its clocks of that time are gone, so all its earlier work counts
+        core.order.learn_from_cores(known)
+
+    def _report_unless_same(
+        self, races: list[tuple[Place, Array]], later: Place, memory: Memory, judged: Array, before: Array
+    ) -> None:
+        is_real = not judged.size or memory.shadow_from(int(judged.min()))[judged].all()
+        self._report_races(races, later, memory, is_same=bool(is_real) and np.array_equal(before, memory.data[judged]))
+
+    def _report_races(self, races: list[tuple[Place, Array]], later: Place, memory: Memory, *, is_same: bool) -> None:
+        for earlier, addresses in races:
+            if addresses[0] >= memory.used:
+                excuse = _("These bytes are only padding past the tensor's end.")
+            else:
+                excuse = _("The values are the same in this run.") if is_same else ""
+            what = partial(wording.bytes_of, memory, addresses[0], addresses[-1])
+            describe = partial(_core_race, earlier, later, what, excuse)
+            self.hazards.report(HazardKind.CORE_RACE, (earlier, later), describe, is_error=not excuse)
+
+    def _misses_cache(self, earlier: _Earlier, later: Place, access: Access) -> bool:
+        """Reports it if the later access cannot see the earlier write, because one of them went through a cache."""
+        write, memory = earlier.place, access.region.memory
+        if write.pipe is _SCALAR is later.pipe and (write.core == later.core or later.writes):
+            return False
+        dirty = self.cores[write.core].cache.dirty if write.pipe is _SCALAR else {}
+        loaded_at = self.cores[later.core].cache.loaded_at if later.pipe is _SCALAR and not later.writes else {}
+        if not dirty and not loaded_at:
+            return False
+        for number in np.unique(earlier.addresses(access) // LINE_BYTES).tolist():
+            if (memory, number) in dirty:
+                text = _("{write} leaves its value in the core's cache, where {later} does not see it.")
+                fix, at = _("Put “{code}” after {place}."), write.source
+            elif loaded_at.get((memory, number), write.step) < write.step:
+                text = _("{later} may read an old value from the core's cache, and miss what {write} stored.")
+                fix, at = _("Put “{code}” before {place}."), later.source
+            else:
+                continue
+            message = join_sentences(text.format(write=write.on_core, later=later.on_core), _in_line((memory, number)))
+            found = message, fix.format(code=wording.code("clean", at), place=at)
+            self.hazards.report(HazardKind.CACHE_LINE, (write, later), partial(tuple, found))  # type: ignore[arg-type]
+            return True
+        return False
+
+    def _use_cache(self, place: Place, access: Access) -> None:
+        core, lines = self.cores[place.core], lines_of(access)
+        for line in lines:
+            core.cache.loaded_at.setdefault(line, place.step)
+        if place.writes:
+            core.afterwards.append(partial(self._write_lines, place, lines))
+
+    def _write_lines(self, place: Place, lines: dict[Line, int]) -> None:
+        core = self.cores[place.core]
+        for line, mask in lines.items():
+            content, other = content_of(line), self._written_lines.get(line)
+            if other and other.place.core != place.core and not _has_reached(other, core, line):
+                is_same = not mask & ~other.mask and content == other.content
+                describe = partial(_shared_line, other.place, place, line, is_same)
+                kind = HazardKind.CORE_RACE if is_same else HazardKind.CACHE_LINE
+                self.hazards.report(kind, (other.place, place), describe, is_error=not is_same)
+                if is_same:
+                    continue
+            own = core.cache.dirty.get(line)
+            written = WrittenLine(place, mask | (own.mask if own else 0), content)
+            core.cache.dirty[line] = self._written_lines[line] = written
+
+
+def _has_reached(written: WrittenLine, core: Party, line: Line) -> bool:
+    """Whether another core's line was back in GM before this core loaded it."""
+    step = written.cleaned_at
+    if step is None or core.cache.loaded_at[line] < step:
+        return False
+    return core.order.has_finished(written.place.core, _SCALAR, step, _SCALAR)
+
+
+def _bytes_in_common(earlier: _Earlier, access: Access) -> str:
+    addresses = earlier.addresses(access, earlier.place.step)
+    return wording.bytes_of(access.region.memory, addresses[0], addresses[-1])
+
+
+def _in_line(line: Line) -> str:
+    memory, start = line[0], line[1] * LINE_BYTES
+    return _("The cache line holds {bytes}.").format(bytes=wording.bytes_of(memory, start, start + LINE_BYTES - 1))
+
+
+def _core_race(earlier: Place, later: Place, what: Callable[[], str], excuse: str) -> tuple[str, str]:
+    if earlier.writes and later.writes:
+        fix = _("Give each core its own bytes; {pad} stores a tail exactly. To add up, call {add} first.")
+    else:
+        fix = _("Call {sync} on every core between the two, or give each core its own bytes.")
+    calls = {"pad": "DataCopyPad", "add": "SetAtomicAdd", "sync": "SyncAll"}
+    fix = fix.format(**{key: wording.spelt(call, later.source) for key, call in calls.items()})
+    return join_sentences(wording.conflict(earlier, later, what()), excuse), fix
+
+
+def _shared_line(earlier: Place, later: Place, line: Line, is_same: bool) -> tuple[str, str]:
+    text = _("{earlier} and {later} write to one cache line. Each core writes all of it back, over the other's values.")
+    excuse = _("The values are the same in this run.") if is_same else ""
+    fix = _("Give each core whole lines of 64 bytes, or store from UB with {pad}.")
+    return (
+        join_sentences(text.format(earlier=earlier.on_core, later=later.on_core), _in_line(line), excuse),
+        fix.format(pad=wording.spelt("DataCopyPad", later.source)),
+    )

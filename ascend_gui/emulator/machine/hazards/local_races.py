@@ -1,0 +1,106 @@
+"""Races in a core's own memories.
+
+A kernel's loops touch the same few sets of bytes again and again. So each such footprint is kept once, with the
+footprints that it conflicts with, and an access only compares their last steps with its pipe's clock.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from heapq import nlargest
+
+import numpy as np
+
+from ascend_gui.emulator.machine.hazards.buffers import Buffer, Buffers
+from ascend_gui.emulator.machine.instruction import Pipe
+from ascend_gui.emulator.machine.memory import Access, Memory
+from ascend_gui.emulator.machine.patterns import Pattern, Span
+from ascend_gui.emulator.machine.strided_views import view_of
+from ascend_gui.emulator.machine.trace import Record
+
+_PAGE_BYTES = 2048
+# Offsets that come from data never repeat. So that memory stays bounded, each pipe then keeps only its latest.
+_MOST_FOOTPRINTS, _KEPT_PER_PIPE = 8192, 1024
+
+
+@dataclass(eq=False, slots=True)
+class Footprint:
+    access: Access
+    pipe: Pipe
+    writes: bool
+    end: int
+    buffer: Buffer | None
+    record: Record  # of its last use
+    step: int = -1
+    rivals: list["Footprint"] = field(default_factory=list)  # those that must have finished before it starts
+
+
+class Footprints(dict[Hashable, Footprint]):
+    """`must_wait` says whether an access needs a wait for an earlier one on a given pipe, which writes or not."""
+
+    def __init__(self, buffers: Buffers, must_wait: Callable[[Pipe, bool, Pipe], bool]) -> None:
+        super().__init__()
+        self._buffers, self._must_wait = buffers, must_wait
+        self._pages: dict[Memory, dict[tuple[Pipe, bool], dict[int, list[Footprint]]]] = defaultdict(dict)
+
+    def add(self, key: Hashable, access: Access, pipe: Pipe, writes: bool, record: Record) -> Footprint:
+        if len(self) >= _MOST_FOOTPRINTS:
+            self._forget_oldest()
+        self[key] = footprint = Footprint(access, pipe, writes, access.end(), self._buffers.at(access.region), record)
+        self._link(footprint)
+        return footprint
+
+    def find_buffers(self) -> None:
+        """Call this when buffers have been handed out anew."""
+        for footprint in self.values():
+            footprint.buffer = self._buffers.at(footprint.access.region)
+
+    def _link(self, new: Footprint) -> None:
+        region = new.access.region
+        pages, kinds = range(region.address // _PAGE_BYTES, -(-new.end // _PAGE_BYTES)), self._pages[region.memory]
+        own = kinds.setdefault((new.pipe, new.writes), {})
+        for page in pages:
+            own.setdefault(page, []).append(new)
+        for (pipe, writes), by_page in kinds.items():
+            waits, is_awaited = self._must_wait(pipe, writes, new.pipe), self._must_wait(new.pipe, new.writes, pipe)
+            if not (writes or new.writes) or not (waits or is_awaited):
+                continue
+            for old in dict.fromkeys(old for page in pages for old in by_page.get(page, ())):
+                if old.access.region.address < new.end and region.address < old.end and shared_bytes(old, new):
+                    if waits:
+                        new.rivals.append(old)
+                    if is_awaited and old is not new:
+                        old.rivals.append(new)
+
+    def _forget_oldest(self) -> None:
+        by_pipe = ([item for item in self.items() if item[1].pipe is pipe] for pipe in Pipe)
+        kept = [item for items in by_pipe for item in nlargest(_KEPT_PER_PIPE, items, key=lambda item: item[1].step)]
+        self.clear()
+        self._pages.clear()
+        for key, footprint in kept:
+            self[key], footprint.rivals = footprint, []
+            self._link(footprint)
+
+
+def shared_bytes(one: Footprint, other: Footprint) -> range:
+    """From the first byte that both touch to the last. Empty if their strides interleave."""
+    (low, low_pattern), (high, high_pattern) = sorted((one.access, other.access), key=lambda each: each.region.address)
+    if type(low_pattern) is Span and type(high_pattern) is Span:
+        return range(high.address, min(one.end, other.end))
+    low_bytes = _byte_mask(low_pattern, low.dtype.bits) >> (high.address - low.address)
+    both = low_bytes & _byte_mask(high_pattern, high.dtype.bits)
+    return range(high.address + (both & -both).bit_length() - 1, high.address + both.bit_length()) if both else range(0)
+
+
+@lru_cache(maxsize=512)
+def _byte_mask(pattern: Pattern, bits: int) -> int:
+    """Bit i says whether the pattern touches byte i."""
+    if type(pattern) is Span:
+        return (1 << -(-pattern.length * bits // 8)) - 1
+    if bits >= 8 and (view := view_of(pattern, bits // 8)) and view.dense_bytes:
+        return ((1 << view.dense_bytes) - 1) << view.start
+    touched = np.zeros(pattern.extent(), bool)
+    touched[pattern.selector()] = True
+    by_byte = np.repeat(touched, bits // 8) if bits >= 8 else np.packbits(np.repeat(touched, bits)) != 0
+    return int.from_bytes(np.packbits(by_byte, bitorder="little").tobytes(), "little")
