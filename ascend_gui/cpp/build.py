@@ -15,7 +15,7 @@ from ascend_gui.cpp import cache
 from ascend_gui.cpp.compile_errors import build_error
 from ascend_gui.cpp.compiler import Compiler, find_compiler, run_tool
 from ascend_gui.cpp.headers import generated_folder
-from ascend_gui.cpp.source import Declared, Entry, find_entries, included_files, plain_cpp
+from ascend_gui.cpp.source import Declared, Entry, find_entries, included_files, plain_cpp, without_launchers
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.errors import UserError
@@ -55,6 +55,7 @@ class Unit:
     before: str = ""  # generated C++ before the file
     after: str = ""
     has_kernels: bool = True  # False for plain host code, which gets no keywords of Ascend C and no hooks
+    has_launches: bool = True  # False where we launch the kernel ourselves
     checks: str = ""  # for -fsanitize, in plain host code that brings its own handlers
 
 
@@ -99,7 +100,7 @@ def preprocess(unit: Unit, chip: Chip | None) -> Job[Preprocessed]:
     folders = *(folder.absolute() for folder in unit.includes), *own
     options = *(f"-D{define}" for define in (*_chip_defines(chip), *unit.defines)), *(f"-I{path}" for path in folders)
     text = _wrapper(unit)
-    record = cache.entry(".json", compiler, options, text, _FLAGS)
+    record = cache.entry(".json", compiler, options, text, _FLAGS, unit.has_launches)
     if known := _still_valid(record):
         return known
     with cache.making(record) as draft:
@@ -109,7 +110,7 @@ def preprocess(unit: Unit, chip: Chip | None) -> Job[Preprocessed]:
         code = output.read_bytes().decode("latin-1").replace(draft.parent.name, "draft")
         files = [Path(name) for name in included_files(code) if Path(name).is_file()]
         entries = find_entries(code, tuple(map(str, own)))
-        content = plain_cpp(code).encode("latin-1")
+        content = plain_cpp(code if unit.has_launches else without_launchers(code)).encode("latin-1")
         with cache.making(plain := cache.entry(".ii", content)) as plain_draft:
             plain_draft.write_bytes(content)
         hashes = {str(file): cache.digest(file.read_bytes()) for file in files}

@@ -45,6 +45,8 @@ def run_entry(
         message = _("{kernel} takes {count} arguments, but there are {given} for it.")
         raise UserError(message.format(kernel=entry.name, count=len(entry.parameters), given=len(arguments)))
     function = entry.name + f"<{', '.join(template_arguments)}>" * bool(entry.template)
+    if not entry.template:  # a kernel may share its name with a function of C, such as abs
+        function = f"(void (*)({', '.join(each.type for each in entry.parameters)})){function}"
     executable = yield from subjob(build([unit], device.chip, _main(entry, function)), 0, 0.2)
     yield from subjob(run_kernel(device, executable, blocks, arguments, workspace, tiling_key), 0.2, 1)
 
@@ -54,6 +56,6 @@ def _main(entry: Entry, function: str) -> str:
     file = entry.source.file.replace("\\", "\\\\")
     return (
         f'\n# {entry.source.line} "{file}"\n'
-        f'static int ascend_gui_main() {{ return ascend_gui::launch_entry("{entry.name}", &{function}); }}\n'
+        f'static int ascend_gui_main() {{ return ascend_gui::launch_entry("{entry.name}", {function}); }}\n'
         '# 1 "main"\nint main() { return ascend_gui_main(); }\n'
     )

@@ -14,6 +14,10 @@ kernel_log.h kernel_macros.h kernel_event.h kernel_basic_intf.h kernel_vec_intf.
 kernel_operator_list_tensor_intf.h basic_api/kernel_basic_intf.h basic_api/kernel_operator_list_tensor_intf.h
 kernel_tiling/kernel_tiling.h cpu_debug_launch.h tikicpulib.h utils/debug/asc_dump.h utils/debug/asc_printf.h
 utils/debug/asc_assert.h basic_api/kernel_operator_block_sync_intf.h impl/dav_c220/kernel_operator_reg_others_impl.h"""
+_MATH = "acos acosh asin asinh atan atanh cos cosh erf erfc exp log power sin sinh tan tanh"
+_MATH_HEADERS = "lib/math/kernel_operator_{}_intf.h", "lib/math/{}.h", "adv_api/math/{}.h"
+_ALIASES += "".join(f" {header.format(name)}" for name in _MATH.split() for header in _MATH_HEADERS)
+_ALIASES += " lib/sigmoid/kernel_operator_sigmoid_intf.h lib/pad/kernel_operator_pad_intf.h adv_api/pad/broadcast.h"
 
 
 def generated_folder() -> Path:

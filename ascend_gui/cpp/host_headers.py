@@ -18,7 +18,8 @@ _NAMES = {
 }
 # What the ops repositories have in common is included under several folders.
 _OF_OPS = {
-    "host/op_log.h": "log/log.h",
+    "host/op_log.h": "log/log.h util/opbase_export.h",
+    "host/op_reduce.h": "infershape_reduce_util.h",
     "host/op_math.h": "util/math_util.h",
     "host/op_platform.h": "util/platform_util.h",
     "host/op_shapes.h": "util/shape_util.h tiling_base_util.h infershape_elewise_util.h infershape_broadcast_util.h",

@@ -15,6 +15,8 @@ _TYPE = re.compile(r"ASCEND_GUI_TYPE\(([^()]*)\)")
 _LINE_MARKER = re.compile(r'^# (\d+) "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
 _LITERAL = r'"(?:[^"\\\n]|\\.)*"' + r"|'(?:[^'\\\n]|\\.)'"
 _LAUNCH_OR_LITERAL = re.compile(_LITERAL + r"|(?<!operator)<<<")
+_FUNCTION_BODY = re.compile(r"\)\s*(?:#.*\s*)*\{")
+_LONGEST_FUNCTION = 10_000  # characters
 _TOKEN = re.compile(_LITERAL + r"|[(){}\[\]<>,;]")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _TYPES = {"vector": "AIV_ONLY", "cube": "AIC_ONLY", "0,1": "MIX_AIV_1_0", "1,0": "MIX_AIC_1_0"}
@@ -131,6 +133,22 @@ def plain_cpp(text: str) -> str:
             pieces += text[done:start], launch, text[start : found.start()], text[call.end(1) + 3 : end], "; }"
             done = end
     return "".join([*pieces, text[done:]])
+
+
+def without_launchers(text: str) -> str:
+    """Empties each function that launches a kernel. The vendor's build of an operator skips such host code too."""
+    launches = (
+        [found.start() for found in _LAUNCH_OR_LITERAL.finditer(text) if found[0] == "<<<"] if "<<<" in text else []
+    )
+    for launch in reversed(launches):
+        bodies = [
+            found.end() - 1 for found in _FUNCTION_BODY.finditer(text, max(launch - _LONGEST_FUNCTION, 0), launch)
+        ]
+        if start := next((body for body in bodies if _closing(text, body) > launch), None):
+            end = _closing(text, start)
+            blank = re.sub(r"(?m)^(?!#).+", lambda line: " " * len(line[0]), text[start + 1 : end])
+            text = text[: start + 1] + blank + text[end:]
+    return text
 
 
 def _kernel_before(text: str, launch: int) -> tuple[int, str] | None:

@@ -80,7 +80,7 @@ class Project:
         defines = [option[2:] for target in targets for option in target.options if re.match(r"-D\w", option)]
         stated = [folder for target in targets for folder in target.includes]
         common = self._common_folder()
-        shared = [common / "inc", common / "inc" / own.name, common.parent] if common else []
+        shared = [common / "inc", common.parent] if common else []
         folders = dict.fromkeys([*self.includes, own, *stated, self.kernel_folder, self.folder, *shared])
         return (*defines, *self.defines), tuple(folder for folder in folders if folder.is_dir())
 

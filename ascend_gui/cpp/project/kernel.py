@@ -59,7 +59,7 @@ def kernel_source(host: Host, call: Call, key: int) -> KernelSource:
     resolved = [
         (each, _template_value(host, definition, row, selection.get(each.name, each), value)) for each, value in paired
     ]
-    return KernelSource(Unit(file, defines, includes, "\n".join(before)), resolved)
+    return KernelSource(Unit(file, defines, includes, "\n".join(before), has_launches=False), resolved)
 
 
 def template_arguments(host: Host, source: KernelSource, entry: Entry) -> list[str]:
