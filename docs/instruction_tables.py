@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ascend_gui.emulator.catalog import all_instructions, public_names
 from ascend_gui.emulator.machine.instruction import Instruction, Trait
-from ascend_gui.emulator.machine.overloads import Overload, Parameter
+from ascend_gui.emulator.machine.overloads import Overload, Parameter, snake_case
 from ascend_gui.emulator.machine.support import FAMILIES
 from ascend_gui.tensors.dtypes import DType
 
@@ -15,13 +15,19 @@ INTRODUCTION = """# Calls
 
 <!-- Written by docs/instruction_tables.py; do not edit. -->
 
-Every call that the emulator has, with the chip families that have it (A2 stands for A3 too). A copy runs on the pipe
-of its route. [Built-in operators](operators.md) lists dtypes, and [Kernels](kernels.md) shows how to use them.
+Every call that the emulator has, for each family of chips (A2 stands for A3 too). A copy runs on the pipe of its route.
+[Built-in operators](operators.md) lists dtypes, and [Kernels](kernels.md) shows how to use them.
 
-| Ascend C | Python | Pipe | Chips | What it does |
-|---|---|---|---|---|
+- **=** Exact: it follows the vendor's description bit for bit. No result was checked on a device.
+- **≈** Approximate: the last bits of a float may differ on a chip.
+- **-** Absent: the chip does not have it.
+
+| Ascend C | Python | Pipe | 950 | A2 | 310B | 310P | 910 | X90 | 9030 | What it does |
+|---|---|---|---|---|---|---|---|---|---|---|
 """
+MARKS = {"exact": "=", "approximate": "≈", "absent": "-"}
 STUB_HEAD = """# Written by docs/instruction_tables.py; do not edit.
+# mypy: disable-error-code="overload-cannot-match"
 from collections.abc import Sequence
 from typing import Any, overload
 
@@ -35,11 +41,11 @@ def page() -> str:
 
 
 def _row(instruction: Instruction) -> str:
-    chips = [family for family in FAMILIES if instruction.support.takes(family)]
-    python = "load_data" if instruction.called_as else instruction.run.__name__
-    name = instruction.called_as or instruction.full_name
+    marks = (MARKS[instruction.support.fidelity(family)] for family in FAMILIES)
+    names = [instruction.full_name] if instruction.owner else instruction.cpp_names
+    python = instruction.run.__name__ if instruction.name in instruction.cpp_names else snake_case(names[0])
     pipe = instruction.pipe.name if instruction.pipe else "by route" if Trait.MOVES in instruction.traits else ""
-    cells = f"`{name}`", f"`{python}`", pipe, "all" if len(chips) == len(FAMILIES) else ", ".join(chips)
+    cells = ", ".join(f"`{name}`" for name in names), f"`{python}`", pipe, *marks
     return f"| {' | '.join(cells)} | {instruction.summary} |\n"
 
 

@@ -184,7 +184,7 @@ def call_of(module: str, name: str, overload_index: int) -> Call:
         for _name, kind in kinds
     ):
         public_names()  # a type of another module
-    results = [each.type[:-1] for each in overload.parameters if each.is_result]
+    results = [kind for _place, kind in overload.result_parameters]
     results += [overload.result] * (overload.result not in ("void", "true"))
     is_constructor = instruction.name == instruction.owner
     readers = [(name, _reader(kind)) for name, kind in kinds]

@@ -159,7 +159,7 @@ def _functions(instructions: list[Instruction], calls: Calls) -> str:
         _function(name, overload, number)
         for instruction in instructions
         for overload, number in _numbered(instruction, calls)
-        for name in (instruction.called_as or instruction.name).split()
+        for name in instruction.cpp_names
     )
 
 
@@ -188,8 +188,8 @@ def _parameters(overload: Overload) -> str:
     deduced = {letter for each in overload.parameters for letter in re.findall(r"<(\w)>", each.type)}
 
     def declared(each: Parameter) -> str:
-        if array := array_parts(each.type):
-            return f"const {_type(array[0])} {each.name}[]"
+        if array := array_parts(each.type.removesuffix("&")):
+            return f"{'const ' * (not each.is_result)}{_type(array[0])} {each.name}[]"
         if each.is_result:
             return f"{_type(each.type[:-1])}& {each.name}"
         if each.type in deduced:  # a scalar converts to the tensors' type
@@ -207,7 +207,7 @@ def _arguments(overload: Overload) -> str:
 
 def _function(name: str, overload: Overload, number: int) -> str:
     is_constant, result = overload.result == "true", overload.result
-    taken = [(f"{each.name} = ", each.type[:-1]) for each in overload.parameters if each.is_result]
+    taken = [(f"{place} = ", kind) for place, kind in overload.result_parameters]
     taken += [("return ", result)] * (result != "void" and not is_constant)
     if all(kind.startswith("Local<") for _target, kind in taken):
         ending = "call.post();" + "".join(f" {target}{_type(kind)}::promised();" for target, kind in taken)

@@ -61,7 +61,7 @@ def calls(t):
         (asc.create_vec_index, t.z, 1, 128),
         (asc.brcb, t.z, t.x, 1, asc.BrcbRepeatParams()),
         (asc.gather, t.z, t.x, t.uint32, 0, 128, 1, 8),
-        (asc.transpose, t.z, t.x, t.y, permuting),
+        (asc.transpose, t.z, t.x, t.float32, permuting),
         (asc.block_reduce_sum, t.z, t.x, 1, 128, 1, 1, 8),
         (asc.whole_reduce_max, t.z, t.x, 128, 1, 1, 1, 8, asc.ReduceOrder.ORDER_ONLY_VALUE),
         (asc.reduce_sum, t.z, t.x, t.y, 128),

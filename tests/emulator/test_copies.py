@@ -7,6 +7,7 @@ from ascend_gui.emulator.machine.core import Device, KernelFault
 from ascend_gui.emulator.machine.memory import Memory, Region
 from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import INT32
+from tests.emulator.rig import far, on_core, values
 
 
 def copy(count, offset=0):
@@ -32,3 +33,90 @@ def test_strides_are_gaps():
 def test_a_bad_address_stops_the_run(count, offset, message):
     with pytest.raises(KernelFault, match=rf"DataCopy on core 0 \(test_copies.py:\d+\).*{message}"):
         copy(count, offset)
+
+
+def at(position, dtype, size):
+    return asc.LocalTensor(dtype, asc.TPosition[position], 0, size)
+
+
+@pytest.mark.parametrize(
+    ("chip", "dtype", "moved"), [("A2", "float32", 32), ("A2", "float16", 64), ("950", "float32", 16)]
+)
+def test_the_bias_table_has_its_own_unit_and_widens_halves(chip, dtype, moved):
+    def body(rig):
+        source, table = at("C1", getattr(asc, dtype), 128), at("C2", asc.float32, 1024 if chip == "950" else 256)
+        asc.data_copy(source, far(np.arange(1, 129, dtype=dtype)), 128)
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+        asc.data_copy(table, source, asc.DataCopyParams(1, 2, 0, 0))
+        return np.trim_zeros(values(table)).tolist()
+
+    assert on_core(body, chip)[0] == list(range(1, moved + 1))
+
+
+@pytest.mark.parametrize(("bits", "padded", "warns"), [(0x3F800000, 1, False), (1, 2.0**-149, True)])
+def test_the_older_pad_params_hold_raw_bits(bits, padded, warns):
+    def body(rig):
+        dst, pad = rig.blank("float32", 8), asc.DataCopyPadParams(True, 0, 2, bits)
+        asc.data_copy_pad(dst, far(np.ones(8, "f4")), asc.DataCopyParams(1, 24, 0, 0), pad)
+        return values(dst)[7]
+
+    value, device = on_core(body)
+    assert (value, "raw bits" in " ".join(device.notes)) == (padded, warns)
+
+
+def test_nd_to_nz_counts_int4_in_bytes():
+    def body(rig):
+        source, dst = far(np.arange(1, 33, dtype="u1")).typed(asc.int4), at("A1", asc.int4, 64)
+        asc.data_copy(dst, source, asc.Nd2NzParams(1, 1, 32, 0, 32, 1, 1, 0))
+        return values(dst.reinterpret_cast(asc.uint8)).tolist()
+
+    assert on_core(body)[0] == list(range(1, 33))
+
+
+def test_conversions_agree_with_the_layouts_of_numpy():
+    matrices = np.arange(2 * 16 * 32, dtype="f2").reshape(2, 16, 32)
+    fractals, back = matrices.reshape(2, 16, 2, 16).swapaxes(1, 2), np.zeros_like(matrices)
+
+    def body(rig):
+        ub, l1 = rig.blank("float16", 20992), at("A1", asc.half, 1024)
+        asc.data_copy(ub, far(matrices.ravel()), asc.Nd2NzParams(2, 16, 32, 512, 32, 16, 1, 20480))
+        asc.data_copy(l1, far(matrices.swapaxes(1, 2).ravel()), asc.Dn2NzParams(2, 16, 32, 512, 16, 16, 1, 512))
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+        asc.data_copy(far(back.ravel()), ub, asc.Nz2NdParamsFull(2, 16, 32, 80, 16, 32, 512))
+        return values(ub)[20480:], values(l1)
+
+    second, by_column = on_core(body, "950")[0]
+    assert (second == fractals[1].ravel()).all()
+    assert (by_column == fractals.ravel()).all()
+    assert (back == matrices).all()
+
+
+def test_a_slice_is_the_vendors_example():
+    source = np.arange(3 * 87, dtype="f4").reshape(3, 87)
+
+    def body(rig):
+        dst, info = rig.blank("float32", 96), asc.SliceInfo
+        lists = [info(0, 47, 0, 3, 48), info(0, 1, 0, 1, 2)], [info(16, 70, 7, 3, 87), info(0, 2, 1, 1, 3)]
+        asc.data_copy(dst, far(source.ravel()), *lists, 2)
+        return values(dst)
+
+    assert (on_core(body)[0] == source[::2, np.r_[16:40, 47:71]].ravel()).all()
+
+
+def test_the_310p_takes_fractals_out_of_l0c_by_data_copy():
+    sums = np.arange(-300, 468, dtype="f4")
+
+    def body(rig):
+        l0c, dst, matrix = at("CO1", asc.float32, 768), rig.blank("float16", 512), asc.BlockMode.BLOCK_MODE_MATRIX
+        asc.data_copy(l0c, rig.local(sums), asc.DataCopyParams(1, 3, 0, 0), asc.DataCopyEnhancedParams(matrix))
+        asc.data_copy(dst, l0c, asc.DataCopyParams(2, 1, 1, 0), asc.DataCopyEnhancedParams(matrix, is_relu=True))
+        return values(dst)
+
+    assert (on_core(body, "310P")[0] == sums.reshape(3, 256)[::2].ravel().clip(0)).all()
+
+
+def test_paths_that_a_chip_lacks():
+    with pytest.raises(KernelFault, match="from L1 to GM"):
+        on_core(lambda rig: asc.data_copy(far(np.zeros(8, "f4")), at("A1", asc.float32, 8), 8), "950")
+    with pytest.raises(KernelFault, match="only GM and UB"):
+        on_core(lambda rig: at("A1", asc.float32, 8).get_value(0))

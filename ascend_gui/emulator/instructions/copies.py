@@ -4,18 +4,21 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+from ascend_gui.emulator.instructions.cube.enhanced_copy import DataCopyEnhancedParams, copy_fractals
+from ascend_gui.emulator.instructions.cube.fractals import move
 from ascend_gui.emulator.instructions.overlap import overlap_fault, shares_bytes
+from ascend_gui.emulator.instructions.slices import copy_slices
 from ascend_gui.emulator.kernel.tensors import scalar_raw
 from ascend_gui.emulator.machine.checks import (
+    checked_route,
     require_family,
-    require_one_dtype,
     require_range,
     require_record,
     require_support,
     require_tensors,
 )
 from ascend_gui.emulator.machine.core import Core, current_core, fault
-from ascend_gui.emulator.machine.declaring import U8, U16, U32, Element, instruction, public
+from ascend_gui.emulator.machine.declaring import CPP_RECORDS, U8, U16, U32, CppRecord, Element, instruction, public
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region, access_of
 from ascend_gui.emulator.machine.notes import NoteKind
@@ -23,19 +26,19 @@ from ascend_gui.emulator.machine.patterns import Grid, span_of
 from ascend_gui.emulator.machine.support import Support, dtypes
 from ascend_gui.emulator.machine.trace import with_filler
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import BFLOAT16, COMPLEX64, UINT8, DType
+from ascend_gui.tensors.dtypes import BFLOAT16, COMPLEX64, DTYPES, FLOAT16, FLOAT32, UINT8, DType
 
 PLAIN_DTYPES = frozenset(dtypes("bool s4 b8 H b64 f64"))  # DataCopy takes these on every chip
 _PADDED = Support("bool b8 H bf16 b64 f64 c64 fp8 | bool b8 H bf16 b64 f64 | bool b8 H bf16 | | | ")
-_ROUTES = {("GM", "UB"), ("UB", "GM"), ("UB", "UB"), ("GM", "L1"), ("L1", "GM"), ("L1", "BT")}
-_ROUTES |= {("UB", "L1"), ("L1", "UB")}
+_ROUTES = {("GM", "UB"), ("UB", "GM"), ("UB", "UB"), ("GM", "L1"), ("L1", "GM"), ("UB", "L1"), ("L1", "UB")}
+_TABLES = "BT", "FB"
 
 
 class Conversion(ABC):
     """The parameters of a DataCopy that changes the layout on its way."""
 
     @abstractmethod
-    def copy(self, dst: Region, src: Region) -> None: ...
+    def copy(self, dst: Region, src: Region, enable_small_c0: bool = False) -> None: ...
 
 
 @public
@@ -54,6 +57,9 @@ class DataCopyExtParams(DataCopyParams):
     src_stride: Annotated[int, "On950<int64_t, uint32_t>"] = 0
     dst_stride: Annotated[int, "On950<int64_t, uint32_t>"] = 0
     rsv: U32 = 0
+
+
+CPP_RECORDS[DataCopyParams] = CppRecord(names={"src_stride": "srcStride srcGap", "dst_stride": "dstStride dstGap"})
 
 
 @public
@@ -79,21 +85,35 @@ class DataCopyPadExtParams:
     "DataCopy",
     None,
     "<T>(Tensor<T> dst, Tensor<T> src, uint32_t count)",
-    "<T>(Tensor<T> dst, Tensor<T> src, DataCopyParams repeat_params)",
-    "<T>(Tensor<T> dst, Tensor<T> src, Nd2NzParams intri_params)",
+    "<T, U>(Tensor<T> dst, Tensor<U> src, DataCopyParams repeat_params)",
+    "<T, U>(Tensor<T> dst, Tensor<U> src, DataCopyParams intri_params, DataCopyEnhancedParams enhanced_params)",
+    "<T, bool enable_small_c0 = false>(Tensor<T> dst, Tensor<T> src, Nd2NzParams intri_params)",
+    "<T, bool enable_small_c0 = false>(Tensor<T> dst, Tensor<T> src, Dn2NzParams intri_params)",
+    "<T>(Tensor<T> dst, Tensor<T> src, Nz2NdParamsFull intri_params)",
     traits=Trait.MOVES | Trait.KEEPS_BITS,
 )
 def data_copy(
-    dst: Region, src: Region, count: Any = None, *, repeat_params: Any = None, intri_params: Any = None
+    dst: Region,
+    src: Region,
+    count: Any = None,
+    *more: Any,
+    repeat_params: Any = None,
+    intri_params: Any = None,
+    **named: Any,
 ) -> None:
-    """Copies whole 32-byte blocks: a count of elements, pieces with gaps, or matrices from ND to NZ."""
+    """Copies whole 32-byte blocks: a count of elements, pieces with gaps, or matrices between ND and NZ."""
     how = intri_params or repeat_params or count
     if type(how) is not int and isinstance(how, Conversion):
-        how.copy(dst, src)
+        how.copy(dst, src, *more, **named)
+        return
+    if (more or named) and _copied_otherwise(dst, src, how, *more, **named):
         return
     core = current_core()
     if not isinstance(dst, Region) or not isinstance(src, Region):
         require_tensors(dst, src)
+    if dst.memory.name in _TABLES:
+        _copy_to_table(core, dst, src, how)
+        return
     dtype = src.dtype
     if (key := (dst.memory, src.memory, dst.dtype, dtype)) not in core.checked_calls:
         core.checked_calls[key] = _require_plain_copy(dst, src)
@@ -117,10 +137,44 @@ def data_copy(
     target.copy(source)
 
 
+def _copied_otherwise(dst: Region, src: Region, how: Any, *more: Any, **named: Any) -> bool:
+    """Runs the forms that have more arguments. DataCopyEnhancedParams matters only to and from L0C."""
+    if not isinstance(how, DataCopyParams):
+        copy_slices(dst, src, *[how] * (how is not None), *more, **named)
+        return True
+    enhanced = named.get("enhanced_params", *more)
+    require_record("enhanced_params", enhanced, DataCopyEnhancedParams)
+    require_tensors(dst, src)
+    if is_cube := "L0C" in (dst.memory.name, src.memory.name):
+        _require_limits(how, 65535, 65535)
+        copy_fractals(dst, src, how, enhanced)
+    return is_cube
+
+
+def _copy_to_table(core: Core, dst: Region, src: Region, how: Any) -> None:
+    """From L1 to the bias table or the Fixpipe buffer. Their units are not blocks, and a 16-bit bias widens."""
+    is_bias, family = dst.memory.name == "BT", core.chip.family
+    widens = is_bias and dst.dtype is FLOAT32 and src.dtype in (FLOAT16, *[BFLOAT16] * (family == "950"))
+    checked_route(dst.typed(src.dtype) if widens else dst, src, {("L1", dst.memory.name)})
+    unit = (64 if is_bias else 128) // (1 if family in ("A2", "310B") else 2)
+    per_unit = unit * 8 // src.dtype.bits
+    if isinstance(params := how, DataCopyParams):
+        _require_limits(how, 65535, 65535)
+    else:
+        require_range("count", how, 0, 2**32 - 1)
+        params = DataCopyParams(1, int(how) // per_unit)
+        if dropped := how % per_unit:
+            text = _("DataCopy to {memory} moves {unit} bytes at a time, so it dropped the last {dropped} elements.")
+            core.note(NoteKind.PITFALL, text.format(memory=dst.memory.name, unit=unit, dropped=dropped))
+    shape = params.block_count, params.block_len * per_unit
+    target = Access(dst, Grid(shape, (shape[1] + params.dst_stride * unit * 8 // dst.dtype.bits, 1)))
+    move(target, Access(src, Grid(shape, (shape[1] + params.src_stride * src.dtype.per_block, 1))), how)
+
+
 def _require_plain_copy(dst: Region, src: Region) -> tuple[str, str]:
-    route, dtype = _route(dst, src), src.dtype
-    if route == ("UB", "UB"):
-        require_family(_("a copy from UB to UB"), "950", "A2", "310P", "910")
+    route, dtype = checked_route(dst, src, _ROUTES), src.dtype
+    if route == ("L1", "GM"):
+        require_family(_("a copy from L1 to GM"), "A2", "310B", "X90", "9030")
     if dtype.bits == 6:  # a block would end inside an element; only the host knows such types
         require_family(dtype.name)
     if dtype not in PLAIN_DTYPES and "UB" in route:
@@ -128,8 +182,10 @@ def _require_plain_copy(dst: Region, src: Region) -> tuple[str, str]:
     return route
 
 
-@instruction("SetPadValue", Pipe.S, "<T>(T padding_value)", support=Support("* | * | * | | |"))
-def set_pad_value(padding_value: Any) -> None:
+@instruction(
+    "SetPadValue", Pipe.S, "<T, TPosition pos = TPosition::MAX>(T padding_value)", support=Support("* | * | * | | |")
+)
+def set_pad_value(padding_value: Any, pos: object = None) -> None:
     """Sets what DataCopyPad pads with when isPad is false."""
     core = current_core()
     require_support()
@@ -159,7 +215,7 @@ def data_copy_pad(
     `block_len` and the stride in GM count bytes; the stride in UB counts blocks.
     """
     core, params = current_core(), data_copy_params
-    inward, dtype = _route(dst, src, {("GM", "UB"), ("UB", "GM")}) == ("GM", "UB"), src.dtype
+    inward, dtype = checked_route(dst, src, {("GM", "UB"), ("UB", "GM")}) == ("GM", "UB"), src.dtype
     require_support(dtype)
     size, pad = dtype.sizeof(), DataCopyPadParams() if pad_params is None else pad_params
     require_record("pad_params", pad, DataCopyPadParams, DataCopyPadExtParams)
@@ -209,18 +265,17 @@ def _pad(core: Core, filler: Access, firsts: Access, pad: DataCopyPadParams | Da
         return
     value = pad.padding_value if pad.is_pad else core.registers.pad_value
     raw = scalar_raw(0 if value is None else value, dtype)
+    if pad.is_pad and isinstance(pad, DataCopyPadParams) and not dtype.is_integral:
+        raw = scalar_raw(value, DTYPES[f"uint{dtype.bits}"]).view(dtype.storage)
+        if value and abs(padded := dtype.decode(raw.reshape(1))[0]) < dtype.smallest * 2**dtype.mantissa_bits:
+            text = _(
+                "DataCopyPadParams holds raw bits, so {value} pads {dtype} data with {padded:.3g}. "
+                "To give a number, use DataCopyPadExtParams."
+            )
+            core.note(NoteKind.PITFALL, text.format(value=value, dtype=dtype, padded=padded))
     if dtype.bits == 64 and value:
         raise fault(_("the padding value of a 64-bit type must be 0."))
     filler.write(raw, value is not None)
-
-
-def _route(dst: Region, src: Region, routes: set[tuple[str, str]] = _ROUTES) -> tuple[str, str]:
-    require_tensors(dst, src)
-    start, end = src.memory.kind, dst.memory.kind
-    if (start, end) not in routes:
-        raise fault(_("it does not copy from {start} to {end}.").format(start=start, end=end))
-    require_one_dtype(dst, src)
-    return start, end
 
 
 def _require_limits(params: DataCopyParams, length: int, stride: int, *, rereads: bool = False) -> None:

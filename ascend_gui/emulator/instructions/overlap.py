@@ -1,12 +1,14 @@
-"""How the operands of an instruction may overlap."""
+"""How the operands of an instruction may overlap, and the work space that it overwrites."""
 
 from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
-from ascend_gui.emulator.machine.core import KernelFault, fault
-from ascend_gui.emulator.machine.memory import Access
+from ascend_gui.emulator.machine.checks import require_in_ub
+from ascend_gui.emulator.machine.core import KernelFault, current_core, fault
+from ascend_gui.emulator.machine.memory import Access, Region, Scratch
+from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.patterns import Lanes, Pattern, Span, offsets
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
@@ -88,3 +90,12 @@ def _clash(
     first_writer = np.full(span, readers[-1])
     first_writer[written[::-1]] = writers[::-1]
     return "chained" if (first_writer[read] < readers).any() else None
+
+
+def work_space(buffer: Region, size: int) -> tuple[Scratch, ...]:
+    """The first `size` bytes of a work buffer, as a write to add to an instruction's own."""
+    require_in_ub(buffer)
+    if (given := buffer.dtype.nbytes(buffer.size)) < size:
+        core, text = current_core(), _("{instruction} needs a work buffer of {size:,} bytes, but was given {given:,}.")
+        core.note(NoteKind.PITFALL, text.format(instruction=core.instruction.name, size=size, given=given))
+    return (Scratch(buffer, Span(size * 8 // buffer.dtype.bits)),) * bool(size)

@@ -1,6 +1,6 @@
 """Checks of an instruction's arguments. Each raises a fault that names the running instruction and its line."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import fields
 from functools import cache
 from typing import Any
@@ -98,6 +98,16 @@ def require_one_dtype(first: Region, *others: Region) -> None:
             raise fault(problem.format(first=first.dtype, second=operand.dtype))
 
 
+def checked_route(dst: Region, src: Region, routes: Container[tuple[str, str]]) -> tuple[str, str]:
+    """The memories of a copy's source and destination, which hold one dtype."""
+    require_tensors(dst, src)
+    start, end = src.memory.kind, dst.memory.kind
+    if (start, end) not in routes:
+        raise fault(_("it does not copy from {start} to {end}.").format(start=start, end=end))
+    require_one_dtype(dst, src)
+    return start, end
+
+
 def require_support(*types: DType, masked: bool = False, support: Support | None = None) -> None:
     """Checks that the chip has the running instruction for these dtypes, by its own table or that of one form."""
     instruction, family = running_instruction(), current_core().chip.family
@@ -116,3 +126,7 @@ def require_family(what: str, *families: str) -> None:
 def unsupported(what: str, takes: Callable[[str], object]) -> KernelFault:
     problem = _("{chip} does not take {what}.").format(chip=current_core().chip.name, what=what)
     return fault(problem, supported_chips_hint(chip for chip in CHIPS if takes(chip.family)))
+
+
+def not_emulated(name: str) -> KernelFault:
+    return fault(_("{name} is not emulated.").format(name=name))

@@ -73,7 +73,7 @@ def instruction(
 def register(declared: Instruction, run: _Function, python_name: str = "") -> _Function:
     """Adds an instruction to the table, and gives the function that a kernel calls."""
     INSTRUCTIONS[declared.full_name], declared.run = declared, run
-    if not declared.signatures or declared.owner or declared.called_as:
+    if not declared.signatures or declared.owner or declared.name not in declared.cpp_names:
         return running_as(declared, run)
     run.__qualname__ = run.__name__ = python_name or snake_case(declared.name)  # for Python's own messages
     return public(running_as(declared, run))

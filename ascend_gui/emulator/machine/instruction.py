@@ -31,7 +31,7 @@ ROUTES = {  # the pipe of a copy, by its source and its destination
     **dict.fromkeys((("UB", "GM"), ("UB", "L1"), ("L1", "GM")), Pipe.MTE3),
     **{("L0C", target): Pipe.FIX for target in ("GM", "L1", "UB")},
     ("L1", "FB"): Pipe.FIX,
-    ("UB", "UB"): Pipe.V,
+    **dict.fromkeys((("UB", "UB"), ("UB", "L0C")), Pipe.V),
 }
 _EVENTS = (  # A_B makes pipe B wait for pipe A. Not every pair has one
     "MTE2_MTE1 MTE1_MTE2 MTE1_M M_MTE1 MTE2_V V_MTE2 MTE3_V V_MTE3 M_V V_M V_V MTE3_MTE1 MTE1_MTE3 MTE1_V MTE2_M "
@@ -72,6 +72,10 @@ class Instruction:
 
     def __reduce__(self) -> tuple[object, ...]:
         return _declared, (self.run.__module__, self.full_name)  # stays one object across processes
+
+    @property
+    def cpp_names(self) -> list[str]:
+        return (self.called_as or self.name).split()
 
     @cached_property
     def overloads(self) -> list[Overload]:

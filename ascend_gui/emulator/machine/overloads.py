@@ -48,6 +48,17 @@ class Overload(NamedTuple):
         """The template's type parameters, which are single capitals."""
         return [each.type for each in self.template if len(each.type) == 1]
 
+    @property
+    def result_parameters(self) -> list[tuple[str, str]]:
+        """Each place that takes a result, and its type. An array has one for each item."""
+        places = []
+        for each in self.parameters:
+            if array := re.fullmatch(r"(.+)\[(\d+)\]&", each.type):
+                places += [(f"{each.name}[{at}]", array[1]) for at in range(int(array[2]))]
+            elif each.is_result:
+                places.append((each.name, each.type[:-1]))
+        return places
+
 
 def parse_overload(signature: str) -> Overload:
     if not (match := _SIGNATURE.fullmatch(signature)):

@@ -24,6 +24,7 @@ _SHORT = {
     "fp4": "float4_e2m1 float4_e1m2",
 }
 FAMILIES = "950", "A2", "310B", "310P", "910", "X90", "9030"
+BEFORE_950 = " ".join(FAMILIES[1:])
 Types = tuple[DType, ...]
 
 

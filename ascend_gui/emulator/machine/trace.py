@@ -38,6 +38,11 @@ def with_filler(record: "Record", write: int, position: int) -> list[Array]:
     return [np.arange(0)] * len(record.reads) if write else in_proportion(record, write, position)
 
 
+def side_by_side(record: "Record", write: int, position: int) -> list[Array]:
+    """The flow where each write copies the read of the same number."""
+    return [np.arange(position, position + (read == write)) for read in range(len(record.reads))]
+
+
 class Record(NamedTuple):
     instruction: Instruction
     core: int

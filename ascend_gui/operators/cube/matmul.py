@@ -62,9 +62,10 @@ def _logical_shape(case: Case) -> Shape:
 
 def _load_a(a: Region, width: int, rows: range, l0a: Region, depth: range) -> None:
     l1, c0, height = local("L1", a.dtype, LEFT_ADDRESS), a.dtype.per_block, round_up(len(rows), FRACTAL_ROWS)
+    length, pitch = (count // (2 if a.dtype.bits == 4 else 1) for count in (len(depth), width))  # int4 counts bytes
     with filling_l1():
-        for some in tiles(range(len(rows)), TILE if width <= LONGEST_STRIDE else 1):
-            params = asc.Nd2NzParams(1, len(some), len(depth), 0, min(width, LONGEST_STRIDE), height, 1, 0)
+        for some in tiles(range(len(rows)), TILE if pitch <= LONGEST_STRIDE else 1):
+            params = asc.Nd2NzParams(1, len(some), length, 0, min(pitch, LONGEST_STRIDE), height, 1, 0)
             asc.data_copy(l1[some.start * c0 :], a[(rows.start + some.start) * width + depth.start :], params)
     down, across = height // FRACTAL_ROWS, -(-len(depth) // c0)  # in fractals
     if buffer_format(current_core().chip) == "FRACTAL_NZ":

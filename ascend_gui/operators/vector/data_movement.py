@@ -7,7 +7,7 @@ from functools import partial
 from ascend_gui import asc
 from ascend_gui.config.problem import Problem
 from ascend_gui.emulator.instructions.copies import data_copy_pad
-from ascend_gui.emulator.instructions.vector.rearrange import transpose
+from ascend_gui.emulator.instructions.vector.transposes import transpose
 from ascend_gui.emulator.machine.core import Device, current_core
 from ascend_gui.emulator.machine.memory import Region
 from ascend_gui.i18n import N_, _

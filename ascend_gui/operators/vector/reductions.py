@@ -17,6 +17,7 @@ from ascend_gui.i18n import N_, _
 from ascend_gui.operators.declaration import Attr, Case, Operator, Slot
 from ascend_gui.operators.vector import attrs
 from ascend_gui.operators.vector.tiling import Plan
+from ascend_gui.tensors.dtypes import DType
 
 _STRIDES = (
     Attr("dstRepStride", "int", 1, N_("From one repeat's results to the next, in units of their size."), (0, 65535)),
@@ -73,13 +74,18 @@ def _partial(name: str, summary: str, results: int) -> Operator:
     )
 
 
+def _work_size(repeats: int, dtype: DType) -> int:
+    """Enough for every round of a search for the index."""
+    return 2 * repeats + repeats // 8 + 3 * dtype.per_block
+
+
 def _total(name: str, summary: str) -> Operator:
     call, index = getattr(asc, snake_case(name)), [] if name == "ReduceSum" else [_INDEX]
 
     def step(case: Case, dst: Region, sources: Sequence[Region], start: int, count: int) -> None:
         core, (src,) = current_core(), sources
         repeats = case.attrs["repeatTimes"] if attrs.is_masked(case) else -(-src.dtype.nbytes(src.size) // REPEAT_BYTES)
-        work = asc.LocalTensor(src.dtype, asc.TPosition.VECCALC, dst.span.stop, repeats)
+        work = asc.LocalTensor(src.dtype, asc.TPosition.VECCALC, dst.span.stop, _work_size(repeats, src.dtype))
         extent = attrs.extent(case, count, _STRIDES[2:])
         if not start:
             call(dst, src, work, *extent, *attrs.values_of(case, index))

@@ -34,7 +34,7 @@ def call_text(buffers: Buffers, step: int) -> str:
     """The step as Ascend C writes it."""
     record = buffers.trace[step]
     instruction, template, given = record.instruction, [], []
-    name = instruction.called_as or instruction.name
+    name = instruction.cpp_names[0]
     sources = [operand.access for operand in operands(record) if operand.role != "dst"]
     regions = [] if record.has(Trait.WHOLE_CALL) else [access.region for access in (*record.writes[:1], *sources)]
     for argument in (*regions, *record.arguments):

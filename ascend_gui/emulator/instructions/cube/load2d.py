@@ -1,12 +1,8 @@
-"""LoadData, which is Load2D or Load3D by its parameters, and the ND-to-NZ form of DataCopy."""
+"""LoadData, which is Load2D or Load3D by its parameters."""
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Annotated
 
-import numpy as np
-
-from ascend_gui.emulator.instructions.copies import Conversion
 from ascend_gui.emulator.instructions.cube.fractals import move, require_load_operands
 from ascend_gui.emulator.instructions.cube.load3d import (
     DEFAULT_CONFIG,
@@ -18,9 +14,6 @@ from ascend_gui.emulator.instructions.cube.support import LOAD2D, dtype_error
 from ascend_gui.emulator.machine.checks import (
     refuse,
     require_limits,
-    require_one_dtype,
-    require_record,
-    require_tensors,
 )
 from ascend_gui.emulator.machine.core import current_core
 from ascend_gui.emulator.machine.declaring import U8, U16, instruction, public
@@ -28,7 +21,6 @@ from ascend_gui.emulator.machine.instruction import Trait
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.patterns import Axis, Strided
-from ascend_gui.emulator.machine.trace import with_filler
 from ascend_gui.i18n import _
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 
@@ -47,54 +39,7 @@ class LoadData2DParams:
     addr_mode: U8 = 0  # 1 walks the source backwards
 
 
-@public
-@dataclass
-class Nd2NzParams(Conversion):
-    nd_num: U16 = 0
-    n_value: U16 = 0
-    d_value: Annotated[int, "On950<uint32_t, uint16_t>"] = 0
-    src_nd_matrix_stride: Annotated[int, "On950<uint32_t, uint16_t>"] = 0
-    src_d_value: Annotated[int, "On950<uint32_t, uint16_t>"] = 0
-    dst_nz_c0_stride: U16 = 0  # in blocks
-    dst_nz_n_stride: U16 = 0  # in blocks
-    dst_nz_matrix_stride: Annotated[int, "On950<uint32_t, uint16_t>"] = 0
-
-    def copy(self, dst: Region, src: Region) -> None:
-        require_tensors(dst, src)
-        require_one_dtype(dst, src)
-        core, c0 = current_core(), src.dtype.per_block
-        if not src.memory.is_global or dst.memory.is_global:
-            refuse(_("the ND-to-NZ copy goes from GM to a local tensor."))
-        require_record("intri_params", self, Nd2NzParams)
-        require_limits(self, _ND2NZ_LIMITS)
-        nd, nz, *spare = _nd_to_nz(c0, *vars(self).values())
-        target, source, fillers = Access(dst, nz), Access(src, nd), [Access(dst, pattern) for pattern in spare]
-        core.issue((target, *fillers), (source,), self, flow=with_filler)
-        for filler in fillers:
-            filler.write(np.zeros((), dst.dtype.storage))
-        target.copy(source)
-
-
-@lru_cache(maxsize=64)
-def _nd_to_nz(c0: int, *fields: int) -> list[Strided]:
-    """The patterns of the source, of the target, and of the filler in the target's last blocks if there is any."""
-    params = Nd2NzParams(*fields)
-    count, height, width = params.nd_num, params.n_value, params.d_value
-    nd = Axis(count, params.src_nd_matrix_stride), Axis(height, params.src_d_value), Axis(width, 1)
-    rows = Axis(count, params.dst_nz_matrix_stride), Axis(height, params.dst_nz_n_stride * c0)
-    across = Axis(width, 1, c0, params.dst_nz_c0_stride * c0)
-    spare = [Strided((*rows, across._replace(start=width, length=-width % c0)))] if width % c0 else []
-    return [Strided(nd), Strided((*rows, across)), *spare]
-
-
 _LOAD2D_LIMITS = {"repeat_times": (0, 255), **dict.fromkeys(("start_index", "src_stride", "dst_gap"), (0, 65535))}
-_ND2NZ_LIMITS = {
-    "nd_num": (0, 4095),
-    **dict.fromkeys(("n_value", "dst_nz_matrix_stride"), (0, 16384)),
-    **dict.fromkeys(("d_value", "src_nd_matrix_stride"), (0, 65535)),
-    **dict.fromkeys(("dst_nz_c0_stride", "dst_nz_n_stride"), (1, 16384)),
-    "src_d_value": (1, 65535),
-}
 
 
 @public

@@ -19,7 +19,8 @@ _FLOATS, _OLDER = "f16,f16,f32 bf16,bf16,f32 f32,f32,f32", "s8,s8,s32 u8,s8,s32 
 _FP8 = "e4m3,e4m3,f32 e4m3,e5m2,f32 e5m2,e4m3,f32 e5m2,e5m2,f32 hifloat8,hifloat8,f32"
 MMAD = Support(
     f"s8,s8,s32 {_FLOATS} {_FP8} | s8,s8,s32 s4,s4,s32 {_FLOATS} | s8,s8,s32 s4,s4,s32 {_FLOATS} | "
-    f"{_OLDER} s4,s4,s32 u8,u8,s32 | {_OLDER} u8,u8,u32 | s8,s8,s32 f16,f16,f16 | f16,f16,f16"
+    f"{_OLDER} s4,s4,s32 u8,u8,s32 | {_OLDER} u8,u8,u32 | s8,s8,s32 f16,f16,f16 | f16,f16,f16",
+    approximate="*",
 )
 _BIAS = Support("* | * | * | | | * |")
 FIXPIPE = Support("* | * | * | | | *")

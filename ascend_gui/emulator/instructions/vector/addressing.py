@@ -5,17 +5,21 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from ascend_gui.emulator.machine.checks import require_own_fields, require_range, require_record
+import numpy as np
+
+from ascend_gui.emulator.machine.checks import require_in_ub, require_own_fields, require_range, require_record
 from ascend_gui.emulator.machine.core import Core, KernelFault, fault
-from ascend_gui.emulator.machine.declaring import U8, U16, public
+from ascend_gui.emulator.machine.declaring import CPP_RECORDS, U8, U16, CppRecord, public
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.patterns import Lanes, Span
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, DType
+from ascend_gui.tensors.shapes import round_up
 
 REPEAT_BYTES = 256
 MAX_REPEATS = 255
+UB_ADDRESS_BITS = (1 << 20) - 1  # of a pointer into UB, those that are its address on a chip
 Mask: TypeAlias = int | Sequence[int]
 BINARY_PARAMS, UNARY_PARAMS = "BinaryRepeatParams repeat_params", "UnaryRepeatParams repeat_params"
 Strides: TypeAlias = tuple[int, int]  # between blocks, and between repeats
@@ -32,6 +36,9 @@ class BinaryRepeatParams:
     src1_rep_stride: U8 = 8
 
 
+_RESERVED = "uint32_t blockNumber = 8; bool repeatStrideMode = false, strideSizeMode = false, halfBlock = false;"
+
+
 @public
 @dataclass
 class UnaryRepeatParams:
@@ -39,6 +46,9 @@ class UnaryRepeatParams:
     src_blk_stride: U16 = 1
     dst_rep_stride: U8 = 8
     src_rep_stride: U8 = 8
+
+
+CPP_RECORDS[BinaryRepeatParams] = CPP_RECORDS[UnaryRepeatParams] = CppRecord(members=_RESERVED)
 
 
 def both_forms(types: str, operands: str, strides: str, after_mask: str = "") -> tuple[str, str]:
@@ -112,6 +122,36 @@ def read_form(
     return mask_form(core, dtype, mask, repeat_times, strides, is_set_mask, (mask, repeat_times, params))
 
 
+def dst_form(
+    core: Core,
+    dst: Region,
+    /,
+    mask: Any = None,
+    repeat_times: Any = None,
+    dst_block_stride: int = 1,
+    dst_repeat_stride: int = 8,
+    is_set_mask: bool = True,
+    *spare: object,
+    count: int | None = None,
+    **unknown: object,
+) -> Form:
+    """Reads the last arguments of a call in which only one operand has strides."""
+    require_in_ub(dst)
+    if spare or unknown:
+        raise ending_fault("mask, repeat_times, dst_block_stride, dst_repeat_stride")
+    if is_count_form(repeat_times):
+        return count_form(core, dst.dtype, mask if count is None else count)
+    require_range("dst_block_stride", dst_block_stride, 1, 65535)
+    require_range("dst_repeat_stride", dst_repeat_stride, 0, 255)
+    strides = int(dst_block_stride), int(dst_repeat_stride)
+    return mask_form(core, dst.dtype, mask, repeat_times, [strides], is_set_mask, (mask, repeat_times, *strides))
+
+
+def keeps_outer_mask(core: Core, is_set_mask: object) -> bool:
+    """Whether a count form that has isSetMask leaves the mask alone. Later chips ignore the flag."""
+    return is_set_mask is False and core.chip.family in ("A2", "310P", "910")
+
+
 def ending_fault(names: str) -> KernelFault:
     return fault(_("it ends in count, or in {names}.").format(names=names))
 
@@ -144,6 +184,12 @@ def count_form(core: Core, dtype: DType, count: Any) -> Form:
     return Form(width, (1 << width) - 1, -(-count // width), count, None, (count,))
 
 
+def set_mask(core: Core, mask: Any) -> None:
+    """A number counts lanes. A list holds bits, even if it has only one word."""
+    is_list = isinstance(mask, list | tuple | np.ndarray)
+    core.registers.mask = [*mask, *[0] * (len(mask) == 1)] if is_list else [mask]
+
+
 def mask_form(
     core: Core,
     dtype: DType,
@@ -156,7 +202,7 @@ def mask_form(
 ) -> Form:
     width = REPEAT_BYTES * 8 // dtype.bits
     if is_set_mask:
-        core.registers.mask = list(mask) if isinstance(mask, (list, tuple)) else [mask]
+        set_mask(core, mask)
     words = core.registers.mask or [width]
     if len(words) > 2:
         raise fault(_("mask is one count of lanes or two 64-bit words."))
@@ -195,3 +241,9 @@ def by_repeat(access: Access) -> list[Access]:
     rests = (None if lanes.limit is None else lanes.limit - done * lanes.width for done in range(lanes.repeats))
     pitch = lanes.repeat_stride * lanes.per_block
     return [Access(region[done * pitch], lanes._replace(repeats=1, limit=rest)) for done, rest in enumerate(rests)]
+
+
+def long_lanes(dtype: DType, count: int, repeats: int, block_stride: int, repeat_stride: int) -> Lanes:
+    """Repeats of any length. In counter mode, the mask of Copy and GatherMask counts the elements of each repeat."""
+    width = round_up(max(count, 1), dtype.per_block)
+    return Lanes((1 << count) - 1, repeats, dtype.per_block, block_stride, repeat_stride, width)

@@ -100,9 +100,8 @@ def axpy(core: Core, dtype: DType, x: Array, old: Array, scalar: Array) -> Array
     if core.chip.family == "950" and dtype is not BFLOAT16:
         return _fused(x.astype(np.float64) * scalar.astype(np.float64), old.astype(np.float64))
     if core.chip.family != "950":
-        core.note(
-            NoteKind.ASSUMED, _("Assumed: Axpy rounds the product and then the sum. The last bit may differ on a chip.")
-        )
+        text = _("Assumed: {instruction} rounds the product and then the sum. The last bit may differ on a chip.")
+        core.note(NoteKind.ASSUMED, text.format(instruction=core.instruction.name))
     product = result_raw(core, x.astype(old.dtype) * scalar.astype(old.dtype), dtype)
     return np.asarray(operand_values(product, dtype) + old)
 

@@ -1,4 +1,4 @@
-"""Cast. Lanes and the mask follow the wider of its two dtypes."""
+"""Cast and its kin. Lanes and the mask follow the wider of the two dtypes."""
 
 from functools import cache
 from typing import Any
@@ -11,18 +11,24 @@ from ascend_gui.emulator.instructions.vector.addressing import (
     Form,
     UnaryRepeatParams,
     both_forms,
+    count_form,
     read_form,
 )
 from ascend_gui.emulator.instructions.vector.arithmetic import note_saturation
 from ascend_gui.emulator.instructions.vector.settings import SaturationMode, saturates
-from ascend_gui.emulator.kernel.tensors import scalar_raw
-from ascend_gui.emulator.machine.checks import require_in_ub, require_range, unsupported
+from ascend_gui.emulator.machine.checks import (
+    require_in_ub,
+    require_one_dtype,
+    require_range,
+    require_support,
+    unsupported,
+)
 from ascend_gui.emulator.machine.core import Core, current_core, fault
 from ascend_gui.emulator.machine.declaring import instruction, public
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Region
 from ascend_gui.emulator.machine.notes import NoteKind
-from ascend_gui.emulator.machine.support import FAMILIES, by_family, dtypes
+from ascend_gui.emulator.machine.support import FAMILIES, Support, by_family, dtypes
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import COMPLEX64, FLOAT16, FLOAT32, INT4, INT32, Array, DType
 from ascend_gui.tensors.rounding import RoundMode, to_float, to_hybrid, to_integer, to_whole
@@ -37,7 +43,7 @@ _PAIRS = {  # sources > targets: 950 | A2 and A3 | 310B | 310P | 910 | Kirin
     "f16 > s8": "5 | 5N | 5N | FCAZN | FCAZN |",
     "f16 > u8": "5 | 5N | 5N | FCAZN | FCAZN | C",
     "f16 > s16": "5 | 5 | 5 | R | |",
-    "f16 > s32": "5N | 5N | 5N | 5N | 5N | F",  # N is in no table, but the vendor's own example uses it
+    "f16 > s32": "5 | 5 | 5 | 5 | 5 | F",
     "f16 > f32": "N | N | N | N | N |",
     "bf16 > s32": "5 | 5 | 5 | | |",
     "bf16 > f32": "N | N | N | | | N",
@@ -77,15 +83,6 @@ def round_modes(family: str, source: DType, target: DType) -> list[RoundMode]:
     return _modes(family).get((source, target), []) if family in FAMILIES else []
 
 
-@instruction("SetDeqScale", Pipe.S, "(half scale)")
-def set_deq_scale(scale: float) -> None:
-    """Sets the factor of a Cast from int32 to float16."""
-    core = current_core()
-    raw = scalar_raw(scale, FLOAT16)
-    core.issue((), (), scale)
-    core.registers.deq_scale = float(raw)
-
-
 public(RoundMode)
 _SIGNATURES = both_forms("T, U", "Local<T> dst, Local<U> src, RoundMode round_mode", UNARY_PARAMS)
 
@@ -111,6 +108,25 @@ def cast(dst: Region, src: Region, round_mode: RoundMode, *extent: Any, **named:
     core.issue((write,), (read,), mode, *form.arguments)
     check_repeats(write, read, form.width)
     write.write(_converted(core, read.read(), source, target, mode), read.defined())
+
+
+@instruction(
+    "Truncate",
+    Pipe.V,
+    "<T, RoundMode round_mode>(Local<T> dst, Local<T> src, uint32_t count)",
+    traits=Trait.LANES,
+    support=Support("F bf16 | | | | |"),
+)
+def truncate(dst: Region, src: Region, count: int, round_mode: RoundMode) -> None:
+    """Rounds to whole numbers, and keeps the dtype."""
+    core = current_core()
+    require_in_ub(dst, src)
+    require_one_dtype(dst, src)
+    require_support(src.dtype)
+    require_range("round_mode", round_mode, RoundMode.CAST_RINT, RoundMode.CAST_TRUNC)
+    write, read = count_form(core, src.dtype, count).accesses(dst, src)
+    core.issue((write,), (read,), RoundMode(round_mode), count)
+    write.write(dst.dtype.encode(to_whole(src.dtype.decode(read.read()), RoundMode(round_mode))), read.defined())
 
 
 def _check_form(form: Form, *types: DType) -> None:

@@ -18,6 +18,8 @@ from ascend_gui.emulator.instructions.vector.addressing import (
     UnaryRepeatParams,
     both_forms,
     by_repeat,
+    keeps_outer_mask,
+    mask_form,
     read_form,
     simplest,
 )
@@ -34,7 +36,7 @@ from ascend_gui.emulator.machine.declaring import register
 from ascend_gui.emulator.machine.instruction import Instruction, Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.notes import NoteKind
-from ascend_gui.emulator.machine.support import Support
+from ascend_gui.emulator.machine.support import BEFORE_950, Support
 from ascend_gui.emulator.machine.trace import snapshot
 from ascend_gui.i18n import N_, _
 from ascend_gui.tensors.dtypes import COMPLEX64, FLOAT16, FLOAT32, INT16, INT32, UINT32, Array, DType
@@ -54,6 +56,7 @@ class _CheckedCall(NamedTuple):
 class Elementwise(Instruction):
     compute: do.Compute
     mixed: tuple[DType, DType] | None = None  # a (src, dst) pair that it takes besides equal ones
+    converts: bool = False  # its support lists (src, dst) pairs
     is_bitwise: bool = False  # so its result is never saturated
     has_running_total: bool = False  # src1 may be what the repeat before wrote
     has_scalar: bool = False
@@ -75,9 +78,8 @@ class Elementwise(Instruction):
         self, core: Core, form: Form, dst: Region, sources: tuple[Region, ...], arguments: tuple[object, ...]
     ) -> _CheckedCall:
         dtype, adds_to_dst = sources[0].dtype, Trait.ACCUMULATES in self.traits
-        if (dtype, dst.dtype) != self.mixed:
-            require_one_dtype(dst, *sources)
-        require_support(dtype, masked=form.strides is not None)
+        require_one_dtype(*[dst] * (not self.converts and (dtype, dst.dtype) != self.mixed), *sources)
+        require_support(dtype, *[dst.dtype] * self.converts, masked=form.strides is not None)
         target, *reads = form.accesses(*(operand.pinned() for operand in (dst, *sources)))
         writes, all_reads = (target,), (*reads, target) if adds_to_dst else tuple(reads)
         core.issue(writes, all_reads, *arguments)
@@ -111,14 +113,14 @@ class Elementwise(Instruction):
 _SUMS = Support("G u16 u32 bf16 + b8 b64 c64 | G | G | G | F s32 | G")
 _PRODUCTS = Support("G u16 u32 bf16 + b64 c64 | G | G | G | F s32 | G")
 _EXTREMES = Support("G u16 u32 bf16 + b8 b64 | G | G | G | F s32 | G")
-_QUOTIENTS = Support("G u16 u32 + b64 c64 | F | F | F | F | F")
+_QUOTIENTS = Support("G u16 u32 + b64 c64 | F | F | F | F | F", approximate="*")
 _BITWISE = Support("s16 u16 s32 u32 + b8 b64" + "| s16 u16" * 5)
 _INVERSES = Support("G u16 u32 + b8 b64" + "| s16 u16" * 5)
 _SCALAR_SUMS = Support("G bf16 + b8 b64 c64 | G | G | G | F | G")
 _SCALAR_PRODUCTS = Support("G bf16 + b64 c64 | G | G | G | F | G")
 _SCALAR_EXTREMES = Support("G bf16 + b8 b64 | G | G | G | | G")
 _SHIFTS = Support("s16 u16 s32 u32 + b8 b64" + "| s16 u16 s32 u32" * 2 + "| | |")
-_FLOATS = Support("F | F | F | F | F | F")
+_FLOATS = Support("F | F | F | F | F | F", approximate="*")
 
 _TWO, _ONE = "Local<T> dst, Local<T> src0, Local<T> src1", "Local<T> dst, Local<T> src"
 
@@ -127,7 +129,8 @@ def binary(name: str, summary: str, compute: do.Compute, support: Support, **mor
     def run(dst: Region, src0: Region, src1: Region, *extent: Any, **named: Any) -> None:
         core = current_core()
         require_in_ub(dst, src0, src1)
-        form = read_form(core, dst.dtype, BinaryRepeatParams, *extent, **named)
+        wider = src0.dtype if src0.dtype.bits > dst.dtype.bits else dst.dtype
+        form = read_form(core, wider, BinaryRepeatParams, *extent, **named)
         if row.is_bitwise and core.chip.family == "A2" and form.strides is None and dst.dtype in (INT32, UINT32):
             require_one_dtype(dst, src0, src1)
             text = _("{instruction} counts 16-bit halves on this chip, so 32-bit data needs twice the count.")
@@ -135,27 +138,38 @@ def binary(name: str, summary: str, compute: do.Compute, support: Support, **mor
             dst, src0, src1 = (operand.typed(INT16) for operand in (dst, src0, src1))
         row.execute(core, form, dst, (src0, src1))
 
-    row = _declare(name, summary, compute, support, both_forms("T", _TWO, BINARY_PARAMS), run, **more)
+    types, operands = ("T, U", _TWO.replace("T> src", "U> src")) if {"mixed", "converts"} & {*more} else ("T", _TWO)
+    row = _declare(name, summary, compute, support, both_forms(types, operands, BINARY_PARAMS), run, **more)
     return row
 
 
 def with_scalar(name: str, summary: str, compute: do.Compute, support: Support, **more: Any) -> Elementwise:
-    def run(dst: Region, src: Region, scalar: Any, *extent: Any, **named: Any) -> None:
+    def run(dst: Region, src: Any, scalar: Any = None, *extent: Any, first: Any = None, **named: Any) -> None:
         core, chosen = current_core(), row
+        if reverse and (first is not None or isinstance(scalar, Region)):
+            require_family(_("a scalar before the tensor"), "950")
+            chosen, (src, scalar) = reverse, (scalar, src) if first is None else (src, first)
         require_in_ub(dst, src)
         if rounding and named.pop("round_en", False):
             require_family("roundEn", "A2")
             chosen = replace(row, compute=rounding) if src.dtype.kind == "int" else row
-        if row.is_bitwise:
+        if row.support is _SHIFTS:
             require_range("scalar", scalar, 0, int(src.dtype.largest) if core.chip.family == "950" else src.dtype.bits)
-        chosen.execute(core, read_form(core, dst.dtype, UnaryRepeatParams, *extent, **named), dst, (src,), scalar)
+        is_counted = len(extent) < 3 and "repeat_times" not in named and "mixed" not in more
+        if is_counted and keeps_outer_mask(core, named.get("is_set_mask", extent[1:] and extent[1])):
+            form = mask_form(core, dst.dtype, None, 1, ((1, 8), (1, 8)), False, (named.get("count", *extent[:1]),))
+        else:
+            form = read_form(core, dst.dtype, UnaryRepeatParams, *extent, **named)
+        chosen.execute(core, form, dst, (src,), scalar)
 
-    rounding = more.pop("rounding", None)
+    rounding, either_side = more.pop("rounding", None), more.pop("either_side", False)
     types, operands = (
         ("T, U", "Local<T> dst, Local<U> src, U scalar") if "mixed" in more else ("T", f"{_ONE}, T scalar")
     )
     signatures = both_forms(types, operands, UNARY_PARAMS, ", bool round_en = false" if rounding else "")
-    row = _declare(name, summary, compute, support, signatures, run, has_scalar=True, **more)
+    reversed_forms = both_forms("T", "Local<T> dst, T first, Local<T> src", UNARY_PARAMS) if either_side else ()
+    row = _declare(name, summary, compute, support, (*signatures, *reversed_forms), run, has_scalar=True, **more)
+    reverse = either_side and replace(row, compute=lambda core, dtype, x, scalar: compute(core, dtype, scalar, x))
     return row
 
 
@@ -186,6 +200,7 @@ def _declare(
 
 
 _total = partial(binary, has_running_total=True)
+_either_side = partial(with_scalar, either_side=True)
 _shift = partial(with_scalar, support=_SHIFTS, is_bitwise=True)
 _bitwise = partial(binary, support=_BITWISE, is_bitwise=True)
 ELEMENTWISE = (
@@ -197,10 +212,10 @@ ELEMENTWISE = (
     _total("Min", N_("Takes the lesser of each two elements."), do.minimum, _EXTREMES),
     _bitwise("And", N_("Bitwise and of two tensors."), do.plain(np.bitwise_and), python_name="bitwise_and"),
     _bitwise("Or", N_("Bitwise or of two tensors."), do.plain(np.bitwise_or), python_name="bitwise_or"),
-    with_scalar("Adds", N_("Adds a scalar to each element."), do.overflowing(np.add), _SCALAR_SUMS),
-    with_scalar("Muls", N_("Multiplies each element by a scalar."), do.overflowing(np.multiply), _SCALAR_PRODUCTS),
-    with_scalar("Maxs", N_("Takes the greater of each element and a scalar."), do.maximum, _SCALAR_EXTREMES),
-    with_scalar("Mins", N_("Takes the lesser of each element and a scalar."), do.minimum, _SCALAR_EXTREMES),
+    _either_side("Adds", N_("Adds a scalar to each element."), do.overflowing(np.add), _SCALAR_SUMS),
+    _either_side("Muls", N_("Multiplies each element by a scalar."), do.overflowing(np.multiply), _SCALAR_PRODUCTS),
+    _either_side("Maxs", N_("Takes the greater of each element and a scalar."), do.maximum, _SCALAR_EXTREMES),
+    _either_side("Mins", N_("Takes the lesser of each element and a scalar."), do.minimum, _SCALAR_EXTREMES),
     with_scalar(
         "LeakyRelu", N_("Multiplies negative elements by a scalar."), do.plain(do.leaky_relu), Support("F|F|F|F||F")
     ),
@@ -208,7 +223,7 @@ ELEMENTWISE = (
         "Axpy",
         N_("Adds the first tensor, times a scalar, to the second."),
         do.axpy,
-        Support("F bf16 + b64 | F | F | F | F | F"),
+        Support("F bf16 + b64 | F | F | F | F | F", approximate=BEFORE_950),
         mixed=(FLOAT16, FLOAT32),
         traits=Trait.ACCUMULATES,
     ),
@@ -239,7 +254,7 @@ ELEMENTWISE = (
         "Reciprocal",
         N_("One over each element."),
         do.estimated(np.reciprocal, root=False),
-        Support("F + b64 | F | F | F | F | F"),
+        Support("F + b64 | F | F | F | F | F", approximate="*"),
     ),
     unary("Relu", N_("Makes negative elements 0."), do.relu, Support("F s32 + s64" + "| F s32" * 3 + "| f16 | F s32")),
     unary("Not", N_("Inverts every bit."), do.plain(do.invert), _INVERSES, is_bitwise=True, python_name="bitwise_not"),

@@ -1,46 +1,45 @@
-"""Vector instructions that fill or rearrange: Duplicate, CreateVecIndex, Brcb, Gather and Transpose."""
+"""Vector instructions that fill or copy: Duplicate, CreateVecIndex, Brcb and Copy."""
 
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import Any
 
 import numpy as np
 
-from ascend_gui.emulator.instructions.overlap import require_apart
+from ascend_gui.emulator.instructions.overlap import check_repeats, require_apart
 from ascend_gui.emulator.instructions.vector.addressing import (
     MAX_REPEATS,
-    Form,
     both_forms,
+    by_repeat,
     count_form,
-    ending_fault,
+    dst_form,
     is_count_form,
+    long_lanes,
     mask_form,
 )
 from ascend_gui.emulator.instructions.vector.arithmetic import result_raw
 from ascend_gui.emulator.kernel.tensors import scalar_raw
 from ascend_gui.emulator.machine.checks import (
+    require_family,
     require_in_ub,
+    require_limits,
     require_one_dtype,
     require_range,
     require_record,
     require_support,
 )
-from ascend_gui.emulator.machine.core import Core, current_core, fault, out_of_bounds
+from ascend_gui.emulator.machine.core import current_core
 from ascend_gui.emulator.machine.declaring import U16, instruction, public
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region
-from ascend_gui.emulator.machine.patterns import Grid, Listed, Span, offsets
+from ascend_gui.emulator.machine.patterns import Grid, offsets
 from ascend_gui.emulator.machine.support import Support
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import BLOCKS_PER_REPEAT, UINT32, Array
+from ascend_gui.tensors.dtypes import BLOCKS_PER_REPEAT
 
 _DUPLICATE = Support("H bf16 + bool b8 b64 c64 fp4 fp8" + "| H bf16" * 4 + "| f16")
 _INDEX = Support("G + s8 s64 | G | G | G | |")
 _BRCB = Support("H bf16 b8 b64 | H bf16 | | H | | u16 u32 F")
-_GATHER = Support("H bf16 b64 + b8 | H bf16 | H b8 | H | |")
 _DST_STRIDES = "uint16_t dst_block_stride, uint8_t dst_repeat_stride"
-_SQUARE = Support("|".join(["s16 u16 f16"] * 6))
-_PERMUTE = Support("H bf16 b8 fp8 | H b8 | | H b8 | | H b8")
 
 
 @public
@@ -48,47 +47,6 @@ _PERMUTE = Support("H bf16 b8 fp8 | H b8 | | H b8 | | H b8")
 class BrcbRepeatParams:
     dst_blk_stride: U16 = 1
     dst_rep_stride: U16 = 8
-
-
-@public
-class TransposeType(IntEnum):
-    TRANSPOSE_ND2ND_B16 = 0
-    TRANSPOSE_NCHW2NHWC = 1
-    TRANSPOSE_NHWC2NCHW = 2
-
-
-@public
-@dataclass
-class TransposeParamsExt:
-    n_size: U16 = 0
-    c_size: U16 = 0
-    h_size: U16 = 0
-    w_size: U16 = 0
-    transpose_type: TransposeType = TransposeType.TRANSPOSE_ND2ND_B16
-
-
-def _dst_form(
-    core: Core,
-    dst: Region,
-    /,
-    mask: Any = None,
-    repeat_times: Any = None,
-    dst_block_stride: int = 1,
-    dst_repeat_stride: int = 8,
-    is_set_mask: bool = True,
-    *spare: object,
-    count: int | None = None,
-    **unknown: object,
-) -> Form:
-    require_in_ub(dst)
-    if spare or unknown:
-        raise ending_fault("mask, repeat_times, dst_block_stride, dst_repeat_stride")
-    if is_count_form(repeat_times):
-        return count_form(core, dst.dtype, mask if count is None else count)
-    require_range("dst_block_stride", dst_block_stride, 1, 65535)
-    require_range("dst_repeat_stride", dst_repeat_stride, 0, 255)
-    strides = int(dst_block_stride), int(dst_repeat_stride)
-    return mask_form(core, dst.dtype, mask, repeat_times, [strides], is_set_mask, (mask, repeat_times, *strides))
 
 
 @instruction(
@@ -101,7 +59,7 @@ def _dst_form(
 def duplicate(dst: Region, scalar: Any, *extent: Any, **named: Any) -> None:
     """Writes one scalar to every element."""
     core = current_core()
-    form = _dst_form(core, dst, *extent, **named)
+    form = dst_form(core, dst, *extent, **named)
     require_support(dst.dtype, masked=form.strides is not None)
     (write,), raw = form.accesses(dst), scalar_raw(scalar, dst.dtype)
     core.issue((write,), (), scalar, *form.arguments)
@@ -118,7 +76,7 @@ def duplicate(dst: Region, scalar: Any, *extent: Any, **named: Any) -> None:
 def create_vec_index(dst: Region, first_value: Any, *extent: Any, **named: Any) -> None:
     """Counts up from `first_value`."""
     core = current_core()
-    form, dtype = _dst_form(core, dst, *extent, **named), dst.dtype
+    form, dtype = dst_form(core, dst, *extent, **named), dst.dtype
     require_support(dtype, masked=form.strides is not None)
     (write,), first = form.accesses(dst), scalar_raw(first_value, dtype)
     core.issue((write,), (), first_value, *form.arguments)
@@ -161,97 +119,59 @@ def brcb(dst: Region, src0: Region, repeat_times: int, repeat_params: BrcbRepeat
     write.copy(read)
 
 
-_GATHERED = "<T>(Local<T> dst, Local<T> src, Local<uint32_t> src_offset, uint32_t src_base, {})"
+@public
+@dataclass
+class CopyRepeatParams:
+    dst_stride: U16 = 0  # between blocks
+    src_stride: U16 = 0
+    dst_repeat_size: U16 = 8
+    src_repeat_size: U16 = 8
+
+
+_COPY_LIMITS = dict.fromkeys(("dst_stride", "src_stride"), (0, 65535))
+_COPY_LIMITS |= dict.fromkeys(("dst_repeat_size", "src_repeat_size"), (0, 4095))
+_COPIED = "<T, bool is_set_mask = true>(Local<T> dst, Local<T> src, {})"
 
 
 @instruction(
-    "Gather",
+    "Copy",
     Pipe.V,
-    _GATHERED.format("uint32_t count"),
-    _GATHERED.format("Mask mask, uint8_t repeat_times, uint16_t dst_rep_stride"),
-    traits=Trait.LANES,
-    support=_GATHER,
+    _COPIED.format("Mask mask, uint8_t repeat_time, CopyRepeatParams repeat_params"),
+    _COPIED.format("uint32_t count"),
+    traits=Trait.LANES | Trait.KEEPS_BITS,
+    support=Support("H bf16 b8 b64 fp8 | H bf16 | H bf16 | | | H"),
 )
-def gather(
+def copy(
     dst: Region,
     src: Region,
-    src_offset: Region,
-    src_base: int,
     mask: Any = None,
-    repeat_times: Any = None,
-    dst_rep_stride: int = 8,
+    repeat_time: Any = None,
+    repeat_params: Any = None,
+    is_set_mask: bool = True,
     *,
     count: int | None = None,
 ) -> None:
-    """Picks elements by their offsets in bytes."""
-    core = current_core()
-    require_in_ub(dst, src, src_offset)
-    require_one_dtype(dst, src)
-    form = _dst_form(core, dst, mask, repeat_times, 1, dst_rep_stride, count=count)
-    require_support(dst.dtype, masked=form.strides is not None)
-    require_range("src_base", src_base, 0, 2**32 - 1)
-    if src_offset.dtype is not UINT32:
-        raise fault(_("src_offset must be uint32, not {dtype}.").format(dtype=src_offset.dtype))
-    (write,), table = form.accesses(dst), form.in_order(src_offset)
-    if table.pattern.extent() > src_offset.size:
-        raise out_of_bounds(src_offset, table.pattern.extent())
-    read = Access(src, Listed(_elements(core, table.read(), int(src_base), src.dtype.sizeof())))
-    arguments = form.arguments if form.strides is None else (mask, repeat_times, dst_rep_stride)
-    core.issue((write,), (read, table), src_base, *arguments)
-    require_apart(write, read)
-    write.write(read.read(), read.defined() & table.defined())
-
-
-def _elements(core: Core, byte_offsets: Array, base: int, size: int) -> Array:
-    furthest = int(byte_offsets.max(initial=0))
-    if core.chip.family in ("950", "310B") and size < 4:
-        require_range("src_offset", furthest, 0, size * 2**16 - 1)
-    require_range("src_base + src_offset", base + furthest, 0, core.chip.ub_bytes - 1)
-    starts = byte_offsets + np.uint32(base)
-    if (ragged := starts & np.uint32(size - 1)).any():
-        problem = _("offsets count bytes, and {offset} is not a multiple of the element's {size}.")
-        raise fault(problem.format(offset=starts[ragged.argmax()], size=size))
-    return np.asarray(starts // np.uint32(size))
-
-
-@instruction(
-    "Transpose",
-    Pipe.V,
-    "<T>(Local<T> dst, Local<T> src)",
-    "<T>(Local<T> dst, Local<T> src, Local<uint8_t> shared_tmp_buffer, TransposeParamsExt params)",
-    support=_SQUARE,
-)
-def transpose(
-    dst: Region, src: Region, shared_tmp_buffer: Region | None = None, params: TransposeParamsExt | None = None
-) -> None:
-    """Transposes one 16 x 16 matrix; or, with `params`, turns NCHW into NHWC or back."""
-    core = current_core()
+    """Copies within UB, under a mask and with strides. In counter mode the mask counts the elements of each repeat."""
+    core, dtype, params = current_core(), dst.dtype, repeat_params
     require_in_ub(dst, src)
     require_one_dtype(dst, src)
-    if shared_tmp_buffer is not None:
-        require_in_ub(shared_tmp_buffer)
-    if params is not None:
-        require_record("params", params, TransposeParamsExt)
-        require_range("transpose_type", params.transpose_type, 0, len(TransposeType) - 1)
-    if params and params.transpose_type:
-        require_support(dst.dtype, support=_PERMUTE)
-        channels, pixels = int(params.c_size), int(params.h_size * params.w_size)
-        require_range("n_size", params.n_size, 0, 65535)
-        require_range("c_size", channels, 0, 4095)
-        require_range("h_size * w_size", pixels, 0, 4095)
-        if pixels % dst.dtype.per_block:
-            problem = _("a plane of {size} bytes is not a multiple of 32.")
-            raise fault(problem.format(size=dst.dtype.nbytes(pixels)))
-        from_nchw = params.transpose_type == TransposeType.TRANSPOSE_NCHW2NHWC
-        images, (rows, columns) = int(params.n_size), (channels, pixels) if from_nchw else (pixels, channels)
+    require_support(dtype)
+    if is_count_form(repeat_time):
+        require_family(_("the count form"), "950")
+        form = count_form(core, dtype, mask if count is None else count)
+        write, read = form.accesses(dst, src)
     else:
-        require_support(dst.dtype)
-        images, rows, columns = 1, 16, 16
-    shape = images, columns, rows
-    write = Access(dst, Span(images * rows * columns))
-    read = Access(src, Grid(shape, (rows * columns, 1, columns)))
-    core.issue((write,), (read,), *([params] if params else []))
-    if dst.address != src.address or (params and params.transpose_type):
-        require_apart(write, read)
-    defined = read.defined()
-    write.write(read.read().ravel(), defined if isinstance(defined, bool) else defined.ravel())
+        require_record("repeat_params", params, CopyRepeatParams)
+        require_limits(params, _COPY_LIMITS)
+        require_range("repeat_time", repeat_time, 0, MAX_REPEATS)
+        strides = (params.dst_stride, params.dst_repeat_size), (params.src_stride, params.src_repeat_size)
+        form = mask_form(core, dtype, mask, repeat_time, strides, is_set_mask, (mask, repeat_time, params))
+        write, read = form.accesses(dst, src)
+        if form.total is not None:
+            require_range("mask", form.total, 0, core.chip.ub_bytes // dtype.sizeof())
+            patterns = (long_lanes(dtype, form.total, int(repeat_time), *each) for each in strides)
+            write, read = map(Access, (dst, src), patterns)
+    core.issue((write,), (read,), *form.arguments)
+    is_chained = check_repeats(write, read, form.width, may_chain=form.strides is not None)
+    for target, source in zip(by_repeat(write), by_repeat(read), strict=True) if is_chained else [(write, read)]:
+        target.copy(source)

@@ -78,3 +78,20 @@ def set_vector_mask(*words: Any, dtype: DType | None = None, mode: object = None
         require_range("mask", word, 0, 2**64 - 1)
     (core := current_core()).issue((), (), *given)
     core.registers.mask = given[::-1]
+
+
+@instruction("GetSaturationFlag", Pipe.S, "<SaturationMode mode>() -> bool")
+def get_saturation_flag(mode: SaturationMode) -> bool:
+    """Whether results that overflow are held at the largest value."""
+    require_type("mode", mode, SaturationMode)
+    return saturates(current_core(), mode)
+
+
+def left_by(call: str, result: str) -> Any:
+    """What an earlier instruction left in a register."""
+    if (value := current_core().registers.results.get(result)) is None:
+        raise fault(
+            _("no {call} has left a result for it to read.").format(call=call),
+            call=call * (not current_core().instruction),
+        )
+    return value

@@ -39,7 +39,6 @@ void printf(const char* format, Values... values) {
 template <typename... Values>
 void PRINTF(const char* format, Values... values) { AscendC::printf(format, values...); }
 
-inline void Trap(Site site = Site::here()) { ascend_gui::fail("Trap", "", site); }
 
 inline void* GmAlloc(size_t bytes) { return ascend_gui::allocate_for_host(bytes); }
 inline void GmFree(void* address) { ascend_gui::release(address); }

@@ -3,32 +3,6 @@
 
 namespace AscendC {
 
-enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
-
-// Gives out a memory from its start, for kernels that have no TPipe.
-template <Hardware memory = Hardware::UB>
-class LocalMemAllocator {
-public:
-    template <TPosition position, typename T>
-    LocalTensor<T> Alloc(uint32_t count, Site site = Site::here()) {
-        LocalTensor<T> tensor(position, next_, count, site);
-        next_ += count * ascend_gui::bits_of<T> / 8;
-        return tensor;
-    }
-    template <typename T>
-    LocalTensor<T> Alloc(uint32_t count, Site site = Site::here()) { return Alloc<POSITIONS[int(memory)], T>(count, site); }
-    template <TPosition position, typename T, uint32_t count>
-    LocalTensor<T> Alloc(Site site = Site::here()) { return Alloc<position, T>(count, site); }
-    template <typename T, uint32_t count>
-    LocalTensor<T> Alloc(Site site = Site::here()) { return Alloc<T>(count, site); }
-    uint32_t GetCurAddr() const { return next_; }
-
-private:
-    static constexpr TPosition POSITIONS[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
-                                              TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
-    uint32_t next_ = 0;
-};
-
 struct AscendCUtils {
     template <typename T, bool is_set = true>
     static void SetMask(int32_t length, Site site = Site::here()) {

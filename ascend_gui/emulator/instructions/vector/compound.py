@@ -1,0 +1,131 @@
+"""Element-wise instructions that do two things at once, and those that only the 950 has. Each is a row."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ascend_gui.emulator.instructions.vector import arithmetic as do
+from ascend_gui.emulator.instructions.vector.elementwise import binary, unary, with_scalar
+from ascend_gui.emulator.machine.core import Core
+from ascend_gui.emulator.machine.instruction import Trait
+from ascend_gui.emulator.machine.notes import NoteKind
+from ascend_gui.emulator.machine.support import BEFORE_950, Support
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32, Array, DType
+from ascend_gui.tensors.rounding import to_integer
+
+_TWO_ROUNDINGS = partial(Support, approximate=BEFORE_950)
+
+
+def _then_relu(compute: do.Compute) -> do.Compute:
+    return lambda core, dtype, *values: do.relu(core, dtype, compute(core, dtype, *values))
+
+
+def _then_cast(function: Callable[[Array, Array], Array]) -> do.Compute:
+    """The exact result, rounded to nearest and held within dst's range."""
+
+    def compute(core: Core, dtype: DType, first: Array, second: Array) -> Array:
+        wide = np.float64 if first.dtype.kind == "f" else np.int64
+        exact = function(first.astype(wide), second.astype(wide))
+        if not dtype.is_integral:
+            return exact
+        if wide is np.int64:
+            return to_integer(exact, dtype)
+        text = _("Assumed: {instruction} rounds only once, to nearest. A result may differ by 1 on a chip.")
+        core.note(NoteKind.ASSUMED, text.format(instruction=core.instruction.name))
+        return to_integer(np.rint(exact), dtype)
+
+    return compute
+
+
+def _mul_add_dst(core: Core, dtype: DType, first: Array, second: Array, old: Array) -> Array:
+    return do.axpy(core, dtype, first, old, second)
+
+
+def _fused_mul_add(core: Core, dtype: DType, first: Array, second: Array, old: Array) -> Array:
+    return do.axpy(core, dtype, first, second, old)
+
+
+def _add_deq_relu(core: Core, dtype: DType, first: Array, second: Array) -> Array:
+    return np.asarray(np.maximum((first + second) * float(core.registers.deq_scale), 0))
+
+
+def _exp_sub(core: Core, dtype: DType, first: Array, second: Array) -> Array:
+    return do.approximate(np.exp)(core, dtype, first.astype(dtype.storage) - second.astype(dtype.storage))
+
+
+_with_dst = partial(binary, traits=Trait.ACCUMULATES)
+_converting = partial(binary, converts=True)
+_either_side = partial(with_scalar, either_side=True)
+_RELU = Support("s16 F + b64 | s16 F | F | s16 F | |")
+_NARROWED = "f16,s8 s16,s8 f32,f16"
+_RELU_CAST = Support(f"{_NARROWED} + s64,f32 s64,s32 | {_NARROWED} | f16,s8 f32,f16 | {_NARROWED} | |", "*")
+_BITWISE = Support("s16 u16 + b64 | | | | |")
+
+_with_dst(
+    "MulAddDst",
+    "Adds the product of two tensors to dst.",
+    _mul_add_dst,
+    _TWO_ROUNDINGS("F + b64 | F | H | F | | F"),
+    mixed=(FLOAT16, FLOAT32),
+)
+_with_dst(
+    "FusedMulAdd",
+    "Multiplies dst by src0, and adds src1.",
+    _fused_mul_add,
+    _TWO_ROUNDINGS("F bf16 + b64 | F | F | F | | F"),
+)
+_with_dst(
+    "FusedMulAddRelu",
+    "Multiplies dst by src0, adds src1, and makes negative results 0.",
+    _then_relu(_fused_mul_add),
+    _TWO_ROUNDINGS("F + b64 | F | F | F | |"),
+    called_as="FusedMulAddRelu MulAddRelu",
+)
+for _name, _verb, _function in ("Add", "Adds", np.add), ("Sub", "Subtracts", np.subtract):
+    _summary = f"{_verb} two tensors, and makes negative results 0"
+    binary(f"{_name}Relu", f"{_summary}.", _then_relu(do.overflowing(_function)), _RELU)
+    _converting(f"{_name}ReluCast", f"{_summary}, in a narrower dtype.", _then_relu(_then_cast(_function)), _RELU_CAST)
+_converting(
+    "MulCast",
+    "Multiplies two tensors, into a narrower dtype.",
+    _then_cast(np.multiply),
+    Support("f16,s8 f16,u8 + s64,f32 s64,s32" + "| f16,s8 f16,u8" * 3 + "| |", approximate="*"),
+)
+_converting(
+    "AddDeqRelu",
+    "Adds int32 tensors, multiplies by the scale of SetDeqScale, and makes negative results 0.",
+    _add_deq_relu,
+    Support("s32,f16 | s32,f16 | | s32,f16 | |", approximate="*"),
+)
+_converting(
+    "ExpSub",
+    "e to the power of the difference of two tensors.",
+    _exp_sub,
+    Support("+ f16,f32 f32,f32 f16,f16 | | | | |", approximate="*"),
+    called_as="ExpSub FusedExpSub",
+)
+binary(
+    "AbsSub",
+    "The magnitude of the difference of two tensors.",
+    do.plain(lambda first, second: np.abs(first - second)),
+    Support("+ F | | | | |"),
+    called_as="AbsSub FusedAbsSub",
+)
+binary("Prelu", "Multiplies the negative elements of src0 by src1.", do.plain(do.leaky_relu), Support("+ F | | | | |"))
+unary("Neg", "Changes the sign of each element.", do.overflowing(np.negative), Support("+ G s8 s64 | | | | |"))
+_either_side(
+    "Subs",
+    "Subtracts a scalar from each element, or each element from it.",
+    do.overflowing(np.subtract),
+    Support("G bf16 + b64 c64 | | | | |"),
+)
+_either_side(
+    "Divs",
+    "Divides each element by a scalar, or the scalar by each element.",
+    do.approximate(np.divide),
+    Support("F + b64 c64 | | | | |", approximate="*"),
+)
+_either_side("Ands", "Bitwise and with a scalar.", do.plain(np.bitwise_and), _BITWISE, is_bitwise=True)
+_either_side("Ors", "Bitwise or with a scalar.", do.plain(np.bitwise_or), _BITWISE, is_bitwise=True)

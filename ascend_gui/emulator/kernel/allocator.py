@@ -1,0 +1,70 @@
+"""LocalMemAllocator, which lays tensors one after another in a kernel that has no TPipe."""
+
+from enum import IntEnum
+from typing import Any
+
+from ascend_gui.emulator.kernel.tensors import LocalTensor, TPosition, memory_at
+from ascend_gui.emulator.machine.checks import require_range
+from ascend_gui.emulator.machine.core import current_core, fault
+from ascend_gui.emulator.machine.declaring import cpp_class, instruction, public
+from ascend_gui.emulator.machine.memory import Region
+from ascend_gui.emulator.machine.trace import Allocation
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import UINT8
+
+
+@public
+class Hardware(IntEnum):
+    GM = 0
+    UB = 1
+    L1 = 2
+    L0A = 3
+    L0B = 4
+    L0C = 5
+    BIAS = 6
+    FIXBUF = 7
+    MAX = 8
+
+
+_POSITIONS = {
+    Hardware.UB: TPosition.VECCALC,
+    Hardware.L1: TPosition.A1,
+    Hardware.L0A: TPosition.A2,
+    Hardware.L0B: TPosition.B2,
+    Hardware.L0C: TPosition.CO1,
+    Hardware.BIAS: TPosition.C2,
+    Hardware.FIXBUF: TPosition.C2PIPE2GM,
+}
+
+
+@cpp_class("<Hardware hard = Hardware::UB>()")
+class LocalMemAllocator:
+    """Hands out a memory from its first byte on."""
+
+    def __init__(self, hard: Hardware = Hardware.UB) -> None:
+        require_range("hard", hard, Hardware.UB, Hardware.FIXBUF, call="LocalMemAllocator")
+        self._position, self._next = _POSITIONS[Hardware(hard)], 0
+
+    @instruction(
+        "LocalMemAllocator::Alloc",
+        None,
+        "<TPosition pos, T data_type, uint32_t tile_size>() -> Local<T>",
+        "<TPosition pos, T data_type>(uint32_t tile_size) -> Local<T>",
+        "<T data_type, uint32_t tile_size>() -> Local<T>",
+        "<T data_type>(uint32_t tile_size) -> Local<T>",
+    )
+    def alloc(self, pos: TPosition | None = None, data_type: Any = None, tile_size: int = 0) -> LocalTensor:
+        """The next `tile_size` elements. Nothing aligns them."""
+        core, tensor = current_core(), LocalTensor(data_type, pos or self._position, self._next, tile_size)
+        if tensor.memory is not (memory := memory_at(self._position)):
+            problem = _("{position} does not lie in {memory}.")
+            raise fault(problem.format(position=tensor.position.name, memory=memory.name))
+        self._next += tensor.get_length()
+        buffer = Region(memory, UINT8, tensor.address, tensor.get_length())
+        core.device.trace.allocations.append(Allocation(core.index, core.device.steps, tensor.position.name, buffer))
+        return tensor
+
+    @instruction("LocalMemAllocator::GetCurAddr", None, "() -> uint32_t")
+    def get_cur_addr(self) -> int:
+        """The first byte that is still free."""
+        return self._next
