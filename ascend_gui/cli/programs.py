@@ -21,7 +21,7 @@ def folder_result(folder: Path, arguments: Namespace) -> ProgramResult:
         if getattr(arguments, option) is not None:
             message = _("{option} is for a config. The program in {folder} decides that itself.")
             raise UserError(message.format(option="--" + option.replace("_", "-"), folder=folder))
-    given, project = options.build_options(arguments), getattr(arguments, "project", None)
+    given, project = options.build_options(arguments), arguments.project
     overrides = Overrides(given["defines"], given["includes"], arguments.chip_version, project and project.absolute())
     program = read_program(folder, overrides)
     with redirect_stdout(sys.stderr if arguments.json else sys.stdout):

@@ -38,6 +38,7 @@ class Runtime:
     inputs: Mapping[str, bytes] = field(default_factory=dict)  # memory that holds one of these takes its name
     spoil_after: int | None = None  # once this many launches are done, all that kernels stored is made wrong
     launches: int = 0
+    blocks: int | None = None  # of the last launch by the program itself
     stored: list[Stored] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)  # what works here and would not on a chip
     described: dict[Memory, tuple[DType, Shape]] = field(default_factory=dict)
@@ -65,6 +66,7 @@ class Runtime:
 
     def after_launch(self, program: Program, _kernel: str = "") -> str:
         self.launches += 1
+        self.blocks = program.launches[-1][1] if program.launches else None
         for memory, before in self._sums.items():
             is_whole = memory.is_written(0, memory.size)
             is_new = memory not in self._changed and not memory.is_input and not is_whole

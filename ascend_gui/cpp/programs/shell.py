@@ -13,7 +13,7 @@ from ascend_gui.cpp.texts import joined
 
 UNKNOWN = "\0"  # stands in a word for a value that only a running shell would have
 _SUBSTITUTION = r"`(?P<quoted>[^`]*)`|\$\((?P<enclosed>(?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)"
-_VARIABLE = r"\$(?P<bare>\w+|[@*#?])|\$\{(?P<braced>\w+)(?::?[-=]\"?(?P<default>[^}\"]*)\"?)?\}|\$\{[^}]*\}"
+_VARIABLE = r"\$(?P<bare>\w+|[@*#?])|\$\{(?P<braced>\w+)(?:\[[@*]\]|:?[-=]\"?(?P<default>[^}\"]*)\"?)?\}|\$\{[^}]*\}"
 _TOKEN = re.compile(
     r"(?<![^\s;])#[^\n]*|\d?>&\d|&?\d?>>?[ \t]*[^\s;)`]+"  # comments and redirections
     r"|(?P<mark>[\n;&|()])"
@@ -22,6 +22,8 @@ _TOKEN = re.compile(
 _HERE_DOCUMENT = re.compile(r"""<<-?\s*["']?(\w+)["']?.*?^\s*\1$""", re.DOTALL | re.MULTILINE)
 _OPTION_CASES = re.compile(r"""\bcase\s+"?\$\{?(1|opt\w*)\b.*?\besac\b""", re.DOTALL)
 _FUNCTION = re.compile(r"^(?:function +(\w+)(?: *\(\))?|(\w+) *\(\))\s*\{ *$(.*?)^\}", re.DOTALL | re.MULTILINE)
+_ARRAY = re.compile(r"\b(\w+)=\(([^()]*)\)")
+_BREAK = "\2"  # between the words of an array
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _LEADING = {"then", "do", "{", "!", "export", "local", "readonly", "time", "exec", "env", "sudo"}
 _MAX_WORD = 4096  # or a variable that doubles on each line would fill the memory
@@ -42,6 +44,7 @@ def shell_blocks(markdown: str) -> str:
 def read_commands(script: str, folder: Path, pinned: Mapping[str, str]) -> list[Command]:
     """Of a script that starts in `folder`. The `pinned` variables keep their values."""
     script = _OPTION_CASES.sub("", _HERE_DOCUMENT.sub("", script.replace("\\\n", " ")))
+    script = _ARRAY.sub(lambda array: f'{array[1]}="{_BREAK.join(array[2].replace(chr(34), "").split())}"', script)
     functions = {first or second: body for first, second, body in _FUNCTION.findall(script)}
     return list(_Shell(folder, pinned, functions).read(_FUNCTION.sub("", script)))
 
@@ -95,7 +98,9 @@ class _Shell:
                 self.variables |= {str(place): argument for place, argument in enumerate(arguments, 1)}
                 yield from self.read(self.functions[name])
             case [_name, *_arguments]:
-                yield Command([word for word in words if word != UNKNOWN] or words, self.cwd)
+                yield Command(
+                    [each for word in words if word != UNKNOWN for each in word.split(_BREAK)] or words, self.cwd
+                )
 
     def _branch(self, keyword: str, *condition: str) -> None:
         is_past = keyword != "if" and bool(self.branches) and self.branches.pop().is_last

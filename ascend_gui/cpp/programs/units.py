@@ -47,9 +47,8 @@ def units_of(program: ProgramFolder, code: Mapping[Path, Mapping[Path, str]]) ->
         has_kernels = source.file.suffix == ".asc" or bool(_KERNEL_WORDS.search(text))
         own = [name for name in launched if re.search(rf"__global__[^;{{}}]*\b{name}\s*\([^;]*?\{{", text)]
         after = "".join(f"{_LAUNCHER}ASCEND_GUI_DEFINE_LAUNCHER({name})\n" for name in own)
-        # The vendor's compiler gives these to kernel files unasked.
-        before = "#include <acl/acl.h>\n" * (has_kernels and "aclrt" in text)
-        before += _STANDARD_HEADERS * (has_kernels and bool(re.search(r"\bmain\s*\(", text)))
+        # The vendor's compiler gives these unasked.
+        before = _STANDARD_HEADERS * (has_kernels and bool(re.search(r"\bmain\s*\(", text)))
         units.append(Unit(source.file, source.defines, (*generated, *source.includes), before, after, has_kernels))
     units += [Unit(None)] * (not any(unit.has_kernels for unit in units))  # which brings the runtime
     return units + HOST_UNITS * any(map(_HOST_LIBRARY.search, included))

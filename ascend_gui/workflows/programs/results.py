@@ -14,6 +14,7 @@ from ascend_gui.workflows.configs.user_files import Stamps, changed_files
 
 if TYPE_CHECKING:  # a run of a config need not load these
     from ascend_gui.cpp.programs.folder import ProgramFolder
+    from ascend_gui.cpp.project.tiling import Tiling
     from ascend_gui.workflows.programs.work_copy import WorkCopy
 
 
@@ -42,6 +43,9 @@ class ProgramResult:
     trace: Trace | None = None
     made_from: Stamps = field(default_factory=dict)
     hazards: Sequence[Hazard] = ()
+    cores: int | None = None  # the blocks of the last launch
+    tiling: "Tiling | None" = None  # of the last aclnn call
+    projects: Sequence[Path] = ()  # of the aclnn calls
 
     @property
     def changed_files(self) -> list[Path]:
@@ -60,7 +64,8 @@ class ProgramResult:
 
     @property
     def source(self) -> str:
-        return _("your program {name}").format(name=self.program.folder.name)
+        text = _("your program {name} with the project {projects}") if self.projects else _("your program {name}")
+        return text.format(name=self.program.folder.name, projects=", ".join(each.name for each in self.projects))
 
     @property
     def maker(self) -> str:
@@ -87,6 +92,8 @@ class ProgramResult:
             "error": None,
             "source": self.source,
             "chip": self.chip,
+            "cores": self.cores,
+            "tiling": self.tiling and self.tiling.as_json(),
             "status": self.status,
             "launches": self.launches,
             "printed_success": self.printed_success,

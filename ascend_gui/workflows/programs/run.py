@@ -90,22 +90,24 @@ def run_folder(
     outputs.gather(program.checks, made)
     failures = [*_own_failures(run), *outputs.failures]
     success, doubts = ("", []) if failures else (yield from _weigh(built, copy, run, outputs, timeout))
-    notes = [*outputs.notes, *device.notes]
     return ProgramResult(
         program,
         copy,
         built.chip.name,
         outputs.found,
-        run.status,
-        run.runtime.launches,
-        failures,
-        doubts,
-        success,
-        notes,
-        bool(run.printed.successes),
-        device.trace,
-        made_from,
-        list(device.hazards),
+        status=run.status,
+        launches=run.runtime.launches,
+        failures=failures,
+        doubts=doubts,
+        success=success,
+        notes=[*outputs.notes, *device.notes],
+        printed_success=bool(run.printed.successes),
+        trace=device.trace,
+        made_from=made_from,
+        hazards=list(device.hazards),
+        cores=run.aclnn.tiling.block_dim if run.aclnn.tiling else run.runtime.blocks,
+        tiling=run.aclnn.tiling,
+        projects=list(dict.fromkeys(operator.project.folder for operator in built.operators.values())),
     )
 
 

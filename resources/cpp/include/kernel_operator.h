@@ -12,6 +12,7 @@
 #include <ascend_gui/scalars.h>
 #include <ascend_gui/declarations.h>
 
+#include <acl/acl.h>  // kernel files call it unasked
 #include <ascend_gui/debugging.h>
 #include <ascend_gui/entry.h>
 #include <ascend_gui/helpers.h>

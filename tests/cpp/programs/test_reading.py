@@ -90,12 +90,13 @@ def test_run_sh_with_functions_options_and_subshells(tmp_path):
     files = {
         "run.sh": """HERE=$(cd $(dirname "$0"); pwd)
 KIND=half
+AXES=("0" 2)
 case "$1" in --kind) KIND=float ;; esac
 usage() {
     python3 never.py
 }
 function go {
-    python3 "$HERE/make.py" "$1" > /dev/null 2>&1
+    python3 "$HERE/make.py" "$1" "${AXES[@]}" > /dev/null 2>&1
     (cd $HERE/output && timeout 30 ./op_test --kind $1)
     ret=`python3 check.py output/golden_a.bin \\
         output/a.bin`
@@ -111,7 +112,7 @@ if [ "$KIND" = "float" ]; then go wrong; else go $KIND; fi
     assert [source.file.name for source in program.sources] == ["main.cpp", "other.cpp"]
     assert program.sources[0].includes == (tmp_path / "inc", tmp_path)
     assert [(each.file.name, each.arguments, each.cwd) for each in program.data_scripts] == [
-        ("make.py", ("half",), tmp_path)
+        ("make.py", ("half", "0", "2"), tmp_path)
     ]
     assert (program.cwd, program.arguments, program.chip) == (tmp_path / "output", ("--kind", "half"), None)
     assert [(check.output.name, check.golden.name) for check in program.checks] == [("a.bin", "golden_a.bin")]
