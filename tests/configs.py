@@ -39,3 +39,8 @@ def rewrite(path, old, new):
     text = path.read_text(encoding="utf-8")
     assert old in text
     path.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+
+def add_keys(config, **keys):
+    config.write_text(json.dumps(json.loads(config.read_text()) | keys, indent=2))
+    return config

@@ -14,6 +14,7 @@ COMMANDS = {
     "check": ("check", N_("List what is wrong with configs and their data files.")),
     "generate": ("generate", N_("Make a config's missing or stale inputs, or run its data_script.")),
     "run": ("run", N_("Run configs in the emulator and compare their outputs with the goldens.")),
+    "sweep": ("sweep", N_("Run a config at many shapes, dtypes and attrs, and say which cases fail.")),
     "compare": ("compare", N_("Compare two tensor files, or a device's results with a config's goldens.")),
     "convert": (
         "convert",

@@ -44,6 +44,13 @@ def set_values(document: Document, values: Mapping[JsonPath, object]) -> Edit:
     return together(document, (set_value(document, path, value) for path, value in values.items()))
 
 
+def set_nested(document: Document, path: JsonPath, value: object) -> Edit:
+    """Like `set_value`, but it also makes the objects on the way to `path`."""
+    if path[1:] and not isinstance(document.value_at(path[:-1]), dict):
+        return set_nested(document, path[:-1], {path[-1]: value})
+    return set_value(document, path, value)
+
+
 def set_attr(document: Document, name: str, dtype: str, value: object) -> Edit:
     """Adds the attr, and the list of attrs, where they are missing."""
     for attr in reversed(read_config(document).attrs):

@@ -83,6 +83,15 @@ def typed_value(text: str, dtype: str = "") -> Any:
     raise UserError(_("“{text}” is not a number, a list, true or false.").format(text=text))
 
 
+def typed_list(text: str) -> list[Any]:
+    """Parse the values to try, such as `0.5, 2`, `[0], [0, 1]` or `sum, mean`."""
+    try:
+        values: list[Any] = typed_value(f"[{text}]")
+    except UserError:
+        return [word.strip(" \"'") for word in re.split("[,，]", text) if word.strip()]
+    return values
+
+
 def retyped(value: Any, dtype: str) -> Any:
     """The intended value of one that does not fit its dtype: 3 for "3" or 3.0, [3] for a list. None if unclear."""
     if type(value) is float and value.is_integer():

@@ -1,5 +1,6 @@
 """Built-in operators. Each module here offers its declarations as `OPERATORS`."""
 
+import copyreg
 import importlib
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -32,6 +33,10 @@ def find_operator(op_type: str) -> Operator | None:
         (operator for operator in _declared(*_VECTOR, "convert_to_tensor", "fill") if _folded(operator.name) == name),
         None,
     )
+
+
+# An operator holds lambdas, so it goes to a child process by its name.
+copyreg.pickle(Operator, lambda operator: (find_operator, (operator.name,)))  # type: ignore[arg-type, return-value]
 
 
 def _folded(name: str) -> str:

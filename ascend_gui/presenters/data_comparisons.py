@@ -44,13 +44,24 @@ class DataComparisons(ComparisonSet):
             device = self._devices[spec.path] = device_to_show(
                 devices_among(sources),
                 self._devices.get(spec.path),
-                lambda source: self.fails(Request(source, by_key.get(GOLDEN), rule)),
+                lambda source: self.fails(self._with_reference(spec, Request(source, by_key.get(GOLDEN), rule))),
             )
             usual = [device or EMULATOR, GOLDEN]
         else:  # an input's own file, or the loose files, in their order
             usual = [*sorted(by_key, key=lambda key: key != GOLDEN), "", ""][:2]
         actual, golden = self.chosen.get(spec.path if spec else (), usual)
-        return Request(by_key.get(actual), by_key.get(golden), rule)
+        return self._with_reference(spec, Request(by_key.get(actual), by_key.get(golden), rule))
+
+    def _with_reference(self, spec: TensorSpec | None, request: Request) -> Request:
+        """A golden from a reference brings its baseline, and is rounded for the rule `exact`."""
+        computed = self.result.goldens.get(spec.path) if self.result and spec else None
+        if not (computed and spec and spec.dtype and request.golden and request.golden.key == GOLDEN):
+            return request
+        dtype, rule = spec.dtype, request.rule
+        golden = replace(request.golden, open=lambda: computed.under(rule, dtype)[0])
+        return Request(
+            request.actual, golden, replace(rule, baseline=computed.baseline if rule.name == "default" else None)
+        )
 
     def output_requests(self) -> Outputs:
         """For each output, its chosen sides, and then each device's result against the golden."""
@@ -58,7 +69,11 @@ class DataComparisons(ComparisonSet):
         for spec in checked.config.outputs[:_MOST_JUDGED] if checked and not self.loose else ():
             sources = self.sources(spec)
             chosen, golden = self.request(spec, sources), next((each for each in sources if each.key == GOLDEN), None)
-            others = [Request(device, golden, chosen.rule) for device in devices_among(sources) if golden]
+            others = [
+                self._with_reference(spec, Request(device, golden, chosen.rule))
+                for device in devices_among(sources)
+                if golden
+            ]
             requests.append((spec, list(dict.fromkeys([chosen, *others]))))
         return requests
 

@@ -30,7 +30,12 @@ def sources_of(checked: CheckedConfig, spec: TensorSpec, result: Result | None) 
     found = sorted((_device_source(checked, spec, file) for file in files), key=lambda source: source.is_stale)
     if result:
         found += [_emulated(result, output) for output in result.outputs if output.spec.path == spec.path]
-    if spec.data_file:
+    if checked.config.reference and spec.direction == "output":
+        if golden := result and result.goldens.get(spec.path):
+            found.append(replace(Source.of_tensor(golden.tensor), key=GOLDEN, label=checked.config.reference))
+    elif spec.path in workspace.in_memory:
+        found.append(Source(GOLDEN, _("generated in memory"), (spec, str(spec.recipe)), partial(workspace.open, spec)))
+    elif spec.data_file:
         source = file_source(workspace.data_path(spec), spec)
         label = _("golden {file}").format(file=source.label) if spec.direction == "output" else source.label
         if not workspace.has_data(spec):
@@ -41,7 +46,8 @@ def sources_of(checked: CheckedConfig, spec: TensorSpec, result: Result | None) 
 
 
 def _device_source(checked: CheckedConfig, spec: TensorSpec, file: DeviceFile) -> Source:
-    why_stale = file.why_stale(checked)
+    unknown = [each for each in checked.config.inputs if each.path in checked.workspace.in_memory]
+    why_stale = no_device_input(unknown[0]) if unknown else file.why_stale(checked)
     return replace(
         file_source(file.path, spec),
         key=file.backend,

@@ -16,14 +16,9 @@ from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.relocate import ascendebug_command, keep_files_found
 from ascend_gui.workflows.references.formulas import evaluate, evaluate_rounding
 from ascend_gui.workflows.references.offers import offered_formula
-from tests.configs import rewrite, write_config
+from tests.configs import add_keys, rewrite, write_config
 
 TENSOR = {"dtype": "float16", "shape": [4, 48], "data_file": ""}
-
-
-def with_keys(config, **keys):
-    config.write_text(json.dumps(json.loads(config.read_text()) | keys, indent=2))
-    return config
 
 
 @pytest.fixture
@@ -37,7 +32,7 @@ def add(tmp_path):
 )
 def test_a_formula_is_the_golden(cli, add, reference, status):
     assert cli("run", add, "--reference", reference).status == status
-    assert cli("run", with_keys(add, reference=reference)).status == status
+    assert cli("run", add_keys(add, reference=reference)).status == status
     assert cli("run", add, "--rule", "exact").status == status
     assert not list(add.parent.glob("*.bin"))
 
@@ -79,7 +74,7 @@ def test_an_error_has_its_place(text, wrong):
 
 
 def test_checking_runs_nothing(cli, add, tmp_path):
-    assert cli("check", with_keys(add, reference="open('ran', 'w')")).status == 0
+    assert cli("check", add_keys(add, reference="open('ran', 'w')")).status == 0
     assert not (tmp_path / "ran").exists()
 
 
@@ -118,7 +113,7 @@ def test_an_msopst_golden_function_is_kept(cli, tmp_path):
 
 def test_a_devices_result_needs_the_inputs_that_it_read(cli, tmp_path):
     x = np.arange(32, dtype=np.float32)
-    config = with_keys(write_config(tmp_path, "Mine", {"x": x}, {"z": TENSOR | {"shape": [32]}}), reference="x * 2")
+    config = add_keys(write_config(tmp_path, "Mine", {"x": x}, {"z": TENSOR | {"shape": [32]}}), reference="x * 2")
     (folder := tmp_path / "debug_workspace/Mine/npu/output").mkdir(parents=True)
     (2 * x).astype(np.float16).tofile(folder / "z.bin")
     assert cli("compare", config).status == 0
@@ -128,14 +123,14 @@ def test_a_devices_result_needs_the_inputs_that_it_read(cli, tmp_path):
 
 def test_ascendebug_gets_a_copy_without_our_keys(add, tmp_path):
     rewrite(add, '"data_file": ""', '"data_file": "x.bin", "generate": {"range": [0, 1]}')
-    words = shlex.split(ascendebug_command(check(Document.load(with_keys(add, reference="x", sweep={}))), None))
+    words = shlex.split(ascendebug_command(check(Document.load(add_keys(add, reference="x", sweep={}))), None))
     copy = json.loads(Path(words[words.index("--json-file") + 1]).read_text())
     assert not {"reference", "sweep"} & set(copy)
     assert ("generate" in copy["inputs"][0], copy["inputs"][0]["data_file"]) == (False, str(tmp_path / "x.bin"))
 
 
 def test_save_as_keeps_the_function(add, tmp_path):
-    checked = check(Document.load(with_keys(add, reference="g.py:f")))
+    checked = check(Document.load(add_keys(add, reference="g.py:f")))
     moved = checked.document.apply(keep_files_found(checked, tmp_path / "else", copy=False))
     assert moved.value_at(("reference",)) == f"{tmp_path}/g.py:f"
 

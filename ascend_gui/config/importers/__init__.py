@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ascend_gui.config.document import Document
-from ascend_gui.config.importers import binary_info, cases, prototypes
+from ascend_gui.config.importers import atk, binary_info, cases, prototypes
 from ascend_gui.config.importers.templates import Malformed, Template
 from ascend_gui.config.syntax import JsonFault
 from ascend_gui.errors import UserError
@@ -44,6 +44,8 @@ def _reader(document: Document, wanted: str = "") -> Callable[[Document], Iterab
     if isinstance(top, dict) and "test_cases" in top:
         return cases.read_profile
     items = top if isinstance(top, list) else [top]
+    if atk.is_atk(items):
+        return atk.read
     if any(isinstance(item, dict) and ("input_desc" in item or "output_desc" in item) for item in items):
         return cases.read if cases.is_cases(items) else prototypes.read_msopgen
     return partial(prototypes.read_ops_info, wanted=wanted) if prototypes.is_ops_info(document) else None

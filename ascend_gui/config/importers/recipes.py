@@ -55,12 +55,12 @@ def _ranges(value: Any) -> list[list[float] | None]:
         return [None]
     is_several = isinstance(value, list) and value and isinstance(value[0], list)
     pairs = value if is_several else [value or _DEFAULT_RANGE]
-    if not all(isinstance(pair, list) and len(pair) == 2 and all(map(_is_limit, pair)) for pair in pairs):
+    if not all(isinstance(pair, list) and len(pair) == 2 and all(map(is_limit, pair)) for pair in pairs):
         raise unusable("value_range", value)
     return list(pairs)
 
 
-def _is_limit(value: Any) -> bool:
+def is_limit(value: Any) -> bool:
     return type(value) in (int, float) and holds(FLOAT64, value) and math.isfinite(value)
 
 

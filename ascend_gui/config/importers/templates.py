@@ -28,6 +28,7 @@ class Template:
     config: Entry
     case_name: str = ""
     notes: list[str] = field(default_factory=list)  # what the source says and a config cannot
+    guesses_outputs: bool = False
 
     @property
     def op_type(self) -> str:

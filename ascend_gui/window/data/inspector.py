@@ -171,7 +171,7 @@ class Inspector(QObject):
 
     def poll(self) -> None:
         checked, result = self.session.checked, self.session.result
-        if result and result.checked.kernel and result.changed_files:
+        if result and result.checked.runs_users_code and result.changed_files:
             self.session.set_result(None)
         if checked and input_stamps(checked) != self._inputs:
             self.session.recheck()
@@ -262,10 +262,11 @@ class Inspector(QObject):
 
     def _follow_run(self) -> None:
         """Run brings the emulator's result to the front, so that a run that fails leaves no Pass on show."""
-        assert self.session.checked
-        for spec in self.session.checked.config.outputs:
+        checked = self.session.checked
+        assert checked
+        for spec in checked.config.outputs:
             actual, golden = self.comparisons.chosen.get(spec.path, ("", GOLDEN))
-            if EMULATOR not in (actual, golden):
+            if EMULATOR not in (actual, golden) and (checked.operator or checked.kernel):
                 self.comparisons.chosen[spec.path] = EMULATOR, golden
         self._follow_selection()
 

@@ -1,7 +1,5 @@
 """The Run command. A small case of a built-in operator also runs after each edit, as a preview."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
@@ -17,7 +15,6 @@ from ascend_gui.window.state.commands import Command, Submenu
 from ascend_gui.window.state.saving_sources import save_sources
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.state.settings import Settings
-from ascend_gui.window.widgets.basics import confirm
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.kernels import KernelName
 from ascend_gui.workflows.run.files import emulate, require_runnable, tensor_bytes, write_outputs
@@ -63,41 +60,37 @@ class RunController(QObject):
         checked = self.session.checked
         if checked and checked.kernel and checked.kernel.file in self.session.trusted:
             self.session.recheck()  # a lesson withdraws its trust from a kernel that another program changed
-            if checked.kernel.file in self.session.trusted:
+            if not untrusted(self.session):
                 self._start()
 
     def _start(self) -> None:
         self.session.recheck()  # the data files may have changed
         checked = self.session.checked
         assert checked
+        is_for_device = bool(checked.config.reference and not checked.operator and not checked.kernel)
         try:
-            require_runnable(checked)  # before any question
+            if not is_for_device:
+                require_runnable(checked)  # before any question
         except EXPECTED as error:
             self.session.runner.cancel("run")
             self._failed(explain(error))
             return
-        if not checked.kernel:
-            job = emulate(checked)
-        elif self._may_run(checked.kernel.file):
-            from ascend_gui.workflows.run.child_process import emulate_in_child
-
-            job = emulate_in_child(checked, self.session.printed.emit)
-        else:
+        if not may_run(self.bar.kernel_box.window(), self.session):
             return
+        if is_for_device:
+            job = in_child_process(goldens_alone, checked, self.session.printed.emit)
+        else:
+            job = _and_write(
+                emulate_in_child(checked, self.session.printed.emit) if checked.runs_users_code else emulate(checked)
+            )
         self._commanded = _run_inputs(checked)
-        if checked.kernel or not self.session.result:
+        if checked.runs_users_code or not self.session.result:
             self.session.set_result(None, _("Running…"))
         self.session.commanded.emit()
-        self.session.runner.start("run", or_stop(_and_write(job)), self._written, self._failed)
+        self.session.runner.start("run", or_stop(job), self._written, self._failed)
 
     def cancel(self) -> None:
         self.session.runner.cancel_all(_("Cancelled."))
-
-    def _may_run(self, file: Path) -> bool:
-        question = _("Run {script}? This runs code with your permissions.").format(script=file)
-        if file not in self.session.trusted and confirm(self.bar.kernel_box.window(), question):
-            self.session.trusted.add(file)
-        return file in self.session.trusted
 
     def _recall(self, document: Document) -> None:
         self._commanded = None
@@ -117,7 +110,7 @@ class RunController(QObject):
         if checked:
             path = checked.document.path
             self.bar.follow(path, KernelName.of(checked.config, path.parent))
-        if checked and checked.operator and tensor_bytes(checked) <= SMALL_BYTES:
+        if checked and checked.operator and not checked.runs_users_code and tensor_bytes(checked) <= SMALL_BYTES:
             self._commanded = None
             session.runner.start("run", or_stop(emulate(checked)), self._show, self._preview_failed)
         elif not checked or _run_inputs(checked) != self._commanded:  # else the last Run is still valid
@@ -133,7 +126,7 @@ class RunController(QObject):
 
     def _written(self, outcome: Result | Stop) -> None:
         self._show(outcome)
-        if isinstance(outcome, Result):
+        if isinstance(outcome, Result) and outcome.outputs:
             files = ", ".join(str(output.file) for output in outcome.outputs)
             self.session.said.emit(_("Wrote {files}").format(files=files))
 
@@ -146,8 +139,17 @@ class RunController(QObject):
 
 
 def _run_inputs(checked: CheckedConfig) -> object:
-    """Everything that a result depends on, which leaves out the goldens."""
-    return checked.document.path, checked.config, checked.chip, checked.cores, checked.kernel, input_stamps(checked)
+    """Everything that a result depends on, which leaves out the golden files."""
+    ours = checked.config.reference, [spec.recipe for spec in checked.config.inputs]  # configs are equal without them
+    return (
+        checked.document.path,
+        checked.config,
+        ours,
+        checked.chip,
+        checked.cores,
+        checked.kernel,
+        input_stamps(checked),
+    )
 
 
 def _and_write(job: Job[Result]) -> Job[Result]:

@@ -32,7 +32,7 @@ from ascend_gui.window.state.settings import Settings
 from ascend_gui.window.steps.pane import StepsPane
 from ascend_gui.window.widgets.basics import Banner, TabCard, button, later
 
-_TOOLBAR = ("file.open", "file.save", "data.generate", "run.run")
+_TOOLBAR = ("file.open", "file.save", "data.generate", "run.run", "run.sweep")
 _SOURCE_DIGITS = 72
 
 
@@ -54,6 +54,7 @@ class MainWindow(QMainWindow):
         self.recovery = Recovery(session, self.settings.folder, self.disk_watch, self.files.may_discard)
         self.img2col = Img2colPane(session, self.files.start_new)
         self.steps = StepsPane(session)
+        self.golden, self.cases = GoldenField(session), CasesPane(session)
         self.learning = Learning(session, self.files)
         self.lesson_room = LessonRoom(self.editor, self.learning)
         self._build_tabs()
@@ -105,7 +106,9 @@ class MainWindow(QMainWindow):
             Command("file.quit", _("Quit"), self.close, ("Ctrl+Q",), starts_group=True),
             *self.editor.commands(),
             *self.generating.commands(),
+            *self.golden.commands(),
             *self.running.commands(),
+            *self.cases.commands(),
             *self.data.commands(),
             *self.steps.commands(),
             *self.img2col.commands(),
@@ -141,6 +144,7 @@ class MainWindow(QMainWindow):
             session.judged,
             self.editor.states_changed,
             learning.switched,
+            self.cases.switched,
             session.history.indexChanged,
             session.history.cleanChanged,
         ):
@@ -156,6 +160,7 @@ class MainWindow(QMainWindow):
             ("start", _("Start"), self.learning.start_page),
             ("data", _("Data"), self.data),
             ("steps", _("Steps"), self.steps),
+            ("cases", _("Cases"), self.cases),
             ("img2col", "img2col", self.img2col),
         )
         self._pages: dict[str, QWidget] = {name: page for name, _title, page in pages}
@@ -179,14 +184,19 @@ class MainWindow(QMainWindow):
         self.toolbar.toggleViewAction().setVisible(False)
         self.toolbar.addActions([self.commands.actions[name] for name in _TOOLBAR])
         self.toolbar.widgetForAction(self.commands.actions["run.run"]).setObjectName("primary")
-        for widget in (*self.running.toolbar_widgets(), *self.data.toolbar_widgets()):
+        for widget in (
+            *self.running.toolbar_widgets(),
+            captioned(_("Golden"), self.golden),
+            *self.data.toolbar_widgets(),
+        ):
             self.toolbar.addWidget(widget)
         self.addToolBar(self.toolbar)
 
     def _build_panes(self) -> None:
         self.columns = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=6)
         self.columns.setObjectName("columns")
-        for pane in (self.editor, self.views, self.data.sidebar):
+        self.right = column(self.data.sidebar, self.cases.findings, spacing=0)
+        for pane in (self.editor, self.views, self.right):
             self.columns.addWidget(pane)
         self.columns.setStretchFactor(1, 1)
         digit = self.fontMetrics().horizontalAdvance("0")
@@ -209,6 +219,8 @@ class MainWindow(QMainWindow):
         """Beside Steps, the verdict is worth its room only for a kernel of the user's."""
         page = self.views.tabs.currentWidget()
         self.data.sidebar.setVisible(page is self.data or (page is self.steps and bool(self.session.sources.paths)))
+        self.cases.findings.setVisible(page is self.cases)
+        self.right.setVisible(page is self.cases or not self.data.sidebar.isHidden())
 
     def _fit_editor(self) -> None:
         """Source needs a wider column than the config does."""
@@ -244,6 +256,7 @@ class MainWindow(QMainWindow):
             self._offer_tab(self.editor.views, self.source, bool(session.sources.paths))
             self._offer_tab(self.editor.problems_card, self.output, bool(session.sources.paths))
         self.editor.views.tabs.setTabText(self.editor.views.tabs.indexOf(self.source), self.source.title)
+        self._offer_tab(self.views, self.cases, self.cases.is_offered)
         self._fit_sidebar()
         self.commands.refresh()
         self.editor.setVisible(session.has_config())

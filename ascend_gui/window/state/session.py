@@ -63,6 +63,7 @@ class Session(QObject):
         self.selection: JsonPath = ()
         self.element: tuple[Output, int] | None = None  # a selected element of `result`, by storage index
         self.trusted: set[Path] = set()  # the kernels and scripts that the user has allowed to run
+        self.typed_references: set[str] = set()  # and those that were allowed, for the open config
         self.result: Result | None = None
         self.run_failure = ""
         self.stop: Stop | None = None  # if that failure is a fault of the kernel
@@ -83,6 +84,7 @@ class Session(QObject):
     def open(self, document: Document | None, *, untitled: bool = False) -> None:
         self.history.clear()
         self.sources.discard_edits()
+        self.typed_references.clear()
         self.untitled = untitled
         self.selection, self.verdicts = (), {}
         self.result, self.run_failure, self.stop = None, "", None

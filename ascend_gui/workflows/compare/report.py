@@ -61,7 +61,7 @@ def write_table_report(path: Path, table: Table) -> Job[None]:
     return write_report(path, sections_of_table(table), table)
 
 
-def write_report(path: Path, sections: Sequence[Section], table: Table | None = None) -> Job[None]:
+def write_report(path: Path, sections: Sequence[Section], table: Table | None = None, template: str = "report.html.jinja", **values: object) -> Job[None]:
     """Several sections get a table above them. In it, a row links to the section that has its diagnosis."""
     if table is None and len(sections) > 1:
         table = Table(rows=[_row_of(section) for section in sections])
@@ -74,7 +74,8 @@ def write_report(path: Path, sections: Sequence[Section], table: Table | None = 
         details.append((yield from subjob(job, len(details) / len(kept), (len(details) + 1) / len(kept))))
     script = resource("report.js").read_text(encoding="utf-8")
     page = _render(
-        "report.html.jinja",
+        template,
+        **values,
         sections=details,
         table=table and _table_details(table, _MOST_ROWS, details),
         script=script,

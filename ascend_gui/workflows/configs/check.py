@@ -46,6 +46,10 @@ class CheckedConfig:
         return [problem for problem in self.problems if problem.severity == "error"]
 
     @property
+    def runs_users_code(self) -> bool:
+        return bool(self.kernel or self.config.reference)
+
+    @property
     def run_files(self) -> list[Path]:
         """The input files and kernel sources that a run of this config reads."""
         inputs = [spec for spec in self.config.inputs if spec.is_stored and spec.data_file]
@@ -54,6 +58,11 @@ class CheckedConfig:
         if isinstance(listed, list):
             files += [self.workspace.folder / local_path(name) for name in listed if name and isinstance(name, str)]
         return list(dict.fromkeys(files))
+
+    def with_document(self, document: Document) -> "CheckedConfig":
+        """Another text, checked with the same choices of chip, kernel and so on."""
+        checked = check(document, self.chip, self.workspace.work_dir, self.kernel, self.cores, self.config.reference)
+        return replace(checked, project=self.project, defines=self.defines, includes=self.includes, timeout=self.timeout)
 
     def refuse(self, errors: list[Problem]) -> None:
         """Raise the first of these problems, if there is one."""
@@ -96,6 +105,20 @@ def check(
         workspace = replace(workspace, in_memory=_inputs_in_memory(workspace, problems))
     problems.sort(key=lambda problem: problem.start(document))
     return CheckedConfig(document, workspace, problems, operator, chip, kernel, cores, operator_errors, project)
+
+
+def derived_shapes(checked: CheckedConfig) -> dict[JsonPath, object]:
+    """The output shapes that a built-in operator wants in place of the config's."""
+    operator = checked.operator
+    if not operator or any(not error.about_data and error not in checked.operator_errors for error in checked.errors):
+        return {}
+    case = operator.bind(checked.config)
+    if not (problems := operator.problems(case)) or any(
+        not each.fixes or each.path[-1] != "shape" for each in problems
+    ):
+        return {}
+    shapes = zip(case.outputs, operator.output_shapes(case), strict=False)
+    return {(*output.path, "shape"): list(shape) for output, shape in shapes if output.shape != shape}
 
 
 def _inputs_in_memory(workspace: Workspace, problems: list[Problem]) -> frozenset[JsonPath]:

@@ -81,11 +81,11 @@ def offered_formula(config: Config) -> str:
     """The formula of the operator of this name, in the config's own names. Empty if none fits."""
     name = re.sub(r"(custom)?(v\d+)?$", "", config.op_type.lower().replace("_", ""))
     has_one_output = sum(not spec.is_absent for spec in config.outputs) == 1
-    fitting = (formula for names, formula in _fitting(config) if name in names.split() and has_one_output)
+    fitting = (formula for names, formula in fitting_formulas(config) if name in names.split() and has_one_output)
     return next(fitting, "")
 
 
-def _fitting(config: Config) -> Iterator[tuple[str, str]]:
+def fitting_formulas(config: Config) -> Iterator[tuple[str, str]]:
     """The rows that take as many inputs as the config has, and whose attrs it has or can do without."""
     inputs = [spec.name for spec in config.inputs if spec.is_stored]
     others = {spec.name for spec in config.inputs if spec.is_scalar} | {attr.name for attr in config.attrs}

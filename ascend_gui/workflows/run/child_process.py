@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from multiprocessing.process import BaseProcess
 from os import _exit
 from types import ModuleType
 from typing import Any, cast
@@ -37,15 +38,7 @@ def in_child_process(
     work: Callable[[CheckedConfig], Job[T]], checked: CheckedConfig, printed: Callable[[str], object]
 ) -> Job[T]:
     """A job that runs the config's kernel. The work and its result must pickle."""
-    context = multiprocessing.get_context("spawn")  # the one way that suits Qt, every platform and a frozen app
-    ours, theirs = context.Pipe(duplex=False)
-    child = context.Process(target=_serve, args=(work, checked, theirs, language()), daemon=True)
-    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-    try:
-        child.start()  # it would run the main script again, which may be a user's that called `show`
-    finally:
-        sys.modules["__main__"] = main
-    theirs.close()
+    child, ours = spawn(_serve, work, checked)
     try:
         share = 0.0
         while True:
@@ -61,10 +54,12 @@ def in_child_process(
                     raise error
                 case outcome:
                     return cast(T, outcome)
-    except (EOFError, BrokenPipeError):  # on Windows, polling a closed pipe raises the second
+    except (EOFError, ConnectionError):  # on Windows, polling a closed pipe raises the second
         child.join(1)
         message = _("The process that ran {kernel} ended with status {status} before it had a result.")
-        raise UserError(message.format(kernel=checked.kernel, status=child.exitcode)) from None
+        raise UserError(
+            message.format(kernel=checked.kernel or checked.config.reference, status=child.exitcode)
+        ) from None
     finally:
         child.kill()
         child.join()
@@ -85,9 +80,27 @@ class _Relay(io.TextIOBase):
         return len(text)
 
 
-def _serve(work: Callable[[CheckedConfig], Job[Any]], checked: CheckedConfig, pipe: Any, spoken: str) -> None:
+def spawn(serve: Callable[..., None], *arguments: object) -> tuple[BaseProcess, Any]:
+    """Start `serve(pipe, *arguments)` in a process that ends with this one. Returns it and our end of the pipe."""
+    context = multiprocessing.get_context("spawn")  # the one way that suits Qt, every platform and a frozen app
+    ours, theirs = context.Pipe()
+    child = context.Process(target=_begin, args=(language(), serve, theirs, *arguments), daemon=True)
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        child.start()  # it would run the main script again, which may be a user's that called `show`
+    finally:
+        sys.modules["__main__"] = main
+    theirs.close()
+    return child, ours
+
+
+def _begin(spoken: str, serve: Callable[..., None], *arguments: object) -> None:
     use_language(spoken)  # the setting may have changed since the window started
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    serve(*arguments)
+
+
+def _serve(pipe: Any, work: Callable[[CheckedConfig], Job[Any]], checked: CheckedConfig) -> None:
     sys.stdout = sys.stderr = _Relay(pipe.send)
     try:
         with rare_garbage_collection():

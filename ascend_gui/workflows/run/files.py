@@ -32,9 +32,7 @@ def tensor_bytes(checked: CheckedConfig) -> int:
 def emulate(checked: CheckedConfig, observer: Observer | None = None) -> Job[Result]:
     """Runs a config on its data files, and writes no file. A user's kernel runs in this process."""
     require_runnable(checked)
-    made_from = {file: stamp_if_any(file) for file in checked.run_files}
-    if function := function_in(checked.config.reference, checked.workspace.folder):
-        made_from[function.file] = stamp_if_any(function.file)
+    made_from = known_sources(checked)
     goldens = reference_goldens(checked) if checked.config.reference and not observer else {}
     try:
         with recording_reads(made_from) if checked.kernel else nullcontext():
@@ -44,6 +42,20 @@ def emulate(checked: CheckedConfig, observer: Observer | None = None) -> Job[Res
         raise
     notes = [*_generated_notes(checked), *result.notes]
     return replace(result, made_from=made_from, goldens=goldens, notes=notes)
+
+
+def known_sources(checked: CheckedConfig) -> Stamps:
+    """The files that a result depends on, as far as they are known before the run."""
+    function = function_in(checked.config.reference, checked.workspace.folder)
+    return {file: stamp_if_any(file) for file in (*checked.run_files, *([function.file] if function else []))}
+
+
+def goldens_alone(checked: CheckedConfig) -> Job[Result]:
+    """For a config that only a device can run: a result with the reference's goldens, and no output."""
+    checked.refuse(checked.errors)
+    made_from = known_sources(checked)
+    yield 0
+    return Result(checked, "", [], [], made_from=made_from, goldens=reference_goldens(checked))
 
 
 def _generated_notes(checked: CheckedConfig) -> list[str]:

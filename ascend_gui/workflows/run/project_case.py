@@ -82,6 +82,11 @@ def _note_inference(host: Host, device: Device, call: Call, specs: Sequence[Tens
                 device.note(NoteKind.PITFALL, text.format(**values))
 
 
+def tensors_by_port(config: Config, definition: Definition) -> list[list[TensorSpec]]:
+    sides = (config.inputs, definition.inputs), (config.outputs, definition.outputs)
+    return [specs for side in sides for specs in _by_port(config.op_type, *side)]
+
+
 def _outputs(config: Config, definition: Definition) -> list[TensorSpec]:
     return [spec for specs in _sides(config, definition)[1] for spec in specs]
 

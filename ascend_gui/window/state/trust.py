@@ -1,0 +1,30 @@
+"""Asking once before the window first runs code that the user did not type in it."""
+
+from PySide6.QtWidgets import QWidget
+
+from ascend_gui.config.reference import anchored
+from ascend_gui.i18n import _
+from ascend_gui.window.state.session import Session
+from ascend_gui.window.widgets.basics import confirm
+from ascend_gui.workflows.references.offers import offered_formula
+
+
+def untrusted(session: Session) -> list[str]:
+    """The kernel and the reference of the open config, unless they are allowed."""
+    checked = session.checked
+    assert checked
+    reference = checked.config.reference
+    is_allowed = reference in ("", offered_formula(checked.config), *session.typed_references)
+    kernels = [str(checked.project or checked.kernel.file)] if checked.kernel and checked.kernel.file not in session.trusted else []
+    return kernels if is_allowed else [*kernels, anchored(reference, checked.workspace.folder)]
+
+
+def may_run(parent: QWidget, session: Session) -> bool:
+    checked, names = session.checked, untrusted(session)
+    assert checked
+    question = _("Run {script}? This runs code with your permissions.")
+    if names and not confirm(parent, question.format(script=_(" and ").join(names))):
+        return False
+    session.trusted.update([checked.kernel.file] if checked.kernel else [])
+    session.typed_references.add(checked.config.reference)
+    return True

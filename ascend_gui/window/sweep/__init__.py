@@ -1,0 +1,1 @@
+"""The Golden field of the toolbar, and the Cases tab."""

@@ -1,0 +1,1 @@
+"""Running one config at many shapes, dtypes and attr values."""

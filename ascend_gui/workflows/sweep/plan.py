@@ -1,0 +1,158 @@
+"""Which cases a sweep tries: those that the user asks for, or else the sizes at which kernels break."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ascend_gui.config.axes import settable_values, sweep_setting
+from ascend_gui.config.document import Document
+from ascend_gui.config.entries import new_document
+from ascend_gui.config.importers import read_templates
+from ascend_gui.config.model import Config, read_config
+from ascend_gui.config.syntax import JsonPath
+from ascend_gui.emulator.machine.chips import CHIPS
+from ascend_gui.errors import UserError, suggest
+from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import BLOCKS_PER_REPEAT, DType, dtype_named
+from ascend_gui.tensors.shapes import Shape
+from ascend_gui.workflows.sweep.cases import Case, CaseMaker
+
+MAX_CASES = 10_000
+_MAX_REPEATS = 255
+_SMALL = 1 << 17  # elements; only the row in which all other axes are 1 has larger cases
+_MAX_STEPS = 250_000  # instructions that a default case is expected to take
+_PRIMES = 1009, 100_003
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user asks to sweep. The config's `sweep` key and the defaults give the rest."""
+
+    shapes: Sequence[Shape] = ()
+    dtypes: Sequence[DType] = ()
+    attrs: dict[str, list[Any]] = field(default_factory=dict)
+    case_file: Path | None = None
+
+    @property
+    def lists_shapes(self) -> bool:
+        return bool(self.shapes or self.case_file)
+
+
+class Tiling(NamedTuple):
+    """How the kernel split the config's own case."""
+
+    cores: int = 1
+    tile: int = 0  # elements
+    steps_per_element: float = 0
+
+
+def planned_cases(maker: CaseMaker, choices: Choices, tiling: Tiling) -> list[Case]:
+    cases = list(itertools.islice(_cases(maker, choices, tiling), MAX_CASES + 1))
+    if len(cases) > MAX_CASES:
+        raise UserError(_("A sweep has at most {limit:,} cases. Ask for fewer.").format(limit=MAX_CASES))
+    return cases
+
+
+def _cases(maker: CaseMaker, choices: Choices, tiling: Tiling) -> Iterator[Case]:
+    document = maker.checked.document
+    if choices.case_file:
+        yield from _listed_cases(maker, choices.case_file)
+        return
+    defined = [row[maker.first.name] for row in maker.dtype_rows if maker.first.name in row]
+    stated = list(map(dtype_named, document.value_at(("sweep", "dtypes")) or ()))
+    stated_attrs = {name: each for name, each in sweep_setting(document, "attrs").items() if isinstance(each, list)}
+    attrs = {name: values for name, values in (stated_attrs | choices.attrs).items() if values}
+    dtypes = choices.dtypes or stated or [maker.own_dtype, *([] if choices.shapes else defined)]
+    for number, (dtype, *values) in enumerate(itertools.product(dict.fromkeys(dtypes), *attrs.values())):
+        chosen = dict(zip(attrs, values, strict=True))
+        if choices.shapes:
+            yield from (maker.at_shape(shape, dtype, chosen) for shape in dict.fromkeys(choices.shapes))
+        else:
+            yield from (maker.at_lengths(each, dtype, chosen) for each in _grid(maker, dtype, tiling, not number))
+
+
+def edge_sizes(dtype: DType, tiling: Tiling, ub_bytes: int) -> list[int]:
+    """Lengths on both sides of each limit: a block, a repeat, the cores, the tile, 255 repeats and UB."""
+    block, cores, tile = dtype.per_block, tiling.cores, tiling.tile
+    repeat, in_ub = block * BLOCKS_PER_REPEAT, ub_bytes * 8 // dtype.bits
+    sizes = {1, block - 1, block, block + 1, repeat, repeat + 1, cores * block, (cores + 1) * block, *_PRIMES}
+    sizes |= {tile, tile + block, cores * tile, cores * tile + 1, cores * (tile + block), cores * 3 * tile}
+    sizes |= {_MAX_REPEATS * repeat, (_MAX_REPEATS + 1) * repeat, max(in_ub, 1 << 16) + block}
+    sizes.add(cores * max(in_ub // 2 + repeat, (_MAX_REPEATS + 1) * repeat))  # these limits again, on each core
+    return sorted(size for size in sizes if size > 0)
+
+
+def _grid(maker: CaseMaker, dtype: DType, tiling: Tiling, is_thorough: bool) -> Iterator[dict[str, int]]:
+    """The last axis takes the edge sizes, in each of a few rows. Only the first dtype gets all of the rows."""
+    own, stated = maker.axes.lengths, _stated_sizes(maker)
+    if not (last := next(filter(None, reversed(maker.first_axes)), None)):
+        yield {}
+        return
+    free = [name for name in own if name != last and name not in stated]
+    rows = [dict.fromkeys(free, 1), dict.fromkeys(free, 3)]
+    if is_thorough:
+        rows += [{name: own[name] for name in free}, rows[0] | dict.fromkeys(free[:1], max(tiling.cores + 1, 2))]
+    rows = sorted({tuple(row.values()): row for row in rows}.values(), key=lambda row: tuple(row.values()))
+    chip = maker.checked.chip or CHIPS[0]
+    sizes = stated.get(last) or sorted({own[last], *edge_sizes(dtype, tiling, chip.ub_bytes)})
+    fixed = {name: each for name, each in stated.items() if name != last}
+    affordable = max(_SMALL, _MAX_STEPS / max(tiling.steps_per_element, 1 / 16))
+    for row, chosen in itertools.product(rows, itertools.product(*fixed.values())):
+        for size in sizes:
+            lengths = row | dict(zip(fixed, chosen, strict=True)) | {last: size}
+            largest = max(math.prod(maker.axes.shape_of(spec, lengths)) for spec in maker.stored)
+            if last in stated or lengths == own or largest <= (affordable if row is rows[0] else _SMALL):
+                yield lengths
+
+
+def _stated_sizes(maker: CaseMaker) -> dict[str, list[int]]:
+    stated = {name: sizes for name, sizes in sweep_setting(maker.checked.document, "sizes").items() if sizes}
+    for name, sizes in stated.items():
+        if name not in maker.axes.lengths:
+            raise UserError(
+                _("The config has no axis {name}. {advice}").format(name=name, advice=suggest(name, maker.axes.lengths))
+            )
+        if min(sizes) < 1:
+            raise UserError(_("The sizes of {name} must be 1 or more.").format(name=name))
+    return {name: list(dict.fromkeys(map(int, sizes))) for name, sizes in stated.items()}
+
+
+def _listed_cases(maker: CaseMaker, file: Path) -> Iterable[Case]:
+    templates = read_templates(Document.load(file))
+    ours = [each for each in templates if each.op_type.casefold() == maker.config.op_type.casefold()]
+    if not ours and len({each.op_type for each in templates}) > 1:
+        raise UserError(_("{file} has no case of {name}.").format(file=file, name=maker.config.op_type))
+    configs = ({**each.config, "outputs": []} if each.guesses_outputs else each.config for each in ours or templates)
+    return (_listed_case(maker, read_config(new_document(config, file)), file) for config in configs)
+
+
+def _listed_case(maker: CaseMaker, listed: Config, file: Path) -> Case:
+    """Tensors are matched by position, since case files often name them otherwise. Attrs are matched by name."""
+    inputs, given = ([spec for spec in each.inputs if spec.is_stored] for each in (maker.config, listed))
+    if len(inputs) != len(given) or not given:
+        message = _("The cases of {file} do not have the config's inputs: {names}.")
+        raise UserError(message.format(file=file, names=", ".join(spec.name for spec in inputs)))
+    if any(not spec.dtype or min(spec.shape or [1]) < 0 for spec in given):
+        raise UserError(_("A case of {file} leaves a dtype or shape open. Give each one.").format(file=file))
+    shape, dtype = given[0].shape or (1,), given[0].dtype
+    assert dtype
+    tied = maker.at_shape(shape, dtype, {})
+    values: dict[JsonPath, object] = {path: each for path, each in tied.values.items() if path[-1] != "generate"}
+    outputs = zip(maker.config.outputs, listed.outputs, strict=False)
+    for spec, other in (*zip(inputs, given, strict=True), *outputs):
+        if other.dtype and other.is_stored and min(other.shape or [1]) >= 0:
+            values |= {(*spec.path, "shape"): list(other.shape or [1]), (*spec.path, "dtype"): other.dtype.name}
+        if other.recipe:
+            values[(*spec.path, "generate")] = other.recipe
+    places = settable_values(maker.config)
+    attrs = {attr.name: attr.value for attr in listed.attrs if attr.name in places}
+    case = maker.finished(shape, dtype, attrs, values)
+    files = {
+        (*spec.path, "data_file"): other.data_file
+        for spec, other in zip(inputs, given, strict=True)
+        if Path(other.data_file).is_absolute()
+    }
+    return replace(case, values=case.values | files, lengths=tied.lengths)

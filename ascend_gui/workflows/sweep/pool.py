@@ -1,0 +1,114 @@
+"""Worker processes for the cases of a sweep. A crash or a hang costs one case, and its worker is replaced."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.i18n import _
+from ascend_gui.jobs import Job
+from ascend_gui.workflows.configs.check import CheckedConfig
+from ascend_gui.workflows.run.child_process import spawn
+from ascend_gui.workflows.sweep.cases import Case
+from ascend_gui.workflows.sweep.trial import Outcome, Trials
+
+_POLL_SECONDS = 0.05
+_USUAL_SECONDS, _ELEMENTS_PER_SECOND = 20, 20_000  # the time that a case gets by default
+
+
+@dataclass(eq=False)
+class _Worker:
+    process: BaseProcess
+    pipe: Any
+    index: int | None = None  # of its case
+    deadline: float | None = None  # from when it begins the case, so that its own start does not count
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.process.close()
+        self.pipe.close()
+
+
+class Pool:
+    def __init__(self, checked: CheckedConfig, rule: Rule) -> None:
+        self.checked, self.rule, self.timeout = replace(checked, timeout=None), rule, checked.timeout
+        self.size = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.workers: list[_Worker] = []
+        self.made_from = known_sources(checked)  # and what the workers report to have read
+
+    def close(self) -> None:
+        while self.workers:
+            self.workers.pop().kill()
+
+    def run(self, cases: Sequence[Case], take: Callable[[int, Outcome], object]) -> Job[None]:
+        """`take` gets each outcome, with its case's index, as it comes."""
+        waiting, done = deque(range(len(cases))), 0
+        while done < len(cases):
+            self._hand_out(cases, waiting)
+            ready = wait([worker.pipe for worker in self.workers if worker.index is not None], _POLL_SECONDS)
+            for worker in list(self.workers):
+                if (index := worker.index) is not None and (outcome := self._poll(worker, cases[index], ready)):
+                    worker.index, worker.deadline, done = None, None, done + 1
+                    take(index, outcome)
+            yield done / len(cases)
+
+    def run_one(self, case: Case) -> Job[Outcome]:
+        outcomes: dict[int, Outcome] = {}
+        yield from self.run([case], outcomes.__setitem__)
+        return outcomes[0]
+
+    def _hand_out(self, cases: Sequence[Case], waiting: deque[int]) -> None:
+        idle = [worker for worker in self.workers if worker.index is None]
+        while waiting and (idle or len(self.workers) < self.size):
+            if not idle:
+                self.workers.append(_Worker(*spawn(_serve, self.checked, self.rule)))
+            worker = idle.pop() if idle else self.workers[-1]
+            worker.index = waiting.popleft()
+            with suppress(OSError):  # a worker that has died is noticed when its pipe is read
+                worker.pipe.send(cases[worker.index])
+
+    def _poll(self, worker: _Worker, case: Case, ready: list[Any]) -> Outcome | None:
+        seconds = self.timeout or _USUAL_SECONDS + case.size // _ELEMENTS_PER_SECOND
+        if worker.pipe not in ready:
+            if worker.deadline is None or time.monotonic() < worker.deadline:
+                return None
+            return self._lost(
+                worker, case, _("The case did not end within {seconds:g} seconds.").format(seconds=seconds)
+            )
+        try:
+            message = worker.pipe.recv()
+        except (EOFError, OSError):
+            worker.process.join(1)
+            text = _("The process that ran the case ended with status {status}.")
+            return self._lost(worker, case, text.format(status=worker.process.exitcode))
+        worker.deadline = time.monotonic() + seconds
+        if message == "begun":
+            return None
+        outcome: Outcome = message[0]
+        self.made_from.update(message[1] | self.made_from)
+        return outcome
+
+    def _lost(self, worker: _Worker, case: Case, message: str) -> Outcome:
+        self.workers.remove(worker)
+        worker.kill()
+        return Outcome(case, "fault", message)
+
+
+def _serve(pipe: Any, checked: CheckedConfig, rule: Rule) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # what kernels print in many cases at once is of no use
+    read: Stamps = {}
+    trials = Trials(checked, rule)
+    with suppress(EOFError, ConnectionError, KeyboardInterrupt):
+        while True:
+            case = pipe.recv()
+            pipe.send("begun")
+            with recording_reads(read) if checked.kernel else nullcontext():
+                outcome = trials.run(case)
+            pipe.send((outcome, read))

@@ -1,0 +1,24 @@
+"""A sweep as one self-contained HTML page."""
+
+from pathlib import Path
+from typing import Any
+
+from ascend_gui.i18n import _
+from ascend_gui.workflows.compare.report import write_report
+from ascend_gui.workflows.compare.table import Table, TableRow
+from ascend_gui.workflows.sweep.grid import SYMBOLS, grid_of, wrapped
+from ascend_gui.workflows.sweep.results import STATUS_NAMES, Sweep
+
+_COLUMNS = 24
+
+
+def write_sweep_report(path: Path, sweep: Sweep) -> Job[None]:
+    values: dict[str, Any] = {
+        "sweep": sweep,
+        "groups": sweep.groups(),
+        "blocks": wrapped(grid_of(sweep), _COLUMNS // 3 if sweep.lists_shapes else _COLUMNS),
+        "symbols": SYMBOLS,
+        "names": {status: _(name) for status, name in STATUS_NAMES.items()},
+    }
+    rows = [TableRow(each.case.title, each.status, each.case.shape, message=each.message) for each in sweep.ended]
+    return write_report(path, [], Table(rows=rows), "sweep.html.jinja", **values)

@@ -1,0 +1,97 @@
+"""A whole sweep: run the config's own case, plan the others from it, run them, and shrink the smallest failure."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.errors import UserError
+from ascend_gui.i18n import _, join_sentences
+from ascend_gui.jobs import Job, subjob
+from ascend_gui.workflows.configs.check import CheckedConfig
+from ascend_gui.workflows.references.offers import offered_formula
+from ascend_gui.workflows.run.files import require_runnable
+from ascend_gui.workflows.sweep.cases import CaseMaker
+from ascend_gui.workflows.sweep.plan import Choices, Tiling, planned_cases
+from ascend_gui.workflows.sweep.pool import Pool
+from ascend_gui.workflows.sweep.results import Sweep, kind_of, size_of
+from ascend_gui.workflows.sweep.trial import Outcome
+
+_SHRINK_SECONDS = 15
+
+
+def require_sweepable(checked: CheckedConfig) -> None:
+    if not checked.config.reference and not any(not error.about_data for error in checked.errors):
+        message = _("A sweep needs a reference, to compute the golden of each case. Give a formula or a function.")
+        offer = offered_formula(checked.config)
+        raise UserError(join_sentences(message, offer and _("This may fit: {formula}").format(formula=offer)))
+    require_runnable(checked)
+
+
+def sweep(
+    checked: CheckedConfig,
+    choices: Choices,
+    rule: Rule,
+    planned: Callable[[Sweep], object] = lambda sweep: None,
+) -> Job[Sweep]:
+    """`planned` gets the sweep before its cases run, to watch it fill. The timeout is for each case."""
+    require_sweepable(checked)
+    began, maker = time.monotonic(), CaseMaker(checked, _dtype_rows(checked))
+    cases = planned_cases(maker, choices, Tiling())  # this refuses bad choices before anything runs
+    with closing(Pool(checked, rule)) as pool:
+        if not choices.lists_shapes:
+            own = yield from subjob(pool.run_one(maker.at_lengths({}, maker.own_dtype, {})), 0, 0.05)
+            _require_usable([own])
+            cases = planned_cases(maker, choices, own.tiling)
+        planned(result := Sweep(checked, cases, choices.lists_shapes, [None] * len(cases), made_from=pool.made_from))
+        yield from subjob(pool.run(cases, result.outcomes.__setitem__), 0.05, 0.95)
+        _require_usable(result.ended)
+        if not choices.lists_shapes:
+            yield from subjob(_shrink_all(result, maker, pool), 0.95, 0.95)
+    result.seconds = time.monotonic() - began
+    return result
+
+
+def _dtype_rows(checked: CheckedConfig) -> list[dict[str, DType]]:
+    """The combinations in a project's definition, by the config's names. Tensors are matched as in a run."""
+    if not checked.project or not checked.chip:
+        return []
+    config, rows = checked.config, []
+    for definition in (each for each in read_definitions(Project(checked.project)) if each.op_type == config.op_type):
+        ports = tensors_by_port(config, definition := definition.on(checked.chip))
+        for row in definition.rows():
+            named = ((spec.name, find_dtype(dtype)) for specs, dtype in zip(ports, row.dtypes, strict=True) for spec in specs)
+            rows.append({name: dtype for name, dtype in named if dtype})
+    return rows
+
+
+def _require_usable(outcomes: list[Outcome]) -> None:
+    if all(outcome.is_unusable for outcome in outcomes):
+        raise UserError(outcomes[0].message)
+
+
+def _shrink_all(result: Sweep, maker: CaseMaker, pool: Pool) -> Job[None]:
+    """Shrinks each kind of failure along each axis that the user has not given sizes for."""
+    deadline = time.monotonic() + _SHRINK_SECONDS
+    stated = maker.checked.document.value_at(("sweep", "sizes")) or {}
+    for best in (
+        group.smallest for group in result.groups() if group.smallest.fails and not group.smallest.is_unusable
+    ):
+        for axis in (axis for axis in best.case.lengths if not stated.get(axis)):
+            # A bisection: it ends at a length that fails so, while the one below does not.
+            low = max(_tried_below(result, best, axis), default=0)
+            while (high := best.case.lengths[axis]) - low > 1 and time.monotonic() < deadline:
+                middle = (low + high) // 2 if low else 1
+                case = maker.at_lengths(best.case.lengths | {axis: middle}, best.case.dtype, best.case.attrs)
+                result.shrunk.append(outcome := (yield from pool.run_one(case)))
+                if kind_of(outcome) == kind_of(best):
+                    best = min(best, outcome, key=size_of)
+                else:
+                    low = middle
+
+
+def _tried_below(result: Sweep, best: Outcome, axis: str) -> list[int]:
+    """The smaller lengths of this axis that were run with all else the same."""
+    lengths, same = best.case.lengths, (best.case.dtype, best.case.attrs)
+    cases = (case for case in result.cases if (case.dtype, case.attrs) == same and case.lengths[axis] < lengths[axis])
+    return [case.lengths[axis] for case in cases if case.lengths | {axis: lengths[axis]} == lengths]

@@ -1,0 +1,199 @@
+"""Running and judging one case of a sweep. Of the run, only a few words and numbers are kept."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ascend_gui.config.edits import set_values
+from ascend_gui.config.model import Config, TensorSpec
+from ascend_gui.config.syntax import JsonPath
+from ascend_gui.diff.diagnosis.findings import Diagnosis
+from ascend_gui.diff.verdict.comparison import SCAN_SLICE
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.emulator.machine.core import Device, KernelFault
+from ascend_gui.emulator.machine.notes import Note, SourceLine
+from ascend_gui.emulator.machine.trace import Record, length
+from ascend_gui.errors import EXPECTED, UserError, explain
+from ascend_gui.i18n import join_sentences
+from ascend_gui.jobs import run_job
+from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.workflows.configs.check import CheckedConfig, derived_shapes
+from ascend_gui.workflows.references.goldens import Golden, as_goldens, fits, present_outputs, run_reference
+from ascend_gui.workflows.references.process import BadReference
+from ascend_gui.workflows.run.case import run_case
+from ascend_gui.workflows.run.files import require_runnable
+from ascend_gui.workflows.run.judging import judge
+from ascend_gui.workflows.run.results import Result
+from ascend_gui.workflows.sweep.cases import Case
+from ascend_gui.workflows.sweep.plan import Tiling
+
+Status: TypeAlias = Literal["pass", "mismatch", "hazard", "fault", "refused"]
+_SHOWN = 32  # elements around the first mismatch
+_BINS = 128
+_TILE_STEPS = 200
+
+
+class Excerpt(NamedTuple):
+    """A few neighbouring elements of an output, and where in the whole of it the failures lie."""
+
+    name: str
+    size: int
+    start: int
+    actual: list[Any]
+    golden: list[Any]
+    fails: list[bool]
+    failing_bins: bytes
+
+
+@dataclass(frozen=True)
+class Outcome:
+    case: Case  # once it has run, with the shapes of its outputs
+    status: Status
+    message: str = ""
+    source: SourceLine | None = None  # the line of the kernel that the message is about
+    excerpt: Excerpt | None = None
+    tiling: Tiling = field(default_factory=Tiling)
+    is_unusable: bool = False  # the kernel did not build or load, or the reference failed
+
+    @property
+    def fails(self) -> bool:
+        return self.status not in ("pass", "refused")
+
+
+class Prepared(NamedTuple):
+    case: Case
+    checked: CheckedConfig
+    read: Callable[[TensorSpec], Tensor]
+    goldens: dict[JsonPath, Golden]
+
+
+def prepare(base: CheckedConfig, case: Case) -> Prepared:
+    """A case's config, inputs and goldens. An output gets its shape from the built-in operator, or the reference."""
+
+    def with_shapes(shapes: dict[JsonPath, object]) -> tuple[Case, CheckedConfig]:
+        if not shapes:
+            return case, checked
+        document = checked.document.apply(set_values(checked.document, shapes))
+        return replace(case, values=case.values | shapes), base.with_document(document)
+
+    checked = base.with_document(case.applied(base.document))
+    case, checked = with_shapes(derived_shapes(checked))
+    require_runnable(checked)
+    inputs = {spec.path: checked.workspace.open(spec) for spec in checked.config.inputs if spec.is_stored}
+    results = run_reference(checked, lambda spec: inputs[spec.path])
+    given = zip(present_outputs(checked.config), (result.values for result in results), strict=True)
+    case, checked = with_shapes(
+        {
+            (*spec.path, "shape"): list(values.shape or [1])
+            for spec, values in given
+            if not (checked.operator or fits(values, spec))
+        }
+    )
+    require_runnable(checked)
+    return Prepared(case, checked, lambda spec: inputs[spec.path], as_goldens(checked.config, results))
+
+
+class Trials:
+    """Runs cases one after another. A project's host program stays for as long as it answers."""
+
+    def __init__(self, base: CheckedConfig, rule: Rule) -> None:
+        self.base, self.rule = base, rule
+        self._host: Host | None = None
+        self._hosting = ExitStack()
+
+    def run(self, case: Case) -> Outcome:
+        try:
+            case, checked, read, goldens = prepare(self.base, case)
+        except EXPECTED as error:  # the case lies outside what the operator or the reference takes
+            message = _without_place(explain(error), self.base)
+            return Outcome(case, "refused", message, is_unusable=isinstance(error, BadReference))
+        try:
+            result = run_job(run_case(checked, read, host=self._kept_host()))
+        except Refused as error:
+            return Outcome(case, "refused", explain(error))
+        except EXPECTED as error:
+            if not isinstance(error, RunStopped):  # the host program may have crashed
+                self._hosting.close()
+                self._host = None
+            return _stopped(case, error)
+        try:
+            return _judged(case, run_job(judge(replace(result, goldens=goldens), self.rule)))
+        except EXPECTED as error:  # nothing could be compared
+            return Outcome(case, "refused", explain(error))
+
+    def _kept_host(self) -> Host | None:
+        if self.base.project and self.base.chip and not self._host:
+            self._host = self._hosting.enter_context(run_job(host_for(self.base, Device(self.base.chip))))
+        return self._host
+
+
+def _without_place(message: str, base: CheckedConfig) -> str:
+    """The lines of a case's text are not those of the config."""
+    before, _found, rest = message.partition(f"{base.document.path}:")
+    return message if before or not rest else rest.lstrip("0123456789: ")
+
+
+def _stopped(case: Case, error: Exception) -> Outcome:
+    causes = [error]
+    while isinstance(causes[-1].__cause__, Exception):
+        causes.append(causes[-1].__cause__)
+    faults = [each for each in causes if isinstance(each, KernelFault | HostError)]
+    is_unusable = not faults and isinstance(causes[-1], UserError | SyntaxError | ImportError)
+    source = next(filter(None, (getattr(each, "source", None) for each in causes)), None)
+    return Outcome(
+        case,
+        "fault",
+        explain(error),
+        source,
+        tiling=_tiling(getattr(error, "trace", ()), case),
+        is_unusable=is_unusable,
+    )
+
+
+def _judged(case: Case, result: Result) -> Outcome:
+    compared = [(output, output.comparison) for output in result.outputs if isinstance(output.comparison, Diagnosis)]
+    output, comparison = min(compared, key=lambda each: each[1].passed)
+    tiling = _tiling(result.trace or (), case)
+    outcome = Outcome(case, "pass", excerpt=_excerpt(output.spec.name, comparison), tiling=tiling)
+    if comparison.passed:
+        return outcome
+    placed = (note for note in result.notes if isinstance(note, Note) and note.source and note.severity == "warning")
+    note = next(placed, None)
+    cause = [each.summary for each in comparison.causes[:1]]
+    message = join_sentences(f"{output.spec.name}: {comparison.count_text}.", *cause, note or "")
+    return replace(outcome, status="mismatch", message=message, source=note.source if note else None)
+
+
+def _tiling(trace: Sequence[Record], case: Case) -> Tiling:
+    """The tile is the most that one of the first instructions reads from global memory."""
+    reads = (read for record in trace[:_TILE_STEPS] for read in record.reads if read.region.memory.is_global)
+    tile = max((length(read.pattern) for read in reads), default=0)
+    return Tiling(max((record.core for record in trace), default=0) + 1, tile, len(trace) / max(case.size, 1))
+
+
+def _excerpt(name: str, comparison: Diagnosis) -> Excerpt:
+    size, first = comparison.pair.actual.size, None
+    bins = np.zeros(min(_BINS, size), bool)
+    for number in np.flatnonzero(comparison.slice_failures).tolist():
+        places = number * SCAN_SLICE + np.flatnonzero(comparison.judge_slice(number).fails)
+        bins[places * bins.size // size] = True
+        first = int(places[0]) if first is None else first
+    start = max(min((first or 0) - _SHOWN // 2, size - _SHOWN), 0)
+    shown = comparison.pair.judge_range(start, start + _SHOWN)
+    return Excerpt(
+        name, size, start, shown.actual.tolist(), shown.golden.tolist(), shown.fails.tolist(), bins.tobytes()
+    )
+
+
+def case_json(outcome: Outcome, config: Config) -> dict[str, Any]:
+    values, stored = outcome.case.values, [spec for spec in config.tensors if spec.is_stored]
+    return {
+        "shapes": {spec.name: values.get((*spec.path, "shape"), list(spec.shape or ())) for spec in stored},
+        "dtypes": {spec.name: values.get((*spec.path, "dtype"), str(spec.dtype)) for spec in stored},
+        "attrs": outcome.case.attrs,
+        "status": outcome.status,
+        "message": outcome.message,
+    }

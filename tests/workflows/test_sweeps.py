@@ -1,0 +1,161 @@
+import json
+import math
+import multiprocessing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ascend_gui.config.document import Document
+from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32
+from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.sweep.cases import Case, CaseMaker
+from ascend_gui.workflows.sweep.plan import Choices
+from ascend_gui.workflows.sweep.saving import save_case
+from ascend_gui.workflows.sweep.separating import separating_rule
+from ascend_gui.workflows.sweep.sweeping import sweep
+from tests.configs import write_config
+from tests.sweep_kernel import LOST_TAIL, write_doubling
+
+START = "    size = x.dtype.sizeof()\n"
+
+
+def tensor(*shape, dtype="float16"):
+    return {"dtype": dtype, "shape": list(shape), "data_file": ""}
+
+
+def shapes(*texts):
+    return [word for text in texts for word in ("--shape", text)]
+
+
+def statuses(ran):
+    return [case["status"] for case in ran.json["cases"]]
+
+
+def test_a_right_kernel_passes_some_dozens_of_cases(cli, tmp_path):
+    ran = cli("sweep", write_doubling(tmp_path), "--block-num", 4, "--json")
+    assert (ran.status, set(statuses(ran)), ran.json["smallest"]) == (0, {"pass"}, None)
+    lengths = {case["shapes"]["x"][1] for case in ran.json["cases"]}
+    assert lengths >= {1, 15, 16, 17, 128, 129, 4 * 16, 1024 + 16, 4 * 1024 + 1, 255 * 128, 256 * 128, 1009}
+    assert 24 <= len(ran.json["cases"]) <= 100
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["config.json", "kernel.py"]
+
+
+def test_a_lost_tail_is_told_by_its_rule(cli, tmp_path):
+    config = write_doubling(tmp_path, LOST_TAIL, sweep={"dtypes": ["half", "float"], "sizes": {"B": [1, 2]}})
+    ran = cli("sweep", config, "--json", "--report", "r.html")
+    for case in ran.json["cases"]:
+        size = math.prod(case["shapes"]["z"]) * np.dtype(case["dtypes"]["z"]).itemsize
+        assert (case["status"] == "pass") == (size % 32 == 0)
+    assert (ran.status, ran.json["passed"], ran.json["smallest"]["shapes"]["x"]) == (1, False, [1, 1])
+    for text in (" ".join(ran.json["summary"]), Path("r.html").read_text()):
+        assert "exactly when its size in bytes is not a multiple of 32" in text
+
+
+def test_a_failure_is_shrunk_to_its_limit(cli, tmp_path):
+    config = write_doubling(tmp_path, (START, f"{START}    assert total < 777\n"), (64,))
+    ran = cli("sweep", config, "--json")
+    assert (ran.json["smallest"]["shapes"], ran.json["smallest"]["status"]) == ({"x": [777], "z": [777]}, "fault")
+
+
+def test_a_crash_or_a_hang_fails_one_case(cli, tmp_path):
+    bug = f"{START}    if total == 32: __import__('ctypes').pythonapi._exit(0)\n    while total == 48: pass\n"
+    ran = cli(
+        "sweep", write_doubling(tmp_path, (START, bug)), *shapes("32", "48", "2,4,8", "5"), "--timeout", 2, "--json"
+    )
+    assert (ran.status, statuses(ran)) == (1, ["fault", "fault", "pass", "pass"])
+    assert ["status 0" in ran.json["cases"][0]["message"], "2 seconds" in ran.json["cases"][1]["message"]] == [True] * 2
+
+
+@pytest.mark.parametrize(
+    ("bug", "more", "message"),
+    [
+        (("def kernel", "def kernel ("), shapes("8", "9"), "SyntaxError"),
+        (("x, z, total", "x, z, total, unknown"), [], "no value for unknown"),
+        (("", ""), ["--reference", "x[9, 9, 9]"], "IndexError"),
+        (("", ""), ["--reference", ""], "needs a reference"),
+        (("", ""), ["--attr", "totl=1"], "Did you mean total?"),
+        (("", ""), ["--attr", "total=" + ",".join(map(str, range(999)))], "at most 10,000"),
+        (("", ""), shapes("0"), "No case was run"),
+    ],
+)
+def test_a_sweep_that_cannot_be_done_is_no_verdict(cli, tmp_path, bug, more, message):
+    ran = cli("sweep", write_doubling(tmp_path, bug), *more)
+    assert (ran.status, message in ran.err) == (2, True), ran.err
+
+
+def test_a_built_in_is_swept_over_attrs_and_refuses_some_cases(cli, tmp_path):
+    config = write_config(tmp_path, "Muls", {"x": tensor(8, 64)}, {"z": tensor(8, 64)}, {"scalar": 2.0})
+    options = *shapes("3,5"), "--attr", "scalar=0.5,2", "--dtype", "half", "--dtype", "bool", "--json"
+    ran = cli("sweep", config, "--reference", "x * scalar", *options)
+    assert (ran.status, statuses(ran)) == (0, ["pass", "pass", "refused", "refused"])
+    ran = cli("sweep", config, "--reference", "x * 2", *options)
+    assert (ran.status, statuses(ran)[:2], ran.json["smallest"]["attrs"]) == (1, ["mismatch", "pass"], {"scalar": 0.5})
+
+
+def test_tied_axes_follow_and_the_reference_shapes_the_output(cli, tmp_path):
+    (tmp_path / "k.py").write_text("def kernel(x, w, s, z):\n    pass\n")
+    config = write_config(tmp_path, "K", {"x": tensor(4, 6), "w": tensor(6, 9), "s": tensor(1)}, {"z": tensor(36)})
+    ran = cli("sweep", config, "--kernel", "k.py", "--reference", "(x @ w * s).T", *shapes("2,7"), "--json")
+    assert ran.json["cases"][0]["shapes"] == {"x": [2, 7], "w": [7, 9], "s": [1], "z": [9, 2]}
+
+
+def test_an_input_keeps_the_range_of_its_file(tmp_path):
+    config = write_config(tmp_path, "Ln", {"x": np.arange(3, 35, dtype="f2")}, {"z": tensor(32)})
+    checked = check(Document.load(config), reference="np.log(x)")
+    changed = checked.with_document(CaseMaker(checked).at_shape((500,), FLOAT32, {}).applied(checked.document))
+    values = changed.workspace.open(changed.config.inputs[0]).values()
+    assert (values.shape, 3 <= values.min() < 5, 32 < values.max() <= 34) == ((500,), True, True)
+
+
+def test_cases_come_from_atk_and_msopst_files(cli, tmp_path):
+    described = {"name": "self", "type": "tensor", "dtype": "fp32", "shape": [3, 17], "range_values": [5, 6]}
+    Path("atk.json").write_text(json.dumps([{"id": 0, "name": "torch.x", "inputs": [described]}] * 2))
+    side = [{"format": "ND", "type": "float16", "shape": [[16], [2, 9]]}]
+    Path("st.json").write_text(json.dumps([{"case_name": "a", "op": "D", "input_desc": side, "output_desc": side}]))
+    config = write_doubling(tmp_path, LOST_TAIL)
+    assert statuses(cli("sweep", config, "--cases", "st.json", "--json")) == ["pass", "mismatch"]
+    ran = cli("sweep", write_doubling(tmp_path), "--cases", "atk.json", "--reference", "2 * x.clip(5, 6)", "--json")
+    assert (statuses(ran), ran.json["cases"][1]["dtypes"]) == (["pass"] * 2, {"x": "float32", "z": "float32"})
+    assert "(2)" in cli("sweep", config, "--cases", "atk.json").out
+
+
+def test_cases_are_written_out_with_their_data(cli, tmp_path):
+    config = write_doubling(tmp_path, LOST_TAIL)
+    assert cli("sweep", config, *shapes("16", "17"), "--save-cases", "out").status == 1
+    configs = sorted(Path("out").glob("*/*.json"))
+    assert [cli("run", each).status for each in configs] == [0, 1]
+    written = json.loads(configs[1].read_text())
+    x, z = (np.fromfile(written[side][0]["data_file"], "f2") for side in ("inputs", "outputs"))
+    assert ("reference" in written, x.size, np.array_equal(2 * x, z)) == (False, 17, True)
+    assert cli("sweep", config, *shapes("16"), "--save-cases", "out").status == 2
+
+
+def test_a_saved_case_fails_alone_and_cancelling_ends_the_workers(cli, tmp_path):
+    checked = check(Document.load(write_doubling(tmp_path, LOST_TAIL)))
+    (tmp_path / "else").mkdir()
+    run_job(save_case(checked, CaseMaker(checked).at_shape((33,), FLOAT16, {}), tmp_path / "else/c.json"))
+    assert cli("run", "else/c.json", "--json").json["results"][0]["outputs"][0]["comparison"]["mismatches"] == 1
+    job = sweep(checked, Choices(), Rule())
+    next(job)
+    assert multiprocessing.active_children()
+    job.close()
+    assert not multiprocessing.active_children()
+
+
+@pytest.mark.parametrize(
+    ("fails", "rule"),
+    [
+        (lambda n, dtype: dtype is FLOAT32, "its dtype is float32"),
+        (lambda n, dtype: n > 100, "its number of elements is above 96"),
+        (lambda n, dtype: n % 16, "its number of elements is not a multiple of 16"),
+        (lambda n, dtype: n > 20 and n % 16, "is above 17 and its number of elements is not a multiple of 16"),
+        (lambda n, dtype: n > 100 and dtype is FLOAT16, "its dtype is float16 and its size in bytes is above 192"),
+        (lambda n, dtype: n in (15, 96, 1009), ""),
+    ],
+)
+def test_separating_rules(fails, rule):
+    cases = [Case((n,), dtype, {}) for n in (1, 15, 16, 17, 40, 48, 96, 128, 129, 1009) for dtype in (FLOAT16, FLOAT32)]
+    found = separating_rule(*([c for c in cases if bool(fails(c.size, c.dtype)) == side] for side in (True, False)))
+    assert found.endswith(rule) if rule else not found
