@@ -17,7 +17,8 @@ def add_launch_options(parser: ArgumentParser) -> None:
     options.add_chip(parser)
     options.add_work_dir(parser)
     program = parser.add_mutually_exclusive_group()
-    program.add_argument("--kernel",
+    program.add_argument(
+        "--kernel",
         type=KernelName.parse,
         metavar="FILE[:FUNC]",
         help=_("run your own kernel, not the built-in operator"),

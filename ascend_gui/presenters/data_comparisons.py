@@ -1,6 +1,7 @@
 """The comparisons of the Data tab: which two sources each tensor shows, and when a Pass is not the whole answer."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath

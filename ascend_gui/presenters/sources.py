@@ -15,7 +15,7 @@ from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.compare.comparison_set import Source
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.saved_goldens import golden_notes
-from ascend_gui.workflows.run.device_results import DeviceFile, device_files
+from ascend_gui.workflows.run.device_results import DeviceFile, device_files, no_device_input
 from ascend_gui.workflows.run.results import Output, Result
 
 EMULATOR, GOLDEN = "emulator", "golden"

@@ -5,6 +5,7 @@ import pytest
 from ascend_gui.emulator.machine.lineage import Place, output_memory, walk_back
 from ascend_gui.window.run import run_controller as running
 from ascend_gui.window.shell.app import settle
+from ascend_gui.window.state import trust
 from tests.configs import rewrite
 from tests.kernels import write_kernel_case
 from tests.window.driving import click_command, open_files
@@ -19,7 +20,7 @@ def questions(monkeypatch):
         asked.append(question)
         return len(asked) > 1
 
-    monkeypatch.setattr(running, "confirm", confirm)
+    monkeypatch.setattr(trust, "confirm", confirm)
     return asked
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from ascend_gui.config.document import Document
 from ascend_gui.diff.verdict.rules import Rule
+from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.sweep.cases import Case, CaseMaker

@@ -15,9 +15,11 @@ from ascend_gui.window.state.commands import Command, Submenu
 from ascend_gui.window.state.saving_sources import save_sources
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.state.settings import Settings
+from ascend_gui.window.state.trust import may_run, untrusted
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.kernels import KernelName
-from ascend_gui.workflows.run.files import emulate, require_runnable, tensor_bytes, write_outputs
+from ascend_gui.workflows.run.child_process import emulate_in_child, in_child_process
+from ascend_gui.workflows.run.files import emulate, goldens_alone, require_runnable, tensor_bytes, write_outputs
 from ascend_gui.workflows.run.results import Result
 from ascend_gui.workflows.run.stop import Stop, or_stop
 

@@ -30,7 +30,9 @@ from ascend_gui.window.state.commands import Command, CommandTable, Submenu
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.state.settings import Settings
 from ascend_gui.window.steps.pane import StepsPane
-from ascend_gui.window.widgets.basics import Banner, TabCard, button, later
+from ascend_gui.window.sweep.golden_field import GoldenField
+from ascend_gui.window.sweep.pane import CasesPane
+from ascend_gui.window.widgets.basics import Banner, TabCard, button, captioned, column, later
 
 _TOOLBAR = ("file.open", "file.save", "data.generate", "run.run", "run.sweep")
 _SOURCE_DIGITS = 72

@@ -15,7 +15,11 @@ def untrusted(session: Session) -> list[str]:
     assert checked
     reference = checked.config.reference
     is_allowed = reference in ("", offered_formula(checked.config), *session.typed_references)
-    kernels = [str(checked.project or checked.kernel.file)] if checked.kernel and checked.kernel.file not in session.trusted else []
+    kernels = (
+        [str(checked.project or checked.kernel.file)]
+        if checked.kernel and checked.kernel.file not in session.trusted
+        else []
+    )
     return kernels if is_allowed else [*kernels, anchored(reference, checked.workspace.folder)]
 
 

@@ -30,7 +30,8 @@ class GoldenField(QLineEdit):
     """Enter runs the config. In an empty field, Enter takes the formula that is offered."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(enabled=False)
+        super().__init__()
+        self.setEnabled(False)
         self.session, self.offer, self._stored = session, "", ""
         self.setAcceptDrops(False)
         self.setToolTip(

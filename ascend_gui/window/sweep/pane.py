@@ -11,6 +11,7 @@ from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.files import exists
 from ascend_gui.i18n import _
+from ascend_gui.jobs import Job
 from ascend_gui.window.state.commands import Command
 from ascend_gui.window.state.saving_sources import save_sources
 from ascend_gui.window.state.session import Session
@@ -250,4 +251,6 @@ class CasesPane(QSplitter):
         )
 
     def _write(self, path: Path, job: Job[object]) -> None:
-        self.session.runner.start(f"write {path}", job, lambda _result: self.session.said.emit(_("Wrote {file}").format(file=path)))
+        self.session.runner.start(
+            f"write {path}", job, lambda _result: self.session.said.emit(_("Wrote {file}").format(file=path))
+        )

@@ -61,7 +61,13 @@ def write_table_report(path: Path, table: Table) -> Job[None]:
     return write_report(path, sections_of_table(table), table)
 
 
-def write_report(path: Path, sections: Sequence[Section], table: Table | None = None, template: str = "report.html.jinja", **values: object) -> Job[None]:
+def write_report(
+    path: Path,
+    sections: Sequence[Section],
+    table: Table | None = None,
+    template: str = "report.html.jinja",
+    **values: object,
+) -> Job[None]:
     """Several sections get a table above them. In it, a row links to the section that has its diagnosis."""
     if table is None and len(sections) > 1:
         table = Table(rows=[_row_of(section) for section in sections])

@@ -62,7 +62,9 @@ class CheckedConfig:
     def with_document(self, document: Document) -> "CheckedConfig":
         """Another text, checked with the same choices of chip, kernel and so on."""
         checked = check(document, self.chip, self.workspace.work_dir, self.kernel, self.cores, self.config.reference)
-        return replace(checked, project=self.project, defines=self.defines, includes=self.includes, timeout=self.timeout)
+        return replace(
+            checked, project=self.project, defines=self.defines, includes=self.includes, timeout=self.timeout
+        )
 
     def refuse(self, errors: list[Problem]) -> None:
         """Raise the first of these problems, if there is one."""

@@ -16,7 +16,7 @@ from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.workflows.configs.check import CheckedConfig
-from ascend_gui.workflows.configs.user_files import recording_reads
+from ascend_gui.workflows.configs.user_files import Stamps, recording_reads
 from ascend_gui.workflows.references.goldens import reference_goldens
 from ascend_gui.workflows.run.case import run_case
 from ascend_gui.workflows.run.results import Result

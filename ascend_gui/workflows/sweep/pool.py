@@ -14,7 +14,9 @@ from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.workflows.configs.check import CheckedConfig
+from ascend_gui.workflows.configs.user_files import Stamps, recording_reads
 from ascend_gui.workflows.run.child_process import spawn
+from ascend_gui.workflows.run.files import known_sources
 from ascend_gui.workflows.sweep.cases import Case
 from ascend_gui.workflows.sweep.trial import Outcome, Trials
 

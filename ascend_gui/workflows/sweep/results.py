@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ascend_gui.config.axes import axes_of, settable_values
 from ascend_gui.i18n import N_, _, ngettext
 from ascend_gui.workflows.configs.check import CheckedConfig
+from ascend_gui.workflows.configs.user_files import Stamps
 from ascend_gui.workflows.sweep.cases import Case
 from ascend_gui.workflows.sweep.separating import separating_rule
 from ascend_gui.workflows.sweep.trial import Outcome, case_json

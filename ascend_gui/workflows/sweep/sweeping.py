@@ -4,13 +4,17 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 
+from ascend_gui.cpp.project.definition_text import read_definitions
+from ascend_gui.cpp.project.folder import Project
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job, subjob
+from ascend_gui.tensors.dtypes import DType, find_dtype
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.references.offers import offered_formula
 from ascend_gui.workflows.run.files import require_runnable
+from ascend_gui.workflows.run.project_case import tensors_by_port
 from ascend_gui.workflows.sweep.cases import CaseMaker
 from ascend_gui.workflows.sweep.plan import Choices, Tiling, planned_cases
 from ascend_gui.workflows.sweep.pool import Pool
@@ -60,7 +64,9 @@ def _dtype_rows(checked: CheckedConfig) -> list[dict[str, DType]]:
     for definition in (each for each in read_definitions(Project(checked.project)) if each.op_type == config.op_type):
         ports = tensors_by_port(config, definition := definition.on(checked.chip))
         for row in definition.rows():
-            named = ((spec.name, find_dtype(dtype)) for specs, dtype in zip(ports, row.dtypes, strict=True) for spec in specs)
+            named = (
+                (spec.name, find_dtype(dtype)) for specs, dtype in zip(ports, row.dtypes, strict=True) for spec in specs
+            )
             rows.append({name: dtype for name, dtype in named if dtype})
     return rows
 

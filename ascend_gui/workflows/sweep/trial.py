@@ -10,6 +10,8 @@ import numpy as np
 from ascend_gui.config.edits import set_values
 from ascend_gui.config.model import Config, TensorSpec
 from ascend_gui.config.syntax import JsonPath
+from ascend_gui.cpp.project.call import HostError, Refused
+from ascend_gui.cpp.project.host import Host
 from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.diff.verdict.comparison import SCAN_SLICE
 from ascend_gui.diff.verdict.rules import Rule
@@ -26,7 +28,9 @@ from ascend_gui.workflows.references.process import BadReference
 from ascend_gui.workflows.run.case import run_case
 from ascend_gui.workflows.run.files import require_runnable
 from ascend_gui.workflows.run.judging import judge
+from ascend_gui.workflows.run.project_case import host_for
 from ascend_gui.workflows.run.results import Result
+from ascend_gui.workflows.run.stop import RunStopped
 from ascend_gui.workflows.sweep.cases import Case
 from ascend_gui.workflows.sweep.plan import Tiling
 
