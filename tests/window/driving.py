@@ -41,7 +41,13 @@ def click(window, widget, point=None):
 
 
 def click_command(window, name):
-    click(window, window.toolbar.widgetForAction(window.commands.actions[name]))
+    """On the toolbar, or else in its menu."""
+    action = window.commands.actions[name]
+    if tool := window.toolbar.widgetForAction(action):
+        click(window, tool)
+    else:
+        action.trigger()
+        settle(window)
 
 
 def type_in_tree(window, path, column, text):

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QToolButton
 
 from ascend_gui.config.document import Edit
 from ascend_gui.presenters.lessons import lessons
-from ascend_gui.window.run import run_controller as running
 from ascend_gui.window.shell.app import settle
+from ascend_gui.window.state import trust
 from tests.window.driving import click, open_files, press, type_in_tree
 
 
@@ -14,7 +14,7 @@ from tests.window.driving import click, open_files, press, type_in_tree
 def questions(monkeypatch):
     """The trust questions that were asked. Each is refused."""
     asked = []
-    monkeypatch.setattr(running, "confirm", lambda parent, question: asked.append(question))
+    monkeypatch.setattr(trust, "confirm", lambda parent, question: asked.append(question))
     return asked
 
 

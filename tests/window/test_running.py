@@ -3,7 +3,6 @@ import multiprocessing
 import pytest
 
 from ascend_gui.emulator.machine.lineage import Place, output_memory, walk_back
-from ascend_gui.window.run import run_controller as running
 from ascend_gui.window.shell.app import settle
 from ascend_gui.window.state import trust
 from tests.configs import rewrite

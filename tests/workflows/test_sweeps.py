@@ -60,6 +60,13 @@ def test_a_failure_is_shrunk_to_its_limit(cli, tmp_path):
     assert (ran.json["smallest"]["shapes"], ran.json["smallest"]["status"]) == ({"x": [777], "z": [777]}, "fault")
 
 
+def test_a_hazard_fails_a_case_whose_values_are_right(cli, tmp_path):
+    barrier = "        asc.pipe_barrier(asc.PipeID.PIPE_ALL)\n"
+    last = "local, piece)\n"
+    ran = cli("sweep", write_doubling(tmp_path, (last + barrier, last)), *shapes("1024", "1025"), "--json")
+    assert (ran.status, statuses(ran), "kernel.py:" in ran.json["smallest"]["message"]) == (1, ["pass", "hazard"], True)
+
+
 def test_a_crash_or_a_hang_fails_one_case(cli, tmp_path):
     bug = f"{START}    if total == 32: __import__('ctypes').pythonapi._exit(0)\n    while total == 48: pass\n"
     ran = cli(

@@ -34,7 +34,7 @@ from ascend_gui.window.sweep.golden_field import GoldenField
 from ascend_gui.window.sweep.pane import CasesPane
 from ascend_gui.window.widgets.basics import Banner, TabCard, button, captioned, column, later
 
-_TOOLBAR = ("file.open", "file.save", "data.generate", "run.run", "run.sweep")
+_TOOLBAR = ("file.open", "file.save", "run.run", "run.sweep")
 _SOURCE_DIGITS = 72
 
 
@@ -56,7 +56,7 @@ class MainWindow(QMainWindow):
         self.recovery = Recovery(session, self.settings.folder, self.disk_watch, self.files.may_discard)
         self.img2col = Img2colPane(session, self.files.start_new)
         self.steps = StepsPane(session)
-        self.golden, self.cases = GoldenField(session), CasesPane(session)
+        self.golden, self.cases = GoldenField(session), CasesPane(session, lambda: self.data.inspector.comparisons.rule)
         self.learning = Learning(session, self.files)
         self.lesson_room = LessonRoom(self.editor, self.learning)
         self._build_tabs()

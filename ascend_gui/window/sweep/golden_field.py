@@ -38,9 +38,9 @@ class GoldenField(QLineEdit):
             tooltip(_("A NumPy formula over the inputs and attrs, or FILE.py:FUNC. It replaces the golden files."))
         )
         self.menu = QMenu(self)
-        self.addAction(QIcon(str(resource("icons/down.svg"))), self.ActionPosition.TrailingPosition).triggered.connect(
-            self._pop_up
-        )
+        self.addAction(
+            QIcon(QIcon(str(resource("icons/down.svg"))).pixmap(8, 8)), self.ActionPosition.TrailingPosition
+        ).triggered.connect(self._pop_up)
         self.error = label(tone="bad", wrap=True)
         self.error.setObjectName("card")
         self.error.setContentsMargins(6, 3, 6, 3)
@@ -54,7 +54,7 @@ class GoldenField(QLineEdit):
 
     def restyle(self) -> None:
         self.setFont(monospace())
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 12)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 9)
 
     def commands(self) -> list[Command]:
         return [

@@ -1,5 +1,6 @@
 """The Cases tab and the Sweep command."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -39,9 +40,9 @@ class CasesPane(QSplitter):
     switched = Signal()  # a sweep has begun, ended or gone
     _planned = Signal(object, object)  # from the job's thread: its ticket and the Sweep
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, chosen_rule: Callable[[], Rule | None]) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
-        self.session = session
+        self.session, self.chosen_rule = session, chosen_rule
         self.sweep: Sweep | None = None
         self.outcome: Outcome | None = None  # the one that is shown
         self.is_offered = False
@@ -102,7 +103,7 @@ class CasesPane(QSplitter):
             job = sweep(
                 checked,
                 Choices(case_file=case_file),
-                Rule(usual_rule(checked)),
+                self.chosen_rule() or Rule(usual_rule(checked)),
                 partial(self._planned.emit, self._ticket),
             )
             session.runner.start(_CHANNEL, job, self._end, self._stop)

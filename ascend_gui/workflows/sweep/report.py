@@ -5,6 +5,7 @@ from typing import Any
 
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
+from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.workflows.compare.report import write_report
 from ascend_gui.workflows.compare.table import Table, TableRow
 from ascend_gui.workflows.sweep.grid import SYMBOLS, grid_of, wrapped
@@ -21,5 +22,8 @@ def write_sweep_report(path: Path, sweep: Sweep) -> Job[None]:
         "symbols": SYMBOLS,
         "names": {status: _(name) for status, name in STATUS_NAMES.items()},
     }
-    rows = [TableRow(each.case.title, each.status, format_shape(each.case.shape), message=each.message) for each in sweep.ended]
+    rows = [
+        TableRow(each.case.title, each.status, format_shape(each.case.shape), message=each.message)
+        for each in sweep.ended
+    ]
     return write_report(path, [], Table(rows=rows), "sweep.html.jinja", **values)

@@ -16,6 +16,7 @@ from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.diff.verdict.comparison import SCAN_SLICE
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.emulator.machine.core import Device, KernelFault
+from ascend_gui.emulator.machine.hazards.findings import errors_among
 from ascend_gui.emulator.machine.notes import Note, SourceLine
 from ascend_gui.emulator.machine.trace import Record, length
 from ascend_gui.errors import EXPECTED, UserError, explain
@@ -162,13 +163,18 @@ def _judged(case: Case, result: Result) -> Outcome:
     output, comparison = min(compared, key=lambda each: each[1].passed)
     tiling = _tiling(result.trace or (), case)
     outcome = Outcome(case, "pass", excerpt=_excerpt(output.spec.name, comparison), tiling=tiling)
-    if comparison.passed:
+    hazard = next(iter(errors_among(result.hazards)), None)
+    if comparison.passed and not hazard:
         return outcome
-    placed = (note for note in result.notes if isinstance(note, Note) and note.source and note.severity == "warning")
-    note = next(placed, None)
-    cause = [each.summary for each in comparison.causes[:1]]
-    message = join_sentences(f"{output.spec.name}: {comparison.count_text}.", *cause, note or "")
-    return replace(outcome, status="mismatch", message=message, source=note.source if note else None)
+    # A note often names the cause, such as a copy that rounds its count down; a hazard names the effect.
+    notes = (note for note in result.notes if isinstance(note, Note) and note.source and note.severity == "warning")
+    note = None if comparison.passed else next(notes, None)
+    source = note.source if note else hazard.places[-1].source if hazard and hazard.places else None
+    words = [hazard.message] if hazard else [cause.summary for cause in comparison.causes[:1]]
+    if comparison.passed:
+        return replace(outcome, status="hazard", message=words[0], source=source)
+    message = join_sentences(f"{output.spec.name}: {comparison.count_text}.", *words, note or "")
+    return replace(outcome, status="mismatch", message=message, source=source)
 
 
 def _tiling(trace: Sequence[Record], case: Case) -> Tiling:
