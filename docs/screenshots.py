@@ -38,6 +38,21 @@ def lost_tail(folder: Path) -> Document:
     return new_document(config_entry("AddCustom", [x, y], [z], []), folder / "add_custom.json")
 
 
+def layer_dumps(folder: Path) -> list[Path]:
+    """Forty layers in float16 and in float32. In float16, one of them loses its last columns."""
+    files = [folder / "npu.npz", folder / "golden.npz"]
+    for file, dtype in zip(files, ("f2", "f4"), strict=True):
+        random, outputs = np.random.default_rng(0), {}
+        x = random.normal(size=(64, 200)).astype(dtype)
+        for number in range(40):
+            x = (x + np.tanh(x.astype("f4") @ random.normal(size=(200, 200)) / 60)).astype(dtype)
+            if number == 23 and dtype == "f2":
+                x[:, 192:] = 0
+            outputs[f"layers.{number}.output"] = x
+        np.savez(file, **outputs)
+    return files
+
+
 def save(window: MainWindow, name: str) -> None:
     settle(window)
     window.grab().save(str(IMAGES / f"{name}.png"))
@@ -52,6 +67,8 @@ def main(folder: Path) -> None:
     window.show()
     window.session.open(lost_tail(folder))
     save(window, "mismatch")
+    window.files.open(layer_dumps(folder))
+    save(window, "table")
     window.commands.actions["view.img2col"].trigger()
     save(window, "img2col")
     window.learning.open("masks")

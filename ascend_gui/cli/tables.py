@@ -37,7 +37,7 @@ def say_table(table: Table) -> None:
     if listed:
         say()
         say_columns([[*headings(), ""], *marked])
-    if left_out := len(table.rows) - len(listed):
+    if listed and (left_out := len(table.rows) - len(listed)):
         say("  " + _("{count:,} more rows are in --json and --report.").format(count=left_out))
     say_notes(table.notes)
     candidates = [table.divergence] if table.divergence else table.rows

@@ -11,6 +11,7 @@ from ascend_gui.i18n import _
 from ascend_gui.presenters.sources import EMULATOR, GOLDEN, device_to_show, devices_among, sources_of
 from ascend_gui.workflows.compare.comparison_set import ComparisonSet, Request, Source
 from ascend_gui.workflows.compare.report import Reservation
+from ascend_gui.workflows.compare.table import Table, TableRow
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.run.judging import usual_rule
 from ascend_gui.workflows.run.results import Result
@@ -90,6 +91,19 @@ class DataComparisons(ComparisonSet):
             if (verdict := self.verdict(request)) and not (verdict.passed and self._is_built_in(request)):
                 verdicts[spec.path] = verdict
         return verdicts
+
+    def output_table(self) -> Table:
+        """The chosen sides of each output of the config."""
+        table = Table()
+        for spec, (request, *_others) in self.output_requests():
+            verdict, result = self.verdict(request), self.results.get(request)
+            if not verdict:
+                table.add(TableRow(spec.name, "uncompared", message=result.failure if result else ""))
+            elif verdict.passed and (self._is_built_in(request) or (request.golden and request.golden.is_own_output)):
+                table.add(TableRow.of(spec.name, verdict, status="reserved"))
+            else:
+                table.add(TableRow.of(spec.name, verdict))
+        return table
 
     def reservation(self, shown: Request, outputs: Outputs) -> Reservation | None:
         others = [(spec, each) for spec, requests in outputs for each in requests if each != shown]

@@ -58,6 +58,8 @@ def read_values(tensor: Tensor, chunks: Chunks) -> Array:
 
 def gather(tensor: Tensor, indices: Array) -> Array:
     """Raw elements at flat indices of any shape and order."""
+    if isinstance(tensor.data, np.ndarray):
+        return tensor.data.take(indices)
     if (np.diff(indices.ravel()) > 0).all():
         return read_chunks(tensor, indices.ravel(), 1).reshape(indices.shape)
     distinct, places = np.unique(indices, return_inverse=True)
@@ -66,7 +68,8 @@ def gather(tensor: Tensor, indices: Array) -> Array:
 
 def scattered(size: int, count: int) -> Array:
     """Up to `count` sample indices, one in each equal part, placed so that no period of the data is favoured."""
-    count = min(count, size)
+    if size <= count:
+        return np.arange(size)
     bounds = np.arange(count + 1) * size // max(count, 1)
     hashed = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(_GOLDEN_RATIO)  # numpy.random is slow to import
     hashed = (hashed ^ hashed >> np.uint64(32)) * np.uint64(_GOLDEN_RATIO) >> np.uint64(24)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -100,6 +101,7 @@ class Layout:
         return cls(name, shape, tuple(storage), tuple(axes), assumed)
 
     @classmethod
+    @lru_cache(maxsize=256)  # each comparison asks for it several times
     def plain(cls, shape: Shape) -> "Layout":
         return cls("ND", shape, shape, tuple((axis,) for axis in range(len(shape))))
 

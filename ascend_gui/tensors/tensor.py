@@ -91,6 +91,8 @@ class Tensor:
             raise FileChanged(data.path)
 
     def raw(self, start: int = 0, stop: int | None = None) -> Array:
+        if isinstance(self.data, np.ndarray):
+            return self.data[start:stop]
         with self.reader() as read:
             return read(start, self.size if stop is None else stop)
 

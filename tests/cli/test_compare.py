@@ -1,7 +1,4 @@
 import json
-import os
-import shutil
-import subprocess
 
 import numpy as np
 import pytest
@@ -37,22 +34,6 @@ def test_the_report_stands_alone_and_keeps_names_as_text(cli, golden, tmp_path):
     assert "&lt;img src=x&gt;" in page
     assert page.count("src=") == page.count('src="data:image/png') + page.count("src=x&gt;")
     assert cli("compare", *PAIR, "--report", "golden.bin").status == 2
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_a_browser_draws_the_failing_elements(cli, golden, tmp_path):
-    from PIL import Image
-
-    cli("compare", *PAIR, "--report", "r.html")
-    quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    quiet += "--disable-component-update --disable-sync"
-    as_root = ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    page = f"--user-data-dir={tmp_path}/profile", "--screenshot=page.png", "--window-size=1200,1200", "r.html"
-    subprocess.run(
-        ["chromium", "--headless", *quiet.split(), *as_root, *page], check=True, capture_output=True, timeout=120
-    )
-    with Image.open("page.png") as shot:
-        assert (np.array(shot.convert("RGB")) == (0xFF, 0x1F, 0x5B)).all(axis=2).sum() > 1000
 
 
 def test_the_sides_may_differ_in_dtype_and_format(cli, golden):

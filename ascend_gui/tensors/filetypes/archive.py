@@ -2,7 +2,6 @@
 
 import io
 import shutil
-import struct
 import tempfile
 import threading
 import weakref
@@ -33,7 +32,7 @@ from ascend_gui.tensors.tensor import FileChanged, Tensor
 
 _SMALL_BYTES = 1 << 20  # a file up to this size is read at once, which is faster than opening it for each block
 _SPOOLED_BYTES = 1 << 25  # a compressed entry beyond this size is unpacked to a temporary file
-_LOCAL_HEADER = struct.Struct("<26xHH")  # it ends with the lengths of the entry's name and of its extra field
+_LOCAL_HEADER_BYTES = 30  # it ends with the lengths of the entry's name and of its extra field
 
 
 def members(path: Path) -> dict[str, Loader]:
@@ -82,11 +81,13 @@ class _Archive:
     def entry(self, name: str) -> Tensor:
         """An entry as a block of bytes."""
         entry = self.entries[name]
+        if not 0 <= entry.header_offset <= self.stamp.size - _LOCAL_HEADER_BYTES:
+            raise EOFError(name)
         if entry.compress_type != zipfile.ZIP_STORED or entry.flag_bits & 1:
             unpacked = _Unpacked(self, entry)
             return Tensor(UINT8, (entry.file_size,), lambda: nullcontext(unpacked.read), origin=self.path)
-        header = tensor_within(self._bytes, entry.header_offset, UINT8, (_LOCAL_HEADER.size,)).raw()
-        start = entry.header_offset + _LOCAL_HEADER.size + sum(_LOCAL_HEADER.unpack(header.data))
+        header = self._bytes.raw(entry.header_offset, start := entry.header_offset + _LOCAL_HEADER_BYTES)
+        start += sum(header[-4:].view("<u2").tolist())
         return tensor_within(self._bytes, start, UINT8, (entry.file_size,))
 
     def read_pickle(self, name: str) -> bytes:

@@ -38,8 +38,10 @@ def tensor_within(block: Tensor, offset: int, dtype: DType, shape: Shape) -> Ten
     if isinstance(block.data, FileData):
         return Tensor(dtype, shape, replace(block.data, offset=block.data.offset + offset), block.label)
     if isinstance(block.data, np.ndarray):
-        elements = np.require(dtype.unpack(block.data[offset : offset + size]), requirements="A")
-        return Tensor(dtype, shape, elements[: math.prod(shape)], block.label, origin=block.path)
+        elements = dtype.unpack(block.data[offset : offset + size])[: math.prod(shape)]
+        return Tensor(
+            dtype, shape, elements if elements.flags.aligned else elements.copy(), block.label, origin=block.path
+        )
 
     @contextmanager
     def reader() -> Iterator[Reader]:

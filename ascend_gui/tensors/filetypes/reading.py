@@ -131,8 +131,7 @@ def pair_readings(
 
 def _golden_dtype(golden: Loader, given: DType | None) -> DType | None:
     """The given dtype, if the golden is raw or holds its bit codes. Else None, and the golden keeps its own."""
-    own = own_dtype(golden)
-    if not own or not given:
+    if not given or not (own := own_dtype(golden)):
         return given
     if own.kind == "int" and given.is_integral:  # as int4 codes, its larger values would wrap
         return None
@@ -164,10 +163,7 @@ def _checked(reading: ReadOptions, loader: Loader) -> ReadOptions:
 
 def refuse_same_file(actual: Tensor, golden: Tensor) -> None:
     """A file always agrees with itself, so its Pass would say nothing."""
-    if (
-        actual.path
-        and golden.path
-        and real(actual.path) == real(golden.path)
-        and ReadOptions.of(actual) == ReadOptions.of(golden)
-    ):
+    first, second = actual.path, golden.path
+    is_one_file = first and second and first.samefile(second) and real(first) == real(second)  # not a hard link's twin
+    if is_one_file and ReadOptions.of(actual) == ReadOptions.of(golden):
         raise UserError(_("Both sides are the same data. Choose another for one of them."))

@@ -11,7 +11,7 @@ from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.window.data.chart import Chart, Row
 from ascend_gui.window.data.run_list import RunList
-from ascend_gui.window.data.table import Table, excerpt
+from ascend_gui.window.data.table import CellTable, excerpt
 from ascend_gui.window.data.view import View
 from ascend_gui.window.state.runner import Runner
 from ascend_gui.window.state.session import unreported
@@ -29,7 +29,7 @@ class Details(QTabWidget):
         self.comparison: Comparison | None = None
         self.view: View | None = None
         self._drawn: object = None
-        self.runs, self.histogram, self.row_plot, self.table = RunList(), Chart(), Chart(), Table()
+        self.runs, self.histogram, self.row_plot, self.table = RunList(), Chart(), Chart(), CellTable()
         pages = self.runs, self.histogram, self.row_plot, self.table
         for page, title in zip(pages, (_("Mismatches"), _("Histogram"), _("Row plot"), _("Table")), strict=True):
             self.addTab(page, title)

@@ -38,6 +38,7 @@ class Inspector(QObject):
     pair_changed = Signal()  # `opened_pair` is new; None while it is worked out
     explained = Signal()  # `diagnosed` or `reservation` is new
     rule_changed = Signal()
+    worked = Signal()  # `comparisons` may have new results
     left_loose = Signal()  # the files that came without a config are closed, or others are opened
 
     def __init__(self, session: Session) -> None:
@@ -187,6 +188,7 @@ class Inspector(QObject):
             self.sources, self.request = sources, request
             self.listed.emit()
         self._work()
+        self.worked.emit()
 
     @property
     def _path(self) -> JsonPath:

@@ -12,7 +12,7 @@ from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
 from ascend_gui.presenters.sources import GOLDEN
 from ascend_gui.tensors.filetypes.containers import open_container
-from ascend_gui.tensors.filetypes.reading import Inputs, TensorFile
+from ascend_gui.tensors.filetypes.reading import Inputs, ReadOptions, TensorFile
 from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.data.inspector import Inspector
@@ -99,6 +99,9 @@ class LooseFiles(QObject):
         self._last = sources
         if isinstance(sources, Inputs):
             self.many.open(sources)
+            files = [TensorFile(side.path, ReadOptions()) for side in sources.containers if side.path]
+            if len(files) == 2:
+                self.recent.note(files)
         else:
             self.inspector.open_loose(sources)
         self.opened.emit()

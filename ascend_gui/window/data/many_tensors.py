@@ -1,4 +1,4 @@
-"""Two containers or folders in the window: it fills their table, and opens the pair that is clicked."""
+"""The table of the Data tab, for two containers or folders or for a config's outputs. A click opens a pair."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -37,21 +37,36 @@ class ManyTensors(QObject):
         self.comparison: TableComparison | None = None
         self.complete_table: Table | None = None
         self.row: TableRow | None = None
+        self.lists_outputs = False
         self._timer = PollTimer(self, self._sync, _SYNC_MS)
         inspector.rule_changed.connect(self._restart)
         inspector.left_loose.connect(self.close)
+        inspector.worked.connect(self._list_outputs)
 
     def open(self, inputs: Inputs) -> None:
         self.row = None
         self.inspector.open_loose([_note(_("Click a row of the table to see its tensors."))])
         self._start(inputs)
 
+    def toggle_outputs(self) -> None:
+        self.lists_outputs = not self.lists_outputs
+        self._list_outputs()
+
+    def _list_outputs(self) -> None:
+        if self.comparison or not (self.panel or self.lists_outputs):
+            return
+        panel = self.panel or self._make_panel()
+        panel.setVisible(is_wanted := self.lists_outputs and self.inspector.spec is not None)
+        if is_wanted and (table := self.inspector.comparisons.output_table()).rows != panel.table.rows:
+            panel.show_table(table)
+            for widget in (panel.headline, self._dtype_field):  # the card gives a config's verdict
+                widget.hide()
+
     def close(self) -> None:
         self.session.runner.cancel(_CHANNEL)
         self._timer.stop()
         self.comparison = self.complete_table = None
-        if self.panel:
-            self.panel.hide()
+        self._list_outputs()
 
     def compare_again(self) -> None:
         """The files of a table are too many to watch, so they are listed again only on request."""
@@ -72,6 +87,7 @@ class ManyTensors(QObject):
         self.comparison, self.complete_table = TableComparison(inputs, self.inspector.comparisons.rule or Rule()), None
         panel.show_table(self.comparison.table, is_complete=False)
         panel.show()
+        panel.headline.show()
         self.dtype_box.setCurrentText(inputs.like.dtype.name if inputs.like.dtype else "")
         self._timer.start()
         self.session.runner.start(_CHANNEL, self.comparison.fill(), self._finish, self._fail)
@@ -108,7 +124,7 @@ class ManyTensors(QObject):
         assert self.panel
         self._timer.stop()
         self._sync()
-        self.panel.headline.setText(f"{_('No verdict')}  {reason}")
+        self.panel.headline.setText(f"{_('No verdict')}: {reason}")
 
     def _choose_dtype(self) -> None:
         assert self.comparison
@@ -116,6 +132,10 @@ class ManyTensors(QObject):
         self._start(replace(inputs, like=replace(inputs.like, dtype=DTYPES.get(self.dtype_box.currentText()))))
 
     def _open_row(self, entry: TableRow) -> None:
+        if not self.comparison:
+            assert self.panel and self.session.checked
+            self.session.select(self.session.checked.config.outputs[self.panel.table.rows.index(entry)].path)
+            return
         self.row = entry
         sources = [
             Source(role, f"{entry.name} ({role})", (id(entry), role), open_side)

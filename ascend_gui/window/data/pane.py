@@ -74,6 +74,7 @@ class DataPane(QWidget):
             Command("view.zoom_in", _("Zoom in"), partial(zoom, 2), ("Ctrl+=", "Ctrl++"), starts_group=True),
             Command("view.zoom_out", _("Zoom out"), partial(zoom, 0.5), ("Ctrl+-",)),
             Command("view.fit", _("Fit to window"), self.heatmap.fit, ("Ctrl+0",)),
+            Command("view.outputs", _("Table of outputs"), self.many.toggle_outputs, (), self.session.has_config),
             *self.navigator.commands(),
             Command("data.again", _("Compare again"), self._compare_again, ("Ctrl+F5",), starts_group=True),
             *self.loose.commands(),

@@ -68,7 +68,7 @@ class _Model(QAbstractTableModel):
         return Qt.AlignmentFlag.AlignCenter if role == Qt.ItemDataRole.TextAlignmentRole else None
 
 
-class Table(QTableView):
+class CellTable(QTableView):
     chosen = Signal(object)  # a storage index
 
     def __init__(self) -> None:

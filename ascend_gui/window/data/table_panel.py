@@ -113,7 +113,7 @@ class TablePanel(QWidget):
             self.rows.endInsertRows()
             for column in (_NUMBER, _SHAPE, _VERDICT, _ERROR):
                 self.view.resizeColumnToContents(column)
-        self.headline.setText(f"{table.headline if is_complete else _('Comparing…')}  {table.count_text}")
+        self.headline.setText(f"{table.headline if is_complete else _('Comparing…')}: {table.count_text}")
         set_tone(self.headline, {True: "good", False: "bad", None: "muted"}[table.passed if is_complete else None])
         self.summary.setText(
             "\n".join(filter(None, [table.divergence_text * (is_complete or bool(table.divergence)), *table.notes]))

@@ -5,7 +5,7 @@ import csv
 import hashlib
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -73,10 +73,12 @@ def write_report(
         table = Table(rows=[_row_of(section) for section in sections])
     urgent = sorted(sections, key=lambda section: bool(section.comparison and section.comparison.passed))
     drawn = [id(section) for section in urgent if section.comparison][:_MOST_DRAWN]
+    shares = [len(drawn) if number == 0 else 1 for number in range(len(drawn))]  # the first gets half of the cells
+    cells = {key: _MOST_CELLS * share // sum(shares) for key, share in zip(drawn, shares, strict=True)}
     kept = {id(section) for section in urgent[:_MOST_SECTIONS]}
     details: list[dict[str, Any]] = []
     for section in (section for section in sections if id(section) in kept):
-        job = _details(section, _MOST_CELLS // len(drawn) if id(section) in drawn else None)
+        job = _details(section, cells.get(id(section)))
         details.append((yield from subjob(job, len(details) / len(kept), (len(details) + 1) / len(kept))))
     script = resource("report.js").read_text(encoding="utf-8")
     page = _render(
@@ -156,7 +158,10 @@ def _row_of(section: Section) -> TableRow:
     if not (comparison := section.comparison):
         status = "hazard" if errors_among(section.hazards) else "uncompared"
         return TableRow(section.source, status, message=" ".join([section.headline, *section.notes]).strip())
-    return TableRow.of(section.source, comparison, diagnosis=comparison)
+    row = TableRow.of(section.source, comparison, diagnosis=comparison)
+    if row.passes and section.reservation:
+        return replace(row, status="reserved", message=" ".join(section.reservation))
+    return row
 
 
 def _table_details(table: Table, most: int, sections: list[dict[str, Any]]) -> dict[str, Any]:

@@ -25,6 +25,7 @@ STATUSES = {
     "hazard": Status(N_("Hazard"), False),
     "fault": Status(N_("Fault"), False),
     "error": Status(N_("Cannot be compared"), False),
+    "reserved": Status(N_("Pass, proves little"), None),
     "uncompared": Status(N_("Not compared"), None),
     "only_golden": Status(N_("No actual"), False),
     "only_actual": Status(N_("No golden"), None),
@@ -124,7 +125,10 @@ class Table:
     @property
     def count_text(self) -> str:
         counts = Counter(row.status for row in self.rows)
-        return " · ".join(f"{_(status.title)}: {counts[key]:,}" for key, status in STATUSES.items() if counts[key])
+        passing = _("{count:,} of {rows:,} pass").format(count=counts.pop("pass", 0), rows=len(self.rows))
+        return " · ".join(
+            [passing, *(f"{_(each.title)}: {counts[key]:,}" for key, each in STATUSES.items() if counts[key])]
+        )
 
     @property
     def divergence_text(self) -> str:
@@ -134,7 +138,9 @@ class Table:
             elif self._level:
                 message = _("First divergence, {order}: {name}. The relative error jumps from {before} to {error}.")
             else:
-                message = _("First divergence, {order}: {name}. Its relative error of {error} is the first.")
+                message = _(
+                    "First divergence, {order}: {name}. Its relative error is {error}, and none comes before it."
+                )
             figures = {"before": f"{self._level:.2g}", "error": f"{row.error:.2g}"}
             return message.format(order=self.order, name=row.name, reason=row.message, **figures).strip()
         if self.order and any(row.status == "mismatch" for row in self.rows):
