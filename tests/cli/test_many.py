@@ -1,6 +1,7 @@
 import io
 import json
 import math
+import re
 import sys
 from pathlib import Path
 
@@ -26,6 +27,13 @@ def test_two_folders_name_the_layer_that_the_later_ones_inherit_from(cli):
     assert cli("compare", "npu", "cpu", "--key", "layer0", "--json").json["elements"] == 32 * 64
     assert "layer11" in cli("compare", "npu", "cpu", "--key", "layer111").err
     assert "same data" in cli("compare", "npu", "npu/").err
+
+
+def test_the_advised_atol_leaves_only_the_layers_own_errors():
+    sides = layers("f2", broken=9), layers("f4")
+    atol = float(re.search(r"atol of (\S+)", repr(ascend_gui.compare(*sides)))[1])
+    assert ascend_gui.compare(*sides, atol=atol)["layer9"].first_mismatch == (0, 48)
+    assert ascend_gui.compare(*sides, atol=atol)["layer8"]
 
 
 def test_rounding_that_grows_is_no_divergence():

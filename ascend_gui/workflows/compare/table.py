@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.diff.verdict.comparison import Comparison
-from ascend_gui.i18n import N_, _
+from ascend_gui.i18n import N_, _, join_sentences
 from ascend_gui.tensors.dtypes import DType
 from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.tensors.tensor import Tensor
@@ -126,6 +126,8 @@ class Table:
     def count_text(self) -> str:
         counts = Counter(row.status for row in self.rows)
         passing = _("{count:,} of {rows:,} pass").format(count=counts.pop("pass", 0), rows=len(self.rows))
+        if counts.keys() == {"mismatch"}:
+            return passing
         return " · ".join(
             [passing, *(f"{_(each.title)}: {counts[key]:,}" for key, each in STATUSES.items() if counts[key])]
         )
@@ -138,11 +140,14 @@ class Table:
             elif self._level:
                 message = _("First divergence, {order}: {name}. The relative error jumps from {before} to {error}.")
             else:
-                message = _(
-                    "First divergence, {order}: {name}. Its relative error is {error}, and none comes before it."
-                )
+                message = _("First divergence, {order}: {name}. Its relative error is {error}; earlier rows have none.")
             figures = {"before": f"{self._level:.2g}", "error": f"{row.error:.2g}"}
-            return message.format(order=self.order, name=row.name, reason=row.message, **figures).strip()
+            text = message.format(order=self.order, name=row.name, reason=row.message, **figures).strip()
+            scale = (row.record or {}).get("metrics", {}).get("golden_rms")
+            if not (scale and self._level > row.rounding):
+                return text
+            advice = _("An atol of {atol:.2g} hides most of the error that it inherits.")
+            return join_sentences(text, advice.format(atol=JUMP * self._level * scale))
         if self.order and any(row.status == "mismatch" for row in self.rows):
             message = _(
                 "No divergence: {order}, no failing error is {jump} times the rounding or the errors before it."
