@@ -12,7 +12,7 @@ _NAMES = {
         exe_graph/runtime/storage_shape.h exe_graph/runtime/tensor.h exe_graph/runtime/runtime_attrs.h
         exe_graph/runtime/tiling_context.h exe_graph/runtime/tiling_parse_context.h""",
     "host/secure_c.h": "securec.h",
-    "host/slog.h": "base/alog_pub.h base/err_msg.h slog.h toolchain/slog.h",
+    "host/slog.h": "base/alog_pub.h base/err_msg.h",
     "template_arguments.h": "ascendc/host_api/tiling/template_argument.h tiling/template_argument.h",
     "graph_names.h": "graph/c_types.h",
 }

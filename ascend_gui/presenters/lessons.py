@@ -17,14 +17,12 @@ from ascend_gui.tensors.dtypes import Array
 from ascend_gui.workflows.configs.samples import sample_data, sample_file
 from ascend_gui.workflows.run.results import Result
 
-KERNEL_FILE = "kernel.py"
-
 
 @dataclass(frozen=True)
 class Solution:
     values: dict[str, Any] = field(default_factory=dict)  # by path in the config, such as attrs/0/value
     cores: int = 0  # for the launch
-    kernel: list[str] = field(default_factory=list)  # a piece of its text, and what replaces it
+    kernel: list[str] = field(default_factory=list)  # a piece of the lesson's file, and what replaces it
 
 
 @dataclass(frozen=True)
@@ -43,11 +41,7 @@ class Lesson:
     solution: Solution
     patterns: list[str] = field(default_factory=list)  # the diagnoses that link here
     cores: int | None = None  # how many must take part
-
-    @property
-    def kernel(self) -> Path:
-        """The bundled kernel. Not every lesson has this file."""
-        return sample_file(self.name, KERNEL_FILE)
+    file: str = ""  # of a lesson with code: the source that the solution changes
 
     def is_solved(self, result: Result | None) -> bool:
         """Compares with the bundled data, so that a looser rule or a new golden does not solve the lesson."""
@@ -71,16 +65,16 @@ class Lesson:
     def holds_only_solution(self, document: Document) -> bool:
         """Whether a copy of the lesson has no changes apart from the solution."""
         is_solution = document.apply(self.solving_edit(document)).text == document.text
-        return is_solution and (not self.kernel.is_file() or self.is_own_kernel(document.path.with_name(KERNEL_FILE)))
+        return is_solution and self.has_own_code(document.path.parent)
 
     def solved_kernel(self) -> str:
         wrong, right = self.solution.kernel or ("", "")
-        return self.kernel.read_text(encoding="utf-8").replace(wrong, right)
+        return sample_file(self.name, self.file).read_text(encoding="utf-8").replace(wrong, right)
 
-    def is_own_kernel(self, file: Path) -> bool:
-        """Whether the file holds the bundled kernel, unchanged or solved."""
-        own = self.kernel.read_bytes(), self.solved_kernel().encode()
-        return stamp_if_any(file) is not None and file.read_bytes() in own
+    def has_own_code(self, folder: Path) -> bool:
+        """Whether a copy holds the bundled code and no other, unchanged or solved."""
+        own = _code_in(sample_file(self.name, ""))
+        return not self.file or _code_in(folder) in (own, own | {self.file: self.solved_kernel().encode()})
 
     @cached_property
     def _config(self) -> Document:
@@ -90,6 +84,11 @@ class Lesson:
     def _expected(self) -> Array:
         (output,) = read_config(self._config).outputs
         return sample_data(self.name)[Path(output.data_file).stem or output.name].ravel()
+
+
+def _code_in(folder: Path) -> dict[str, bytes]:
+    files = filter(stamp_if_any, [folder / "kernel.py", folder / "CMakeLists.txt", *folder.glob("op_*/**/*")])
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 
 
 @cache

@@ -2,7 +2,7 @@ import pytest
 
 from ascend_gui.config.document import Document
 from ascend_gui.jobs import run_job
-from ascend_gui.presenters.lessons import KERNEL_FILE, lessons, lessons_about
+from ascend_gui.presenters.lessons import lessons, lessons_about
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.samples import copy_samples
 from ascend_gui.workflows.run.files import emulate
@@ -14,7 +14,7 @@ def test_a_lesson_starts_sound_and_unsolved_and_its_solution_solves_it(name, tmp
     assert not check(document).errors
     assert not lesson.is_solved(run_job(emulate(check(document))))
     if lesson.solution.kernel:
-        document.path.with_name(KERNEL_FILE).write_text(lesson.solved_kernel(), encoding="utf-8")
+        (document.path.parent / lesson.file).write_text(lesson.solved_kernel(), encoding="utf-8")
     solved = check(document.apply(lesson.solving_edit(document)), cores=lesson.solution.cores or None)
     assert not solved.errors
     assert lesson.is_solved(run_job(emulate(solved)))

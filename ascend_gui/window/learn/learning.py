@@ -7,12 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from ascend_gui.i18n import _
-from ascend_gui.presenters.lessons import KERNEL_FILE, Lesson, lessons
+from ascend_gui.presenters.lessons import Lesson, lessons
 from ascend_gui.window.files.file_commands import Files
 from ascend_gui.window.learn.card import LessonCard
 from ascend_gui.window.learn.start_page import StartPage
 from ascend_gui.window.state.commands import Command, Submenu
 from ascend_gui.window.state.session import Session
+from ascend_gui.workflows.configs.check import check
 
 
 class Learning(QObject):
@@ -56,10 +57,10 @@ class Learning(QObject):
         self.session.edit(self.lesson.solving_edit(self.session.document), _("Show the solution"))
         self.session.cores_wanted.emit(self.lesson.solution.cores)
         if self.lesson.solution.kernel:
-            file = self.session.sources.get(self.session.document.path.with_name(KERNEL_FILE))
+            file = self.session.sources.get(self.session.document.path.parent / self.lesson.file)
             file.replace_text(self.lesson.solved_kernel())
             self.session.tab_wanted.emit("kernel")
-        if self.lesson.kernel.is_file():
+        if self.lesson.file:
             self.session.command_wanted.emit("run.run")
 
     def _start_command(self, title: str) -> Command:
@@ -97,8 +98,8 @@ class Learning(QObject):
     def _begin(self, name: str) -> None:
         self.lesson = lesson = lessons()[name]
         self.card.show_lesson(lesson)
-        if lesson.kernel.is_file():
-            self._bundled_kernel = self.session.document.path.with_name(KERNEL_FILE)
+        if kernel := check(self.session.document).kernel:
+            self._bundled_kernel = kernel.file
             self.session.trusted.add(self._bundled_kernel)
             self.session.command_wanted.emit("run.run")
         self.switched.emit()
@@ -116,7 +117,7 @@ class Learning(QObject):
     def _limit_trust(self) -> None:
         """Only the bundled text, as it came or as the solution leaves it, runs without a question."""
         file, lesson = self._bundled_kernel, self.lesson
-        if file and not (lesson and self.session.untitled and lesson.is_own_kernel(file)):
+        if file and not (lesson and self.session.untitled and lesson.has_own_code(self.session.document.path.parent)):
             self.session.trusted.discard(file)
             self._bundled_kernel = None
 

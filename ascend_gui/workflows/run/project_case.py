@@ -77,7 +77,7 @@ def _note_inference(host: Host, device: Device, call: Call, specs: Sequence[Tens
         ("InferDataType", dtypes or (), (operand.dtype for operand in operands)),
     ):
         for spec, theirs, ours in zip(specs, inferred, stated, strict=False):
-            if theirs != ours:
+            if theirs != ours and "-" not in str(theirs):  # a negative size is left open
                 values = {"function": function, "name": spec.name, "inferred": theirs, "stated": ours}
                 device.note(NoteKind.PITFALL, text.format(**values))
 

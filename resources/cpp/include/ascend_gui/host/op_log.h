@@ -4,10 +4,10 @@
 #include "ascend_gui/host/host.h"
 #include "ascend_gui/host/log.h"
 
-#define OP_LOGD(op, ...) ASCEND_GUI_LOG(DLOG_DEBUG, __VA_ARGS__)
-#define OP_LOGI(op, ...) ASCEND_GUI_LOG(DLOG_INFO, __VA_ARGS__)
-#define OP_LOGW(op, ...) ASCEND_GUI_LOG(DLOG_WARN, __VA_ARGS__)
-#define OP_LOGE(op, ...) ASCEND_GUI_LOG(DLOG_ERROR, __VA_ARGS__)
+#define OP_LOGD(op, ...) ASCEND_GUI_LOG(DLOG_DEBUG, ##__VA_ARGS__)
+#define OP_LOGI(op, ...) ASCEND_GUI_LOG(DLOG_INFO, ##__VA_ARGS__)
+#define OP_LOGW(op, ...) ASCEND_GUI_LOG(DLOG_WARN, ##__VA_ARGS__)
+#define OP_LOGE(op, ...) ASCEND_GUI_LOG(DLOG_ERROR, ##__VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
 
 #define OP_CHECK_IF(condition, log, action) \

@@ -7,7 +7,5 @@ enum { OP = 63 };
 enum { DLOG_TYPE_DEBUG, DLOG_TYPE_RUN };
 
 inline int AlogCheckDebugLevel(int, int level) { return ascend_gui::host::IsLogged(level); }
-inline int CheckLogLevel(int, int level) { return ascend_gui::host::IsLogged(level); }
 #define AlogRecord(module, type, level, ...) ASCEND_GUI_LOG(level, __VA_ARGS__)
-#define DlogRecord(module, level, ...) ASCEND_GUI_LOG(level, __VA_ARGS__)
 #define REPORT_INNER_ERR_MSG(code, ...) ASCEND_GUI_LOG(DLOG_ERROR, __VA_ARGS__)
