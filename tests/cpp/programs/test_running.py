@@ -64,6 +64,12 @@ def test_without_a_golden_only_a_check_that_can_fail_counts(run, fault, passed):
     assert run(HERE / "twice", fault=f"no_golden {fault}")[1]["passed"] is passed
 
 
+def test_elements_that_no_core_wrote_are_a_hazard(run):
+    _status, result = run(HERE / "twice", fault="one_core")
+    assert [(hazard["kind"], hazard["severity"]) for hazard in result["hazards"]] == [("undefined", "error")]
+    assert "128 of the 256 elements of y" in result["hazards"][0]["message"]
+
+
 def test_an_old_output_is_not_judged(run, tmp_path):
     folder = copy_of("twice", tmp_path)
     shutil.copytree(Path(run(folder)[1]["work_folder"], "build"), folder, dirs_exist_ok=True)
