@@ -75,7 +75,7 @@ def _overlapping(arrays: list[_HostArray]) -> list[list[_HostArray]]:
 
 def _note_unwritten(device: Device, addresses: list[GlobalAddress]) -> None:
     """An array that the kernel stored to is an output, so the part that it left out is noted too."""
-    stored = {address.memory: Memory.blank("", address.memory.size) for address in addresses}
+    stored = {address.memory: Memory.blank("", address.memory.size, is_global=True) for address in addresses}
     for record in () if device.trace.is_cut else device.trace:
         for region, pattern in record.writes:
             if marks := stored.get(region.memory):

@@ -42,7 +42,8 @@ def neighbours_by_ib(z):
 
 
 @pytest.mark.parametrize(
-    "meet", [lambda z: asc.sync_all(), lambda z: asc.sync_all(*workspaces(z)), lambda z: all_vector_cores(), neighbours_by_ib]
+    "meet",
+    [lambda z: asc.sync_all(), lambda z: asc.sync_all(*workspaces(z)), lambda z: all_vector_cores(), neighbours_by_ib],
 )
 def test_after_a_meeting_a_core_reads_what_its_neighbour_stored(meet):
     def kernel(x, z):

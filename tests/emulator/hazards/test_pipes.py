@@ -149,7 +149,7 @@ def test_the_compiler_syncs_the_scalar_unit_and_that_orders_other_pipes_too(auto
 def test_insert_sync_orders_a_queues_tensor_and_drops_the_kernels_flags(in_queue, expected):
     def kernel(x, z):
         asc.TPipe().init_buffer(queue := asc.TQue(AT.VECIN, 1), 1, 256)
-        asc.data_copy(tile := queue.alloc_tensor(F32) if in_queue else ub(), gm(x), 64)
+        asc.data_copy(tile := queue.alloc_tensor(F32) if in_queue else ub(2048), gm(x), 64)
         sync("MTE2_V")
         asc.abs(ub(512), tile, 64)
         if in_queue:
@@ -189,7 +189,10 @@ def test_the_trace_lists_each_wait_with_its_set():
         asc.wait_flag(EVENT.MTE2_V, 0)
 
     waits = asc.jit(kernel)[1]().trace.waits
-    assert [(a, source.name, b, target.name) for a, source, b, target in waits] == [(1, "V", 2, "MTE3"), (0, "MTE2", 3, "V")]
+    assert [(a, source.name, b, target.name) for a, source, b, target in waits] == [
+        (1, "V", 2, "MTE3"),
+        (0, "MTE2", 3, "V"),
+    ]
 
 
 def test_checks_go_on_past_the_traces_limit_in_bounded_memory(monkeypatch):

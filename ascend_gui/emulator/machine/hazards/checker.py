@@ -21,6 +21,7 @@ from ascend_gui.i18n import _
 
 _SCALAR, _FIX = Pipe.S, Pipe.FIX
 _ORDERED_VECTOR_UNITS = "950", "X90", "9030"  # which need no barrier between two vector instructions
+_ENDING_ON_SCALAR = frozenset(("ReduceSum", "ReduceMax", "ReduceMin"))  # S waits for V in them, but not on the 950
 _LONG_MMAD_FRACTALS = 10  # of 16 x 16. The next Mmad needs no barrier after so many
 
 
@@ -39,6 +40,7 @@ class Checker:
         self._gm, gm.cores[order.core] = gm, self
         self._syncs_scalar, self._inserts = sync.auto_sync and is_vector, sync.insert_sync
         self._orders_vector = sync.auto_sync or chip.family in _ORDERED_VECTOR_UNITS
+        self._ending_on_scalar = frozenset() if chip.family == "950" else _ENDING_ON_SCALAR
         self._has_fixpipe = chip.has_fixpipe
         self._inserted: dict[Buffer, Clock] = {}
 
@@ -72,6 +74,8 @@ class Checker:
                 if own.buffer and own.buffer.state is not HELD:
                     self._check_holding(own)
             is_write = False
+        if instruction.name in self._ending_on_scalar:
+            self.order.join(Pipe.V, _SCALAR, step + 1)
         if self._inserts:
             self._insert_after(record, pipe, step + 1)
 
@@ -118,12 +122,9 @@ class Checker:
     def _race(self, rival: Footprint, own: Footprint, record: Record, step: int) -> None:
         if _cube_orders(rival, own, record):
             return
-        if (
-            own.writes
-            and rival.writes
-            and any(own.access.region.place() == read.region.place() for read in record.reads)
-        ):
-            return  # in place, where the read tells it better
+        is_in_place = own.writes and any(own.access.region.place() == read.region.place() for read in record.reads)
+        if is_in_place and rival.writes and rival is not own:
+            return  # its read is reported, which tells it better
         earlier = Place(rival.record.source, rival.record.name, record.core, rival.pipe, rival.step, rival.writes)
         later = Place(record.source, record.name, record.core, own.pipe, step, own.writes)
 
