@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ascend_gui.bundled import resource
 from ascend_gui.cpp import cache
+from ascend_gui.cpp.cmake import NO_AUTO_SYNC
 from ascend_gui.cpp.compile_errors import build_error
 from ascend_gui.cpp.compiler import Compiler, find_compiler, run_tool
 from ascend_gui.cpp.headers import generated_folder
@@ -67,10 +68,10 @@ class Preprocessed(NamedTuple):
 
 def build(units: Sequence[Unit], chip: Chip | None, main: str = "") -> Job[Path]:
     """Gives the executable. `main` is C++ without macros, for the end of the last unit."""
-    compiler, objects, kernel_types = (yield from find_compiler()), [], dict[str, str]()
+    compiler, objects, kernel_types = (yield from find_compiler()), [], dict[str, tuple[str, bool]]()
     for number, unit in enumerate(units, 1):
         plain = yield from preprocess(unit, chip)
-        kernel_types |= {entry.name: entry.kernel_type for entry in plain.entries}
+        kernel_types |= {entry.name: (entry.kernel_type, NO_AUTO_SYNC not in unit.defines) for entry in plain.entries}
         hooks = (_ARITHMETIC_HOOKS, *_MEMORY_HOOKS[compiler.is_clang]) if unit.has_kernels else ()
         hooks += (f"-fsanitize={unit.checks}",) * bool(unit.checks)
         objects.append((yield from _compile(compiler, plain.file, main * (number == len(units)), hooks)))
@@ -89,9 +90,9 @@ def build(units: Sequence[Unit], chip: Chip | None, main: str = "") -> Job[Path]
     return program
 
 
-def kernel_types_of(program: Path) -> dict[str, str]:
-    """The KernelType of each kernel in an executable, by name."""
-    types: dict[str, str] = json.loads(program.with_suffix(".json").read_bytes())
+def kernel_types_of(program: Path) -> dict[str, tuple[str, bool]]:
+    """For each kernel in an executable, by name: its KernelType, and whether the compiler would add syncs."""
+    types: dict[str, tuple[str, bool]] = json.loads(program.with_suffix(".json").read_bytes())
     return types
 
 

@@ -14,6 +14,8 @@ from ascend_gui.files import real
 _SCOPES = {"PRIVATE", "PUBLIC", "INTERFACE", "SYSTEM", "BEFORE", "AFTER"}
 _BLOCKS = ("function", "macro", "foreach", "while")  # whose bodies are not read
 _MAX_LISTS = 200
+NO_AUTO_SYNC = "ASCEND_GUI_NO_AUTO_SYNC"  # a define that stands for the vendor's option, so that it reaches the build
+_AUTO_SYNC_OFF = re.compile(r"--cce-auto-sync=(off|false)")
 
 
 @dataclass
@@ -114,7 +116,8 @@ class CMakeProject:
         if command.endswith("compile_definitions"):
             target.options += ["-D" + value.removeprefix("-D") for value in values]
         elif command.endswith("compile_options") or command == "add_definitions":
-            target.options += [option for value in values for option in re.split(r"\s+(?=-)", value)]
+            options = [option for value in values for option in re.split(r"\s+(?=-)", value)]
+            target.options += [f"-D{NO_AUTO_SYNC}" if _AUTO_SYNC_OFF.fullmatch(each) else each for each in options]
             target.includes += self._paths(option[2:] for option in values if option.startswith("-I"))
         elif command.endswith("include_directories"):
             target.includes += self._paths(values)

@@ -20,6 +20,7 @@ from ascend_gui.cpp.cores import CppCore, Session
 from ascend_gui.emulator.kernel.launch import allocate, require_core_count
 from ascend_gui.emulator.kernel.tensors import GlobalAddress
 from ascend_gui.emulator.machine.core import Device, KernelFault
+from ascend_gui.emulator.machine.hazards.checker import CompilerSync
 from ascend_gui.emulator.machine.memory import Memory
 from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.emulator.machine.teams import KernelType
@@ -188,8 +189,9 @@ class Program:
         require_core_count(blocks)
         self.launches.append((kernel, blocks))
         self._tell("before_launch", kernel)
-        kernel_type = KernelType.__members__.get(self.kernel_types.get(kernel, ""))
-        yield from self.device.launch(blocks, lambda: CppCore(self.session).run(), kernel_type)
+        type_name, auto_sync = self.kernel_types.get(kernel, ("", True))
+        kernel_type, sync = KernelType.__members__.get(type_name), CompilerSync(auto_sync)
+        yield from self.device.launch(blocks, lambda: CppCore(self.session).run(), kernel_type, sync)
         self._tell("after_launch", kernel)
 
     def _tell(self, event: str, text: str) -> None:

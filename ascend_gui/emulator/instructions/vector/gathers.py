@@ -19,6 +19,7 @@ from ascend_gui.emulator.machine.checks import (
 )
 from ascend_gui.emulator.machine.core import Core, current_core, fault, out_of_bounds
 from ascend_gui.emulator.machine.declaring import U8, U16, instruction, public
+from ascend_gui.emulator.machine.hazards.findings import HazardKind
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.notes import NoteKind
@@ -63,6 +64,12 @@ def _elements(core: Core, operand: str, table: Access, base: int, size: int) -> 
         raise fault(_("{name} must be uint32, not {dtype}.").format(name=f"{operand}_offset", dtype=table.region.dtype))
     if table.pattern.extent() > table.region.size:
         raise out_of_bounds(table.region, table.pattern.extent())
+    if table.defined() is not True:
+        place = core.place(Pipe.V)
+        message = _("{place} takes addresses from memory that nothing wrote.").format(place=place)
+        core.report(
+            HazardKind.UNDEFINED, [place], message, _("Write all the offsets that the count or the mask covers.")
+        )
     furthest = int(table.read().max(initial=0))
     if core.chip.family in ("950", "310B") and size < 4:
         require_range(f"{operand}_offset", furthest, 0, size * 2**16 - 1)
