@@ -41,6 +41,10 @@ def test_rounding_that_grows_is_no_divergence():
     assert not result and result.first_divergence is None
 
 
+def test_huge_garbage_is_a_divergence():
+    assert ascend_gui.compare({"y": X * 1e35, "z": X * 2}, {"y": X, "z": X}).first_divergence == "y"
+
+
 def test_a_mask_at_each_dtypes_lowest_value_is_no_divergence():
     sides = [
         {"mask": np.triu(np.full((4, 4), np.finfo(dtype).min, dtype)), **layers(dtype, broken)}
@@ -181,6 +185,7 @@ NAN = np.array([1, math.nan])
         (NAN, NAN.copy(), {"equal_nan": True}, None),
         ({"a": X, "b": X}, {"a": X + 0}, {}, "no golden: b"),
         ((X,), (X + 0, X), {}, "No actual"),
+        ((X, object()), (X + 0, object()), {}, "Cannot be compared"),
         (1.0, 1.5, {"msg": str.lower}, "mismatch"),
     ],
 )

@@ -124,9 +124,7 @@ def test_a_paste_against_a_configs_golden_and_the_table_of_outputs(window):
     settle(window)
     command(window, "view.outputs")
     panel, golden = window.data.many.panel, window.data.inspector.opened_pair.golden
-    assert [(row.name, row.status) for row in panel.table.rows] == [
-        ("z", "mismatch")
-    ]  # the sample has a device result with a bug
+    assert [(row.name, row.status) for row in panel.table.rows] == [("z", "mismatch")]
     QGuiApplication.clipboard().setText(repr(golden.values()))
     command(window, "data.paste")
     assert card(window).count("pasted 1 against golden") == 1 and panel.table.rows[0].status == "pass"

@@ -13,7 +13,7 @@ from ascend_gui.tensors.dtypes import DType, find_dtype
 from ascend_gui.tensors.filetypes.members import leaves, reporting_damage
 from ascend_gui.tensors.shapes import Shape
 
-_SIGNATURE = re.compile(rb'(?=.*"task"\s*:)(?=.*"dump_data_dir"\s*:)', re.DOTALL)
+_SIGNATURE = re.compile(rb'.*"(task|dump_data_dir)"\s*:.*"data"\s*:', re.DOTALL)
 _FIGURES = "Max", "Min", "Mean", "Norm"
 _ROLES = {"input_args": "input", "input_kwargs": "kwargs"}  # as in the names of its files
 

@@ -42,7 +42,7 @@ def tensors_in(source: Any) -> dict[str, Any]:
 def _is_tensor(item: object) -> bool:
     if isinstance(item, list | tuple):
         return bool(item) and _holds_numbers(item)
-    return isinstance(item, Number | range | memoryview) or hasattr(item, "__array__") or hasattr(item, "detach")
+    return not isinstance(item, Mapping | str | None)  # an unknown object is refused when it is loaded, not skipped
 
 
 def _holds_numbers(items: Any, depth: int = 0) -> bool:
@@ -81,5 +81,5 @@ def _elements(source: Any) -> tuple[Any, DType | None]:
             return np.asarray(source, order="C"), None
         except ValueError as error:  # a list of tensors that differ in shape
             raise UserError(_("One side is one tensor, and the other holds several. Choose one with key=.")) from error
-    array, own = torch_elements(source.cpu().resolve_conj().resolve_neg())
+    array, own = torch_elements(source.cpu().to_dense().resolve_conj().resolve_neg())
     return array, None if array.dtype.name == own.name else own

@@ -45,7 +45,7 @@ def _check_size(size: int, source: object) -> None:
 
 def members_in(text: str, source: Path) -> dict[str, Loader]:
     """Each tensor under its number from 0. `source` names the text in labels and messages."""
-    text = "\n".join(text.splitlines())
+    text = "\n".join(text.replace("\xa0", " ").splitlines())  # a copy from a web page has no-break spaces
     if dumps := read_dumps(text, source):
         return {key: partial(_load, partial(_whole, dump)) for key, dump in dumps.items()}
     if parsers := printed_tensors(text):

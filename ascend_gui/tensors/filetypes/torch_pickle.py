@@ -154,6 +154,8 @@ class _Unpickler(pickle.Unpickler):
             return partial(stand_in)  # a new object, since a pickle can set its attributes
         if module.partition(".")[0] in ("torch", "torch_npu") and name.removesuffix("Storage") in _STORAGE_DTYPES:
             return _STORAGE_DTYPES[name.removesuffix("Storage")]
+        if (module, name) == ("torch.torch_version", "TorchVersion"):
+            return str
         if module == "torch" and (find_dtype(name) or name.startswith(("float", "complex"))):
             return name
         message = _(

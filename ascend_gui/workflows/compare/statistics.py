@@ -6,7 +6,7 @@ from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.i18n import _
 from ascend_gui.tensors.filetypes.msprobe import Statistics
 from ascend_gui.tensors.shapes import format_shape
-from ascend_gui.workflows.compare.table import TableRow, relative_error, rounding_of
+from ascend_gui.workflows.compare.table import MASK_SIZE, TableRow, relative_error, rounding_of
 
 _ROUNDINGS = 16  # that a statistic may be off by
 _LEAST_TOLERANCE = 2.0**-13  # the default rule's for float32
@@ -32,7 +32,8 @@ def statistics_row(name: str, actual: Statistics, golden: Statistics, rule: Rule
         },
     }
     status = "pass" if passed else "mismatch"
-    return TableRow(name, status, shape, errors[worst], message if errors[worst] else "", rounding, record)
+    error = None if -math.inf < golden.figures.get("Min", 0) < -MASK_SIZE else errors[worst]
+    return TableRow(name, status, shape, error, message if errors[worst] else "", rounding, record)
 
 
 def _errors(actual: Statistics, golden: Statistics, atol: float) -> dict[str, float]:

@@ -34,7 +34,7 @@ STATUSES = {
 }
 RowSides: TypeAlias = tuple[Callable[[], Tensor] | None, Callable[[], Tensor] | None]  # open the actual and the golden
 JUMP = 8  # an error jumps if it is this many times the largest before it
-_MASK_ERROR = 1e30  # an attention mask holds its dtype's lowest value, so two dtypes differ by this much
+MASK_SIZE = 1e30  # an attention mask holds its dtype's lowest value, so its error says nothing about a model
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class TableRow:
         error: float | None = relative_error(metrics["rmse"], metrics["golden_rms"])
         if metrics["special_mismatches"]:
             error = math.inf
-        elif metrics["max_abs"] > _MASK_ERROR:
+        elif metrics["golden_rms"] > MASK_SIZE:
             error = None
         fields: dict[str, Any] = {
             "status": "pass" if comparison.passed else "mismatch",

@@ -25,7 +25,9 @@ views = {
     "scalar": COUNTING[1, 2, 3],
     "empty": COUNTING[:, :0],
     "conjugate": (COUNTING * 1j).conj(),
-    "nested": OrderedDict(step=7, items=[torch.nn.Parameter(COUNTING), (None, "text", COUNTING + 1)]),
+    "nested": OrderedDict(
+        step=7, version=torch.__version__, items=[torch.nn.Parameter(COUNTING), (None, "text", COUNTING + 1)]
+    ),
     "top": COUNTING.max(2),
     "numpy": COUNTING.numpy().T,
 }
