@@ -15,6 +15,7 @@ from ascend_gui.emulator.instructions.cube.fixpipe import CO2Layout as CO2Layout
 from ascend_gui.emulator.kernel.data_cache import CacheLine as CacheLine
 from ascend_gui.emulator.kernel.jit import ConstExpr as ConstExpr
 from ascend_gui.emulator.instructions.vector.rearrange import CopyRepeatParams as CopyRepeatParams
+from ascend_gui.emulator.library.matmul.operands import CubeFormat as CubeFormat
 from ascend_gui.emulator.instructions.cube.enhanced_copy import DataCopyEnhancedParams as DataCopyEnhancedParams
 from ascend_gui.emulator.instructions.copies import DataCopyExtParams as DataCopyExtParams
 from ascend_gui.emulator.instructions.copies import DataCopyPadExtParams as DataCopyPadExtParams
@@ -38,11 +39,14 @@ from ascend_gui.emulator.kernel.events import HardEvent as HardEvent
 from ascend_gui.emulator.kernel.allocator import Hardware as Hardware
 from ascend_gui.emulator.instructions.cube.load3d import IsResetLoad3dConfig as IsResetLoad3dConfig
 from ascend_gui.emulator.machine.teams import KernelType as KernelType
+from ascend_gui.emulator.library.matmul.operands import LayoutMode as LayoutMode
 from ascend_gui.emulator.instructions.cube.load2d import LoadData2DParams as LoadData2DParams
 from ascend_gui.emulator.instructions.cube.load3d import LoadData3DParamsV2 as LoadData3DParamsV2
 from ascend_gui.emulator.kernel.allocator import LocalMemAllocator as LocalMemAllocator
 from ascend_gui.emulator.kernel.tensors import LocalTensor as LocalTensor
 from ascend_gui.emulator.instructions.vector.settings import MaskMode as MaskMode
+from ascend_gui.emulator.library.matmul.matmul import Matmul as Matmul
+from ascend_gui.emulator.library.matmul.operands import MatmulType as MatmulType
 from ascend_gui.emulator.kernel.events import MemDsbT as MemDsbT
 from ascend_gui.emulator.instructions.cube.mmad import MmadParams as MmadParams
 from ascend_gui.emulator.instructions.vector.sorting import MrgSort4Info as MrgSort4Info
@@ -121,6 +125,7 @@ def adds(dst: _Tensor, src: _Tensor, scalar: Any, mask: int | Sequence[int], rep
 def adds(dst: _Tensor, first: Any, src: _Tensor, count: int, is_set_mask: bool = ...) -> None: ...
 @overload
 def adds(dst: _Tensor, first: Any, src: _Tensor, mask: int | Sequence[int], repeat_times: int, repeat_params: UnaryRepeatParams, is_set_mask: bool = ...) -> None: ...
+adv: Any
 @overload
 def ands(dst: _Tensor, src: _Tensor, scalar: Any, count: int, is_set_mask: bool = ...) -> None: ...
 @overload
@@ -294,6 +299,7 @@ def get_task_ratio() -> int: ...
 def get_task_ration() -> int: ...
 half: _DType
 hifloat8: _DType
+host: Any
 hp_fill_p: Any
 hp_fill_s: Any
 i16_fill_p: Any
@@ -313,6 +319,7 @@ int64: _DType
 int8: _DType
 int_: _DType
 def interleave(dst0: _Tensor, dst1: _Tensor, src0: _Tensor, src1: _Tensor, count: int) -> None: ...
+def is_idle_for_matmul(cube_only: bool) -> bool: ...
 @overload
 def leaky_relu(dst: _Tensor, src: _Tensor, scalar: Any, count: int, is_set_mask: bool = ...) -> None: ...
 @overload

@@ -9,6 +9,7 @@ from typing import Any
 
 from ascend_gui.cpp.types import CPP_TYPES, array_parts, enum_codes, is_record, is_scalar, members, public_class
 from ascend_gui.emulator.catalog import all_instructions, public_names
+from ascend_gui.emulator.library.matmul.tiling import CPP_FIELDS
 from ascend_gui.emulator.machine.declaring import CPP_NAMES, CPP_RECORDS, CppRecord
 from ascend_gui.emulator.machine.instruction import Instruction
 from ascend_gui.emulator.machine.overloads import Overload, Parameter, camel_case
@@ -41,6 +42,14 @@ def declarations() -> tuple[str, Calls]:
         "#endif\n",
     ]
     return "\n".join(lines), calls
+
+
+def cube_tiling() -> str:
+    """The header of TCubeTiling, which host code has too, without the rest."""
+    listed = " ".join(f"FIELD({name})" for name in CPP_FIELDS)
+    struct = f"struct TCubeTiling {{ int32_t {', '.join(f'{name} = 0' for name in CPP_FIELDS)}; }};"
+    lines = "#pragma once", "#include <stdint.h>", f"#define ASCEND_GUI_CUBE_TILING_FIELDS(FIELD) {listed}"
+    return "\n".join([*lines, f"namespace AscendC::tiling {{ {struct} }}\n"])
 
 
 def _dtype_code(name: str, code: int) -> str:

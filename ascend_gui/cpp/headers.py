@@ -18,15 +18,19 @@ _MATH = "acos acosh asin asinh atan atanh cos cosh erf erfc exp log power sin si
 _MATH_HEADERS = "lib/math/kernel_operator_{}_intf.h", "lib/math/{}.h", "adv_api/math/{}.h"
 _ALIASES += "".join(f" {header.format(name)}" for name in _MATH.split() for header in _MATH_HEADERS)
 _ALIASES += " lib/sigmoid/kernel_operator_sigmoid_intf.h lib/pad/kernel_operator_pad_intf.h adv_api/pad/broadcast.h"
+_MATMUL_ALIASES = """lib/matmul_intf.h lib/matmul/matmul.h lib/matmul/matmul_intf.h lib/matmul/tiling.h matmul_intf.h
+adv_api/matmul/matmul.h adv_api/matmul/matmul_intf.h adv_api/matmul_intf.h"""
 
 
 def generated_folder() -> Path:
     folder = build_cache.entry("", _version())
     if not build_cache.is_cached(folder):
-        from ascend_gui.cpp.declarations import declarations
+        from ascend_gui.cpp.declarations import cube_tiling, declarations
 
         header, calls = declarations()
         files = dict.fromkeys(_ALIASES.split(), "#include <kernel_operator.h>\n") | HOST_HEADERS
+        files |= dict.fromkeys(_MATMUL_ALIASES.split(), "#include <ascend_gui/matmul.h>\n")
+        files["ascend_gui/cube_tiling.h"] = cube_tiling()
         files |= {"ascend_gui/declarations.h": header, "calls.json": json.dumps(calls)}
         with build_cache.making(folder) as draft:
             for name, text in files.items():

@@ -22,7 +22,7 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _TYPES = {"vector": "AIV_ONLY", "cube": "AIC_ONLY", "0,1": "MIX_AIV_1_0", "1,0": "MIX_AIC_1_0"}
 _TYPES |= {"1,1": "MIX_AIC_1_1", "1,2": "MIX_AIC_1_2"}
 _CUBE_CALL = re.compile(r"\b(?:Mmad|Fixpipe|LoadData|Matmul|MatmulImpl)\s*[<(]")
-_ASKS_ITS_CORE = re.compile(r"\b(?:g_coreType|CrossCore\w+Flag|register_matmul)\b")
+_ASKS_ITS_CORE = re.compile(r"\b(?:g_coreType|CrossCore\w+Flag|matmul_for_vectors)\b")
 
 
 class Declared(NamedTuple):
@@ -83,7 +83,7 @@ def _likely_type(text: str) -> str:
     """As the vendor's compiler does, go by what the code uses."""
     if not _CUBE_CALL.search(text):
         return "AIV_ONLY"
-    return "MIX_AIC_1_2" if _ASKS_ITS_CORE.search(text) else "AIC_ONLY"
+    return "MIX_AIC_1_2" if _ASKS_ITS_CORE.search(text) and "matmul_on_cube_only" not in text else "AIC_ONLY"
 
 
 def _users_part(text: str, own_folders: tuple[str, ...]) -> str:

@@ -56,7 +56,7 @@ def members(record: Any) -> list[Member]:
     if is_dataclass(record):
         return [Member(each.name, _member_type(each.type), each.default) for each in fields(record)]
     types = record.__annotations__
-    return [Member(name, _member_type(types[name]), record._field_defaults.get(name, 0)) for name in record._fields]
+    return [Member(name, _member_type(types[name]), record._field_defaults.get(name)) for name in record._fields]
 
 
 def _member_type(annotation: Any) -> str:

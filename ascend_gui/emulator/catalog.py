@@ -12,7 +12,7 @@ from ascend_gui.errors import nearest
 from ascend_gui.i18n import _
 
 # The most used come first, since a search imports only as far as it must.
-_PACKAGES = "kernel", "instructions", "instructions.vector", "instructions.cube", "offchip"
+_PACKAGES = "kernel", "instructions", "instructions.vector", "instructions.cube", "library", "library.matmul", "offchip"
 
 
 def _import_each() -> Iterator[object]:

@@ -4,11 +4,12 @@ import logging
 from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import partial, update_wrapper
-from types import MethodType
+from types import FunctionType, MethodType
 from typing import Any, Generic, TypeVar
 
 from ascend_gui.emulator.kernel.host_arrays import arrays_in_gm
 from ascend_gui.emulator.kernel.launch import launch
+from ascend_gui.emulator.kernel.with_loops import make_iterate_a_loop
 from ascend_gui.emulator.machine.chips import CHIPS, MODELS, Chip, chip_named
 from ascend_gui.emulator.machine.core import Device
 from ascend_gui.emulator.machine.declaring import PUBLIC, public
@@ -20,7 +21,7 @@ T = TypeVar("T")
 Backend = Enum("Backend", {"Model": "Model", "NPU": "NPU"})
 Platform = Enum("Platform", {chip.name.replace("-", "_"): chip.name for chip in MODELS})  # type: ignore[misc]
 PUBLIC.update(KernelType=KernelType, Backend=Backend, Platform=Platform, range=range)
-_OPTIONS = "kernel_type", "auto_sync", "insert_sync"  # which a launch may give too
+_OPTIONS = "kernel_type", "auto_sync", "insert_sync"  # which a launch may give too, "matmul_cube_only"
 _platform = CHIPS[0]
 
 
@@ -51,6 +52,8 @@ class Kernel:
     def __init__(self, function: Callable[..., Any], options: Mapping[str, object] = {}) -> None:
         self.function, self.options = function, dict(options)
         update_wrapper(self, function)
+        if isinstance(function, FunctionType) and "iterate" in function.__code__.co_names:
+            make_iterate_a_loop(function)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         return self.function(*arguments, **named)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -83,7 +84,20 @@ def launch(
     sync = CompilerSync(options.get("auto_sync", True) is not False, bool(options.get("insert_sync")))
     if not isinstance(kernel_type := options.get("kernel_type"), KernelType | None):
         raise KernelFault(type_problem("kernel_type", kernel_type, KernelType))
+    if not kernel_type and "register_matmul" in _names_used(function):  # as pyasc does, go by what the code uses
+        kernel_type = KernelType.AIC_ONLY if options.get("matmul_cube_only") else KernelType.MIX_AIC_1_2
     return device.launch(int(cores), on_core, kernel_type, sync)
+
+
+def _names_used(function: Callable[..., Any]) -> set[str]:
+    """By a function, and by the `jit` functions that it calls directly."""
+    own = set(getattr(getattr(function, "__code__", None), "co_names", ()))
+    called = (
+        vars(each).get("function")
+        for name in own
+        if callable(each := function.__globals__.get(name)) and hasattr(each, "__dict__")
+    )
+    return own.union(*(each.__code__.co_names for each in called if isinstance(each, FunctionType)))
 
 
 def require_core_count(cores: object) -> None:

@@ -54,6 +54,10 @@ class OtherCoresWork(Exception):
     """In a kernel of both kinds of core, the vendor's calls do nothing on the kind that lacks their unit."""
 
 
+class CoreEnds(BaseException):
+    """Ends the running core early, as a `return` in one of the vendor's macros does."""
+
+
 @dataclass
 class Device:
     chip: Chip
@@ -105,6 +109,8 @@ class Device:
         try:
             for _pause in kernel() or ():
                 scheduler.pause()
+        except CoreEnds:
+            pass
         finally:
             self._settle()  # at a fault too
         core.finish()

@@ -13,6 +13,7 @@
 #include <ascend_gui/declarations.h>
 
 #include <acl/acl.h>  // kernel files call it unasked
+#include <ascend_gui/cube_tiling.h>
 #include <ascend_gui/debugging.h>
 #include <ascend_gui/entry.h>
 #include <ascend_gui/helpers.h>
@@ -21,6 +22,7 @@ enum event_t : int32_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, 
 
 namespace AscendC {
 
+using tiling::TCubeTiling;
 using QuePosition = TPosition;
 using TEventID = int8_t;
 
@@ -50,6 +52,7 @@ inline uint8_t* GetUserWorkspace(uint8_t* workspace) {
 
 inline AscendC::TPipe* GetTPipePtr() { return AscendC::current_pipe; }
 using AscendC::GetSysWorkSpacePtr;
+using AscendC::TCubeTiling;
 namespace AscendC { using ::GetTPipePtr; }
 
 #define ASCEND_IS_AIC (g_coreType == AscendC::AIC)

@@ -1,5 +1,6 @@
 """Mmad, the matrix product in L0C."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -62,35 +63,50 @@ def mmad(dst: Region, fm: Region, filter: Region, bias: Any = None, params: Any 
         return
     c = Access(dst, in_fractals("FRACTAL_NZ", m, n, FRACTAL_ROWS))
     a = Access(fm, _left_operand(core, fm, params))
-    right = in_fractals("FRACTAL_ZN", k, n, filter.dtype.per_block)
-    b = Access(filter, right)
+    b = Access(filter, in_fractals("FRACTAL_ZN", k, n, filter.dtype.per_block))
     start = _start(core, c, bias, params)
-    core.issue((c,), (a, b, start) if start else (a, b), params, flow=_row_and_column)
-    wide = _exact_type(fm.dtype, filter.dtype, k)
-    columns = _values(Access(filter, right.transposed), wide)  # which is the order that they lie in
+    multiply(c, a, b, [start] if start else [], params)
+
+
+def multiply(
+    c: Access,
+    a: Access,
+    b: Access,
+    starts: Sequence[Access],
+    *arguments: object,
+    sum_dtype: DType | None = None,
+    convert: Callable[[Array], Array] = lambda sums: sums,
+) -> None:
+    """Records and computes c = a × b + starts. The sums are rounded to `sum_dtype`, or c's, and then converted."""
+    core, left, right, dtype = current_core(), a.pattern, b.pattern, sum_dtype or c.region.dtype
+    assert isinstance(left, Strided) and isinstance(right, Strided)
+    core.issue((c,), (a, b, *starts), *arguments, flow=_row_and_column)
+    wide = _exact_type(a.region.dtype, b.region.dtype, left.shape[1])
+    columns = _values(Access(b.region, right.transposed), wide)  # which is the order that they lie in, in L0B
     total, defined = _product(_values(a, wide), columns), _whole(a, axis=1) & _whole(b, axis=0)
-    if start:
-        total += dst.dtype.decode(start.read())
+    for start in starts:
+        total += start.region.dtype.decode(start.read())
         defined = defined & start.defined()
-    if dst.dtype.is_integral:
-        total = total.clip(*integer_limits(dst.dtype))
+    if dtype.is_integral:
+        total = total.clip(*integer_limits(dtype))
     else:
-        core.note(
-            NoteKind.APPROXIMATE,
-            _(
-                "The order and width of the chip's float sums are unknown. Each Mmad here sums in float64 "
-                "and rounds once, so expect small differences from a device."
-            ),
+        text = _(
+            "The order and width of the chip's float sums are unknown. Each Mmad here sums in float64 "
+            "and rounds once, so expect small differences from a device."
         )
-    c.write(dst.dtype.encode(total), defined if isinstance(defined, bool) else np.broadcast_to(defined, (m, n)))
+        core.note(NoteKind.APPROXIMATE, text)
+    c.write(
+        convert(dtype.encode(total)), defined if isinstance(defined, bool) else np.broadcast_to(defined, total.shape)
+    )
 
 
 def _row_and_column(record: Record, write: int, position: int) -> list[Array]:
-    params = record.arguments[0]
-    assert isinstance(params, MmadParams)
-    (row, column), along = divmod(position, params.n), np.arange(params.k)
+    right = record.reads[1].pattern
+    assert isinstance(right, Strided)
+    k, n = right.shape
+    (row, column), along = divmod(position, n), np.arange(k)
     starts = [np.array([column if type(start.pattern) is Span else position]) for start in record.reads[2:]]
-    return [row * params.k + along, along * params.n + column, *starts]
+    return [row * k + along, along * n + column, *starts]
 
 
 def _check(core: Core, dst: Region, fm: Region, filter: Region, bias: Region | None, params: MmadParams) -> None:
@@ -141,7 +157,7 @@ def _values(operand: Access, wide: type[np.floating[Any]]) -> Array:
 def _product(rows: Array, columns: Array) -> Array:
     """In pieces too small for BLAS to start threads, which on a busy machine wait on each other for milliseconds."""
     (m, k), n = rows.shape, len(columns)
-    band = min(m, _UNTHREADED_PRODUCTS // (k * _STRIP))
+    band = min(m, _UNTHREADED_PRODUCTS // (k * _STRIP) or 1)
     whole, total = m - m % band, np.empty((m, n), rows.dtype)
     bands, results = rows[:whole].reshape(-1, band, k), total[:whole].reshape(-1, band, n)
     for first in range(0, n, _STRIP):

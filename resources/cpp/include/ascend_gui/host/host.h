@@ -15,6 +15,7 @@
 #include <unordered_map>
 
 #include "ascend_gui/host/definition.h"
+#include "ascend_gui/host/matmul_tiling.h"
 #include "ascend_gui/host/secure_c.h"
 #include "ascend_gui/host/tiling_data.h"
 
@@ -23,4 +24,3 @@ namespace AscendC {
 using TensorShape = ge::Shape;
 using TensorDataType = ge::DataType;
 }  // namespace AscendC
-namespace matmul_tiling {}

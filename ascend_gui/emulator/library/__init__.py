@@ -1,0 +1,1 @@
+"""The high-level calls of Ascend C, which pyasc has as `asc.adv`. Each is one step of the trace."""

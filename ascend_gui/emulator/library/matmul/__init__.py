@@ -1,0 +1,1 @@
+"""The Matmul API, and its tiling classes."""
