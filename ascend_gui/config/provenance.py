@@ -5,8 +5,9 @@ Each folder that got such files has a record of them. A file whose bytes changed
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import astuple
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -16,18 +17,35 @@ from ascend_gui.config.workspace import Workspace
 from ascend_gui.errors import UserError
 from ascend_gui.files import Stamp, replacing, stamp_if_any
 from ascend_gui.state import read_object
+from ascend_gui.tensors.generating import PATTERNS, Recipe
 
 RECORD = ".ascend-gui-generated.json"
 
 
-def record(made: Iterable[tuple[Path, TensorSpec]], scripted: Config | None = None) -> None:
+def record(
+    made: Iterable[tuple[Path, TensorSpec]], scripted: Config | None = None, recipes: Mapping[Path, Recipe | None] = {}
+) -> None:
     """Record what the files were made for. A script reads the whole config, so its files depend on all of it."""
     case = _case(scripted) if scripted else ""
     entries: dict[Path, Any] = {}
     for file, spec in made:
         entry = entries.setdefault(file, {"sha256": _digest(file), "tensors": [], "case": case})
         entry["tensors"].append(_tensor(spec))
+        if recipe := recipes.get(file):
+            entry["recipe"] = astuple(recipe)
     _store(entries)
+
+
+def recorded_recipe(file: Path) -> Recipe | None:
+    """The recipe that a file was generated with, if it has a usable one."""
+    match _read(file.parent).get(file.name, {}).get("recipe"):
+        case [str(pattern), None | [int() | float(), int() | float()] as limits, int() | float() as value, int(seed)]:
+            return (
+                Recipe(pattern, (limits[0], limits[1]) if limits else None, value, seed)
+                if pattern in PATTERNS
+                else None
+            )
+    return None
 
 
 def record_saved(golden: Path, spec: TensorSpec, program: str) -> None:

@@ -14,8 +14,8 @@ from ascend_gui.config.reference import FormulaError, parse_formula
 from ascend_gui.tensors.dtypes import FLOAT16
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.relocate import ascendebug_command, keep_files_found
+from ascend_gui.workflows.configs.usual_formulas import offered_formula
 from ascend_gui.workflows.references.formulas import evaluate, evaluate_rounding
-from ascend_gui.workflows.references.offers import offered_formula
 from tests.configs import add_keys, rewrite, write_config
 
 TENSOR = {"dtype": "float16", "shape": [4, 48], "data_file": ""}

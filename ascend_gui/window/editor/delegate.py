@@ -19,7 +19,8 @@ from PySide6.QtWidgets import (
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
-from ascend_gui.window.editor.fields import FieldType, as_text, field_at
+from ascend_gui.window.editor.axis_fields import any_field_at
+from ascend_gui.window.editor.fields import FieldType, as_text
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.basics import label, set_tone
 from ascend_gui.window.widgets.theme import colours
@@ -64,12 +65,14 @@ class _Editing(QObject):
 
     def __init__(self, session: Session, path: JsonPath, parent: QWidget) -> None:
         assert session.checked
-        self.path, self.document, self.field = path, session.document, field_at(session.checked, path)
+        self.path, self.document, self.field = path, session.document, any_field_at(session.checked, path)
         self.viewport, self.line = parent, QLineEdit(parent)
         self.widget = _Choices(parent, self.field, self.line) if self.field.choices else self.line
         super().__init__(self.widget)
         old = self.document.value_at(path)
         self.old_text = "" if old is None and path[-1] != "shape" else as_text(old)
+        if self.field.text is not None:
+            self.old_text = self.field.text
         if isinstance(self.widget, _Choices):
             self.widget.setCurrentIndex(self.widget.findText(self.old_text))
         self.line.setMaxLength(max(self.line.maxLength(), 2 * len(self.old_text)))

@@ -14,8 +14,10 @@ from ascend_gui.config.model import TENSOR_SECTIONS, Direction, TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.i18n import _
 from ascend_gui.window.editor.apply_to_others import SHARED_KEYS, ApplyToOthers
+from ascend_gui.window.editor.axis_fields import Typed
 from ascend_gui.window.editor.delegate import Entered
 from ascend_gui.window.editor.fields import as_text, field_at
+from ascend_gui.window.editor.following import Following
 from ascend_gui.window.editor.tree import ConfigTree
 from ascend_gui.window.state.commands import Command
 from ascend_gui.window.state.session import Session
@@ -27,6 +29,7 @@ class EntryActions(QObject):
     def __init__(self, session: Session, tree: ConfigTree, apply_to_others: ApplyToOthers) -> None:
         super().__init__(tree)
         self.session, self.tree, self.apply_to_others = session, tree, apply_to_others
+        self.following = Following(session)
         tree.delegate.entered.connect(self._enter)
         tree.delegate.browsed.connect(self.browse)
 
@@ -147,6 +150,9 @@ class EntryActions(QObject):
     def _enter(self, entered: Entered) -> None:
         """A shape, dtype or format goes to all the selected tensors."""
         path, key = entered.path, entered.path[-1]
+        if isinstance(entered.value, Typed):
+            self.following.edit(entered.value)
+            return
         selected = list(self._selected(str(key))) if key in SHARED_KEYS else []
         values = dict.fromkeys(selected if path in selected else [path], entered.value)
         self.apply_to_others.edit(edits.set_values(self.session.document, values), _("Change {key}").format(key=key))

@@ -21,7 +21,7 @@ from ascend_gui.tensors.shapes import parse_shape
 from ascend_gui.workflows.configs.check import CheckedConfig
 
 _FILE_KEYS = ("data_file", "data_script", "kernel_source")
-_TEXT_KEYS = ("name", "op_type", "kernel_name")
+_TEXT_KEYS = ("name", "op_type", "kernel_name", "reference")
 _BOOLEANS = ("true", "false")
 
 
@@ -31,6 +31,7 @@ class FieldType:
     choices: Sequence[str] = ()
     hint: Callable[[Any], str] = lambda value: ""
     is_file: bool = False
+    text: str | None = None  # to start from, where that is not the JSON value
 
 
 def as_text(value: Any) -> str:

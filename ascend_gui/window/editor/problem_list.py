@@ -7,10 +7,12 @@ from PySide6.QtWidgets import QTextBrowser
 
 from ascend_gui.config.problem import Problem
 from ascend_gui.i18n import _
+from ascend_gui.presenters.problem_groups import grouped_problems
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.theme import colours
 
 _MAX_LISTED = 100
+_MAX_NAMED = 12
 
 
 class ProblemList(QTextBrowser):
@@ -32,10 +34,12 @@ class ProblemList(QTextBrowser):
         self._refresh()
 
     def _refresh(self) -> None:
-        problems = self.session.checked.problems if self.session.checked else []
-        self.listed = sorted(problems, key=lambda problem: problem.severity != "error")[:_MAX_LISTED]
-        paragraphs = [self._paragraph(number, problem) for number, problem in enumerate(self.listed)]
-        if rest := len(problems) - len(self.listed):
+        groups = grouped_problems(self.session.checked) if self.session.checked else []
+        self.listed, paragraphs = [], []
+        for group in groups[:_MAX_LISTED]:
+            paragraphs.append(self._paragraph(len(self.listed), group[0][1]) + _others(len(self.listed), group))
+            self.listed += [problem for _name, problem in group]
+        if rest := sum(map(len, groups[_MAX_LISTED:])):
             paragraphs.append(_tinted(_("And {count:,} more.").format(count=rest), colours().muted))
         html = "".join(f"<p style='margin: 0 0 7px; white-space: pre-wrap'>{each}</p>" for each in paragraphs)
         html = html or _tinted("✓ " + _("No problems."), colours().good)
@@ -47,7 +51,9 @@ class ProblemList(QTextBrowser):
     def _paragraph(self, number: int, problem: Problem) -> str:
         theme, (line, column) = colours(), problem.position(self.session.document)
         mark = _tinted("✗", theme.bad) if problem.severity == "error" else _tinted("▲", theme.warning)
-        text = f"{_tinted(f'{line}:{column}', theme.muted)} {_tinted(problem.message, theme.text)}"
+        assert self.session.checked
+        message = self.session.checked.shortened(problem.message)
+        text = f"{_tinted(f'{line}:{column}', theme.muted)} {_tinted(message, theme.text)}"
         titles = (fix.title.replace(" ", "\N{NO-BREAK SPACE}") for fix in problem.fixes)  # lines break between fixes
         fixes = (_link(f"{number}/{each}", _tinted(title, theme.accent)) for each, title in enumerate(titles))
         return "<br>".join(filter(None, (f"{mark} {_link(str(number), text)}", "  •  ".join(fixes))))
@@ -59,6 +65,16 @@ class ProblemList(QTextBrowser):
             self.fixed.emit(problem.fixes[int(fix)])
         else:
             self.visited.emit(problem)
+
+
+def _others(first: int, group: list[tuple[str, Problem]]) -> str:
+    """A line with a link to each further problem of one kind."""
+    named = enumerate(group[1 : _MAX_NAMED + 1], first + 1)
+    if not (links := [_link(str(number), _tinted(name, colours().accent)) for number, (name, _problem) in named]):
+        return ""
+    rest = len(group) - 1 - len(links)
+    more = _tinted(" " + _("And {count:,} more.").format(count=rest), colours().muted) if rest else ""
+    return f"<br>{_tinted(_('Likewise:'), colours().muted)} {', '.join(links)}{more}"
 
 
 def _tinted(text: str, colour: str) -> str:

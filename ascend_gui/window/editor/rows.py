@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ascend_gui.config.axes import axes_of
 from ascend_gui.config.edits import written
 from ascend_gui.config.model import AttrSpec, TensorSpec
 from ascend_gui.config.problem import Problem
 from ascend_gui.config.syntax import JsonPath
-from ascend_gui.config.workspace import base_name
 from ascend_gui.files import exists
 from ascend_gui.i18n import N_, _, ngettext
+from ascend_gui.window.editor.axis_fields import AXES, DTYPES, listed
 from ascend_gui.window.editor.fields import as_text, declared_attr, size_text
 from ascend_gui.window.state.session import Session
 
@@ -64,6 +65,7 @@ class _Builder:
         self.checked, self.verdicts, self.kept = session.checked, session.verdicts, kept
         self.tensor_rows: dict[object, TreeRow] = {}
         entries: list[TensorSpec | AttrSpec] = [*self.checked.config.tensors, *self.checked.config.attrs]
+        self.axes = axes_of(self.checked.document, self.checked.config)
         self.specs = {spec.path: spec for spec in entries}
         self.problems: dict[JsonPath, list[Problem]] = {}
         self.remarks: dict[JsonPath, list[object]] = {}  # on a member, and on all that it holds
@@ -75,15 +77,36 @@ class _Builder:
 
     def sections(self, top: dict[str, Any]) -> list[TreeRow]:
         settings = {"data_script": "", "gen_data": False}
-        settings |= {key: value for key, value in top.items() if key not in _SECTIONS}
+        settings |= {key: value for key, value in top.items() if key not in (*_SECTIONS, "sweep")}
         title = self.cell(("op_type",), settings.pop("op_type", ""))._replace(bold=True)
         rows = [self.row(("op_type",), [title], self.fields((), settings))]
+        rows.append(self.row(("sweep",), [Cell(_("Axes"), bold=True)], self.axis_rows(), unfolded=True))
         usual = ("params",) if "params" in top else ("inputs", "outputs", "attrs")
         for section, heading in _SECTIONS.items():
             if section in top or section in usual:
                 members = self.entries((section,), top.get(section))
                 rows.append(self.row((section,), [Cell(_(heading), bold=True)], members, unfolded=True))
         return rows
+
+    def axis_rows(self) -> list[TreeRow]:
+        """Their last column holds what a sweep tries."""
+        rows = []
+        for name, length in self.axes.lengths.items():
+            path = (*AXES, name)
+            cells = [Cell(name, (*path, "name"), "accent"), _EMPTY, Cell(str(length), (*path, "length"))]
+            rows.append(TreeRow(path, [*cells, self.swept(("sweep", "sizes", name), _("edges"))]))
+        usual = _("as defined") if self.checked.project else _("as given")
+        return [*rows, TreeRow(DTYPES, [Cell("dtype", tone="muted"), _EMPTY, _EMPTY, self.swept(DTYPES, usual)])]
+
+    def swept(self, path: JsonPath, usual: str) -> Cell:
+        text = listed(self.checked.document.value_at(path))
+        tip = "\n".join(filter(None, [_("What Sweep tries."), text[:_MAX_TIP]]))
+        cell = Cell(text[:_MAX_SHOWN] or usual, path, "text" if text else "muted", tip)
+        return self.marked(cell, [each for each in self.checked.problems if each.path[: len(path)] == path])
+
+    def swept_value(self, name: str, path: JsonPath, usual: str = "") -> Cell:
+        """Of an attr or a Scalar, which may follow the axes."""
+        return self.swept(("sweep", "attrs", name), "*".join(self.axes.followers.get(path, ())) or usual)
 
     def marked(self, cell: Cell, problems: list[Problem]) -> Cell:
         if not problems:
@@ -137,7 +160,23 @@ class _Builder:
     def tensor(self, spec: TensorSpec, entry: dict[str, Any]) -> TreeRow:
         file, verdict = self.checked.workspace.data_path(spec), self.verdicts.get(spec.path)
         outcome = verdict and (verdict.passed, verdict.mismatches)
-        shown = spec.path, repr(entry), file, exists(file), outcome, *self.remarks.get(spec.path, ())
+        ours = (
+            self.axes.names.get(spec.path),
+            self.checked.config.reference,
+            spec.path in self.checked.workspace.in_memory,
+        )
+        swept = spec.is_scalar and self.swept_value(spec.name, (*spec.path, "data_value"))
+        shown = (
+            spec.path,
+            repr(entry),
+            ours,
+            swept,
+            self.checked.project,
+            file,
+            exists(file),
+            outcome,
+            *self.remarks.get(spec.path, ()),
+        )
         self.tensor_rows[shown] = row = self.kept.get(shown) or self.new_tensor(spec, entry)
         return row
 
@@ -149,11 +188,13 @@ class _Builder:
         if spec.is_param:
             cells[NAME] = cells[NAME]._replace(text=("← " if spec.direction == "output" else "→ ") + cells[NAME].text)
         if spec.is_scalar:
-            cells.append(Cell("Scalar", tone="muted"))
+            cells.append(self.swept_value(spec.name, (*spec.path, "data_value"), "Scalar"))
         else:
             cells[DATA] = self.data(spec, cells)
         if spec.is_stored and spec.dtype and cells[VALUE].tone == "text":
-            cells[VALUE] = cells[VALUE]._replace(tip=size_text(spec))
+            cells[VALUE] = cells[VALUE]._replace(tip=f"{cells[VALUE].text}\n{size_text(spec)}")
+        if spec.path in self.axes.names:
+            cells[VALUE] = cells[VALUE]._replace(text=self.axes.text(spec))
         return self.row(spec.path, cells, rest)
 
     def data(self, spec: TensorSpec, cells: list[Cell]) -> Cell:
@@ -161,8 +202,12 @@ class _Builder:
         cell = Cell(_("no golden") if spec.direction == "output" else _("no file"), path, "muted")
         if spec.is_absent and cells[VALUE].tone != "bad":
             cell = cell._replace(text=_("absent"))
+        elif spec.direction == "output" and (reference := self.checked.config.reference):
+            cell = Cell(reference[:_MAX_SHOWN], ("reference",), tip=reference[:_MAX_TIP])
+        elif spec.path in workspace.in_memory:
+            cell = cell._replace(text=_("generated in memory"))
         elif spec.data_file:
-            cell = Cell(base_name(spec.data_file), path, "muted", str(workspace.data_path(spec)))
+            cell = Cell(self.checked.short_name(spec), path, "muted", str(workspace.data_path(spec)))
             if cells[DATA].tone == "bad":
                 cell = cell._replace(text=f"✗ {cell.text}")
             elif all(each.tone != "bad" for each in cells) and workspace.has_data(spec):
@@ -185,4 +230,6 @@ class _Builder:
             cells[NAME] = cells[NAME]._replace(tip=f"{cells[NAME].tip}\n{_(declared.help)}".strip())
         elif self.checked.operator:
             cells.append(Cell(_("not read"), tone="muted", tip=_("The built-in operator does not read this attr.")))
+        if len(cells) == DATA:
+            cells.append(self.swept_value(spec.name, (*spec.path, "value")))
         return self.row(spec.path, cells, rest)

@@ -6,7 +6,7 @@ from ascend_gui.config.reference import anchored
 from ascend_gui.i18n import _
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.basics import confirm
-from ascend_gui.workflows.references.offers import offered_formula
+from ascend_gui.workflows.configs.usual_formulas import offered_formula
 
 
 def untrusted(session: Session) -> list[str]:

@@ -20,7 +20,7 @@ from ascend_gui.window.widgets.basics import label, tooltip
 from ascend_gui.window.widgets.chooser import choose
 from ascend_gui.window.widgets.theme import monospace
 from ascend_gui.workflows.configs.kernels import kernels_in
-from ascend_gui.workflows.references.offers import fitting_formulas, offered_formula
+from ascend_gui.workflows.configs.usual_formulas import fitting_formulas, offered_formula
 
 _PATH = ("reference",)
 _WORD = re.compile(r"(?<![\w.])[^\W\d][\w.]*$")

@@ -1,17 +1,20 @@
 """Checking a config without running it."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from ascend_gui.config.checks import find_problems
 from ascend_gui.config.checks.files import needs_no_file
 from ascend_gui.config.document import Document
-from ascend_gui.config.model import Config, read_config
-from ascend_gui.config.problem import Problem
+from ascend_gui.config.edits import setting
+from ascend_gui.config.model import Config, TensorSpec, read_config
+from ascend_gui.config.problem import Fix, Problem
 from ascend_gui.config.provenance import stale_tensors
 from ascend_gui.config.syntax import JsonPath
-from ascend_gui.config.workspace import Workspace
+from ascend_gui.config.workspace import Workspace, base_name
 from ascend_gui.emulator.machine.chips import CHIPS, DSPS, Chip, supported_chips_hint
 from ascend_gui.errors import UserError
 from ascend_gui.files import exists, local_path
@@ -20,6 +23,7 @@ from ascend_gui.operators import find_operator
 from ascend_gui.operators.declaration import Case, Operator
 from ascend_gui.workflows.configs.kernels import KernelName
 from ascend_gui.workflows.configs.projects import check_project, project_of
+from ascend_gui.workflows.configs.usual_formulas import offered_formula
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,25 @@ class CheckedConfig:
         if isinstance(listed, list):
             files += [self.workspace.folder / local_path(name) for name in listed if name and isinstance(name, str)]
         return list(dict.fromkeys(files))
+
+    @cached_property
+    def home(self) -> Path:
+        """The folder that the window shows paths relative to: the one that holds the config's project and data."""
+        folder, workspace = self.workspace.folder, self.workspace
+        if not self.project:
+            return folder
+        files = [workspace.data_path(spec) for spec in self.config.tensors if Path(spec.data_file).is_absolute()]
+        homes = self.project, *self.project.parents[:2]
+        return next((home for home in homes if all(file.is_relative_to(home) for file in files)), self.project)
+
+    def shortened(self, message: str) -> str:
+        return (
+            self.workspace.without_scratch(message).replace(f"{self.home}{os.sep}", "") if self.home.name else message
+        )
+
+    def short_name(self, spec: TensorSpec) -> str:
+        file = self.workspace.folder / spec.data_file
+        return file.relative_to(self.home).as_posix() if file.is_relative_to(self.home) else base_name(spec.data_file)
 
     def with_document(self, document: Document) -> "CheckedConfig":
         """Another text, checked with the same choices of chip, kernel and so on."""
@@ -105,6 +128,7 @@ def check(
         problems += operator_errors
     if config.reference:
         workspace = replace(workspace, in_memory=_inputs_in_memory(workspace, problems))
+    problems = _with_formula_fix(problems, config)
     problems.sort(key=lambda problem: problem.start(document))
     return CheckedConfig(document, workspace, problems, operator, chip, kernel, cores, operator_errors, project)
 
@@ -121,6 +145,16 @@ def derived_shapes(checked: CheckedConfig) -> dict[JsonPath, object]:
         return {}
     shapes = zip(case.outputs, operator.output_shapes(case), strict=False)
     return {(*output.path, "shape"): list(shape) for output, shape in shapes if output.shape != shape}
+
+
+def _with_formula_fix(problems: list[Problem], config: Config) -> list[Problem]:
+    """Where a golden file is missing or wrong, the operator's usual formula is the quickest remedy."""
+    goldens = {(*spec.path, "data_file") for spec in config.outputs}
+    wrong = [each for each in problems if each.path in goldens and each.severity == "error"]
+    if not wrong or not (formula := offered_formula(config)):
+        return problems
+    fix = Fix(_("Use the formula {formula}").format(formula=formula), setting({("reference",): formula}))
+    return [replace(each, fixes=(*each.fixes, fix)) if each in wrong else each for each in problems]
 
 
 def _inputs_in_memory(workspace: Workspace, problems: list[Problem]) -> frozenset[JsonPath]:

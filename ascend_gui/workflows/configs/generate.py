@@ -13,7 +13,7 @@ from numpy.lib import format as npy
 from ascend_gui.config.checks.files import why_foreign
 from ascend_gui.config.input_data import input_blocks
 from ascend_gui.config.model import TensorSpec
-from ascend_gui.config.provenance import record, stale_tensors
+from ascend_gui.config.provenance import record, recorded_recipe, stale_tensors
 from ascend_gui.errors import UserError
 from ascend_gui.files import exists, is_foreign, real, replacing
 from ascend_gui.i18n import _
@@ -52,6 +52,20 @@ def due_inputs(checked: CheckedConfig) -> list[TensorSpec]:
     return [spec for spec in stored_inputs(checked) if spec.path in stale or not checked.workspace.has_data(spec)]
 
 
+def outdated_inputs(checked: CheckedConfig) -> list[tuple[TensorSpec, Recipe]]:
+    """The stale inputs that we generated from a recipe, each with it. A script's files are not among them."""
+    workspace = checked.workspace
+    stale = (spec for spec in stale_tensors(workspace) if spec.direction == "input" and not workspace.script)
+    return [(spec, recipe) for spec in stale if (recipe := recorded_recipe(workspace.data_path(spec)))]
+
+
+def regenerate(checked: CheckedConfig) -> Job[Written]:
+    files = []
+    for spec, recipe in outdated_inputs(checked):
+        files += (yield from generate_inputs(checked, [spec], recipe)).files
+    return Written(files)
+
+
 def generate_missing(
     checked: CheckedConfig, recipe: Recipe, *, force: bool = False, overrule: bool = False
 ) -> Job[Written]:
@@ -82,7 +96,7 @@ def generate_inputs(
     with ExitStack() as drafts:
         for number, (file, (spec, blocks)) in enumerate(plans.items()):
             yield from subjob(_write(drafts, file, spec, blocks), number / len(plans), (number + 1) / len(plans))
-    record(zip(files, specs, strict=True))
+    record(zip(files, specs, strict=True), recipes=dict.fromkeys(files, recipe))
     workspace = checked.workspace
     stale = [spec.data_file for spec in checked.config.outputs if plans and workspace.has_data(spec)]
     note = _("The goldens are stale now, since they belong to other inputs: {files}.").format(files=", ".join(stale))

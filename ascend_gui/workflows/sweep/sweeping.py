@@ -12,7 +12,7 @@ from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job, subjob
 from ascend_gui.tensors.dtypes import DType, find_dtype
 from ascend_gui.workflows.configs.check import CheckedConfig
-from ascend_gui.workflows.references.offers import offered_formula
+from ascend_gui.workflows.configs.usual_formulas import offered_formula
 from ascend_gui.workflows.run.files import require_runnable
 from ascend_gui.workflows.run.project_case import tensors_by_port
 from ascend_gui.workflows.sweep.cases import CaseMaker
