@@ -79,7 +79,7 @@ def test_text_that_cannot_be_used_stays_in_its_editor(window, editor):
 
 
 def test_the_keyboard_alone_edits_several_tensors(window, editor):
-    for keys in ("Home", "Down", "Down", "Right", "Right", "Shift+Down", "Return"):
+    for keys in ("Home", "Down", "Left", "Down", "Down", "Right", "Right", "Shift+Down", "Return"):
         press(window, keys)
     typing("32")
     press(window, "Return")
