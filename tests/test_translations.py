@@ -133,7 +133,12 @@ def test_a_run_and_its_report_are_in_chinese(chinese, cli, add_custom, tmp_path)
     out = cli("run", add_custom, "--report", "report.html").out
     report = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert '<html lang="zh-CN">' in report
-    for text in ("32 个元素中有 29 个未通过", "可能原因：good-prefix", "前 3 个元素正确，其余出错。核函数", "标杆"):
+    for text in (
+        "32 个元素中有 29 个未通过",
+        "可能原因：只有第一段正确",
+        "前 3 个元素正确，其余出错。它们来自",
+        "标杆",
+    ):
         assert text in out
         assert text in report
 

@@ -32,6 +32,13 @@ def say_comparison(source: str, comparison: Diagnosis, *, is_wrong_on_chip: bool
     style = "bold green" if comparison.passed and not is_wrong_on_chip else "bold red"
     say(f"{headline.upper()}: {comparison.count_text}", style)
     say(f"  {comparison.rule_text}")
+    if comparison.margin_text:
+        say(f"  {comparison.margin_text}")
+    if comparison.description:
+        say()
+        say(_("What fails"), "bold")
+    for fact in comparison.description:
+        say(f"  {fact}")
     for cause in comparison.causes:
         say()
         say(comparison.cause_headline(cause), "bold")

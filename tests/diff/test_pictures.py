@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from ascend_gui.diff.element import bit_fields, other_readings, place
-from ascend_gui.diff.pictures.colours import Scale, paint
+from ascend_gui.diff.pictures.colours import Scale, marks_in, paint
 from ascend_gui.diff.pictures.grids import borders, every
 from ascend_gui.diff.pictures.histogram import histogram
 from ascend_gui.diff.pictures.layers import (
@@ -208,3 +208,15 @@ def test_only_a_failing_element_has_the_colour_of_failure(is_dark):
     pixels = paint(Raster(range(128), range(255), values, values, marks), Scale(-1, 1, is_dark))
     is_red = (pixels == (0xFF, 0x1F, 0x5B, 0xFF)).all(axis=2)
     np.testing.assert_array_equal(is_red, marks & (FAILS | EXPLAINED) == FAILS)
+
+
+def test_where_most_fail_the_shades_show_sign_and_size():
+    golden = np.ones((64, 64), "f4")
+    errors = np.repeat(np.float32([-100, -0.1, 0.1, 100]), 16)
+    for failing_rows, colours in ((64, 4), (8, 1)):
+        layer = ErrorLayer(judge(golden + errors * (np.arange(64) < failing_rows)[:, None], golden))
+        raster = run_job(whole_raster(layer, Plane.overview(Layout.plain(golden.shape)), 32, 32))
+        scale = Scale.covering([raster])
+        shown = ["#" + bytes(pixel[:3]).hex() for pixel in paint(raster, scale)[0, ::8]]
+        assert (len(set(shown)), shown[-1]) == (colours, "#ff1f5b")
+        assert [mark.colour for mark in marks_in(raster, scale)] == list(dict.fromkeys(shown[::-1]))

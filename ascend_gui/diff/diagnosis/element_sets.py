@@ -25,12 +25,3 @@ def span(start: int, stop: int) -> ElementSet:
 def row_ends(row: int, column: int) -> ElementSet:
     """Of each row of this length, from `column` on."""
     return lambda at: at % row >= column
-
-
-def bands(period: int, start: int, width: int) -> ElementSet:
-    """One band begins at `start`, and the others whole periods from it."""
-    return lambda at: (at - start) % period < width
-
-
-def both(first: ElementSet, second: ElementSet) -> ElementSet:
-    return lambda at: first(at) & second(at)

@@ -79,10 +79,6 @@ class FailingRuns:
         low, high = self.edges
         return bool(low.size) and np.mean((high % row if row else high) % length <= high - low) >= NEARLY_ALL
 
-    def end_at(self, bounds: Array) -> bool:
-        low, high = self.edges
-        return bool(low.size) and np.mean(bounds[np.searchsorted(bounds, low)] <= high) >= NEARLY_ALL
-
     @cached_property
     def gaps(self) -> list[int]:
         """The most common distances from one run to the next."""
@@ -99,11 +95,6 @@ class FailingRuns:
         """Row lengths: the shape's, then those at which the failures repeat."""
         return list(dict.fromkeys(self._evidence.known_rows + self._repeats() + [gap for gap in self.gaps if gap > 1]))
 
-    @property
-    def whole_rows(self) -> list[int]:
-        """The lengths in `rows` that leave no short last row."""
-        return [row for row in self.rows if self._evidence.size % row == 0]
-
     def _repeats(self) -> list[int]:
         """The divisors of the size at whose distance a failing element is least often followed by a good one."""
         evidence = self._evidence
@@ -119,7 +110,7 @@ class FailingRuns:
         """The usual ways to give each core an equal share: the count of cores and the share's length."""
         evidence, seen = self._evidence, set()
         units = (1, evidence.block, *evidence.known_rows, evidence.hints.tile or evidence.repeat)
-        for cores in ([evidence.hints.cores] if evidence.hints.cores else []) + list(range(2, MAX_CORES + 1)):
+        for cores in range(2, MAX_CORES + 1):
             for unit in units:
                 length = round_up(-(-evidence.size // cores), unit)
                 if length not in seen and -(-evidence.size // length) == cores > 1:

@@ -1,123 +1,156 @@
-"""Runs the detectors and keeps the most specific causes."""
+"""Runs the detectors, keeps the most specific causes, and adds the description."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ascend_gui.diff.diagnosis.claims import Claim, Strength
+from ascend_gui.diff.diagnosis.claims import Claim, Clues, Strength
 from ascend_gui.diff.diagnosis.detectors import (
     accumulation,
+    affine,
     core_slice,
     displaced,
     dtype_bits,
     false_alarm,
+    formula,
     good_prefix,
     lane_periodic,
     layout,
-    nothing_written,
+    noise,
     padding_border,
-    precision_noise,
     rounding,
     row_pitch,
-    scale,
     seam,
     special_values,
     stale_race,
+    summed,
     tail,
+    unwritten,
 )
-from ascend_gui.diff.diagnosis.displacements import Displacements
+from ascend_gui.diff.diagnosis.element_sets import everywhere
 from ascend_gui.diff.diagnosis.evidence import Evidence
-from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
+from ascend_gui.diff.diagnosis.facts import describe
 from ascend_gui.diff.diagnosis.findings import Diagnosis, Finding, Hints
+from ascend_gui.diff.diagnosis.gross_errors import without_noise
 from ascend_gui.diff.diagnosis.notes import notes_on
 from ascend_gui.diff.diagnosis.sampling import take
-from ascend_gui.diff.diagnosis.second_looks import beneath_noise, without_strays
+from ascend_gui.diff.diagnosis.wording import ranges
 from ascend_gui.diff.verdict.comparison import Comparison
-from ascend_gui.i18n import _, join_sentences
+from ascend_gui.diff.verdict.mismatches import first_runs, worst_mismatch
+from ascend_gui.i18n import N_, _, join_sentences
 from ascend_gui.jobs import Job, subjob
 
-Detector: TypeAlias = Callable[[Evidence, FailingRuns, Displacements], Claim | None]
+Detector: TypeAlias = Callable[[Clues], Claim | None]
 
-# Between claims of one strength, the earlier pattern wins.
-DETECTORS: dict[str, Detector] = {
-    "nothing-written": nothing_written.detect,
-    "dtype-bits": dtype_bits.detect,
-    "layout": layout.detect,
-    "good-prefix": good_prefix.detect,
-    "padding-border": padding_border.detect,
-    "row-pitch": row_pitch.detect,
-    "tail-32B": tail.detect,
-    "lane-periodic": lane_periodic.detect,
-    "stale-race": stale_race.detect,
-    "displaced": displaced.detect,
-    "scale": scale.detect,
-    "special-values": special_values.detect,
-    "seam": seam.detect,
-    "core-slice": core_slice.detect,
-    "rounding": rounding.detect,
-    "false-alarm": false_alarm.detect,
-    "accumulation": accumulation.detect,
-    "precision-noise": precision_noise.detect,
+# Each pattern with its detector and its title. Between claims of one strength, the earlier pattern wins.
+DETECTORS: dict[str, tuple[Detector, str]] = {
+    "nothing-written": (unwritten.detect_all, N_("Nothing was written")),
+    "dtype-bits": (dtype_bits.detect, N_("The bytes are read as the wrong dtype")),
+    "layout": (layout.detect, N_("The axes are stored in another order")),
+    "good-prefix": (good_prefix.detect, N_("Only the first piece is right")),
+    "padding-border": (padding_border.detect, N_("The padding at the border is wrong")),
+    "row-pitch": (row_pitch.detect, N_("Rows lie at the wrong distance")),
+    "tail-32B": (tail.detect, N_("The end of a copy is lost")),
+    "lane-periodic": (lane_periodic.detect, N_("The same lanes fail again and again")),
+    "stale-race": (stale_race.detect, N_("Data is used before it is ready")),
+    "displaced": (displaced.detect, N_("Right values are in the wrong places")),
+    "accumulation": (accumulation.detect, N_("A sum loses precision as it grows")),
+    "special-values": (special_values.detect, N_("Values fail beyond a limit")),
+    "scale": (affine.detect_factor, N_("The result is off by a factor")),
+    "offset": (affine.detect_offset, N_("The result is off by a constant")),
+    "summed": (summed.detect, N_("Two pieces are added together")),
+    "rounding": (rounding.detect, N_("The two sides round differently")),
+    "seam": (seam.detect, N_("Neighbouring pieces overwrite each other")),
+    "core-slice": (core_slice.detect, N_("Whole parts of the output are missing")),
+    "formula": (formula.detect, N_("The kernel computes another function")),
+    "false-alarm": (false_alarm.detect, N_("The results mean the same")),
+    "unwritten": (unwritten.detect_part, N_("A part of the output seems unwritten")),
+    "precision-noise": (noise.detect, N_("A step has too little precision")),
 }
-_MOST_CAUSES = 3
+_MOST_CAUSES = 2
+_MOST_RANGES = 1024  # on an axis that counts as confined
 
 
 class _Claims(NamedTuple):
     evidence: Evidence
-    runs: FailingRuns
-    claims: dict[str, Claim]
+    by_pattern: dict[str, Claim]
 
     @property
     def best(self) -> int:
-        return max((claim.strength for claim in self.claims.values()), default=0)
+        return max((claim.strength for claim in self.by_pattern.values()), default=0)
 
 
 def explain(comparison: Comparison, hints: Hints) -> Job[Diagnosis]:
     """NaN and overflow are the data's own, so NumPy is silenced; but never across a yield, where the caller runs."""
+    worst = yield from subjob(worst_mismatch(comparison), 0, 0.1)
     with np.errstate(all="ignore"):
-        evidence = Evidence(comparison, hints, take(comparison, np.array(comparison.slice_failures)))
-    reading = yield from subjob(_read(evidence), 0.3, 0.6)
-    reading = yield from subjob(_look_again(reading, beneath_noise, Strength.SIGNATURE), 0.6, 0.8)
-    if not reading.evidence.aside:
-        better = max(reading.best + 1, Strength.SIGNATURE)
-        reading = yield from subjob(_look_again(reading, without_strays, better), 0.8, 1)
-    causes = _strongest(reading)
+        evidence = Clues(comparison, hints, take(comparison))
+    claims = yield from subjob(_claims(evidence), 0.2, 0.5)
     with np.errstate(all="ignore"):
-        notes = notes_on(reading.evidence, reading.runs, causes)
-    return Diagnosis.of(comparison, causes=causes, notes=comparison.notes + notes)
-
-
-def _look_again(first: _Claims, narrow: Callable[[Evidence], Evidence | None], needed: int) -> Job[_Claims]:
-    """The reading of narrowed evidence, if it has a claim of the `needed` strength; else the first."""
+        gross = without_noise(evidence, worst) if claims.best < Strength.VALUES else None
+    if gross:
+        second = yield from subjob(_claims(gross), 0.5, 0.8)
+        claims = second if second.best > claims.best or claims.best < Strength.SIGNATURE else claims
+    causes = yield from subjob(_with_run(claims.evidence, _strongest(claims)), 0.8, 0.9)
     with np.errstate(all="ignore"):
-        evidence = narrow(first.evidence) if first.best < Strength.VALUES else None
-    if not evidence:
-        return first
-    second = yield from _read(evidence)
-    return second if second.best >= needed else first
+        has_model = claims.best == Strength.VALUES or "formula" in claims.by_pattern
+        description = list(describe(evidence, gross, worst, has_model=has_model))
+        notes = [*comparison.notes, *notes_on(claims.evidence, causes)]
+    axes = yield from subjob(_axes(comparison), 0.9, 1)
+    position = comparison.pair.layout.position(worst)
+    return Diagnosis.of(
+        comparison, causes=causes, notes=notes, description=description, axes=axes, worst_mismatch=position
+    )
 
 
-def _strongest(reading: _Claims) -> list[Finding]:
-    """Those that are at most one step weaker than the best."""
-    claims, best, aside, causes = reading.claims, reading.best, reading.evidence.aside, []
-    for pattern, claim in sorted(claims.items(), key=lambda item: -item[1].strength)[:_MOST_CAUSES]:
-        summary = claim.summary
-        if claim.strength == best <= Strength.RIVAL:
-            summary = join_sentences(_("This fits, but so may other faults."), summary)
-        if claim.strength >= best - 1:
-            explains = float(claim.explains * (1 - aside.share if aside else 1))
-            causes.append(Finding(pattern, explains, summary, claim.fix, claim.covers, claim.theory))
-    return causes
-
-
-def _read(evidence: Evidence) -> Job[_Claims]:
-    with np.errstate(all="ignore"):
-        runs = FailingRuns(evidence)
-    displacements, claims = Displacements(evidence, runs), {}
-    for done, (pattern, detect) in enumerate(DETECTORS.items()):
+def _claims(evidence: Clues) -> Job[_Claims]:
+    claims = {}
+    for done, (pattern, (detect, _title)) in enumerate(DETECTORS.items()):
         yield done / len(DETECTORS)
         with np.errstate(all="ignore"):
-            if claim := detect(evidence, runs, displacements):
+            if claim := detect(evidence):
                 claims[pattern] = claim
-    return _Claims(evidence, runs, claims)
+                if claim.strength == Strength.VALUES:  # nothing later can win
+                    break
+    return _Claims(evidence, claims)
+
+
+def _strongest(claims: _Claims) -> list[Finding]:
+    aside, causes = claims.evidence.aside, []
+    for pattern, claim in claims.by_pattern.items():
+        if claim.strength == claims.best:
+            title, explains = (
+                claim.title or _(DETECTORS[pattern][1]),
+                claim.explains * (1 - aside.share if aside else 1),
+            )
+            causes.append(
+                Finding(pattern, title, float(explains), claim.summary, claim.fix, claim.covers, claim.theory)
+            )
+    return causes[:_MOST_CAUSES]
+
+
+def _with_run(evidence: Evidence, causes: list[Finding]) -> Job[list[Finding]]:
+    """Adds the lines of the kernel that a run points at."""
+    if not evidence.hints.blame:
+        return causes
+    good = evidence.witnesses.where(~evidence.witnesses.fails & (np.abs(evidence.witnesses.golden) >= evidence.typical))
+    is_moved = bool(causes) and causes[0].pattern in ("layout", "good-prefix", "row-pitch", "displaced")
+    if not (blame := (yield from evidence.hints.blame(evidence.failing.thinned(3).at, good.thinned(3).at, is_moved))):
+        return causes
+    if causes:
+        return [replace(causes[0], summary=join_sentences(causes[0].summary, blame.summary)), *causes[1:]]
+    return [Finding("traced", blame.title, 1, blame.summary, blame.fix, everywhere)]
+
+
+def _axes(comparison: Comparison) -> Job[list[dict[str, object]]]:
+    shape, found = comparison.pair.layout.shape, {}
+    for axis, length in enumerate(shape):
+        if (hit := comparison.failing_indices.get(axis)) is not None:
+            found[axis] = ranges(hit).tolist()
+        elif length == comparison.pair.actual.size > 1:  # too long for the scan to keep its indices
+            runs = yield from first_runs(comparison, _MOST_RANGES + 1)
+            found[axis] = [[run.start, run.start + run.length - 1] for run in runs]
+    confined = {axis: each for axis, each in found.items() if each != [[0, shape[axis] - 1]]}
+    return [{"axis": axis, "failing": each} for axis, each in confined.items() if len(each) <= _MOST_RANGES]

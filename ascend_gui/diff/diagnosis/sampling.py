@@ -58,9 +58,9 @@ class Samples(NamedTuple):
     stretches: list[Sample]  # unbroken and in order; the first holds the first failure, and the last the last
 
 
-def take(comparison: Comparison, counts: Array) -> Samples:
-    """Samples a comparison with failures. `counts` has the number of failures in each scan slice."""
-    pair = comparison.pair
+def take(comparison: Comparison) -> Samples:
+    """Samples a comparison with failures."""
+    pair, counts = comparison.pair, np.array(comparison.slice_failures)
     if pair.actual.size <= STRETCH:
         whole = _stretch(pair, 0, pair.actual.size)
         spread, failing, stretches = whole.thinned(_SAMPLED_ELEMENTS), whole.where(whole.fails), [whole]
@@ -72,6 +72,16 @@ def take(comparison: Comparison, counts: Array) -> Samples:
         return sample.where(layout.is_data(sample.at)) if layout and layout.padded != layout.shape else sample
 
     return Samples(without_filler(spread), failing, list(map(without_filler, stretches)))
+
+
+def around(pair: Pair, index: int) -> Sample:
+    return _stretch(pair, max(index - STRETCH // 2, 0), min(index + STRETCH // 2, pair.actual.size))
+
+
+def correlation(first: Array, second: Array) -> float:
+    """NaN where a side is constant."""
+    first, second = first - first.mean(), second - second.mean()
+    return float(np.sum(first * second) / np.sqrt(np.sum(first**2) * np.sum(second**2)))
 
 
 def joined(samples: Iterable[Sample]) -> Sample:

@@ -1,12 +1,17 @@
 """Warnings for pairs whose verdict proves little, such as a constant golden."""
 
+import math
+
 import numpy as np
 
-from ascend_gui.diff.verdict.comparison import SCAN_SLICE
+from ascend_gui.diff.verdict.comparison import SCAN_SLICE, Comparison
 from ascend_gui.diff.verdict.pair import Pair
+from ascend_gui.diff.verdict.sides import in_steps
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
+from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.gather import scattered
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.tensor import Tensor
 
@@ -20,7 +25,25 @@ def weak_evidence(pair: Pair) -> Job[list[str]]:
             notes.append(_("The golden is all zeros, which a kernel that writes nothing matches. Use other inputs."))
         elif pair.golden.size > 1:
             notes.append(_("The golden is one value throughout, which hides misplaced data. Use varied inputs."))
+    if pair.baseline and _same_source(pair.actual, pair.baseline):
+        notes.append(_("The baseline is the actual's own data, so it excuses the actual's errors. Give another."))
     return notes
+
+
+def beyond_rounding(comparison: Comparison) -> list[str]:
+    """Warns of a 16-bit result that passes with more error than a kernel that computes in float32 would leave."""
+    pair = comparison.pair
+    if pair.dtype.bits != 16 or not pair.local_scale or pair.baseline or not comparison.metrics["max_abs"]:
+        return []
+    sides = pair.judge(scattered(-(-pair.actual.size // CHUNK), 16)).sides
+    normal = sides.size > max(pair.local_scale.cap / 8, pair.dtype.smallest * 2.0**pair.dtype.mantissa_bits)
+    steps = in_steps(sides.error[normal], sides.size[normal], pair.dtype)
+    times = math.sqrt(12 * np.mean(steps**2)) if steps.size >= 64 else 0  # one rounding is even within half a step
+    text = _(
+        "This passes, but its RMS error is {times:.1f} times that of one rounding to {dtype}. If the kernel should "
+        "compute in float32, look for a narrow accumulator or a wrong constant. --baseline decides it."
+    )
+    return [text.format(times=times, dtype=pair.dtype)] if times > 2.2 else []
 
 
 def _same_source(actual: Tensor, golden: Tensor) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ascend_gui.diff.pictures.layers import EXPLAINED, FAILS, FILLER, INFINITE, NAN, PRESENT, UNWRITTEN
 from ascend_gui.diff.pictures.raster import Raster
-from ascend_gui.i18n import N_
+from ascend_gui.i18n import N_, _
 from ascend_gui.tensors.dtypes import Array
 
 
@@ -28,6 +28,8 @@ MARKS = {
     FAILS: MarkStyle("#ff1f5b", "#ff1f5b", "X", N_("fails")),
     EXPLAINED: MarkStyle("#111827", "#f3f4f6", "#", N_("explained")),
 }
+# Where most pixels fail, these take the place of FAILS: from far below the golden to far above it.
+_FAILING_SHADES = "#3d0718", "#6e1433", "#93435c", "#b5818f", "#ffd0dc", "#ffa0b9", "#ff668f", "#ff1f5b"
 NEGATIVE, ZERO, POSITIVE = "#0f766e", "#edf1f7", "#27509b"
 _STOPS, _DARK_STOPS = (NEGATIVE, ZERO, POSITIVE), ("#2aa396", "#272d39", "#5b8fe0")
 _SHADES = 255
@@ -40,12 +42,13 @@ class Scale(NamedTuple):
     low: float
     high: float
     is_dark: bool = False  # drawn on a dark surface
+    steps: tuple[float, ...] = ()  # the errors at which a failing pixel takes the next shade; empty for one colour
 
     @classmethod
     def covering(cls, rasters: Sequence[Raster], *, is_dark: bool = False) -> "Scale":
         """The scale of the passing elements. Failing ones have their own colour, and would hide small errors."""
         lows, highs = zip(*(raster.limits(ignoring=FAILS) for raster in rasters), strict=True)
-        return cls(min(lows), max(highs), is_dark)
+        return cls(min(lows), max(highs), is_dark, _failing_steps(rasters[0]))
 
     def shades(self, values: Array) -> Array:
         low, high = self.low, self.high
@@ -56,6 +59,25 @@ class Scale(NamedTuple):
         shades: Array = (np.fmin(np.fmax(signed, -1), 1) * _ZERO_SHADE + (_ZERO_SHADE + 0.5)).astype(np.uint8)
         return shades
 
+    def failing_shades(self, raster: Raster) -> Array:
+        """For each pixel, its place in `failing_marks`, or -1 if it keeps its usual colour."""
+        level = np.searchsorted(self.steps, raster.high)
+        shades = np.where(-raster.low >= raster.high, len(self.steps) - level, len(self.steps) + 1 + level)
+        return np.where(raster.marks & (FAILS | NAN | INFINITE | EXPLAINED) == FAILS, shades, -1)
+
+    @property
+    def failing_marks(self) -> list[MarkStyle]:
+        above = [f"> {step:.2g}" for step in (0, *self.steps)]
+        below = [f"< {0 - step:.2g}" for step in (*reversed(self.steps), 0)]
+        names = (_("fails, {range}").format(range=each) for each in below + above)
+        return list(map(MarkStyle, _FAILING_SHADES, _FAILING_SHADES, "dcbaABCD", names))
+
+    def marks(self, raster: Raster) -> Array:
+        """The flags to draw. Among shaded failures, NaN and infinity show their own colours."""
+        if not self.steps:
+            return raster.marks
+        return np.where(raster.marks & (NAN | INFINITE), raster.marks & ~np.uint8(FAILS), raster.marks)
+
     def colour_of(self, mark: MarkStyle) -> str:
         return mark.dark_colour if self.is_dark else mark.colour
 
@@ -65,18 +87,35 @@ class Scale(NamedTuple):
         return ramp
 
 
+def _failing_steps(raster: Raster) -> tuple[float, ...]:
+    """Even on a logarithmic scale. One colour would hide all structure where most pixels fail."""
+    errors = raster.high[(raster.marks & FAILS != 0) & (raster.high > 0)]
+    if errors.size <= np.count_nonzero(raster.marks & PRESENT) / 2:
+        return ()
+    low, high = np.quantile(errors[:: errors.size // 4096 | 1], [0.05, 0.99]).tolist()
+    return tuple(float(f"{step:.2g}") for step in np.geomspace(min(low, high / 4), high, 5)[1:-1])
+
+
 def paint(raster: Raster, scale: Scale) -> Array:
     """RGBA pixels."""
     with np.errstate(all="ignore"):
-        marks = raster.marks.astype(np.uint16)  # NumPy 1 does not widen an array for a scalar
-        codes = np.where(_covered()[raster.marks], marks + _SHADES, scale.shades(raster.values))
+        marks = scale.marks(raster).astype(np.uint16)  # NumPy 1 does not widen an array for a scalar
+        codes = np.where(_covered()[marks], marks + _SHADES, scale.shades(raster.values))
+    if scale.steps:
+        shades = scale.failing_shades(raster)
+        codes = np.where(shades < 0, codes, shades + _SHADES + 256)
     pixels: Array = _palette(scale.is_dark).view(np.uint32).take(codes)[..., None].view(np.uint8)
     return pixels
 
 
-def marks_in(raster: Raster) -> list[MarkStyle]:
-    shown = {top_mark(flags) for flags in np.flatnonzero(np.bincount(raster.marks.ravel())).tolist()}
-    return [mark for mark in reversed(MARKS.values()) if mark in shown]
+def marks_in(raster: Raster, scale: Scale) -> list[MarkStyle]:
+    """The marks that a picture shows, for its legend."""
+    shown = {top_mark(flags) for flags in np.flatnonzero(np.bincount(scale.marks(raster).ravel())).tolist()}
+    marks = [mark for mark in reversed(MARKS.values()) if mark in shown]
+    if not scale.steps:
+        return marks
+    used = np.flatnonzero(np.bincount(scale.failing_shades(raster).ravel() + 1)[1:])
+    return [scale.failing_marks[shade] for shade in used[::-1]] + [mark for mark in marks if mark != MARKS[FAILS]]
 
 
 def top_mark(flags: int) -> MarkStyle | None:
@@ -96,11 +135,11 @@ def _covered() -> Array:
 
 @cache
 def _palette(is_dark: bool) -> Array:
-    """RGBA of the shades, then a colour for each set of flags."""
+    """RGBA of the shades, then a colour for each set of flags, then the shades of failures."""
     stops = np.array([_channels(colour) for colour in (_DARK_STOPS if is_dark else _STOPS)])
     shades = [np.interp(np.arange(_SHADES), (0, _ZERO_SHADE, _SHADES - 1), channel) for channel in stops.T]
     marks = np.zeros((256, 4))
     for flags in range(256):
         if mark := top_mark(flags):
             marks[flags] = _channels(mark.dark_colour if is_dark else mark.colour)
-    return np.concatenate([np.transpose(shades), marks]).round().astype(np.uint8)
+    return np.concatenate([np.transpose(shades), marks, list(map(_channels, _FAILING_SHADES))]).round().astype(np.uint8)

@@ -14,7 +14,7 @@ from ascend_gui.tensors.dtypes import BOOL, Array
 from ascend_gui.tensors.gather import filler, read_chunks, read_values
 from ascend_gui.tensors.tensor import Tensor
 
-PRESENT, FILLER, UNWRITTEN, INFINITE, NAN, FAILS, EXPLAINED = (1 << bit for bit in range(7))
+PRESENT, FILLER, UNWRITTEN, INFINITE, NAN, FAILS, EXPLAINED, BELOW = (1 << bit for bit in range(8))
 Measure: TypeAlias = Literal["absolute", "relative", "ulp"]
 
 
@@ -71,6 +71,7 @@ def error_cells(actual: Tensor, chunks: Chunks, judged: JudgedChunks, measure: M
     marks = _marks(actual, chunks, *((judged.actual, judged.golden) if sides.skipped else ()))
     if judged.fails.any():
         marks |= judged.fails.view(np.uint8) * np.uint8(FAILS)
+        marks |= (judged.fails & (sides.actual.real < sides.golden.real)).view(np.uint8) * np.uint8(BELOW)
     return LayerCells(error, marks)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ascend_gui.diff.pictures.layers import FAILS, PRESENT, ErrorLayer, Layer, LayerCells, ValueLayer, read_cells
+from ascend_gui.diff.pictures.layers import BELOW, FAILS, PRESENT, ErrorLayer, Layer, LayerCells, ValueLayer, read_cells
 from ascend_gui.diff.pictures.plane import Plane
 from ascend_gui.diff.pictures.tiles import Tile, tiles_of
 from ascend_gui.jobs import Job, in_parallel
@@ -37,9 +37,13 @@ class Raster(NamedTuple):
         return _reduced((values, values, cells.marks), self.rows.step, self.columns.step)
 
     def pixels_of_errors(self, cells: LayerCells) -> Pixels:
+        """`low` is minus the largest error of the failing elements that are below their golden."""
         steps = self.rows.step, self.columns.step
-        high = _shrunk(np.maximum, cells.values, *steps)
-        return np.zeros_like(high), np.minimum(high, _LARGEST), _shrunk(np.bitwise_or, cells.marks, *steps)
+        high, marks = _shrunk(np.maximum, cells.values, *steps), _shrunk(np.bitwise_or, cells.marks, *steps)
+        low = np.zeros_like(high)
+        if marks.max(initial=0) >= BELOW:
+            low -= np.minimum(_shrunk(np.maximum, np.where(cells.marks >= BELOW, cells.values, 0), *steps), _LARGEST)
+        return low, np.minimum(high, _LARGEST), marks & ~np.uint8(BELOW)
 
     def under(self, tile: Tile) -> tuple[slice, ...]:
         """The pixels that hold a tile's cells."""
@@ -61,7 +65,7 @@ class Raster(NamedTuple):
     def limits(self, ignoring: int = 0) -> tuple[float, float]:
         """The lowest and highest value of the pixels that have none of these flags."""
         wanted = self.marks & ignoring == 0
-        low = np.fmin.reduce(self.low, None, initial=np.inf, where=wanted)
+        low = np.fmin.reduce(np.where(self.marks & FAILS, 0, self.low), None, initial=np.inf, where=wanted)
         high = np.fmax.reduce(self.high, None, initial=-np.inf, where=wanted)
         return (float(low), float(high)) if low <= high else (0, 0)
 

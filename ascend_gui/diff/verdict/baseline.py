@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ascend_gui.diff.verdict.sides import JudgedChunks, Sides, count, prepare
+from ascend_gui.diff.verdict.sides import Sides, prepare
 from ascend_gui.tensors.dtypes import Array, DType
 
 _MOST_TRUSTED = 1 / 16  # of the scale: a baseline that is further off is wrong itself
@@ -26,13 +26,3 @@ def noisier(sides: Sides, baseline: Sides, scale: Array, dtype: DType) -> Array:
     ours, theirs = (np.einsum("ij,ij->i", each, each) for each in (sides.error / unit, baseline.error / unit))
     half_step = max(2.0 ** -(dtype.mantissa_bits + 1), 2**-16)
     return np.asarray(ours > np.maximum(4 * theirs, np.count_nonzero(sides.size, axis=1) * half_step**2))
-
-
-def mark_noise(judged: JudgedChunks, baseline: Sides, *, is_strict: bool) -> None:
-    """In a noisier chunk, the errors above twice the baseline's are off. They fail if most chunks are noisier."""
-    if judged.noisier is not None and judged.noisier.any():
-        off = (judged.sides.error > 2 * baseline.error) & judged.noisier[:, None]
-        if judged.suspects is not None:  # the search for lost lines counts those
-            off &= judged.sides.actual != 0
-        judged.only_off = count(off > judged.fails)
-        judged.fails |= off & is_strict

@@ -9,6 +9,7 @@ from typing import Any
 from ascend_gui.diff.verdict.criteria import Criterion, Default, default_atol
 from ascend_gui.diff.verdict.pair import JudgedRange, Pair
 from ascend_gui.i18n import _
+from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.shapes import Shape
 
 SCAN_SLICE = 1 << 18  # elements that one thread judges at a time
@@ -25,6 +26,7 @@ class Comparison:
     atol: float  # the largest atol that was used
     metrics: dict[str, float]
     first_mismatch: Shape | None  # logical coordinates of the first mismatch in storage order
+    failing_indices: dict[int, Array]  # for each logical axis, unless it is very long or of length 1
     notes: list[str]
 
     @property

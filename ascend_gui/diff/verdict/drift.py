@@ -29,7 +29,7 @@ def _drift(sides: Sides, rows: Array, least: Array) -> tuple[Array, Array]:
 def mark_drift(
     judged: JudgedChunks, notable: Array | None, baseline: Sides | None, least: Array, criterion: Default
 ) -> None:
-    """In a chunk that drifts, every element fails whose own relative error is above the limit."""
+    """In a chunk that drifts, the elements fail that share the drift."""
     sides, limit = judged.sides, criterion.drift
     if notable is None:
         rows = np.flatnonzero(((sides.relative > limit) > judged.fails).any(axis=1))
@@ -38,7 +38,9 @@ def mark_drift(
     if not rows.size:
         return
     mean, chance = _drift(sides, rows, least)
-    rows = rows[np.abs(mean) - chance > limit + (np.abs(_drift(baseline, rows, least)[0]) if baseline else 0)]
-    added = (sides.error[rows] > sides.size[rows] * limit + criterion.dtype.smallest / 2) > judged.fails[rows]
+    drifts = np.abs(mean) - chance > limit + (np.abs(_drift(baseline, rows, least)[0]) if baseline else 0)
+    # Gross errors move the mean too, and their healthy neighbours must not fail for that.
+    rows, least_error = rows[drifts], np.maximum(np.abs(mean[drifts]) / 4, limit)[:, None]
+    added = (sides.error[rows] > sides.size[rows] * least_error + criterion.dtype.smallest / 2) > judged.fails[rows]
     judged.drifted = count(added)
     judged.fails[rows] |= added

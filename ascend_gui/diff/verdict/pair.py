@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.verdict.baseline import extra_tolerance, mark_noise, noisier, trusted_baseline
+from ascend_gui.diff.verdict.baseline import extra_tolerance, noisier, trusted_baseline
 from ascend_gui.diff.verdict.criteria import STANDARDS, Criterion, Default, Msopst, criterion_for, default_atol
 from ascend_gui.diff.verdict.drift import least_measured, mark_drift
 from ascend_gui.diff.verdict.local_scale import LocalScale
@@ -126,8 +126,8 @@ class Pair:
             if isinstance(criterion, Default) and scale is not None:
                 mark_drift(judged, places, baseline, least_measured(scale, self.dtype), criterion)
                 mark_lost(judged, places, chunks, self.lost, self.dtype)
-            if baseline:
-                mark_noise(judged, baseline, is_strict=self.strict)
+            if baseline and self.strict and judged.noisier is not None:
+                judged.fails |= (sides.error > 2 * baseline.error) & judged.noisier[:, None]
             if criterion.has_margin and not judged.fails.any():
                 judged.used = _used(sides, criterion, atol)
         if sides.broken is not None:
@@ -157,7 +157,7 @@ class Pair:
         if sides.error.dtype == SINGLE and _in_doubt(limit, sides):
             return False
         if (off := criterion.off(sides)) is not None:
-            judged.off, judged.only_off = count(off), count(off > fails)
+            judged.off = count(off)
             fails = fails | off if self.strict else fails
         if (fatal := criterion.fatal(sides, fails)) is not None:
             judged.fatal, fails = count(fatal), fails | fatal

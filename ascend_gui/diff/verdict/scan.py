@@ -10,10 +10,11 @@ import numpy as np
 
 from ascend_gui.diff.verdict.comparison import SCAN_SLICE, Comparison
 from ascend_gui.diff.verdict.criteria import Default, Msopst, Totals
+from ascend_gui.diff.verdict.failing_indices import FailingIndices
 from ascend_gui.diff.verdict.lost_lines import Lines, on_lines
 from ascend_gui.diff.verdict.pair import Pair
 from ascend_gui.diff.verdict.rules import Rule
-from ascend_gui.diff.verdict.sides import JudgedChunks, count
+from ascend_gui.diff.verdict.sides import JudgedChunks
 from ascend_gui.diff.verdict.tally import Tally, metrics, tally
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
@@ -54,24 +55,49 @@ def _no_verdict_error(comparison: Comparison) -> Job[str | None]:
 
 
 def _verdict(pair: Pair, observer: SliceObserver | None = None) -> Job[Comparison]:
-    tallies = yield from _scan(pair, observer)
-    if lost := (yield from _lost_lines(pair, tallies)):
-        pair = replace(pair, lost=lost)
+    indices = FailingIndices(pair.layout)
+    tallies = yield from _scan(pair, indices, observer)
+    pair = replace(pair, lost=(yield from _lost_lines(pair, tallies)))
+    failures, figures = sum(each.failures for each in tallies), metrics(pair, tallies)
+    if overall_error := _overall_error(pair, tallies, figures):
+        pair = replace(pair, strict=True)
+        tallies = yield from _scan(pair, indices)
+    elif pair.lost:
         for each in tallies:
-            each.failures += 0 if each.suspects is None else count(on_lines(lost, each.suspects))
-    return _concluded(pair, tallies)
+            if each.suspects is not None:
+                indices.add(lost := each.suspects[on_lines(pair.lost, each.suspects)])
+                each.failures += lost.size
+    counts = [each.failures for each in tallies]
+    start = next((number * SCAN_SLICE for number, failed in enumerate(counts) if failed), None)
+    first = None if start is None else start + int(pair.judge_range(start, start + SCAN_SLICE).fails.argmax())
+    return Comparison(
+        pair=pair,
+        first_mismatch=None if first is None else pair.layout.position(first),
+        failing_indices={axis: np.flatnonzero(flags) for axis, flags in indices.flags.items() if first is not None},
+        slice_failures=counts,
+        slice_errors=[math.inf if each.specials.special_mismatches else each.max_abs for each in tallies],
+        fatal=sum(each.fatal for each in tallies),
+        drifted=sum(each.drifted for each in tallies),
+        used=max((each.used for each in tallies), default=0),
+        atol=max((each.atol for each in tallies), default=pair.criterion.atol or 0),
+        metrics=figures,
+        notes=[overall_error] if overall_error and sum(counts) > 2 * failures else [],
+    )
 
 
 def scan_slices(size: int) -> list[range]:
     return [range(start // CHUNK, -(-min(start + SCAN_SLICE, size) // CHUNK)) for start in range(0, size, SCAN_SLICE)]
 
 
-def _scan(pair: Pair, observer: SliceObserver | None = None) -> Job[list[Tally]]:
+def _scan(pair: Pair, indices: FailingIndices, observer: SliceObserver | None = None) -> Job[list[Tally]]:
     def examine(chunks: range) -> Tally:
         judged = pair.judge(chunks)
         if observer:
             observer(chunks, judged)
-        return tally(pair, chunks, judged)
+        result = tally(pair, chunks, judged)
+        if result.failures:
+            indices.add_slice(chunks.start * CHUNK, judged.fails.ravel())
+        return result
 
     slices, tallies = scan_slices(pair.actual.size), []
     with closing(in_parallel(examine, slices)) as results:
@@ -89,32 +115,13 @@ def _lost_lines(pair: Pair, tallies: list[Tally]) -> Job[tuple[Lines, ...]]:
     return tuple(lines for lines in found if lines.starts.size)
 
 
-def _concluded(pair: Pair, tallies: list[Tally]) -> Comparison:
-    figures = metrics(pair, tallies)
-    off, score, drifted, noisier, filled = (
-        sum(getattr(each, name) for each in tallies) for name in ("off", "score", "drifted", "noisier", "filled")
+def _overall_error(pair: Pair, tallies: list[Tally], figures: dict[str, float]) -> str | None:
+    off, score, noisier, filled = (
+        sum(getattr(each, name) for each in tallies) for name in ("off", "score", "noisier", "filled")
     )
     mean_score = score / max(math.prod(pair.layout.shape), 1)
-    overall_error = pair.criterion.overall_error(
-        Totals(off, noisier / max(filled, 1), mean_score, figures["max_abs"], figures["cosine"])
-    )
-    failures = [each.strict_failures if overall_error else each.failures for each in tallies]
-    decides = overall_error and sum(failures) > 2 * sum(each.failures for each in tallies)
-    pair = replace(pair, strict=bool(overall_error))
-    start = next((number * SCAN_SLICE for number, failed in enumerate(failures) if failed), None)
-    first = None if start is None else start + int(pair.judge_range(start, start + SCAN_SLICE).fails.argmax())
-    return Comparison(
-        pair=pair,
-        first_mismatch=None if first is None else pair.layout.position(first),
-        slice_failures=failures,
-        slice_errors=[math.inf if each.specials.special_mismatches else each.max_abs for each in tallies],
-        fatal=sum(each.fatal for each in tallies),
-        atol=max((each.atol for each in tallies), default=pair.criterion.atol or 0),
-        drifted=drifted,
-        used=max((each.used for each in tallies), default=0),
-        metrics=figures,
-        notes=[overall_error] if overall_error and decides else [],
-    )
+    totals = Totals(off, noisier / max(filled, 1), mean_score, figures["max_abs"], figures["cosine"])
+    return pair.criterion.overall_error(totals)
 
 
 def _notes(comparison: Comparison) -> Iterator[str]:

@@ -53,7 +53,6 @@ class JudgedChunks:
     fails: Array
     atol: float  # the largest used
     off: int = 0
-    only_off: int = 0  # elements that are off but do not fail
     fatal: int = 0
     suspects: Array | None = None  # storage indices of zeros that pass where the golden is not zero
     drifted: int = 0  # elements that fail only by the drift of their chunk

@@ -25,7 +25,6 @@ class Norms(NamedTuple):
 @dataclass(slots=True)
 class Tally:
     failures: int
-    strict_failures: int  # the count if the criterion finds an overall error
     off: int
     fatal: int
     drifted: int
@@ -60,7 +59,6 @@ def _tally(pair: Pair, judged: JudgedChunks) -> Tally:
     nonzero = sides.size > 0 if sides.has_zero else None
     result = Tally(
         failures=failures,
-        strict_failures=failures + judged.only_off,
         off=judged.off,
         fatal=judged.fatal,
         drifted=judged.drifted,

@@ -134,7 +134,7 @@ class Canvas(QWidget):
             heatmap.set_plane(self.plane)
         for heatmap, layer in zip(self.heatmaps, self.layers.values(), strict=False):
             heatmap.display(Shown(layer, wanted[layer], self.scale, self.errors))
-        marks = (mark for layer in self.layers.values() for mark in marks_in(wanted[layer].base))
+        marks = (mark for layer in self.layers.values() for mark in marks_in(wanted[layer].base, self.scale))
         self.legend.explain(self.scale, list(dict.fromkeys(marks)))
         self.drawn.emit()
 

@@ -17,11 +17,15 @@ class Legend(QWidget):
         super().__init__()
         self.scale: Scale | None = None
         self.marks: list[MarkStyle] = []
-        texts = "-8.888e-08", *(_(mark.name) for mark in MARKS.values())
+        self.explain(None, [])
+
+    def _fit_width(self) -> None:
+        texts = "-8.888e-08", *(_(mark.name) for mark in (*MARKS.values(), *self.marks))
         self.setFixedWidth(_SWATCH + _GAP + max(map(self.fontMetrics().horizontalAdvance, texts)) + 2)
 
     def explain(self, scale: Scale | None, marks: list[MarkStyle]) -> None:
         self.scale, self.marks = scale, marks
+        self._fit_width()
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

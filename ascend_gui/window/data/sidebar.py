@@ -50,6 +50,8 @@ class Sidebar(QScrollArea):
         self.tolerances.refused.connect(session.failed)
         self.verdict = Card(self.headline, self.detail, self.basis, self.tolerances, row(self.back, None))
         self.causes: list[CauseCard] = []
+        self.description = label(wrap=True)
+        self.description_card = Card(label(_("What fails"), bold=True), self.description)
         self.notes = label(wrap=True)
         self.notes_card = Card(label(_("Notes"), bold=True), self.notes)
         self.metrics = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
@@ -62,7 +64,7 @@ class Sidebar(QScrollArea):
         holder.setObjectName("backdrop")
         self.column = QVBoxLayout(holder)
         self.column.setContentsMargins(0, 0, 0, 0)
-        for card in (self.verdict, self.element, self.notes_card, self.metrics_card):
+        for card in (self.verdict, self.description_card, self.element, self.notes_card, self.metrics_card):
             self.column.addWidget(card)
         self.column.addStretch()
         self.setWidget(holder)
@@ -80,7 +82,7 @@ class Sidebar(QScrollArea):
         *,
         is_theory: bool,
     ) -> None:
-        detail = f"{sides}\n{comparison.count_text}"
+        detail = f"{sides}\n{comparison.count_text}\n{comparison.margin_text}".strip()
         if comparison.passed and reservation:
             self._show_headline(reservation.headline, f"{detail}\n{reservation.reason}".strip(), "muted")
         else:
@@ -95,6 +97,8 @@ class Sidebar(QScrollArea):
         for widget in (self.basis, self.tolerances, self.metrics_card):
             widget.show()
         self.back.setVisible(is_theory)
+        self.description.setText("\n".join(f"• {fact}" for fact in comparison.description))
+        self.description_card.setVisible(bool(comparison.description))
         for cause in comparison.causes:
             self._add_cause(CauseCard(cause, comparison.cause_headline(cause), self.lesson_wanted.emit))
 
@@ -116,6 +120,7 @@ class Sidebar(QScrollArea):
         self.detail.setText(detail)
         set_tone(self.headline, tone)
         set_tone(self.verdict, tone)
+        self.description_card.hide()
         while self.causes:
             discard(self.causes.pop())
 

@@ -184,7 +184,7 @@ def _picture(title: str, raster: Raster, scale: Scale) -> dict[str, Any]:
         "image": _data_url(paint(raster, scale)),
         "ramp": _data_url(scale.ramp(128)[None]),
         "limits": [f"{limit:.4g}" for limit in (scale.low, scale.high)],
-        "marks": [(mark.colour, _(mark.name)) for mark in marks_in(raster)],
+        "marks": [(mark.colour, _(mark.name)) for mark in marks_in(raster, scale)],
     }
 
 

@@ -23,5 +23,5 @@ def _judged(result: ProgramResult, output: ProgramOutput, rule: Rule) -> Job[Pro
         return output
     comparison, hints = (yield from subjob(compare(output.tensor, output.golden, rule), 0, 0.9)), Hints()
     if comparison.mismatches and result.trace:
-        hints = with_trace(hints, result.trace, output.name, output.tensor)
+        hints = with_trace(hints, result.trace, result.hazards, output.name, output.tensor)
     return replace(output, comparison=(yield from subjob(diagnose(comparison, hints), 0.9, 1)))

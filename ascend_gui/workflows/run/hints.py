@@ -4,16 +4,20 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+
+import numpy as np
 
 from ascend_gui.diff.diagnosis.findings import Hints
-from ascend_gui.emulator.machine.lineage import Place, last_writers, output_memory
+from ascend_gui.emulator.machine.hazards.findings import Hazard
+from ascend_gui.emulator.machine.lineage import output_memory
 from ascend_gui.emulator.machine.patterns import Span
-from ascend_gui.emulator.machine.trace import Record
+from ascend_gui.emulator.machine.trace import Trace
 from ascend_gui.errors import UserError
-from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.configs.check import CheckedConfig
+from ascend_gui.workflows.run.blame import blame
 from ascend_gui.workflows.run.results import Output, Result
 
 
@@ -25,7 +29,10 @@ def hints_for(result: Result, output: Output) -> Hints:
     hints, padded = Hints(tuple(inputs)), _padded(result.checked)
     if padded is not None and padded.size == output.tensor.size:
         hints = hints._replace(touches_padding=padded.take)
-    return with_trace(hints, result.trace, output.spec.name, output.tensor) if result.trace else hints
+    if result.trace:
+        hints = with_trace(hints, result.trace, result.hazards, output.spec.name, output.tensor)
+    is_built_in = result.checked.operator and not result.checked.kernel  # its lines are not the user's
+    return hints._replace(blame=None) if is_built_in else hints
 
 
 def _padded(checked: CheckedConfig) -> Array | None:
@@ -34,22 +41,17 @@ def _padded(checked: CheckedConfig) -> Array | None:
     return checked.operator.padded_outputs(checked.operator.bind(checked.config))
 
 
-def with_trace(hints: Hints, trace: Sequence[Record], name: str, tensor: Tensor) -> Hints:
+def with_trace(hints: Hints, trace: Trace, hazards: Sequence[Hazard], name: str, tensor: Tensor) -> Hints:
     memory, bits = output_memory(trace, name), tensor.dtype.bits
-    if not memory:
+    if not memory or trace.is_cut:
         return hints
-
-    def writer(at: int) -> str | None:
-        for found in last_writers(trace, Place(memory, at * bits, bits)):
-            record = trace[found.step]
-            text = _("{instruction} on core {core}").format(instruction=record.name, core=record.core)
-            return f"{text} ({record.source})"
-        return None
-
     stores = [(record.core, write) for record in trace for write in record.writes if write.region.memory is memory]
+    cores = np.full(tensor.size, -1, np.int16)
+    for core, (region, pattern) in stores:
+        if region.dtype.bits != bits:
+            return hints
+        start, index = region.address * 8 // bits, pattern.selector()
+        cores[start:][index if isinstance(index, slice) else index[index < cores.size - start]] = core
     tiles = Counter(write.pattern.extent() for _core, write in stores if isinstance(write.pattern, Span))
-    # From where the cores begin, since a launch may have fewer than the tiling is for.
-    starts = {core: write.region.address * 8 // bits for core, write in reversed(stores)}
-    share = starts.get(1, 0) - starts.get(0, 0)
-    cores = -(-tensor.size // share) if share > 0 else trace[-1].core + 1
-    return hints._replace(cores=cores, tile=max(tiles, key=tiles.__getitem__, default=None), writer=writer)
+    tile = max(tiles, key=tiles.__getitem__, default=None)
+    return hints._replace(core_of=cores.take, tile=tile, blame=partial(blame, trace, hazards, memory, bits))

@@ -67,40 +67,38 @@ class Scene:
     def garbage(self, shape):
         return self.values(shape, "normal") * self.size * self.pick(1, 1, 30) if self.is_float else self.values(shape)
 
-    def fill(self):
-        return self.pick(0, 0, np.nan, np.inf) if self.is_float else self.pick(0, 0, -1)
-
     def tensors(self):
         shape = self.golden.shape if self.needs_shape or self.rng.random() < 0.6 else (self.golden.size,)
         return [from_array(side.astype(self.dtype).reshape(shape)) for side in (self.actual, self.golden)]
 
 
-def fault(pattern):
-    return lambda spoil: FAULTS.setdefault(pattern, []).append(spoil)
+def fault(*patterns):
+    """The first causes that are true of the fault. None stands for no cause, where the data cannot tell."""
+    return lambda spoil: FAULTS.setdefault(spoil.__name__, (spoil, patterns))
 
 
-@fault("core-slice")
+@fault("core-slice", "unwritten")
 def idle_cores(s):
     cores = s.pick(2, 4, 8, 8, 20, 24, 40)
     a = s.start(cores * s.rows(1, 6), s.between(32, 400)).reshape(cores, -1)
-    a[s.pick(slice(s.between(1, cores - 1), None), s.between(0, cores - 1))] = s.fill()
+    a[s.pick(slice(s.between(1, cores - 1), None), s.between(0, cores - 1))] = 0
 
 
-@fault("core-slice")
+@fault("core-slice", "unwritten")
 def idle_cores_of_an_uneven_split(s):
     a, cores = s.start(s.ragged(3000, 60000) * s.scale), s.pick(4, 8, 20)
     share = -(-a.size // (cores * s.block)) * s.block
-    a[share * s.between(1, cores - 2) :] = s.fill()
+    a[share * s.between(1, cores - 2) :] = 0
 
 
-@fault("core-slice")
+@fault("core-slice", "unwritten")
 def idle_rectangles(s):
     down, across, height, width = s.pick(2, 4), s.pick(2, 3, 4), 16 * s.rows(1, 3), 16 * s.between(3, 9)
     a = s.start(down * height, across * width).reshape(down, height, across, width)
-    a[s.between(0, down - 1), :, s.between(0, across - 1)] = s.fill()
+    a[s.between(0, down - 1), :, s.between(0, across - 1)] = 0
 
 
-@fault("row-pitch")
+@fault("row-pitch", "layout")
 def rows_at_another_pitch(s):
     rows, row = s.rows(), s.ragged(5, 500)
     a, pitch = s.start(rows, row), row + -row % s.block
@@ -117,7 +115,7 @@ def gap_in_the_wrong_unit(s):
     s.actual = np.pad(a, (0, rows * 32 * gap)).reshape(rows, -1)[:, :row]
 
 
-@fault("row-pitch")
+@fault(None)
 def narrow_last_tile(s):
     tile = s.pick(64, 128)
     a = s.start(s.rows(), tile * s.between(1, 4) + s.between(5, tile - 5))
@@ -125,7 +123,7 @@ def narrow_last_tile(s):
     last[:] = s.garbage(last.shape)
 
 
-@fault("lane-periodic")
+@fault("lane-periodic", "displaced")
 def lanes(s):
     period = s.pick(2, 4, 8, 64, 128)
     a = s.start(s.rows(), 128 * s.between(1, 4)).reshape(-1, period)
@@ -138,7 +136,7 @@ def lanes_of_each_row(s):
     a[:, np.arange(a.shape[1]) % 128 >= 64] = 0
 
 
-@fault("stale-race")
+@fault("stale-race", "displaced")
 def stale_tiles(s):
     tiles, lag = s.rows(24), s.pick(1, 1, 2, -1)
     a = s.start(tiles, s.block * s.pick(4, 8, 16, 20))
@@ -146,13 +144,13 @@ def stale_tiles(s):
     a[stale] = a[stale - lag]
 
 
-@fault("stale-race")
+@fault("displaced")
 def one_tile_behind(s):
     a = s.start(s.rows(), s.pick(128, 256, 512))
     s.actual = np.concatenate([s.garbage(a[:1].shape), a[:-1]])
 
 
-@fault("stale-race")
+@fault(None)
 def spoilt_tiles(s):
     tiles = s.rows(32)
     a = s.start(tiles, s.pick(64, 128, 256))
@@ -168,7 +166,7 @@ def cores_share_a_block(s):
     s.golden = s.golden.ravel()
 
 
-@fault("seam")
+@fault(None)
 def last_fractal(s):
     s.needs_shape = True
     a = s.start(16 * s.rows(2, 8) + s.between(1, 15), s.between(32, 200))
@@ -212,7 +210,7 @@ def approximate_half(s):
     a *= 1 + s.rng.uniform(-1, 1, a.shape) * 2.0**-7.5
 
 
-@fault("accumulation")
+@fault("accumulation", "precision-noise")
 def narrow_running_sum(s):
     s.use("float32")
     terms = s.rng.uniform(0, 1, (s.rows(4, 24), s.between(600, 3000))).astype(np.float16)
@@ -220,7 +218,7 @@ def narrow_running_sum(s):
     s.actual = terms.cumsum(axis=1, dtype=np.float16)
 
 
-@fault("accumulation")
+@fault(None)
 def drifting_recurrence(s):
     s.use("float16", "float32")
     a, axis = s.start(s.rows(32), s.between(32, 300)), s.pick(0, 1)
@@ -243,7 +241,7 @@ def flushed(s):
     a[a < least] = 0
 
 
-@fault("false-alarm")
+@fault("precision-noise")
 def cancellation(s):
     s.use("float32")
     a = s.start(s.rows(32), s.between(100, 400), kind="normal")
@@ -254,7 +252,7 @@ def cancellation(s):
 def offset_not_advanced(s):
     a = s.start(s.rows(10, 120), s.block * s.pick(4, 8, 16, 32))
     doubled = np.concatenate([a, np.zeros_like(a)])[::2][1:]
-    a[1:] = s.pick(a[0], a[0], 0, doubled, s.garbage(a[1:].shape))
+    a[1:] = s.pick(a[0], doubled)
     s.golden = s.golden.ravel()
 
 
@@ -263,7 +261,7 @@ def untouched(s):
     a = s.start(s.rows(1), s.between(8, 400))
     source = s.garbage(a.shape)
     s.hints = Hints((from_array(source.astype(s.dtype), label="x"),))
-    a[:] = s.pick(0, s.fill(), 7, source)
+    a[:] = s.pick(0, source)
 
 
 @fault("layout")
@@ -325,20 +323,20 @@ def wrong_pad_value(s):
     s.hints = s.pick(Hints(), Hints(touches_padding=border.ravel().take))
 
 
-@fault("unstructured")
+@fault(None)
 def unrelated(s):
     a = s.start(s.rows(1), s.between(8, 400))
     s.actual = s.pick(s.garbage(a.shape), s.rng.permutation(a.ravel()))
 
 
-@fault("unstructured")
+@fault(None, "special-values")
 def scattered_errors(s):
     a = s.start(s.rows(), s.between(20, 400))
     hit = s.rng.random(a.shape) < 10 ** s.rng.uniform(-3, -0.05)
-    a[hit] = s.pick(s.garbage(a.shape)[hit], s.fill())
+    a[hit] = s.pick(s.garbage(a.shape)[hit], 0, np.nan if s.is_float else -1)
 
 
-@fault("unstructured")
+@fault(None)
 def blobs(s):
     a = s.start(s.rows(), s.between(20, 400)).ravel()
     for start in s.rng.integers(a.size, size=s.between(1, 6)):
@@ -346,7 +344,7 @@ def blobs(s):
         blob[:] = s.garbage(blob.shape)
 
 
-@fault("unstructured")
+@fault(None)
 def bad_operand_of_a_matmul(s):
     s.use(*FLOATS)
     depth = s.between(16, 128)

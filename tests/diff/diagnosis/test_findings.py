@@ -18,7 +18,7 @@ from ascend_gui.tensors.dtypes import DTYPES, FLOAT16, FLOAT32
 from ascend_gui.tensors.filetypes import open_tensor
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.tensor import Tensor
-from tests.diff.diagnosis.accuracy import diagnosed
+from tests.diff.diagnosis.diagnosing import diagnosed
 
 
 def normal(*shape, dtype=np.float16, seed=0):
@@ -104,7 +104,7 @@ def test_plain_rows_in_a_tensor_that_is_declared_as_fractals():
 
 def test_filler_is_no_evidence():
     golden, layout = normal(5, 7), Layout.of("FRACTAL_NZ", (5, 7), 16)
-    for actual, pattern in ((2 * golden, "scale"), (0 * golden + 9, "nothing-written")):
+    for actual, pattern in ((2 * golden, "scale"), (0 * golden, "nothing-written")):
         stored = (from_array(layout.to_storage(side), shape=layout.storage) for side in (actual, golden))
         assert diagnosed(*(replace(side, layout=layout) for side in stored)).causes[0].pattern == pattern
 
@@ -126,15 +126,16 @@ def test_copies_are_not_claimed_on_data_of_few_values():
     golden = (normal(64, 64) > 0).astype(np.int32)
     found = diagnosis(np.roll(golden, 3), golden)
     assert not found.causes
-    assert "random inputs" in found.notes[1]
+    assert "random inputs" in found.notes[-1]
 
 
 def test_without_a_cause_the_place_and_the_next_experiment_are_given():
     golden = normal(64, 50)
-    found = diagnosis(spoilt(golden, np.s_[[3, 4, 5, 41], ::3], normal(4, 17, seed=1) + 9), golden)
+    found = diagnosis(spoilt(golden, np.s_[[3, 4, 5, 41], ::3], 4 * normal(4, 17, seed=1) + 30), golden)
     assert not found.causes
-    assert "On axis 0, the errors lie only at 3-5, 41." in found.notes[0]
-    assert found.notes[1].startswith("Next, ")
+    assert "On axis 0 (rows), of length 64, the failures lie only at 3-5, 41." in found.description[0]
+    assert "only at positions 0 of every 3." in found.description[0]
+    assert "DumpTensor" in found.notes[0]
 
 
 def test_a_pass_by_the_allowed_share_is_diagnosed():
@@ -152,21 +153,18 @@ def test_a_fault_is_found_beneath_noise_that_fails_too():
     assert found.causes[0].explains == pytest.approx(160 / np.sum(actual != golden))
 
 
-@pytest.mark.parametrize("rows", [4, 250])
-def test_a_fault_is_found_among_a_few_lone_failures(rows):
-    golden = normal(8, rows, 1000)
-    actual = spoilt(spoilt(golden, 5), ([1, 3, 7], 2, [77, 500, 9]), 30)
-    found = diagnosis(actual, golden)
-    assert "8 cores" in found.causes[0].summary and "core 5." in found.causes[0].summary
-    assert found.causes[0].explains == pytest.approx(1 - 3 / np.sum(actual != golden), abs=1e-5)
-    assert "fail alone" in found.notes[-1]
-
-
-def test_hints_decide_between_a_tile_and_a_core():
+def test_only_a_run_speaks_of_cores_and_tiles():
     golden = normal(16 * 256)
     actual = spoilt(golden, np.s_[256:])
-    assert diagnosis(actual, golden, hints=Hints(cores=16, tile=128)).causes[0].pattern == "core-slice"
-    assert diagnosis(actual, golden, hints=Hints(cores=1, tile=256)).causes[0].pattern == "good-prefix"
+    alone = diagnosis(actual, golden).causes[0]
+    assert "core" not in alone.title + alone.summary and "tile" not in alone.title + alone.summary
+    cores = np.where(np.arange(golden.size) < 256, 0, -1).take
+    assert diagnosis(actual, golden, hints=Hints(core_of=cores, tile=128)).causes[0].pattern == "core-slice"
+    assert diagnosis(actual, golden, hints=Hints(core_of=cores, tile=256)).causes[0].pattern == "good-prefix"
+    garbled = spoilt(golden, np.s_[1024:2048], normal(1024, seed=1))
+    assert not diagnosis(garbled, golden).causes
+    cause = diagnosis(garbled, golden, hints=Hints(core_of=lambda at: at // 512)).causes[0]
+    assert cause.summary == "What core 2-3 stored is wrong, and what core 0-1, 4-7 stored is right."
 
 
 def test_a_lost_column_of_small_values_is_no_false_alarm():
@@ -257,7 +255,7 @@ def test_a_large_pair_is_only_sampled():
     comparison = run_job(compare(Tensor(FLOAT16, actual.shape, counting), from_array(golden), Rule()))
     count = 0
     assert (
-        "8 cores of 4,194,304 elements, the failures are the whole of core 5."
+        "8 equal parts of 4,194,304 elements, the failures are the whole of part 5."
         in run_job(diagnose(comparison)).causes[0].summary
     )
     assert count < golden.size / 8
@@ -294,5 +292,6 @@ def test_a_few_wrong_rows_do_not_prove_a_core_for_each_row():
 
 def test_rows_that_lose_their_tail_in_one_slice_only():
     golden = normal(2, 3, 64, 100)
-    cause = diagnosis(spoilt(golden, np.s_[1, 2, :, 96:]), golden).causes[0]
-    assert (cause.pattern, cause.summary.split(" each")[0]) == ("tail-32B", "Rows 320 to 383")
+    found = diagnosis(spoilt(golden, np.s_[1, 2, :, 96:]), golden)
+    assert found.causes[0].pattern == "unwritten"
+    assert [each["failing"] for each in found.axes] == [[[1, 1]], [[2, 2]], [[96, 99]]]

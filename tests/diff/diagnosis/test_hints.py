@@ -22,12 +22,11 @@ def diagnosed(result):
     return run_job(diagnose(output.comparison, hints_for(result, output)))
 
 
-def test_the_trace_tells_what_was_never_computed_and_who_stored_it(add_custom):
+def test_the_trace_tells_what_was_never_computed(add_custom):
     found = diagnosed(run_job(emulate(checked(add_custom))))
     assert found.causes[0].summary == (
-        "The first 3 elements are right, and the rest fail. The kernel computed nothing for them."
+        "The first 3 elements are right, and the rest fail. They are from memory that nothing wrote."
     )
-    assert "was stored by DataCopy" in found.notes[0]
 
 
 def test_a_device_result_that_equals_an_input(tmp_path):
@@ -39,7 +38,7 @@ def test_a_device_result_that_equals_an_input(tmp_path):
     (result,) = run_job(judge_backends(checked(config), Rule("default")))
     cause = result.outputs[0].comparison.causes[0]
     assert cause.pattern == "nothing-written"
-    assert "equal the input y" in cause.summary
+    assert "equal to the input y" in cause.summary
 
 
 def test_a_wrong_pad_value_is_found_by_the_geometry(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 
 from ascend_gui import asc
 from ascend_gui.tensors.arrays import from_array
-from tests.diff.diagnosis.accuracy import diagnosed
+from tests.diff.diagnosis.diagnosing import diagnosed
 
 
 def tensors(*addresses):
@@ -59,7 +59,7 @@ def run(bug, cores, tiles, tile, launched):
         ("stuck", 1, 12, 512, 1, "good-prefix"),
         ("mask for float32", 2, 4, 1024, 2, "lane-periodic"),
         ("padded pitch", 1, 30, 100, 1, "row-pitch"),
-        ("stores before computing", 1, 16, 256, 1, "stale-race"),
+        ("stores before computing", 1, 16, 256, 1, "displaced"),
         ("off by a block", 2, 4, 512, 2, "displaced"),
         ("wrong scalar", 2, 4, 512, 2, "scale"),
         ("no copy-out", 2, 4, 512, 2, "nothing-written"),

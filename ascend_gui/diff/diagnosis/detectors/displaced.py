@@ -5,17 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.diagnosis.claims import Claim, Strength
-from ascend_gui.diff.diagnosis.displacements import Displacements
+from ascend_gui.diff.diagnosis.claims import Claim, Clues, Strength
 from ascend_gui.diff.diagnosis.element_sets import ElementSet, span
-from ascend_gui.diff.diagnosis.evidence import Evidence
-from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
-from ascend_gui.i18n import _, join_sentences, ngettext
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import Array
 
 
-def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
-    return _shift(evidence, runs, displacements) or _copies(evidence, displacements)
+def detect(clues: Clues) -> Claim | None:
+    return _exchange(clues) or _shift(clues) or _copies(clues)
 
 
 def _fix() -> str:
@@ -41,12 +38,12 @@ class _Shift(NamedTuple):
         return np.where(self.region(at), moved, at)
 
 
-def _candidates(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> list[_Shift]:
-    region = span(int(runs.earliest[0]), evidence.last + 1)
+def _candidates(clues: Clues) -> list[_Shift]:
+    region = span(int(clues.runs.earliest[0]), clues.last + 1)
     # A traced offset is near the failure; in a large tensor the source may lie at the start.
-    offsets = [*displacements.offsets[:2], *(-first for first in runs.first_starts[:3])]
-    rows = [evidence.size, *evidence.known_rows]
-    if len(displacements.offsets) > 1 and evidence.size % (wrapped := abs(offsets[0] - offsets[1])) == 0:
+    offsets = [*clues.displacements.offsets[:2], *(-first for first in clues.runs.first_starts[:3])]
+    rows = [clues.size, *clues.known_rows]
+    if len(clues.displacements.offsets) > 1 and clues.size % (wrapped := abs(offsets[0] - offsets[1])) == 0:
         rows.append(wrapped)
     return [
         _Shift(offset, row, wraps, region)
@@ -55,52 +52,66 @@ def _candidates(evidence: Evidence, runs: FailingRuns, displacements: Displaceme
     ]
 
 
-def _shift(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
-    for shift in displacements.promising(_candidates(evidence, runs, displacements)):
-        if not (explains := displacements.explained_by(shift.origin, None)):
+def _shift(clues: Clues) -> Claim | None:
+    for shift in clues.displacements.promising(_candidates(clues)):
+        if not (explains := clues.displacements.explained_by(shift.origin, None)):
             continue
-        if displacements.explained_by(shift.origin, shift.region):
-            theory = displacements.theory(
+        if clues.displacements.explained_by(shift.origin, shift.region):
+            theory = clues.displacements.theory(
                 _("Shift the golden by {offset:+,}").format(offset=-shift.offset), shift.origin
             )
             where = (
-                _("Elements {first:,} to {last:,} are shifted.").format(first=evidence.first, last=evidence.last)
-                if shift.row == evidence.size
+                _("Elements {first:,} to {last:,} are shifted.").format(first=clues.first, last=clues.last)
+                if shift.row == clues.size
                 else _("Each row of {row:,} elements is shifted.").format(row=shift.row)
             )
         else:
-            theory, where = None, _("The failing elements hold values of other places.")
-        summary = join_sentences(where, _distance(evidence, shift.offset))
+            theory, where = None, _("Only some elements are shifted.")
+        summary = join_sentences(
+            where, _("Each holds the golden of another element."), clues.distance_text(shift.offset)
+        )
         return Claim(Strength.VALUES, explains, summary, _fix(), shift.region, theory)
     return None
 
 
-def _distance(evidence: Evidence, offset: int) -> str:
-    count, row = abs(offset), (evidence.known_rows or [evidence.size])[0]
-    text = _("Element i holds the golden's i {sign} {count:,}, which is {size:,} bytes away.").format(
-        sign="+" if offset > 0 else "−", count=count, size=evidence.dtype.nbytes(count)
-    )
-    if count % row == 0:
-        rows = count // row
-        return join_sentences(text, ngettext("That is one row.", "That is {count:,} rows.", rows).format(count=rows))
-    if count % evidence.block == 0:
-        blocks = count // evidence.block
-        return join_sentences(
-            text, ngettext("That is one block.", "That is {count:,} blocks.", blocks).format(count=blocks)
-        )
-    return text
+class _Exchange(NamedTuple):
+    """In each group of `number` pieces, the pieces are in reverse order."""
+
+    piece: int
+    number: int
+
+    def origin(self, at: Array) -> Array:
+        return np.asarray(at + (self.number - 1 - 2 * (at // self.piece % self.number)) * self.piece)
 
 
-def _copies(evidence: Evidence, displacements: Displacements) -> Claim | None:
+def _exchange(clues: Clues) -> Claim | None:
+    pieces = {1, 2, 4, 8, *map(abs, clues.displacements.offsets[:2]), *(axis.stride for axis in clues.axes)}
+    models = [_Exchange(piece, 2) for piece in sorted(pieces)] + [_Exchange(1, count) for count in (4, 8, 16)]
+    for model in clues.displacements.promising([*models, *(_Exchange(stride, size) for size, stride in clues.axes)]):
+        if explains := clues.displacements.explained_by(model.origin, known=0.9):
+            summary = (
+                _("Neighbouring pieces of length {piece:,} are swapped in pairs.")
+                if model.number == 2
+                else _("In every {number:,} pieces of length {piece:,}, the order is reversed.")
+            ).format(**model._asdict())
+            fix = _("Check the order of the two halves, lanes or buffers where they are split, unpacked or stored.")
+            theory = clues.displacements.theory(_("Reorder the golden alike"), model.origin)
+            return Claim(Strength.VALUES, explains, summary, fix, theory=theory)
+    return None
+
+
+def _copies(clues: Clues) -> Claim | None:
     """Pieces from several places."""
-    found = [(at, offset) for at, offset in displacements.traces if offset]
-    if len(found) < 2 or displacements.traced_share < 0.8:
+    found = [(at, offset) for at, offset in clues.displacements.traces if offset]
+    if len(found) < 2 or clues.displacements.traced_share < 0.8:
         return None
     at, offset = found[0]
-    row = next((row for row in reversed(evidence.known_rows) if not any(n % row for n in displacements.offsets)), None)
+    row = next(
+        (row for row in reversed(clues.known_rows) if not any(n % row for n in clues.displacements.offsets)), None
+    )
     summary = (
-        _("Rows of {row:,} elements are copies of other rows: row {at:,} holds the golden's row {origin:,}.")
+        _("Values come from other rows of {row:,} elements, as in row {at:,} from row {origin:,}.")
         if row
         else _("The failing elements hold values from several places: element {at:,} holds the golden's {origin:,}.")
     ).format(row=row, at=at // (row or 1), origin=(at + offset) // (row or 1))
-    return Claim(Strength.VALUES, displacements.traced_share, summary, _fix())
+    return Claim(Strength.VALUES, clues.displacements.traced_share, summary, _fix())

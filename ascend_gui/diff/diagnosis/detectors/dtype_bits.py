@@ -5,10 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ascend_gui.diff.diagnosis.claims import Claim, Strength
-from ascend_gui.diff.diagnosis.displacements import Displacements
-from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence, epsilon, noise
-from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
+from ascend_gui.diff.diagnosis.claims import Claim, Clues, Strength
+from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, epsilon, noise
 from ascend_gui.diff.diagnosis.findings import Theory
 from ascend_gui.diff.diagnosis.sampling import percentile, real, values_at
 from ascend_gui.diff.diagnosis.views import derived, viewed
@@ -20,21 +18,21 @@ from ascend_gui.tensors.tensor import Reader, Tensor
 _BYTE_FLOATS = DTYPES["float8_e4m3fn"], DTYPES["float8_e5m2"]
 
 
-def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
-    pair = evidence.pair
-    is_filled = evidence.fill and not evidence.is_zeroed and evidence.is_varied
+def detect(clues: Clues) -> Claim | None:
+    pair = clues.pair
+    is_filled = clues.fill and not clues.is_zeroed and clues.is_varied
     if is_filled or min(pair.actual.dtype.bits, pair.golden.dtype.bits) < 8:
         return None
     for summary, theory in _theories(pair.actual, pair.golden):
         count = theory.actual.size
         # A few neighbours reject nearly every theory, and cost one read.
-        start = evidence.first * count // evidence.size
+        start = clues.first * count // clues.size
         if _agreement(theory, np.arange(start, min(count, start + 64))) < 0.7:
             continue
-        at = evidence.failing.thinned(256).at * count // evidence.size
+        at = clues.failing.thinned(256).at * count // clues.size
         explains = _agreement(theory, np.unique(at))
-        whole = np.unique(evidence.spread.thinned(256).at * count // evidence.size)
-        if explains >= NEARLY_ALL and _agreement(theory, whole) >= NEARLY_ALL and _is_telling(evidence, theory):
+        whole = np.unique(clues.spread.thinned(256).at * count // clues.size)
+        if explains >= NEARLY_ALL and _agreement(theory, whole) >= NEARLY_ALL and _is_telling(clues, theory):
             fix = _(
                 "Make the kernel, its launcher, the config and the golden script agree on the dtype; convert with Cast."
             )
@@ -99,18 +97,18 @@ def _theories(actual: Tensor, golden: Tensor) -> Iterator[tuple[str, Theory]]:
 def _agreement(theory: Theory, at: Array) -> float:
     actual, golden = values_at(theory.actual, at), values_at(theory.golden, at)
     sizes = np.abs(golden)
-    tolerance = noise(epsilon(theory.actual, theory.golden)) * (sizes + percentile(sizes, 50) / 4)
+    tolerance = noise(epsilon(theory.actual.dtype, theory.golden.dtype)) * (sizes + percentile(sizes, 50) / 4)
     return float(np.mean(np.abs(actual - golden) <= tolerance))
 
 
-def _is_telling(evidence: Evidence, theory: Theory) -> bool:
+def _is_telling(clues: Clues, theory: Theory) -> bool:
     """A view must not agree merely because it drops the bits that differ, or finds only zeros."""
-    count, actual, golden = min(theory.golden.size, 1024), evidence.pair.actual, evidence.pair.golden
+    count, actual, golden = min(theory.golden.size, 1024), clues.pair.actual, clues.pair.golden
     if np.count_nonzero(real(theory.golden.values(0, count))) < 4:
         return False
     views_both = theory.actual.dtype is theory.golden.dtype is FLOAT32 and FLOAT32 not in (actual.dtype, golden.dtype)
     if not views_both:
-        return not evidence.is_slight
+        return not clues.is_slight
     # Read as a narrower type, the low halves of floats are random bits, which the high halves are not.
     codes = np.ascontiguousarray(golden.raw(0, count * 4 // golden.dtype.sizeof())).view(np.uint8)
     return bool(np.unique(codes[1::4]).size > 3 * np.unique(codes[3::4]).size)

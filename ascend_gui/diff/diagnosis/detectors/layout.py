@@ -8,11 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
-from ascend_gui.diff.diagnosis.displacements import Displacements
-from ascend_gui.diff.diagnosis.element_sets import row_ends
-from ascend_gui.diff.diagnosis.evidence import Evidence
-from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
+from ascend_gui.diff.diagnosis.claims import Claim, Clues, Strength
 from ascend_gui.diff.diagnosis.findings import Theory
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
@@ -33,69 +29,63 @@ class _LayoutGuess(NamedTuple):
         return np.where(layout.is_data(at), np.ravel_multi_index(layout.position(at), layout.shape, "clip"), -1)
 
 
-def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
-    if evidence.spread.fails.mean() < 0.2:
+def detect(clues: Clues) -> Claim | None:
+    if clues.fill or clues.spread.fails.mean() < 0.2:
         return None
-    return _reordered(evidence, runs, displacements) or _first_fractals_only(evidence, runs)
-
-
-def _reordered(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
-    if evidence.fill:
-        return None
-    for views in (_named(evidence), _swaps(evidence, runs, displacements)):
-        for view in displacements.promising(views):
-            if explains := displacements.explained_by(view.origin, known=0.1):
-                return _claim(evidence, view, explains)
+    for views in (_named(clues), _swaps(clues)):
+        for view in clues.displacements.promising(views):
+            if explains := clues.displacements.explained_by(view.origin, known=0.1):
+                return _claim(clues, view, explains)
     return None
 
 
-def _named(evidence: Evidence) -> Iterator[_LayoutGuess]:
-    declared = evidence.pair.actual.layout
-    shapes = [declared.shape] if declared else dict.fromkeys([evidence.pair.shape, evidence.shape])
-    for shape in (shape for shape in shapes if math.prod(shape) == evidence.size):
+def _named(clues: Clues) -> Iterator[_LayoutGuess]:
+    declared = clues.pair.actual.layout
+    shapes = [declared.shape] if declared else dict.fromkeys([clues.pair.shape, clues.shape])
+    for shape in (shape for shape in shapes if math.prod(shape) == clues.size):
         names = ["FRACTAL_NZ", "FRACTAL_ZZ", "FRACTAL_ZN"] if len(shape) > 1 else []
         names += ["NC1HWC0", "FRACTAL_Z"] if len(shape) == 4 else []
-        layouts = [Layout.of(name, shape, c0) for name in names for c0 in dict.fromkeys((evidence.block, FRACTAL_ROWS))]
+        layouts = [Layout.of(name, shape, c0) for name in names for c0 in dict.fromkeys((clues.block, FRACTAL_ROWS))]
         # One that is mostly filler is just a row pitch.
-        layouts = [layout for layout in layouts if layout.size < 4 * evidence.size]
+        layouts = [layout for layout in layouts if layout.size < 4 * clues.size]
         fixed = max(len(shape) - 4, 0)
         orders = list(itertools.permutations(range(fixed, len(shape))))[1:]
         layouts += [Layout.transposed(shape, (*range(fixed), *order)) for order in orders]
         yield from (_LayoutGuess(layout, is_actual) for is_actual in (True, False) for layout in layouts)
 
 
-def _swaps(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Iterator[_LayoutGuess]:
+def _swaps(clues: Clues) -> Iterator[_LayoutGuess]:
     """Whatever the shape: [batch, m, n, piece] stored as [batch, n, m, piece].
 
     The first piece is in place, and the second comes from n pieces on.
     """
-    size, opening = evidence.size, evidence.opening
+    size, opening = clues.size, clues.opening
     if opening.at[0]:
         return
-    for piece in (piece for piece in runs.first_starts if size % piece == 0 and piece < opening.at.size):
+    for piece in (piece for piece in clues.runs.first_starts if size % piece == 0 and piece < opening.at.size):
         pieces = size // piece
-        counts = np.array([n for n in evidence.divisors if 1 < n < pieces and pieces % n == 0], int)
+        counts = np.array([n for n in clues.divisors if 1 < n < pieces and pieces % n == 0], int)
         second = opening.where(np.full(counts.size, piece))
-        for n in counts[displacements.holds(second, counts * piece)][:8].tolist():
-            for m in reversed([m for m in evidence.divisors if m > 1 and pieces % (m * n) == 0]):
-                yield _swap(evidence, m, n, piece)
+        for n in counts[clues.displacements.holds(second, counts * piece)][:8].tolist():
+            for m in reversed([m for m in clues.divisors if m > 1 and pieces % (m * n) == 0]):
+                yield _swap(clues, m, n, piece)
 
 
-def _swap(evidence: Evidence, m: int, n: int, piece: int) -> _LayoutGuess:
+def _swap(clues: Clues, m: int, n: int, piece: int) -> _LayoutGuess:
     """Under the name NZ where it is that."""
-    batches = evidence.size // (m * n * piece)
+    batches = clues.size // (m * n * piece)
     batch = (batches,) if batches > 1 else ()
-    if piece in (evidence.block, FRACTAL_ROWS) and m % FRACTAL_ROWS == 0:
+    if piece in (clues.block, FRACTAL_ROWS) and m % FRACTAL_ROWS == 0:
         return _LayoutGuess(Layout.of("FRACTAL_NZ", (*batch, m, n * piece), piece), is_actual=True)
-    if piece in (evidence.block, FRACTAL_ROWS) and n % FRACTAL_ROWS == 0:
+    if piece in (clues.block, FRACTAL_ROWS) and n % FRACTAL_ROWS == 0:
         return _LayoutGuess(Layout.of("FRACTAL_NZ", (*batch, n, m * piece), piece), is_actual=False)
     shape, first = (*batch, m, n, piece) if piece > 1 else (*batch, m, n), len(batch)
     order = (*range(first), first + 1, first, *range(first + 2, len(shape)))
     return _LayoutGuess(Layout.transposed(shape, order), is_actual=True)
 
 
-def _claim(evidence: Evidence, view: _LayoutGuess, explains: float) -> Claim:
-    layout, pair = view.layout, evidence.pair
+def _claim(clues: Clues, view: _LayoutGuess, explains: float) -> Claim:
+    layout, pair = view.layout, clues.pair
     if layout.name == "transposed":
         title = _("View as transposed")
         summary = (
@@ -120,20 +110,6 @@ def _claim(evidence: Evidence, view: _LayoutGuess, explains: float) -> Claim:
     )
     laid_out, plain = (pair.actual, pair.golden) if view.is_actual else (pair.golden, pair.actual)
     sides = replace(laid_out, shape=layout.storage, layout=layout), replace(plain, shape=layout.shape, layout=None)
-    theory = Theory(title, *(sides if view.is_actual else sides[::-1])) if layout.size == evidence.size else None
+    theory = Theory(title, *(sides if view.is_actual else sides[::-1])) if layout.size == clues.size else None
     fix = _("Check the output's format and any transpose flag, or convert on the way out (nz2nd in Fixpipe).")
     return Claim(Strength.VALUES, explains, summary, fix, theory=theory)
-
-
-def _first_fractals_only(evidence: Evidence, runs: FailingRuns) -> Claim | None:
-    if FRACTAL_ROWS not in runs.first_starts:
-        return None
-    for row in runs.whole_rows:
-        region = row_ends(row, FRACTAL_ROWS)
-        if row > 2 * FRACTAL_ROWS and (explains := runs.explained_by(region, odds=1e12)):
-            place = _("Only the first 16 columns of each row of {row:,} are right: one column of fractals.")
-            fix = _("Check the stride between columns of fractals (srcStride in Fixpipe): it counts the padded rows.")
-            is_lanes = evidence.fill and row <= evidence.repeat and row.bit_count() == 1
-            strength = Strength.SIGNATURE if is_lanes else Strength.VALUES
-            return Claim(strength, explains, with_fill(evidence, place.format(row=row)), fix, region)
-    return None

@@ -1,21 +1,19 @@
 """Failure follows the size of a value, not its place: overflow, saturation, or a flush to zero."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
-from ascend_gui.diff.diagnosis.claims import Claim, Strength
-from ascend_gui.diff.diagnosis.displacements import Displacements
-from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
-from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
-from ascend_gui.diff.diagnosis.sampling import Sample, percentile, values_at
+from ascend_gui.diff.diagnosis.claims import Claim, Clues, Strength, with_fill
+from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL
+from ascend_gui.diff.diagnosis.sampling import percentile
 from ascend_gui.i18n import _, join_sentences
-from ascend_gui.tensors.dtypes import FLOAT16, Array, DType
+from ascend_gui.tensors.dtypes import Array
 
 
-def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
-    return _special_golden(evidence) or _beyond_threshold(evidence, runs) or _wrapped(evidence)
+def detect(clues: Clues) -> Claim | None:
+    return _special_golden(clues) or _clamp(clues) or _beyond_threshold(clues) or _wrapped(clues) or _not_finite(clues)
 
 
 def _overflow_fix() -> str:
@@ -25,8 +23,8 @@ def _overflow_fix() -> str:
     )
 
 
-def _special_golden(evidence: Evidence) -> Claim | None:
-    failing, spread = evidence.failing, evidence.spread
+def _special_golden(clues: Clues) -> Claim | None:
+    failing, spread = clues.failing, clues.spread
     explains = float(np.mean(~np.isfinite(failing.golden)))
     if explains < NEARLY_ALL or not np.isfinite(spread.golden).any():
         return None
@@ -38,49 +36,68 @@ def _special_golden(evidence: Evidence) -> Claim | None:
     )
 
 
-def _beyond_threshold(evidence: Evidence, runs: FailingRuns) -> Claim | None:
-    failing, survey, limit = evidence.failing, evidence.survey, _clamp(evidence)
-    stuck = (0, limit, -limit, limit - 1) if evidence.dtype.is_integral else (0, limit, -limit)
-
-    def is_special(values: Array) -> Array:
-        return np.asarray(~np.isfinite(values) | np.isin(values, stuck))
-
-    explains = float(is_special(failing.actual).mean())
-    good = survey.where(~survey.fails & ~is_special(survey.actual))
-    if explains < NEARLY_ALL or good.at.size < 4:
+def _not_finite(clues: Clues) -> Claim | None:
+    explains = float(np.mean(~np.isfinite(clues.failing.actual) & np.isfinite(clues.failing.golden)))
+    if explains < NEARLY_ALL:
         return None
-    is_extreme = limit == FLOAT16.largest or not np.isfinite(failing.actual).any()
-    content = _("They stop at {limit:.6g} in size.") if limit else _("They are zero, NaN or infinite.")
-    content = evidence.fill.sentence if evidence.fill else content.format(limit=limit)
-    for (name, bad, fine), (measure, sign, sentence) in itertools.product(_values(evidence, good), _sides()):
-        threshold = _separation(evidence, sign * measure(bad), sign * measure(fine), 100 if is_extreme else 1e5)
-        if threshold is None:
+    fix = _(
+        "Look for an Exp or a float16 intermediate that overflows, a division by zero, Sqrt or Ln of a negative "
+        "value, or memory that nothing wrote."
+    )
+    summary = with_fill(clues, _("The golden is finite at the failing elements."))
+    return Claim(Strength.STATISTICS, explains, summary, fix, title=_("Only the actual has NaN or infinity"))
+
+
+def _clamp(clues: Clues) -> Claim | None:
+    """One side is the other, cut off at its own lowest and highest value."""
+    sample, failing = clues.survey.finite(), clues.failing.finite()
+    if failing.at.size < max(3, NEARLY_ALL * clues.failing.at.size) or np.unique(sample.actual).size < 4:
+        return None
+    for is_actual, (cut, free) in enumerate(((2, 1), (1, 2))):
+        low, high = (limit(np.append(sample[cut], failing[cut])) for limit in (np.min, np.max))
+        limits = [limit for limit in (low, high) if np.any(failing[cut] == limit)]
+        explains = float(np.mean(failing[cut] == failing[free].clip(low, high)))
+        # Where the cut side holds a limit because of its place, as masks and unwritten parts do, other values do too.
+        beyond = sample.where(~clues.close(sample[free], sample[free].clip(low, high)))
+        if explains < 0.98 or np.mean(np.isin(beyond[cut], limits)) < 0.98 or np.unique(failing[free]).size < 3:
             continue
-        is_flush = measure is np.abs and sign < 0 and not np.any(failing.actual)
-        if is_flush and -threshold > 2 * max(_smallest_normal(FLOAT16), _smallest_normal(evidence.dtype)):
+        if not is_actual and (clues.confined or clues.dtype.largest in limits):
             continue
-        strength = Strength.VALUES
-        if runs.is_one_run and bad.size > 1 and limit != FLOAT16.largest:  # in sorted data, any end has a threshold
-            strength = Strength.SIGNATURE if is_extreme or is_flush else Strength.RIVAL
-        flush_fix = _("Subnormal values are flushed to zero. Compute in a wider type, or flush the golden too.")
-        summary = join_sentences(sentence.format(name=name, threshold=sign * threshold), content)
-        return Claim(strength, explains, summary, flush_fix if is_flush else _overflow_fix())
+        if is_actual:
+            summary = _("The actual is the golden, cut off at {limits}.")
+            fix = _("Check the limits of Maxs, Mins or Relu, and any Cast or intermediate that saturates.")
+        else:
+            summary = _("The golden is cut off at {limits}, and the actual goes beyond that.")
+            fix = _("Add the clamp or activation that the golden has, or check its limits.")
+        summary = summary.format(limits=", ".join(f"{limit:.6g}" for limit in limits))
+        return Claim(Strength.VALUES, explains, summary, fix, title=_("Only one side is clamped"))
     return None
 
 
-def _clamp(evidence: Evidence) -> float:
-    """The size at which the failing values stop, or 0."""
-    sizes = np.abs(evidence.failing.actual)
-    limit = float(np.max(sizes, where=np.isfinite(sizes), initial=0))
-    return limit if (sizes == limit).sum() >= 3 or limit in (FLOAT16.largest, evidence.dtype.largest) else 0
+def _beyond_threshold(clues: Clues) -> Claim | None:
+    failing, survey = clues.failing, clues.survey
 
+    def is_special(values: Array) -> Array:
+        return np.asarray(~np.isfinite(values) | (values == 0) | (np.abs(values) == clues.dtype.largest))
 
-def _values(evidence: Evidence, good: Sample) -> Iterator[tuple[str, Array, Array]]:
-    """Each tensor that failure may follow: its name, and its values at the failing and the good elements."""
-    yield _("the golden"), evidence.failing.golden, good.golden
-    for source in evidence.like_inputs:
-        name = _("the input {name}").format(name=source.label)
-        yield name, values_at(source, evidence.failing.at), values_at(source, good.at)
+    explains = float(is_special(failing.actual).mean())
+    good = survey.where(~survey.fails & ~is_special(survey.actual))
+    if explains < NEARLY_ALL or good.at.size < 4 or (clues.runs.is_one_run and clues.is_zeroed):
+        return None
+    content = clues.fill.sentence if clues.fill else _("They are zero, NaN, infinite or the largest value.")
+    operands = zip(clues.operands(failing), clues.operands(good), strict=True)
+    for ((name, bad), (_name, fine)), (measure, sign, sentence) in itertools.product(operands, _sides()):
+        odds = 1e5 if clues.is_zeroed else 100
+        if (threshold := _separation(clues, sign * measure(bad), sign * measure(fine), odds)) is None:
+            continue
+        fix = _overflow_fix()
+        if clues.is_zeroed and measure is np.abs and sign < 0:
+            fix = _("Small values are lost: look for an intermediate that underflows or cancels, or a flush to zero.")
+        elif np.isnan(failing.actual).all() and sign < 0:
+            fix = _("Look for Sqrt or Ln of a negative value, for 0 / 0, or for an Exp that overflows there.")
+        summary = join_sentences(sentence.format(name=name, threshold=sign * threshold), content)
+        return Claim(Strength.VALUES, explains, summary, fix)
+    return None
 
 
 def _sides() -> list[tuple[Callable[[Array], Array], int, str]]:
@@ -92,22 +109,18 @@ def _sides() -> list[tuple[Callable[[Array], Array], int, str]]:
     ]
 
 
-def _separation(evidence: Evidence, bad: Array, fine: Array, odds: float) -> float | None:
+def _separation(clues: Clues, bad: Array, fine: Array, odds: float) -> float | None:
     """A value that nearly all the bad ones reach, and so few of the fine ones that chance is `odds` to one against."""
     threshold = float(percentile(bad, 2))
     beyond = np.sum(fine >= threshold)
     overlap = (beyond + 1) / (fine.size + 1)
-    are_few = beyond / fine.size * evidence.size <= evidence.comparison.mismatches / 4 and overlap <= 0.05
+    are_few = beyond / fine.size * clues.size <= clues.comparison.mismatches / 4 and overlap <= 0.05
     return threshold if are_few and overlap ** min(bad.size, 8) <= 1 / odds else None
 
 
-def _smallest_normal(dtype: DType) -> float:
-    return 0 if dtype.is_integral else float(dtype.smallest * 2**dtype.mantissa_bits)
-
-
-def _wrapped(evidence: Evidence) -> Claim | None:
+def _wrapped(clues: Clues) -> Claim | None:
     """One side saturates an integer, and the other wraps it round."""
-    failing, dtype = evidence.failing, evidence.dtype
+    failing, dtype = clues.failing, clues.dtype
     if dtype.kind not in ("int", "uint") or failing.at.size < 4:
         return None
     ends = (dtype.largest, -dtype.largest - 1) if dtype.kind == "int" else (dtype.largest,)
@@ -115,12 +128,12 @@ def _wrapped(evidence: Evidence) -> Claim | None:
     saturates = _("The failing elements are at the limits of {dtype}: the kernel saturates, the golden does not.")
     for side, summary in ((failing.golden, wraps), (failing.actual, saturates)):
         explains = float(np.isin(side, ends).mean())
-        is_rare = np.isin(evidence.spread.golden, ends).mean() < 0.8
+        is_rare = np.isin(clues.spread.golden, ends).mean() < 0.8
         if explains >= NEARLY_ALL and is_rare and (side is failing.golden or np.unique(side).size == 2):
             return Claim(Strength.SIGNATURE, explains, summary.format(dtype=dtype), _overflow_fix())
     for bits in (bits for bits in (32, 16, 8) if bits < dtype.bits):
         explains = float(np.mean((failing.error % 2**bits == 0) & (np.abs(failing.actual) <= 2**bits)))
-        if explains >= NEARLY_ALL and np.max(np.abs(failing.golden)) < 2**53 and not evidence.fill:
+        if explains >= NEARLY_ALL and np.max(np.abs(failing.golden)) < 2**53 and not clues.fill:
             summary = _("The failing elements are right in their low {bits} bits only: an intermediate wraps round.")
             return Claim(Strength.VALUES, explains, summary.format(bits=bits), _("Compute in a wider integer type."))
     return None

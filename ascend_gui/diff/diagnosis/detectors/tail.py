@@ -4,45 +4,35 @@ from functools import partial
 
 import numpy as np
 
-from ascend_gui.diff.diagnosis.claims import Claim, Strength, with_fill
-from ascend_gui.diff.diagnosis.displacements import Displacements
-from ascend_gui.diff.diagnosis.element_sets import both, span
-from ascend_gui.diff.diagnosis.evidence import Evidence
-from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
+from ascend_gui.diff.diagnosis.claims import Claim, Clues, Strength, with_fill
+from ascend_gui.diff.diagnosis.sampling import correlation
 from ascend_gui.i18n import _, join_sentences, ngettext
 from ascend_gui.tensors.dtypes import Array
 
 
-def detect(evidence: Evidence, runs: FailingRuns, displacements: Displacements) -> Claim | None:
-    size, block = evidence.size, evidence.block
-    first_stops = range(runs.stop[0], runs.latest[0] + 1)[:block]
-    shares = (length for _cores, length in runs.shares())
-    for length in dict.fromkeys([size, *runs.rows, *first_stops, *shares]):
-        if length % block == 0 or evidence.first % length < length - length % block:
+def detect(clues: Clues) -> Claim | None:
+    size, block = clues.size, clues.block
+    if not clues.fill and not abs(correlation(clues.failing.actual, clues.failing.golden)) < 0.7:
+        return None  # something computed these values
+    first_stops = range(clues.runs.stop[0], clues.runs.latest[0] + 1)[:block]
+    shares = (length for _cores, length in clues.runs.shares())
+    for length in dict.fromkeys([size, *clues.runs.rows, *first_stops, *shares]):
+        if (
+            length % block == 0
+            or not length - length % block <= (clues.first % length if clues.fill else clues.first) < length
+        ):
             continue
-        is_guess = length != size and length not in evidence.known_rows
-        if (length < block and length != size) or (is_guess and runs.count < 2):
+        is_guess = length != size and length not in clues.known_rows
+        if (length < block and length != size) or (is_guess and clues.runs.count < 2):
             continue
         lost = partial(_lost, size, length, block)
         if size < block:
-            explains = float(evidence.is_zeroed and evidence.witnesses.fails.all())
+            explains = float(clues.is_zeroed and clues.witnesses.fails.all())
         else:
-            explains = runs.explained_by(lost, odds=10 if evidence.fill and not is_guess else 1e4)
+            explains = clues.runs.explained_by(lost, odds=10 if clues.fill and not is_guess else 1e4)
         if explains:
-            strength = Strength.VALUES if evidence.fill else Strength.SIGNATURE
-            return Claim(strength, explains, _summary(evidence, length, _place(evidence, length)), _fix(), lost)
-    return _some_rows(evidence, runs) if evidence.fill else None
-
-
-def _some_rows(evidence: Evidence, runs: FailingRuns) -> Claim | None:
-    """Only one batch or core takes the path that rounds down."""
-    for row in (row for row in evidence.known_rows if row > evidence.block and row % evidence.block):
-        first, last = evidence.first // row, evidence.last // row
-        lost = both(partial(_lost, evidence.size, row, evidence.block), span(first * row, (last + 1) * row))
-        if last - first >= 3 and (explains := runs.explained_by(lost)):
-            place = _("Rows {first:,} to {last:,} each lose their end, from column {column:,} on.")
-            place = place.format(first=first, last=last, column=row - row % evidence.block)
-            return Claim(Strength.VALUES, explains, _summary(evidence, row, place), _fix(), lost)
+            strength = Strength.VALUES if clues.fill else Strength.SIGNATURE
+            return Claim(strength, explains, _summary(clues, length, _place(clues, length)), _fix(), lost)
     return None
 
 
@@ -55,11 +45,11 @@ def _lost(size: int, length: int, block: int, at: Array) -> Array:
     return np.asarray(at % length >= copied)
 
 
-def _place(evidence: Evidence, length: int) -> str:
-    count = length % evidence.block
-    if length == evidence.size:
+def _place(clues: Clues, length: int) -> str:
+    count = length % clues.block
+    if length == clues.size:
         place = ngettext("The last element is lost.", "The last {count} elements are lost.", count)
-    elif length in evidence.known_rows:
+    elif length in clues.known_rows:
         place = ngettext(
             "The last element of every row is lost.", "The last {count} elements of every row are lost.", count
         )
@@ -72,9 +62,9 @@ def _place(evidence: Evidence, length: int) -> str:
     return place.format(count=count, length=length)
 
 
-def _summary(evidence: Evidence, length: int, place: str) -> str:
-    count = length % evidence.block
+def _summary(clues: Clues, length: int, place: str) -> str:
+    count = length % clues.block
     reason = _("{length:,} elements are {size:,} bytes, which DataCopy rounds down to {copied:,}.").format(
-        length=length, size=evidence.dtype.nbytes(length), copied=evidence.dtype.nbytes(length - count)
+        length=length, size=clues.dtype.nbytes(length), copied=clues.dtype.nbytes(length - count)
     )
-    return join_sentences(with_fill(evidence, place), reason)
+    return join_sentences(with_fill(clues, place), reason)
