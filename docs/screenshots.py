@@ -73,6 +73,8 @@ def main(folder: Path) -> None:
     save(window, "img2col")
     window.learning.open("masks")
     save(window, "steps")
+    window.learning.open("cpp_row_max")
+    save(window, "project")
     window.close()
 
 
