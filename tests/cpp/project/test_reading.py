@@ -35,7 +35,10 @@ def test_convert_reads_ports_and_defaults(cli, tmp_path, saved):
     text = "// 算子定义\n" + PROBE["op_host/probe.cpp"]
     (project / "op_host/probe.cpp").write_bytes(text.replace("\n", "\r\n").encode(saved))
     config = cli("convert", project).json
-    assert [(each["name"], each["param_type"]) for each in config["inputs"]] == [("x", "required"), ("bias", "optional")]
+    assert [(each["name"], each["param_type"]) for each in config["inputs"]] == [
+        ("x", "required"),
+        ("bias", "optional"),
+    ]
     attrs = [("scale", "float", None), ("mode", "string", "a;b)"), ("axes", "list_int", [0, -1])]
     assert [tuple(each.values()) for each in config["attrs"]] == attrs
     assert config["project"] == project.as_posix()

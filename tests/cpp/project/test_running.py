@@ -139,7 +139,11 @@ def totals_config(folder, project, dtype, take, total):
 def test_templates_tensor_lists_and_initial_values(cli, lists, tmp_path, dtype, take, total, key):
     (result,) = cli("run", totals_config(tmp_path, lists, dtype, take, total), "--json").json["results"]
     assert (result["error"], result["passed"], result["notes"]) == (None, True, [])
-    assert result["tiling"] == {"key": key, "block_dim": 1, "fields": {"members": 2, "sizes": [5, 4, 0, 0], "cores": 48}}
+    assert result["tiling"] == {
+        "key": key,
+        "block_dim": 1,
+        "fields": {"members": 2, "sizes": [5, 4, 0, 0], "cores": 48},
+    }
 
 
 @pytest.mark.parametrize(
