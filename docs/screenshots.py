@@ -74,6 +74,8 @@ def main(folder: Path) -> None:
     window.learning.open("masks")
     save(window, "steps")
     window.learning.open("cpp_row_max")
+    settle(window)
+    window.session.tab_wanted.emit("kernel")
     save(window, "project")
     window.close()
 

@@ -171,7 +171,7 @@ ASCENDC_TPL_SEL(
 #include "kernel_operator.h"
 #include "totals_key.h"
 template <typename T, int TAKE>
-__global__ __aicore__ void totals(GM_ADDR x, GM_ADDR take, GM_ADDR x_ref, GM_ADDR total, GM_ADDR space, GM_ADDR tiling) {
+__global__ __aicore__ void totals(GM_ADDR x, GM_ADDR take, GM_ADDR x_ref, GM_ADDR total, GM_ADDR ws, GM_ADDR tiling) {
     REGISTER_TILING_DEFAULT(int);
     REGISTER_TILING_FOR_TILINGKEY("TILING_KEY_VAR >= 256", ns::Plan);
     GET_TILING_DATA(plan, tiling);
