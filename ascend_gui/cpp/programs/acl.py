@@ -108,6 +108,7 @@ class Runtime:
             if not self._fits(line, memory, start, size):
                 return False
             memory.shadow[start : start + size] = np.uint8(0xFF) if shadow is None else shadow
+            memory.is_input |= shadow is None and size >= memory.used
         return True
 
     def may_free(self, program: Program, line: SourceLine, pointer: int) -> bool:

@@ -51,4 +51,7 @@ def _operators_of(project: Path, call: str) -> list[str]:
             )
             raise UserError(message.format(file=file, call=call))
     names = dict.fromkeys(name for text in code.values() for name in _REGISTERED.findall(text))
-    return [name for name in names if folded(name) == folded(call.removeprefix("aclnn"))]
+    wanted = call.removeprefix("aclnn")
+    if not names:  # a macro registers it, so go by the file's name
+        return [wanted] * any(folded(file.stem.removesuffix("_def")) == folded(wanted) for file in code)
+    return [name for name in names if folded(name) == folded(wanted)]

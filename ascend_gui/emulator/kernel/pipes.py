@@ -30,6 +30,10 @@ class _Allocator:
         self._most_buffers = most_buffers
         self._used: dict[Memory, int] = {}
 
+    def used(self, memory: Memory) -> int:
+        """The bytes of a memory that it has handed out."""
+        return self._used.get(memory, 0)
+
     def _room(self, memory: Memory) -> range:
         """The addresses that it may hand out."""
         return range(memory.size)
@@ -38,7 +42,7 @@ class _Allocator:
         require_range("len", length, 0, 2**32 - 1)
         room, length = self._room(memory := memory_at(position)), int(length)
         length += -length % _ALIGNMENTS.get(memory.name, BLOCK_BYTES)
-        if count * length > (free := len(room) - (used := self._used.get(memory, 0))):
+        if count * length > (free := len(room) - (used := self.used(memory))):
             problem = _(
                 "{memory} is full: {count} x {length:,} bytes are asked for, and {free:,} of {size:,} are free."
             )

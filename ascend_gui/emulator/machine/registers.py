@@ -27,5 +27,7 @@ class Registers:
     padding_writes: dict[int, Any] = field(default_factory=dict)  # what set those bits, for the notes
     atomic: Any = None  # in the atomic mode, a function to run before each copy to GM
     has_chained: bool = False  # WaitPreBlock has been called
+    mutexes: dict[int, Any] = field(default_factory=dict)  # by id: the last holder, and its signal once it unlocks
+    mutex_ids: set[int] = field(default_factory=set)  # those that are taken
     tpipe: Any = None  # the kernel's TPipe
     allocating_tpipe: Any = None  # the one whose buffers are in use

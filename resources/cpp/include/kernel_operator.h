@@ -65,5 +65,14 @@ namespace AscendC { using ::GetTPipePtr; }
 
 // The compiler's own names for some calls.
 #define pipe_barrier(pipe) AscendC::PipeBarrier<pipe>()
+#define set_flag(source, target, id) AscendC::TQueSync<source, target>().SetFlag(id)
+#define wait_flag(source, target, id) AscendC::TQueSync<source, target>().WaitFlag(id)
+#define wait_flag_dev(id) AscendC::CrossCoreWaitFlag(id)
+#define set_mask_norm() AscendC::SetMaskNorm()
+#define set_mask_count() AscendC::SetMaskCount()
+#define set_vector_mask(high, low) AscendC::SetVectorMask<half>(high, low)
+#define set_atomic_none() AscendC::SetAtomicNone()
+#define get_subblockid() AscendC::GetSubBlockIdx()
+#define get_subblockdim() AscendC::GetSubBlockNum()
 inline int64_t get_block_idx() { return block_idx; }
 inline int64_t get_block_num() { return block_num; }

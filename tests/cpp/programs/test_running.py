@@ -131,3 +131,10 @@ def test_an_aclnn_program_never_guesses_its_project(run, tmp_path):
     shutil.copytree(folder, folder.with_name("scale_v2"))
     assert "Choose one with --project" in run(test)[1]["error"]
     assert "No operator project near" in run(test, "--project", test)[1]["error"]
+
+
+def test_the_stack_buffer_filling_gm_raw_flags_and_mutexes(run):
+    options = "--chip-version", "Ascend950PR_9599"
+    _status, result = run(HERE / "helpers", *options)
+    assert (result["passed"], result["hazards"]) == (True, [])
+    assert [hazard["kind"] for hazard in run(HERE / "helpers", *options, fault="no_locks")[1]["hazards"]] == ["race"]

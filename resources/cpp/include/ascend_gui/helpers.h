@@ -17,6 +17,28 @@ struct AscendCUtils {
     static constexpr int32_t GetC0Count(int32_t element_bytes) { return DEFAULT_C0_SIZE / element_bytes; }
 };
 
+using MutexID = uint8_t;
+struct Mutex {
+    template <pipe_t pipe>
+    static void Lock(MutexID id, Site site = Site::here()) { LockMutex<pipe>(id, site); }
+    template <pipe_t pipe>
+    static void Unlock(MutexID id, Site site = Site::here()) { UnlockMutex<pipe>(id, site); }
+};
+
+// These change only the speed: prefetching, pauses, overlap with the next kernel, and marks for the profiler.
+template <typename Offset>
+void DataCachePreload(const GlobalTensor<uint64_t>&, Offset) {}
+inline void ICachePreLoad(int64_t) {}
+inline int64_t GetICachePreloadStatus() { return 0; }  // idle
+template <int count = 1>
+void Nop() {}
+template <auto...>
+void SetNextTaskStart() {}
+template <auto...>
+void WaitPreTaskEnd() {}
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
+
 #if __NPU_ARCH__ == 3510
 constexpr uint32_t GetUBSizeInBytes() { return 248 << 10; }
 constexpr uint32_t GetVecLen() { return 256; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits>
+#include <tuple>
 #include <utility>
 
 // The vendor's compiler has these as built-ins. As templates, they give way to the standard library's.
@@ -42,7 +43,11 @@ using std::false_type, std::true_type, std::is_same, std::is_same_v, std::is_bas
 using std::is_integral, std::is_integral_v, std::is_floating_point, std::is_floating_point_v;
 using std::remove_const, std::remove_cv, std::remove_cv_t, std::remove_reference, std::remove_reference_t;
 using std::index_sequence, std::make_index_sequence, std::forward, std::move;
-using ::max, ::min;
+using std::add_const, std::add_cv, std::add_pointer, std::add_volatile, std::remove_pointer, std::remove_volatile;
+using std::add_lvalue_reference, std::add_rvalue_reference, std::integer_sequence, std::bool_constant;
+using std::is_array, std::is_const, std::is_pointer, std::is_reference, std::is_void;
+using std::get, std::make_tuple, std::tuple, std::tuple_element, std::tuple_size;
+using ::abs, ::max, ::min, ::sqrt;
 }  // namespace Std
 
 constexpr uint32_t DivCeil(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
@@ -60,5 +65,12 @@ template <int bit>
 int64_t ScalarGetCountOfValue(uint64_t bits) { return __builtin_popcountll(bit ? bits : ~bits); }
 template <int bit>
 int64_t ScalarGetSFFValue(uint64_t bits) { return __builtin_ffsll(bit ? bits : ~bits) - 1; }
+
+// The newer names of the same.
+inline int64_t CountLeadingZero(uint64_t bits) { return ScalarCountLeadingZero(bits); }
+template <int bit>
+int64_t GetBitCount(uint64_t bits) { return ScalarGetCountOfValue<bit>(bits); }
+template <int bit>
+int64_t GetSFFValue(uint64_t bits) { return ScalarGetSFFValue<bit>(bits); }
 
 }  // namespace AscendC

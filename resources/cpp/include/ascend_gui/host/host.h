@@ -19,6 +19,8 @@
 #include "ascend_gui/host/secure_c.h"
 #include "ascend_gui/host/tiling_data.h"
 
+using std::map, std::string, std::vector;  // as CANN's headers leave them
+
 namespace optiling {}
 namespace AscendC {
 using TensorShape = ge::Shape;
