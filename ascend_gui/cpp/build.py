@@ -35,6 +35,8 @@ _DIALECT = {
     False: ("-fpermissive", "-Wno-narrowing", "-g1", "-fmax-errors=20", "-U_FORTIFY_SOURCE"),
     True: ("-Wno-everything", "-Wno-c++11-narrowing", "-gline-tables-only", "-fno-strict-return"),
 }
+# Else zig asks for the sanitiser's library on Windows, and knows no thread_local in a preprocessed file on macOS.
+_ZIG_FLAGS = "-fno-rtlib-defaultlib", "-x", "c++"
 # The compiler calls our runtime at each load, store and division, so that raw pointers are checked as tensors are.
 _ARITHMETIC_HOOKS = "-fsanitize=integer-divide-by-zero,float-cast-overflow"
 _MEMORY_HOOKS = {
@@ -160,7 +162,7 @@ def _chip_defines(chip: Chip | None) -> list[str]:
 
 
 def _compile(compiler: Compiler, plain: Path, tail: str, hooks: Sequence[str]) -> Job[Path]:
-    flags = *_FLAGS, *_DIALECT[compiler.is_clang], *hooks
+    flags = *_FLAGS, *_DIALECT[compiler.is_clang], *_ZIG_FLAGS * compiler.is_zig, *hooks
     if not cache.is_cached(compiled := cache.entry(".o", compiler, plain.name, tail, flags)):
         with cache.making(compiled) as draft:
             (source := draft.with_suffix(".ii")).write_bytes(plain.read_bytes() + tail.encode())
