@@ -37,7 +37,9 @@ from ascend_gui.tensors.dtypes import DType as _DType
 
 
 def page() -> str:
-    return INTRODUCTION + "".join(_row(each) for each in all_instructions() if each.signatures or each.pipe)
+    return INTRODUCTION + "".join(
+        _row(each) for each in all_instructions() if each.signatures or (each.pipe and each.summary)
+    )
 
 
 def _row(instruction: Instruction) -> str:

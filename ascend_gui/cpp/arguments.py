@@ -21,7 +21,7 @@ from ascend_gui.cpp.types import (
     members,
     public_class,
 )
-from ascend_gui.emulator.catalog import all_instructions, public_names
+from ascend_gui.emulator.catalog import public_names
 from ascend_gui.emulator.kernel.tensors import GlobalAddress, GlobalTensor, LocalTensor, TPosition, scalar_raw
 from ascend_gui.emulator.machine.core import fault
 from ascend_gui.emulator.machine.declaring import PUBLIC
@@ -175,8 +175,6 @@ class Call(NamedTuple):
 @cache
 def call_of(module: str, name: str, overload_index: int) -> Call:
     import_module(module)
-    if name not in INSTRUCTIONS:  # another module declares it, with this one's function
-        all_instructions()
     instruction = INSTRUCTIONS[name]
     overload = instruction.cpp_overloads[overload_index]
     kinds = [(each.name, "dtype" if len(each.type) == 1 else each.type) for each in overload.template if each.is_passed]

@@ -15,7 +15,9 @@ def call_of(name, overload):
     """A call with a variable of the declared type for each argument. Every free dtype is half."""
     variables = []
     for at, parameter in enumerate(overload.parameters):
-        kind, is_array, _size = re.sub(r"\b[A-Z]\b", "half", parameter.type.rstrip("&")).partition("[")
+        kind, is_array, _size = re.sub(
+            r"\b[A-Z]\b", "half", parameter.type.rstrip("&").replace("config.format", "")
+        ).partition("[")
         variables.append(f"{_type(kind.replace('Tensor<', 'Local<'))} a{at}{'[16]' * bool(is_array)}{{}};")
     given = [
         "half" if len(each.type) == 1 else f"{_type(each.type)}(0)" for each in overload.template if not each.default

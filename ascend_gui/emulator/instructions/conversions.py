@@ -1,12 +1,12 @@
 """The forms of DataCopy that change a matrix's layout on its way."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
 
-from ascend_gui.emulator.instructions.copies import Conversion
 from ascend_gui.emulator.machine.checks import checked_route, require_family, require_limits, require_record
 from ascend_gui.emulator.machine.core import current_core
 from ascend_gui.emulator.machine.declaring import U16, U32, U64, public
@@ -20,6 +20,13 @@ from ascend_gui.tensors.layouts import FRACTAL_ROWS
 
 _Wide = Annotated[int, "On950<uint64_t, uint16_t>"]
 _SMALL_C0 = 4
+
+
+class Conversion(ABC):
+    """The parameters of a DataCopy that changes the layout on its way."""
+
+    @abstractmethod
+    def copy(self, dst: Region, src: Region, enable_small_c0: bool = False) -> None: ...
 
 
 @public

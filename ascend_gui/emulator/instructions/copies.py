@@ -1,9 +1,9 @@
 """DataCopy and DataCopyPad. Unlike vector strides, theirs are gaps from the end of one piece to the next."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+from ascend_gui.emulator.instructions.conversions import Conversion
 from ascend_gui.emulator.instructions.cube.enhanced_copy import DataCopyEnhancedParams, copy_fractals
 from ascend_gui.emulator.instructions.cube.fractals import move
 from ascend_gui.emulator.instructions.overlap import overlap_fault, shares_bytes
@@ -32,13 +32,6 @@ PLAIN_DTYPES = frozenset(dtypes("bool s4 b8 H b64 f64"))  # DataCopy takes these
 _PADDED = Support("bool b8 H bf16 b64 f64 c64 fp8 | bool b8 H bf16 b64 f64 | bool b8 H bf16 | | | ")
 _ROUTES = {("GM", "UB"), ("UB", "GM"), ("UB", "UB"), ("GM", "L1"), ("L1", "GM"), ("UB", "L1"), ("L1", "UB")}
 _TABLES = "BT", "FB"
-
-
-class Conversion(ABC):
-    """The parameters of a DataCopy that changes the layout on its way."""
-
-    @abstractmethod
-    def copy(self, dst: Region, src: Region, enable_small_c0: bool = False) -> None: ...
 
 
 @public
@@ -90,6 +83,7 @@ class DataCopyPadExtParams:
     "<T, bool enable_small_c0 = false>(Tensor<T> dst, Tensor<T> src, Nd2NzParams intri_params)",
     "<T, bool enable_small_c0 = false>(Tensor<T> dst, Tensor<T> src, Dn2NzParams intri_params)",
     "<T>(Tensor<T> dst, Tensor<T> src, Nz2NdParamsFull intri_params)",
+    "<T, U>(Tensor<T> dst, Local<U> src, DataCopyCO12DstParams intri_params)",
     traits=Trait.MOVES | Trait.KEEPS_BITS,
 )
 def data_copy(

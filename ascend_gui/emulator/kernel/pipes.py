@@ -131,6 +131,7 @@ class TPipe(_Allocator):
         core.registers.tpipe = self
         if core.chip.family in ("950", "A2", "310B"):
             core.registers.padding[0] = 0
+            core.registers.cube.pop("boundary", None)
 
     @instruction("TPipe::Init", None, "()", traits=Trait.SYNC)
     def init(self) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from sys import _getframe
+from traceback import walk_stack
 from typing import Annotated, Any, NamedTuple, TypeVar, cast
 
 from ascend_gui.emulator.machine.core import OtherCoresWork, current_core
@@ -73,6 +74,9 @@ def instruction(
 def register(declared: Instruction, run: _Function, python_name: str = "") -> _Function:
     """Adds an instruction to the table, and gives the function that a kernel calls."""
     INSTRUCTIONS[declared.full_name], declared.run = declared, run
+    # Another process finds it again by importing this module, which for a row of a table is not that of `run`.
+    importing = (frame for frame, _line in walk_stack(_getframe()) if frame.f_code.co_name == "<module>")
+    run.__module__ = next(importing).f_globals["__name__"]
     if not declared.signatures or declared.owner or declared.name not in declared.cpp_names:
         return running_as(declared, run)
     run.__qualname__ = run.__name__ = python_name or snake_case(declared.name)  # for Python's own messages

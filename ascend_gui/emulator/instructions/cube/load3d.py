@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from ascend_gui.emulator.instructions.cube.fractals import require_load_operands
 from ascend_gui.emulator.instructions.cube.img2col import Img2col, Sweep, Taps
 from ascend_gui.emulator.instructions.cube.padding import FmatrixMode, PadValue, pad_element, padding_for_load
+from ascend_gui.emulator.instructions.cube.settings import LoadDataRepeatParam
 from ascend_gui.emulator.instructions.cube.support import (
     LOAD3D,
     PADDING,
@@ -19,15 +20,15 @@ from ascend_gui.emulator.instructions.cube.support import (
 from ascend_gui.emulator.machine.checks import refuse, require_limits, require_range, require_type
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.emulator.machine.core import Core, current_core, fault
-from ascend_gui.emulator.machine.declaring import PUBLIC, U8, U16, Element, instruction, public
+from ascend_gui.emulator.machine.declaring import CPP_RECORDS, PUBLIC, U8, U16, CppRecord, Element, instruction, public
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.notes import NoteKind
-from ascend_gui.emulator.machine.patterns import Span, Strided
+from ascend_gui.emulator.machine.patterns import Listed, Span, Strided, offsets
 from ascend_gui.emulator.machine.registers import Fmatrix
 from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import Array, DType
+from ascend_gui.tensors.dtypes import UINT8, Array, DType
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
 from ascend_gui.tensors.shapes import round_up
 
@@ -39,6 +40,7 @@ LIMITS = {
     **dict.fromkeys(("dilation_filter_w", "dilation_filter_h"), (1, 255)),
     **dict.fromkeys(("filter_size_w", "filter_size_h", "f_matrix_ctrl"), (0, 1)),
 }
+_ONCE = LoadDataRepeatParam()
 _SPARE_CHANNELS = {32: (0, 4), 16: (0, 4, 8), 8: (0, 4, 8, 16), 4: (0, 8, 16, 32)}  # by the element's bits
 
 
@@ -100,6 +102,18 @@ class LoadData3DParamsV2:
             filter_size_w=across.taps > 255,
             filter_size_h=down.taps > 255,
         )
+
+
+_GEOMETRY = (
+    "pad_list l1_h l1_w channel_size k_extension m_extension k_start_pt m_start_pt stride_w stride_h filter_w filter_h "
+    "dilation_filter_w dilation_filter_h en_transpose _1 pad_value"
+)
+CPP_RECORDS[IsResetLoad3dConfig] = CppRecord(names={"is_set_fmatrix": "isSetFMatrix"})
+CPP_RECORDS[LoadData3DParamsV2] = CppRecord(
+    [_GEOMETRY, f"{_GEOMETRY} filter_size_w filter_size_h f_matrix_ctrl"],
+    defaults=dict.fromkeys(("l1_h", "l1_w", "channel_size", "k_extension", "m_extension"), 0),
+    members="bool enSmallK = false;",
+)
 
 
 @instruction(
@@ -206,40 +220,88 @@ def placement(chip: Chip, buffer: str, rows: int, columns: int, c0: int, *, tran
 def load_3d(dst: Region, src: Region, params: LoadData3DParamsV2, config: IsResetLoad3dConfig) -> None:
     """Copies a window of an image's img2col matrix from L1 to L0A or L0B."""
     require_load_operands(dst, src, params, LoadData3DParamsV2)
+    load_windows(dst, src, params, config, (params, config))
+
+
+def read_registers(
+    dst: Region, src: Region, params: LoadData3DParamsV2, config: IsResetLoad3dConfig
+) -> tuple[Taps, Any]:
+    """The window of a load and its raw pad value, after the load has set the registers that `config` names."""
     require_type("config", config, IsResetLoad3dConfig)
-    core, dtype, buffer = current_core(), src.dtype, dst.memory.name
-    if src.memory.name != "L1" or buffer not in ("L0A", "L0B"):
+    core, dtype = current_core(), src.dtype
+    if src.memory.name != "L1" or dst.memory.name not in ("L0A", "L0B"):
         refuse(_("it copies from L1 (A1 or B1) to L0A (A2) or L0B (B2)."))
-    refuse(load3d_error(core.chip, dtype, buffer, params.channel_size, transposed=params.en_transpose))
     require_limits(params, LIMITS)
     if config.is_set_fmatrix:
         _write_fmatrix(core, params.l1_h, params.l1_w, params.pad_list, FmatrixMode.FMATRIX_LEFT)
     field = PadValue.field(params.pad_value, dtype) if config.is_set_padding else None
     refuse(field.value_error() if field else None)
     pad = pad_element(padding_for_load(core, dtype, field, params.f_matrix_ctrl), dtype)
-    geometry, rows, columns = window = _window(core, params, dtype.per_block)
-    if not (rows and columns and geometry.pixels and geometry.columns):
+    return _window(core, params, dtype.per_block), pad
+
+
+def load_windows(
+    dst: Region,
+    src: Region,
+    params: LoadData3DParamsV2,
+    config: IsResetLoad3dConfig,
+    arguments: tuple[object, ...],
+    dst_stride: int | None = None,
+) -> None:
+    """Loads a window, or as many as SetLoadDataRepeat asked for, which join to one matrix."""
+    core, dtype, buffer = current_core(), src.dtype, dst.memory.name
+    if buffer in LOAD3D:
+        refuse(load3d_error(core.chip, dtype, buffer, params.channel_size, transposed=params.en_transpose))
+    window, pad = read_registers(dst, src, params, config)
+    (geometry, rows, columns), repeat = window, core.registers.cube.get("repeat", _ONCE)
+    if not (rows and columns and geometry.pixels and geometry.columns and repeat.repeat_time):
         core.note(NoteKind.PITFALL, _("A Load3D did nothing, because one of its sizes is 0."))
-        core.issue((), (), params, config)
+        core.issue((), (), *arguments)
         return
     for _field, error in window_errors(window, dtype):
         refuse(error)
     for warning in load_warnings(window, dtype, core.chip):
         core.note(NoteKind.ASSUMED, warning)
-    target = Access(dst, _destination(core, buffer, params, geometry.c0))
-    core.issue((target,), (Access(src, window),), params, config, flow=_unless_padding)
-    image = Access(src, Span(window.extent()))
+    axis, sizes, spans = repeat.repeat_mode, [len(rows), len(columns)], [rows, columns]
+    unit = (FRACTAL_ROWS, geometry.c0)[axis]
+    step, share = (
+        repeat.repeat_stride * unit * (2 if axis and core.chip.family == "310B" else 1),
+        round_up(sizes[axis], unit),
+    )
+    sizes[axis] += share * (repeat.repeat_time - 1)
+    axes = list(_destination(core, buffer, params, sizes[0], sizes[1], geometry.c0, dst_stride).axes)
+    for turn in range(repeat.repeat_time):
+        axes[axis] = axes[axis]._replace(start=turn * share, length=len(spans[axis]))
+        copy_window(Access(dst, Strided(tuple(axes))), src, Taps(geometry, *spans), pad, arguments, boundary_unit=1)
+        spans[axis] = range(spans[axis].start + step, spans[axis].stop + step)
+
+
+def copy_window(
+    target: Access, src: Region, window: Taps, pad: Any, arguments: tuple[object, ...], *, boundary_unit: int
+) -> None:
+    core, (geometry, rows, columns) = current_core(), window
+    read, image = Access(src, window), Access(src, Span(window.extent()))
+    if 0 < (ring := core.registers.cube.get("boundary", 0) * boundary_unit) < image.end():
+        require_range("boundary", ring, max(src.address + 1, 1024), src.memory.size)
+        core.note(NoteKind.ASSUMED, _("Assumed: past the boundary, Load3D reads at the address modulo the boundary."))
+        l1, first = Region(src.memory, UINT8, 0, ring).typed(src.dtype), src.address * 8 // src.dtype.bits
+        read, image = (Access(l1, Listed((first + offsets(each.pattern)) % l1.size)) for each in (read, image))
+    core.issue((target,), (read,), *arguments, flow=_UnlessPadding(window))
     defined = image.defined()
     if defined is not True or rows.stop > geometry.rows or columns.stop > geometry.columns:
         defined = geometry.gather(np.broadcast_to(defined, window.extent()), rows, columns, True)
     target.write(geometry.gather(image.read(), rows, columns, pad), defined)
 
 
-def _unless_padding(record: Record, write: int, position: int) -> list[Array]:
-    window = record.reads[0].pattern
-    assert isinstance(window, Taps)
-    copies = window.cell_offsets() >= 0
-    return [np.arange(int(copies[position])) + np.count_nonzero(copies[:position])]
+@dataclass(frozen=True)
+class _UnlessPadding:
+    """The flow of a load: a cell comes from one pixel, or from none."""
+
+    window: Taps
+
+    def __call__(self, record: Record, write: int, position: int) -> list[Array]:
+        copies = self.window.cell_offsets() >= 0
+        return [np.arange(int(copies[position])) + np.count_nonzero(copies[:position])]
 
 
 def _window(core: Core, params: LoadData3DParamsV2, c0: int) -> Taps:
@@ -258,14 +320,17 @@ def _window(core: Core, params: LoadData3DParamsV2, c0: int) -> Taps:
     )
 
 
-def _destination(core: Core, buffer: str, params: LoadData3DParamsV2, c0: int) -> Strided:
-    pattern = placement(core.chip, buffer, params.m_extension, params.k_extension, c0, transposed=params.en_transpose)
-    if params.en_transpose or not needs_transpose(core.chip, buffer):
+def _destination(
+    core: Core, buffer: str, params: LoadData3DParamsV2, rows: int, columns: int, c0: int, dst_stride: int | None
+) -> Strided:
+    pattern = placement(core.chip, buffer, rows, columns, c0, transposed=params.en_transpose)
+    if core.chip.family != "950":
         return pattern
-    down, across = pattern.axes
-    if (jump := round_up(params.m_extension, FRACTAL_ROWS) * c0) != down.jump:
-        core.note(
-            NoteKind.PITFALL,
-            _("On the 950 a Load3D to L0B needs enTranspose, or its fractals are spaced by mExtension."),
-        )
-    return Strided((down._replace(jump=jump), across))
+    axes, spaced = list(pattern.axes), int(buffer == "L0A" and not params.en_transpose)
+    if dst_stride is None:  # a plain load works it out
+        dst_stride = -(-(params.k_extension if params.en_transpose else params.m_extension) // FRACTAL_ROWS)
+        if not params.en_transpose and buffer == "L0B" and dst_stride * FRACTAL_ROWS * c0 != axes[spaced].jump:
+            text = _("On the 950 a Load3D to L0B needs enTranspose, or its fractals are spaced by mExtension.")
+            core.note(NoteKind.PITFALL, text)
+    axes[spaced] = axes[spaced]._replace(jump=dst_stride * FRACTAL_ROWS * c0)
+    return Strided(tuple(axes))

@@ -1,7 +1,7 @@
 """Mmad, the matrix product in L0C."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -11,16 +11,16 @@ from ascend_gui.emulator.instructions.cube.load3d import buffer_format
 from ascend_gui.emulator.instructions.cube.support import MMAD, mmad_error
 from ascend_gui.emulator.machine.checks import refuse, require_limits, require_record, require_tensors
 from ascend_gui.emulator.machine.core import Core, current_core
-from ascend_gui.emulator.machine.declaring import U8, U16, instruction, public
+from ascend_gui.emulator.machine.declaring import CPP_RECORDS, U8, U16, CppRecord, instruction, public
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.patterns import Span, Strided
 from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import Array, DType
+from ascend_gui.tensors.dtypes import FLOAT32, Array, DType
 from ascend_gui.tensors.layouts import FRACTAL_ROWS, Layout
-from ascend_gui.tensors.rounding import integer_limits
+from ascend_gui.tensors.rounding import RoundMode, integer_limits, to_whole
 from ascend_gui.tensors.shapes import round_up
 
 _UNTHREADED_PRODUCTS = 1 << 18
@@ -35,11 +35,25 @@ class MmadParams:
     m: U16 = 0
     n: U16 = 0
     k: U16 = 0
-    unit_flag: U8 = field(default=0, kw_only=True)  # only affects pipelining
-    cmatrix_source: bool = field(default=False, kw_only=True)  # start from the bias table, not from L0C
-    cmatrix_init_val: bool = field(default=True, kw_only=True)  # start from zero
-    k_direction_align: bool = field(default=False, kw_only=True)
-    disable_gemv: bool = field(default=False, kw_only=True)
+    unit_flag: U8 = 0  # only affects pipelining
+    cmatrix_source: bool = False  # start from the bias table, not from L0C
+    cmatrix_init_val: bool = True  # start from zero
+    _: KW_ONLY
+    k_direction_align: bool = False
+    disable_gemv: bool = False
+    is_bias: bool = False  # the older way to say that cmatrix_init_val is false
+    fm_offset: int = 0  # the vendor reserves these four
+    en_ssparse: bool = False
+    en_winograd_a: bool = False
+    en_winograd_b: bool = False
+
+
+CPP_RECORDS[MmadParams] = CppRecord(
+    [
+        "m n k unit_flag cmatrix_source cmatrix_init_val",
+        "m n k is_bias fm_offset en_ssparse en_winograd_a en_winograd_b",
+    ]
+)
 
 
 @instruction(
@@ -134,14 +148,15 @@ def _left_operand(core: Core, fm: Region, params: MmadParams) -> Strided:
 
 
 def _start(core: Core, c: Access, bias: Region | None, params: MmadParams) -> Access | None:
-    if bias is not None and params.cmatrix_init_val and core.chip.family == "A2":
+    starts_empty = params.cmatrix_init_val and not params.is_bias
+    if bias is not None and starts_empty and core.chip.family == "A2":
         core.note(NoteKind.PITFALL, _("Mmad ignored its bias: on this chip a bias needs cmatrixInitVal false."))
     elif bias is not None:
         return Access(bias, Span(params.n))
-    if params.cmatrix_init_val:
+    if starts_empty:
         return None
     if params.cmatrix_source:
-        return Access(Region(core.memory("BT"), c.region.dtype, 0, 256), Span(params.n))
+        return Access(Region(core.memory("BT"), c.region.dtype, 0, core.chip.memory_bytes["BT"] // 4), Span(params.n))
     return c
 
 
@@ -151,7 +166,14 @@ def _exact_type(a: DType, b: DType, k: int) -> type[np.floating[Any]]:
 
 
 def _values(operand: Access, wide: type[np.floating[Any]]) -> Array:
-    return operand.region.dtype.decode(operand.read()).astype(wide)
+    core, values = current_core(), operand.region.dtype.decode(operand.read())
+    if operand.region.dtype is FLOAT32 and core.registers.cube.get("hf32"):
+        bits = 10 if core.chip.family == "950" else 11
+        core.note(NoteKind.ASSUMED, _("Assumed: HF32 keeps {bits} bits of fraction.").format(bits=bits))
+        mode = RoundMode.CAST_ROUND if core.registers.cube.get("hf32 ties") else RoundMode.CAST_RINT
+        fraction, exponent = np.frexp(values)
+        values = np.ldexp(to_whole(fraction * 2 ** (bits + 1), mode), exponent - bits - 1)
+    return values.astype(wide)
 
 
 def _product(rows: Array, columns: Array) -> Array:

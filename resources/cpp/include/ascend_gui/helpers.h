@@ -3,6 +3,12 @@
 
 namespace AscendC {
 
+using LoadData2dParams = LoadData2DParams;
+using FixpipeParamsM300 = FixpipeParamsV220;
+using Nz2DnParams = Nz2NdParams;
+template <CO2Layout format = CO2Layout::ROW_MAJOR>
+using FixpipeParamsC310 = FixpipeParamsArch3510<format>;
+
 struct AscendCUtils {
     template <typename T, bool is_set = true>
     static void SetMask(int32_t length, Site site = Site::here()) {
