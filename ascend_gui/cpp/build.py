@@ -13,9 +13,9 @@ from typing import NamedTuple
 from ascend_gui.bundled import resource
 from ascend_gui.cpp import cache
 from ascend_gui.cpp.cmake import NO_AUTO_SYNC
-from ascend_gui.cpp.compile_errors import build_error
+from ascend_gui.cpp.compile_errors import BuildError, build_error
 from ascend_gui.cpp.compiler import Compiler, find_compiler, run_tool
-from ascend_gui.cpp.headers import generated_folder
+from ascend_gui.cpp.headers import generated_folder, stand_in_for
 from ascend_gui.cpp.source import Declared, Entry, find_entries, included_files, plain_cpp, without_launchers
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.emulator.machine.notes import SourceLine
@@ -109,7 +109,7 @@ def preprocess(unit: Unit, chip: Chip | None) -> Job[Preprocessed]:
     with cache.making(record) as draft:
         (wrapper := draft.with_name("generated.cpp")).write_bytes(text)
         output = draft.with_suffix(".ii")
-        yield from _run(compiler, *_FLAGS, *options, "-E", wrapper, "-o", output)
+        yield from _run_with_stand_ins(compiler, draft.parent, *_FLAGS, *options, "-E", wrapper, "-o", output)
         code = output.read_bytes().decode("latin-1").replace(draft.parent.name, "draft")
         files = [Path(name) for name in included_files(code) if Path(name).is_file()]
         entries = find_entries(code, tuple(map(str, own)))
@@ -120,6 +120,18 @@ def preprocess(unit: Unit, chip: Chip | None) -> Job[Preprocessed]:
         sources = [str(file) for file in files if not any(map(file.is_relative_to, own))]
         draft.write_text(json.dumps({"file": plain.name, "hashes": hashes, "entries": entries, "sources": sources}))
     return Preprocessed(plain, entries, [*map(Path, sources)])
+
+
+def _run_with_stand_ins(compiler: Compiler, folder: Path, *arguments: str | Path) -> Job[None]:
+    """Each of CANN's headers that the compiler misses is written into the folder."""
+    while True:
+        try:
+            return (yield from _run(compiler, *arguments, f"-I{folder}"))
+        except BuildError as error:
+            if not (text := stand_in_for(error.missing)) or (header := folder / error.missing).exists():
+                raise
+            header.parent.mkdir(parents=True, exist_ok=True)
+            header.write_text(text)
 
 
 def _still_valid(record: Path) -> Preprocessed | None:

@@ -1,6 +1,7 @@
 """The folder of generated headers, which is made again when the emulator or the generator changes."""
 
 import json
+import re
 from functools import cache
 from pathlib import Path
 
@@ -8,18 +9,23 @@ from ascend_gui.cpp import cache as build_cache
 from ascend_gui.cpp.host_headers import HOST_HEADERS
 from ascend_gui.files import stamp
 
-# Headers of CANN that programs include by name. All that we have of them is in kernel_operator.h.
-_ALIASES = """kernel_operator_intf.h kernel_utils.h kernel_common.h kernel_tensor.h kernel_tpipe.h kernel_type.h
-kernel_log.h kernel_macros.h kernel_event.h kernel_basic_intf.h kernel_vec_intf.h kernel_cube_intf.h
-kernel_operator_list_tensor_intf.h basic_api/kernel_basic_intf.h basic_api/kernel_operator_list_tensor_intf.h
-kernel_tiling/kernel_tiling.h cpu_debug_launch.h tikicpulib.h utils/debug/asc_dump.h utils/debug/asc_printf.h
-utils/debug/asc_assert.h basic_api/kernel_operator_block_sync_intf.h impl/dav_c220/kernel_operator_reg_others_impl.h"""
-_MATH = "acos acosh asin asinh atan atanh cos cosh erf erfc exp log power sin sinh tan tanh"
-_MATH_HEADERS = "lib/math/kernel_operator_{}_intf.h", "lib/math/{}.h", "adv_api/math/{}.h"
-_ALIASES += "".join(f" {header.format(name)}" for name in _MATH.split() for header in _MATH_HEADERS)
-_ALIASES += " lib/sigmoid/kernel_operator_sigmoid_intf.h lib/pad/kernel_operator_pad_intf.h adv_api/pad/broadcast.h"
-_MATMUL_ALIASES = """lib/matmul_intf.h lib/matmul/matmul.h lib/matmul/matmul_intf.h lib/matmul/tiling.h matmul_intf.h
-adv_api/matmul/matmul.h adv_api/matmul/matmul_intf.h adv_api/matmul_intf.h"""
+# Headers of CANN that many programs include by name. All that we have of them is in kernel_operator.h.
+_ALIASES = "kernel_tiling/kernel_tiling.h kernel_operator_list_tensor_intf.h cpu_debug_launch.h tikicpulib.h"
+_MATMUL_ALIASES = "lib/matmul_intf.h matmul_intf.h"
+_OF_CANN = re.compile(
+    r"(basic_api|adv_api|lib|impl|utils/(debug|std))/(\w+/)*\w+\.h"
+    r"|kernel_((operator|struct)_\w+|\w+_intf|utils|common|tensor|tpipe|type|log|macros|event)\.h",
+    re.ASCII,
+)
+
+
+def stand_in_for(header: str) -> str:
+    """The text for any other of CANN's many kernel headers, once it is found missing. Empty if it is none of them."""
+    if not _OF_CANN.fullmatch(header):
+        return ""
+    if "matmul" in header and not header.endswith("_tiling.h"):
+        return "#include <ascend_gui/matmul.h>\n"
+    return "#include <tiling/tiling_api.h>\n" if "_tiling" in header else "#include <kernel_operator.h>\n"
 
 
 def generated_folder() -> Path:
