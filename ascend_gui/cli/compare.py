@@ -58,7 +58,7 @@ def _compare_files(arguments: Namespace) -> int:
         from ascend_gui.workflows.compare.many import TableComparison
 
         _refuse_options(arguments, ("rerun",), _("{option} goes with one pair. Choose it with --key."))
-        return present_table(finish_visibly(TableComparison(inputs, rule, baseline).fill()), arguments)
+        return present_table(finish_visibly(TableComparison(inputs, rule, baseline).fill(may_fork=True)), arguments)
     actual, golden = options.chosen_tensors(inputs)
     refuse_same_file(actual, golden)
     hints = Hints(rerun=arguments.rerun and inputs.like.open(arguments.rerun))

@@ -2,6 +2,7 @@ import io
 import json
 import math
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -91,6 +92,17 @@ def test_a_folder_of_mixed_files(cli):
     assert (found.status, statuses) == (2, expected | {"shape": "mismatch"})
     assert "bad.pt" in found.err and "y.dat" in found.json["notes"][0]
     assert cli("compare", "actual", "golden", "--key", "both/p").status == 0
+
+
+def test_child_processes_give_the_same_table():
+    golden = {f"t{number}": X * (number + 1) for number in range(250)}
+    noisy = {f"t{number}": golden[f"t{number}"] * (1 + 2e-4 * (number // 20)) for number in range(250)}
+    write_folder("golden", golden)
+    write_folder("actual", noisy | {"t200": X, "t9": X.T, "extra": X})
+    Path("actual/t7.npy").write_bytes(b"\x93NUMPY")
+    command = sys.executable, "-m", "ascend_gui", "compare", "actual", "golden", "--json"
+    ended = subprocess.run(command, capture_output=True, timeout=120)
+    assert (ended.returncode, json.loads(ended.stdout)) == (2, ascend_gui.compare("actual", "golden").as_json())
 
 
 def test_nothing_compared_is_no_pass():

@@ -1,7 +1,8 @@
 """Comparing two containers or folders, member by member."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
@@ -11,19 +12,22 @@ from ascend_gui.diff.verdict.pair import aligned
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.errors import EXPECTED, UserError, explain
-from ascend_gui.files import real
+from ascend_gui.files import real, stamp_if_any
 from ascend_gui.i18n import _
-from ascend_gui.jobs import Job, subjob
+from ascend_gui.jobs import Job, run_job, subjob
 from ascend_gui.tensors.arrays import DTypeNeeded, Loader
 from ascend_gui.tensors.dtypes import DType
 from ascend_gui.tensors.filetypes.containers import Container, Member, open_container
 from ascend_gui.tensors.filetypes.reading import Inputs, refuse_same_file
 from ascend_gui.tensors.shapes import Shape, format_shape
 from ascend_gui.tensors.tensor import Tensor
+from ascend_gui.workflows.compare.forking import can_fork, in_forked_processes
 from ascend_gui.workflows.compare.statistics import statistics_row
 from ascend_gui.workflows.compare.table import RowSides, Table, TableRow
 
 MOST_DIAGNOSED = 10  # failing rows whose causes are looked for, beside the first divergence
+
+_WORTH_FORKING, _SMALL_BYTES = 200, 1 << 20  # pairs; and the size below which a file gains nothing from threads
 
 
 class TableComparison:
@@ -40,13 +44,21 @@ class TableComparison:
         self.needs_dtype = False  # a raw file was met, and no dtype was given
         self._diagnosed = 0
 
-    def fill(self) -> Job[Table]:
+    def fill(self, *, may_fork: bool = False) -> Job[Table]:
         actual, golden = self.inputs.containers
         if actual.path and golden.path and real(actual.path) == real(golden.path):
             raise UserError(_("Both sides are the same data. Choose another for one of them."))
         pairs = list(_paired("", actual, golden))
-        for number, pair in enumerate(pairs):
-            yield from subjob(self._add(*pair), number / len(pairs), (number + 1) / len(pairs))
+        ahead: Generator[TableRow | None, None, None] = (None for _pair in pairs)
+        if may_fork and len(pairs) >= _WORTH_FORKING and can_fork():
+            ahead = in_forked_processes(lambda number: self._row_of_small_files(*pairs[number]), len(pairs))
+        with closing(ahead):
+            for number, (pair, row) in enumerate(zip(pairs, ahead, strict=True)):
+                if row and not self._wants_diagnosis(row):
+                    self.table.add(replace(row, sides=self._sides(*pair[1:])))
+                    yield number / len(pairs)
+                else:
+                    yield from subjob(self._add(*pair), number / len(pairs), (number + 1) / len(pairs))
         if self.table.passed is None:
             raise UserError(_("{sides}: no pair holds values, so nothing was compared.").format(sides=self.table.title))
         return self.table
@@ -55,6 +67,20 @@ class TableComparison:
         if not self.baseline or not self.baseline.has(name):
             return self.rule
         return replace(self.rule, baseline=self._open_one(self.baseline.loader(name)))
+
+    def _row_of_small_files(self, name: str, actual: Member | None, golden: Member | None) -> TableRow | None:
+        """In a child process. None leaves the pair to the parent: it is large, or not two readable tensors."""
+        stamps = [each and each.path and not each.loader and stamp_if_any(each.path) for each in (actual, golden)]
+        if not (actual and golden and all(each and each.size <= _SMALL_BYTES for each in stamps)):
+            return None
+        self._diagnosed = MOST_DIAGNOSED  # and in this copy, whose table has no order, no row is a divergence
+        self.table = Table()
+        run_job(self._add(name, actual, golden))
+        row, *others = self.table.rows
+        return None if others or not row.record else replace(row, sides=(None, None))
+
+    def _wants_diagnosis(self, row: TableRow) -> bool:
+        return not row.passes and (self._diagnosed < MOST_DIAGNOSED or self.table.is_jump(row))
 
     def _add(self, name: str, actual: Member | None, golden: Member | None) -> Job[None]:
         yield 0
@@ -101,7 +127,7 @@ class TableComparison:
             return TableRow(name, "empty", format_shape(actual.shape))
         comparison = yield from subjob(compare(actual, golden, self.rule_for(name)), 0, 0.9)
         row = TableRow.of(name, Diagnosis.of(comparison), sides=sides)
-        if row.passes or not (self._diagnosed < MOST_DIAGNOSED or self.table.is_jump(row)):
+        if not self._wants_diagnosis(row):
             return row
         self._diagnosed += 1
         diagnosis = yield from subjob(diagnose(comparison), 0.9, 1)
