@@ -1,7 +1,7 @@
 """How a folder's program is built, run and checked, from the text of its files. Nothing is built or run here."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +21,7 @@ _CHIP_VARIABLES = ("CMAKE_ASC_ARCHITECTURES", "SOC_VERSION", "ASCEND_PRODUCT_TYP
 _MODE_VARIABLES = ("RUN_MODE", "ASCEND_RUN_MODE")
 _CPU_DEBUG = ("ASCENDC_CPU_DEBUG", "__CCE_KT_TEST__")
 _VERIFIER = re.compile(r"verif|compar|check", re.IGNORECASE)
+_PROFILERS = "msprof", "msopprof"
 _LISTED = 5
 
 
@@ -56,6 +57,7 @@ class ProgramFolder:
     checks: tuple[Check, ...]  # those that they name; after a run, other files are paired by name
     read_from: tuple[Path, ...]  # the files that told all this
     overrides: Overrides
+    notes: tuple[str, ...]  # on what could not be read
 
 
 def program_folders(folder: Path) -> list[Path]:
@@ -98,7 +100,19 @@ def read_program(folder: Path, overrides: Overrides = Overrides()) -> ProgramFol
         tuple({check.output: check for script in verifiers for check in checks_of(script)}.values()),
         tuple(filter(stamp_if_any, (*guide, *cmake.files, *(script.file for _at, script in scripts)))),
         overrides,
+        tuple(_notes(commands, name, pinned)),
     )
+
+
+def _notes(commands: list[Command], name: str, pinned: Mapping[str, str]) -> Iterator[str]:
+    runs = [command for command in commands if _call_of(command, name) is not None]
+    scripts = [command for command in commands if script_in(command, pinned)]
+    for words, _cwd in runs[:1] + scripts:
+        if UNKNOWN in (line := " ".join(words)):
+            text = _("Only a shell could work out the … in “{command}”, so that argument was left out.")
+            yield text.format(command=line.replace(UNKNOWN, "…"))
+    if len({tuple(words) for words, _cwd in runs if words[0] not in _PROFILERS}) > 1:
+        yield _("The folder's commands run the program in several ways. Only the first was done.")
 
 
 def _sources_in(files: Iterable[Path]) -> list[Path]:
@@ -208,7 +222,7 @@ def _is_system(folder: Path) -> bool:
 
 def _call_of(command: Command, name: str) -> tuple[str, ...] | None:
     """The program's arguments, if this command starts it: by itself, or through `timeout` or a profiler."""
-    if not re.fullmatch(r"timeout|msprof|msopprof|.*/.*", command.words[0]):
+    if command.words[0] not in ("timeout", *_PROFILERS) and "/" not in command.words[0]:
         return None
     for at, word in enumerate(command.words):
         if word.removeprefix("--application=").split("/")[-1] == name:

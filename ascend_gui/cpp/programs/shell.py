@@ -98,9 +98,7 @@ class _Shell:
                 self.variables |= {str(place): argument for place, argument in enumerate(arguments, 1)}
                 yield from self.read(self.functions[name])
             case [_name, *_arguments]:
-                yield Command(
-                    [each for word in words if word != UNKNOWN for each in word.split(_BREAK)] or words, self.cwd
-                )
+                yield Command([each for word in words if word for each in word.split(_BREAK)] or words, self.cwd)
 
     def _branch(self, keyword: str, *condition: str) -> None:
         is_past = keyword != "if" and bool(self.branches) and self.branches.pop().is_last
@@ -130,5 +128,5 @@ class _Shell:
     def _value(self, found: re.Match[str]) -> str:
         if command := found["quoted"] or found["enclosed"]:
             return str(self.folder) if "dirname" in command else str(self.cwd) if "pwd" in command else UNKNOWN
-        known = {"PWD": str(self.cwd), **self.variables, **self.pinned}
+        known = {"PWD": str(self.cwd), "@": "", "*": "", **self.variables, **self.pinned}
         return known.get(found["bare"] or found["braced"], UNKNOWN if found["default"] is None else found["default"])

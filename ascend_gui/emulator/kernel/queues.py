@@ -63,7 +63,13 @@ class TBuf(BufferOwner):
     def __init__(self, pos: TPosition = TPosition.VECCALC) -> None:
         super().__init__(pos)
 
-    @instruction("TBuf::Get", None, "<T dtype>() -> Local<T>", "<T dtype>(uint32_t len) -> Local<T>")
+    @instruction(
+        "TBuf::Get",
+        None,
+        "<T dtype>() -> Local<T>",
+        "<T dtype>(uint32_t len) -> Local<T>",
+        called_as="Get AllocTensor DeQue",
+    )
     def get(self, dtype: DType, len: int | None = None) -> LocalTensor:
         """The buffer as a tensor, or its first `len` elements."""
         self._require_buffers(dtype)
@@ -72,6 +78,10 @@ class TBuf(BufferOwner):
             require_range("len", len, 0, tensor.size)
             tensor.size = int(len)
         return tensor
+
+    @instruction("TBuf::FreeTensor", None, "<T>(Local<T> tensor)", called_as="FreeTensor EnQue")
+    def free_tensor(self, tensor: LocalTensor) -> None:
+        """Does nothing, as on a chip: a TBuf orders no pipes."""
 
     @instruction("TBuf::GetWithOffset", None, "<T dtype>(uint32_t size, uint32_t buf_offset) -> Local<T>")
     def get_with_offset(self, size: int, buf_offset: int, dtype: DType) -> LocalTensor:

@@ -100,7 +100,7 @@ def run_folder(
         failures=failures,
         doubts=doubts,
         success=success,
-        notes=[*outputs.notes, *device.notes],
+        notes=[*program.notes, *outputs.notes, *device.notes],
         printed_success=bool(run.printed.successes),
         trace=device.trace,
         made_from=made_from,

@@ -23,6 +23,38 @@ struct AscendCUtils {
     static constexpr int32_t GetC0Count(int32_t element_bytes) { return DEFAULT_C0_SIZE / element_bytes; }
 };
 
+// The right side of an operator on whole tensors, which also takes the line.
+template <typename T>
+struct RightOperand {
+    RightOperand(const LocalTensor<T>& tensor, Site site = Site::here()) : tensor(tensor), site(site) {}
+    LocalTensor<T> tensor;
+    Site site;
+};
+
+// `z = x + y` is Add over all of z. A comparison goes over all of x.
+#define ASCEND_GUI_OPERATOR(symbol, Name, call, ...)                                                          \
+    template <typename T>                                                                                     \
+    struct Name##Of {                                                                                         \
+        LocalTensor<T> x;                                                                                     \
+        RightOperand<T> y;                                                                                    \
+        template <typename U>                                                                                 \
+        void apply(const LocalTensor<U>& z) const { call(z, x, y.tensor, __VA_ARGS__.GetSize(y.site), y.site); } \
+    };                                                                                                        \
+    template <typename T>                                                                                     \
+    Name##Of<T> operator symbol(const LocalTensor<T>& x, ascend_gui::Element<RightOperand<T>> y) { return {x, y}; }
+ASCEND_GUI_OPERATOR(+, Sum, Add, z)
+ASCEND_GUI_OPERATOR(-, Difference, Sub, z)
+ASCEND_GUI_OPERATOR(*, Product, Mul, z)
+ASCEND_GUI_OPERATOR(/, Quotient, Div, z)
+ASCEND_GUI_OPERATOR(&, Conjunction, And, z)
+ASCEND_GUI_OPERATOR(|, Disjunction, Or, z)
+ASCEND_GUI_OPERATOR(<, Less, Compare, CMPMODE::LT, x)
+ASCEND_GUI_OPERATOR(>, Greater, Compare, CMPMODE::GT, x)
+ASCEND_GUI_OPERATOR(<=, AtMost, Compare, CMPMODE::LE, x)
+ASCEND_GUI_OPERATOR(>=, AtLeast, Compare, CMPMODE::GE, x)
+ASCEND_GUI_OPERATOR(==, Equality, Compare, CMPMODE::EQ, x)
+ASCEND_GUI_OPERATOR(!=, Inequality, Compare, CMPMODE::NE, x)
+
 using MutexID = uint8_t;
 struct Mutex {
     template <pipe_t pipe>

@@ -112,6 +112,10 @@ struct LocalTensor : ascend_gui::Tensor<T> {
         *this = LocalTensor(TPosition(position_), address, count, site);
     }
 
+    // `z = x + y` and the like, of helpers.h.
+    template <typename Operation, typename = decltype(&Operation::template apply<T>)>
+    void operator=(const Operation& operation) const { operation.apply(*this); }
+
     void SetSize(uint32_t count) { this->size = this->offset + count * ascend_gui::bits_of<T>; }
     void SetBufferLen(uint32_t bytes) { this->size = this->offset + int64_t(bytes) * 8; }
     uint32_t GetLength(Site site = Site::here()) const { return ascend_gui::extent_of(*this, site).bytes; }
