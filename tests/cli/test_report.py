@@ -78,7 +78,8 @@ class Browser:
     def failing_share(self):
         """Of the pixels of the first heatmap."""
         png = base64.b64decode(self.value("document.querySelector('canvas').toDataURL()").partition(",")[2])
-        return (np.array(Image.open(io.BytesIO(png)).convert("RGB")) == (0xFF, 0x1F, 0x5B)).all(axis=2).mean()
+        red, green, _blue, opacity = np.array(Image.open(io.BytesIO(png)), int).T
+        return ((red > 4 * green) & (opacity == 255)).mean()  # where most fail, they are shades of red
 
     def names(self):
         return self.value(
