@@ -36,7 +36,7 @@ def time_limit(seconds: float | None) -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    usual, timer = signal.signal(TIME_UP_SIGNAL, _raise_time_up), threading.Timer(seconds or 0, _interrupt_main)
+    usual, timer = signal.signal(TIME_UP_SIGNAL, _raise_time_up), threading.Timer(seconds or 0, end_time)
     try:
         if seconds is not None:
             timer.start()
@@ -50,7 +50,8 @@ def _raise_time_up(_number: int, _frame: object) -> None:
     raise TimeUp
 
 
-def _interrupt_main() -> None:
+def end_time() -> None:
+    """Ends the main thread's `time_limit` at once."""
     if sys.platform == "win32":
         _thread.interrupt_main(TIME_UP_SIGNAL)
     else:  # which also ends a sleep or a read

@@ -8,6 +8,7 @@ from ascend_gui.config.syntax import JsonPath
 from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.i18n import _
+from ascend_gui.presenters.run_verdict import RunVerdict, hazard_verdict
 from ascend_gui.presenters.sources import EMULATOR, GOLDEN, device_to_show, devices_among, sources_of
 from ascend_gui.workflows.compare.comparison_set import ComparisonSet, Request, Source
 from ascend_gui.workflows.compare.report import Reservation
@@ -83,12 +84,18 @@ class DataComparisons(ComparisonSet):
         checked = self.checked
         return bool(checked and not checked.kernel and request.actual and request.actual.key == EMULATOR)
 
+    def _hazard_verdict(self, request: Request) -> RunVerdict | None:
+        is_emulated = any(source.key == EMULATOR for source in request.sources)
+        return hazard_verdict(self.result.hazards, values_match=True) if self.result and is_emulated else None
+
     def verdicts(self, outputs: Outputs) -> dict[JsonPath, Comparison]:
         """The worst of each output. A built-in's Pass is left out, since it says nothing about the user's kernel."""
         verdicts = {}
         for spec, requests in outputs:
             request = next(filter(self.fails, requests), requests[0])
-            if (verdict := self.verdict(request)) and not (verdict.passed and self._is_built_in(request)):
+            if (verdict := self.verdict(request)) and not (
+                verdict.passed and (self._is_built_in(request) or self._hazard_verdict(request))
+            ):
                 verdicts[spec.path] = verdict
         return verdicts
 
@@ -107,6 +114,8 @@ class DataComparisons(ComparisonSet):
 
     def reservation(self, shown: Request, outputs: Outputs) -> Reservation | None:
         others = [(spec, each) for spec, requests in outputs for each in requests if each != shown]
+        if verdict := self._hazard_verdict(shown):
+            return Reservation(verdict.headline, verdict.reason)
         if self._is_built_in(shown):
             return Reservation(_("Built-in: Pass"), _("This says nothing about your kernel."))
         if failing := [

@@ -2,16 +2,31 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ascend_gui.emulator.machine.notes import SourceLine
+from ascend_gui.errors import EXPECTED
 
 _SUFFIXES = {".py", ".cpp", ".cc", ".cxx", ".c", ".asc", ".h", ".hpp"}
+_MOST_FILES = 200
 _LINE_NUMBER = re.compile(r"\.\w+:(\d+)")
 
 
 def source_files(files: Iterable[Path]) -> list[Path]:
     return [file for file in dict.fromkeys(files) if file.suffix.lower() in _SUFFIXES]
+
+
+def sources_below(folder: Path) -> list[Path]:
+    """The C++ files of a project or program, kernels first. Empty if the folder is too large to list."""
+    from ascend_gui.cpp.texts import walk
+
+    with suppress(*EXPECTED):
+        files = (file for file in source_files(walk(folder)) if file.suffix != ".py")
+        return sorted(files, key=lambda file: ("op_kernel" not in file.parts, "op_host" not in file.parts))[
+            :_MOST_FILES
+        ]
+    return []
 
 
 def named_lines(text: str, files: Sequence[Path]) -> Iterator[tuple[range, SourceLine]]:
@@ -35,10 +50,9 @@ def _matching_length(text: str, file: Path) -> int:
 
 
 def first_error(message: str) -> str:
-    """The line that sums up a failure. A compiler first prints which files and templates led to its error."""
-    lines = message.splitlines() or [""]
-    return next((line for line in lines if re.search(r":\d+: (fatal )?error: ", line)), lines[0])
+    """The line that sums up a failure. The others quote the source."""
+    return message.partition("\n")[0]
 
 
 def faulty_line(message: str, files: Sequence[Path]) -> SourceLine | None:
-    return next((line for text in (first_error(message), message) for _span, line in named_lines(text, files)), None)
+    return next((line for _span, line in named_lines(message, files)), None)

@@ -15,6 +15,7 @@ from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.compare.comparison_set import Source
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.saved_goldens import golden_notes
+from ascend_gui.workflows.programs.results import ProgramOutput, ProgramResult
 from ascend_gui.workflows.run.device_results import DeviceFile, device_files, no_device_input
 from ascend_gui.workflows.run.results import Output, Result
 
@@ -61,6 +62,13 @@ def _device_source(checked: CheckedConfig, spec: TensorSpec, file: DeviceFile) -
 def _emulated(result: Result, output: Output) -> Source:
     source = Source.of_tensor(output.tensor)
     return replace(source, key=EMULATOR, label=_("emulator"), description=result.maker, notes=tuple(result.notes))
+
+
+def program_sources(result: ProgramResult, output: ProgramOutput) -> list[Callable[[], Source]]:
+    """An output of a program, and its golden if it has one."""
+    actual = replace(Source.of_tensor(output.tensor), key=str(output.file), description=result.source_of(output))
+    sides = [replace(actual, notes=tuple(result.notes)), *([Source.of_tensor(output.golden)] if output.golden else [])]
+    return [partial(replace, side, path=None) for side in sides]  # a work copy is nothing to watch or to open again
 
 
 def file_source(path: Path, spec: TensorSpec, dump: str | None = None) -> Source:

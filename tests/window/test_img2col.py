@@ -150,6 +150,20 @@ def test_an_incomplete_pad_value_does_not_leave_the_old_one_in_use(window, typed
     assert window.session.result is None
 
 
+def test_a_weight_is_linked_to_its_column_and_its_pixel(window):
+    window.img2col.teach("Conv2D")
+    settle(window)
+    views = window.img2col.page.views
+    weights = window.session.checked.workspace.open(window.session.checked.config.inputs[1]).values().reshape(16, 16, 9)
+    assert everything(views.weights.grid).values.tolist() == [weights[0, 0].tolist()]
+    QTest.mouseMove(views.weights.viewport(), views.weights.frame.cell(0, 5).center())
+    cells = [
+        [(mark.rows[0], mark.columns[0]) for mark in view.marks if mark.style == "cell"]
+        for view in (views.weights, views.matrix, views.image)
+    ]
+    assert cells == [[(0, 5)], [(0, 5)], [(1, 2)]]
+
+
 def test_an_illegal_value_is_marked_in_place(window):
     pane = show(window)
     enter(window, pane, "dilationFilterH", "3")

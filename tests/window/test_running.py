@@ -1,4 +1,5 @@
 import multiprocessing
+import re
 
 import pytest
 
@@ -7,7 +8,7 @@ from ascend_gui.window.shell.app import settle
 from ascend_gui.window.state import trust
 from tests.configs import rewrite
 from tests.kernels import write_kernel_case
-from tests.window.driving import click_command, open_files
+from tests.window.driving import click_command, open_files, press
 
 
 @pytest.fixture
@@ -52,14 +53,18 @@ def test_a_kernel_runs_only_when_told_and_allowed(window, config, questions, tmp
     assert session.result is None
 
 
-def test_an_endless_loop_is_cancelled(window, config, tmp_path, qtbot):
+def test_an_endless_loop_is_cancelled_at_its_line_and_keeps_its_steps(window, config, tmp_path, qtbot):
     rewrite(tmp_path / "mine.py", '    print("core", asc.get_block_idx())', '    print("in")\n    while True: pass')
     window.session.trusted.add(tmp_path / "mine.py")
     window.running.run()
     qtbot.waitUntil(lambda: "in" in window.output.toPlainText(), timeout=30_000)
     window.running.cancel()
-    qtbot.waitUntil(lambda: not multiprocessing.active_children())
-    assert window.session.run_failure == "Cancelled."
+    press(window, "F12")
+    assert not multiprocessing.active_children()
+    assert re.search(r"mine.py:\d+: the program was still running", window.session.run_failure)
+    page = window.steps.page
+    page.player.nudge_step(-3)
+    assert page.call.text().startswith("DataCopy(zGm") and page.operands.views[0].values
 
 
 @pytest.mark.parametrize(

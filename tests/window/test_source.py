@@ -132,7 +132,7 @@ def test_neither_unsaved_edits_nor_another_editors_changes_are_lost_unasked(wind
 def test_a_message_names_the_right_one_of_two_files_of_one_name():
     kernel, host = files = [Path("/my op/op_kernel/add.cpp"), Path("/my op/op_host/add.cpp")]
     assert faulty_line("Add on core 0 (add.cpp:7): no", files) == (str(kernel), 7)
-    assert faulty_line("In file included from add.cpp:1:\n/my op/op_host/add.cpp:9:3: error: no", files) == (
+    assert faulty_line("The build failed. /my op/op_host/add.cpp:9: no", files) == (
         str(host),
         9,
     )

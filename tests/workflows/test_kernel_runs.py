@@ -18,7 +18,7 @@ from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.kernels import KernelName
 from ascend_gui.workflows.run.child_process import emulate_in_child
 from ascend_gui.workflows.run.files import emulate
-from ascend_gui.workflows.run.stop import Stop, or_stop
+from ascend_gui.workflows.run.stop import or_stop
 from tests.configs import rewrite, write_config
 
 KERNEL = """\
@@ -136,11 +136,7 @@ def test_steps_does_not_replay_after_an_import_has_changed(tmp_path, ending):
         KERNEL + "    from ascend_gui import asc\n    asc.pipe_barrier(asc.PipeID.PIPE_ALL)\n" + ending
     )
     outcome = run_job(or_stop(emulate_in_child(checked, str)))
-    run = (
-        SteppableRun.of(checked, None, outcome)
-        if isinstance(outcome, Stop)
-        else SteppableRun.of(checked, outcome, None)
-    )
+    run = SteppableRun.of(checked, outcome)
     assert run.is_kernel_unchanged
     rewrite(tmp_path / "near.py", "1", "22")
     assert not run.is_kernel_unchanged

@@ -61,7 +61,9 @@ class LocalMemAllocator:
             raise fault(problem.format(position=tensor.position.name, memory=memory.name))
         self._next += tensor.get_length()
         buffer = Region(memory, UINT8, tensor.address, tensor.get_length())
-        core.device.trace.allocations.append(Allocation(core.index, core.device.steps, tensor.position.name, buffer))
+        core.device.trace.allocations.append(
+            Allocation(core.index, core.device.steps, tensor.position.name, buffer, core.source)
+        )
         return tensor
 
     @instruction("LocalMemAllocator::GetCurAddr", None, "() -> uint32_t")

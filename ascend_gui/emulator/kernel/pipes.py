@@ -64,7 +64,9 @@ class _Allocator:
         core.checker.add_buffers(buffers)
         if not (trace := core.device.trace).is_cut:
             label = label or owner.position.name
-            trace.allocations += [Allocation(core.index, core.device.steps, label, each.region) for each in buffers]
+            trace.allocations += [
+                Allocation(core.index, core.device.steps, label, each.region, core.source) for each in buffers
+            ]
 
     def _init_pool(self, pool: "TBufPool", length: int, shared: "TBufPool | None") -> None:
         require_type("buf_pool", pool, TBufPool)

@@ -84,6 +84,7 @@ class Allocation(NamedTuple):
     step: int  # how many records came before
     label: str
     region: Region  # of bytes
+    source: SourceLine
 
 
 class Trace(list[Record]):

@@ -1,4 +1,4 @@
-"""The preview's grids of a convolution: its output, and the products that make one element of it."""
+"""The preview's grids of a convolution: its weights, its output, and the products that make one element of it."""
 
 from functools import cached_property
 
@@ -7,9 +7,39 @@ import numpy as np
 from ascend_gui.emulator.instructions.cube.img2col import Indices
 from ascend_gui.i18n import _
 from ascend_gui.presenters.img2col.grid import CellBlock, CellGrid, Focus, Outline, ShownPlanes
+from ascend_gui.presenters.img2col.load_grids import Matrix
 from ascend_gui.presenters.img2col.scene import DATA, Scene
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.text import short_number
+
+
+class Weights(Matrix):
+    """The filter of one output channel, as a row with the matrix's columns. A matrix row times it is one output."""
+
+    def __init__(self, scene: Scene, choice: ShownPlanes, *, one_channel: bool) -> None:
+        super().__init__(scene, choice, one_channel=one_channel)
+        self.rows, self.title = 1, _("Weights of output channel {channel}").format(channel=choice.kernel)
+
+    @cached_property
+    def scale(self) -> float:
+        return float(np.nanmax(np.abs(self.cells(np.zeros((1, 1)), self._sample(self.columns)).values), initial=0)) or 1
+
+    @property
+    def characters(self) -> int:
+        return Matrix(self.scene, self.choice, one_channel=self.channel is not None).characters
+
+    def cells(self, rows: Array, columns: Array) -> CellBlock:
+        values = self.scene.weights(self.choice.kernel, self.ks[columns])[None]
+        return CellBlock(values, np.full(values.shape, DATA))
+
+    def row_label(self, row: int) -> str:
+        return "w".rjust(len(super().row_label(self.geometry.rows)), "\N{FIGURE SPACE}")  # as wide as the matrix's
+
+    def focus_at(self, row: int, column: int | None) -> Focus:
+        return Focus(None, None if column is None else int(self.ks[column]))
+
+    def marks(self, focus: Focus) -> list[Outline]:
+        return [Outline.at("cell", 0, self._place(k)) for _m, k in self._linked_cells(focus) if k in self.ks]
 
 
 class OutputGrid(CellGrid):

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ascend_gui.emulator.kernel.tensors import TPosition
+from ascend_gui.emulator.machine.hazards.source_text import first_argument
 from ascend_gui.emulator.machine.instruction import Trait
 from ascend_gui.emulator.machine.memory import Access, Memory, Region
 from ascend_gui.emulator.machine.patterns import Span
@@ -90,15 +91,28 @@ class Buffers:
     def _named_allocations(self, memory: Memory) -> list[tuple[int, Occupant]]:
         if memory not in self._named:
             allocations = self._allocations.get(memory, [])
-            totals, seen = Counter(each.label for each in allocations), Counter[str]()
+            names = _names(allocations)
+            totals, seen = Counter(names), Counter[str]()
             named = self._named[memory] = []
-            for _core, step, label, region in allocations:
-                name = label.lower() if label in TPosition.__members__ else f"{label}Local"
+            for label, (_core, step, _label, region, _source) in zip(names, allocations, strict=True):
+                name = label
                 if totals[label] > 1:
                     name += f"_{seen[label]}"
                 seen[label] += 1
                 named.append((step, Occupant(name, region.address, region.span.stop)))
         return self._named[memory]
+
+
+def _names(allocations: list[Allocation]) -> list[str]:
+    """A buffer's label; else its queue's name in the source, unless a loop made several; else its position."""
+    calls = {source: first_argument(source, "InitBuffer") for source in {each.source for each in allocations}}
+    positions = {source: {each.label for each in allocations if each.source == source} for source in calls}
+    return [
+        f"{each.label}Local"
+        if each.label not in TPosition.__members__
+        else (len(positions[each.source]) == 1 and calls[each.source]) or each.label.lower()
+        for each in allocations
+    ]
 
 
 def queue_buffer(record: Record) -> tuple[Access, ...]:

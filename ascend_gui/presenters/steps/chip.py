@@ -1,6 +1,6 @@
 """What the picture of the chip shows at one step: the core's buffers in columns, around the unit that computes."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ascend_gui.emulator.machine.instruction import Pipe
 from ascend_gui.emulator.machine.memory import Access, Memory
@@ -9,6 +9,7 @@ from ascend_gui.i18n import N_, _
 from ascend_gui.presenters.steps.buffers import Occupant, queue_buffer
 from ascend_gui.presenters.steps.data_flow import NONE, DataFlow
 
+Move: TypeAlias = tuple[Access | None, Access | None]  # from and to; None is the unit that computes
 UNIT_COLUMN = 2
 UNITS = {Pipe.V: N_("Vector"), Pipe.M: N_("Cube"), Pipe.S: N_("Scalar")}
 _COLUMNS = {"L1": 0, "L0A": 1, "L0B": 1, "BT": 1, "L0C": 4}  # a buffer in UB is placed by its use
@@ -74,9 +75,13 @@ class ChipScene:
         return _(UNITS[Pipe.M if any(memory.name != "UB" for memory in self._occupants) else Pipe.V])
 
     def tensors(self, *, written: bool, most: int) -> list[Memory]:
-        """The tensors in GM that are read, or written. If there are too many, those of the current step come first."""
-        every = [memory for memory in self.flow.tiles if (memory in self.flow.outputs) == written]
-        used = {access.region.memory for access in self.record.reads + self.record.writes}
+        """The tensors in GM that are read, or written. If there are too many, those of the current step come first.
+
+        One that only the scalar unit touches, such as the tiling data, is left out while others are in use.
+        """
+        flow, used = self.flow, {access.region.memory for access in self.record.reads + self.record.writes}
+        every = [memory for memory in flow.tiles if (memory in flow.outputs) == written]
+        every = [memory for memory in every if memory in flow.copied or memory in used] or every
         chosen = sorted(every, key=lambda memory: memory not in used)[:most]
         return [memory for memory in every if memory in chosen]
 
@@ -89,11 +94,17 @@ class ChipScene:
         return box._replace(is_used=any(map(box.holds, record.reads + record.writes + queue_buffer(record))))
 
 
-def moves(record: Record) -> list[tuple[Access | None, Access | None]]:
-    """The arrows of an instruction, each from a source to a target. None stands for the unit that computes."""
+def moves(record: Record) -> list[Move]:
+    """The arrows of an instruction."""
     if record.pipe in UNITS or not (record.reads and record.writes):
         return [*((read, None) for read in record.reads), *((None, write) for write in record.writes[:1])]
     return [(record.reads[0], record.writes[0])]
+
+
+def overlaps(access: Access | None, record: Record) -> bool:
+    """Whether an instruction may touch some of the same bytes."""
+    own = (each for each in record.reads + record.writes if access and each.region.memory is access.region.memory)
+    return any(access and each.region.address < access.end() and access.region.address < each.end() for each in own)
 
 
 def size_text(count: int) -> str:

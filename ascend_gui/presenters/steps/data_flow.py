@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from ascend_gui.emulator.machine.instruction import Trait
+from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Memory, Region
 from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.jobs import Job
@@ -36,6 +36,9 @@ class DataFlow:
         self.tile_at: list[int] = []  # by step, the number of the tile that it works on
         self.filled: set[BufferKey] = set()  # the buffers that are copied in from GM
         self.emptied: set[BufferKey] = set()  # the buffers that are copied out to GM
+        self.copied: set[Memory] = set()  # the tensors that more than the scalar unit touches
+        self._shared: set[Memory] = set()  # the tensors of which several cores take the same tile
+        self._own_tiles: dict[tuple[Memory, int], list[Tile]] = {}
         self._writes: dict[BufferKey, list[int]] = defaultdict(list)
         self._queue_calls: dict[BufferKey, list[int]] = defaultdict(list)
         self._taken: dict[tuple[Memory, int], dict[tuple[int, int], Tile]] = defaultdict(dict)  # by core, then bytes
@@ -52,8 +55,19 @@ class DataFlow:
                 yield step / len(trace)
         for (memory, _core), taken in flow._taken.items():
             flow.tiles.setdefault(memory, []).extend(taken.values())
+        flow._shared = {
+            memory for memory, tiles in flow.tiles.items() if len({tile[:2] for tile in tiles}) < len(tiles)
+        }
         flow.tiles = {memory: _with_gaps(sorted(tiles), memory.size) for memory, tiles in flow.tiles.items()}
         return flow
+
+    def tiles_for(self, memory: Memory, core: int) -> list[Tile]:
+        """All tiles of a tensor. Where cores share tiles, they would lie on top of each other, so only this core's."""
+        if memory not in self._shared or (memory, core) not in self._taken:
+            return self.tiles[memory]
+        if (memory, core) not in self._own_tiles:
+            self._own_tiles[memory, core] = sorted(self._taken[memory, core].values())
+        return self._own_tiles[memory, core]
 
     def tile_of(self, access: Access, core: int) -> Tile:
         return self._taken[access.region.memory, core][access.region.address, access.end()]
@@ -81,6 +95,8 @@ class DataFlow:
         reads, writes = ([self._key(each.region, step) for each in side] for side in (record.reads, record.writes))
         in_gm = [each for each in record.reads + record.writes[:1] if each.region.memory.is_global]
         numbers = [self._take(each, record.core, step).number for each in in_gm]
+        if in_gm and record.pipe is not Pipe.S:
+            self.copied.update(each.region.memory for each in in_gm)
         numbers = numbers or [self.tile_at[steps[-1]] for key in reads if (steps := self._writes.get(key))]
         self.tile_at.append(max(numbers, default=NONE))
         for key in writes[:1]:

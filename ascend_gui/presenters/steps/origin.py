@@ -16,6 +16,7 @@ from ascend_gui.presenters.steps.buffers import Buffers
 from ascend_gui.presenters.steps.operands import operands, repeat_at, repeats
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import format_shape
+from ascend_gui.workflows.programs.results import ProgramOutput, ProgramResult
 from ascend_gui.workflows.run.results import Output, Result
 
 _MOST_PLACES = 100_000  # a sum over a whole tensor is followed only so far
@@ -48,12 +49,15 @@ class ElementOrigin(NamedTuple):
         return "\n".join([*lines, self.inputs])
 
 
-def origin(result: Result, output: Output, index: int) -> Job[ElementOrigin]:
+def origin(result: Result | ProgramResult, output: Output | ProgramOutput, index: int) -> Job[ElementOrigin]:
     """Follows the element at a storage index back through the trace."""
     trace, tensor = result.trace or Trace(), output.tensor
     if trace.is_cut:
         return ElementOrigin([], _("The trace holds only the start of this run, so the element cannot be followed."))
-    memory, bits = output_memory(trace, output.spec.name), tensor.dtype.bits
+    memory, bits = (
+        output_memory(trace, output.spec.name if isinstance(output, Output) else output.name),
+        tensor.dtype.bits,
+    )
     hops: list[OriginStep] = []
     inputs: list[Place] = []
     blanks: list[Place] = []
@@ -91,7 +95,7 @@ def _is_worth_naming(record: Record, step: int, hops: list[OriginStep]) -> bool:
     return len(hops) < _MOST_HOPS and step != hops[-1].step and not only_copies
 
 
-def _hop(result: Result, writer: Writer, place: Place) -> OriginStep:
+def _hop(result: Result | ProgramResult, writer: Writer, place: Place) -> OriginStep:
     assert result.trace
     record = result.trace[writer.step]
     access = record.writes[writer.write] if writer.write else operands(record)[-1].access
@@ -99,21 +103,23 @@ def _hop(result: Result, writer: Writer, place: Place) -> OriginStep:
     has_repeats = repeats(record) > 1 or isinstance(access.pattern, Lanes)
     text = _("{instruction} on core {core}, repeat {repeat}") if has_repeats else _("{instruction} on core {core}")
     text = text.format(instruction=record.name, core=record.core, repeat=repeat)
-    return OriginStep(writer.step, repeat, place.start, f"{text} ({record.source})" if result.checked.kernel else text)
+    is_built_in = isinstance(result, Result) and not result.checked.kernel
+    return OriginStep(writer.step, repeat, place.start, text if is_built_in else f"{text} ({record.source})")
 
 
-def _inputs(result: Result, places: list[Place]) -> str:
+def _inputs(result: Result | ProgramResult, places: list[Place]) -> str:
+    """A program has no config, so its inputs count as flat, with elements as wide as those that were read."""
+    specs = {spec.name: spec for spec in result.checked.config.inputs} if isinstance(result, Result) else {}
     parts = []
-    for spec in result.checked.config.inputs:
-        if not spec.dtype:
-            continue
-        own = (place for place in places if place.memory.name == spec.name)
-        indices = {index for place in own for index in _elements_at(place, spec.dtype.bits)}
+    for name in dict.fromkeys([*specs, *(place.memory.name for place in places)]):
+        spec, own = specs.get(name), [place for place in places if place.memory.name == name]
+        bits = spec.dtype.bits if spec and spec.dtype else min((place.bits for place in own), default=8)
+        indices = {index for place in own for index in _elements_at(place, bits)}
         if len(indices) <= _MOST_LISTED:
-            parts += [_element(spec, index) for index in sorted(indices)]
+            parts += [_element(name, spec, index) for index in sorted(indices)]
         else:
             text = _("{count:,} elements from {first} to {last}")
-            first, last = _element(spec, min(indices)), _element(spec, max(indices))
+            first, last = _element(name, spec, min(indices)), _element(name, spec, max(indices))
             parts.append(text.format(count=len(indices), first=first, last=last))
     return _("It comes from {elements}.").format(elements=", ".join(parts))
 
@@ -122,7 +128,9 @@ def _elements_at(place: Place, bits: int) -> range:
     return range(place.start // bits, -(-(place.start + place.bits) // bits))
 
 
-def _element(spec: TensorSpec, index: int) -> str:
+def _element(name: str, spec: TensorSpec | None, index: int) -> str:
+    if not spec:
+        return f"{name}[{index}]"
     layout = spec.layout or Layout.plain(spec.shape or (1,))
     if index < layout.size:
         return spec.name + format_shape(layout.position(index))

@@ -1,11 +1,13 @@
 """A trace holds no values, so stepping runs the config again and keeps the bytes of each instruction's operands."""
 
+import time
 from collections import deque
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ascend_gui.emulator.machine.core import MAX_STEPS
+from ascend_gui.emulator.machine.core import MAX_STEPS, Observer
 from ascend_gui.emulator.machine.memory import Region
 from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.errors import UserError
@@ -14,10 +16,16 @@ from ascend_gui.jobs import Job
 from ascend_gui.presenters.steps.operands import operands
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array
 from ascend_gui.workflows.configs.check import CheckedConfig
+from ascend_gui.workflows.run.child_process import in_child_process
 from ascend_gui.workflows.run.files import emulate
+
+if TYPE_CHECKING:
+    from ascend_gui.cpp.programs.folder import ProgramFolder
+    from ascend_gui.workflows.programs.work_copy import WorkCopy
 
 BUDGET = 128 << 20  # bytes that all snapshots may hold
 _SNAPSHOT_BYTES = 250  # Python's overhead for each snapshot
+_STEP_SECONDS = 2e-4  # more than the replay of a usual step takes
 _REMEMBERED = 64  # recent contents that snapshots may share
 _SAMPLED = 128  # bytes of a content that make its key
 
@@ -45,27 +53,51 @@ class Snapshots:
         return snapshot
 
 
-def replay(checked: CheckedConfig, step: int, budget: int = BUDGET) -> Job[Snapshots]:
-    """Snapshots of the steps around this one. A user's kernel runs in a child process, with its output dropped."""
-    if not checked.kernel:
-        return _record(step, budget, checked)
-    from ascend_gui.workflows.run.child_process import in_child_process
+def replay(checked: CheckedConfig, step: int, budget: int = BUDGET, *, stops_at: int = 0) -> Job[Snapshots]:
+    """Snapshots of the steps around this one. A user's kernel runs in a child process, with its output dropped.
 
-    return in_child_process(partial(_record, step, budget), checked, lambda _printed: None)
+    `stops_at` is the number of steps of a run that did not reach its end.
+    """
+    work = partial(_record, partial(_emulate, checked), step, budget, stops_at)
+    return in_child_process(work, str(checked.kernel), _drop) if checked.kernel else work()
 
 
-def _record(step: int, budget: int, checked: CheckedConfig) -> Job[Snapshots]:
-    recorder = _Recorder(step, budget)
-    try:
-        yield from emulate(checked, recorder)
-    except _Full:
-        pass
-    except UserError:
-        if recorder.first + len(recorder.kept) <= step:  # else the run ends at a fault, as it did before
-            raise
-    if step not in (snapshots := Snapshots(recorder.first, list(recorder.kept))):
-        raise _other_path()
-    return snapshots
+def replay_program(program: "ProgramFolder", copy: "WorkCopy", step: int, *, stops_at: int = 0) -> Job[Snapshots]:
+    from ascend_gui.workflows.programs.run import replay_folder
+
+    work = partial(_record, partial(replay_folder, program, copy), step, BUDGET, stops_at)
+    return in_child_process(work, program.folder.name, _drop)
+
+
+def _drop(_printed: str) -> None:
+    pass
+
+
+def _emulate(checked: CheckedConfig, observer: Observer, timeout: float | None) -> Job[object]:
+    return emulate(replace(checked, timeout=timeout), observer)
+
+
+def _record(
+    run: Callable[[Observer, float | None], Job[object]], step: int, budget: int, stops_at: int
+) -> Job[Snapshots]:
+    """A run that was cancelled may never end. So it gets a time limit, which grows until all its steps are seen."""
+    seconds = 1 + stops_at * _STEP_SECONDS if stops_at else None
+    while True:
+        recorder, started = _Recorder(step, budget, stops_at or MAX_STEPS), time.monotonic()
+        try:
+            yield from run(recorder, seconds)
+        except _Full:
+            pass
+        except UserError:
+            seen = recorder.first + len(recorder.kept)
+            if seconds and seen < stops_at and time.monotonic() - started > seconds:
+                seconds *= 4
+                continue
+            if seen <= step:  # else the run ends at a fault, as it did before
+                raise
+        if step not in (snapshots := Snapshots(recorder.first, list(recorder.kept))):
+            raise _other_path()
+        return snapshots
 
 
 def _other_path() -> UserError:
@@ -77,8 +109,8 @@ class _Full(BaseException):
 
 
 class _Recorder:
-    def __init__(self, wanted: int, budget: int) -> None:
-        self.wanted, self.room = wanted, budget
+    def __init__(self, wanted: int, budget: int, steps: int) -> None:
+        self.wanted, self.room, self.steps = wanted, budget, steps
         self.first = 0  # the step of the oldest snapshot
         self.kept, self._costs = deque[Snapshot](), deque[int]()
         self._known: dict[bytes, bytes] = {}  # what one instruction writes the next ones read, so they share it
@@ -102,7 +134,7 @@ class _Recorder:
             self.kept.popleft()
             self.room += self._costs.popleft()
             self.first += 1
-        if (self.room < 0 and step >= self.wanted) or step + 1 == MAX_STEPS:
+        if (self.room < 0 and step >= self.wanted) or step + 1 == self.steps:
             raise _Full
 
     def _take(self, region: Region, blocks: Array) -> tuple[bytes, bytes]:

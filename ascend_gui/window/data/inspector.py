@@ -19,13 +19,15 @@ from ascend_gui.errors import EXPECTED
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.presenters.data_comparisons import DataComparisons, Outputs
-from ascend_gui.presenters.sources import EMULATOR, GOLDEN, file_source, input_stamps
+from ascend_gui.presenters.run_verdict import RunVerdict, hazard_verdict, program_verdict
+from ascend_gui.presenters.sources import EMULATOR, GOLDEN, file_source, input_stamps, program_sources
 from ascend_gui.presenters.steps.cores import writing_cores
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.state.polling import PollTimer
 from ascend_gui.window.state.session import Session
 from ascend_gui.workflows.compare.comparison_set import OpenedPair, Request, Source, open_and_compare
 from ascend_gui.workflows.compare.report import Reservation
+from ascend_gui.workflows.programs.results import ProgramOutput
 from ascend_gui.workflows.run.judging import explained_output
 from ascend_gui.workflows.run.results import Output, Result
 
@@ -74,6 +76,25 @@ class Inspector(QObject):
         return self.session.result if actual and actual.key == EMULATOR and not self.theory else None
 
     @property
+    def shown_output(self) -> Output | ProgramOutput | None:
+        """The output of the last run that is shown as the actual."""
+        if self.emulated:
+            return next((each for each in self.emulated.outputs if each.spec == self.spec), None)
+        result, actual = self.session.program_result, self.request.actual
+        outputs = result.outputs if result and actual and not self.theory else []
+        return next((each for each in outputs if actual and actual.key == str(each.file)), None)
+
+    @property
+    def run_verdict(self) -> RunVerdict | None:
+        result, output = self.session.program_result, self.shown_output
+        if not output and not (result and not self.request.actual):
+            return None
+        if verdict := hazard_verdict(self.session.hazards, values_match=self.comparison is not None):
+            return verdict
+        shown = output.name if isinstance(output, ProgramOutput) and self.comparison else ""
+        return program_verdict(result, shown) if result else None
+
+    @property
     def folder(self) -> Path:
         """Where a file dialog should start."""
         if self.spec and not self.session.untitled:
@@ -103,6 +124,8 @@ class Inspector(QObject):
     def why_no_verdict(self) -> str:
         if self.opened_pair and self.opened_pair.failure:
             return self.opened_pair.failure
+        if self.session.program and not self.comparisons.loose:
+            return self.session.run_failure or ("" if self.session.program_result else _("Press Run (F5)."))
         if not self.spec and self.session.checked and not self.comparisons.loose:
             return self.session.run_failure or _("There is no tensor to show. See the problems of the config.")
         if self.comparisons.loose:
@@ -142,6 +165,17 @@ class Inspector(QObject):
         self.comparisons.chosen.pop((), None)
         self.refresh()
 
+    def show_program_output(self, name: str = "") -> None:
+        """Shows a program's output against its golden: the named one, or else the first that fails."""
+        result = self.session.program_result
+        outputs = result.outputs if result else []
+        compared = sorted(
+            (each for each in outputs if each.comparison),
+            key=lambda each: bool(each.comparison and each.comparison.passed),
+        )
+        output = next((each for each in outputs if each.name == name), next(iter(compared or outputs), None))
+        self.show_row(program_sources(result, output) if result and output else ())
+
     def add_source(self, source: Callable[[], Source]) -> None:
         """One more choice for either side of the files or the config's tensor on show."""
         if self.spec:
@@ -173,6 +207,8 @@ class Inspector(QObject):
     def poll(self) -> None:
         checked, result = self.session.checked, self.session.result
         if result and result.checked.runs_users_code and result.changed_files:
+            self.session.set_result(None)
+        if self.session.program_result and self.session.program_result.changed_files:
             self.session.set_result(None)
         if checked and input_stamps(checked) != self._inputs:
             self.session.recheck()
@@ -265,15 +301,16 @@ class Inspector(QObject):
     def _follow_run(self) -> None:
         """Run brings the emulator's result to the front, so that a run that fails leaves no Pass on show."""
         checked = self.session.checked
-        assert checked
-        for spec in checked.config.outputs:
+        for spec in checked.config.outputs if checked and (checked.operator or checked.kernel) else ():
             actual, golden = self.comparisons.chosen.get(spec.path, ("", GOLDEN))
-            if EMULATOR not in (actual, golden) and (checked.operator or checked.kernel):
+            if EMULATOR not in (actual, golden):
                 self.comparisons.chosen[spec.path] = EMULATOR, golden
         self._follow_selection()
 
     def _take_run(self) -> None:
         session, result = self.session, self.session.result
+        if session.program:
+            self.show_program_output()
         was_commanded = result and any(output.file for output in result.outputs)
         if result and was_commanded and self.spec and self.spec.direction == "input":
             session.select(result.outputs[0].spec.path)

@@ -94,7 +94,7 @@ class LooseFiles(QObject):
             self.open([*inspector.comparisons.loose[:is_second], partial(Source.of_tensor, tensor)])
 
     def open(self, sources: Sequence[Callable[[], Source]] | Inputs) -> None:
-        if self.session.checked and self.session.history.isClean():
+        if self.session.can_run() and not self.session.is_modified:
             self.session.open(None)
         self._last = sources
         if isinstance(sources, Inputs):

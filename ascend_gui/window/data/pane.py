@@ -165,6 +165,9 @@ class DataPane(QWidget):
             tensor = opened_pair.actual or opened_pair.golden
             basis = tensor_text(tensor) if tensor else ""
             self.sidebar.show_message(_("No verdict"), inspector.why_no_verdict, inspector.notes, basis)
+        is_failing = opened_pair is None or (opened_pair.comparison and not opened_pair.comparison.passed)
+        if not is_failing and (verdict := inspector.run_verdict):
+            self.sidebar.show_run_verdict(verdict)
 
     def _layers(self) -> dict[str, Layer]:
         """The layers that the mode asks for, by title. Without a comparison, one side at most."""
@@ -236,7 +239,7 @@ class DataPane(QWidget):
         if tensor and len(sides) == 1:
             sides = {_("Value"): tensor}
         self.sidebar.element.describe(self.navigator.index, sides, self.inspector.inputs_like(tensor) if tensor else {})
-        self.session.select_element(self.inspector.spec if self.inspector.emulated else None, self.navigator.index)
+        self.session.select_element(self.inspector.shown_output, self.navigator.index)
 
     def _flip(self, held: bool) -> None:
         self.is_flipped = held and self.errors is not None and self.modes.checkedId() != BOTH

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QScrollArea, QVBoxLayout, QWidget
 from ascend_gui.diff.diagnosis.findings import Diagnosis, Finding
 from ascend_gui.i18n import _
 from ascend_gui.presenters.lessons import lessons_about
+from ascend_gui.presenters.run_verdict import RunVerdict
 from ascend_gui.tensors.text import tensor_text
 from ascend_gui.window.data.element_card import ElementCard
 from ascend_gui.window.data.tolerances import Tolerances
@@ -109,6 +110,19 @@ class Sidebar(QScrollArea):
         self.basis.setVisible(bool(basis))
         for widget in (self.tolerances, self.back, self.metrics_card):
             widget.hide()
+
+    def show_run_verdict(self, verdict: RunVerdict) -> None:
+        """Replaces the headline of a Pass, or of a missing verdict. A Pass that has a reservation stays grey."""
+        if not (verdict.passed and self.metrics_card.isVisibleTo(self)):
+            tone, sign = {True: ("good", "✓ "), False: ("bad", "✗ "), None: ("muted", "")}[verdict.passed]
+            self._show_headline(sign + verdict.headline, self.detail.text(), tone)
+        self.detail.setText(
+            "\n".join(filter(None, [verdict.reason, *self.detail.text().replace(verdict.reason, "").splitlines()]))
+        )
+
+    def add_card(self, card: QWidget) -> None:
+        """Adds a card about the run, below the verdict."""
+        self.column.insertWidget(self.column.indexOf(self.element), card)
 
     def show_pending(self, headline: str, detail: str) -> None:
         """Withdraws the verdict, but keeps the layout still for the next one."""

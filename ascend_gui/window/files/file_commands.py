@@ -70,7 +70,7 @@ class Files(QObject):
             Command("file.new", _("New…"), self.new, ("Ctrl+N",)),
             Command("file.open", _("Open…"), self.choose, ("Ctrl+O",)),
             Submenu("file.recent", _("Open recent"), self._recent_commands),
-            Command("file.save", _("Save"), self.save, ("Ctrl+S",), has_config, starts_group=True),
+            Command("file.save", _("Save"), self.save, ("Ctrl+S",), self.session.can_run, starts_group=True),
             Command("file.save_as", _("Save as…"), self.save_as, ("Ctrl+Shift+S",), has_config),
             Command(
                 "file.copy_command", _("Copy ascendebug command"), self.copy_command, (), has_config, starts_group=True
@@ -135,7 +135,7 @@ class Files(QObject):
     def save(self) -> bool:
         if self.session.untitled:
             return self.save_as()
-        if self.session.sources.modified and self.session.history.isClean():
+        if self.session.program or (self.session.sources.modified and self.session.history.isClean()):
             return save_sources(self.window, self.session)
         path = self.session.document.path
         question = _("{file} has changed on disk. Replace it with your version?")

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen, QRe
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from ascend_gui.presenters.img2col.grid import Focus
-from ascend_gui.window.img2col.view import SheetView
+from ascend_gui.window.img2col.view import GridView
 from ascend_gui.window.widgets.theme import colours
 
 
@@ -16,7 +16,8 @@ class LinkedViews(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.views = self.image, self.output, self.matrix = SheetView(), SheetView(), SheetView()
+        self.views = self.image, self.output, self.matrix, self.weights = [GridView() for _view in range(4)]
+        self.weights.setFixedHeight(6 * self.fontMetrics().height())
         self.focus = Focus()
         self._is_held = False  # the pointer has taken over from Play
         self._row = -1
@@ -24,8 +25,9 @@ class LinkedViews(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(16)
         grid.addWidget(self.image, 0, 0)
-        grid.addWidget(self.output, 1, 0)
+        grid.addWidget(self.output, 1, 0, 2, 1)
         grid.addWidget(self.matrix, 0, 1, 2, 1)
+        grid.addWidget(self.weights, 2, 1)
         grid.setColumnStretch(0, 4)
         grid.setColumnStretch(1, 6)
         self.link = _Link(self)
@@ -34,7 +36,7 @@ class LinkedViews(QWidget):
             view.left.connect(self._release)
             view.moved.connect(self.link.update)
 
-    def set_focus(self, focus: Focus, source: SheetView | None = None) -> None:
+    def set_focus(self, focus: Focus, source: GridView | None = None) -> None:
         """All views but the `source` scroll to it."""
         self.focus = focus
         self._row = self._row if focus.m is None else focus.m
@@ -62,8 +64,10 @@ class LinkedViews(QWidget):
         if self.image.grid and self.isEnabled() and not self._is_held:
             self.set_focus(Focus((self._row + 1) % self.image.grid.geometry.rows))
 
-    def _point(self, view: SheetView, focus: Focus) -> None:
+    def _point(self, view: GridView, focus: Focus) -> None:
         self._is_held = True
+        if view is self.weights:  # a weight meets every row, so the row stays
+            focus = focus._replace(m=min(max(self._row, 0), view.grid.geometry.rows - 1) if view.grid else None)
         if focus != self.focus:
             self.set_focus(focus, view)
 

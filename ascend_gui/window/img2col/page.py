@@ -12,7 +12,7 @@ from ascend_gui.presenters.img2col import controls, words
 from ascend_gui.presenters.img2col.code import ascend_c
 from ascend_gui.presenters.img2col.grid import CellGrid, Focus
 from ascend_gui.presenters.img2col.load_grids import Buffer, FeatureMap, Matrix
-from ascend_gui.presenters.img2col.products import OutputGrid, Products
+from ascend_gui.presenters.img2col.products import OutputGrid, Products, Weights
 from ascend_gui.presenters.img2col.scene import Scene, applies, bound
 from ascend_gui.window.img2col.controls import Controls
 from ascend_gui.window.img2col.linked_views import LinkedViews
@@ -131,7 +131,8 @@ class Img2colPage(QWidget):
         for line, text in zip(self.formulas, words.formulas(scene), strict=True):
             line.setText(text)
         self.bar.fit(scene)
-        self.views.output.setVisible(scene.is_convolution)
+        for view in (self.views.output, self.views.weights):
+            view.setVisible(scene.is_convolution)
         self._draw()
         return [*words.remarks(scene), *(source.remark for source in scene.sources if source.remark)]
 
@@ -144,6 +145,8 @@ class Img2colPage(QWidget):
     def _draw_matrix(self) -> None:
         if scene := self.scene:
             self.views.matrix.show_grid(self._main_grid(scene))
+            weights = Weights(scene, self.bar.choice, one_channel=self.bar.mode == "channel")
+            self.views.weights.show_grid(weights if scene.is_convolution else None)
             m = self.views.focus.m  # a column or a pixel would now mean another one
             self.views.set_focus(Focus(None if m is None else min(m, scene.geometry.rows - 1)))
 

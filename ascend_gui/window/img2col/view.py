@@ -34,7 +34,7 @@ def _is_in_view(bar: QScrollBar, part: range) -> bool:
     return shared >= min(len(part), bar.pageStep())
 
 
-class SheetView(QAbstractScrollArea):
+class GridView(QAbstractScrollArea):
     pointed = Signal(object)  # a Focus
     picked = Signal(object)
     left = Signal()

@@ -13,7 +13,7 @@ from ascend_gui.i18n import _
 from ascend_gui.window.state.settings import Settings
 from ascend_gui.window.widgets.basics import captioned, tooltip
 from ascend_gui.window.widgets.fields import select_on_click
-from ascend_gui.workflows.configs.kernels import KernelName, kernels_in
+from ascend_gui.workflows.configs.kernels import KERNEL_SUFFIXES, KernelName, kernels_in
 
 _CHIPS = {chip.name: chip for chip in MODELS}
 _MAX_REMEMBERED = 200
@@ -41,7 +41,7 @@ class LaunchBar(QObject):
             _("Cores to run on. auto: 1 for your kernel, and the chip's for a built-in operator.")
         )
         self.kernel_box = QComboBox()
-        for box, characters in ((self.chip_box, 10), (self.kernel_box, 12)):
+        for box, characters in ((self.chip_box, 10), (self.kernel_box, 14)):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setMinimumContentsLength(characters)
             box.view().setMinimumWidth(240)
@@ -62,8 +62,8 @@ class LaunchBar(QObject):
         boxes = (_("Chip"), self.chip_box), (_("Cores"), self.cores_box), (_("Kernel"), self.kernel_box)
         return [captioned(*pair) for pair in boxes]
 
-    def set_enabled(self, is_enabled: bool) -> None:
-        for box in (self.chip_box, self.cores_box, self.kernel_box):
+    def set_enabled(self, *, chip: bool, cores: bool, kernel: bool) -> None:
+        for box, is_enabled in ((self.chip_box, chip), (self.cores_box, cores), (self.kernel_box, kernel)):
             box.setEnabled(is_enabled)
 
     def recall(self, config: Path) -> None:
@@ -80,19 +80,18 @@ class LaunchBar(QObject):
             self.kernel = KernelName.parse(kernel)
         self._list_kernels()
 
-    def follow(self, config: Path, own: KernelName | None) -> None:
+    def follow(self, config: Path, own: str) -> None:
         """The config may have been saved under another name, or may name a kernel itself."""
         if config != self.config:
             self.config = config
             self._store()
-        self._usual = str(own or "")
+        self._usual = own
         self.kernel_box.setItemText(0, self._usual or _("built-in"))
 
     def choose_file(self) -> None:
         start = self.kernel.file if self.kernel else self.config.parent
-        name, _filter = QFileDialog.getOpenFileName(
-            self.kernel_box, _("Choose a kernel"), str(start), _("Python files (*.py)")
-        )
+        kinds = _("Kernels ({patterns})").format(patterns=" ".join(f"*{suffix}" for suffix in KERNEL_SUFFIXES))
+        name, _filter = QFileDialog.getOpenFileName(self.kernel_box, _("Choose a kernel"), str(start), kinds)
         try:
             if name:
                 self.use_file(Path(name))

@@ -58,5 +58,5 @@ class Rerun(QObject):
         self.timer.start()
 
     def _add_files_read(self) -> None:
-        if outcome := self.session.result or self.session.stop:
+        if outcome := self.session.outcome:
             self._at_run = outcome.made_from | self._at_run

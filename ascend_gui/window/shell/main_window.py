@@ -18,7 +18,10 @@ from ascend_gui.window.files.file_commands import Files
 from ascend_gui.window.files.recovery import Recovery
 from ascend_gui.window.img2col.pane import Img2colPane
 from ascend_gui.window.learn.learning import Learning
+from ascend_gui.window.run.hazard_cards import HazardCards
+from ascend_gui.window.run.program_pane import ProgramPane
 from ascend_gui.window.run.run_controller import RunController
+from ascend_gui.window.run.tiling_card import TilingCard
 from ascend_gui.window.shell.geometry import remember_geometry, restore_geometry
 from ascend_gui.window.shell.lesson_room import LessonRoom
 from ascend_gui.window.shell.palette import offer
@@ -50,7 +53,10 @@ class MainWindow(QMainWindow):
         self.generating = Generating(self, session)
         self.editor = EditorPane(session, self.generating)
         self.source, self.output = SourcePane(session), OutputPane(session)
+        self.program, self.hazards, self.tiling = ProgramPane(session), HazardCards(session), TilingCard(session)
         self.data = DataPane(session, self.settings)
+        self.data.sidebar.add_card(self.hazards)
+        self.data.sidebar.add_card(self.tiling)
         self.disk_watch = DiskWatch(session)
         self.files = Files(self, session, self.data.loose, self.settings, self.disk_watch)
         self.recovery = Recovery(session, self.settings.folder, self.disk_watch, self.files.may_discard)
@@ -127,6 +133,8 @@ class MainWindow(QMainWindow):
         self.steps.wanted.connect(partial(self.show_tab, "steps"))
         self.views.tabs.currentChanged.connect(self._put_source_beside_steps)
         self.source.wanted.connect(partial(self.show_tab, "kernel"))
+        self.program.output_chosen.connect(self.data.inspector.show_program_output)
+        self.program.output_chosen.connect(self.data.wanted)
         self.source.retitled.connect(self._refresh)
         self.output.wanted.connect(partial(self.show_tab, "output"))
         self.editor.views.tabs.currentChanged.connect(self._fit_editor)
@@ -168,6 +176,7 @@ class MainWindow(QMainWindow):
         self._pages: dict[str, QWidget] = {name: page for name, _title, page in pages}
         self.views = TabCard({title: page for _name, title, page in pages})
         self._pages |= {"kernel": self.source, "output": self.output}
+        self.editor.views.tabs.addTab(self.program, _("Program"))
         self.editor.views.tabs.addTab(self.source, "")
         self.editor.problems_card.tabs.addTab(self.output, _("Output"))
         self.show_tab("data")
@@ -247,21 +256,36 @@ class MainWindow(QMainWindow):
         tabs = card.tabs
         if tabs.isTabVisible(index := tabs.indexOf(page)) != is_offered:  # setting it repaints the tab in front
             if tabs.currentWidget() is page:
-                tabs.setCurrentIndex(max(tabs.indexOf(self.data), 0))
+                others = (each for each in range(tabs.count()) if each != index and tabs.isTabVisible(each))
+                tabs.setCurrentIndex(tabs.indexOf(self.data) if card is self.views else next(others, 0))
+            front = tabs.currentIndex()
             tabs.setTabVisible(index, is_offered)
+            tabs.setCurrentIndex(front)  # Qt moves to a tab that appears
+
+    def _offer_left_tabs(self) -> None:
+        """A program has no config. Tabs are added before others are hidden, so that one is always in front."""
+        editor, is_program, has_source = self.editor, bool(self.session.program), bool(self.session.sources.paths)
+        offers = [
+            *((editor.views, page, not is_program) for page in (editor.tree_page, editor.text_page)),
+            (editor.views, self.program, is_program),
+            (editor.views, self.source, has_source),
+            (editor.problems_card, editor.problems, not is_program),
+            (editor.problems_card, self.output, has_source),
+        ]
+        for each in sorted(offers, key=lambda each: not each[2]):
+            self._offer_tab(*each)
 
     def _refresh(self) -> None:
         session = self.session
         is_half_typed = session.checked and isinstance(session.document.parsed, JsonFault)
         if not is_half_typed:
             self._offer_tab(self.views, self.img2col, self.img2col.applies())
-            self._offer_tab(self.editor.views, self.source, bool(session.sources.paths))
-            self._offer_tab(self.editor.problems_card, self.output, bool(session.sources.paths))
+            self._offer_left_tabs()
         self.editor.views.tabs.setTabText(self.editor.views.tabs.indexOf(self.source), self.source.title)
         self._offer_tab(self.views, self.cases, self.cases.is_offered)
         self._fit_sidebar()
         self.commands.refresh()
-        self.editor.setVisible(session.has_config())
+        self.editor.setVisible(session.can_run())
         self._show_title()
 
     def _refresh_commands(self) -> None:
@@ -269,7 +293,8 @@ class MainWindow(QMainWindow):
 
     def _show_title(self) -> None:
         session = self.session
-        name = session.document.path.name.replace("[*]", "[*][*]") if session.checked else ""
+        path = session.document.path if session.checked else session.program.folder if session.program else Path()
+        name = path.name.replace("[*]", "[*][*]")
         if session.untitled:
             name = _("{name} (not saved yet)").format(name=name)
         self.setWindowTitle(f"{name}[*] — Ascend GUI" if name else "Ascend GUI[*]")

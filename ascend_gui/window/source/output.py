@@ -60,7 +60,7 @@ class OutputPane(QPlainTextEdit):
         self.clear()
 
     def _append(self, text: str) -> None:
-        if self.document().isEmpty():
+        if text and self.document().isEmpty():
             self.wanted.emit()
         self.moveCursor(QTextCursor.MoveOperation.End)
         self.insertPlainText(text)

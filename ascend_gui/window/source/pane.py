@@ -7,9 +7,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QVBoxLayout, QWidget
 
+from ascend_gui.emulator.machine.hazards.findings import Hazard, HazardKind, Place, errors_among
 from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.i18n import _
-from ascend_gui.presenters.source_lines import faulty_line, source_files
+from ascend_gui.presenters.source_lines import faulty_line, source_files, sources_below
 from ascend_gui.window.source.editor import LineMark, SourceEditor
 from ascend_gui.window.state.polling import PollTimer
 from ascend_gui.window.state.session import Session
@@ -27,7 +28,8 @@ class SourcePane(QWidget):
         self.session, self.sources = session, session.sources
         self.editors: dict[Path, SourceEditor] = {}
         self.marks: dict[SourceLine, LineMark] = {}
-        self._own: list[Path] = []  # the files that the config names
+        self._own: list[Path] = []  # the files that are known before a run
+        self._listed: object = None  # what they were found from
         self._current: SourceLine | None = None
         self.chooser, self.stack, self.notice = QComboBox(), QStackedWidget(), label(tone="warning", wrap=True)
         self.chooser.setAccessibleName(_("Source file"))
@@ -46,6 +48,7 @@ class SourcePane(QWidget):
         session.ran.connect(self._follow_run)
         session.stepped.connect(self._follow_step)
         session.line_wanted.connect(self.go_to)
+        session.place_wanted.connect(lambda place: self.go_to(place.source))
 
     @property
     def path(self) -> Path | None:
@@ -103,24 +106,34 @@ class SourcePane(QWidget):
         self._show_chosen()
 
     def _follow_config(self) -> None:
-        checked = self.session.checked
-        own = source_files(checked.run_files) if checked else []
-        if own != self._own:
-            self._own = own
-            self.sources.offer(own)
+        checked, program = self.session.checked, self.session.program
+        named, folder = (checked.run_files, checked.project) if checked else ([], None)
+        if program:
+            named = [*(each.file for each in program.sources), *(each.file for each in program.data_scripts)]
+            folder = program.folder
+        if (key := (source_files(named), folder)) != self._listed:
+            self._listed, self._own = key, source_files([*named, *(sources_below(folder) if folder else ())])
+            self.sources.offer(self._own)
 
     def _follow_run(self) -> None:
         session, sources = self.session, self.sources
-        if outcome := session.result or session.stop:
+        if outcome := session.outcome:
             sources.offer(source_files([*self._own, *outcome.made_from]))
         sources.reload_outdated()
         self.marks = {}
         if session.stop and (line := faulty_line(session.stop.message, sources.paths)):
             self.marks[line] = LineMark(line.line, "bad", "✗ " + _("stops here"))
+        for hazard in session.hazards:
+            for place in hazard.places:
+                self.marks.setdefault(place.source, LineMark(place.source.line, "warning", "▲ " + _tag(hazard, place)))
         for path in self.editors:
             self._mark(path)
         self._follow_step(None)
-        if (first := next(iter(self.marks), None)) and self._choose(first):
+        if (
+            (session.stop or errors_among(session.hazards))
+            and (first := next(iter(self.marks), None))
+            and self._choose(first)
+        ):
             self.wanted.emit()
             self.editor.reveal(first.line)
 
@@ -145,3 +158,9 @@ class SourcePane(QWidget):
             self.notice.setText(file.failure or (conflict if file.is_outdated else ""))
             self.notice.setVisible(bool(self.notice.text()))
             self.editor.setReadOnly(bool(file.failure))
+
+
+def _tag(hazard: Hazard, place: Place) -> str:
+    if hazard.kind in (HazardKind.RACE, HazardKind.CORE_RACE):
+        return _("writes") if place.writes else _("reads")
+    return hazard.title

@@ -42,6 +42,9 @@ class Runner(QObject):
     def busy(self) -> bool:
         return bool(self._tickets)
 
+    def is_running(self, channel: str) -> bool:
+        return channel in self._tickets
+
     def start(
         self,
         channel: str,

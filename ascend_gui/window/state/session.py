@@ -1,25 +1,31 @@
 """What the window is working on. Panes talk to each other through the Session."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from ascend_gui.config.document import Document, Edit
 from ascend_gui.config.edits import difference
-from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.emulator.machine.chips import Chip
+from ascend_gui.emulator.machine.hazards.findings import Hazard
 from ascend_gui.i18n import _
 from ascend_gui.window.state.runner import Runner
 from ascend_gui.window.state.source_files import SourceFiles
 from ascend_gui.workflows.configs.check import CheckedConfig, check
 from ascend_gui.workflows.configs.kernels import KernelName
+from ascend_gui.workflows.programs.results import ProgramOutput, ProgramResult
 from ascend_gui.workflows.run.results import Output, Result
 from ascend_gui.workflows.run.stop import Stop
+
+if TYPE_CHECKING:
+    from ascend_gui.cpp.programs.folder import ProgramFolder
 
 
 def unreported(_failure: str) -> None:
@@ -27,8 +33,8 @@ def unreported(_failure: str) -> None:
 
 
 class Session(QObject):
-    opening = Signal(object)  # a Document, before it is checked
-    opened = Signal()  # another config, or none; `changed` follows
+    opening = Signal(object)  # the Path of a config or program, before it is checked
+    opened = Signal()  # another config or program, or none; `changed` follows
     changed = Signal()  # `checked` is new
     saved = Signal()
     selected = Signal()
@@ -37,12 +43,13 @@ class Session(QObject):
     stepped = Signal(object)  # the SourceLine of the current step, or None
     line_wanted = Signal(object)  # a SourceLine to show in its file
     line_picked = Signal(object, bool)  # a SourceLine to show in Steps, and whether that tab should come to the front
+    place_wanted = Signal(object)  # a hazard's Place, to show in Steps and in its file
     printed = Signal(str)  # by the user's program; any thread may emit it
     command_wanted = Signal(str)  # by its id
     tab_wanted = Signal(str)  # by its name
     cores_wanted = Signal(int)  # for the toolbar; 0 is automatic
     commanded = Signal()  # the user pressed Run, and wants to see its result
-    ran = Signal()  # `result` or `run_failure` is new
+    ran = Signal()  # `outcome` or `run_failure` is new
     judged = Signal()  # `verdicts` is new
     failed = Signal(str)  # for the banner
     said = Signal(str)  # for the status bar
@@ -59,12 +66,14 @@ class Session(QObject):
         self.kernel: KernelName | None = None
         self.cores: int | None = None
         self.checked: CheckedConfig | None = None
+        self.program: ProgramFolder | None = None  # a folder with its own main(), in place of a config
         self.untitled = False  # the config lies in a scratch folder until the user names a place
         self.selection: JsonPath = ()
-        self.element: tuple[Output, int] | None = None  # a selected element of `result`, by storage index
-        self.trusted: set[Path] = set()  # the kernels and scripts that the user has allowed to run
+        self.element: tuple[Output | ProgramOutput, int] | None = None  # with its storage index
+        self.trusted: set[Path] = set()  # the kernels, scripts and programs that the user has allowed to run
         self.typed_references: set[str] = set()  # and those that were allowed, for the open config
         self.result: Result | None = None
+        self.program_result: ProgramResult | None = None
         self.run_failure = ""
         self.stop: Stop | None = None  # if that failure is a fault of the kernel
         self.verdicts: dict[JsonPath, Comparison] = {}
@@ -81,15 +90,33 @@ class Session(QObject):
     def has_config(self) -> bool:
         return self.checked is not None
 
-    def open(self, document: Document | None, *, untitled: bool = False) -> None:
+    @property
+    def outcome(self) -> Result | ProgramResult | Stop | None:
+        return self.result or self.program_result or self.stop
+
+    @property
+    def hazards(self) -> Sequence[Hazard]:
+        return self.outcome.hazards if self.outcome else ()
+
+    def can_run(self) -> bool:
+        return bool(self.checked or self.program)
+
+    def open_program(self, program: "ProgramFolder") -> None:
+        self.open(None, program=program)
+
+    def open(
+        self, document: Document | None, *, untitled: bool = False, program: "ProgramFolder | None" = None
+    ) -> None:
         self.history.clear()
         self.sources.discard_edits()
         self.typed_references.clear()
-        self.untitled = untitled
+        self.untitled, self.program, self.program_result = untitled, program, None
         self.selection, self.verdicts = (), {}
         self.result, self.run_failure, self.stop = None, "", None
         if document:
-            self.opening.emit(document)
+            self.opening.emit(document.path)
+        elif program:
+            self.opening.emit(program.folder)
         self.checked = self._check(document) if document else None
         self.opened.emit()
         self.changed.emit()
@@ -129,14 +156,15 @@ class Session(QObject):
             self.selection = path
             self.selected.emit()
 
-    def select_element(self, spec: TensorSpec | None, index: int | None) -> None:
-        """`spec` is None unless the emulator's result is shown."""
-        output = next((each for each in self.result.outputs if each.spec == spec), None) if self.result else None
+    def select_element(self, output: Output | ProgramOutput | None, index: int | None) -> None:
+        """`output` is None unless the Data tab shows an output of the last run."""
         self.element = (output, index) if output and index is not None else None
         self.element_selected.emit()
 
-    def set_result(self, result: Result | None, failure: str = "", stop: Stop | None = None) -> None:
-        self.result, self.run_failure, self.stop = result, failure, stop
+    def set_result(self, result: Result | ProgramResult | None, failure: str = "", stop: Stop | None = None) -> None:
+        self.result = result if isinstance(result, Result) else None
+        self.program_result = result if isinstance(result, ProgramResult) else None
+        self.run_failure, self.stop = failure, stop
         self.ran.emit()
 
     def set_verdicts(self, verdicts: dict[JsonPath, Comparison]) -> None:

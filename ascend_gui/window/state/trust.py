@@ -10,7 +10,9 @@ from ascend_gui.workflows.configs.usual_formulas import offered_formula
 
 
 def untrusted(session: Session) -> list[str]:
-    """The kernel and the reference of the open config, unless they are allowed."""
+    """The open program, or the kernel and the reference of the open config, unless they are allowed."""
+    if program := session.program:
+        return [] if program.folder in session.trusted else [str(program.folder)]
     checked = session.checked
     assert checked
     reference = checked.config.reference
@@ -25,10 +27,12 @@ def untrusted(session: Session) -> list[str]:
 
 def may_run(parent: QWidget, session: Session) -> bool:
     checked, names = session.checked, untrusted(session)
-    assert checked
     question = _("Run {script}? This runs code with your permissions.")
     if names and not confirm(parent, question.format(script=_(" and ").join(names))):
         return False
-    session.trusted.update([checked.kernel.file] if checked.kernel else [])
-    session.typed_references.add(checked.config.reference)
+    if session.program:
+        session.trusted.add(session.program.folder)
+    elif checked:
+        session.trusted.update([checked.kernel.file] if checked.kernel else [])
+        session.typed_references.add(checked.config.reference)
     return True

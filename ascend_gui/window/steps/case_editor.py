@@ -33,7 +33,7 @@ class CaseEditor(QWidget):
     def lanes(self) -> Lanes | None:
         """The lanes of the current instruction, if a click can switch them."""
         run = self.player.run
-        return masked_lanes(run.checked, run.trace[self.player.step]) if run else None
+        return masked_lanes(run.checked, run.trace[self.player.step]) if run and run.checked else None
 
     def refresh(self) -> None:
         """The fields follow the config, even one that cannot run."""
@@ -76,7 +76,7 @@ class CaseEditor(QWidget):
     def _take_mask_form(self) -> None:
         run = self.player.run
         if self.session.checked and not is_masked(attr_values(self.session.checked)):
-            every = (masked_lanes(run.checked, record) for record in run.trace) if run else ()
+            every = (masked_lanes(run.checked, record) for record in run.trace) if run and run.checked else ()
             self._set_attrs(in_mask_form(next(filter(None, every), None)))
 
     def _set_attrs(self, values: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from ascend_gui.emulator.machine.memory import Access, Memory
 from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.i18n import _
-from ascend_gui.presenters.steps.chip import UNIT_COLUMN, UNITS, BufferBox, ChipScene, moves
+from ascend_gui.presenters.steps.chip import UNIT_COLUMN, UNITS, BufferBox, ChipScene, Move, moves, overlaps
 from ascend_gui.presenters.steps.data_flow import NONE, Tile
 from ascend_gui.window.steps.shapes import curve, draw_arrow, draw_box, draw_note
 from ascend_gui.window.widgets.basics import tooltip
@@ -92,9 +92,8 @@ class ChipView(QWidget):
                     self._paint_tensor(painter, scene, memory, QRectF(left, start + index * row, width - left, row - 3))
             gap = row - 3
             self._paint_core(painter, scene, QRectF(left, top + gap - 3, width - left - 1, bottom - top - 2 * gap + 3))
-            if self.rival:
-                self._paint_moves(painter, self.rival, is_rival=True)
-            self._paint_moves(painter, scene.record, is_rival=False)
+            self._paint_rival(painter, QPointF(left + _PADDING, top + gap - 3 + row / 2))
+            self._paint_moves(painter, scene.record, gaps=(top + gap / 2 - 3, bottom - gap / 2))
 
     def _repaint(self) -> None:
         self.update()
@@ -107,7 +106,7 @@ class ChipView(QWidget):
 
     def _paint_tensor(self, painter: QPainter, scene: ChipScene, memory: Memory, area: QRectF) -> None:
         """Draws as many tiles as fit, around the core's latest. A gap separates the tiles of two cores."""
-        theme, flow, tiles = colours(), scene.flow, scene.flow.tiles[memory]
+        theme, flow, tiles = colours(), scene.flow, scene.flow.tiles_for(memory, scene.core)
         name = painter.fontMetrics().elidedText(memory.name, Qt.TextElideMode.ElideRight, int(area.left()) - 4)
         painter.setPen(QColor(theme.text))
         painter.drawText(QRectF(0, area.top(), area.left(), area.height()), LEFT, name)
@@ -182,7 +181,7 @@ class ChipView(QWidget):
 
     def _paint_column(self, painter: QPainter, boxes: list[BufferBox], area: QRectF) -> None:
         """If they do not all fit, the buffers that are in use stay."""
-        theme, rival = colours(), self.rival.reads + self.rival.writes if self.rival else ()
+        theme, rival = colours(), [end for move in self._rival_moves() for end in move if end]
         room = max(int(area.height() // (self.row - 3)), 1)
         kept = sorted(boxes, key=lambda box: (not box.is_used, not any(map(box.holds, rival))))[:room]
         pitch = min(area.height() / len(kept), self.row + 6)
@@ -205,24 +204,49 @@ class ChipView(QWidget):
             return self.tiles.get((access.region.memory, self.scene.flow.tile_of(access, core)))
         return next((rect for box, rect in self.buffers.items() if box.holds(access)), None)
 
-    def _paint_moves(self, painter: QPainter, record: Record, *, is_rival: bool) -> None:
-        theme = colours()
-        colour = theme.warning if is_rival else theme.accent
-        paths: list[QPainterPath] = []
-        for source, target in moves(record):
-            start, end = self._rect_of(source, record.core), self._rect_of(target, record.core)
+    def _rival_moves(self) -> list[Move]:
+        """Only those that touch the bytes which the two instructions share."""
+        if not self.rival or not (scene := self.scene):
+            return []
+        return [move for move in moves(self.rival) if any(overlaps(end, scene.record) for end in move)]
+
+    def _paths(self, moved: Sequence[Move], core: int) -> list[QPainterPath]:
+        paths = []
+        for source, target in moved:
+            start, end = self._rect_of(source, core), self._rect_of(target, core)
             if start and end and start != end:
                 is_vertical = any(each and each.region.memory.is_global for each in (source, target))
                 paths.append(curve(start, end, is_vertical=is_vertical))
-                draw_arrow(painter, paths[-1], colour, is_dashed=is_rival)
-        if paths and record.pipe and (is_rival or record.pipe not in UNITS):
-            text = _("{pipe} may still run {instruction}") if is_rival else _("{pipe} copies")
-            self._paint_note(painter, paths[-1], text.format(pipe=record.pipe.name, instruction=record.name), colour)
-        if not is_rival and self.motion.state() == self.motion.State.Running:
-            self._paint_data(painter, paths, is_computed=record.pipe in UNITS)
+        return paths
 
-    def _paint_note(self, painter: QPainter, path: QPainterPath, text: str, colour: str) -> None:
-        draw_note(painter, path.pointAtPercent(0.5) + QPointF(_PADDING, 0), text, colour, self.width())
+    def _paint_rival(self, painter: QPainter, note: QPointF) -> None:
+        if not (rival := self.rival) or not self.scene:
+            return
+        for path in self._paths(self._rival_moves(), rival.core):
+            draw_arrow(painter, path, colours().warning, is_dashed=True)
+        text = _("Nothing orders this against {instruction} on {place}")
+        is_here = rival.pipe and rival.core == self.scene.core
+        place = rival.pipe.name if rival.pipe and is_here else _("core {number}").format(number=rival.core)
+        draw_note(painter, note, text.format(instruction=rival.name, place=place), colours().warning, self.width())
+
+    def _paint_moves(self, painter: QPainter, record: Record, gaps: tuple[float, float]) -> None:
+        """`gaps` has the heights between the core and GM, above and below it, where a copy is named."""
+        paths, colour = self._paths(moves(record), record.core), colours().accent
+        for path in paths:
+            draw_arrow(painter, path, colour)
+        if paths and record.pipe and record.pipe not in UNITS:
+            points = [paths[0].pointAtPercent(share / 10) for share in range(11)]
+            y = min(gaps, key=lambda y: abs(y - points[5].y()))
+            x = max((point.x() for point in points if abs(point.y() - y) < self.row / 2), default=points[5].x())
+            draw_note(
+                painter,
+                QPointF(x + _PADDING, y),
+                _("{pipe} copies").format(pipe=record.pipe.name),
+                colour,
+                self.width(),
+            )
+        if self.motion.state() == self.motion.State.Running:
+            self._paint_data(painter, paths, is_computed=record.pipe in UNITS)
 
     def _paint_data(self, painter: QPainter, paths: Sequence[QPainterPath], *, is_computed: bool) -> None:
         """A block travels along each arrow. Sources reach the unit before the result leaves it."""

@@ -38,7 +38,7 @@ class Listing(Rows):
 
     def load(self, run: SteppableRun) -> None:
         self.buffers, self._call = run.buffers, lru_cache(256)(partial(call_text, run.buffers))
-        self._has_lines = run.checked.kernel is not None  # those of a built-in operator would say nothing
+        self._has_lines = run.operator is None  # those of a built-in operator would say nothing
         self._has_fault = bool(run.fault)
         self.starts = [
             0,

@@ -19,7 +19,7 @@ class OriginWatch(QObject):
         self.session.runner.cancel("origin")
 
     def _look(self) -> None:
-        result, element = self.session.result, self.session.element
+        result, element = self.session.result or self.session.program_result, self.session.element
         self._forget()
         if result and result.trace is not None and element:
             self.session.runner.start("origin", origin(result, *element), self._show, lambda _why: self._show(None))

@@ -8,6 +8,7 @@ from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.presenters.steps.chip import ChipScene
 from ascend_gui.presenters.steps.matrices import matrices
+from ascend_gui.presenters.steps.pipes import Schedule
 from ascend_gui.presenters.steps.steppable_run import SteppableRun
 from ascend_gui.presenters.steps.words import call_text, no_data_text
 from ascend_gui.window.state.session import Session
@@ -19,6 +20,7 @@ from ascend_gui.window.steps.legend import CellLegend
 from ascend_gui.window.steps.listing import Listing
 from ascend_gui.window.steps.matrix_view import MatrixView
 from ascend_gui.window.steps.operand_views import OperandViews
+from ascend_gui.window.steps.pipes_view import PipesView
 from ascend_gui.window.steps.player import Player
 from ascend_gui.window.steps.transport import Transport
 from ascend_gui.window.widgets.basics import Card, button, column, label, row, set_tone
@@ -33,7 +35,7 @@ class StepsPage(QWidget):
         self.call = label(wrap=True)
         self.chip, self.operands, self.matrices, self.caption = ChipView(), OperandViews(), MatrixView(), label()
         self.as_blocks = button(_("As blocks"), _("Show the matrices as they lie in memory"), checkable=True)
-        self.explanation, self.tabs = label(wrap=True), QTabWidget()
+        self.explanation, self.pipes, self.tabs = label(wrap=True), PipesView(), QTabWidget()
         self.legend, self.fill, self.convert = CellLegend(self.operands.views), FillPicture(), ConvertPicture()
         self.message = label(wrap=True)  # in place of the steps
         self.fault = label(wrap=True)  # below them
@@ -59,30 +61,35 @@ class StepsPage(QWidget):
         self.rows.setVisible(run is not None)
         self.transport.setVisible(run is not None and not self.tabs.isHidden())
 
+    def show_in_pipes(self, step: int) -> None:
+        self.tabs.setCurrentWidget(self.pipes)
+        self.player.go(step)
+
     def restyle(self) -> None:
         self._show_place()
 
     def _advice(self) -> str:
-        if not self.session.checked:
+        if not self.session.can_run():
             return _("Open a config, or start one with File > New, to step through its run.")
-        if result := self.session.result:
+        if result := self.session.result or self.session.program_result:
             return join_sentences(_("This run left no instructions to step through."), *result.notes[-1:])
         return _("Press Run (F5), and then step through the instructions here.")
 
     def _load(self, run: SteppableRun) -> None:
-        result, operator = self.session.result, run.checked.operator
+        result, operator = self.session.result, run.operator
         special: dict[str, FillPicture | ConvertPicture] = {"Fill": self.fill, "ConvertToTensor": self.convert}
         picture = special.get(operator.name) if result and operator else None
         if result and picture:
             picture.load(result)
         self.pictures.setCurrentWidget(picture or self.blocks)
-        for widget in (self.transport.chip, self.transport.pace):
-            widget.setVisible(picture is None)
+        self.transport.chip.setVisible(picture is None)
         self.tabs.setVisible(picture is not self.convert)  # one call on the host
         self.transport.list_cores(run.buffers.steps_by_core)
         self.chip.show_scene(None)
+        self.pipes.show_step(None, Schedule(), 0, ())
         if not self._is_arranged:  # the picture of a mask needs the whole height
             self.transport.chip.setChecked(picture is None and self.editor.vector is None)
+            self.tabs.setCurrentWidget(self.listing if operator else self.pipes)
         self._fit_chip()
         self.listing.load(run)
         self.player.load(run, needs_values=picture is None)
@@ -98,13 +105,14 @@ class StepsPage(QWidget):
         self.explanation.setAlignment(Qt.AlignmentFlag.AlignTop)
         for picture in (self.operands, self.matrices, self.explanation):
             picture.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        footer = row(self.legend, self.as_blocks, self.transport.repeats)
+        footer = row(self.legend, self.as_blocks, self.transport.pace, self.transport.repeats)
         footer.setMinimumHeight(self.transport.repeats.sizeHint().height())
         self.blocks = column(self.operands, self.matrices, self.explanation, self.caption, footer, spacing=1)
         self.pictures = QStackedWidget()
         self.pictures.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         for page in (self.blocks, self.fill, self.convert):
             self.pictures.addWidget(page)
+        self.tabs.addTab(self.pipes, _("Pipes"))
         self.tabs.addTab(self.listing, _("Instructions"))
         self.tabs.setMinimumHeight(5 * self.fontMetrics().height())
         self.rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
@@ -126,6 +134,7 @@ class StepsPage(QWidget):
         self.session.opened.connect(self._arrange_afresh)
         self.listing.chosen.connect(player.go)
         self.chip.chosen.connect(player.go)
+        self.pipes.chosen.connect(player.go)
         transport.cores.activated.connect(self._choose_core)
         transport.chip.clicked.connect(self._toggle_chip)
         self.as_blocks.clicked.connect(self._show_place)
@@ -163,14 +172,17 @@ class StepsPage(QWidget):
                 self.operands.set_clickable(self.editor.lanes is not None)
                 self.operands.show_picture(picture, buffers, step, player.repeat, player.address)
             self.legend.update()
-        self._show_chip()
+        self._show_core()
 
-    def _show_chip(self) -> None:
-        if self.player.flow and not self.chip.isHidden():
-            self.chip.show_scene(ChipScene(self.player.flow, self.player.step))
+    def _show_core(self) -> None:
+        player, step = self.player, self.player.step
+        if player.run and player.flow:
+            self.pipes.show_step(player.flow, player.schedules[player.run.trace[step].core], step, player.run.hazards)
+            if not self.chip.isHidden():
+                self.chip.show_scene(ChipScene(player.flow, step), player.run.rival_of(step))
 
     def _show_flow(self) -> None:
-        self._show_chip()
+        self._show_core()
         if not self._is_arranged:
             self._is_arranged = True
             self._share_height()
@@ -182,7 +194,8 @@ class StepsPage(QWidget):
     def _share_height(self) -> None:
         whole, line = sum(self.rows.sizes()), self.fontMetrics().height()
         chip = 0 if self.chip.isHidden() else min(self.chip.wanted_height(), whole * 2 // 5)
-        tabs = min(9 * line, whole // 4)
+        lanes = max(len(self.pipes.lanes), 2)
+        tabs = min(9 * line if self.listing.isVisible() else int((2.4 * lanes + 4) * line), whole * 3 // 10)
         self.rows.setSizes([chip, whole - chip - tabs, tabs])
 
     def _fit_chip(self) -> None:
@@ -190,7 +203,7 @@ class StepsPage(QWidget):
 
     def _toggle_chip(self) -> None:
         self._fit_chip()
-        self._show_chip()
+        self._show_core()
         self._share_height()
 
     def _choose_core(self) -> None:

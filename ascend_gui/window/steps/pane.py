@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
 
+from ascend_gui.emulator.machine.hazards.findings import Place
 from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.i18n import _
 from ascend_gui.presenters.steps.steppable_run import SteppableRun
@@ -29,6 +30,7 @@ class StepsPane(LazyPane):
         session.opened.connect(self._start_afresh)
         session.changed.connect(self._refresh)
         session.ran.connect(self._take_run)
+        session.place_wanted.connect(self._show_place)
         session.line_picked.connect(self._show_line)
 
     def commands(self) -> list[Command]:
@@ -71,6 +73,12 @@ class StepsPane(LazyPane):
         elif to_front:
             self.session.said.emit(_("Line {line} ran no instruction.").format(line=line.line))
 
+    def _show_place(self, place: Place) -> None:
+        if self.run and place.step < len(self.run.trace):
+            self._do(lambda page: page.show_in_pipes(place.step))
+        else:
+            self.session.said.emit(_("The trace ends before this instruction."))
+
     def _has_steps(self) -> bool:
         return self.run is not None
 
@@ -86,7 +94,7 @@ class StepsPane(LazyPane):
 
     def _take_run(self) -> None:
         session = self.session
-        self.run, self._is_stale = SteppableRun.of(session.checked, session.result, session.stop), True
+        self.run, self._is_stale = SteppableRun.of(session.checked, session.outcome), True
         if self.page:
             self.page.player.unload()
         self._refresh()

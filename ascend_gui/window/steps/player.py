@@ -4,12 +4,15 @@ from bisect import bisect_left
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from ascend_gui.emulator.machine.hazards.findings import errors_among
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
+from ascend_gui.jobs import Job, subjob
 from ascend_gui.presenters.steps.data_flow import DataFlow
 from ascend_gui.presenters.steps.grids import StepGrids
 from ascend_gui.presenters.steps.operands import repeats
-from ascend_gui.presenters.steps.replay import Snapshot, Snapshots, replay
+from ascend_gui.presenters.steps.pipes import Schedule, schedules
+from ascend_gui.presenters.steps.replay import Snapshot, Snapshots
 from ascend_gui.presenters.steps.steppable_run import SteppableRun
 from ascend_gui.window.state.runner import Runner
 from ascend_gui.window.state.session import unreported
@@ -19,13 +22,14 @@ _REPLAY_WAIT_MS = 150  # a quick replay arrives before this, so its picture is n
 
 class Player(QObject):
     moved = Signal()  # the place or its picture is new
-    analysed = Signal()  # `flow` is new
+    analysed = Signal()  # `flow` and `schedules` are new
 
     def __init__(self, parent: QObject, runner: Runner) -> None:
         super().__init__(parent)
         self.runner = runner
         self.run: SteppableRun | None = None
         self.flow: DataFlow | None = None  # it is worked out in the background
+        self.schedules: dict[int, Schedule] = {}  # by core
         self.step, self.repeat = 0, 0
         self.address: int | None = None  # of an element to point at
         self.picture: StepGrids | None = None
@@ -37,11 +41,15 @@ class Player(QObject):
         self._replay_wait.timeout.connect(self.moved)
 
     def load(self, run: SteppableRun, *, needs_values: bool) -> None:
-        """Keeps the step if the new run has the same instruction there, unless either ends at a fault."""
+        """Keeps the step if the new run has the same instruction there, unless there is a fault or a hazard to show."""
         self.unload()
         self.run, self._needs_values = run, needs_values
-        self.runner.start("flow", DataFlow.of(run.buffers), self._take_flow, unreported)
-        if not run.fault and self.step < len(run.trace) and run.trace[self.step].name == self._instruction:
+        self.runner.start("flow", _analyse(run), self._take_flow, unreported)
+        if (
+            not (run.fault or errors_among(run.hazards))
+            and self.step < len(run.trace)
+            and run.trace[self.step].name == self._instruction
+        ):
             self.go(self.step, self.repeat)
         else:
             self.go(run.opening_step)
@@ -94,9 +102,8 @@ class Player(QObject):
             self.go(step, 0 if by > 0 else repeats(trace[step]) - 1)
 
     def _draw(self, run: SteppableRun) -> None:
-        assert run.checked.chip
         snapshot = self._snapshot(run) if self._needs_values else None
-        self.picture = StepGrids(run.checked.chip, run.trace[self.step], snapshot)
+        self.picture = StepGrids(run.chip, run.trace[self.step], snapshot)
         if snapshot or not self._needs_values:
             self.remark = ""
         elif self._failure:
@@ -114,13 +121,13 @@ class Player(QObject):
         elif not self._failure and not self._is_replaying:
             if run.is_kernel_unchanged:
                 self._is_replaying = True
-                self.runner.start("replay", replay(run.checked, self.step), self._take, self._fail)
+                self.runner.start("replay", run.replay(self.step), self._take, self._fail)
             else:  # or showing a tab would run code that the user has not asked to run
                 self._failure = _("The kernel or a file that it reads has changed since this run.")
         return None
 
-    def _take_flow(self, flow: DataFlow) -> None:
-        self.flow = flow
+    def _take_flow(self, found: tuple[DataFlow, dict[int, Schedule]]) -> None:
+        self.flow, self.schedules = found
         self.analysed.emit()
 
     def _take(self, snapshots: Snapshots) -> None:
@@ -133,3 +140,7 @@ class Player(QObject):
     def _fail(self, message: str) -> None:
         self._failure = message
         self._take(self._snapshots)
+
+
+def _analyse(run: SteppableRun) -> Job[tuple[DataFlow, dict[int, Schedule]]]:
+    return (yield from subjob(DataFlow.of(run.buffers), 0, 0.7)), (yield from subjob(schedules(run.trace), 0.7, 1))

@@ -53,13 +53,13 @@ class Scrubber(QWidget):
 
 
 class Transport(QWidget):
-    """The row of play controls. The page places `repeats` below the operands."""
+    """The row of play controls. The page places `pace` and `repeats` below the operands."""
 
     def __init__(self) -> None:
         super().__init__()
         self.play = PlayButton(_("Play or pause (F7)"), _STEP_MS)
         self.pace = QComboBox()
-        self.pace.addItems([_("by repeat"), _("by instruction")])
+        self.pace.addItems([_("Play by repeat"), _("Play by instruction")])
         self.pace.setAccessibleName(_("What Play steps by"))
         self.steps = Scrubber(_("Instruction"), _("Previous instruction (F9)"), _("Next instruction (F10)"), 1)
         self.repeats = Scrubber(_("Repeat"), _("Previous repeat (Shift+F11)"), _("Next repeat (F11)"), 0)
@@ -71,7 +71,6 @@ class Transport(QWidget):
         line = QHBoxLayout(self)
         line.setContentsMargins(0, 0, 0, 0)
         line.addWidget(self.play)
-        line.addWidget(self.pace)
         line.addWidget(self.steps, 1)
         line.addWidget(self.cores)
         line.addWidget(self.chip)
@@ -83,9 +82,10 @@ class Transport(QWidget):
         self.cores.setVisible(self.cores.count() > 1)
 
     def show_place(self, step: int, steps: int, repeat: int, repeats: int) -> None:
-        self.steps.show_place(step, steps, _("Step {number:,} of {last:,}"))
+        self.steps.show_place(step, steps, _("{number:,} of {last:,}"))
         self.repeats.show_place(repeat, repeats, _("Repeat {number:,} (0–{last:,})"))
-        self.repeats.setVisible(repeats > 1)
+        for control in (self.repeats, self.pace):
+            control.setVisible(repeats > 1)
 
     def _is_at_end(self) -> bool:
         sliders = [self.steps.slider] if self.pace.currentIndex() else [self.steps.slider, self.repeats.slider]

@@ -231,7 +231,7 @@ class CasesPane(QSplitter):
         if name := QFileDialog.getExistingDirectory(self, _("An empty folder for the cases"), str(self._folder)):
             cases = [each.case for each in self.sweep.ended if each.status != "refused"]
             job = in_child_process(
-                partial(write_cases, cases, Path(name)), self.sweep.checked, self.session.printed.emit
+                partial(write_cases, cases, Path(name), self.sweep.checked), name, self.session.printed.emit
             )
             self._write(Path(name), job)
 

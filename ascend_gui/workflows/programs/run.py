@@ -15,7 +15,7 @@ from ascend_gui.cpp.build import build
 from ascend_gui.cpp.compile_errors import BuildError
 from ascend_gui.cpp.programs.acl import Runtime
 from ascend_gui.cpp.programs.aclnn import AclnnCalls, Operator
-from ascend_gui.cpp.programs.folder import ProgramFolder
+from ascend_gui.cpp.programs.folder import Overrides, ProgramFolder, read_program
 from ascend_gui.cpp.programs.operators import find_operator
 from ascend_gui.cpp.programs.printed import Printed
 from ascend_gui.cpp.programs.scripts import DATA_SUFFIXES, is_golden
@@ -34,7 +34,7 @@ from ascend_gui.workflows.programs.data import Saved, run_data_script
 from ascend_gui.workflows.programs.outputs import Outputs
 from ascend_gui.workflows.programs.results import ProgramResult
 from ascend_gui.workflows.programs.work_copy import WorkCopy, make_copy
-from ascend_gui.workflows.run.stop import keeping_steps
+from ascend_gui.workflows.run.stop import RunStopped, keeping_steps
 
 _NAMED_INPUT_BYTES = 64 << 20
 
@@ -84,7 +84,11 @@ def run_folder(
     copy.make_folders([program.cwd, program.cwd / "output", *(check.output.parent for check in program.checks)])
     copy.forget_writes()
     device = Device(built.chip, timeout=timeout)
-    run = yield from subjob(built.run(copy, Runtime(device, _inputs(copy)), sys.stdout), 0.5, 0.9)
+    try:
+        run = yield from subjob(built.run(copy, Runtime(device, _inputs(copy)), sys.stdout), 0.5, 0.9)
+    except RunStopped as stopped:
+        stopped.made_from, stopped.program, stopped.copy = made_from, program, copy
+        raise
     made_from |= {file: stamp_if_any(file) for file in run.aclnn.sources}
     outputs = Outputs(copy, saved, run.runtime.stored, device.trace, device.hazards)
     outputs.gather(program.checks, made)
@@ -111,12 +115,18 @@ def run_folder(
     )
 
 
-def replay_folder(program: ProgramFolder, copy: WorkCopy, observer: Observer) -> Job[None]:
+def read_and_run(folder: Path, chip: Chip | None, work_dir: Path | None) -> Job[ProgramResult]:
+    return run_folder(read_program(folder, Overrides(chip=chip)), work_dir)
+
+
+def replay_folder(
+    program: ProgramFolder, copy: WorkCopy, observer: Observer, timeout: float | None = None
+) -> Job[None]:
     """Runs the program again on the data of an earlier run, whose files stay as they are."""
     built = yield from _build(program)
     with TemporaryDirectory(prefix="ascend-gui-") as scratch:
         again = copy.copied_to(Path(scratch), copy.written())
-        yield from built.run(again, Runtime(Device(built.chip, observer=observer)), None)
+        yield from built.run(again, Runtime(Device(built.chip, observer=observer, timeout=timeout)), None)
 
 
 def _build(program: ProgramFolder) -> Job[_Built]:

@@ -5,44 +5,62 @@ import multiprocessing
 import pickle
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from multiprocessing.process import BaseProcess
 from os import _exit
 from types import ModuleType
 from typing import Any, cast
 
+from ascend_gui.cpp.compile_errors import BuildError
+from ascend_gui.cpp.compiler import NoCompiler
+from ascend_gui.emulator.machine.trace import Trace
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import _, language, use_language
 from ascend_gui.jobs import Job, T, run_job
+from ascend_gui.termination import TimeUp, end_time, time_limit
 from ascend_gui.tuning import rare_garbage_collection
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.run.files import emulate, require_runnable
 from ascend_gui.workflows.run.results import Result
 from ascend_gui.workflows.run.stop import RunStopped
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS, _STOPPING_SECONDS = 0.05, 10
 _UNPICKLABLE = pickle.PicklingError, AttributeError, TypeError
 _MAX_PRINTED = 1 << 20  # characters; a print in an endless loop must not swamp the window
 
 
-def emulate_in_child(checked: CheckedConfig, printed: Callable[[str], object]) -> Job[Result]:
+def emulate_in_child(
+    checked: CheckedConfig, printed: Callable[[str], object], stopping: threading.Event | None = None
+) -> Job[Result]:
     """As `emulate`, but closing the job kills the kernel. The trace comes back without the memories' data."""
     require_runnable(checked)
-    result = yield from in_child_process(emulate, checked, printed)
+    name = str(checked.kernel or checked.config.reference)
+    result = yield from in_child_process(partial(emulate, checked), name, printed, stopping)
     return replace(result, checked=checked)
 
 
 def in_child_process(
-    work: Callable[[CheckedConfig], Job[T]], checked: CheckedConfig, printed: Callable[[str], object]
+    work: Callable[[], Job[T]], name: str, printed: Callable[[str], object], stopping: threading.Event | None = None
 ) -> Job[T]:
-    """A job that runs the config's kernel. The work and its result must pickle."""
-    child, ours = spawn(_serve, work, checked)
+    """A job that runs the user's code of this name. The work and its result must pickle.
+
+    Setting `stopping` ends that code as a timeout does, so that the error has its line and its trace.
+    """
+    child, ours = spawn(_serve, work)
+    deadline = None
     try:
         share = 0.0
         while True:
             yield share
+            if stopping and stopping.is_set() and not deadline:
+                deadline = time.monotonic() + _STOPPING_SECONDS
+                ours.send(None)
+            if deadline and time.monotonic() > deadline:
+                raise UserError(_("Cancelled."))
             if not ours.poll(_POLL_SECONDS):
                 continue
             match ours.recv():
@@ -55,11 +73,11 @@ def in_child_process(
                 case outcome:
                     return cast(T, outcome)
     except (EOFError, ConnectionError):  # on Windows, polling a closed pipe raises the second
+        if deadline:
+            raise UserError(_("Cancelled.")) from None
         child.join(1)
         message = _("The process that ran {kernel} ended with status {status} before it had a result.")
-        raise UserError(
-            message.format(kernel=checked.kernel or checked.config.reference, status=child.exitcode)
-        ) from None
+        raise UserError(message.format(kernel=name, status=child.exitcode)) from None
     finally:
         child.kill()
         child.join()
@@ -100,14 +118,18 @@ def _begin(spoken: str, serve: Callable[..., None], *arguments: object) -> None:
     serve(*arguments)
 
 
-def _serve(pipe: Any, work: Callable[[CheckedConfig], Job[Any]], checked: CheckedConfig) -> None:
+def _serve(pipe: Any, work: Callable[[], Job[Any]]) -> None:
     sys.stdout = sys.stderr = _Relay(pipe.send)
     try:
-        with rare_garbage_collection():
-            result = run_job(work(checked), lambda share: share and pipe.send(float(share)))
+        with rare_garbage_collection(), time_limit(None):
+            threading.Thread(target=_stop_on_request, args=(pipe,), daemon=True).start()
+            result = run_job(work(), lambda share: share and pipe.send(float(share)))
+    except TimeUp:
+        pipe.send(UserError(_("Cancelled.")))
+        return
     except EXPECTED as error:
         try:
-            pipe.send(error if isinstance(error, RunStopped) else UserError(explain(error)))
+            pipe.send(_for_parent(error))
         except _UNPICKLABLE:
             pipe.send(UserError(explain(error)))  # without its steps
         return
@@ -116,6 +138,26 @@ def _serve(pipe: Any, work: Callable[[CheckedConfig], Job[Any]], checked: Checke
         return
     note = _("The trace was left out, since an instruction was given an object of the kernel's own.")
     pipe.send(replace(result, trace=None, notes=[*result.notes, note]))
+
+
+def _stop_on_request(pipe: Any) -> None:
+    with suppress(EOFError, OSError):
+        pipe.recv()
+        end_time()
+
+
+def _for_parent(error: Exception) -> UserError:
+    """A failure of the user's code is a RunStopped, also before its first instruction. A compiler's log is printed."""
+    cause = error.__cause__ if isinstance(error, RunStopped) else error
+    if isinstance(cause, NoCompiler):
+        return cause
+    if isinstance(cause, BuildError):
+        print(cause.log)
+    if isinstance(error, RunStopped):
+        return error
+    stopped = RunStopped(explain(error))
+    stopped.trace, stopped.made_from = Trace(), {}
+    return stopped
 
 
 def _end_with_parent() -> None:

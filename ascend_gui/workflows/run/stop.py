@@ -11,7 +11,9 @@ from ascend_gui.jobs import Job, T
 from ascend_gui.workflows.configs.user_files import Stamps
 
 if TYPE_CHECKING:
+    from ascend_gui.cpp.programs.folder import ProgramFolder
     from ascend_gui.cpp.project.tiling import Tiling
+    from ascend_gui.workflows.programs.work_copy import WorkCopy
 
 
 class Stop(NamedTuple):
@@ -20,6 +22,8 @@ class Stop(NamedTuple):
     made_from: Stamps
     tiling: "Tiling | None" = None
     hazards: Sequence[Hazard] = ()  # found before the fault
+    program: "ProgramFolder | None" = None  # with `copy`, what a replay of a folder's program needs
+    copy: "WorkCopy | None" = None
 
 
 class RunStopped(UserError):
@@ -27,6 +31,8 @@ class RunStopped(UserError):
     made_from: Stamps
     tiling: "Tiling | None" = None
     hazards: Sequence[Hazard] = ()  # found before the fault
+    program: "ProgramFolder | None" = None
+    copy: "WorkCopy | None" = None
 
 
 def keeping_steps(device: Device, run: Job[T], tiling: "Tiling | None" = None) -> Job[T]:
@@ -44,4 +50,4 @@ def or_stop(run: Job[T]) -> Job[T | Stop]:
     try:
         return (yield from run)
     except RunStopped as stopped:
-        return Stop(str(stopped), stopped.trace, stopped.made_from, stopped.tiling, stopped.hazards)
+        return Stop(str(stopped), *(getattr(stopped, name) for name in Stop._fields[1:]))
