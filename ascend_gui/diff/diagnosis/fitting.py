@@ -46,55 +46,63 @@ class Fit(NamedTuple):
     factors: Array
     offsets: Array
     share: float  # of the squared error, which the fit removes
-    is_exact: bool  # it predicts the passing elements and the failing ones, but for rounding
     cost: float  # Akaike's information criterion: lower is better
+    is_exact: bool = False  # it predicts the passing elements and the failing ones, but for rounding
 
 
-def fits(sample: Sample, grouping: Grouping, rounding: Rounding) -> Iterator[Fit]:
-    """Each model by least squares. Weights keep a few large values from deciding alone."""
-    group, golden, error = grouping.group_of(sample), sample.golden, sample.actual - sample.golden
+def _weighted_terms(sample: Sample, rounding: Rounding) -> list[Array]:
+    """What least squares adds up. The weights keep a few large values from deciding alone."""
+    golden, error = sample.golden, sample.actual - sample.golden
     weight = 1 / (np.abs(golden) + rounding.typical) ** 2
-    numbers, group = np.unique(group, return_inverse=True) if group.max() >> 18 else (None, group + 1)
+    return [weight * term for term in (1, golden, error, golden**2, golden * error, error**2)]
+
+
+def _fits(sample: Sample, terms: list[Array], grouping: Grouping) -> Iterator[Fit]:
+    group = grouping.group_of(sample)
+    numbers, group = np.unique(group, return_inverse=True) if group.max() >> 16 else (None, group + 1)
     failures, members = np.bincount(group, sample.fails), np.bincount(group)
     numbers = np.arange(-1, members.size - 1) if numbers is None else numbers
-    is_fitted = (failures > 0) & (members >= _FEWEST) & (numbers >= 0)
-    fitted, too_small = is_fitted[group], ((members < _FEWEST) & (numbers >= 0))[group]
-    if (failing := failures[is_fitted].sum()) < sample.fails.sum() / 2:
+    is_judged = (members >= _FEWEST) | (numbers < 0)
+    is_fitted = is_judged & (failures > 0) & (numbers >= 0)
+    if (failing := failures[is_fitted].sum()) < failures.sum() / 2:
         return
-    total = np.sum(weight * error**2, where=~too_small)
-    w, g, e, gg, ge = (np.bincount(group, weight * term) for term in (1, golden, error, golden**2, golden * error))
+    w, g, e, gg, ge, ee = (np.bincount(group, term) for term in terms)
+    w, g, e, gg, ge = (each[is_fitted] for each in (w, g, e, gg, ge))
     covariance, variance = ge - g * e / w, gg - g * g / w
-    slope, shared = covariance / variance, covariance[is_fitted].sum() / variance[is_fitted].sum() + 0 * w
-    models: dict[Model, tuple[Array, Array]] = {
-        "factor": (ge / gg, 0 * w),
-        "offset": (0 * w, e / w),
-        "one factor": (shared, (e - shared * g) / w),
-        "both": (slope, (e - slope * g) / w),
+    slope, shared = covariance / variance, covariance.sum() / variance.sum() + 0 * w
+    models: dict[Model, tuple[Array, Array, int]] = {
+        "factor": (ge / gg, 0 * w, w.size),
+        "offset": (0 * w, e / w, w.size),
+        "one factor": (shared, (e - shared * g) / w, w.size + 1),
+        "both": (slope, (e - slope * g) / w, 2 * w.size),
     }
-    for model, solution in models.items():
-        slopes, offsets = (np.nan_to_num(each, posinf=0, neginf=0) * is_fitted for each in solution)
-        unknowns = int(is_fitted.sum()) * (1 + (model == "both")) + (model == "one factor")
-        if failing < _FEWEST * unknowns:
-            continue
-        residual = (error - slopes[group] * golden - offsets[group]) * ~too_small
-        # Any fitted number removes some error by chance.
-        left = float(np.sum(weight * residual**2) / total / (1 - unknowns / failing))
-        judged = fitted | (sample.fails & ~too_small)
-        gain = np.maximum(np.abs(1 + slopes), 1)[group]  # on the golden's own rounding
-        is_exact = left < 1e-4 or (left < 0.5 and rounding.covers((residual / gain)[judged], sample.actual[judged]))
-        cost = math.log(max(left, 1e-12)) + 2 * unknowns / failing
-        yield Fit(
-            model, grouping, numbers[is_fitted], 1 + slopes[is_fitted], offsets[is_fitted], 1 - left, is_exact, cost
-        )
+    for model, (*solution, unknowns) in models.items():
+        slopes, offsets = (np.where(np.isfinite(each), each, 0) for each in solution)
+        if failing >= _FEWEST * unknowns:  # any fitted number removes some error by chance
+            left = float((1 - np.sum(slopes * ge + offsets * e) / ee[is_judged].sum()) / (1 - unknowns / failing))
+            cost = math.log(max(left, 1e-12)) + 2 * unknowns / failing
+            yield Fit(model, grouping, numbers[is_fitted], 1 + slopes, offsets, 1 - left, cost)
 
 
 def best_fit(few: Sample, many: Sample, groupings: Iterable[Grouping], rounding: Rounding) -> Fit | None:
     """Chosen on a few elements and fitted again on many. Of nearly equal fits, the earlier and simpler one wins."""
-    best = None
-    for fit in (fit for grouping in groupings for fit in fits(few, grouping, rounding)):
-        if not best or fit.cost < best.cost - 0.25:
-            best = fit
-    return best and next((fit for fit in fits(many, best.grouping, rounding) if fit.model == best.model), None)
+    best, terms = None, _weighted_terms(few, rounding)
+    for fit in (fit for grouping in groupings for fit in _fits(few, terms, grouping)):
+        best = fit if not best or fit.cost < best.cost - 0.25 else best
+    if not best or not best.share > 0.4:
+        return None
+    again = (fit for fit in _fits(many, _weighted_terms(many, rounding), best.grouping) if fit.model == best.model)
+    return next((fit._replace(is_exact=_is_exact(fit, many, rounding)) for fit in again), None)
+
+
+def _is_exact(fit: Fit, sample: Sample, rounding: Rounding) -> bool:
+    """Judged on all elements of the fitted groups, the passing ones too."""
+    group = fit.grouping.group_of(sample)
+    place = np.searchsorted(fit.groups, group).clip(max=fit.groups.size - 1)
+    residual = sample.actual - fit.factors[place] * sample.golden - fit.offsets[place]
+    residual /= np.maximum(np.abs(fit.factors), 1)[place]  # a factor enlarges the golden's own rounding
+    fitted = fit.groups[place] == group
+    return fit.share > 0.9999 or (fit.share > 0.5 and rounding.covers(residual[fitted], sample.actual[fitted]))
 
 
 def groupings(tensor: Tensor, near: Sample, tile: int | None) -> Iterator[Grouping]:

@@ -90,7 +90,7 @@ class Scale(NamedTuple):
 def _failing_steps(raster: Raster) -> tuple[float, ...]:
     """Even on a logarithmic scale. One colour would hide all structure where most pixels fail."""
     errors = raster.high[(raster.marks & FAILS != 0) & (raster.high > 0)]
-    if errors.size <= np.count_nonzero(raster.marks & PRESENT) / 2:
+    if errors.size <= max(np.count_nonzero(raster.marks & PRESENT) / 2, 8):
         return ()
     low, high = np.quantile(errors[:: errors.size // 4096 | 1], [0.05, 0.99]).tolist()
     return tuple(float(f"{step:.2g}") for step in np.geomspace(min(low, high / 4), high, 5)[1:-1])

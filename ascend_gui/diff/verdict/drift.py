@@ -9,6 +9,7 @@ from ascend_gui.tensors.dtypes import Array, DType
 
 _FEWEST = 16  # elements, for a mean to count
 _STANDARD_ERRORS = 3
+_GROSS = 0.9  # a relative error that is no drift, such as that of a lost element
 
 
 def least_measured(scale: Array, dtype: DType) -> Array:
@@ -18,7 +19,7 @@ def least_measured(scale: Array, dtype: DType) -> Array:
 
 def _drift(sides: Sides, rows: Array, least: Array) -> tuple[Array, Array]:
     """For each of these chunks, the mean relative error and how far chance may have moved it."""
-    golden, measured = sides.golden[rows], sides.size[rows] >= least[rows]
+    golden, measured = sides.golden[rows], (sides.size[rows] >= least[rows]) & (sides.relative[rows] < _GROSS)
     ratios = keep(np.ascontiguousarray(((sides.actual[rows] - golden) / golden).real), measured)
     number = measured.view(np.uint8).sum(1, np.uint16)
     mean = np.einsum("ij->i", ratios) / np.maximum(number, 1)
@@ -39,7 +40,7 @@ def mark_drift(
         return
     mean, chance = _drift(sides, rows, least)
     drifts = np.abs(mean) - chance > limit + (np.abs(_drift(baseline, rows, least)[0]) if baseline else 0)
-    # Gross errors move the mean too, and their healthy neighbours must not fail for that.
+    # Large errors move the mean too, and their healthy neighbours must not fail for that.
     rows, least_error = rows[drifts], np.maximum(np.abs(mean[drifts]) / 4, limit)[:, None]
     added = (sides.error[rows] > sides.size[rows] * least_error + criterion.dtype.smallest / 2) > judged.fails[rows]
     judged.drifted = count(added)

@@ -46,7 +46,7 @@ def _exact_fit(clues: Clues) -> Fit | None:
     if not fit or not fit.is_exact or np.isfinite(failing.error).mean() < 0.98:
         return None
     is_constant = failing.golden.std() < abs(failing.golden.mean()) / 100  # then a factor and an offset look alike
-    is_erased = fit.model != "offset" and np.mean(np.abs(fit.factors) < 1e-9) > 0.1
+    is_erased = fit.model != "offset" and np.abs(fit.factors).min() < 1e-9
     if clues.dtype.is_integral:
         is_rounding = np.quantile(failing.error, 0.98) < 2 and (fit.share < 0.999 or fit.grouping.kind == "failing")
     else:

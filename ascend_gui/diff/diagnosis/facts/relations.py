@@ -32,7 +32,7 @@ def relations(evidence: Evidence) -> Iterator[str]:
         fails = near.fails.reshape(-1, row)
         actual, golden = (side.reshape(-1, row)[fails.any(axis=1)] for side in (near.actual, near.golden))
         yield from () if evidence.is_slight else _invariants(evidence, actual, golden)
-        yield from _rank(*(side[:96, fails.any(axis=0)][:, :192] for side in (actual - golden, golden)))
+        yield from _rank(*(side[:64, fails.any(axis=0)][:, :96] for side in (actual - golden, golden)))
     alike = correlation(failing.actual, failing.golden)
     if failing.at.size >= 32 and alike < 0.95:
         text = _("Their correlation with the golden is {correlation:.2f}, and they vary {ratio:.2g} times as much.")
@@ -65,7 +65,6 @@ def _invariants(evidence: Evidence, actual: Array, golden: Array) -> Iterator[st
     half = actual.shape[1] // 2
     measures: dict[str, Callable[[Array], Array]] = {
         _("Each failing row holds the right values in another order."): np.sort,
-        _("The failing rows hold the right values, in other places."): lambda rows: np.sort(rows, None),
         _("Each pair of neighbours keeps its length, as in a wrong rotation."): (
             lambda rows: np.hypot(rows[:, : 2 * half : 2], rows[:, 1::2])
         ),
@@ -75,9 +74,11 @@ def _invariants(evidence: Evidence, actual: Array, golden: Array) -> Iterator[st
         _("Each failing row still has the right sum."): lambda rows: rows.sum(axis=1),
         _("Each failing row still has the right sum of squares."): lambda rows: np.linalg.norm(rows, axis=1),
     }
-    error = np.linalg.norm(actual - golden)
+    error = np.sum((actual - golden) ** 2)
     for text, measure in measures.items():
+        if not evidence.close(measure(actual[:2]), measure(golden[:2])).all():  # two rows reject most at once
+            continue
         ours, theirs = measure(actual), measure(golden)
-        if evidence.close(ours, theirs).all() and np.linalg.norm(ours - theirs) < error / 16 and actual.shape[0] > 1:
+        if evidence.close(ours, theirs).all() and np.sum((ours - theirs) ** 2) < error / 256 and actual.shape[0] > 1:
             yield text
             return
