@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ascend_gui.cpp.cmake_syntax import Call, calls_in, expanded, generated, holds
+from ascend_gui.cpp.cmake_syntax import Call, assigned_by_string, calls_in, expanded, generated, holds
 from ascend_gui.cpp.texts import SOURCE_SUFFIXES, joined, text_of, walk
 from ascend_gui.files import real
 
@@ -91,6 +91,8 @@ class CMakeProject:
                 variables[name] = ";".join([variables.get(name, ""), *values])
             case ["list", "REMOVE_ITEM", name, *values]:
                 variables[name] = ";".join(item for item in variables.get(name, "").split(";") if item not in values)
+            case ["string", *arguments]:
+                variables |= assigned_by_string(arguments, variables)
             case ["file", "GLOB" | "GLOB_RECURSE" as how, name, *patterns]:
                 variables[name] = self._glob(patterns, is_recursive=how != "GLOB")
             case ["aux_source_directory", folder, name]:

@@ -17,6 +17,7 @@ _TOKEN = re.compile(
 _REFERENCE = re.compile(r"\$(ENV|CACHE)?\{([^${}]*)\}")
 _GENERATOR = re.compile(r"\$<((?:(?!\$<)[^>])*)>")
 _MAX_TEXT = 1 << 16  # or a variable that doubles on each line would fill the memory
+_MAX_REPLACEMENT = 256
 _MAX_NESTING = 20
 
 
@@ -81,6 +82,25 @@ def _generate(expression: re.Match[str]) -> str:
     if name == "IF":
         return "".join(others[:1] if first == "1" else others[1:])
     return str(int(truths[name])) if name in truths else text if name in ("1", "BUILD_INTERFACE") else ""
+
+
+def assigned_by_string(words: list[str], variables: Mapping[str, str]) -> dict[str, str]:
+    """The variable that a call of `string` sets, with its value."""
+    with suppress(re.error, ValueError):
+        match words:
+            case ["REPLACE", old, new, name, *texts]:
+                return {name: "".join(texts).replace(old, new[:_MAX_REPLACEMENT])}
+            case ["REGEX", "REPLACE", pattern, new, name, *texts]:
+                return {name: re.sub(pattern, new[:_MAX_REPLACEMENT], "".join(texts))}
+            case ["REGEX", "MATCH", pattern, name, *texts]:
+                return {name: found[0] if (found := re.search(pattern, "".join(texts))) else ""}
+            case ["SUBSTRING", text, start, length, name]:
+                return {name: text[int(start) :][: None if int(length) < 0 else int(length)]}
+            case ["TOUPPER" | "TOLOWER" as how, text, name]:
+                return {name: text.upper() if how == "TOUPPER" else text.lower()}
+            case ["APPEND", name, *texts]:
+                return {name: variables.get(name, "") + "".join(texts)}
+    return {}
 
 
 def _is_true(value: str) -> bool:

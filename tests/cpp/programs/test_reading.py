@@ -81,6 +81,17 @@ def test_overrides_reach_cmake_the_compiler_and_the_script(tmp_path):
     assert program.chip.name == "Ascend310P3"
 
 
+def test_cmake_works_on_strings(tmp_path):
+    lists = r"""set(ARCH dav-2201)
+        string(REGEX MATCH "([0-9]+)" A "${ARCH}")
+        string(REGEX REPLACE "(.*)-.*" "\\1" B ${ARCH})
+        string(REPLACE "dav-" "" C ${ARCH})
+        string(TOUPPER ${B} D)
+        string(SUBSTRING ${ARCH} 4 2 E)"""
+    variables = CMakeProject(write(tmp_path, {"CMakeLists.txt": lists}), {}).variables
+    assert [variables[name] for name in "ABCDE"] == ["2201", "dav", "2201", "DAV", "22"]
+
+
 def test_a_setting_that_cmake_refuses_is_refused(tmp_path):
     with pytest.raises(UserError, match="no case 9"):
         read_program(write(tmp_path, README_STYLE), Overrides(("CASE_NUM=9",)))
