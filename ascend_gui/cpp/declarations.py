@@ -38,6 +38,7 @@ def declarations() -> tuple[str, Calls]:
         *(_base_class(owner, group, calls) for owner, group in methods.items()),
         *(_class(each, methods, calls) for each in declared if each.name == each.owner),
         _functions([each for each in declared if not each.owner], calls),
+        _addressable([each for each in declared if not each.owner]),
         "}",
         "#endif\n",
     ]
@@ -169,6 +170,29 @@ def _functions(instructions: list[Instruction], calls: Calls) -> str:
         for instruction in instructions
         for overload, number in _numbered(instruction, calls)
         for name in instruction.cpp_names
+    )
+
+
+def _addressable(instructions: list[Instruction]) -> str:
+    """A form of each call on tensors whose address a kernel can take, as in `Foreach<half, Sqrt>`.
+
+    A pointer's type has no room for the Site. A plain call never picks this form, since it deduces no reference.
+    """
+    forms = {
+        (name, len(overload.template)): overload
+        for instruction in instructions
+        for overload in instruction.cpp_overloads
+        for name in instruction.cpp_names
+        if [each.type for each in overload.template] in (["T"], ["T", "bool"])
+        if [each.type for each in overload.parameters[:1]] == ["Local<T>"]
+    }
+    return "".join(
+        f"{_template(overload).removesuffix('> ')}, typename Second, typename... Rest, "
+        f"std::enable_if_t<std::is_reference_v<Second>, int> = 0> void {name}(const LocalTensor<T>& dst, Second second, "
+        f"Rest... rest) {{ {name}<{', '.join(['T', *(each.name for each in overload.template[1:])])}>"
+        "(dst, second, rest..., Site::at(__builtin_return_address(0))); }\n"
+        for (name, count), overload in forms.items()
+        if (name, count + 1) not in forms
     )
 
 

@@ -141,3 +141,14 @@ def test_a_rerun_starts_no_compiler(tmp_path, monkeypatch):
     run(config, "add.cpp")
     monkeypatch.setattr("ascend_gui.cpp.compiler.started", None)
     assert run(write_add(tmp_path, size=128), "add.cpp").outputs[0].tensor.values()[127] == 381
+
+
+def test_a_call_through_a_pointer_keeps_its_line(tmp_path):
+    body = """\
+    void (*combine)(const LocalTensor<float>&, const LocalTensor<float>&, const float&, const int32_t&) = Muls;
+    DataCopy(ub, x, 64); PipeBarrier<PIPE_ALL>();
+    combine(ub, ub, 3, 64);
+    PipeBarrier<PIPE_ALL>(); DataCopy(z, ub, 64);"""
+    result = run(write_body(tmp_path, body, X, 3 * X), "kernel.cpp")
+    assert np.array_equal(result.outputs[0].tensor.values(), 3 * X)
+    assert [record.source.line for record in result.trace if record.name == "Muls"] == [FIRST_LINE + 2]

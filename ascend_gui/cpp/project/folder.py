@@ -15,6 +15,7 @@ from ascend_gui.i18n import _
 # The ops repositories keep code for one generation of chips in a folder of this name.
 _ARCH_FOLDERS = {"arch35": "950", "arch22": "A2", "arch32": "A2", "arch20": "310P", "arch30": "310B"}
 _OF_ACLNN = re.compile(r"opdev/|aclnn|gtest/")  # headers of a hand-written aclnn interface, or of its tests
+_HOST_TARGET = re.compile(r"optiling|opsproto|op_host_aclnn\w*")  # of cann-ops, which lists its sources
 _ADDS_CHIP = re.compile(r'\bAddConfig\s*\(\s*"(\w+)"')
 
 
@@ -39,8 +40,11 @@ class Project:
 
     def host_sources(self, chip: Chip | None = None) -> list[Path]:
         """The definition, the tiling and the inference. Without a chip, those of every chip."""
-        shared = filter(exists, self._cmake().targets["optiling"].sources)
-        files = dict.fromkeys([*_sources_in(self.host_folder, chip), *shared])
+        targets = self._cmake().targets
+        listed = [file for name in targets if _HOST_TARGET.fullmatch(name) for file in targets[name].sources]
+        files = dict.fromkeys(filter(exists, listed) if targets["optiling"].sources else ())
+        if not any("OpDef" in code for code in with_headers(files, self.host_options()[1]).values()):
+            files |= dict.fromkeys(_sources_in(self.host_folder, chip))
         headers = with_headers(files, ())  # one that it borrows from another operator comes with its source
         borrowed = (file.with_suffix(".cpp") for file in headers if file.parent.name == "op_host")
         files |= dict.fromkeys(file for file in borrowed if exists(file) and not file.is_relative_to(real(self.folder)))

@@ -13,6 +13,7 @@ from ascend_gui.cpp.project.tiling import Field, Structs
 from ascend_gui.errors import UserError, suggest
 from ascend_gui.i18n import _
 
+_OWN_HEADERS = resource("cpp")
 _PRIVATE_DTYPES = {bool: "bool", float: "float", str: "string", list: "list_int"}
 
 
@@ -42,7 +43,7 @@ class Registry:
                 self._private_attrs[op_type].append(Attr(name, _PRIVATE_DTYPES.get(type(value), "int"), value, True))
             case ["field", owner, name, kind, count, [file, _line]]:
                 self.structs.setdefault(owner, {})[name] = Field(kind, (count,) if count else ())
-                if Path(file).is_relative_to(resource("cpp")):
+                if Path(file).is_relative_to(_OWN_HEADERS):
                     self.library_structs.add(owner)
             case ["tiling struct", op_type, name]:
                 self._struct_names[op_type] = name

@@ -57,12 +57,14 @@ class Template:
 
     def arguments(self, key: int) -> tuple[list[int], dict[str, Parameter]]:
         """Those that a key holds, and the selection that they belong to."""
-        values, rest = [], key
+        values, rest = list[Any](), key
         for parameter in self.parameters:
             rest, value = divmod(rest, 1 << parameter.bits)
-            values.append((parameter.values[value:] or [-1])[0] if parameter.kind == "uint" else value)
+            values.append((parameter.values[value:] or ["?"])[0] if parameter.kind == "uint" else value)
+        if rest:  # the key has more bits than the parameters
+            values[-1:] = ["?"] * bool(values)
         named = {parameter.name: value for parameter, value in zip(self.parameters, values, strict=True)}
-        for selection in () if rest else self.selections:
+        for selection in self.selections:
             if all(each.tensor or named[name] in each.values for name, each in selection.items() if name in named):
                 return values, selection
         message = _("No kernel is built for the tiling key {key} ({arguments}): no ASCENDC_TPL_ARGS_SEL has it.")

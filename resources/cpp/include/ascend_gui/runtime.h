@@ -12,6 +12,8 @@ public:
     static constexpr Site here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
         return Site(file, line, 0);
     }
+    // The call that returns to this address. Python finds its line.
+    static Site at(const void* after) { return Site((const char*)after - 1, 0, 0); }
     const char* file;
     int line;
 

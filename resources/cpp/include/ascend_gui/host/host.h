@@ -19,7 +19,8 @@
 #include "ascend_gui/host/secure_c.h"
 #include "ascend_gui/host/tiling_data.h"
 
-using std::map, std::string, std::vector;  // as CANN's headers leave them
+// As CANN's headers leave them.
+using std::make_shared, std::map, std::pair, std::string, std::to_string, std::unique_ptr, std::vector;
 
 namespace optiling {}
 namespace AscendC {
