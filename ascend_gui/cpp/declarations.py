@@ -188,8 +188,9 @@ def _addressable(instructions: list[Instruction]) -> str:
     }
     return "".join(
         f"{_template(overload).removesuffix('> ')}, typename Second, typename... Rest, "
-        f"std::enable_if_t<std::is_reference_v<Second>, int> = 0> void {name}(const LocalTensor<T>& dst, Second second, "
-        f"Rest... rest) {{ {name}<{', '.join(['T', *(each.name for each in overload.template[1:])])}>"
+        f"std::enable_if_t<std::is_reference_v<Second>, int> = 0> "
+        f"void {name}(const LocalTensor<T>& dst, Second second, Rest... rest) "
+        f"{{ {name}<{', '.join(['T', *(each.name for each in overload.template[1:])])}>"
         "(dst, second, rest..., Site::at(__builtin_return_address(0))); }\n"
         for (name, count), overload in forms.items()
         if (name, count + 1) not in forms
