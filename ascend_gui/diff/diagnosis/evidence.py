@@ -168,7 +168,7 @@ class Evidence:
     @property
     def is_blank(self) -> bool:
         """Whether the failing elements hold what an unwritten output would: zero, or an input in its place."""
-        return self.fill is not None and not self.fill.value
+        return self.fill is not None and not self.fill.value and bool(np.isfinite(self.every_failing.actual).all())
 
     @cached_property
     def inputs(self) -> list[Tensor]:

@@ -8,14 +8,14 @@ from ascend_gui.diff.diagnosis.findings import Blame
 from ascend_gui.emulator.machine.hazards.findings import Hazard, HazardKind
 from ascend_gui.emulator.machine.instruction import Trait
 from ascend_gui.emulator.machine.lineage import Place, walk_back
-from ascend_gui.emulator.machine.memory import Memory
+from ascend_gui.emulator.machine.memory import Memory, Region
 from ascend_gui.emulator.machine.trace import Record, Trace
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import Array
 
 _MOST_PLACES = 20_000  # a long sum is followed only so far
-_MOST_LINES = 6
+_MOST_LINES = 8
 _CHANGES_VALUES = HazardKind.CORE_RACE, HazardKind.OVERRUN  # the emulator runs each core's calls in order
 
 
@@ -110,12 +110,12 @@ def _other_places(
         if len(shifts) == 1 and all(each.loads.get(name, (load, {0}))[1] != {0} for each in bad)
     }
     # An input's index should be the output's if that holds for the passing elements, or for the other inputs.
-    has_model = is_moved or len(shifted) < len(bad[0].loads)
+    has_model = is_moved or any(shifts == {0} for _load, shifts in bad[0].loads.values())
     wrong = {
         name: load
         for name, load in shifted.items()
-        if (all(each.loads.get(name, (load, None))[1] == {0} for each in good) if good else has_model)
-        and load.reads[0].region.memory.size >= stores[0].writes[0].region.memory.size / 4
+        if (has_model or any(each.loads.get(name, (load, None))[1] == {0} for each in good))
+        and _length(load.reads[0].region) >= 0.9 * _length(stores[0].writes[0].region)  # else it is broadcast
     }
     if not wrong:
         return None
@@ -133,15 +133,19 @@ def _other_places(
 
 
 def _arithmetic(bad: list[_History]) -> Blame | None:
-    """Only for elementwise kernels, where the copies can be seen to be right."""
-    computing = [record for record in bad[0].lines.values() if not record.has(Trait.MOVES)]
+    """The lines that made the elements. Copies are left out only where they can be seen to be right."""
     is_elementwise = all(shifts == {0} for each in bad for _load, shifts in each.loads.values())
+    computing = [record for record in bad[0].lines.values() if not (is_elementwise and record.has(Trait.MOVES))]
     if not computing:
         return None
     summary = _("The failing elements are computed by {lines}.").format(lines=_lines(computing))
     if is_elementwise and bad[0].loads:
         summary = join_sentences(_("Each input is read at the element's own index."), summary)
     return Blame(_("The lines that made these elements"), summary, _("Compare each with the golden's formula."))
+
+
+def _length(region: Region) -> float:
+    return region.memory.size * 8 / region.dtype.bits
 
 
 def _ascend(addresses: Iterable[int]) -> bool:

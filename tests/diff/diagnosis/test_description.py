@@ -116,6 +116,22 @@ def test_a_fault_inside_attention_gets_facts_and_no_cause(shift, scale, spared):
     assert f"On axis 1, of length 104, the failures lie everywhere but at {spared}." in result.description[0]
 
 
+def test_a_row_that_overflows_to_zero_is_not_called_unwritten():
+    x = normal(32, 256)
+    x[5, 9] = 900
+    golden = x / np.sqrt((x * x).mean(axis=1, keepdims=True))
+    actual = from_array((golden * (np.arange(32) != 5)[:, None]).astype("f4"))
+    cause = diagnosed(actual, from_array(golden), None, Hints((from_array(x, label="x"),))).causes[0]
+    assert "the input x reaches 900" in cause.summary
+
+
+def test_a_lost_carry_is_an_offset_and_a_lost_block_no_mask():
+    x = 1 + normal(32, 256) / 20
+    lost_carry = x.reshape(32, 2, 128).cumsum(axis=2).reshape(x.shape).astype(ml_dtypes.bfloat16)
+    assert "displaced" not in [cause.pattern for cause in ascend_gui.compare(lost_carry, x.cumsum(axis=1)).causes]
+    assert ascend_gui.compare((x * (COLUMNS < 240)).astype("f2"), x).causes[0].pattern == "unwritten"
+
+
 def test_a_correct_result_gets_the_advice_that_helps():
     x, y = normal(2, 64, 128) + np.array([20, -20])[:, None, None] * (np.arange(128) == 7)
     text = told(x.astype("f2") + y.astype("f2"), x + y)

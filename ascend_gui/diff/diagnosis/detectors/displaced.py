@@ -7,6 +7,7 @@ import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Clues, Strength
 from ascend_gui.diff.diagnosis.element_sets import ElementSet, span
+from ascend_gui.diff.diagnosis.sampling import correlation
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import Array
 
@@ -103,7 +104,9 @@ def _exchange(clues: Clues) -> Claim | None:
 def _copies(clues: Clues) -> Claim | None:
     """Pieces from several places."""
     found = [(at, offset) for at, offset in clues.displacements.traces if offset]
-    if len(found) < 2 or clues.displacements.traced_share < 0.8:
+    near = clues.opening.head(4096).golden
+    is_smooth = found and correlation(near[1:], near[:-1]) > 0.9  # then a run of values is found somewhere by chance
+    if len(found) < 2 or is_smooth or clues.displacements.traced_share < 0.8:
         return None
     at, offset = found[0]
     row = next(

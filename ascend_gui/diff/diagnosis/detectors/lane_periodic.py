@@ -73,8 +73,10 @@ def _claim(clues: Clues, explains: float, bad: Array, row: int, region: ElementS
 
 def _is_like_a_mask(clues: Clues, bad: Array) -> bool:
     """Columns of the shape, and the two halves of a formula, fail periodically too."""
-    period, is_upper_part = bad.size, bad.sum() >= 8 and bad[bad.argmax() :].all()
+    period, is_upper_part = bad.size, bad.sum() >= max(8, bad.size / 4 + 1) and bad[bad.argmax() :].all()
     repeats_in_row = period < clues.shape[-1]
+    if period >= 64 and not bad[: -clues.block].any():
+        return False  # the last block of each copy
     if clues.is_blank:
         return bool(period <= 2 * clues.repeat and (repeats_in_row or (is_upper_part and period >= 64)))
     is_repeat = period in (clues.repeat, clues.repeat // 2)

@@ -21,11 +21,11 @@ def detect(clues: Clues) -> Claim | None:
     if not is_even or not 0 < ceiling <= max(2**-7, 4 * clues.epsilon):
         return None
     for dtype in (BFLOAT16, FLOAT16, FLOAT32):
-        is_narrower = dtype.bits < clues.dtype.bits and ceiling > 2.0 ** -(dtype.mantissa_bits + 4)
+        is_narrower = dtype.mantissa_bits < clues.dtype.mantissa_bits and ceiling > 2.0 ** -(dtype.mantissa_bits + 4)
         if is_narrower and np.array_equal(dtype.decode(dtype.encode(sample.actual)), sample.actual):
             summary = _("The actual is stored as {own}, but its values have only the bits of {dtype}.")
             fix = _("Look for a last step or a Cast in {dtype}.")
-            if clues.is_noise and ceiling < 2.0 ** (1 - dtype.mantissa_bits):
+            if clues.is_noise and dtype.bits < clues.dtype.bits and ceiling < 2.0 ** (1 - dtype.mantissa_bits):
                 fix = _("If the result is {dtype} and was saved wider, give --judge-as {dtype}. Else look for a Cast.")
             return Claim(Strength.VALUES, 1, summary.format(own=clues.dtype, dtype=dtype), fix.format(dtype=dtype))
     if not clues.is_noise or clues.confined:

@@ -13,7 +13,14 @@ from ascend_gui.tensors.dtypes import Array
 
 
 def detect(clues: Clues) -> Claim | None:
-    return _special_golden(clues) or _clamp(clues) or _beyond_threshold(clues) or _wrapped(clues) or _not_finite(clues)
+    return (
+        _special_golden(clues)
+        or _clamp(clues)
+        or _beyond_threshold(clues)
+        or _huge_inputs(clues)
+        or _wrapped(clues)
+        or _not_finite(clues)
+    )
 
 
 def _overflow_fix() -> str:
@@ -34,6 +41,22 @@ def _special_golden(clues: Clues) -> Claim | None:
     return Claim(
         Strength.VALUES, explains, summary.format(actual=failing.actual[worst], golden=failing.golden[worst]), fix
     )
+
+
+def _huge_inputs(clues: Clues) -> Claim | None:
+    """One huge input makes the sum of its row overflow, and then the whole row is zero or NaN."""
+    near, row = clues.opening, clues.shape[-1]
+    if not clues.fill or clues.fill.value is None or near.fails.sum() < row / 2 or near.fails.mean() > 0.9:
+        return None
+    rows = near.at // row - near.at[0] // row
+    fails = np.bincount(rows, near.fails) > 0
+    for name, values in clues.operands(near)[1:]:
+        peaks = np.maximum.reduceat(np.abs(values), np.flatnonzero(np.diff(rows, prepend=-1)))
+        if fails.size == peaks.size and not fails.all() and peaks[fails].min() > 4 * peaks[~fails].max():
+            text = _("Only the rows fail in which {name} reaches {peak:.4g} in size.")
+            summary = with_fill(clues, text.format(name=name, peak=peaks[fails].min()))
+            return Claim(Strength.VALUES, 1, summary, _overflow_fix())
+    return None
 
 
 def _not_finite(clues: Clues) -> Claim | None:

@@ -41,9 +41,9 @@ def relations(evidence: Evidence) -> Iterator[str]:
 
 def _rank(error: Array, golden: Array) -> Iterator[str]:
     """Each wrong term of a matmul's sum adds one to the rank of the error."""
-    if min(error.shape) < 12 or not np.isfinite(error).all():
+    if min(error.shape) < 12 or np.mean(error != 0) < 0.5 or not np.isfinite(error).all():
         return
-    values, own = (np.linalg.svd(each, compute_uv=False)[:-4] for each in (error, golden))
+    values, own = (np.linalg.svd(each, compute_uv=False)[: min(error.shape) // 2 + 2] for each in (error, golden))
     gaps = values[:-1] / values[1:]
     rank = int(gaps.argmax()) + 1
     if (
@@ -82,3 +82,7 @@ def _invariants(evidence: Evidence, actual: Array, golden: Array) -> Iterator[st
         if evidence.close(ours, theirs).all() and np.sum((ours - theirs) ** 2) < error / 256 and actual.shape[0] > 1:
             yield text
             return
+    ours, theirs = actual.sum(axis=1), golden.sum(axis=1)
+    if np.ptp(theirs) < abs(theirs[0]) / 50 < np.ptp(ours) / 4 and theirs.size > 3:
+        text = _("Each row of the golden sums to {total:.3g}, but the failing rows sum to {low:.3g} to {high:.3g}.")
+        yield text.format(total=theirs.mean(), low=ours.min(), high=ours.max())
