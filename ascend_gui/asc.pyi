@@ -6,6 +6,7 @@ from typing import Any, overload
 from ascend_gui.emulator.machine.memory import Region as _Tensor
 from ascend_gui.tensors.dtypes import DType as _DType
 
+from ascend_gui.emulator.library.quantisation import AntiQuantShapeInfo as AntiQuantShapeInfo
 from ascend_gui.emulator.kernel.jit import Backend as Backend
 from ascend_gui.emulator.instructions.vector.addressing import BinaryRepeatParams as BinaryRepeatParams
 from ascend_gui.emulator.instructions.cube.enhanced_copy import BlockMode as BlockMode
@@ -16,6 +17,9 @@ from ascend_gui.emulator.kernel.data_cache import CacheLine as CacheLine
 from ascend_gui.emulator.kernel.jit import ConstExpr as ConstExpr
 from ascend_gui.emulator.instructions.vector.rearrange import CopyRepeatParams as CopyRepeatParams
 from ascend_gui.emulator.library.matmul.operands import CubeFormat as CubeFormat
+from ascend_gui.emulator.library.reductions import CumSumAlgorithm as CumSumAlgorithm
+from ascend_gui.emulator.library.reductions import CumSumConfig as CumSumConfig
+from ascend_gui.emulator.library.reductions import CumSumInfo as CumSumInfo
 from ascend_gui.emulator.instructions.cube.fixpipe import DataCopyCO12DstParams as DataCopyCO12DstParams
 from ascend_gui.emulator.instructions.cube.enhanced_copy import DataCopyEnhancedParams as DataCopyEnhancedParams
 from ascend_gui.emulator.instructions.copies import DataCopyExtParams as DataCopyExtParams
@@ -24,8 +28,11 @@ from ascend_gui.emulator.instructions.copies import DataCopyPadParams as DataCop
 from ascend_gui.emulator.instructions.copies import DataCopyParams as DataCopyParams
 from ascend_gui.emulator.kernel.data_types import DataType as DataType
 from ascend_gui.emulator.kernel.data_cache import DcciDst as DcciDst
+from ascend_gui.emulator.library.quantisation import DeQuantMode as DeQuantMode
 from ascend_gui.emulator.instructions.cube.enhanced_copy import DeqScale as DeqScale
+from ascend_gui.emulator.library.quantisation import DequantParams as DequantParams
 from ascend_gui.emulator.instructions.conversions import Dn2NzParams as Dn2NzParams
+from ascend_gui.emulator.library.shaping import DropOutShapeInfo as DropOutShapeInfo
 from ascend_gui.emulator.kernel.structs import Field as Field
 from ascend_gui.emulator.offchip.dsp_fill import FillParameter as FillParameter
 from ascend_gui.emulator.instructions.cube.fixpipe import FixpipeConfig as FixpipeConfig
@@ -44,6 +51,8 @@ from ascend_gui.emulator.kernel.allocator import Hardware as Hardware
 from ascend_gui.emulator.instructions.cube.load2d import InitConstValueParams as InitConstValueParams
 from ascend_gui.emulator.instructions.cube.load3d import IsResetLoad3dConfig as IsResetLoad3dConfig
 from ascend_gui.emulator.machine.teams import KernelType as KernelType
+from ascend_gui.emulator.library.normalisation import LayerNormConfig as LayerNormConfig
+from ascend_gui.emulator.library.normalisation import LayerNormPara as LayerNormPara
 from ascend_gui.emulator.library.matmul.operands import LayoutMode as LayoutMode
 from ascend_gui.emulator.instructions.cube.load2d import LoadData2DParams as LoadData2DParams
 from ascend_gui.emulator.instructions.cube.load2d import LoadData2DParamsV2 as LoadData2DParamsV2
@@ -66,6 +75,7 @@ from ascend_gui.emulator.instructions.vector.sorting import MrgSortSrcList as Mr
 from ascend_gui.emulator.instructions.conversions import Nd2NzParams as Nd2NzParams
 from ascend_gui.emulator.instructions.cube.fixpipe import Nz2NdParams as Nz2NdParams
 from ascend_gui.emulator.instructions.conversions import Nz2NdParamsFull as Nz2NdParamsFull
+from ascend_gui.emulator.library.shaping import PadParams as PadParams
 from ascend_gui.emulator.kernel.events import PipeID as PipeID
 from ascend_gui.emulator.kernel.jit import Platform as Platform
 from ascend_gui.emulator.instructions.cube.quant_modes import QuantModes as QuantModes
@@ -75,8 +85,12 @@ from ascend_gui.tensors.rounding import RoundMode as RoundMode
 from ascend_gui.emulator.instructions.vector.settings import SaturationMode as SaturationMode
 from ascend_gui.emulator.instructions.vector.selection import SelMode as SelMode
 from ascend_gui.emulator.instructions.slices import SliceInfo as SliceInfo
+from ascend_gui.emulator.library.softmax import SoftMaxShapeInfo as SoftMaxShapeInfo
+from ascend_gui.emulator.library.softmax import SoftmaxConfig as SoftmaxConfig
+from ascend_gui.emulator.library.softmax import SoftmaxMode as SoftmaxMode
 from ascend_gui.emulator.kernel.structs import Struct as Struct
 from ascend_gui.emulator.kernel.structs import StructField as StructField
+from ascend_gui.emulator.library.reductions import SumParams as SumParams
 from ascend_gui.emulator.kernel.queues import TBuf as TBuf
 from ascend_gui.emulator.kernel.pipes import TBufPool as TBufPool
 from ascend_gui.emulator.kernel.pipes import TPipe as TPipe
@@ -101,11 +115,29 @@ from ascend_gui.emulator.instructions.debugging import printf as printf
 from builtins import range as range
 from ascend_gui.emulator.kernel.jit import set_platform as set_platform
 
+BatchNormTiling: Any
 CFG_COLUMN_MAJOR: Any
 CFG_NZ: Any
 CFG_ROW_MAJOR: Any
+DeepNormTiling: Any
+GroupNormTiling: Any
 IS_RESER_LOAD3D_DEFAULT_CONFIG: Any
 KnownTypes: Any
+LNCFG_NORM: Any
+LayerNormSeparateTiling: Any
+LayerNormTiling: Any
+LogSoftMaxTiling: Any
+MeanParams: Any
+PadTiling: Any
+RmsNormTiling: Any
+SOFTMAX_DEFAULT_CFG: Any
+SelectWithBytesMaskShapeInfo: Any
+SoftMaxTiling: Any
+SoftmaxTiling: Any
+TopKInfo: Any
+TopkTiling: Any
+UnPadParams: Any
+UnPadTiling: Any
 @overload
 def abs(dst: _Tensor, src: _Tensor, count: int, is_set_mask: bool = ...) -> None: ...
 @overload
@@ -231,6 +263,7 @@ def data_sync_barrier(arg0: MemDsbT) -> None: ...
 def de_interleave(dst0: _Tensor, dst1: _Tensor, src0: _Tensor, src1: _Tensor, count: int) -> None: ...
 @overload
 def de_interleave(dst0: _Tensor, dst1: _Tensor, src0: _Tensor, count: int) -> None: ...
+defaultCumSumConfig: Any
 def disable_dma_atomic() -> None: ...
 @overload
 def div(dst: _Tensor, src0: _Tensor, src1: _Tensor, count: int, is_set_mask: bool = ...) -> None: ...

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ascend_gui.emulator.catalog import all_instructions, public_names
+from ascend_gui.emulator.library.declaring import LibraryCall
 from ascend_gui.emulator.machine.instruction import Instruction, Trait
 from ascend_gui.emulator.machine.overloads import Overload, Parameter, snake_case
 from ascend_gui.emulator.machine.support import FAMILIES
@@ -46,6 +47,7 @@ def _row(instruction: Instruction) -> str:
     marks = (MARKS[instruction.support.fidelity(family)] for family in FAMILIES)
     names = [instruction.full_name] if instruction.owner else instruction.cpp_names
     python = instruction.run.__name__ if instruction.name in instruction.cpp_names else snake_case(names[0])
+    python = f"adv.{instruction.run.__name__}" if isinstance(instruction, LibraryCall) else python
     pipe = instruction.pipe.name if instruction.pipe else "by route" if Trait.MOVES in instruction.traits else ""
     cells = ", ".join(f"`{name}`" for name in names), f"`{python}`", pipe, *marks
     return f"| {' | '.join(cells)} | {instruction.summary} |\n"

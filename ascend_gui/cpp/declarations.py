@@ -9,7 +9,9 @@ from typing import Any
 
 from ascend_gui.cpp.types import CPP_TYPES, array_parts, enum_codes, is_record, is_scalar, members, public_class
 from ascend_gui.emulator.catalog import all_instructions, public_names
+from ascend_gui.emulator.library.declaring import LibraryCall
 from ascend_gui.emulator.library.matmul.tiling import CPP_FIELDS
+from ascend_gui.emulator.library.tilings import TILINGS
 from ascend_gui.emulator.machine.declaring import CPP_NAMES, CPP_RECORDS, CppRecord
 from ascend_gui.emulator.machine.instruction import Instruction
 from ascend_gui.emulator.machine.overloads import Overload, Parameter, camel_case
@@ -45,12 +47,24 @@ def declarations() -> tuple[str, Calls]:
     return "\n".join(lines), calls
 
 
-def cube_tiling() -> str:
-    """The header of TCubeTiling, which host code has too, without the rest."""
-    listed = " ".join(f"FIELD({name})" for name in CPP_FIELDS)
-    struct = f"struct TCubeTiling {{ int32_t {', '.join(f'{name} = 0' for name in CPP_FIELDS)}; }};"
-    lines = "#pragma once", "#include <stdint.h>", f"#define ASCEND_GUI_CUBE_TILING_FIELDS(FIELD) {listed}"
-    return "\n".join([*lines, f"namespace AscendC::tiling {{ {struct} }}\n"])
+def tilings() -> str:
+    """The header of the library's tiling structs, which host code has too, without the rest."""
+    structs = {"TCubeTiling": dict.fromkeys(CPP_FIELDS, "int32_t")} | TILINGS
+    lines = ["#pragma once", "#include <stdint.h>"]
+    for name, fields in structs.items():
+        plain = " ".join(f"{kind} {field} = 0;" for field, kind in fields.items())
+        lines.append(f"namespace AscendC::tiling {{ struct {name} {{ {plain} }}; }}")
+    listed = (
+        f"BEGIN({name}) {' '.join(f'FIELD({kind}, {field})' for field, kind in fields.items())} END"
+        for name, fields in structs.items()
+    )
+    calls = dict.fromkeys(
+        name for each in all_instructions() if isinstance(each, LibraryCall) for name in each.cpp_names
+    )
+    names = [name for name in calls if name not in ("ClampMax", "ClampMin")]  # they share the host functions of Clamp
+    lines.append(f"#define ASCEND_GUI_TILINGS(BEGIN, FIELD, END) {' '.join(listed)}")
+    lines.append(f"#define ASCEND_GUI_LIBRARY_CALLS(CALL) {' '.join(f'CALL({name})' for name in names)}")
+    return "\n".join([*lines, "namespace AscendC { enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL }; }\n"])
 
 
 def _dtype_code(name: str, code: int) -> str:
@@ -231,12 +245,13 @@ def _parameters(overload: Overload) -> str:
         by_reference = each.element or public_class(each.type)
         return f"const {_type(each.type)}{'&' * bool(by_reference)} {each.name}"
 
-    return ", ".join([*(declared(each) + _default(each) for each in overload.parameters), _SITE])
+    return ", ".join([*(declared(each) + _default(each) for each in overload.parameters if not each.is_derived), _SITE])
 
 
 def _arguments(overload: Overload) -> str:
     template = (_sent(each, len(each.type) == 1) for each in overload.template if each.is_passed)
-    return " ".join([*template, *(_sent(each) for each in overload.parameters if each.is_passed)])
+    derived = (f"auto {each.name} = {each.default[1:]};" for each in overload.parameters if each.is_derived)
+    return " ".join([*derived, *template, *(_sent(each) for each in overload.parameters if each.is_passed)])
 
 
 def _function(name: str, overload: Overload, number: int) -> str:

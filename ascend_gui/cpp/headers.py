@@ -31,12 +31,12 @@ def stand_in_for(header: str) -> str:
 def generated_folder() -> Path:
     folder = build_cache.entry("", _version())
     if not build_cache.is_cached(folder):
-        from ascend_gui.cpp.declarations import cube_tiling, declarations
+        from ascend_gui.cpp.declarations import declarations, tilings
 
         header, calls = declarations()
         files = dict.fromkeys(_ALIASES.split(), "#include <kernel_operator.h>\n") | HOST_HEADERS
         files |= dict.fromkeys(_MATMUL_ALIASES.split(), "#include <ascend_gui/matmul.h>\n")
-        files["ascend_gui/cube_tiling.h"] = cube_tiling()
+        files["ascend_gui/tilings.h"] = tilings()
         files |= {"ascend_gui/declarations.h": header, "calls.json": json.dumps(calls)}
         with build_cache.making(folder) as draft:
             for name, text in files.items():

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ascend_gui.cpp.compile_errors import is_users_file, quoted_line
-from ascend_gui.cpp.project import matmul_tiling, platform  # noqa: F401  # they declare host calls
+from ascend_gui.cpp.project import library_tiling, matmul_tiling, platform  # noqa: F401  # they declare host calls
 from ascend_gui.cpp.project.call import Call, HostError
 from ascend_gui.cpp.project.host_calls import HOST_CALLS
 from ascend_gui.cpp.project.registry import Registry

@@ -15,7 +15,8 @@ class Namespace:
     def __getattr__(self, name: str) -> Any:
         asc = import_module("ascend_gui.asc")  # which imports this module when it needs it
         dir(asc)
-        return self.own[name] if name in self.own else getattr(asc, name)
+        vars(self)[name] = found = self.own[name] if name in self.own else getattr(asc, name)
+        return found
 
 
 ADV = PUBLIC["adv"] = Namespace()

@@ -71,16 +71,20 @@ def instruction(
     return declare
 
 
-def register(declared: Instruction, run: _Function, python_name: str = "") -> _Function:
+def register(
+    declared: Instruction, run: _Function, python_name: str = "", namespace: dict[str, Any] = PUBLIC
+) -> _Function:
     """Adds an instruction to the table, and gives the function that a kernel calls."""
     INSTRUCTIONS[declared.full_name], declared.run = declared, run
     # Another process finds it again by importing this module, which for a row of a table is not that of `run`.
     importing = (frame for frame, _line in walk_stack(_getframe()) if frame.f_code.co_name == "<module>")
     run.__module__ = next(importing).f_globals["__name__"]
-    if not declared.signatures or declared.owner or declared.name not in declared.cpp_names:
+    is_shared = declared.name not in declared.cpp_names and namespace is PUBLIC  # another function chooses it
+    if not declared.signatures or declared.owner or is_shared:
         return running_as(declared, run)
     run.__qualname__ = run.__name__ = python_name or snake_case(declared.name)  # for Python's own messages
-    return public(running_as(declared, run))
+    namespace[run.__name__] = call = running_as(declared, run)
+    return call
 
 
 def running_as(declared: Instruction, run: _Function) -> _Function:

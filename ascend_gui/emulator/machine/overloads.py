@@ -7,6 +7,7 @@
 - `Mask` stands for two overloads: a count of lanes, and an array of two words of bits.
 - `uint8_t[4]` is an array, whose length may be any C++ expression. Python gets a list.
 - A parameter whose type ends in `&` takes a result. Python returns the results in order, the C++ function's last.
+- A default that starts with `@` is always used: the caller has no such parameter, and the expression may name others.
 - The result `true` is that constant, which C++ need not wait for.
 - In the template list, `T` is a type. `T dtype` is a type that Python gets as that parameter.
 """
@@ -32,6 +33,10 @@ class Parameter(NamedTuple):
     @property
     def is_passed(self) -> bool:
         return self.name[:1].isalpha() and not self.is_result
+
+    @property
+    def is_derived(self) -> bool:
+        return self.default.startswith("@")
 
     @property
     def is_result(self) -> bool:

@@ -10,10 +10,10 @@
 #undef ASCEND_GUI_PART
 #include <ascend_gui/tensors.h>
 #include <ascend_gui/scalars.h>
+#include <ascend_gui/library.h>
 #include <ascend_gui/declarations.h>
 
 #include <acl/acl.h>  // kernel files call it unasked
-#include <ascend_gui/cube_tiling.h>
 #include <ascend_gui/debugging.h>
 #include <ascend_gui/entry.h>
 #include <ascend_gui/helpers.h>
@@ -22,7 +22,6 @@ enum event_t : int32_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, 
 
 namespace AscendC {
 
-using tiling::TCubeTiling;
 using QuePosition = TPosition;
 using TEventID = int8_t;
 
@@ -52,7 +51,6 @@ inline uint8_t* GetUserWorkspace(uint8_t* workspace) {
 
 inline AscendC::TPipe* GetTPipePtr() { return AscendC::current_pipe; }
 using AscendC::GetSysWorkSpacePtr;
-using AscendC::TCubeTiling;
 namespace AscendC { using ::GetTPipePtr; }
 
 #define ASCEND_IS_AIC (g_coreType == AscendC::AIC)

@@ -69,7 +69,7 @@ struct Tensor : TensorData {
     void SetShapeInfo(const AscendC::ShapeInfo& info) { shape_info = info; }
     AscendC::ShapeInfo GetShapeInfo() const { return shape_info; }
 
-    AscendC::ShapeInfo shape_info;  // only the kernel's own code reads it
+    AscendC::ShapeInfo shape_info;  // the high-level library reads it too
 };
 
 }  // namespace ascend_gui

@@ -3,16 +3,8 @@
 
 #include <cstring>
 
-#include "ascend_gui/cube_tiling.h"
+#include "ascend_gui/host/library.h"
 #include "ascend_gui/host/platform.h"
-#include "ascend_gui/host/tiling_data.h"
-
-namespace optiling {
-#define ASCEND_GUI_HOST_FIELD(name) TILING_DATA_FIELD_DEF(int32_t, name)
-BEGIN_TILING_DATA_DEF(TCubeTiling)
-ASCEND_GUI_CUBE_TILING_FIELDS(ASCEND_GUI_HOST_FIELD)
-END_TILING_DATA_DEF
-}  // namespace optiling
 
 namespace matmul_tiling {
 
