@@ -2,18 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from ascend_gui.cpp.cmake_syntax import Call, assigned_by_string, calls_in, expanded, generated, holds
+from ascend_gui.cpp.cmake_syntax import Call, assigned_by_string, body_of, calls_in, expanded, generated, holds
 from ascend_gui.cpp.texts import SOURCE_SUFFIXES, joined, text_of, walk
 from ascend_gui.files import real
 
 _SCOPES = {"PRIVATE", "PUBLIC", "INTERFACE", "SYSTEM", "BEFORE", "AFTER"}
-_BLOCKS = ("function", "macro", "foreach", "while")  # whose bodies are not read
-_MAX_LISTS = 200
+_MAX_LISTS, _MAX_BODIES = 100, 100  # which also bound recursion
 NO_AUTO_SYNC = "ASCEND_GUI_NO_AUTO_SYNC"  # a define that stands for the vendor's option, so that it reaches the build
 _AUTO_SYNC_OFF = re.compile(r"--cce-auto-sync=(off|false)")
 
@@ -35,7 +34,8 @@ class CMakeProject:
         self.common = Target()  # what applies to every target
         self.refusals: list[str] = []  # the texts of FATAL_ERROR
         self.files: list[Path] = []
-        self._folder = folder
+        self._folder, self._bodies_run = folder, 0
+        self._functions: dict[str, tuple[list[str], list[Call]]] = {}
         self._read_folder(folder)
 
     def linked_into(self, name: str) -> list[Target]:
@@ -55,22 +55,50 @@ class CMakeProject:
         if real(file) in self.files or len(self.files) > _MAX_LISTS:
             return
         self.files.append(real(file))
+        self._run(calls_in(text_of(file)), file)
+
+    def _run(self, calls: Iterator[Call], file: Path) -> None:
         branches: list[bool | None] = []  # of each open `if`: true in the branch that is taken, None once that is past
-        for call in calls_in(text_of(file)):
-            self.variables |= {
-                "CMAKE_CURRENT_SOURCE_DIR": str(self._folder),
-                "CMAKE_CURRENT_LIST_DIR": str(file.parent),
-            }
+        for call in calls:
+            self.variables["CMAKE_CURRENT_SOURCE_DIR"] = str(self._folder)
+            self.variables["CMAKE_CURRENT_LIST_DIR"] = str(file.parent)
             if call.name == "if":
                 branches.append(self._holds(call))
-            elif call.name in _BLOCKS:
-                branches.append(None)
             elif call.name in ("elseif", "else") and branches:
                 branches[-1] = (call.name == "else" or self._holds(call)) if branches[-1] is False else None
-            elif call.name.removeprefix("end") in ("if", *_BLOCKS):
+            elif call.name == "endif":
                 branches = branches[:-1]
+            elif (body := body_of(call, calls)) is not None and all(branches):
+                self._run_block(call.name, expanded(call.arguments, self.variables), body, file)
             elif all(branches):
-                self._obey(call.name, expanded(call.arguments, self.variables))
+                self._call(call.name, expanded(call.arguments, self.variables), file)
+
+    def _run_block(self, kind: str, words: list[str], body: list[Call], file: Path) -> None:
+        """A `while`, and a `foreach` over a range, are passed over."""
+        match [kind, *words]:
+            case ["function" | "macro", name, *parameters]:
+                self._functions[name.lower()] = parameters, body
+            case ["foreach", name, "IN", "LISTS", *lists]:
+                items = expanded([f"${{{each}}}" for each in lists], self.variables)
+                self._run_block(kind, [name, *items], body, file)
+            case ["foreach", name, *items] if items[:1] != ["RANGE"]:
+                for item in items[2 * (items[:2] == ["IN", "ITEMS"]) :]:
+                    self._run_body(body, {name: item}, file)
+
+    def _call(self, command: str, words: list[str], file: Path) -> None:
+        # The vendor's templates define add_ops_compile_options, whose meaning we know.
+        if command in self._functions and not command.endswith("compile_options"):
+            parameters, body = self._functions[command]
+            given = dict(zip(parameters, words, strict=False)) | {"ARGN": ";".join(words[len(parameters) :])}
+            self._run_body(body, given, file)
+        else:
+            self._obey(command, words)
+
+    def _run_body(self, body: list[Call], given: Mapping[str, str], file: Path) -> None:
+        self._bodies_run += 1
+        if self._bodies_run <= _MAX_BODIES:
+            self.variables |= given
+            self._run(iter(body), file)
 
     def _holds(self, call: Call) -> bool:
         return holds(expanded(call.arguments, self.variables), self.variables)

@@ -42,6 +42,18 @@ def calls_in(text: str) -> Iterator[Call]:
         depth = max(0, depth + (token == "(") - (token == ")"))
 
 
+def body_of(call: Call, following: Iterator[Call]) -> list[Call] | None:
+    """Takes the calls up to the end of the block that this one opens. None if it opens none."""
+    if call.name not in ("function", "macro", "foreach", "while"):
+        return None
+    body, depth = [], 1
+    for each in following:
+        if not (depth := depth + (each.name == call.name) - (each.name == f"end{call.name}")):
+            break
+        body.append(each)
+    return body
+
+
 def expanded(arguments: list[str], variables: Mapping[str, str]) -> list[str]:
     """With the variables put in and the lists taken apart. The environment counts as empty."""
     words: list[str] = []

@@ -92,6 +92,22 @@ def test_cmake_works_on_strings(tmp_path):
     assert [variables[name] for name in "ABCDE"] == ["2201", "dav", "2201", "DAV", "22"]
 
 
+def test_cmake_functions_and_loops(tmp_path):
+    lists = """function(add_sample NAME)
+            foreach(FILE ${ARGN})
+                add_executable(${NAME} ${FILE}.asc)
+            endforeach()
+        endfunction()
+        macro(again)
+            again()
+        endmacro()
+        again()
+        """
+    assert CMakeProject(write(tmp_path, {"CMakeLists.txt": lists}), {}).targets == {}
+    write(tmp_path, {"CMakeLists.txt": lists.replace("\n        again()", "\n        ADD_SAMPLE(demo a b)")})
+    assert CMakeProject(tmp_path, {}).targets["demo"].sources == [tmp_path / "a.asc", tmp_path / "b.asc"]
+
+
 def test_a_setting_that_cmake_refuses_is_refused(tmp_path):
     with pytest.raises(UserError, match="no case 9"):
         read_program(write(tmp_path, README_STYLE), Overrides(("CASE_NUM=9",)))

@@ -55,6 +55,17 @@ ASCEND_GUI_OPERATOR(>=, AtLeast, Compare, CMPMODE::GE, x)
 ASCEND_GUI_OPERATOR(==, Equality, Compare, CMPMODE::EQ, x)
 ASCEND_GUI_OPERATOR(!=, Inequality, Compare, CMPMODE::NE, x)
 
+constexpr uint8_t PAD_SIZE = 4;
+
+template <TPosition source, int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<source, TPosition::TSCM, depth, mask>;
+
+// What Mmad accumulates in.
+template <typename T>
+struct GetMmDstType {
+    using Type = std::conditional_t<std::is_integral_v<T> || std::is_same_v<T, int4b_t>, int32_t, float>;
+};
+
 using MutexID = uint8_t;
 struct Mutex {
     template <pipe_t pipe>
