@@ -22,7 +22,8 @@ _OF_OPS = {
     "host/op_reduce.h": "infershape_reduce_util.h",
     "host/op_math.h": "util/math_util.h",
     "host/op_platform.h": "util/platform_util.h",
-    "host/op_shapes.h": "util/shape_util.h tiling_base_util.h infershape_elewise_util.h infershape_broadcast_util.h",
+    "host/op_shapes.h": """util/shape_util.h util/const_util.h tiling_base_util.h infershape_elewise_util.h
+        infershape_broadcast_util.h""",
 }
 
 HOST_HEADERS = {

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ascend_gui.cpp.build import preprocess
+from ascend_gui.cpp.compile_errors import BuildError
 from ascend_gui.cpp.entry import run_entry
 from ascend_gui.cpp.project.call import Call, Operand, graph_dtype
 from ascend_gui.cpp.project.definition import Definition, Port
@@ -16,7 +17,9 @@ from ascend_gui.cpp.project.host import Host
 from ascend_gui.cpp.project.kernel import kernel_source, template_arguments
 from ascend_gui.cpp.project.platform import system_workspace
 from ascend_gui.cpp.project.tiling import Tiling
+from ascend_gui.cpp.refusals import refuse_unemulated
 from ascend_gui.cpp.source import Entry
+from ascend_gui.cpp.texts import code_of
 from ascend_gui.emulator.kernel.launch import MAX_CORES, allocate
 from ascend_gui.emulator.machine.core import Device
 from ascend_gui.emulator.machine.notes import NoteKind
@@ -36,6 +39,16 @@ def run_operator(device: Device, host: Host, call: Call, tiling: Tiling | None =
     if not 1 <= tiling.block_dim <= MAX_CORES:
         message = _("TilingFunc of {operator} set {blocks} blocks. Call SetBlockDim with 1 to {most}.")
         raise UserError(message.format(operator=call.op_type, blocks=tiling.block_dim, most=MAX_CORES))
+    try:
+        yield from _launch(device, host, call, tiling)
+    except BuildError as error:
+        if error.source:  # a whole family of calls may be the cause
+            refuse_unemulated({Path(error.source.file): code_of(Path(error.source.file))})
+        raise
+    return tiling
+
+
+def _launch(device: Device, host: Host, call: Call, tiling: Tiling) -> Job[None]:
     definition, source = host.definition(call.op_type), kernel_source(host, call, tiling.key)
     entry = _entry(definition, (yield from preprocess(source.unit, device.chip)).entries, source.unit.file)
     _set_initial_values(device, definition, call, tiling)
@@ -44,7 +57,8 @@ def run_operator(device: Device, host: Host, call: Call, tiling: Tiling | None =
         arguments.append(allocate("shapes", UINT64, _SHAPE_WORDS * count))
     workspace = allocate("workspace", UINT8, _RESERVED_WORKSPACE + _user_workspace(device, tiling))
     arguments += workspace + _RESERVED_WORKSPACE, tiling.data
-    if len(entry.parameters) == len(arguments) - 1:  # early projects may have no workspace
+    has_workspace = any("space" in parameter.name.lower() for parameter in entry.parameters)
+    if len(entry.parameters) == len(arguments) - 1 and not has_workspace:  # as in the manual's early examples
         del arguments[-2]
     if len(entry.parameters) != len(arguments):
         message = _(
@@ -62,7 +76,6 @@ def run_operator(device: Device, host: Host, call: Call, tiling: Tiling | None =
         workspace=workspace,
         tiling_key=tiling.key,
     )
-    return tiling
 
 
 def _entry(definition: Definition, entries: list[Entry], file: Path | None) -> Entry:

@@ -10,6 +10,9 @@
 #define OP_LOGE(op, ...) ASCEND_GUI_LOG(DLOG_ERROR, ##__VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
 
+#define likely(condition) (condition)
+#define unlikely(condition) (condition)
+
 #define OP_CHECK_IF(condition, log, action) \
     do {                                    \
         if (condition) {                    \

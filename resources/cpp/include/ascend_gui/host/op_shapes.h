@@ -23,6 +23,27 @@ inline void SetUnknownShape(int64_t rank, gert::Shape& shape)
     std::fill_n(&shape[0], rank, ge::UNKNOWN_DIM);
 }
 
+// The values of an input of whole numbers. False if it is absent, or of another dtype.
+template <class Context>
+bool GetConstIntToShape(Context* context, size_t index, gert::Shape& values)
+{
+    const gert::Tensor* tensor = context->GetInputTensor(index);
+    if (!tensor || (tensor->dtype != ge::DT_INT32 && tensor->dtype != ge::DT_INT64)) return false;
+    values = {};
+    for (int64_t at = 0; at < tensor->GetShapeSize(); ++at)
+        values.AppendDim(tensor->dtype == ge::DT_INT32 ? tensor->GetData<int32_t>()[at] : tensor->GetData<int64_t>()[at]);
+    return true;
+}
+
+template <class Context, class T>
+bool GetConstInt(Context* context, size_t index, T& value)
+{
+    gert::Shape values;
+    if (!GetConstIntToShape(context, index, values) || values.IsScalar()) return false;
+    value = static_cast<T>(values[0]);
+    return true;
+}
+
 inline bool BroadcastShape(const gert::Shape* first, const gert::Shape* second, gert::Shape* result)
 {
     if (first->GetDimNum() < second->GetDimNum()) std::swap(first, second);

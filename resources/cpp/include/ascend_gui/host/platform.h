@@ -55,7 +55,8 @@ public:
     SocVersion GetSocVersion() const { return SocVersion(Fact("GetSocVersion")); }
     NpuArch GetCurNpuArch() const { return NpuArch(Fact("GetCurNpuArch")); }
     void ReserveLocalMemory(ReservedSize size) { reserved_ = 8192 << int(size); }
-    void GetCoreMemSize(CoreMemType memory, uint64_t& size, Place place = {}) const
+    template <class Size>  // size_t is uint64_t on Linux only
+    void GetCoreMemSize(CoreMemType memory, Size& size, Place place = {}) const
     {
         size = Fact("GetCoreMemSize", {memory, place}) - (memory == CoreMemType::UB ? reserved_ : 0);
     }
