@@ -28,7 +28,9 @@ def linear_terms(evidence: Evidence) -> Dependence | None:
     if not terms or failing.at.size < 16:
         return None
     terms[_("golden")], error = golden, failing.actual - golden
-    weight = 1 / (np.abs(golden) + evidence.typical)
+    weight = 1 / (np.abs(golden) + evidence.rounding.typical)
+    if not all(np.isfinite(np.sum((each * weight) ** 2)) for each in (error, *terms.values())):
+        return None
 
     def solve(names: tuple[str, ...]) -> tuple[float, tuple[str, ...], list[float]]:
         matrix = np.stack([terms[name] * weight for name in names], axis=1)

@@ -132,6 +132,12 @@ def test_a_lost_carry_is_an_offset_and_a_lost_block_no_mask():
     assert ascend_gui.compare((x * (COLUMNS < 240)).astype("f2"), x).causes[0].pattern == "unwritten"
 
 
+@pytest.mark.parametrize("size", [0, 1e-200])
+def test_inputs_far_larger_than_the_golden_are_not_fitted(size):
+    x = normal(500)
+    assert diagnosed(from_array(x * x), from_array(x * size), None, Hints((from_array(x, label="x"),))).description
+
+
 def test_a_correct_result_gets_the_advice_that_helps():
     x, y = normal(2, 64, 128) + np.array([20, -20])[:, None, None] * (np.arange(128) == 7)
     text = told(x.astype("f2") + y.astype("f2"), x + y)

@@ -1,9 +1,12 @@
 """Kernels with real bugs, run in the emulator."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
 from ascend_gui import asc
+from ascend_gui.emulator.machine.hazards.findings import HazardError
 from ascend_gui.tensors.arrays import from_array
 from tests.diff.diagnosis.diagnosing import diagnosed
 
@@ -29,12 +32,14 @@ def double(x, z, tiles, tile, bug=None):
         source = {"stuck": 0, "off by a block": max(at - 16, 0)}.get(bug, at)
         exact = asc.DataCopyExtParams(1, 2 * tile, 0, 0)
         asc.data_copy_pad(local, x[source:], exact, asc.DataCopyPadExtParams(asc.float16, False, 0, 0, 0))
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
         if bug == "stores before computing":
             asc.data_copy(z[at:], result, tile)
         if bug == "mask for float32":
             asc.add(result, local, local, 64, tile // 128, asc.BinaryRepeatParams())
         else:
             asc.muls(result, local, 3 if bug == "wrong scalar" else 2, tile)
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
         if bug == "DataCopy":
             asc.data_copy(z[at:], result, tile)
         elif bug == "padded pitch":
@@ -42,12 +47,14 @@ def double(x, z, tiles, tile, bug=None):
                 asc.data_copy_pad(z[index * padded :], result, exact)
         elif bug not in ("stores before computing", "no copy-out"):
             asc.data_copy_pad(z[at:], result, exact)
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
 
 
 def run(bug, cores, tiles, tile, launched):
     x = np.random.default_rng(0).normal(size=cores * tiles * tile).astype(np.float16)
     z = np.zeros_like(x)
-    double[launched](x, z, tiles, tile, bug)
+    with suppress(HazardError):  # raised after z is written
+        double[launched](x, z, tiles, tile, bug)
     return diagnosed(from_array(z), from_array(2 * x))
 
 
