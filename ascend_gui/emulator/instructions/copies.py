@@ -7,6 +7,7 @@ from ascend_gui.emulator.instructions.conversions import Conversion
 from ascend_gui.emulator.instructions.cube.enhanced_copy import DataCopyEnhancedParams, copy_fractals
 from ascend_gui.emulator.instructions.cube.fractals import move
 from ascend_gui.emulator.instructions.overlap import overlap_fault, shares_bytes
+from ascend_gui.emulator.instructions.repeated_copies import copy_again, remember_copy
 from ascend_gui.emulator.instructions.slices import copy_slices
 from ascend_gui.emulator.kernel.tensors import scalar_raw
 from ascend_gui.emulator.machine.checks import (
@@ -97,6 +98,8 @@ def data_copy(
 ) -> None:
     """Copies whole 32-byte blocks: a count of elements, pieces with gaps, or matrices between ND and NZ."""
     how = intri_params or repeat_params or count
+    if type(how) is int and not (more or named) and copy_again(dst, src, how):
+        return
     if type(how) is not int and isinstance(how, Conversion):
         how.copy(dst, src, *more, **named)
         return
@@ -126,6 +129,8 @@ def data_copy(
         span = span_of(int(how - dropped))
         target, source = access_of((dst, span)), access_of((src, span))
     core.issue((target,), (source,), how)
+    if type(how) is int:
+        remember_copy(core, target, source, how)
     if dst.memory is src.memory and dst.address != src.address and shares_bytes(target, source):
         raise overlap_fault(target, source)
     target.copy(source)

@@ -74,9 +74,10 @@ def _keep_old_values(combine: np.ufunc, dtype: DType, core: Core, write: Access)
         core.note(
             NoteKind.APPROXIMATE, _("On a chip, atomic sums of floats depend on the order in which cores finish.")
         )
-    core.device.trace.atomic_lines.add(core.source)
     target = Access(write.region.typed(dtype), write.pattern)
-    core.afterwards.append(partial(_combine, combine, target, target.read().copy(), target.defined()))
+    if (was_defined := target.defined()) is not True:
+        core.device.trace.uncleared.add(core.source)
+    core.afterwards.append(partial(_combine, combine, target, target.read().copy(), was_defined))
 
 
 def _combine(combine: np.ufunc, target: Access, old: Array, was_defined: Array | bool) -> None:

@@ -16,6 +16,7 @@ from ascend_gui.emulator.machine.declaring import PUBLIC, public
 from ascend_gui.emulator.machine.hazards.findings import HazardError, errors_among
 from ascend_gui.emulator.machine.teams import KernelType
 from ascend_gui.jobs import run_job
+from ascend_gui.tuning import rare_garbage_collection
 
 T = TypeVar("T")
 Backend = Enum("Backend", {"Model": "Model", "NPU": "NPU"})
@@ -69,7 +70,7 @@ class Kernel:
         options = self.options | {key: named.pop(key) for key in _OPTIONS if key in named and key not in names}
         values = [*arguments, *named.values()]
         labels = [*(names[at] if at < len(names) else "arg" for at in range(len(arguments))), *named]
-        with arrays_in_gm(device := Device(_platform), labels, values) as given:
+        with rare_garbage_collection(), arrays_in_gm(device := Device(_platform), labels, values) as given:
             keyed = dict(zip(named, given[len(arguments) :], strict=True))
             run_job(launch(device, cores, self.function, given[: len(arguments)], keyed, options))
         for warning in (*device.notes, *(str(hazard) for hazard in device.hazards if not hazard.is_error)):

@@ -1,7 +1,6 @@
 """Queues pass their buffers from one pipe to the next. A TBuf is a buffer with no order."""
 
 from collections import deque
-from heapq import heappop, heappush
 
 from ascend_gui.emulator.kernel.tensors import LocalTensor, TPosition, memory_name, position_of
 from ascend_gui.emulator.machine.checks import require_range, require_type, whole_number
@@ -228,16 +227,17 @@ class TQueBind(BufferOwner):
         core = self._core
         buffer.state, buffer.last_step = HELD, core.device.steps
         buffer.last_call = core.record_sync(buffer.region)
-        if buffer.flag:
-            _wait_for(buffer, buffer.last_step)
+        if flag := buffer.flag:
+            buffer.flag = None
+            flag[0].wait(flag[2], buffer.last_step, flag[1])
         return LocalTensor.over(buffer.region, self.position, dtype)
 
     def _take_back(self, buffer: Buffer, event: Event) -> None:
         core = self._core
         step = buffer.last_step = core.device.steps
         buffer.last_call = core.record_sync(buffer.region)
-        buffer.flag = event, (event_id := heappop(event.free_ids)), event.set(step)
-        if event_id >= self._most_ids:
+        buffer.flag = flag = event.set_free_id(step)
+        if flag[1] >= self._most_ids:
             place = Place.of(buffer.last_call, step)
             message = _(
                 "{place} needs an id of {event}, but all {most} are taken. Each buffer at a position holds one."
@@ -285,11 +285,5 @@ def _forward_event(core: Core, src: TPosition, dst: TPosition) -> Event:
 def wait_for_free_buffers(buffers: list[Buffer], step: int) -> None:
     for buffer in buffers:
         if buffer.flag and buffer.state is FREE:
-            _wait_for(buffer, step)
-
-
-def _wait_for(buffer: Buffer, step: int) -> None:
-    assert buffer.flag
-    (event, event_id, signal), buffer.flag = buffer.flag, None
-    heappush(event.free_ids, event_id)
-    event.wait(signal, step)
+            (event, event_id, signal), buffer.flag = buffer.flag, None
+            event.wait(signal, step, event_id)

@@ -15,6 +15,7 @@ from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.emulator.machine.hazards.checker import Checker, CompilerSync
 from ascend_gui.emulator.machine.hazards.findings import HazardKind, Hazards, Place
 from ascend_gui.emulator.machine.hazards.global_races import GlobalRaces
+from ascend_gui.emulator.machine.hazards.local_races import Footprint
 from ascend_gui.emulator.machine.hazards.order import Clock, Event, Order
 from ascend_gui.emulator.machine.hazards.overruns import report_overrun
 from ascend_gui.emulator.machine.hazards.wording import spelt
@@ -36,9 +37,9 @@ Observer: TypeAlias = Callable[[int, Record, bool], object]
 MAX_RECORDS, MAX_STEPS = 250_000, 1_000_000
 MAX_NOTES = 50
 _LONGEST_OVERRUN = 64 << 20  # bytes; a longer one stops the run
-_READS_PER_TURN = 4096  # of GM with no store between, which may be a loop that waits for another core
+READS_PER_TURN = 4096  # of GM with no store between, which may be a loop that waits for another core
 _EMULATOR_FOLDER = str(Path(__file__).parents[1])
-_running: ContextVar["Core"] = ContextVar("core")
+running_core: ContextVar["Core"] = ContextVar("core")
 _new_tuple = tuple.__new__  # a third of the time of a NamedTuple's own constructor
 
 
@@ -71,6 +72,8 @@ class Device:
     steps: int = 0
     blocks: int | None = None  # of the last launch
     _room: int = MAX_RECORDS
+    _counted: int = 0  # `_room` allows for the records before this step
+    _safe_until: int = 0  # up to this step, no limit can be reached
     _observed: Record | None = None
     _lines: dict[tuple[int, int], tuple[SourceLine, CodeType]] = field(default_factory=dict)
 
@@ -105,7 +108,7 @@ class Device:
         launch.gm.cores.clear()  # which refer back to it, and would keep the tensors alive
 
     def _run_core(self, launch: "Launch", role: Role, kernel: Callable[[], Iterator[object] | None]) -> None:
-        _running.set(core := Core(self, launch, role))
+        running_core.set(core := Core(self, launch, role))
         try:
             for _pause in kernel() or ():
                 scheduler.pause()
@@ -126,20 +129,28 @@ class Device:
         return line
 
     def record(self, record: Record) -> None:
+        if self.steps < self._safe_until:
+            self.trace.append(record)
+        else:
+            self._record_near_limits(record)
+        self.steps += 1
+
+    def _record_near_limits(self, record: Record) -> None:
         if self.observer:
             self._settle()
             self.observer(self.steps, record, False)
             self._observed = record
-        if self._room and self.steps < MAX_STEPS:
+        if self.trace.is_cut:
+            return
+        self._room -= sum(bool(each.writes or each.reads) for each in self.trace[self._counted :])
+        self._counted = self.steps
+        if (left := min(self._room, MAX_STEPS - self.steps)) > 0:
             self.trace.append(record)
-            if record.writes or record.reads:
-                self._room -= 1
-        elif not self.trace.is_cut:
+            self._safe_until = 0 if self.observer else self.steps + left
+        else:
             self.trace.is_cut = True
-            self.note(
-                NoteKind.INFO, _("The trace holds only the first {count:,} instructions.").format(count=self.steps)
-            )
-        self.steps += 1
+            text = _("The trace holds only the first {count:,} instructions.")
+            self.note(NoteKind.INFO, text.format(count=self.steps))
 
     def _settle(self) -> None:
         """Tells the observer that the last instruction is done."""
@@ -171,11 +182,13 @@ class Core:
         self.instruction: Any = None  # the Instruction that is running, if any
         self.source = SourceLine("", 0)  # the kernel's line that called it
         self.registers = Registers()
-        self.checked_calls: dict[Hashable, Any] = {}  # a loop repeats its calls, which need checking only once
+        # A loop repeats its calls, which need checking only once.
+        self.checked_calls = self.checker.footprints.checked_calls
+        self.footprints: list[Footprint] | None = None  # of the last record, for `record_again`
         self.memories: dict[str, Memory] = {}
         self._sync_records: dict[Hashable, Record] = {}
         self._polled: set[Hashable] = set()  # since the last store to GM
-        self._reads = 0  # of GM, likewise
+        self.reads_in_a_row = 0  # of GM, with no store between
 
     def memory(self, name: str) -> Memory:
         """One of `Chip.memory_bytes`."""
@@ -241,7 +254,7 @@ class Core:
     def give_way_if_repeated(self, address: Hashable) -> None:
         if (key := (self.source, address)) in self._polled:
             self.give_way()
-        elif len(self._polled) < _READS_PER_TURN:
+        elif len(self._polled) < READS_PER_TURN:
             self._polled.add(key)
 
     def issue(
@@ -293,15 +306,16 @@ class Core:
 
     def _prepare_for_gm(self, writes: tuple[Access, ...], reads: tuple[Access, ...]) -> None:
         if writes and writes[0][0].memory.is_global:
-            self._reads = 0
+            self.reads_in_a_row = 0
             self._polled.clear()
             if (before_copy := self.registers.atomic) and self.instruction.pipe is not Pipe.S:
                 before_copy(self, writes[0])
-        elif len(self.launch.roles) > 1:
-            self._reads += 1
-            if not self._reads % _READS_PER_TURN:
+        else:
+            self.reads_in_a_row += 1
+            if self.reads_in_a_row >= READS_PER_TURN:
+                self.reads_in_a_row = 0
                 self.give_way()
-            elif self.launch.gm.is_poll(self.source, reads[0]):
+            elif len(self.launch.roles) > 1 and self.launch.gm.is_poll(self.source, reads[0]):
                 self.give_way_if_repeated(reads[0].end())
 
     def record(
@@ -313,7 +327,21 @@ class Core:
     ) -> None:
         """Records the running instruction, with no checks. The kernel must not be able to change the arguments."""
         record = _new_tuple(Record, (self.instruction, self.index, self.source, writes, reads, arguments, flow))
-        self.checker.check(record, self.device.steps)
+        self.footprints = self.checker.check(record, self.device.steps)
+        self.device.record(record)
+
+    def record_again(
+        self,
+        footprints: list[Footprint],
+        writes: tuple[Access, ...],
+        reads: tuple[Access, ...],
+        arguments: tuple[object, ...],
+    ) -> None:
+        """Records a call that touches the same bytes of the core as an earlier one, whose footprints these are."""
+        record = _new_tuple(
+            Record, (self.instruction, self.index, self.source, writes, reads, arguments, in_proportion)
+        )
+        self.checker.check_again(footprints, record, self.device.steps)
         self.device.record(record)
 
     def record_sync(self, *arguments: Hashable) -> Record:
@@ -333,7 +361,7 @@ def _never_awaited(place: Place, wait: str) -> tuple[str, str]:
 
 def current_core() -> Core:
     try:
-        return _running.get()
+        return running_core.get()
     except LookupError:
         raise KernelFault(_("Instructions run only inside a kernel that has been launched.")) from None
 

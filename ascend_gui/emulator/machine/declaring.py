@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from sys import _getframe
 from traceback import walk_stack
+from types import CodeType
 from typing import Annotated, Any, NamedTuple, TypeVar, cast
 
-from ascend_gui.emulator.machine.core import OtherCoresWork, current_core
+from ascend_gui.emulator.machine.core import OtherCoresWork, current_core, running_core
 from ascend_gui.emulator.machine.instruction import INSTRUCTIONS, Instruction, Pipe, Trait
+from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.emulator.machine.overloads import snake_case
 from ascend_gui.emulator.machine.support import ANY_CHIP, Support
 
@@ -90,13 +92,20 @@ def register(
 def running_as(declared: Instruction, run: _Function) -> _Function:
     """Wraps a function so that, while it runs, checks and records know the instruction and the kernel's line."""
 
+    lines: dict[int, tuple[CodeType, SourceLine]] = {}  # of its callers, by the offset of the call
+
     @wraps(run)
     def call(*arguments: Any, **named: Any) -> Any:
-        core = current_core()
-        if outer := core.instruction:  # an instruction that is written in others keeps its caller's line
-            core.instruction = declared
-        else:
-            core.instruction, core.source = declared, core.device.line_of(_getframe(1))
+        core = running_core.get(None) or current_core()
+        if not (outer := core.instruction):  # an instruction that is written in others keeps its caller's line
+            frame = _getframe(1)
+            if (known := lines.get(frame.f_lasti)) and known[0] is frame.f_code:
+                core.source = known[1]
+            else:
+                core.source = core.device.line_of(frame)
+                if core.source.file == frame.f_code.co_filename:
+                    lines[frame.f_lasti] = frame.f_code, core.source
+        core.instruction = declared
         try:
             result = run(*arguments, **named)
             if core.afterwards:

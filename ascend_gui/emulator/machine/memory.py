@@ -96,6 +96,11 @@ class Memory:
         """Whether every bit of these bytes is real, which matters for elements narrower than a byte."""
         return stop <= self._solid or bool(self._shadow[max(start, self._solid) : stop].min(initial=_REAL) == _REAL)
 
+    def copy_real(self, start: int, source: "Memory", source_start: int, size: int) -> None:
+        """Copies bytes that are all known to hold real values."""
+        self.data[start : start + size] = source.data[source_start : source_start + size]
+        self.mark_written(start, start + size)
+
     def mark_written(self, start: int, stop: int) -> None:
         if self._marks is None and start <= self._solid:
             self._solid = max(self._solid, stop)
@@ -166,6 +171,15 @@ class Access(NamedTuple):
             return np.ndarray(pattern.length, region.dtype.storage, region.memory.data, region.address)
         return self._pick(region.memory.data)
 
+    def read_with_shadow(self) -> tuple[Array, Array | bool]:
+        """`read` and `defined` at once, which is quicker for a run of real elements on the core."""
+        region, pattern = self
+        memory, start, dtype = region.memory, region.address, region.dtype
+        if type(pattern) is Span and dtype.bits >= 8 and not memory.is_global:  # noqa: SIM102
+            if memory.is_written(start, start + pattern.length * dtype.bits // 8):
+                return np.ndarray(pattern.length, dtype.storage, memory.data, start), True
+        return self.read(), self.defined()
+
     def defined(self) -> Array | bool:
         """Which of the elements hold real values: True if all do."""
         region, end = self.region, self.end()
@@ -215,8 +229,7 @@ class Access(NamedTuple):
             size = pattern.length * dst.dtype.bits // 8
             fits = dst.address + size <= dst.memory.size and src.address + size <= src.memory.size
             if fits and src.memory.is_written(src.address, src.address + size):
-                dst.memory.data[dst.address : dst.address + size] = src.memory.data[src.address : src.address + size]
-                dst.memory.mark_written(dst.address, dst.address + size)
+                dst.memory.copy_real(dst.address, src.memory, src.address, size)
                 return
         self.write(source.read(), source.defined())
 

@@ -92,7 +92,8 @@ class Trace(list[Record]):
         super().__init__()
         self.allocations: list[Allocation] = []
         self.waits: list[tuple[int, Pipe, int, Pipe]] = []  # the step and pipe of a set, then those of its wait
-        self.atomic_lines: set[SourceLine] = set()  # of the copies that ran in the atomic mode
+        self.uncleared: set[SourceLine] = set()  # the atomic copies that met unwritten bytes
+        self.unwritten_reads: dict[int, range] = {}  # by step: the unwritten bytes of GM that it read
         self.is_cut = False  # the run went on past its last record
 
 

@@ -180,7 +180,12 @@ def count_form(core: Core, dtype: DType, count: Any) -> Form:
         require_range("count", count, 0, 2**31 - 1)
         count = int(count)
     core.registers.counter_mode, core.registers.mask = False, None  # it ends in normal mode with a full mask
-    width = REPEAT_BYTES * 8 // dtype.bits
+    return _counted(dtype.bits, count)
+
+
+@lru_cache(maxsize=256)
+def _counted(bits: int, count: int) -> Form:
+    width = REPEAT_BYTES * 8 // bits
     return Form(width, (1 << width) - 1, -(-count // width), count, None, (count,))
 
 

@@ -33,6 +33,7 @@ from ascend_gui.emulator.machine.checks import (
 )
 from ascend_gui.emulator.machine.core import Core, current_core
 from ascend_gui.emulator.machine.declaring import register
+from ascend_gui.emulator.machine.hazards.local_races import Footprint
 from ascend_gui.emulator.machine.instruction import Instruction, Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.notes import NoteKind
@@ -50,6 +51,7 @@ class _CheckedCall(NamedTuple):
     writes: tuple[Access, ...]
     reads: tuple[Access, ...]
     steps: list[list[Access]]  # dst, then each source: at once, or repeat by repeat where one reads another's result
+    footprints: list[Footprint] | None
 
 
 @dataclass(eq=False, kw_only=True)
@@ -64,9 +66,9 @@ class Elementwise(Instruction):
     def execute(self, core: Core, form: Form, dst: Region, sources: tuple[Region, ...], *scalar: Any) -> None:
         dtype, arguments = sources[0].dtype, scalar + form.arguments
         constants = scalar and (do.operand_values(scalar_raw(scalar[0], dtype), dtype),)
-        key = self, form.key(), dst.place(), *map(Region.place, sources)
-        if call := core.checked_calls.get(key):
-            core.record(call.writes, call.reads, snapshot(arguments))
+        key = self, form.key(), *[(each.memory, each.dtype, each.address, each.size) for each in (dst, *sources)]
+        if (call := core.checked_calls.get(key)) and call.footprints is not None:
+            core.record_again(call.footprints, call.writes, call.reads, snapshot(arguments))
         else:
             if len(core.checked_calls) == _MOST_CHECKED_CALLS:
                 core.checked_calls.clear()
@@ -91,7 +93,7 @@ class Elementwise(Instruction):
             chained |= check_repeats(target, read, form.width, may_chain=may_chain)
         accesses = [target, *all_reads]
         steps = zip(*map(by_repeat, accesses), strict=True) if chained else [accesses]
-        return _CheckedCall(writes, all_reads, [[*map(simplest, step)] for step in steps])
+        return _CheckedCall(writes, all_reads, [[*map(simplest, step)] for step in steps], core.footprints)
 
     def _accumulates(self, strides: Sequence[Strides], source: int, dst: Region) -> bool:
         """Whether this source is src1 as a running total, which may overlap dst."""
@@ -101,11 +103,12 @@ class Elementwise(Instruction):
 
     def _apply(self, core: Core, target: Access, reads: list[Access], constants: tuple[Array, ...]) -> None:
         dtype = target.region.dtype
-        values, defined = [], reads[0].defined()
+        values: list[Array] = []
+        defined: Array | bool = True
         for read in reads:
-            values.append(do.operand_values(read.read(), read.region.dtype))
-        for read in reads[1:]:
-            defined = defined & read.defined()
+            raw, is_real = read.read_with_shadow()
+            values.append(do.operand_values(raw, read.region.dtype))
+            defined = is_real if defined is True else defined & is_real
         result = self.compute(core, dtype, *values, *constants)
         target.write(result if self.is_bitwise else do.result_raw(core, result, dtype), defined)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from ascend_gui.emulator.machine.hazards.order import Clock, Event
+from ascend_gui.emulator.machine.hazards.order import Event, Flag
 from ascend_gui.emulator.machine.hazards.source_text import declared_tensor, first_argument
 from ascend_gui.emulator.machine.memory import Memory, Region
 from ascend_gui.emulator.machine.notes import SourceLine
@@ -26,7 +26,7 @@ class Buffer:
     state: Literal["held", "free", "queued"] = HELD
     last_call: Record | None = None  # of its queue
     last_step: int = 0
-    flag: tuple[Event, int, Clock] | None = None  # the event, id and signal that the last call set
+    flag: Flag | None = None  # that the last call set
 
     @property
     def name(self) -> str:

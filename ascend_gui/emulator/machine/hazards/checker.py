@@ -13,6 +13,7 @@ from ascend_gui.emulator.machine.hazards.local_races import Footprint, Footprint
 from ascend_gui.emulator.machine.hazards.order import Clock, Order
 from ascend_gui.emulator.machine.hazards.scalar_cache import ScalarCache
 from ascend_gui.emulator.machine.hazards.source_text import first_argument
+from ascend_gui.emulator.machine.hazards.undefined import note_unwritten_read
 from ascend_gui.emulator.machine.instruction import ROUTES, Pipe
 from ascend_gui.emulator.machine.memory import Access
 from ascend_gui.emulator.machine.patterns import Span
@@ -44,40 +45,48 @@ class Checker:
         self._has_fixpipe = chip.has_fixpipe
         self._inserted: dict[Buffer, Clock] = {}
 
-    def check(self, record: Record, step: int) -> None:
+    def check(self, record: Record, step: int) -> list[Footprint] | None:
+        """Gives the footprints in the core's own memories, if `check_again` will do for the same call later."""
         instruction, _core, _source, writes, reads, _arguments, _flow = record
         if not (pipe := instruction.pipe):
             if not (reads and writes and (pipe := ROUTES.get((reads[0][0].memory.kind, writes[0][0].memory.kind)))):
-                return  # the framework's work, which is on no pipe
+                return None  # the framework's work, which is on no pipe
             if pipe is _FIX and not self._has_fixpipe:
                 pipe = Pipe.V
         if self._inserts:
             self._insert_before(record, pipe, step)
-        clock, footprints, is_write = self.order.clocks[pipe], self.footprints, True
+        footprints, used, is_write = self.footprints, [], True
         for accesses in (writes, reads):
             for access in accesses:
                 region, pattern = access
                 if region.memory.is_global:
                     kind = READ if not is_write else ATOMIC if self.is_atomic and pipe is not _SCALAR else WRITE
                     self._gm.check(record, pipe, step, access, kind)
+                    if not is_write and pipe is not _SCALAR:
+                        note_unwritten_read(self.order.trace, step, access)
                     continue
                 if pipe is _SCALAR and self._syncs_scalar:  # the compiler sees the tensor, and not the index
                     access = Access(region, pattern := Span(max(region.size, pattern.extent())))
                 key = region.memory, region.address, region.dtype, pattern, pipe, is_write
-                own = footprints.get(key) or footprints.add(
-                    key, Access(region.pinned(), pattern), pipe, is_write, record
-                )
-                for rival in own.rivals:
-                    if step > rival.step >= clock[rival.pipe]:
-                        self._race(rival, own, record, step)
-                own.record, own.step = record, step
-                if own.buffer and own.buffer.state is not HELD:
-                    self._check_holding(own)
+                own = footprints.get(key)
+                used.append(own or footprints.add(key, Access(region.pinned(), pattern), pipe, is_write, record))
             is_write = False
+        self.check_again(used, record, step)
         if instruction.name in self._ending_on_scalar:
             self.order.join(Pipe.V, _SCALAR, step + 1)
         if self._inserts:
             self._insert_after(record, pipe, step + 1)
+        return None if self._inserts or instruction.name in self._ending_on_scalar else used
+
+    def check_again(self, footprints: list[Footprint], record: Record, step: int) -> None:
+        for own in footprints:
+            clock = self.order.clocks[own.pipe]
+            for rival in own.rivals:
+                if step > rival.step >= clock[rival.pipe]:
+                    self._race(rival, own, record, step)
+            own.record, own.step = record, step
+            if own.buffer and own.buffer.state is not HELD:
+                self._check_holding(own)
 
     def add_buffers(self, buffers: list[Buffer]) -> None:
         for buffer in buffers:
@@ -147,7 +156,7 @@ class Checker:
             self.order.join(Pipe.V, _SCALAR, step)
         for region, _pattern in (*record.writes, *record.reads):
             if (buffer := self.buffers.at(region)) and buffer.forward and buffer in self._inserted:
-                buffer.forward.learn(self._inserted.pop(buffer))
+                buffer.forward.wait(self._inserted.pop(buffer))
 
     def _insert_after(self, record: Record, pipe: Pipe, step: int) -> None:
         """pyasc enqueues a queue's tensor once it is written. Any other local write gets a barrier on V."""

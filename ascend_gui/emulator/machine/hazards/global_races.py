@@ -60,6 +60,14 @@ class _Earlier(NamedTuple):
         return self.stamps.addresses(access, self.stamp - self.place.step + since, self.stamp)
 
 
+class Stream(NamedTuple):
+    """Lets a loop's copy skip the checks while it lies beyond all that it could conflict with."""
+
+    own: Stamps
+    conflicts: list[Stamps]
+    site: int
+
+
 class GlobalRaces:
     """All that the cores of one launch have done to GM."""
 
@@ -93,10 +101,18 @@ class GlobalRaces:
                 break
         if pipe is _SCALAR:
             self._use_cache(Place(record.source, record.name, record.core, pipe, step, kind != READ), access)
-        if (site := self._numbers.get(key := (record[2], record[0], pipe))) is None:
+        history[kind].add(access, start, end, self._site(record, pipe) + step)
+
+    def stream(self, record: Record, pipe: Pipe, memory: Memory, kind: int) -> "Stream":
+        history = self._histories.get(memory) or self._start_history(memory)
+        return Stream(history[kind], [history[other] for other in _CONFLICTS[kind]], self._site(record, pipe))
+
+    def _site(self, record: Record, pipe: Pipe) -> int:
+        """The stamp that a call has at step 0."""
+        if (site := self._numbers.get(key := (record.source, record.instruction, pipe))) is None:
             site = self._numbers[key] = min(len(self._sites), (1 << SITE_BITS) - 1)
             self._sites.append(_Site(*key))
-        history[kind].add(access, end, (record[1] << SITE_BITS | site) << STEP_BITS | step + 1)
+        return (record.core << SITE_BITS | site) << STEP_BITS | 1
 
     def _start_history(self, memory: Memory) -> tuple[Stamps, ...]:
         # An ordinary write was itself checked against the one before. Reads and atomic writes may be many at once.

@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from heapq import nlargest
+from typing import Any
 
 import numpy as np
 
@@ -42,6 +43,7 @@ class Footprints(dict[Hashable, Footprint]):
     def __init__(self, buffers: Buffers, must_wait: Callable[[Pipe, bool, Pipe], bool]) -> None:
         super().__init__()
         self._buffers, self._must_wait = buffers, must_wait
+        self.checked_calls: dict[Hashable, Any] = {}  # a core's cache, whose entries may hold footprints
         self._pages: dict[Memory, dict[tuple[Pipe, bool], dict[int, list[Footprint]]]] = defaultdict(dict)
 
     def add(self, key: Hashable, access: Access, pipe: Pipe, writes: bool, record: Record) -> Footprint:
@@ -78,6 +80,7 @@ class Footprints(dict[Hashable, Footprint]):
         kept = [item for items in by_pipe for item in nlargest(_KEPT_PER_PIPE, items, key=lambda item: item[1].step)]
         self.clear()
         self._pages.clear()
+        self.checked_calls.clear()
         for key, footprint in kept:
             self[key], footprint.rivals = footprint, []
             self._link(footprint)

@@ -3,6 +3,7 @@
 Pipes, and the instructions of one pipe, overlap in time. Only a wait tells a pipe that other work has finished.
 """
 
+from heapq import heappop, heappush
 from typing import TypeAlias
 
 import numpy as np
@@ -12,6 +13,7 @@ from ascend_gui.emulator.machine.trace import Trace
 from ascend_gui.tensors.dtypes import Array
 
 Clock: TypeAlias = list[int]  # by Pipe: all its instructions before this step have finished
+Flag: TypeAlias = tuple["Event", int, Clock]  # one that is set, with its id and its signal
 _CLOCK_SIZE = max(Pipe) + 1
 _SCALAR = Pipe.S
 _POOL = list(range(256))  # more ids than any chip has, so that a kernel that takes too many can go on
@@ -25,10 +27,12 @@ class Order:
         self.clocks: list[Clock] = [[0] * _CLOCK_SIZE for _ in range(_CLOCK_SIZE)]  # by Pipe
         self.other_cores: Array | None = None  # a clock for each; a wait for another core holds up all pipes
         self.events: dict[tuple[Pipe, Pipe], Event] = {}
+        self.sources: list[int] = []  # the pipes that have an event. Of the others, all pipes know the same
 
     def event(self, source: Pipe, target: Pipe) -> "Event":
         if (source, target) not in self.events:
             self.events[source, target] = Event(self, source, target)
+            self.sources += {int(source)}.difference(self.sources)
         return self.events[source, target]
 
     def has_finished(self, core: int, pipe: Pipe, step: int, seen_from: Pipe) -> bool:
@@ -39,7 +43,7 @@ class Order:
     def join(self, source: Pipe, target: Pipe, step: int) -> None:
         """A set and its wait, both just before this step. With one pipe twice, that is a barrier."""
         event = self.event(source, target)
-        event.learn(event.set(step))
+        event.wait(event.set(step))
 
     def finish_all(self, step: int) -> None:
         for clock in self.clocks:
@@ -54,7 +58,8 @@ class Order:
 
     def learn_from_cores(self, known: Array) -> None:
         self.other_cores = known if self.other_cores is None else np.maximum(self.other_cores, known)
-        self.event(_SCALAR, _SCALAR).learn(known[self.core].tolist())
+        for clock in self.clocks:
+            clock[:] = map(max, clock, known[self.core].tolist())
 
 
 class Event:
@@ -64,7 +69,8 @@ class Event:
         self.source, self.target, self.name = source, target, f"{source.name}_{target.name}"
         self.free_ids = _POOL.copy()  # a heap, which queues and AllocEventID draw from
         self.allocated_ids: set[int] = set()  # by AllocEventID
-        self._trace, self._source_clock = order.trace, order.clocks[source]
+        self._trace, self._source_clock, self._sources = order.trace, order.clocks[source], order.sources
+        self._source = int(source)  # which is quicker as an index
         # The scalar unit issues every instruction, so all pipes wait for what it waits for.
         self._target_clocks = order.clocks if target is _SCALAR else [order.clocks[target]]
 
@@ -74,17 +80,22 @@ class Event:
 
     def set(self, step: int) -> Clock:
         signal = self._source_clock.copy()
-        signal[self.source] = step
+        signal[self._source] = step
         return signal
 
-    def wait(self, signal: Clock, step: int) -> None:
-        """The kernel's own wait, which the trace shows."""
-        if not self._trace.is_cut:
-            self._trace.waits.append((signal[self.source], self.source, step, self.target))
-        self.learn(signal)
+    def set_free_id(self, step: int) -> Flag:
+        """As a queue does. Give the id back when you wait."""
+        signal = self._source_clock.copy()
+        signal[self._source] = step
+        return self, heappop(self.free_ids), signal
 
-    def learn(self, signal: Clock) -> None:
+    def wait(self, signal: Clock, step: int | None = None, free_id: int | None = None) -> None:
+        """With a step it is the kernel's own wait, which the trace shows."""
+        if free_id is not None:
+            heappush(self.free_ids, free_id)
+        if step is not None and not self._trace.is_cut:
+            self._trace.waits.append((signal[self._source], self.source, step, self.target))
         for clock in self._target_clocks:
-            for pipe, step in enumerate(signal):
-                if step > clock[pipe]:
-                    clock[pipe] = step
+            for pipe in self._sources:
+                if signal[pipe] > clock[pipe]:
+                    clock[pipe] = signal[pipe]

@@ -32,8 +32,8 @@ class Stamps:
         # Most accesses are never looked for, as they lie beyond all earlier ones or are reads of an input.
         self._pending: list[tuple[Access, int]] = []
 
-    def add(self, access: Access, end: int, stamp: int) -> None:
-        if (start := access[0].address) < self.low:
+    def add(self, access: Access, start: int, end: int, stamp: int) -> None:
+        if start < self.low:
             self.low = start
         if end > self.high:
             self.high = end

@@ -7,7 +7,8 @@ import numpy as np
 from ascend_gui.emulator.machine import lineage
 from ascend_gui.emulator.machine.hazards.findings import HazardKind, Hazards, Place
 from ascend_gui.emulator.machine.hazards.wording import spelt
-from ascend_gui.emulator.machine.memory import Region
+from ascend_gui.emulator.machine.memory import Access, Region
+from ascend_gui.emulator.machine.patterns import offsets
 from ascend_gui.emulator.machine.trace import Trace
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import Array
@@ -38,20 +39,32 @@ def _origin(trace: Trace, element: lineage.Place) -> tuple[list[Place], str, str
             _("Check that the cores and tiles cover all of it, with the tail."),
         )
     store = Place.of(trace[stores[0].step], stores[0].step, writes=True)
-    if store.source in trace.atomic_lines:
-        cause = _("{store} combines it with the old value, which nothing set.").format(store=store)
-        fix = _("Clear the output first: on the host, or in the kernel and then call {sync}.")
-        return [store], cause, fix.format(sync=spelt("SyncAll", store.source))
     readers: dict[lineage.Place, int] = {}
     for made, writer in islice(lineage.walk_back(trace, element), _LONGEST_WALK):
+        if writer and trace[writer.step].source in trace.uncleared:
+            atomic = Place.of(trace[writer.step], writer.step, writes=True)
+            cause = _("{store} combines it with the old value, which nothing set.").format(store=atomic)
+            fix = _("Clear the output first: on the host, or in the kernel and then call {sync}.")
+            return [*dict.fromkeys((atomic, store))], cause, fix.format(sync=spelt("SyncAll", store.source))
         if writer:
             readers.update(dict.fromkeys(writer.sources, writer.step))
-        elif not made.memory.is_input or made.start >= made.memory.used * 8:
+        elif not made.memory.is_global or made.start // 8 in trace.unwritten_reads.get(readers[made], ()):
             reader = Place.of(trace[readers[made]], readers[made])
             cause = _("It comes from byte {address:,} of {memory}, which {reader} read before anything wrote it.")
             cause = cause.format(address=made.start // 8, memory=made.memory.name, reader=reader)
             return [store] if reader.step == store.step else [reader, store], cause, usual_fix
     return [store], "", usual_fix
+
+
+def note_unwritten_read(trace: Trace, step: int, read: Access) -> None:
+    """The trace alone cannot tell later whether the host had written these bytes of GM."""
+    if not trace.is_cut and (defined := read.defined()) is not True:
+        unwritten = offsets(read.pattern)[~np.ravel(defined)]
+        first, end = int(unwritten.min()), int(unwritten.max()) + 1
+        trace.unwritten_reads[step] = range(
+            read.region.address + first * read.region.dtype.bits // 8,
+            read.region.address + read.region.dtype.nbytes(end),
+        )
 
 
 def _stores_to(trace: Trace, step: int, element: lineage.Place) -> bool:
