@@ -18,6 +18,7 @@ def rare_garbage_collection() -> Iterator[None]:
     """Imports and traces are many small objects that stay alive. Scanning them costs a fifth of a long run."""
     usual = gc.get_threshold()
     gc.set_threshold(200_000)
+    atexit.unregister(gc.freeze)  # once is enough
     atexit.register(gc.freeze)
     try:
         yield

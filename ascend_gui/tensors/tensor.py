@@ -47,6 +47,7 @@ class Tensor:
     origin: Path | None = None  # the file of data that is rearranged, and so not read from it directly
     member: str = ""  # its name, in a file that can hold several tensors
     axis_names: str = ""  # a letter for each logical axis, such as NHWC, where its format names them
+    fails_unwritten: bool = False  # an unwritten element is a mismatch, even where the golden is 0 too
 
     @property
     def size(self) -> int:

@@ -70,25 +70,31 @@ def one_instruction(form, *extent):
 
 
 def small_tiles():
-    """The usual kernel, with its three queues."""
+    """The usual kernel, with its three queues and all checks for hazards."""
     tiles, tile, vector = 5000, 128, asc.TPosition
 
     @asc.jit
     def kernel(*addresses):
         tensors, pipe = [asc.GlobalTensor() for _ in addresses], asc.TPipe()
-        queues = [asc.TQue(position, 2) for position in (vector.VECIN, vector.VECIN, vector.VECOUT)]
+        x_queue, y_queue, z_queue = queues = [
+            asc.TQue(position, 2) for position in (vector.VECIN, vector.VECIN, vector.VECOUT)
+        ]
         for tensor, address, queue in zip(tensors, addresses, queues, strict=True):
             tensor.set_global_buffer(address)
             pipe.init_buffer(queue, 2, 4 * tile)
         for start in range(0, tiles * tile, tile):
-            x, y, z = held = [queue.alloc_tensor(asc.float32) for queue in queues]
+            x, y = x_queue.alloc_tensor(asc.float32), y_queue.alloc_tensor(asc.float32)
             asc.data_copy(x, tensors[0][start:], tile)
             asc.data_copy(y, tensors[1][start:], tile)
+            x_queue.enque(x)
+            y_queue.enque(y)
+            x, y, z = x_queue.deque(asc.float32), y_queue.deque(asc.float32), z_queue.alloc_tensor(asc.float32)
             asc.add(z, x, y, tile)
-            asc.data_copy(tensors[2][start:], z, tile)
-            for queue, local in zip(queues, held, strict=True):
-                queue.enque(local)
-                queue.free_tensor(queue.deque(asc.float32))
+            z_queue.enque(z)
+            x_queue.free_tensor(x)
+            y_queue.free_tensor(y)
+            asc.data_copy(tensors[2][start:], z_queue.deque(asc.float32), tile)
+            z_queue.free_tensor(z)
 
     x, y, z = np.ones((3, tiles, tile), "f4")
     bare = fastest(lambda: [np.add(x[at].copy(), y[at].copy(), out=z[at]) is z for at in range(tiles)]) / tiles

@@ -141,7 +141,7 @@ def test_a_verdict_does_not_outlive_its_kernel(window, qtbot):
 def test_the_kernel_is_indented_as_python_wants(window):
     begin(window, "bug_echo")
     kernel = window.source.editor
-    assert kernel.find("asc.adds(local, local, 1, tile)")
+    assert kernel.find("asc.adds(z_local, x_local, 1, tile)")
     QTest.keyClick(kernel, Qt.Key.Key_End)
     QTest.keyClicks(kernel, "\rif start:\r\tpass")
     assert "tile)\n        if start:\n            pass\n" in kernel.toPlainText()

@@ -16,7 +16,7 @@ from ascend_gui.diff.verdict.sides import JudgedChunks, Sides, count, prepare, t
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.boxes import CHUNK, Chunks
-from ascend_gui.tensors.dtypes import Array, DType
+from ascend_gui.tensors.dtypes import BOOL, Array, DType
 from ascend_gui.tensors.gather import filler, read_values
 from ascend_gui.tensors.layouts import Layout, axis_order
 from ascend_gui.tensors.logical_order import in_logical_order
@@ -132,6 +132,9 @@ class Pair:
                 judged.used = _used(sides, criterion, atol)
         if sides.broken is not None:
             judged.fails |= sides.broken
+        if self.actual.fails_unwritten and (unwritten := self.actual.unwritten) is not None:
+            is_unwritten = read_values(Tensor(BOOL, self.shape, unwritten.view(np.uint8)), chunks).astype(bool)
+            judged.fails |= is_unwritten if ignored is None else is_unwritten & ~ignored
         if self.rule.name == "exact" and criterion.is_exact and self.actual.dtype is self.golden.dtype:
             judged.fails |= _opposite_zeros(sides)
         return judged

@@ -21,6 +21,7 @@ from ascend_gui.emulator.machine.teams import KernelType
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array, DType
+from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import round_up
 from ascend_gui.tensors.tensor import Tensor
 
@@ -46,10 +47,13 @@ def upload(name: str, tensor: Tensor) -> GlobalAddress:
     return address
 
 
-def download(device: Device, address: GlobalAddress, *, may_skip: bool = False) -> tuple[Array, Array | None]:
+def download(
+    device: Device, address: GlobalAddress, layout: Layout | None = None, *, may_skip: bool = False
+) -> tuple[Array, Array | None]:
     """A tensor's raw elements; and which of them hold no real value, if any.
 
-    That is a hazard, or only a note if the program `may_skip` elements, as a built-in operator's mask does.
+    That is a hazard, or only a note if the program `may_skip` elements, as a built-in operator's mask does. A layout's
+    filler may hold anything.
     """
     access = Access(address.region, Span(address.elements))
     if (defined := access.defined()) is True:
@@ -62,8 +66,8 @@ def download(device: Device, address: GlobalAddress, *, may_skip: bool = False) 
         )
         count = np.count_nonzero(unwritten)
         device.note(NoteKind.UNWRITTEN, text.format(count=count, size=address.elements, name=address.memory.name))
-    else:
-        report_undefined(device.hazards, device.trace, address.region, unwritten)
+    elif (judged := unwritten & layout.to_storage(np.ones(layout.shape, bool)) if layout else unwritten).any():
+        report_undefined(device.hazards, device.trace, address.region, judged)
     return access.read(), unwritten
 
 

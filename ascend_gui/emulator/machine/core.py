@@ -105,7 +105,7 @@ class Device:
         yield from scheduler.take_turns(partial(self._run_core, launch, role, kernel) for role in launch.roles)
         for place in () if launch.is_stuck else launch.signals.unclaimed():
             self.hazards.report(HazardKind.FLAG, [place], partial(_never_awaited, place, "CrossCoreWaitFlag"))
-        launch.gm.cores.clear()  # which refer back to it, and would keep the tensors alive
+        launch.gm.release()
 
     def _run_core(self, launch: "Launch", role: Role, kernel: Callable[[], Iterator[object] | None]) -> None:
         running_core.set(core := Core(self, launch, role))
@@ -202,6 +202,7 @@ class Core:
                 place = Place(source, "SetFlag", self.index, event.source, signal[event.source])
                 self.device.hazards.report(HazardKind.FLAG, [place], partial(_never_awaited, place, "WaitFlag"))
         self.checker.finish()
+        self.registers, self.footprints = Registers(), None  # its TPipe and queues refer back to it
         for memory in self.memories.values():
             memory.release()
 

@@ -165,4 +165,5 @@ def _tensor(
     elif unwritten is not None:
         unwritten = unwritten[np.arange(count) * dtype.bits // 8]
     shape = shape if shape and math.prod(shape) == count else (count,)
-    return Tensor(dtype, shape, data, file.stem, unwritten if unwritten is not None and unwritten.any() else None)
+    unwritten = unwritten if unwritten is not None and unwritten.any() else None
+    return Tensor(dtype, shape, data, file.stem, unwritten, fails_unwritten=True)

@@ -111,6 +111,6 @@ def _is_in_place(output: TensorSpec, twin: TensorSpec) -> bool:
 
 
 def _output_tensor(spec: TensorSpec, address: GlobalAddress, device: Device, may_skip: bool) -> Tensor:
-    raw, unwritten = download(device, address, may_skip=may_skip)
+    raw, unwritten = download(device, address, spec.layout, may_skip=may_skip)
     shape = spec.layout.storage if spec.layout else spec.shape or ()
-    return Tensor(address.dtype, shape, raw, spec.name, unwritten, spec.layout)
+    return Tensor(address.dtype, shape, raw, spec.name, unwritten, spec.layout, fails_unwritten=not may_skip)

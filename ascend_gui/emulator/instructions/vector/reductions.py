@@ -295,6 +295,8 @@ def _whole_tensor(kind: str) -> Callable[..., None]:
         size = _work_elements(kind, dtype, form, with_index=len(writes) > 1) if has_work else 0
         work, alignment = work_space(shared_tmp_buffer, dtype.nbytes(size)), len(writes) * dtype.sizeof()
         core.issue((*writes, *work), (read,), shared_tmp_buffer, *arguments, write_alignment=alignment)
+        if core.chip.family != "950":  # the vendor's code ends on the scalar unit, which waits for V
+            core.order.join(Pipe.V, Pipe.S, core.device.steps)
         if read.pattern.extent():
             values, on, real = _rows(read, kind, dtype)
             defined = bool(np.all(real))

@@ -22,7 +22,6 @@ from ascend_gui.i18n import _
 
 _SCALAR, _FIX = Pipe.S, Pipe.FIX
 _ORDERED_VECTOR_UNITS = "950", "X90", "9030"  # which need no barrier between two vector instructions
-_ENDING_ON_SCALAR = frozenset(("ReduceSum", "ReduceMax", "ReduceMin"))  # S waits for V in them, but not on the 950
 _LONG_MMAD_FRACTALS = 10  # of 16 x 16. The next Mmad needs no barrier after so many
 
 
@@ -41,7 +40,6 @@ class Checker:
         self._gm, gm.cores[order.core] = gm, self
         self._syncs_scalar, self._inserts = sync.auto_sync and is_vector, sync.insert_sync
         self._orders_vector = sync.auto_sync or chip.family in _ORDERED_VECTOR_UNITS
-        self._ending_on_scalar = frozenset() if chip.family == "950" else _ENDING_ON_SCALAR
         self._has_fixpipe = chip.has_fixpipe
         self._inserted: dict[Buffer, Clock] = {}
 
@@ -72,11 +70,9 @@ class Checker:
                 used.append(own or footprints.add(key, Access(region.pinned(), pattern), pipe, is_write, record))
             is_write = False
         self.check_again(used, record, step)
-        if instruction.name in self._ending_on_scalar:
-            self.order.join(Pipe.V, _SCALAR, step + 1)
         if self._inserts:
             self._insert_after(record, pipe, step + 1)
-        return None if self._inserts or instruction.name in self._ending_on_scalar else used
+        return None if self._inserts else used
 
     def check_again(self, footprints: list[Footprint], record: Record, step: int) -> None:
         for own in footprints:
@@ -102,6 +98,7 @@ class Checker:
     def finish(self) -> None:
         """The core has ended. The checks of GM still use its clocks and its cache."""
         self._check_freed(self.buffers.values())
+        self.footprints.release()
         del self.footprints, self.buffers
 
     def _check_freed(self, buffers: Iterable[Buffer]) -> None:

@@ -80,6 +80,11 @@ class GlobalRaces:
         self._written_lines: dict[Line, WrittenLine] = {}
         self._polling: dict[SourceLine, bool] = {}
 
+    def release(self) -> None:
+        """The cores refer back to this, and the circle would keep the tensors alive."""
+        for table in (self.cores, self._histories, self._written_lines):
+            table.clear()
+
     def is_poll(self, source: SourceLine, access: Access) -> bool:
         """Whether a read waits for a sign from another core. That is no race: it orders the two cores."""
         if source not in self._polling:

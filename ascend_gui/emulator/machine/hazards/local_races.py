@@ -58,6 +58,13 @@ class Footprints(dict[Hashable, Footprint]):
         for footprint in self.values():
             footprint.buffer = self._buffers.at(footprint.access.region)
 
+    def release(self) -> None:
+        for footprint in self.values():
+            footprint.rivals = []  # which refer to each other, and would keep their records alive
+        self.clear()
+        self._pages.clear()
+        self.checked_calls.clear()
+
     def _link(self, new: Footprint) -> None:
         region = new.access.region
         pages, kinds = range(region.address // _PAGE_BYTES, -(-new.end // _PAGE_BYTES)), self._pages[region.memory]
@@ -78,11 +85,9 @@ class Footprints(dict[Hashable, Footprint]):
     def _forget_oldest(self) -> None:
         by_pipe = ([item for item in self.items() if item[1].pipe is pipe] for pipe in Pipe)
         kept = [item for items in by_pipe for item in nlargest(_KEPT_PER_PIPE, items, key=lambda item: item[1].step)]
-        self.clear()
-        self._pages.clear()
-        self.checked_calls.clear()
+        self.release()
         for key, footprint in kept:
-            self[key], footprint.rivals = footprint, []
+            self[key] = footprint
             self._link(footprint)
 
 

@@ -1,0 +1,83 @@
+"""C++ kernels share the checker, and hear of hazards in their own language."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.configs import rewrite
+from tests.cpp.kernels import ADD, FIRST_LINE, write_add, write_body
+
+X = np.arange(1, 65, dtype="f4")
+ALL = "PipeBarrier<PIPE_ALL>();"
+
+
+def run(cli, config, *options, kernel="kernel.cpp"):
+    ran = cli("run", config, "--kernel", kernel, "--json", *options)
+    return ran.status, ran.json["results"][0]
+
+
+def test_a_race_fails_a_run_whose_values_match(cli, tmp_path):
+    config = write_add(tmp_path)
+    rewrite(tmp_path / "add.cpp", "zQueue.EnQue(z);", "")
+    rewrite(tmp_path / "add.cpp", "z = zQueue.DeQue<DTYPE_X>();", "")
+    status, result = run(cli, config, "--report", "page.html", kernel="add.cpp")
+    assert (status, result["passed"], result["outputs"][0]["comparison"]["passed"]) == (1, False, True)
+    (race,) = result["hazards"]
+    assert (race["kind"], race["severity"], race["count"]) == ("race", "error", 8)
+    assert [(ADD.split("\n")[place["line"] - 1].strip(), place["pipe"]) for place in race["places"]] == [
+        ("Add(z, x, y, tile);", "V"),
+        ("DataCopy(zGm[start], z, tile);", "MTE3"),
+    ]
+    assert "zQueue" in race["message"] and "call EnQue after" in race["fix"]
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert "Wrong on a chip" in page and "DataCopy(zGm[start], z, tile);" in page and "card pass" not in page
+    said = cli("run", config, "--kernel", "add.cpp").out
+    assert "WRONG ON A CHIP" in said and race["fix"] in said.replace("\n", "") and "PASS" not in said
+
+
+def test_the_suggested_fix_builds_and_ends_the_race(cli, tmp_path):
+    config = write_body(tmp_path, "DataCopy(ub, x, 64);\nDataCopy(z, ub, 64);", X, X)
+    (race,) = run(cli, config)[1]["hazards"]
+    assert race["places"][1]["line"] == FIRST_LINE + 1
+    rewrite(tmp_path / "kernel.cpp", "DataCopy(z,", race["fix"].split("“")[1].split("”")[0] + " DataCopy(z,")
+    assert run(cli, config)[0] == 0
+
+
+def test_an_unwritten_element_fails_even_where_the_golden_is_0(cli, tmp_path):
+    config = write_body(tmp_path, f"DataCopy(ub, x, 56); {ALL} DataCopy(z, ub, 64);", X, X * (X < 57))
+    status, result = run(cli, config)
+    assert (status, result["outputs"][0]["comparison"]["mismatches"]) == (1, 8)
+    assert [hazard["kind"] for hazard in result["hazards"]] == ["undefined"]
+
+
+@pytest.mark.parametrize("clears", [True, False])
+def test_cores_add_up_atomically_into_an_output_that_must_be_cleared(cli, tmp_path, clears):
+    body = f"""if (!GetBlockIdx() && {int(clears)}) {{ Duplicate(ub, 0.0f, 64); {ALL} DataCopy(z, ub, 64); }}
+    SyncAll(); DataCopy(ub, x, 64); {ALL}
+    SetAtomicAdd<float>(); DataCopy(z, ub, 64); SetAtomicNone();"""
+    status, result = run(cli, write_body(tmp_path, body, X, 4 * X), "--block-num", 4)
+    assert status == (not clears)
+    assert ["Clear the output" in hazard["fix"] for hazard in result["hazards"]] == [True] * (not clears)
+
+
+def test_scalar_stores_of_two_cores_share_a_cache_line(cli, tmp_path):
+    body = "for (int i = GetBlockIdx(); i < 64; i += 2) z.SetValue(i, x.GetValue(i));"
+    status, result = run(cli, write_body(tmp_path, body, X, X), "--block-num", 2)
+    assert (status, [hazard["kind"] for hazard in result["hazards"]]) == (1, ["cache-line"])
+
+
+def test_a_fault_comes_with_the_hazards_before_it(cli, tmp_path):
+    status, result = run(cli, write_body(tmp_path, "DataCopy(ub, x, 64); Abs(ub, ub, 64); Abs(ub[1], ub, 8);", X, X))
+    assert (status, [hazard["kind"] for hazard in result["hazards"]]) == (2, ["race"])
+
+
+@pytest.mark.parametrize("setting", ["on", "off"])
+def test_a_project_can_turn_the_compilers_sync_off(cli, tmp_path, setting):
+    folder = Path(shutil.copytree(Path(__file__).parents[2] / "resources/samples/cpp_axpy", tmp_path / "axpy"))
+    with (folder / "op_kernel/CMakeLists.txt").open("a") as cmake:
+        cmake.write(f"\nadd_ops_compile_options(ALL OPTIONS --cce-auto-sync={setting})\n")
+    cli("generate", config := next(folder.glob("*.json")))
+    hazards = cli("run", config, "--json").json["results"][0]["hazards"]
+    assert any("PipeBarrier<PIPE_V>" in hazard["fix"] for hazard in hazards) == (setting == "off")
