@@ -78,6 +78,17 @@ def test_a_project_can_turn_the_compilers_sync_off(cli, tmp_path, setting):
     folder = Path(shutil.copytree(Path(__file__).parents[2] / "resources/samples/cpp_axpy", tmp_path / "axpy"))
     with (folder / "op_kernel/CMakeLists.txt").open("a") as cmake:
         cmake.write(f"\nadd_ops_compile_options(ALL OPTIONS --cce-auto-sync={setting})\n")
-    cli("generate", config := next(folder.glob("*.json")))
-    hazards = cli("run", config, "--json").json["results"][0]["hazards"]
+    rewrite(folder / "op_kernel/axpy_custom.cpp", "PipeBarrier<PIPE_V>();", "")
+    (result,) = cli("run", folder / "cpp_axpy.json", "--reference", "alpha * x + y", "--json").json["results"]
+    hazards = result["hazards"]
+    assert result["error"] is None
     assert any("PipeBarrier<PIPE_V>" in hazard["fix"] for hazard in hazards) == (setting == "off")
+
+
+def test_scalar_atomics_and_uncached_stores_do_not_use_the_cache(cli, tmp_path):
+    body = """WriteGmByPassDCache(zp + GetBlockIdx(), ReadGmByPassDCache(xp + GetBlockIdx()));
+    SyncAll(); AtomicAdd(zp, 10); AtomicMax(zp + 1, int32_t(GetBlockIdx())); AtomicMin(zp + 2, -1);"""
+    x = np.arange(4, dtype="i4")
+    config = write_body(tmp_path, body, x, np.array([40, 3, -1, 3], "i4"))
+    status, result = run(cli, config, "--block-num", 4, "--chip-version", "950")
+    assert (status, result["hazards"]) == (0, []), result["error"]

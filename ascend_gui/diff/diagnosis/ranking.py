@@ -85,6 +85,11 @@ class _Claims(NamedTuple):
 def explain(comparison: Comparison, hints: Hints) -> Job[Diagnosis]:
     """NaN and overflow are the data's own, so NumPy is silenced; but never across a yield, where the caller runs."""
     worst = yield from subjob(worst_mismatch(comparison), 0, 0.1)
+    actual = comparison.pair.actual
+    if actual.fails_unwritten and actual.unwritten is not None and not any(comparison.slice_errors):
+        description = [_("The values are equal, but nothing wrote the failing elements.")]
+        axes, position = (yield from _axes(comparison)), comparison.pair.layout.position(worst)
+        return Diagnosis.of(comparison, description=description, axes=axes, worst_mismatch=position)
     with np.errstate(all="ignore"):
         evidence = Clues(comparison, hints, take(comparison))
     claims = yield from subjob(_claims(evidence), 0.2, 0.5)

@@ -40,7 +40,8 @@ def lock_mutex(id: int, pipe: PipeID) -> None:
         holder, signal = core.registers.mutexes[id]
         if signal is None:
             raise fault(_("mutex {id} is still locked, so a chip would wait for ever.").format(id=id))
-        core.order.event(holder, named).wait(signal, step)
+        if holder is not named:  # within one pipe it is no barrier
+            core.order.event(holder, named).wait(signal, step)
     core.registers.mutexes[id] = named, None
 
 

@@ -51,6 +51,7 @@ class Trait(Flag):
     KEEPS_BITS = auto()  # each part of an element comes from the same part of its source
     FILLS = auto()  # it may store a scalar or padding in place of a source's element
     SYNC = auto()  # it orders pipes or cores
+    UNCACHED = auto()  # a scalar access to GM that goes past the cache. If it reads and writes, it is atomic
     PRINTS = auto()  # it writes to standard output
     REFORMATS = auto()  # the framework's change of format, before or after a kernel
     WHOLE_CALL = auto()  # its record's arguments are all those of the call, with no operands to put before them

@@ -58,7 +58,8 @@ class Checker:
             for access in accesses:
                 region, pattern = access
                 if region.memory.is_global:
-                    kind = READ if not is_write else ATOMIC if self.is_atomic and pipe is not _SCALAR else WRITE
+                    is_atomic = bool(writes and reads) if pipe is _SCALAR else is_write and self.is_atomic
+                    kind = ATOMIC if is_atomic else WRITE if is_write else READ
                     self._gm.check(record, pipe, step, access, kind)
                     if not is_write and pipe is not _SCALAR:
                         note_unwritten_read(self.order.trace, step, access)

@@ -19,7 +19,7 @@ from ascend_gui.emulator.machine.hazards.scalar_cache import (
 )
 from ascend_gui.emulator.machine.hazards.source_text import is_polling
 from ascend_gui.emulator.machine.hazards.stamps import SITE_BITS, STEP_BITS, Stamps
-from ascend_gui.emulator.machine.instruction import Instruction, Pipe
+from ascend_gui.emulator.machine.instruction import Instruction, Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Memory
 from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.emulator.machine.patterns import Span
@@ -55,6 +55,7 @@ class _Earlier(NamedTuple):
     place: Place  # of the last
     stamps: Stamps
     stamp: int
+    is_cached: bool
 
     def addresses(self, access: Access, since: int = 0) -> Array:
         return self.stamps.addresses(access, self.stamp - self.place.step + since, self.stamp)
@@ -100,11 +101,13 @@ class GlobalRaces:
         if not start < end or start >= memory.allocated:
             return
         history = self._histories.get(memory) or self._start_history(memory)
+        is_cached = _is_cached(pipe, record.instruction)
         for other in _CONFLICTS[kind]:
             if start < history[other].high and history[other].low < end:
-                self._compare(Place(record.source, record.name, record.core, pipe, step, kind != READ), access, kind)
+                later = Place(record.source, record.name, record.core, pipe, step, kind != READ)
+                self._compare(later, access, kind, is_cached=is_cached)
                 break
-        if pipe is _SCALAR:
+        if is_cached:
             self._use_cache(Place(record.source, record.name, record.core, pipe, step, kind != READ), access)
         history[kind].add(access, start, end, self._site(record, pipe) + step)
 
@@ -124,7 +127,7 @@ class GlobalRaces:
         self._histories[memory] = tuple(Stamps(memory.allocated, keeps_two=kind != WRITE) for kind in range(3))
         return self._histories[memory]
 
-    def _compare(self, later: Place, access: Access, kind: int) -> None:
+    def _compare(self, later: Place, access: Access, kind: int, *, is_cached: bool) -> None:
         core, history = self.cores[later.core], self._histories[access.region.memory]
         assert later.pipe
         unordered = []
@@ -132,7 +135,9 @@ class GlobalRaces:
             for earlier in self._earlier(history[other], access, writes=other != READ):
                 place = earlier.place
                 assert place.pipe
-                if place.writes and self._misses_cache(earlier, later, access):
+                if place.writes and earlier.is_cached and is_cached and (later.writes or place.core == later.core):
+                    continue  # a core sees its own cache, and the writes of two cores are checked by whole lines
+                if place.writes and self._misses_cache(earlier, later, access, is_cached=is_cached):
                     continue
                 if core.order.has_finished(place.core, place.pipe, place.step, later.pipe):
                     continue
@@ -149,7 +154,8 @@ class GlobalRaces:
             rest, step = divmod(stamp, 1 << STEP_BITS)
             core, site = divmod(rest, 1 << SITE_BITS)
             source, instruction, pipe = self._sites[site]
-            found.append(_Earlier(Place(source, instruction.name, core, pipe, step - 1, writes), stamps, stamp))
+            place = Place(source, instruction.name, core, pipe, step - 1, writes)
+            found.append(_Earlier(place, stamps, stamp, _is_cached(pipe, instruction)))
         return found
 
     def _between_cores(self, unordered: list[_Earlier], later: Place, access: Access, kind: int) -> None:
@@ -161,7 +167,7 @@ class GlobalRaces:
             if self.is_poll((later if place.writes else place).source, access) and place.writes != later.writes:
                 if place.writes:
                     self._learn_by_polling(core, place)
-            elif not (place.pipe is _SCALAR is later.pipe and place.writes and later.writes):
+            else:
                 known = core.order.other_cores
                 races.append((place, earlier.addresses(access, 0 if known is None else known[place.core, place.pipe])))
         if kind == WRITE and later.pipe is not _SCALAR and any(place.writes for place, _addresses in races):
@@ -192,13 +198,11 @@ class GlobalRaces:
             describe = partial(_core_race, earlier, later, what, excuse)
             self.hazards.report(HazardKind.CORE_RACE, (earlier, later), describe, is_error=not excuse)
 
-    def _misses_cache(self, earlier: _Earlier, later: Place, access: Access) -> bool:
+    def _misses_cache(self, earlier: _Earlier, later: Place, access: Access, *, is_cached: bool) -> bool:
         """Reports it if the later access cannot see the earlier write, because one of them went through a cache."""
         write, memory = earlier.place, access.region.memory
-        if write.pipe is _SCALAR is later.pipe and (write.core == later.core or later.writes):
-            return False
-        dirty = self.cores[write.core].cache.dirty if write.pipe is _SCALAR else {}
-        loaded_at = self.cores[later.core].cache.loaded_at if later.pipe is _SCALAR and not later.writes else {}
+        dirty = self.cores[write.core].cache.dirty if earlier.is_cached else {}
+        loaded_at = self.cores[later.core].cache.loaded_at if is_cached and not later.writes else {}
         if not dirty and not loaded_at:
             return False
         for number in np.unique(earlier.addresses(access) // LINE_BYTES).tolist():
@@ -237,6 +241,10 @@ class GlobalRaces:
             own = core.cache.dirty.get(line)
             written = WrittenLine(place, mask | (own.mask if own else 0), content)
             core.cache.dirty[line] = self._written_lines[line] = written
+
+
+def _is_cached(pipe: Pipe, instruction: Instruction) -> bool:
+    return pipe is _SCALAR and Trait.UNCACHED not in instruction.traits
 
 
 def _has_reached(written: WrittenLine, core: Party, line: Line) -> bool:

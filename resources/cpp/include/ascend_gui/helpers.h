@@ -74,6 +74,29 @@ struct Mutex {
     static void Unlock(MutexID id, Site site = Site::here()) { UnlockMutex<pipe>(id, site); }
 };
 
+// These take a pointer. The emulator takes it as a tensor, which has an element type.
+template <typename T>
+GlobalTensor<T> TensorAt(T* address) {
+    GlobalTensor<T> tensor;
+    tensor.SetGlobalBuffer(address);
+    return tensor;
+}
+template <typename T>
+T ReadGmByPassDCache(T* address, Site site = Site::here()) { return ReadGmByPassDCache(TensorAt(address), site); }
+template <typename T>
+T AtomicCas(T* address, ascend_gui::Element<T> expected, ascend_gui::Element<T> value, Site site = Site::here()) {
+    return AtomicCas(TensorAt(address), expected, value, site);
+}
+#define ASCEND_GUI_AT_POINTER(name) \
+    template <typename T>           \
+    auto name(T* address, ascend_gui::Element<T> value, Site site = Site::here()) { return name(TensorAt(address), value, site); }
+ASCEND_GUI_AT_POINTER(WriteGmByPassDCache)
+ASCEND_GUI_AT_POINTER(AtomicAdd)
+ASCEND_GUI_AT_POINTER(AtomicMax)
+ASCEND_GUI_AT_POINTER(AtomicMin)
+ASCEND_GUI_AT_POINTER(AtomicExch)
+#undef ASCEND_GUI_AT_POINTER
+
 // These change only the speed: prefetching, pauses, overlap with the next kernel, and marks for the profiler.
 template <typename Offset>
 void DataCachePreload(const GlobalTensor<uint64_t>&, Offset) {}
