@@ -188,6 +188,7 @@ def failure(words: Words, make: Callable[..., KernelFault]) -> KernelFault:
         "assert": _("this does not hold: {condition}").format(condition=text),
         "Trap": _("the kernel stopped itself."),
     }
+    text = _("it is not emulated.") if text == "absent" else text
     return make(problems.get(call, text), call={"/": _("Division"), "*": _("A pointer")}.get(call, call))
 
 

@@ -17,6 +17,7 @@
 #include <ascend_gui/debugging.h>
 #include <ascend_gui/entry.h>
 #include <ascend_gui/helpers.h>
+#include <ascend_gui/internals.h>
 
 enum event_t : int32_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
 

@@ -138,3 +138,4 @@ def test_the_stack_buffer_filling_gm_raw_flags_and_mutexes(run):
     _status, result = run(HERE / "helpers", *options)
     assert (result["passed"], result["hazards"]) == (True, [])
     assert [hazard["kind"] for hazard in run(HERE / "helpers", *options, fault="no_locks")[1]["hazards"]] == ["race"]
+    assert "(helpers.asc:7): it is not emulated" in run(HERE / "helpers", *options, fault="raw")[1]["error"]
