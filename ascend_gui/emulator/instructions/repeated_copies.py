@@ -51,7 +51,7 @@ def copy_again(dst: Any, src: Any, count: int) -> bool:
     on_core, pattern, size, footprints, (stamps, conflicts, site) = known
     start, end = far.address, far.address + size
     for others in conflicts:
-        if start < others.high and others.low < end:
+        if start < others.high and others.low < end and others.any_between(start, end):
             return False
     if not src.memory.is_written(src.address, src.address + size):
         return False

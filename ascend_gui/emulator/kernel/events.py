@@ -1,6 +1,7 @@
 """Flags and barriers, which make one pipe of a core wait for another."""
 
 from enum import IntEnum
+from itertools import permutations
 
 from ascend_gui.emulator.machine.checks import require_range, unsupported
 from ascend_gui.emulator.machine.chips import WITHOUT_FIXPIPE
@@ -18,6 +19,7 @@ public(HardEvent)
 public(MemDsbT)
 _PIPES_OF_EVENTS = [tuple(Pipe[pipe] for pipe in event.split("_")) for event in EVENTS]
 _CUBE_PIPES = {Pipe.M, Pipe.MTE1, Pipe.FIX}
+_OF_VECTOR_CORES = {"_".join(pair) for pair in permutations(("S", "V", "MTE2", "MTE3"), 2)}
 
 
 @public
@@ -33,12 +35,13 @@ class PipeID(IntEnum):
 
 
 CPP_NAMES[PipeID] = "::pipe_t"
+_PIPES = [Pipe.__members__.get(each.name.removeprefix("PIPE_")) for each in PipeID]
 
 
 def pipe_named(pipe: int) -> Pipe | None:
     """None for PIPE_ALL."""
     require_range("pipe", pipe, 0, len(PipeID) - 1)
-    named = Pipe.__members__.get(PipeID(pipe).name.removeprefix("PIPE_"))
+    named = _PIPES[pipe]
     if named is Pipe.FIX and not current_core().chip.has_fixpipe:
         raise unsupported("PIPE_FIX", lambda family: family not in WITHOUT_FIXPIPE)
     return named
@@ -53,18 +56,27 @@ def event_named(core: Core, event: int, event_id: int = 0) -> Event:
     return found
 
 
+def _checked_flag(core: Core, event: int, event_id: int) -> tuple[Event, int, HardEvent]:
+    """A loop repeats its flags, which need checking only once."""
+    if type(event) is not HardEvent or type(event_id) is not int:
+        return event_named(core, event, event_id), int(event_id), HardEvent(event)
+    if not (known := core.checked_calls.get((HardEvent, event, event_id))):
+        known = core.checked_calls[HardEvent, event, event_id] = event_named(core, event, event_id), event_id, event
+    return known
+
+
 @instruction("SetFlag", None, "<HardEvent event>(int32_t event_id)", traits=Trait.SYNC)
 def set_flag(event: int, event_id: int = 0) -> None:
     """Sets the flag of an event A_B, once pipe A has finished its earlier work."""
     core = current_core()
-    _set(core, event_named(core, event, event_id), int(event_id), HardEvent(event))
+    _set(core, *_checked_flag(core, event, event_id))
 
 
 @instruction("WaitFlag", None, "<HardEvent event>(int32_t event_id)", traits=Trait.SYNC)
 def wait_flag(event: int, event_id: int = 0) -> None:
     """Makes pipe B wait for the flag of an event A_B, and clears it."""
     core = current_core()
-    _wait(core, event_named(core, event, event_id), int(event_id), HardEvent(event))
+    _wait(core, *_checked_flag(core, event, event_id))
 
 
 @cpp_class("<PipeID src, PipeID dst>()")
@@ -126,9 +138,11 @@ def _wait(core: Core, event: Event, event_id: int, *shown: HardEvent) -> None:
 
 
 def _has_effect(core: Core, event: Event, step: int) -> bool:
-    pipes = {event.source, event.target}
     if core.launch.sync.insert_sync:
         return False
+    if core.is_vector and event.name in _OF_VECTOR_CORES:
+        return True
+    pipes = {event.source, event.target}
     if len(pipes) == 1:
         core.order.join(event.source, event.source, step)
         return False

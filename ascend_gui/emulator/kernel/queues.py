@@ -254,7 +254,7 @@ class TQueBind(BufferOwner):
         problem = ""
         for buffer in self.buffers:
             region = buffer.region
-            if 0 <= tensor.address - region.address < region.size and region.memory is tensor.memory:
+            if 0 <= tensor.address - region.address < (region.size or 1) and region.memory is tensor.memory:
                 if buffer.state is HELD:
                     return buffer
                 if buffer.state is FREE:

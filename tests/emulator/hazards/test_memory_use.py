@@ -190,3 +190,12 @@ def test_pools_share_their_bytes_once_the_first_is_reset(resets):
                 pool.reset()
 
     assert set(found(kernel)) == (set() if resets else {"race"})
+
+
+def test_a_buffer_of_no_bytes_can_be_freed():
+    def kernel(x, z):
+        asc.TPipe().init_buffer(empty := asc.TQue(AT.VECIN, 1), 2, 0)
+        for _tile in range(3):
+            empty.free_tensor(empty.alloc_tensor(F32))
+
+    assert found(kernel) == []

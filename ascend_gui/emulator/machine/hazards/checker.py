@@ -70,7 +70,7 @@ class Checker:
                 own = footprints.get(key)
                 used.append(own or footprints.add(key, Access(region.pinned(), pattern), pipe, is_write, record))
             is_write = False
-        self.check_again(used, record, step)
+        self.check_again(used := [*dict.fromkeys(used)], record, step)
         if self._inserts:
             self._insert_after(record, pipe, step + 1)
         return None if self._inserts else used

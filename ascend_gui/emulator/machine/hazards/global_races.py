@@ -103,7 +103,8 @@ class GlobalRaces:
         history = self._histories.get(memory) or self._start_history(memory)
         is_cached = _is_cached(pipe, record.instruction)
         for other in _CONFLICTS[kind]:
-            if start < history[other].high and history[other].low < end:
+            stamps = history[other]
+            if stamps.any_between(start, end) if type(pattern) is Span else start < stamps.high and stamps.low < end:
                 later = Place(record.source, record.name, record.core, pipe, step, kind != READ)
                 self._compare(later, access, kind, is_cached=is_cached)
                 break

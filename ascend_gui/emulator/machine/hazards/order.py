@@ -46,8 +46,9 @@ class Order:
         event.wait(event.set(step))
 
     def finish_all(self, step: int) -> None:
+        finished = [step] * _CLOCK_SIZE
         for clock in self.clocks:
-            clock[:] = [step] * _CLOCK_SIZE
+            clock[:] = finished
 
     def signal_to_cores(self, pipe: Pipe, step: int) -> Array:
         """What another core learns when it waits for this pipe's earlier work."""

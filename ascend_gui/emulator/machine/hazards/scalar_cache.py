@@ -7,6 +7,7 @@ import numpy as np
 from ascend_gui.emulator.machine.hazards.findings import Place
 from ascend_gui.emulator.machine.memory import Access, Memory
 from ascend_gui.emulator.machine.patterns import offsets
+from ascend_gui.emulator.machine.trace import length
 
 LINE_BYTES = 64
 Line = tuple[Memory, int]  # the address divided by LINE_BYTES
@@ -38,13 +39,13 @@ class ScalarCache:
 def lines_of(access: Access) -> dict[Line, int]:
     """The lines that an access touches, each with the mask of its bytes."""
     region, size = access.region, access.region.dtype.sizeof()
-    addresses = region.address + offsets(access.pattern) * region.dtype.bits // 8
-    if addresses.size == 1:
-        number, within = divmod(addresses.item(), LINE_BYTES)
+    if length(access.pattern) == 1:
+        number, within = divmod(access.end() - size, LINE_BYTES)
         return {(region.memory, number): ((1 << size) - 1) << within}
-    numbers, within = np.divmod(np.sort(addresses), LINE_BYTES)
+    addresses = region.address + offsets(access.pattern) * region.dtype.bits // 8
+    numbers, places = np.divmod(np.sort(addresses), LINE_BYTES)
     starts = np.flatnonzero(np.diff(numbers, prepend=-1))
-    masks = np.bitwise_or.reduceat(np.uint64((1 << size) - 1) << within.astype(np.uint64), starts)
+    masks = np.bitwise_or.reduceat(np.uint64((1 << size) - 1) << places.astype(np.uint64), starts)
     return {
         (region.memory, number): mask for number, mask in zip(numbers[starts].tolist(), masks.tolist(), strict=True)
     }

@@ -41,6 +41,13 @@ class Stamps:
         if len(self._pending) == _MOST_PENDING:
             self._store_pending()
 
+    def any_between(self, start: int, end: int) -> bool:
+        """False if no access lies between these addresses."""
+        if start >= self.high or self.low >= end:
+            return False
+        self._store_pending()
+        return bool(np.count_nonzero(self._layers[0][start // self._cell : -(-end // self._cell)]))
+
     def latest(self, access: Access) -> list[int]:
         """The last stamp of each site among the bytes of an access."""
         self._store_pending()
@@ -84,8 +91,11 @@ class Stamps:
         """Which cells an access covers. They are first split, if it covers only part of one."""
         (region, pattern), start = access, access.region.address
         if type(pattern) is Span:
-            end = min(access.end(), self._size)
+            end = min(start - (-pattern.length * region.dtype.bits // 8), self._size)
             cell = self._split(start | end)
+            return slice(start // cell, end // cell)
+        if type(pattern) is Grid and pattern.shape == (1,):  # a scalar, whose every index would be a new pattern
+            cell = self._split((end := access.end()) | (start := end - region.dtype.sizeof()))
             return slice(start // cell, end // cell)
         if runs := _runs(pattern, region.dtype.bits):
             (*counts, length), (*strides, _byte), start = runs.shape, runs.steps, start + runs.start

@@ -66,6 +66,14 @@ struct GetMmDstType {
     using Type = std::conditional_t<std::is_integral_v<T> || std::is_same_v<T, int4b_t>, int32_t, float>;
 };
 
+// A queue's last template argument. The emulator reads none of it.
+struct TQueConfig {
+    bool nd2nz = false, nz2nd = false, scmBlockGroup = false;
+    uint32_t bufferLen = 0, bufferNumber = 0, consumerSize = 0;
+    TPosition consumer[8] = {};
+    bool enableStaticEvtId = false, enableLoopQueue = false;
+};
+
 using MutexID = uint8_t;
 struct Mutex {
     template <pipe_t pipe>
