@@ -133,7 +133,12 @@ bool TypeUtils::GetDataTypeLength(DataType dtype, uint32_t& length)
     return size > 0;
 }
 
-graphStatus Shape::SetDim(size_t axis, int64_t size) { return axis < dims_.size() ? dims_[axis] = size, SUCCESS : FAILED; }
+graphStatus Shape::SetDim(size_t axis, int64_t size)
+{
+    if (axis >= dims_.size()) return FAILED;
+    dims_[axis] = size;
+    return SUCCESS;
+}
 
 int64_t Shape::GetShapeSize() const
 {
@@ -217,7 +222,11 @@ std::string Ops::Base::ToString(const gert::Shape& shape) { return Json(shape.Di
 
 namespace ops {
 
-Json Recorder::Spelt(Option option) { return std::array{"IGNORE", "OPTIONAL", "REQUIRED", "DYNAMIC", "VIRTUAL"}[option]; }
+Json Recorder::Spelt(Option option)
+{
+    return std::array{"IGNORE", "OPTIONAL", "REQUIRED", "DYNAMIC", "VIRTUAL"}[option];
+}
+
 Json Recorder::Spelt(FollowType type) { return std::array{"ALL", "DTYPE", "FORMAT", "SHAPE"}[int(type)]; }
 
 Json Recorder::Spelt(const std::vector<ge::DataType>& dtypes)

@@ -29,9 +29,10 @@ bool GetConstIntToShape(Context* context, size_t index, gert::Shape& values)
 {
     const gert::Tensor* tensor = context->GetInputTensor(index);
     if (!tensor || (tensor->dtype != ge::DT_INT32 && tensor->dtype != ge::DT_INT64)) return false;
+    const bool is_narrow = tensor->dtype == ge::DT_INT32;
     values = {};
     for (int64_t at = 0; at < tensor->GetShapeSize(); ++at)
-        values.AppendDim(tensor->dtype == ge::DT_INT32 ? tensor->GetData<int32_t>()[at] : tensor->GetData<int64_t>()[at]);
+        values.AppendDim(is_narrow ? tensor->GetData<int32_t>()[at] : tensor->GetData<int64_t>()[at]);
     return true;
 }
 
@@ -57,13 +58,20 @@ inline bool BroadcastShape(const gert::Shape* first, const gert::Shape* second, 
     return true;
 }
 
+inline bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* result)
+{
+    gert::Shape common;
+    for (const gert::Shape* shape : shapes)
+        if (!BroadcastShape(&common, shape, &common)) return false;
+    *result = common;
+    return true;
+}
+
 inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context, size_t inputs = 2)
 {
-    gert::Shape* result = context->GetOutputShape(0);
-    *result = *context->GetInputShape(0);
-    for (size_t index = 1; index < inputs; ++index)
-        if (!BroadcastShape(result, context->GetInputShape(index), result)) return ge::FAILED;
-    return ge::GRAPH_SUCCESS;
+    std::vector<const gert::Shape*> shapes;
+    for (size_t index = 0; index < inputs; ++index) shapes.push_back(context->GetInputShape(index));
+    return BroadcastShape(shapes, context->GetOutputShape(0)) ? ge::GRAPH_SUCCESS : ge::FAILED;
 }
 
 inline ge::graphStatus InferShape4Elewise(gert::InferShapeContext* context)
