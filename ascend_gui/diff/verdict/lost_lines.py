@@ -51,10 +51,19 @@ class Lines:
             if (counts >= needed).any():
                 yield cls(layout, axis, starts[counts >= needed], needed)
 
+    @property
+    def length(self) -> int:
+        return self.layout.shape[self.axis]
+
+    def without_parts_of(self, found: Sequence["Lines"]) -> "Lines":
+        """A flat tensor's lost line holds the shorter lines of other widths, which need not be read again."""
+        longer = [each for each in found if each.axis == self.axis and each.length % self.length == 0]
+        return replace(self, starts=self.starts[~on_lines(longer, self.starts)])
+
     def lost(self, actual: Tensor, golden: Tensor, dtype: DType) -> Job["Lines"]:
         """The lines that are all zero. Reads all in growing steps, and drops each at its first non-zero value."""
         starts, evidence = self.starts, np.zeros(self.starts.size, int)
-        length, done = self.layout.shape[self.axis], 0
+        length, done = self.length, 0
         while done < length and starts.size:
             along = np.arange(done, min(length, done + 1 + min(done, _BATCH // starts.size)))
             indices = starts[:, None] + _along(self.layout, self.axis, along)

@@ -109,10 +109,12 @@ def _scan(pair: Pair, indices: FailingIndices, observer: SliceObserver | None = 
 
 def _lost_lines(pair: Pair, tallies: list[Tally]) -> Job[tuple[Lines, ...]]:
     suspects = [each.suspects for each in tallies if each.suspects is not None]
-    found = []
-    for lines in Lines.through(pair.actual, np.concatenate(suspects)) if suspects else ():
-        found.append((yield from lines.lost(pair.actual, pair.golden, pair.dtype)))
-    return tuple(lines for lines in found if lines.starts.size)
+    candidates = Lines.through(pair.actual, np.concatenate(suspects)) if suspects else []
+    found: list[Lines] = []
+    for lines in sorted(candidates, key=lambda lines: -lines.length):
+        lost = yield from lines.without_parts_of(found).lost(pair.actual, pair.golden, pair.dtype)
+        found += [lost] if lost.starts.size else []
+    return tuple(found)
 
 
 def _overall_error(pair: Pair, tallies: list[Tally], figures: dict[str, float]) -> str | None:
