@@ -92,3 +92,25 @@ def test_scalar_atomics_and_uncached_stores_do_not_use_the_cache(cli, tmp_path):
     config = write_body(tmp_path, body, x, np.array([40, 3, -1, 3], "i4"))
     status, result = run(cli, config, "--block-num", 4, "--chip-version", "950")
     assert (status, result["hazards"]) == (0, []), result["error"]
+
+
+def test_a_size_that_was_never_set_is_poison(cli, tmp_path):
+    body = "for (uint64_t i = 0; i < 64 && i < x.GetSize(); ++i) z.SetValue(i, x.GetValue(i));"
+    status, result = run(cli, write_body(tmp_path, body, X, X))
+    assert (status, result["outputs"][0]["comparison"]["mismatches"]) == (1, 63)
+    assert "SetGlobalBuffer" in result["hazards"][-1]["fix"]
+
+
+def test_a_core_polls_until_a_later_core_has_stored(cli, tmp_path):
+    body = f"""if (GetBlockIdx()) {{
+        DataCopy(ub, x, 32); {ALL} DataCopy(z, ub, 32); {ALL}
+        x.SetValue(63, -1); DataCacheCleanAndInvalid<float, CacheLine::ENTIRE_DATA_CACHE>(x);
+        return;
+    }}
+    while (true) {{
+        DataCacheCleanAndInvalid<float, CacheLine::ENTIRE_DATA_CACHE>(x);
+        if (x.GetValue(63) < 0) break;
+    }}
+    DataCopy(ub, z, 32); {ALL} DataCopy(z[32], ub, 32);"""
+    status, result = run(cli, write_body(tmp_path, body, X, np.tile(X[:32], 2)), "--block-num", 2, "--timeout", 30)
+    assert (status, result["hazards"]) == (0, [])

@@ -20,6 +20,7 @@ _WORKSPACES = "Global<int32_t> gm_workspace, Local<int32_t> ub_workspace"
 _IB_SIGNATURE = f"<bool is_aiv_only = true>({_WORKSPACES}, int32_t block_idx, int32_t event_id)"
 _POLLING, _CHAINED, _FLAGS = Support("* | * | | * | * |"), Support("* | * | | * | |"), Support("* | * | | | |")
 _FLAG_IDS = 16
+_MOST_WAITING_BLOCKS = 256  # each keeps its memories while it waits
 
 
 @instruction(
@@ -224,4 +225,7 @@ def _require_all_at_once(core: Core, team: Sequence[Role]) -> None:
     if core.count > most and len(team) > 1:
         message = _("{place} needs all {blocks} blocks to run at once, but {chip} runs only {most}.")
         message = message.format(place=core.place(), blocks=core.count, chip=chip.name, most=most)
-        core.report(HazardKind.DEADLOCK, [core.place()], message, _("Launch at most {most} blocks.").format(most=most))
+        fix = _("Launch at most {most} blocks.").format(most=most)
+        core.report(HazardKind.DEADLOCK, [core.place()], message, fix)
+        if core.count > _MOST_WAITING_BLOCKS:
+            raise fault(message, fix)

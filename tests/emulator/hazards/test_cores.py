@@ -119,6 +119,8 @@ def test_a_barrier_that_one_core_skips_is_a_deadlock():
 
 def test_a_barrier_over_more_blocks_than_cores_is_a_deadlock():
     assert [found(lambda x, z: asc.sync_all(), blocks) for blocks in (48, 49)] == [[], ["deadlock"]]
+    with pytest.raises(KernelFault, match="at most 48 blocks"):
+        found(lambda x, z: asc.sync_all(), 60_000)
 
 
 def test_a_cross_core_flag_must_be_awaited():

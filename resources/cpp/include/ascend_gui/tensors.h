@@ -149,7 +149,9 @@ struct GlobalTensor : ascend_gui::Tensor<T> {
         return other;
     }
     T* GetPhyAddr(uint64_t start = 0) const { return (T*)(this->base + (*this)[start].offset / 8); }
-    uint64_t GetSize() const { return this->size < 0 ? 0 : (this->size - this->offset) / ascend_gui::bits_of<T>; }
+    uint64_t GetSize(Site site = Site::here()) const {
+        return this->size < 0 ? UnsetSize(*this, site) : (this->size - this->offset) / ascend_gui::bits_of<T>;
+    }
     // The L2 cache changes only the speed.
     template <CacheRwMode = CacheRwMode::RW>
     void SetL2CacheHint(CacheMode) {}
