@@ -103,6 +103,8 @@ from ascend_gui.emulator.instructions.vector.transposes import TransposeParamsEx
 from ascend_gui.emulator.instructions.vector.transposes import TransposeType as TransposeType
 from ascend_gui.emulator.instructions.vector.addressing import UnaryRepeatParams as UnaryRepeatParams
 from ascend_gui.emulator.instructions.vector.dequantise import VdeqInfo as VdeqInfo
+from ascend_gui.emulator.library.norm_parts import WelfordFinalizePara as WelfordFinalizePara
+from ascend_gui.emulator.library.norm_parts import WelfordUpdateParam as WelfordUpdateParam
 from ascend_gui.emulator.kernel.launch import ascend_is_aic as ascend_is_aic
 from ascend_gui.emulator.kernel.launch import ascend_is_aiv as ascend_is_aiv
 from ascend_gui.emulator.kernel.jit import current_stream as current_stream
@@ -119,15 +121,19 @@ BatchNormTiling: Any
 CFG_COLUMN_MAJOR: Any
 CFG_NZ: Any
 CFG_ROW_MAJOR: Any
+ConfusionTransposeTiling: Any
 DeepNormTiling: Any
 GroupNormTiling: Any
 IS_RESER_LOAD3D_DEFAULT_CONFIG: Any
 KnownTypes: Any
 LNCFG_NORM: Any
+LayerNormGradBetaTiling: Any
+LayerNormGradTiling: Any
 LayerNormSeparateTiling: Any
 LayerNormTiling: Any
 LogSoftMaxTiling: Any
 MeanParams: Any
+NormalizePara: Any
 PadTiling: Any
 RmsNormTiling: Any
 SOFTMAX_DEFAULT_CFG: Any

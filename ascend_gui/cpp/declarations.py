@@ -64,7 +64,8 @@ def tilings() -> str:
     names = [name for name in calls if name not in ("ClampMax", "ClampMin")]  # they share the host functions of Clamp
     lines.append(f"#define ASCEND_GUI_TILINGS(BEGIN, FIELD, END) {' '.join(listed)}")
     lines.append(f"#define ASCEND_GUI_LIBRARY_CALLS(CALL) {' '.join(f'CALL({name})' for name in names)}")
-    return "\n".join([*lines, "namespace AscendC { enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL }; }\n"])
+    shared = "enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL }; enum class ReducePattern { AR, RA };"
+    return "\n".join([*lines, f"namespace AscendC {{ {shared} }}\n"])
 
 
 def _dtype_code(name: str, code: int) -> str:

@@ -360,3 +360,73 @@ def test_what_a_mask_does_not_pick_need_not_be_written():
         return values(dst, 7).tolist(), Access(dst, Span(8)).defined().tolist()
 
     assert on_core(body)[0] == ([1, -1, 3, 4, -1, -1, -1], [True] * 7 + [False])
+
+
+def test_welford_in_rows_of_8_with_a_tail_gives_the_statistics_of_the_whole():
+    x = random(21)
+
+    def body(rig):
+        mean, squares = rig.local(np.zeros(8, "f4")), rig.local(np.zeros(8, "f4"))
+        for number, row in enumerate(np.split(x, [8, 16]), 1):
+            old, (mean, squares) = (mean, squares), (rig.blank("float32", 8), rig.blank("float32", 8))
+            adv.welford_update(mean, squares, *old, rig.local(row), adv.WelfordUpdateParam(1, 8, row.size, 1 / number))
+        results = rig.blank("float32", 1), rig.blank("float32", 1)
+        adv.welford_finalize(*results, mean, squares, adv.WelfordFinalizePara(3, 8, 3, 5, 2, 3, 1 / 8, 1 / 21))
+        dst, rstd = rig.blank("float32", 21), rig.blank("float32", 1)
+        scales = rig.local(np.full(21, 2, "f4")), rig.local(np.ones(21, "f4"))
+        adv.normalize(dst, rstd, *results, rig.local(x), *scales, 0.01, adv.NormalizePara(1, 21, 24))
+        return [values(each, 1) for each in results], values(dst, 21)
+
+    statistics, dst = on_core(body)[0]
+    close(statistics, [fmean(x.tolist()), pvariance(x.tolist())])
+    close(dst, np.array(standardised(x.tolist())) * 2 + 1)
+
+
+def test_the_gradients_of_layer_norm_are_its_slopes():
+    x, grad, gamma = random(1, 8), random(1, 8, seed=1), random(8, seed=2)
+    tiling = adv.LayerNormGradTiling(b_length=1, s_length=1, h_length=8, original_h_length=8)
+    (dst, plain), _device = ran("layer_norm_grad", [8, 8], grad, x, x.var(1), x.mean(1), gamma, 0.01, tiling)
+
+    def loss(row):
+        return math.fsum(np.array(standardised(row.tolist())) * gamma * grad[0])
+
+    close(dst, [(loss(x[0] + step) - loss(x[0] - step)) / 2e-5 for step in np.eye(8) * 1e-5], 1e-5)
+    close(plain, standardised(x[0].tolist()))
+    tiling = adv.LayerNormGradBetaTiling(b_length=2, s_length=1, h_length=8, original_h_length=8)
+    outputs, _device = ran("layer_norm_grad_beta", [8, 8], np.tile(plain, 2), np.vstack([grad, 2 * grad]), tiling)
+    close(outputs, [3 * grad[0] * plain, 3 * grad[0]])
+
+
+def as_nz(matrices):
+    return np.moveaxis(matrices.reshape(*matrices.shape[:-1], -1, 16), -2, -3).copy()
+
+
+HEADS = np.arange(16 * 16 * 32, dtype="f4").reshape(1, 16, 16, 32)
+MERGED = HEADS.swapaxes(1, 2).reshape(1, 16, 512)
+
+
+@pytest.mark.parametrize(
+    ("kind", "src", "expected"),
+    [
+        ("NZ2ND_0213", as_nz(HEADS), HEADS.swapaxes(1, 2)),
+        ("NZ2NZ_0213", as_nz(HEADS), as_nz(HEADS.swapaxes(1, 2))),
+        ("NZ2NZ_012_WITH_N", as_nz(MERGED), as_nz(HEADS)),
+        ("NZ2ND_012_WITH_N", as_nz(MERGED), HEADS),
+        ("NZ2ND_012_WITHOUT_N", as_nz(HEADS), MERGED),
+        ("NZ2NZ_012_WITHOUT_N", as_nz(HEADS), as_nz(MERGED)),
+        ("ND2ND_ONLY", HEADS[0, 0], HEADS[0, 0].T),
+        ("ND2ND_210", HEADS[0], HEADS[0].T),
+        ("ND2ND_102", HEADS[0], HEADS[0].swapaxes(0, 1)),
+    ],
+)
+def test_transposes(kind, src, expected):
+    shape = HEADS.shape if "NZ" in kind else src.shape
+    tiling = adv.ConfusionTransposeTiling(**{f"param{axis}": size for axis, size in enumerate(shape)})
+    dst = result("transpose", src.size, src, asc.TransposeType[f"TRANSPOSE_{kind}"], tiling)
+    assert dst.tolist() == expected.ravel().tolist()
+
+
+@pytest.mark.parametrize(("chip", "expected"), [("A2", 635.5), ("950", 635)])
+def test_before_the_950_anti_quantisation_rounds_its_sum_to_half(chip, expected):
+    x = np.full(32, 127, "i1")  # 127.04 becomes the half 127.0625; halves near 635 are 0.5 apart
+    assert result("anti_quant", 32, x, 5, 1, 0.04, dtype="float16", chip=chip)[0] == expected

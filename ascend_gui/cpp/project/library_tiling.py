@@ -74,7 +74,12 @@ _LEADING_FIELDS: dict[str, Callable[..., Shape]] = {  # of the struct that each 
     "GetBatchNormNDTilingInfo": lambda shape, used, *_rest: (used[0], prod(shape[1:])),
     "GetGroupNormNDTilingInfo": _group_norm,
     "PadTilingFunc": lambda shape, used, *_rest: (*shape, used[-1]),
-    "UnPadTilingFunc": lambda shape, *_rest: shape,
+    **dict.fromkeys(
+        ["UnPadTilingFunc", "GetTransposeTilingInfo", "GetConfusionTransposeTilingInfo"], lambda shape, *_rest: shape
+    ),
+    **dict.fromkeys(
+        ["GetLayerNormGradNDTilingInfo", "GetLayerNormGradBetaNDTilingInfo"], lambda shape, work, *_rest: (work, *shape)
+    ),
     "TopKTilingFunc": lambda inner, rows, *_rest: (4 * inner, inner * rows, 2 * inner),
 }
 

@@ -14,7 +14,7 @@ from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.patterns import Grid
 from ascend_gui.tensors.dtypes import Array
 
-_BSH = "bLength sLength hLength originalHLength"
+BSH = "bLength sLength hLength originalHLength"
 _GROUPS = "n g d hw hwAlignSize"
 _BASIC = "bool _basic = false"
 _STATISTICS = "Local<T> dst, Local<T> dst_mean, Local<T> dst_variance, Local<T> src"
@@ -45,17 +45,17 @@ def _normalised(x: Array, gamma: Any, beta: Any, epsilon: float, axes: tuple[int
     return (x - mean) / np.sqrt(variance + epsilon) * gamma + beta, mean, variance
 
 
-def _rows(src: Region, tiling: Any, given: dict[str, Any]) -> tuple[int, int, int]:
+def rows_of(src: Region, tiling: Any, given: dict[str, Any]) -> tuple[int, int, int]:
     """How many rows there are, their length, and their length with padding."""
     require_tensors(src)
     require_support(src.dtype)
-    batch, sequence, padded, width = sizes(tiling, given, _BSH)
+    batch, sequence, padded, width = sizes(tiling, given, BSH)
     return batch * sequence, width, padded
 
 
 @library_call(
     "RmsNorm",
-    f"<T, {_BASIC}>(Local<T> dst, Local<T> src, Local<T> gamma, {TEMP}|, T epsilon, {sent('RmsNormTiling', _BSH)})",
+    f"<T, {_BASIC}>(Local<T> dst, Local<T> src, Local<T> gamma, {TEMP}|, T epsilon, {sent('RmsNormTiling', BSH)})",
     support=chips(also="310P Kirin"),
     work=(4, 1),
 )
@@ -67,12 +67,12 @@ def rmsnorm(
     def formula(x: Array, scales: Array, small: float) -> Array:
         return np.asarray(x / np.sqrt((x * x).mean(1, keepdims=True) + small) * scales)
 
-    rows = _rows(src, tiling, given)
+    rows = rows_of(src, tiling, given)
     operands = [matrix(src, *rows), matrix(gamma, 1, rows[1]), float(epsilon)]
     evaluate(formula, [matrix(dst, *rows)], operands, temp_buffer, reach=BY_ROW, in_place=True)
 
 
-@library_call("LayerNorm", f"<T, {REUSE}>({_SCALED}, {sent('LayerNormTiling', _BSH)})", support=chips(), work=(6, 3))
+@library_call("LayerNorm", f"<T, {REUSE}>({_SCALED}, {sent('LayerNormTiling', BSH)})", support=chips(), work=(6, 3))
 def layer_norm(
     dst: Region,
     dst_mean: Region,
@@ -86,7 +86,7 @@ def layer_norm(
     **given: Any,
 ) -> None:
     """Normalises each row, and gives its mean and variance."""
-    rows = count, width, _padded = _rows(src, tiling, given)
+    rows = count, width, _padded = rows_of(src, tiling, given)
     writes = [matrix(dst, *rows), matrix(dst_mean, count, 1), matrix(dst_variance, count, 1)]
     operands = [matrix(src, *rows), matrix(gamma, 1, width), matrix(beta, 1, width), float(epsilon)]
     evaluate(_normalised, writes, operands, temp_buffer, reach=BY_ROW, in_place=True)
@@ -131,7 +131,7 @@ def layer_norm_with_rstd(
 @library_call(
     "DeepNorm",
     f"<T, {REUSE}, {_BASIC}>({_STATISTICS}, Local<T> gx, Local<T> beta, Local<T> gamma, {TEMP}|, T alpha, T epsilon, "
-    f"{sent('DeepNormTiling', _BSH)})",
+    f"{sent('DeepNormTiling', BSH)})",
     support=chips(),
     work=(6, 3),
 )
@@ -154,7 +154,7 @@ def deep_norm(
     def formula(x: Array, sublayer: Array, shifts: Array, scales: Array, weight: float, small: float) -> Any:
         return _normalised(weight * x + sublayer, scales, shifts, small)
 
-    rows = count, width, _padded = _rows(src, tiling, given)
+    rows = count, width, _padded = rows_of(src, tiling, given)
     writes = [matrix(dst, *rows), matrix(dst_mean, count, 1), matrix(dst_variance, count, 1)]
     reads = [matrix(src, *rows), matrix(gx, *rows), matrix(beta, 1, width), matrix(gamma, 1, width)]
     evaluate(formula, writes, [*reads, float(alpha), float(epsilon)], temp_buffer, reach=Reach((0, 1)), in_place=True)

@@ -9,12 +9,12 @@ import numpy as np
 from ascend_gui.emulator.library.declaring import CONFIG, REUSE, TEMP, chips, library_call, record
 from ascend_gui.emulator.library.formula import evaluate, matrix
 from ascend_gui.emulator.machine.checks import not_emulated, require_support, require_tensors
-from ascend_gui.emulator.machine.core import fault
+from ascend_gui.emulator.machine.core import current_core, fault
 from ascend_gui.emulator.machine.declaring import U32, public
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.patterns import Grid
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import INT8, Array
+from ascend_gui.tensors.dtypes import FLOAT16, INT8, Array
 from ascend_gui.tensors.rounding import to_integer
 from ascend_gui.tensors.shapes import round_up
 
@@ -133,7 +133,7 @@ def dequant(
     f"{TEMP}|, uint32_t k, AntiQuantShapeInfo shape_info = {{}}, uint32_t[2] scale_shape = @scale.shape_info.shape)",
     f"<I, T, bool is_transposed>(Local<T> dst, Local<I> src, T offset|, T scale, {TEMP}|, uint32_t k, "
     "AntiQuantShapeInfo _shape_info = {})",
-    support=chips("f16 bf16", also="310P Kirin"),
+    support=chips("f16 bf16", also="310P Kirin", exact=True),
 )
 def anti_quant(
     dst: Region,
@@ -147,6 +147,11 @@ def anti_quant(
     scale_shape: Sequence[int] = (0, 0),
 ) -> None:
     """(src + offset) * scale. Each row of scales serves a group of rows of the source, or of its transpose."""
+
+    def formula(x: Array, shift: Any, factor: Any) -> Array:
+        is_half = dst.dtype is FLOAT16 and current_core().chip.family != "950"
+        return np.asarray((x + shift).astype(np.float16 if is_half else np.float32) * np.asarray(factor, np.float64))
+
     require_tensors(dst, src)
     require_support(dst.dtype)
     n = _whole_rows(src.size, k)
@@ -159,6 +164,4 @@ def anti_quant(
     else:
         data, shared = Grid((groups, size, n), (size * n, n, 1)), Grid((groups, 1, n), (n, 0, 1))
     numbers = [Access(each, shared) if isinstance(each, Region) else float(each) for each in (offset, scale)]
-    evaluate(
-        lambda x, shift, factor: (x + shift) * factor, [Access(dst, data)], [Access(src, data), *numbers], temp_buffer
-    )
+    evaluate(formula, [Access(dst, data)], [Access(src, data), *numbers], temp_buffer)

@@ -19,7 +19,7 @@ from ascend_gui.emulator.machine.trace import with_filler
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 
-_MOVES = Trait.MOVES | Trait.KEEPS_BITS
+MOVES = Trait.MOVES | Trait.KEEPS_BITS
 
 
 @record
@@ -40,13 +40,13 @@ PUBLIC["UnPadParams"] = PadParams  # library.h has the same names
 PUBLIC["SelectWithBytesMaskShapeInfo"] = DropOutShapeInfo
 
 
-def _require_pair(dst: Region, src: Region) -> None:
+def require_pair(dst: Region, src: Region) -> None:
     require_tensors(dst, src)
     require_one_dtype(dst, src)
     require_support(src.dtype)
 
 
-def _move(target: Access, source: Access, temp_buffer: Region | None, *fillers: Access, value: Any = 0) -> None:
+def move(target: Access, source: Access, temp_buffer: Region | None, *fillers: Access, value: Any = 0) -> None:
     work = begin([target, *fillers], [source], temp_buffer, [], with_filler)
     raw, real = source.read().copy(), source.defined()
     for each in work:
@@ -68,7 +68,7 @@ def _packed(shape: Sequence[int]) -> tuple[int, ...]:
     "Local<T> src, uint32_t[_tiling->rank] dst_shape, uint32_t[_tiling->rank] src_shape, BroadcastTiling* _tiling, "
     "bool is_padded = @_tiling->is_padded)",
     support=chips("b8 H bf16", later="bool b64", also="310P Kirin", exact=True),
-    traits=_MOVES,
+    traits=MOVES,
     called_as="Broadcast BroadCast",
 )
 def broadcast(
@@ -80,7 +80,7 @@ def broadcast(
     is_padded: bool = False,
 ) -> None:
     """Repeats the source along its axes of size 1."""
-    _require_pair(dst, src)
+    require_pair(dst, src)
     pairs = list(zip(src_shape, dst_shape, strict=False))
     if len(src_shape) != len(dst_shape) or any(size not in (1, wanted) for size, wanted in pairs):
         raise fault(_("the shape {small} does not broadcast to {large}.").format(small=src_shape, large=dst_shape))
@@ -90,7 +90,7 @@ def broadcast(
     stored = [*src_shape[:-1], src_shape[-1] + -src_shape[-1] % src.dtype.per_block * is_padded]
     steps = tuple(step * (size > 1) for step, size in zip(_packed(stored), src_shape, strict=True))
     shape = tuple(map(int, dst_shape))
-    _move(Access(dst, Grid(shape, _packed(shape))), Access(src, Grid(shape, steps)), temp_buffer)
+    move(Access(dst, Grid(shape, _packed(shape))), Access(src, Grid(shape, steps)), temp_buffer)
 
 
 _PADDING = f"<T>(Local<T> dst, Local<T> src, PadParams params, {TEMP}|"
@@ -101,13 +101,13 @@ _PADDED_TYPES = chips("H", later="b8 bf16", exact=True)
     "Pad",
     f"{_PADDING}, {sent('PadTiling', 'srcHeight srcWidth srcOriWidth')})",
     support=_PADDED_TYPES,
-    traits=_MOVES | Trait.FILLS,
+    traits=MOVES | Trait.FILLS,
 )
 def pad(
     dst: Region, src: Region, params: PadParams, tiling: Any = None, temp_buffer: Region | None = None, **given: Any
 ) -> None:
     """Fills each row up to a whole number of blocks."""
-    _require_pair(dst, src)
+    require_pair(dst, src)
     rows, width, used = sizes(tiling, given, "srcHeight srcWidth srcOriWidth")
     pitch, (left, right, value) = width + -width % src.dtype.per_block, params
     require_range("right_pad", right, 0, pitch - used)
@@ -116,23 +116,21 @@ def pad(
         Access(dst, Grid((rows, size), (pitch, 1), start))
         for start, size in ((0, left), (left, used), (left + used, right))
     )
-    _move(
+    move(
         middle, matrix(src, rows, used, width), temp_buffer, *[before] * bool(left), *[after] * bool(right), value=value
     )
 
 
-@library_call(
-    "UnPad", f"{_PADDING}, {sent('UnPadTiling', 'srcHeight srcWidth')})", support=_PADDED_TYPES, traits=_MOVES
-)
+@library_call("UnPad", f"{_PADDING}, {sent('UnPadTiling', 'srcHeight srcWidth')})", support=_PADDED_TYPES, traits=MOVES)
 def un_pad(
     dst: Region, src: Region, params: PadParams, tiling: Any = None, temp_buffer: Region | None = None, **given: Any
 ) -> None:
     """Drops the padding at the end of each row."""
-    _require_pair(dst, src)
+    require_pair(dst, src)
     rows, width = sizes(tiling, given, "srcHeight srcWidth")
     require_range("right_pad", params.right_pad, 0, min(src.dtype.per_block, width) - 1)
     used = width - params.right_pad
-    _move(matrix(dst, rows, used), matrix(src, rows, used, width), temp_buffer)
+    move(matrix(dst, rows, used), matrix(src, rows, used, width), temp_buffer)
 
 
 @library_call(
@@ -165,7 +163,7 @@ def select_with_bytes_mask(
     dst: Region, src0: Any, src1: Any, mask: Region, info: DropOutShapeInfo, temp_buffer: Region | None = None
 ) -> None:
     """src0 where an element of the mask is 0, and src1 elsewhere."""
-    _require_pair(dst, src0 if isinstance(src0, Region) else src1)
+    require_pair(dst, src0 if isinstance(src0, Region) else src1)
     rows, width, pitch = info
     require_range("mask_last_axis", pitch, width, 2**31 - 1)
     operands = [matrix(each, rows, width) if isinstance(each, Region) else float(each) for each in (src0, src1)]
@@ -192,7 +190,7 @@ def drop_out(
     mode: int = 0,
 ) -> None:
     """src / keep_prob where the mask is set, and 0 elsewhere. The mask has a byte or a bit for each element."""
-    _require_pair(dst, src)
+    require_pair(dst, src)
     require_range("mode", mode, 0, 4)
     rows, width, pitch = info
     has_bits = mode > 2 if mode else width > pitch

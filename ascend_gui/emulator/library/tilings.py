@@ -1,4 +1,4 @@
-"""The tiling structs of the library. They have CANN's fields, but our calls need only those that give a shape."""
+"""The tiling structs of the library. They start with CANN's fields; our calls need only those that give a shape."""
 
 from typing import Any
 
@@ -36,6 +36,9 @@ _FIELDS = {  # each is a uint32_t, unless it says otherwise
         brcbFractalTail maxRepeatTimes brcbTilingRepeatTimes brcbTilingRepeatTimesTail brcbFractalTailRepeatTimes
         brcbFractalTailRepeatTimesTail reserved""",
     "UnPadTiling": f"srcHeight srcWidth {_WIDTHS}",
+    "LayerNormGradTiling": f"stackBufferSize {_BSH}",
+    "LayerNormGradBetaTiling": f"stackBufferSize {_BSH}",
+    "ConfusionTransposeTiling": " ".join(f"param{number}" for number in range(18)),
     "TopkTiling": "tmpLocalSize allDataSize innerDataSize",
 }
 TILINGS = {

@@ -38,9 +38,23 @@ _BLOCKS = 16  # in each list of TransDataTo5HD
 
 @public
 class TransposeType(IntEnum):
-    TRANSPOSE_ND2ND_B16 = TRANSPOSE_TYPE_NONE = 0
-    TRANSPOSE_NCHW2NHWC = 1
-    TRANSPOSE_NHWC2NCHW = 2
+    TRANSPOSE_TYPE_NONE = 0
+    TRANSPOSE_NZ2ND_0213 = 1
+    TRANSPOSE_NZ2NZ_0213 = 2
+    TRANSPOSE_NZ2NZ_012_WITH_N = 3
+    TRANSPOSE_NZ2ND_012_WITH_N = 4
+    TRANSPOSE_NZ2ND_012_WITHOUT_N = 5
+    TRANSPOSE_NZ2NZ_012_WITHOUT_N = 6
+    TRANSPOSE_ND2ND_ONLY = 7
+    TRANSPOSE_ND2ND_B16 = 10  # this and the next two are the basic call's; the others are the library's
+    TRANSPOSE_NCHW2NHWC = 11
+    TRANSPOSE_NHWC2NCHW = 12
+    TRANSPOSE_ND2ND_021 = 13
+    TRANSPOSE_ND2ND_102 = 14
+    TRANSPOSE_ND2ND_210 = 15
+
+
+_PLAIN = TransposeType.TRANSPOSE_ND2ND_B16
 
 
 @public
@@ -81,8 +95,9 @@ def transpose(
         require_in_ub(shared_tmp_buffer)
     if params is not None:
         require_record("params", params, TransposeParamsExt)
-        require_range("transpose_type", params.transpose_type, 0, len(TransposeType) - 1)
-    if params and params.transpose_type:
+        require_range("transpose_type", params.transpose_type, 0, TransposeType.TRANSPOSE_NHWC2NCHW)
+        require_range("transpose_type", params.transpose_type or _PLAIN, _PLAIN, TransposeType.TRANSPOSE_NHWC2NCHW)
+    if params and params.transpose_type > _PLAIN:
         require_support(dst.dtype, support=_PERMUTE)
         channels, pixels = int(params.c_size), int(params.h_size * params.w_size)
         require_range("n_size", params.n_size, 0, 65535)
@@ -104,7 +119,7 @@ def transpose(
     write = Access(dst, Span(images * rows * columns))
     read = Access(src, Grid(shape, (rows * columns, 1, columns)))
     core.issue((write, *work), (read,), *filter(None, (shared_tmp_buffer, params)))
-    if dst.address != src.address or (params and params.transpose_type):
+    if dst.address != src.address or (params and params.transpose_type > _PLAIN):
         require_apart(write, read)
     raw, defined = read.read().flatten(), read.defined()
     for each in work:

@@ -39,6 +39,16 @@ struct RA { static constexpr int axis = 0; };
 struct AR { static constexpr int axis = 1; };
 }  // namespace Pattern::Reduce
 
+struct WelfordUpdateConfig { bool isInplace = false; };
+struct NormalizeConfig {
+    ReducePattern reducePattern = ReducePattern::AR;
+    int32_t aLength = -1;
+    bool isNoBeta = false, isNoGamma = false, isOnlyOutput = false;
+};
+inline constexpr NormalizeConfig NLCFG_NORM;
+
+struct LayerNormPara;
+using NormalizePara = LayerNormPara;
 struct SumParams;
 struct PadParams;
 struct DropOutShapeInfo;

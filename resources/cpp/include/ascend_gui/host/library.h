@@ -60,7 +60,6 @@ struct LibraryCall {
 #define ASCEND_GUI_TILING_FUNCTION(name) ASCEND_GUI_HOST_CALL(name, "LibraryTiling", name, call.GiveTiling(reply))
 
 namespace AscendC {
-enum class ReducePattern : uint32_t { AR, RA };
 ASCEND_GUI_LIBRARY_CALLS(ASCEND_GUI_WORK_SIZES)
 ASCEND_GUI_WORK_SIZES(SoftMaxFlashV2) ASCEND_GUI_WORK_SIZES(SoftMaxGrad)
 ASCEND_GUI_HOST_CALL(GetSiluTmpSize, "WorkSizes", Silu, call.GiveSizes(reply))
@@ -73,5 +72,7 @@ ASCEND_GUI_TILING_FUNCTION(GetLayerNormNDTilingInfo) ASCEND_GUI_TILING_FUNCTION(
 ASCEND_GUI_TILING_FUNCTION(GetRmsNormTilingInfo) ASCEND_GUI_TILING_FUNCTION(GetDeepNormTilingInfo)
 ASCEND_GUI_TILING_FUNCTION(GetBatchNormNDTilingInfo) ASCEND_GUI_TILING_FUNCTION(GetGroupNormNDTilingInfo)
 ASCEND_GUI_TILING_FUNCTION(PadTilingFunc) ASCEND_GUI_TILING_FUNCTION(UnPadTilingFunc)
+ASCEND_GUI_TILING_FUNCTION(GetLayerNormGradNDTilingInfo) ASCEND_GUI_TILING_FUNCTION(GetLayerNormGradBetaNDTilingInfo)
+ASCEND_GUI_TILING_FUNCTION(GetTransposeTilingInfo) ASCEND_GUI_TILING_FUNCTION(GetConfusionTransposeTilingInfo)
 ASCEND_GUI_TILING_FUNCTION(TopKTilingFunc)
 }  // namespace AscendC

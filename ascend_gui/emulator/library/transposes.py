@@ -1,0 +1,78 @@
+"""The library's Transpose: between the layouts of attention's heads, and of plain axes."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ascend_gui.emulator.instructions.vector.transposes import TransposeType
+from ascend_gui.emulator.library.declaring import TEMP, chips, library_call
+from ascend_gui.emulator.library.shaping import MOVES, move, require_pair
+from ascend_gui.emulator.library.tilings import sent, sizes
+from ascend_gui.emulator.machine.checks import not_emulated
+from ascend_gui.emulator.machine.memory import Access, Region
+from ascend_gui.emulator.machine.patterns import Listed, Span
+from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.layouts import FRACTAL_ROWS
+from ascend_gui.tensors.shapes import round_up
+
+_SHAPE = "param0 param1 param2 param3"  # where our tiling keeps it, with zeros for axes that it lacks
+Place = Callable[[Sequence[Array], Sequence[int]], Array]  # the offsets of [batch, head, row, column] in a layout
+
+
+def _nz(matrix: Array, row: Array, column: Array, rows: int, columns: int) -> Array:
+    rows, columns = round_up(rows, FRACTAL_ROWS), round_up(columns, FRACTAL_ROWS)
+    band, within = np.divmod(column, FRACTAL_ROWS)
+    return np.asarray(matrix * rows * columns + (band * rows + row) * FRACTAL_ROWS + within)
+
+
+def _by_head(at: Sequence[Array], size: Sequence[int]) -> Array:
+    return _nz(at[0] * size[1] + at[1], at[2], at[3], size[2], size[3])
+
+
+def _by_row(at: Sequence[Array], size: Sequence[int]) -> Array:
+    return _nz(at[0] * size[2] + at[2], at[1], at[3], size[1], size[3])
+
+
+def _merged(at: Sequence[Array], size: Sequence[int]) -> Array:
+    return _nz(at[0], at[2], at[1] * size[3] + at[3], size[2], size[1] * size[3])
+
+
+def _plain(*order: int) -> Place:
+    return lambda at, size: np.asarray(
+        np.ravel_multi_index([at[axis] for axis in order], [size[axis] for axis in order])
+    )
+
+
+_OF_HEADS: dict[str, tuple[Place, Place]] = {  # the source's layout, and the result's
+    "NZ2ND_0213": (_by_head, _plain(0, 2, 1, 3)),
+    "NZ2NZ_0213": (_by_head, _by_row),
+    "NZ2NZ_012_WITH_N": (_merged, _by_head),
+    "NZ2ND_012_WITH_N": (_merged, _plain(0, 1, 2, 3)),
+    "NZ2ND_012_WITHOUT_N": (_by_head, _plain(0, 2, 1, 3)),
+    "NZ2NZ_012_WITHOUT_N": (_by_head, _merged),
+}
+_ORDERS = {"ND2ND_ONLY": (0, 2, 1), "ND2ND_021": (0, 2, 1), "ND2ND_102": (1, 0, 2), "ND2ND_210": (2, 1, 0)}
+
+
+@library_call(
+    "ConfusionTranspose",
+    f"<T>(Local<T> dst, Local<T> src, {TEMP}|, TransposeType kind, {sent('ConfusionTransposeTiling', _SHAPE)})",
+    support=chips("H", later="b8 bf16", exact=True),
+    traits=MOVES,
+    called_as="ConfusionTranspose Transpose",
+)
+def transpose(
+    dst: Region, src: Region, kind: TransposeType, tiling: Any = None, temp_buffer: Region | None = None, **given: Any
+) -> None:
+    """Swaps axes, or splits or merges the heads of a tensor in NZ."""
+    require_pair(dst, src)
+    shape, name = [size for size in sizes(tiling, given, _SHAPE) if size], TransposeType(kind).name.partition("_")[2]
+    if name in _ORDERS and len(shape) in (2, 3):
+        offsets = np.arange(np.prod(shape)).reshape(-1, *shape[-2:]).transpose(_ORDERS[name]).ravel()
+        move(Access(dst, Span(offsets.size)), Access(src, Listed(offsets)), temp_buffer)
+    elif name in _OF_HEADS and len(shape) == 4:
+        source, target = (Listed(place(list(np.indices(shape)), shape).ravel()) for place in _OF_HEADS[name])
+        move(Access(dst, target), Access(src, source), temp_buffer)
+    else:
+        raise not_emulated(f"{TransposeType(kind).name} {shape}")
