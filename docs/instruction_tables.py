@@ -37,16 +37,33 @@ from ascend_gui.tensors.dtypes import DType as _DType
 """
 
 
+NOT_EMULATED = """
+## Not emulated
+
+A kernel that uses one of these stops, with its name and line.
+
+- Families: MicroAPI, SIMT, the C API, HCCL, the tensor API, and the parameter records that end in `BitModeParam`.
+- Images: `SetAippFunctions`, `LoadImageToLocal`.
+- The cube: `MmadMx`, `LoadDataUnzip`, `SetFixPipeClipRelu`, `SetFixPipeAddr`, the deprecated `Conv2D` and `Gemm`.
+- Copies: `DataCopyL1ToUB`, and `DataCopyPad` from UB to L1.
+- Others: `MulsCast`, `GetArchVersion`, `GetProgramCounter`, `GetSpr`, `CheckLocalMemoryIA`, and the SPM buffer.
+"""
+
+
 def page() -> str:
-    return INTRODUCTION + "".join(
-        _row(each) for each in all_instructions() if each.signatures or (each.pipe and each.summary)
+    return (
+        INTRODUCTION
+        + "".join(_row(each) for each in all_instructions() if each.signatures or (each.pipe and each.summary))
+        + NOT_EMULATED
     )
 
 
 def _row(instruction: Instruction) -> str:
     marks = (MARKS[instruction.support.fidelity(family)] for family in FAMILIES)
     names = [instruction.full_name] if instruction.owner else instruction.cpp_names
-    python = instruction.run.__name__ if instruction.name in instruction.cpp_names else snake_case(names[0])
+    python = instruction.run.__name__
+    if not instruction.owner and python not in public_names():  # one of several forms of a call
+        python = snake_case(names[0])
     python = f"adv.{instruction.run.__name__}" if isinstance(instruction, LibraryCall) else python
     pipe = instruction.pipe.name if instruction.pipe else "by route" if Trait.MOVES in instruction.traits else ""
     cells = ", ".join(f"`{name}`" for name in names), f"`{python}`", pipe, *marks

@@ -86,7 +86,7 @@ def _base_class(owner: str, methods: list[Instruction], calls: Calls) -> str:
 
 def _is_in_cpp(kind: type) -> bool:
     """pyasc's own classes, and those of the DSPs, are not."""
-    return not kind.__module__.endswith((".jit", ".structs", ".dsp_fill"))
+    return not kind.__module__.endswith((".jit", ".python_only", ".structs", ".dsp_fill"))
 
 
 def _used_first(records: list[type]) -> list[type]:
@@ -133,13 +133,13 @@ def _record(kind: type) -> str:
     name, extra = _name(kind), CPP_RECORDS.get(kind, CppRecord())
     own = {each.name: each for each in members(kind) if each.type != "dtype"}
     spelt = {key: extra.names.get(key, camel_case(key)).split() for key in own}
-    lines = [f"constexpr {name}() {{}}", extra.members]
+    lines = [f"constexpr {name}() {{}}" * (not extra.is_aggregate), extra.members]
     for key, (_key, member_type, default) in own.items():
         item, size = array_parts(member_type) or (member_type, "")
         first, *others = (f"{_type(item)} {each}{f'[{size}]' * bool(size)}" for each in spelt[key])
         first += f" = {_value(extra.defaults.get(key, default))};"
         lines.append(f"union {{ {first} {'; '.join(others)}; }};" if others else first)
-    for order in extra.constructors or [" ".join(own)] * bool(own):
+    for order in extra.constructors or [" ".join(own)] * (bool(own) and not extra.is_aggregate):
         given, body = [], []
         for key in order.split():
             item, size = array_parts(own[key].type if key in own else "") or (

@@ -34,9 +34,8 @@ def cpp_value(value: Any) -> str:
         return cpp_type(value)
     if is_dataclass(value) or hasattr(value, "_asdict"):
         return _braced(_members(value))
-    if isinstance(value, list | tuple):
-        is_mask = len(value) == 2
-        return _braced([f"{each:#x}" if is_mask else cpp_value(each) for each in value])
+    if isinstance(value, list | tuple | np.ndarray):
+        return _braced([cpp_value(each) for each in value])
     return str(value)
 
 

@@ -1,6 +1,7 @@
 """The C++ that is generated from the table of instructions."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
@@ -14,13 +15,14 @@ X = np.random.default_rng(0).permutation(256).astype("f4")
 def call_of(name, overload):
     """A call with a variable of the declared type for each argument. Every free dtype is half."""
     variables = []
-    for at, parameter in enumerate(overload.parameters):
+    for at, parameter in enumerate(each for each in overload.parameters if not each.is_derived):
         kind, is_array, _size = re.sub(
-            r"\b[A-Z]\b", "half", parameter.type.rstrip("&").replace("config.format", "")
+            r"\b[A-Z]\b", "half", parameter.type.rstrip("&").replace("config.format", "").replace("_dim", "1")
         ).partition("[")
         variables.append(f"{_type(kind.replace('Tensor<', 'Local<'))} a{at}{'[16]' * bool(is_array)}{{}};")
     given = [
-        "half" if len(each.type) == 1 else f"{_type(each.type)}(0)" for each in overload.template if not each.default
+        {"P": "Pattern::Reduce::AR"}.get(each.type, "half") if len(each.type) == 1 else f"{_type(each.type)}(1)"
+        for each in takewhile(lambda each: not each.default, overload.template)
     ]
     arguments = ", ".join(f"a{at}" for at in range(len(variables)))
     return f"{{ {' '.join(variables)} {name}{f'<{chr(44).join(given)}>' * bool(given)}({arguments}); }}"
@@ -28,7 +30,7 @@ def call_of(name, overload):
 
 def passes(cli, folder, body, golden, *options):
     result = cli("run", write_body(folder, body, X, golden), "--kernel", "kernel.cpp", *options)
-    assert result.status == 0, result
+    assert result.status == 0, result.err
 
 
 def test_every_overload_compiles_and_is_not_ambiguous(cli, tmp_path):

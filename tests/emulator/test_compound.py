@@ -211,3 +211,50 @@ def test_init_soc_state_resets_the_mask_and_an_allocator_packs_tensors():
 def test_scalar_cast_rounds_as_told():
     modes = asc.RoundMode.CAST_ROUND, asc.RoundMode.CAST_RINT, asc.RoundMode.CAST_FLOOR, asc.RoundMode.CAST_CEIL
     assert on_core(lambda rig: [asc.scalar_cast(-2.5, asc.int32, mode) for mode in modes])[0] == [-3, -2, -3, -2]
+
+
+def test_mull_gives_both_halves():
+    first, second = np.random.default_rng(0).integers(-(2**31), 2**31, (2, 8), "i4")
+
+    def body(rig):
+        asc.mull(low := rig.blank("int32", 8), high := rig.blank("int32", 8), rig.local(first), rig.local(second), 8)
+        return [top << 32 | rest % 2**32 for top, rest in zip(values(high).tolist(), values(low).tolist(), strict=True)]
+
+    assert on_core(body, "950")[0] == [a * b for a, b in zip(first.tolist(), second.tolist(), strict=True)]
+
+
+@pytest.mark.parametrize(("place", "expected"), [(0, A[0] - B), (1, A - B[0])])
+def test_an_element_of_a_tensor_can_be_the_scalar(place, expected):
+    def body(rig):
+        dst = rig.blank("float32", 128)
+        asc.subs(dst, rig.local(A, "float32"), rig.local(B, "float32"), 128, config=asc.BinaryConfig(place))
+        return values(dst)
+
+    assert_same(on_core(body, "950")[0], expected)
+
+
+def test_each_element_may_have_its_own_shift():
+    data, counts = np.array([1, 255, 77, 4096], "u2"), np.array([0, 3, 16, 2], "i2")
+    assert computed("shift_left_by_tensor", data, counts, chip="950").tolist() == [1, 2040, 0, 16384]
+    assert computed("shift_right_by_tensor", data, counts, chip="950").tolist() == [1, 31, 0, 1024]
+
+
+def test_bit_48_of_the_control_register_turns_saturation_off():
+    def body(rig):
+        found = []
+        for setting in (0, 1):
+            asc.set_ctrl_spr(48, 48, setting)
+            asc.muls(data := rig.local(np.full(16, 60000, "f2")), data, 2, 16)
+            found += [asc.get_ctrl_spr(48, 48), values(data)[0]]
+        return found
+
+    assert on_core(body)[0] == [0, 65504, 1, np.inf]
+
+
+def test_a_cast_may_widen_the_upper_half_of_its_own_buffer():
+    def body(rig):
+        wide = rig.local(np.concatenate([OLD, A]).astype("f2")).reinterpret_cast(asc.float32)
+        asc.cast(wide, wide.reinterpret_cast(asc.half)[128:], asc.RoundMode.CAST_NONE, 128)
+        return values(wide)
+
+    assert_same(on_core(body)[0], A)

@@ -120,3 +120,34 @@ def test_paths_that_a_chip_lacks():
         on_core(lambda rig: asc.data_copy(far(np.zeros(8, "f4")), at("A1", asc.float32, 8), 8), "950")
     with pytest.raises(KernelFault, match="only GM and UB"):
         on_core(lambda rig: at("A1", asc.float32, 8).get_value(0))
+
+
+@pytest.mark.parametrize("nearest", [False, True])
+def test_nd_dma_transposes_and_pads(nearest):
+    source = np.arange(12, dtype="f4").reshape(3, 4)
+
+    def body(rig):
+        params = asc.NdDmaParams(asc.NdDmaLoopInfo([4, 1], [1, 8], [3, 4], [2, 1], [3, 0]), -1)
+        asc.data_copy(dst := rig.blank("float32", 40), far(source.ravel()), params, asc.NdDmaConfig(nearest))
+        return values(dst).reshape(5, 8)
+
+    how = {"mode": "edge"} if nearest else {"constant_values": -1}
+    assert (on_core(body, "950")[0] == np.pad(source.T, ((1, 0), (2, 3)), **how)).all()
+
+
+def test_loop_mode_repeats_a_compact_copy_until_it_is_reset():
+    source, inward = np.arange(1, 385).astype("u1"), asc.DataCopyMVType.OUT_TO_UB
+
+    def body(rig):
+        dst, pad = rig.local(np.zeros(576, "u1")), asc.DataCopyPadExtParams(asc.uint8, True, 0, 0, 7)
+        asc.set_loop_mode_para(asc.LoopModeParams(2, 2, 96, 128, 192, 288), inward)
+        asc.data_copy_pad(dst, far(source), asc.DataCopyExtParams(2, 40, 8, 0), pad, asc.PaddingMode.Compact)
+        asc.reset_loop_mode_para(inward)
+        asc.data_copy(dst[544:], far(source), 32)
+        return values(dst)
+
+    expected = np.zeros(576, "u1")
+    for start, piece in zip((0, 128, 288, 416), source.reshape(4, 2, 48), strict=True):
+        expected[start : start + 96] = [*piece[:, :40].ravel(), *[7] * 16]
+    expected[544:] = source[:32]
+    assert (on_core(body, "950")[0] == expected).all()

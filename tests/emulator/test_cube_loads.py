@@ -204,3 +204,60 @@ def test_fixpipe_refuses_a_stride_that_its_field_cannot_hold(field, value):
     params = asc.FixpipeParamsV220(**{"n_size": 16, "m_size": 16, "src_stride": 16, "dst_stride": 16, field: value})
     with pytest.raises(KernelFault, match=f"{field} is {value}"):
         sent_out(lambda dst, src: asc.fixpipe(dst, src, params), "i4")
+
+
+def test_a_sparse_product_is_that_of_the_whole_matrix():
+    left, kept = RANDOM.integers(-9, 9, (16, 64), "i1"), RANDOM.integers(-9, 9, (16, 32), "i1")  # by column
+    rows = np.sort(RANDOM.random((16, 16, 4)).argsort()[..., :2])
+    whole = np.zeros((16, 16, 4), int)
+    np.put_along_axis(whole, rows, kept.reshape(16, 16, 2), axis=2)
+    indexes = ((rows - [0, 1]).reshape(-1, 4) << [0, 2, 4, 6]).sum(axis=1).astype("u1")
+
+    def body(rig):
+        right, result = placed("B2", kept * 0, 512), placed("CO1", np.zeros(256, "i4"))
+        asc.load_data_with_sparse(right, placed("B1", kept), placed("B1", indexes, 512), asc.LoadData2DParams(0, 1))
+        asc.mmad_with_sparse(result, placed("A2", zz(left)), right, asc.MmadParams(16, 16, 64))
+        return values(result)
+
+    assert_same(on_core(body)[0], (left @ whole.reshape(16, 64).T).ravel())
+
+
+def test_a_vector_fills_the_rows_of_fractals():
+    def body(rig):
+        asc.broad_cast_vec_to_mm(dst := placed("CO1", np.zeros(768, "i4")), rig.local(SUMS[0]), 2, 1, 2, 1)
+        return values(dst).reshape(3, 16, 16)
+
+    assert_same(on_core(body, "310P")[0], (SUMS[0].reshape(3, 1, 16) * [[[1]], [[0]], [[1]]]).repeat(16, axis=1))
+
+
+@pytest.mark.parametrize("halved", [1, 2])
+def test_the_cores_of_a_block_reach_each_others_memories(halved):
+    """Each vector core puts half of A in the cube's L1, and gets half of the product in its own UB."""
+    left, right = RANDOM.integers(-9, 9, (32, 16)).astype("f2"), RANDOM.integers(-9, 9, (32, 16)).astype("f2")
+    pipes, out = asc.PipeID, np.zeros((2, 512), "f4")
+
+    @asc.jit(kernel_type=asc.KernelType.MIX_AIC_1_2)
+    def kernel():
+        l1, ub = (asc.LocalTensor(asc.half, asc.TPosition[name], 0, 1024) for name in ("A1", "VECIN"))
+        if asc.ascend_is_aiv():
+            half = asc.get_sub_block_idx()
+            asc.data_copy(l1[256 * half :], placed("VECIN", left[16 * half :][:16], 4096), 256)
+            asc.cross_core_set_flag(0, 2, pipes.PIPE_MTE3)
+            asc.cross_core_wait_flag(1, 2, pipes.PIPE_V)
+            out[half] = values(ub.reinterpret_cast(asc.float32))
+            return
+        asc.cross_core_wait_flag(0, 2, pipes.PIPE_MTE1)
+        asc.load_data(a := placed("A2", left * 0), l1, asc.LoadData2DParams(0, 2, 1))
+        asc.pipe_barrier(pipes.PIPE_ALL)
+        asc.mmad(c := placed("CO1", np.zeros(1024, "f4")), a, placed("B2", right), asc.MmadParams(32, 32, 16))
+        asc.pipe_barrier(pipes.PIPE_ALL)
+        params = asc.FixpipeParamsArch3510(32, 32, 32, 32 // halved, dual_dst_ctl=halved)
+        asc.fixpipe(ub.reinterpret_cast(asc.float32), c, params, asc.FixpipeConfig(is_to_ub=True))
+        asc.cross_core_set_flag(1, 2, pipes.PIPE_FIX)
+
+    asc.set_platform(soc_version="950")
+    try:
+        kernel[1]()
+    finally:
+        asc.set_platform()
+    assert (out == np.reshape(np.split(left.astype(int) @ right.T.astype(int), 2, halved - 1), (2, 512))).all()

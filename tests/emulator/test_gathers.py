@@ -140,3 +140,30 @@ def test_transpose_overwrites_its_work_buffer_and_says_when_that_is_too_small():
 
     assert on_core(lambda rig: body(rig, 18 * 512 + 32))[0] == 32
     assert "9,216 bytes" in on_core(lambda rig: body(rig, 32))[1].notes[0]
+
+
+@pytest.mark.parametrize("by_block", [False, True])
+def test_bilinear_interpolation_sums_weighted_blocks(by_block):
+    random = np.random.default_rng(3)
+    blocks, weights, chosen = random.integers(-9, 9, (32, 16)), random.integers(-4, 4, 32), random.permutation(32)
+
+    def body(rig):
+        dst, table = rig.blank("float16", 256), rig.local(chosen.astype("u4") * 32)
+        sources = rig.local(blocks, "float16"), table, rig.local(weights, "float16")
+        asc.bilinear_interpolation(dst, *sources, 128, 2, by_block, 1, 128, 2, rig.blank("uint8", 2048))
+        return values(dst)
+
+    factors = weights if by_block else weights[:4].repeat(8)
+    assert (on_core(body)[0] == (blocks[chosen] * factors[:, None]).reshape(2, 2, 128).sum(axis=1).ravel()).all()
+
+
+@pytest.mark.parametrize("is_right", [False, True])
+@pytest.mark.parametrize(("mode", "like"), [(0, "edge"), (1, "symmetric"), (2, "reflect")])
+def test_vector_padding_is_numpys(mode, like, is_right):
+    def body(rig):
+        asc.vector_padding(dst := rig.blank("float32", 16), rig.local(X), mode, is_right, 16)
+        return values(dst).reshape(2, 8)
+
+    padded = np.pad(X[:16].reshape(2, 8), ((0, 0), (8, 8)), like)
+    padded[:, [0, -1]] *= mode != 2
+    assert_same(on_core(body, "310P")[0], padded[:, 16:] if is_right else padded[:, :8])

@@ -89,3 +89,12 @@ def test_each_tensor_may_be_in_a_device_format(tmp_path):
 def test_an_illegal_case_names_its_rule(tmp_path, weights, attrs, result, message):
     inputs = {"x": np.ones((1, 16, 6, 6), "f2"), "w": np.ones(weights, "f2")}
     assert message in checked_case(tmp_path, "Conv2D", inputs, (result, (1, 4, 4, 4)), attrs).errors[0].message
+
+
+def test_the_910_convolves_by_the_first_version_of_load3d(tmp_path):
+    random = np.random.default_rng(0)
+    images, weights = random.integers(-9, 9, (2, 40, 9, 7)), random.integers(-9, 9, (20, 40, 3, 2))
+    values, expected, _result = conv(
+        tmp_path, images, weights, {"padList": [1, 0, 2, 1], "filterH": 3, "filterW": 2}, chip="Ascend910A"
+    )
+    np.testing.assert_array_equal(values, expected)

@@ -179,3 +179,14 @@ def test_the_command_line_compares_exactly(cli, tmp_path):
     golden = img2col(image, THREE, 16, 0)
     ran = cli("run", write_config(tmp_path, "Load3D", {"x": image[None]}, {"y": golden}, THREE), "--json")
     assert (ran.status, ran.json["results"][0]["outputs"][0]["comparison"]["rule"]["name"]) == (0, "exact")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_910_loads_the_same_matrix_by_the_first_version(tmp_path, seed):
+    random, dtype = np.random.default_rng(seed), ["float16", "int8"][seed % 2]
+    shape = random.integers(1, 3 * C0[dtype]), *random.integers(1, 14, 2)
+    image, attrs = random.integers(0, 7, shape), random_geometry(random, *shape[1:])
+    expected = img2col(image, attrs, C0[dtype], 7)
+    values, result = load(tmp_path, image, dtype, attrs | {"padValue": 7}, expected.shape, chip="Ascend910A")
+    np.testing.assert_array_equal(values, expected.ravel())
+    assert {record.name for record in result.trace if "Load3D" in record.name} == {"Load3Dv1"}

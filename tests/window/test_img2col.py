@@ -8,6 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 from ascend_gui.emulator.instructions.cube.img2col import PAD, UNDEFINED, Img2col
+from ascend_gui.emulator.machine.chips import chip_named
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.window.shell.app import settle
 from tests.configs import write_config
@@ -262,6 +263,23 @@ def test_the_copied_code_has_the_parameters(window):
         "AscendC::SetLoadDataPaddingValue((half)-1);",
         "static constexpr AscendC::IsResetLoad3dConfig CONFIG = {true, false};",
     } <= set(lines)
+
+
+def test_for_the_910_the_copied_code_loops_over_the_first_version(window, tmp_path):
+    image, output = np.zeros((1, 16, 4, 8), "f2"), {"dtype": "float16", "shape": [32, 144]}
+    config = write_config(tmp_path, "Load3D", {"x": image}, {"y": output}, THREE)
+    pane = show(window, config)
+    window.session.chip = chip_named("Ascend910A")
+    enter(window, pane, "left", "2")
+    enter(window, pane, "left", "1")
+    click(window, pane.copy_button)
+    assert {
+        "AscendC::LoadData3DParamsV1<half> params;",
+        "params.repeatTime = 9;",
+        "for (int row = 0; row < 32; row += 16) {",
+        "    params.leftTopH = row / 8 * 1 - 1;",
+        "    AscendC::LoadData<half, CONFIG>(a2Local[row * 144], a1Local, params);",
+    } <= set(QGuiApplication.clipboard().text().splitlines())
 
 
 def test_a_real_layer_costs_only_its_visible_cells(window, tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
+from ascend_gui.emulator.instructions.across_cores import reached
 from ascend_gui.emulator.machine.checks import checked_route, require_family, require_limits, require_record
 from ascend_gui.emulator.machine.core import current_core
 from ascend_gui.emulator.machine.declaring import U16, U32, U64, public
@@ -48,7 +49,7 @@ class Nd2NzParams(Conversion):
         elif core.chip.family in ("310B", "910"):
             text = _("The vendor's pages list no ND-to-NZ copy for {chip}, but its headers have one. It ran here.")
             core.note(NoteKind.ASSUMED, text.format(chip=core.chip.name))
-        _to_nz(dst, src, self, is_small=enable_small_c0)
+        _to_nz(reached(core, dst, src), src, self, is_small=enable_small_c0)
 
 
 @public

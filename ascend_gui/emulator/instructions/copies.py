@@ -1,11 +1,14 @@
 """DataCopy and DataCopyPad. Unlike vector strides, theirs are gaps from the end of one piece to the next."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Annotated, Any
 
+from ascend_gui.emulator.instructions.across_cores import reached
 from ascend_gui.emulator.instructions.conversions import Conversion
 from ascend_gui.emulator.instructions.cube.enhanced_copy import DataCopyEnhancedParams, copy_fractals
 from ascend_gui.emulator.instructions.cube.fractals import move
+from ascend_gui.emulator.instructions.loops import NdDmaParams, copied_in_loops, copy_nd
 from ascend_gui.emulator.instructions.overlap import overlap_fault, shares_bytes
 from ascend_gui.emulator.instructions.repeated_copies import copy_again, remember_copy
 from ascend_gui.emulator.instructions.slices import copy_slices
@@ -57,6 +60,12 @@ CPP_RECORDS[DataCopyParams] = CppRecord(names={"src_stride": "srcStride srcGap",
 
 
 @public
+class PaddingMode(IntEnum):
+    Normal = 0
+    Compact = 1  # the pieces follow each other in UB with no padding between them
+
+
+@public
 @dataclass
 class DataCopyPadParams:
     is_pad: bool = False
@@ -103,15 +112,19 @@ def data_copy(
     if type(how) is not int and isinstance(how, Conversion):
         how.copy(dst, src, *more, **named)
         return
-    if (more or named) and _copied_otherwise(dst, src, how, *more, **named):
+    if (more or named or type(how) is NdDmaParams) and _copied_otherwise(dst, src, how, *more, **named):
         return
     core = current_core()
     if not isinstance(dst, Region) or not isinstance(src, Region):
         require_tensors(dst, src)
+    if core.registers.loops and copied_in_loops(core, data_copy, dst, src, how):
+        return
     if dst.memory.name in _TABLES:
         _copy_to_table(core, dst, src, how)
         return
     dtype = src.dtype
+    if core.launch.is_mixed:
+        dst = reached(core, dst, src)
     if (key := (dst.memory, src.memory, dst.dtype, dtype)) not in core.checked_calls:
         core.checked_calls[key] = _require_plain_copy(dst, src)
     per_block = dtype.per_block
@@ -139,7 +152,7 @@ def data_copy(
 def _copied_otherwise(dst: Region, src: Region, how: Any, *more: Any, **named: Any) -> bool:
     """Runs the forms that have more arguments. DataCopyEnhancedParams matters only to and from L0C."""
     if not isinstance(how, DataCopyParams):
-        copy_slices(dst, src, *[how] * (how is not None), *more, **named)
+        (copy_nd if isinstance(how, NdDmaParams) else copy_slices)(dst, src, *[how] * (how is not None), *more, **named)
         return True
     enhanced = named.get("enhanced_params", *more)
     require_record("enhanced_params", enhanced, DataCopyEnhancedParams)
@@ -196,10 +209,14 @@ def set_pad_value(padding_value: Any, pos: object = None) -> None:
 @instruction(
     "DataCopyPad",
     None,
-    "<T>(Local<T> dst, Global<T> src, DataCopyExtParams data_copy_params, DataCopyPadExtParams<T> pad_params)",
-    "<T>(Local<T> dst, Global<T> src, DataCopyParams data_copy_params, DataCopyPadParams pad_params)",
-    "<T>(Global<T> dst, Local<T> src, DataCopyExtParams data_copy_params)",
-    "<T>(Global<T> dst, Local<T> src, DataCopyParams data_copy_params)",
+    *(
+        f"<T, PaddingMode mode = PaddingMode::Normal>({operands})"
+        for params, pad in (("DataCopyExtParams", "DataCopyPadExtParams<T>"), ("DataCopyParams", "DataCopyPadParams"))
+        for operands in (
+            f"Local<T> dst, Global<T> src, {params} data_copy_params, {pad} pad_params",
+            f"Global<T> dst, Local<T> src, {params} data_copy_params",
+        )
+    ),
     traits=Trait.MOVES | Trait.KEEPS_BITS,
     support=_PADDED,
 )
@@ -208,13 +225,17 @@ def data_copy_pad(
     src: Region,
     data_copy_params: DataCopyParams,
     pad_params: DataCopyPadParams | DataCopyPadExtParams | None = None,
+    mode: PaddingMode = PaddingMode.Normal,
 ) -> None:
     """Copies any number of bytes between GM and UB, with padding on the way in.
 
     `block_len` and the stride in GM count bytes; the stride in UB counts blocks.
     """
     core, params = current_core(), data_copy_params
-    inward, dtype = checked_route(dst, src, {("GM", "UB"), ("UB", "GM")}) == ("GM", "UB"), src.dtype
+    if core.registers.loops and copied_in_loops(core, data_copy_pad, dst, src, params, pad_params, mode):
+        return
+    routes = ("GM", "UB"), ("UB", "GM"), *[("GM", "L1")] * (core.chip.family == "950")
+    inward, dtype = checked_route(dst, src, routes)[0] == "GM", src.dtype
     require_support(dtype)
     size, pad = dtype.sizeof(), DataCopyPadParams() if pad_params is None else pad_params
     require_record("pad_params", pad, DataCopyPadParams, DataCopyPadExtParams)
@@ -230,6 +251,12 @@ def data_copy_pad(
     row += -row % dtype.per_block
     global_gap, local_gap = (params.src_stride, params.dst_stride)[:: 1 if inward else -1]
     pitch = row + local_gap * dtype.per_block
+    sides = (0, rows, left), (left + length, rows, row - left - length)  # the start, rows and width of each margin
+    if mode is not PaddingMode.Normal:
+        require_range("mode", mode, 0, len(PaddingMode) - 1)
+        require_family("PaddingMode::Compact", "950")
+        left, pitch = 0, length
+        sides = (0, 1, 0), (rows * length, 1, -rows * length % dtype.per_block)
     near = Access(dst if inward else src, Grid((rows, length), (pitch, 1), left))
     far = Access(src if inward else dst, Grid((rows, length), (length + global_gap // size, 1)))
     if global_gap % size and rows > 1:  # the pieces do not lie on whole elements, so both sides go by bytes
@@ -240,18 +267,19 @@ def data_copy_pad(
         core.issue((far,), (near,), params)
         far.copy(near)
         return
-    sides = (0, left), (left + length, row - left - length)
-    margins = [Grid((rows, width), (pitch, 1), start) for start, width in sides if width and length]
+    margins = [Grid((count, width), (pitch, 1), start) for start, count, width in sides if width and length]
     fillers = [Access(dst, margin) for margin in margins]
     core.issue((near, *fillers), (far,), params, pad, flow=with_filler)
     near.copy(far)
     for filler, margin in zip(fillers, margins, strict=True):
-        _pad(core, filler, Access(dst, Grid(margin.shape, (pitch, 0), left)), pad)
+        _pad(core, filler, Access(dst, Grid(margin.shape, (pitch, 0), left)), pad, mode)
 
 
-def _pad(core: Core, filler: Access, firsts: Access, pad: DataCopyPadParams | DataCopyPadExtParams) -> None:
+def _pad(
+    core: Core, filler: Access, firsts: Access, pad: DataCopyPadParams | DataCopyPadExtParams, mode: PaddingMode
+) -> None:
     dtype = filler.region.dtype
-    if not pad.left_padding and not pad.right_padding:
+    if not (pad.left_padding or pad.right_padding or mode):
         if pad.is_pad:
             core.note(
                 NoteKind.ASSUMED,

@@ -45,6 +45,11 @@ def check_repeats(target: Access, source: Access, width: int, *, may_chain: bool
         return False
     dst, src = ((region.address, region.dtype.bits, pattern) for region, pattern in (target, source))
     clash = _clash(dst, src, width)
+    if clash == "inside":
+        core = current_core()
+        text = _("Assumed: a repeat of {instruction} reads all of its source before it writes over it.")
+        core.note(NoteKind.ASSUMED, text.format(instruction=core.instruction.name))
+        return False
     if clash == "partial":
         rule = _("Within a repeat they must coincide or not touch.")
         raise overlap_fault(target, source, rule)
@@ -70,7 +75,7 @@ def _units(address: int, bits: int, pattern: Pattern, unit: int) -> Array:
 @lru_cache(maxsize=256)
 def _clash(
     dst: tuple[int, int, Pattern], src: tuple[int, int, Pattern], width: int
-) -> Literal["partial", "chained", None]:
+) -> Literal["partial", "chained", "inside", None]:
     unit = max(dst[1], src[1])
     written, read = _units(*dst, unit), _units(*src, unit)
     if not written.size or not read.size:
@@ -83,13 +88,13 @@ def _clash(
     touching = np.unique(readers[np.isin(readers * span + read, writers * span + written)])
     if dst[1] == src[1] and written.size == read.size:
         coincide = (written == read)[np.isin(readers, touching)]
-    else:  # operands of two sizes can only start together
+    else:  # operands of two sizes are known to work if they start together
         coincide = written[np.searchsorted(writers, touching)] == read[np.searchsorted(readers, touching)]
-    if not coincide.all():
+    if not coincide.all() and dst[1] == src[1]:
         return "partial"
     first_writer = np.full(span, readers[-1])
     first_writer[written[::-1]] = writers[::-1]
-    return "chained" if (first_writer[read] < readers).any() else None
+    return "chained" if (first_writer[read] < readers).any() else None if coincide.all() else "inside"
 
 
 def work_space(buffer: Region, size: int) -> tuple[Scratch, ...]:

@@ -41,7 +41,7 @@ class SliceInfo:
     "<T>(Tensor<T> dst, Tensor<T> src, SliceInfo[dim_value] slice_list1, SliceInfo[dim_value] slice_list2, "
     "uint32_t dim_value = 1)",
     traits=Trait.MOVES | Trait.KEEPS_BITS,
-    support=Support("* | * | | * | |"),
+    support=Support("* | * | * | * | |"),
     called_as="DataCopy",
 )
 def copy_slices(

@@ -30,6 +30,7 @@ def init_soc_state() -> None:
     if core.chip.family == "950":
         registers.deq_scale = 1
         registers.saturation.clear()
+        registers.loops.clear()
 
 
 @instruction("GetSystemCycle", Pipe.S, "() -> int64_t", support=Support("* | * | * | * | * | *", approximate="*"))

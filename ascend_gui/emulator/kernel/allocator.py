@@ -1,16 +1,26 @@
-"""LocalMemAllocator, which lays tensors one after another in a kernel that has no TPipe."""
+"""Two ways to get tensors with no queue: LocalMemAllocator, and pyasc's LocalTensorAuto."""
 
+import math
+from collections.abc import Sequence
+from dataclasses import replace
 from enum import IntEnum
+from functools import lru_cache
+from itertools import islice
+from sys import _getframe
+from traceback import walk_stack
+from types import CodeType
 from typing import Any
 
+from ascend_gui.emulator.kernel.pipes import TPipe
+from ascend_gui.emulator.kernel.queues import TBuf
 from ascend_gui.emulator.kernel.tensors import LocalTensor, TPosition, memory_at
-from ascend_gui.emulator.machine.checks import require_range
+from ascend_gui.emulator.machine.checks import require_range, require_type, whole_number
 from ascend_gui.emulator.machine.core import current_core, fault
 from ascend_gui.emulator.machine.declaring import cpp_class, instruction, public
 from ascend_gui.emulator.machine.memory import Region
 from ascend_gui.emulator.machine.trace import Allocation
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import UINT8
+from ascend_gui.tensors.dtypes import UINT8, DType
 
 
 @public
@@ -70,3 +80,29 @@ class LocalMemAllocator:
     def get_cur_addr(self) -> int:
         """The first byte that is still free."""
         return self._next
+
+
+@lru_cache(maxsize=1024)
+def _position(code: CodeType, offset: int) -> tuple[object, ...]:
+    """The line and columns of a call. Its offset alone may change once Python has optimised the code."""
+    return code.co_filename, next(islice(code.co_positions(), offset // 2, None))
+
+
+@public
+class LocalTensorAuto(LocalTensor):
+    """pyasc's tensor with no queue: its compiler gives each such line a buffer, and orders its uses."""
+
+    @instruction("LocalTensorAuto::LocalTensorAuto", None)
+    def __init__(self, dtype: DType, shape: int | Sequence[int]) -> None:
+        core = current_core()
+        require_type("dtype", dtype, DType)
+        size = math.prod(whole_number("shape", each) for each in (shape if isinstance(shape, Sequence) else [shape]))
+        # pyasc inlines every call, so a function that is called from two lines has two buffers.
+        place = tuple(_position(frame.f_code, frame.f_lasti) for frame, _line in walk_stack(_getframe()))
+        if (key := (place, dtype, size)) not in core.registers.automatic:
+            buffer, pipe = TBuf(), core.registers.tpipe or TPipe()
+            pipe.init_buffer(buf=buffer, num=dtype.nbytes(size))
+            core.registers.automatic[key] = buffer
+            core.checker.order_automatically(buffer.buffers[0])
+            core.launch.sync = replace(core.launch.sync, insert_sync=True)
+        vars(self).update(vars(core.registers.automatic[key].get(dtype)))

@@ -125,6 +125,14 @@ class GlobalAddress:
 
 
 class _Tensor(Region):
+    _shape_info: Any = None
+
+    def set_shape_info(self, shape_info: Any) -> None:
+        self._shape_info = shape_info
+
+    def get_shape_info(self) -> Any:
+        return self._shape_info
+
     def __getitem__(self: _View, offset: int | slice) -> _View:
         if isinstance(offset, slice):
             if offset.stop is not None or offset.step is not None:
@@ -222,6 +230,9 @@ class GlobalTensor(_Tensor):
         core.report(HazardKind.UNDEFINED, [core.place(Pipe.S)], text.format(place=core.place()), fix, is_error=False)
         return _POISON_SIZE
 
+    def set_l2_cache_hint(self, mode: object = None, rw_mode: object = None) -> None:
+        """The L2 cache changes only the speed."""
+
     def get_phy_addr(self, offset: int = 0) -> GlobalAddress:
         start = self.address * 8 // self.dtype.bits
         return GlobalAddress(
@@ -231,6 +242,8 @@ class GlobalTensor(_Tensor):
 
 @public
 class LocalTensor(_Tensor):
+    _tag = 0
+
     @instruction("LocalTensor::LocalTensor", None, "<T dtype>(TPosition pos, uint32_t addr, uint32_t tile_size)")
     def __init__(self, dtype: DType, pos: TPosition = TPosition.VECIN, addr: int = 0, tile_size: int = 0) -> None:
         """Places a tensor by hand: `addr` in bytes, `tile_size` in elements."""
@@ -270,6 +283,23 @@ class LocalTensor(_Tensor):
     def set_size(self, size: int) -> None:
         """Sets how many elements the tensor has."""
         self._resize(size)
+
+    @instruction("LocalTensor::SetBufferLen", None)
+    def set_buffer_len(self, data_len: int) -> None:
+        """Sets how many bytes the tensor has."""
+        self._resize(whole_number("data_len", data_len) * 8 // self.dtype.bits)
+
+    @instruction("LocalTensor::SetAddrWithOffset", None)
+    def set_addr_with_offset(self, src: "LocalTensor", offset: int) -> None:
+        """Points the tensor into another."""
+        require_type("src", src, LocalTensor)
+        vars(self).update(vars(src[offset].reinterpret_cast(self.dtype)))
+
+    def set_user_tag(self, tag: int) -> None:
+        self._tag = tag
+
+    def get_user_tag(self) -> int:
+        return self._tag
 
     def _resize(self, size: int) -> None:
         core = current_core()

@@ -37,10 +37,14 @@ class Chip:
 
     @property
     def memory_bytes(self) -> dict[str, int]:
-        """A core's memories. BT is the bias table, FB has Fixpipe's scales, and CMPMASK is the register of Compare."""
+        """A core's memories.
+
+        BT is the bias table, FB has Fixpipe's scales, CMPMASK is the register of Compare, and SPARSE has the indexes
+        of a sparse L0B.
+        """
         sizes = {"UB": self.ub_bytes, "L1": self.l1_bytes, "L0A": 64 * KIB, "L0B": 64 * KIB, "L0C": self.l0c_bytes}
         tables = {"BT": 4 * KIB, "FB": 16 * KIB} if self.family == "950" else {"BT": KIB, "FB": 7 * KIB}
-        return sizes | tables | {"CMPMASK": 16}
+        return sizes | tables | {"CMPMASK": 16, "SPARSE": 16 * KIB}
 
 
 CHIPS = (  # one of each family, in the order in which a case tries them

@@ -1,5 +1,6 @@
 """A device and its cores."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -168,6 +169,8 @@ class Launch:
         self.is_mixed = len(self.blocks[0]) > 1
         self.waiting: dict[int, Place] = {}  # by core
         self.is_stuck = False
+        self.memories: dict[Role, dict[str, Memory]] = defaultdict(dict)
+        self.ended: Counter[int] = Counter()  # how many cores of each block
 
 
 class Core:
@@ -185,16 +188,16 @@ class Core:
         # A loop repeats its calls, which need checking only once.
         self.checked_calls = self.checker.footprints.checked_calls
         self.footprints: list[Footprint] | None = None  # of the last record, for `record_again`
-        self.memories: dict[str, Memory] = {}
+        self.memories = launch.memories[role]
         self._sync_records: dict[Hashable, Record] = {}
         self._polled: set[Hashable] = set()  # since the last store to GM
         self.reads_in_a_row = 0  # of GM, with no store between
 
-    def memory(self, name: str) -> Memory:
-        """One of `Chip.memory_bytes`."""
-        if name not in self.memories:
-            self.memories[name] = Memory.blank(name, self.chip.memory_bytes[name])
-        return self.memories[name]
+    def memory(self, name: str, owner: Role | None = None) -> Memory:
+        """One of `Chip.memory_bytes`, of this core or of another of its block."""
+        if name not in (memories := self.launch.memories[owner] if owner else self.memories):
+            memories[name] = Memory.blank(name, self.chip.memory_bytes[name])
+        return memories[name]
 
     def finish(self) -> None:
         for (event, _id), sets in self.flags.items():
@@ -203,8 +206,11 @@ class Core:
                 self.device.hazards.report(HazardKind.FLAG, [place], partial(_never_awaited, place, "WaitFlag"))
         self.checker.finish()
         self.registers, self.footprints = Registers(), None  # its TPipe and queues refer back to it
-        for memory in self.memories.values():
-            memory.release()
+        launch, block = self.launch, self.role.block
+        launch.ended[block] += 1
+        if launch.ended[block] == len(team := launch.blocks[block]):  # until then, another may reach its memories
+            for memory in (memory for role in team for memory in launch.memories.pop(role).values()):
+                memory.release()
 
     def finish_instruction(self) -> None:
         """Call this once an instruction has moved its data, if `afterwards` holds anything."""

@@ -26,6 +26,7 @@ class CppRecord(NamedTuple):
     defaults: Mapping[str, Any] = {}
     members: str = ""  # C++ for members that the emulator does not read
     template: str = ""  # its template parameters, if not the one element type
+    is_aggregate: bool = False  # it has no constructors, so braces fill its arrays
 
 
 CPP_RECORDS: dict[type, CppRecord] = {}

@@ -1,5 +1,6 @@
 """What is known of an instruction before it runs. Steps, lineage, the manual and the type stubs all read this."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Flag, IntEnum, auto
@@ -10,6 +11,7 @@ from typing import Any
 from ascend_gui.emulator.machine.overloads import Overload, Parameter, camel_case, parse_overload
 from ascend_gui.emulator.machine.support import ANY_CHIP, Support
 
+_DESTINATION = re.compile(r"dst(\d|_value|_index|_list)?")
 INSTRUCTIONS: dict[str, "Instruction"] = {}  # by full name
 
 
@@ -95,8 +97,10 @@ class Instruction:
     @cached_property
     def sources(self) -> list[Parameter]:
         """The tensors that follow dst in its longest overload. A record's reads come in this order."""
-        lists = ([each for each in overload.parameters if each.element] for overload in self.overloads)
-        return [each for each in max(lists, key=len, default=[]) if not each.name.startswith("dst")]
+        lists = (
+            [each for each in form.parameters if each.element and each.name != "scalar"] for form in self.overloads
+        )
+        return [each for each in max(lists, key=len, default=[]) if not _DESTINATION.fullmatch(each.name)]
 
     @cached_property
     def template_types(self) -> set[str]:

@@ -22,6 +22,7 @@ class Registers:
     results: dict[str, Any] = field(default_factory=dict)  # what a sum, a maximum or a merge leaves for a getter
     cube: dict[str, Any] = field(default_factory=dict)  # the cube's other settings, by the call that sets each
     pad_value: Any = None  # of DataCopyPad
+    loops: dict[tuple[str, str], Any] = field(default_factory=dict)  # of SetLoopModePara, by route
     fmatrix: dict[int, Fmatrix] = field(default_factory=dict)  # by FmatrixMode, as are the next two
     padding: dict[int, int] = field(default_factory=dict)  # the bits that Load3D pads with
     padding_writes: dict[int, Any] = field(default_factory=dict)  # what set those bits, for the notes
@@ -29,5 +30,6 @@ class Registers:
     has_chained: bool = False  # WaitPreBlock has been called
     mutexes: dict[int, Any] = field(default_factory=dict)  # by id: the last holder, and its signal once it unlocks
     mutex_ids: set[int] = field(default_factory=set)  # those that are taken
+    automatic: dict[Any, Any] = field(default_factory=dict)  # the buffers of LocalTensorAuto
     tpipe: Any = None  # the kernel's TPipe
     allocating_tpipe: Any = None  # the one whose buffers are in use

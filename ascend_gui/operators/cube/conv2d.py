@@ -8,7 +8,7 @@ import numpy as np
 from ascend_gui.config.problem import Problem
 from ascend_gui.emulator.instructions.cube.img2col import Taps
 from ascend_gui.emulator.instructions.cube.load3d import window_errors
-from ascend_gui.emulator.instructions.cube.support import load3d_error
+from ascend_gui.emulator.instructions.cube.support import window_error
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.emulator.machine.core import Device
 from ascend_gui.emulator.machine.memory import Region
@@ -92,7 +92,7 @@ def _chip_error(case: Case, chip: Chip) -> str | None:
     dtype = case.inputs[0].dtype
     return (
         setter_error(case, chip)
-        or load3d_error(chip, dtype, "L0A", dtype.per_block)
+        or window_error(chip, dtype, "L0A", dtype.per_block)
         or product_error(case, chip)
         or Strips.plan(window_of(case).geometry, dtype, chip).chip_error(chip)
     )

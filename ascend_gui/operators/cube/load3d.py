@@ -17,7 +17,7 @@ from ascend_gui.emulator.instructions.cube.load3d import (
     placement,
     window_errors,
 )
-from ascend_gui.emulator.instructions.cube.support import load3d_error
+from ascend_gui.emulator.instructions.cube.support import window_error
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.emulator.machine.core import Device
 from ascend_gui.emulator.machine.memory import Access, Region
@@ -132,7 +132,7 @@ def _defined_part(case: Case) -> Layout | None:
 
 def _chip_error(case: Case, chip: Chip) -> str | None:
     dtype, geometry, name = case.inputs[0].dtype, window_of(case).geometry, _format(case)
-    if chip_error := setter_error(case, chip) or load3d_error(
+    if chip_error := setter_error(case, chip) or window_error(
         chip, dtype, buffer_of(case), geometry.channels, transposed=is_transposed(case)
     ):
         return chip_error

@@ -6,8 +6,9 @@ from ascend_gui import asc
 from ascend_gui.emulator.instructions.cube.fractals import L0_BYTES, move
 from ascend_gui.emulator.instructions.cube.img2col import Img2col, Sweep, Taps
 from ascend_gui.emulator.instructions.cube.load3d import LIMITS
-from ascend_gui.emulator.instructions.cube.support import loads_one_group
+from ascend_gui.emulator.instructions.cube.support import has_only_v1, loads_one_group
 from ascend_gui.emulator.machine.chips import Chip
+from ascend_gui.emulator.machine.core import current_core
 from ascend_gui.emulator.machine.declaring import running_as
 from ascend_gui.emulator.machine.instruction import INSTRUCTIONS
 from ascend_gui.emulator.machine.memory import Access, Region
@@ -108,8 +109,13 @@ class ImageLoader:
             self._held = piece
             with filling_l1():
                 self._copy_in(self.images[image * self.image_size :], channel, line, window.geometry)
-        params = asc.LoadData3DParamsV2.of(window, self.padding.field.number, transposed=transposed)
-        asc.load_data(dst, self.l1, params, asc.IsResetLoad3dConfig(True, self.padding.is_set_padding))
+        pad, config = self.padding.field.number, asc.IsResetLoad3dConfig(True, self.padding.is_set_padding)
+        if not has_only_v1(current_core().chip):
+            asc.load_data(dst, self.l1, asc.LoadData3DParamsV2.of(window, pad, transposed=transposed), config)
+            return
+        for top in range(0, len(window.rows), FRACTAL_ROWS):
+            params = asc.LoadData3DParamsV1.of(window._replace(rows=window.rows[top:]), pad)
+            asc.load_data(dst[top * len(window.columns) :], self.l1, params, config)
 
     def _copy_in(self, image: Region, channel: int, line: int, piece: Img2col) -> None:
         whole, c0 = self.strips.geometry, piece.c0

@@ -6,7 +6,9 @@ from dataclasses import asdict
 
 from ascend_gui.emulator.instructions.cube.img2col import Taps
 from ascend_gui.emulator.instructions.cube.load3d import LoadData3DParamsV2, needs_transpose
+from ascend_gui.emulator.instructions.cube.load3d_forms import LoadData3DParamsV1
 from ascend_gui.emulator.instructions.cube.padding import PadValue, format_number
+from ascend_gui.emulator.instructions.cube.support import has_only_v1
 from ascend_gui.emulator.machine.overloads import camel_case
 from ascend_gui.i18n import _
 from ascend_gui.operators.cube.strips import TILE, Strips
@@ -34,20 +36,37 @@ def _lines(scene: Scene) -> Iterator[str]:
         note = _("One load cannot take it all. This first tile has the image in L1 from channel {channel}, row {row}.")
         yield "// " + note.format(channel=channel, row=row)
     transposed = scene.is_transposed or needs_transpose(scene.chip, scene.buffer)
-    yield f"AscendC::LoadData3DParamsV2<{element}> params;"
-    for name, value in asdict(LoadData3DParamsV2.of(window, transposed=transposed)).items():
+    is_v1 = has_only_v1(scene.chip)
+    params = LoadData3DParamsV1.of(window) if is_v1 else LoadData3DParamsV2.of(window, transposed=transposed)
+    yield f"AscendC::{type(params).__name__}<{element}> params;"
+    for name, value in asdict(params).items():
         member = f"params.{camel_case(name)}"
         if name == "pad_list":
             yield from (f"{member}[{index}] = {value[index]};  // {side}" for index, side in enumerate(SIDES))
         elif name == "pad_value":
             yield f"{member} = {_literal(field)};"
-        elif value is not False:
+        elif value is not False and not name.startswith("left_top"):
             yield f"{member} = {cpp_value(value)};"
     if setter:
         yield f"AscendC::SetLoadDataPaddingValue({_literal(setter)});"
     yield f"static constexpr AscendC::IsResetLoad3dConfig CONFIG = {{true, {cpp_value(is_set_padding)}}};"
+    if is_v1:
+        yield from _loop_over_rows(window, element)
+        return
     side = "a" if scene.buffer == "L0A" else "b"
     yield f"AscendC::LoadData<{element}, CONFIG>({side}2Local, {side}1Local, params);"
+
+
+def _loop_over_rows(window: Taps, element: str) -> Iterator[str]:
+    """Load3Dv1 takes 16 rows at a time, and finds them by the corner of the first one's window."""
+    geometry, rows, columns = window
+    down, across = geometry.down, geometry.across
+    yield f"for (int row = {rows.start}; row < {rows.stop}; row += {FRACTAL_ROWS}) {{"
+    yield f"    params.leftTopH = row / {across.stops} * {down.stride} - {down.before};"
+    yield f"    params.leftTopW = row % {across.stops} * {across.stride} - {across.before};"
+    offset = f"{f'(row - {rows.start})' if rows.start else 'row'} * {round_up(len(columns), geometry.c0)}"
+    yield f"    AscendC::LoadData<{element}, CONFIG>(a2Local[{offset}], a1Local, params);"
+    yield "}"
 
 
 def _whole_window(scene: Scene) -> Taps:

@@ -44,6 +44,8 @@ def call_text(buffers: Buffers, step: int) -> str:
             template.append(cpp_value(argument))
         elif type(argument) is int and argument >> 32 > 0:  # a mask, whose bits are its meaning
             given.append(f"{argument:#x}")
+        elif record.has(Trait.LANES) and isinstance(argument, list | tuple):
+            given.append("{" + ", ".join(f"{word:#x}" for word in argument) + "}")
         else:
             given.append(cpp_value(argument))
     if instruction.owner == "Tensor":
@@ -52,7 +54,8 @@ def call_text(buffers: Buffers, step: int) -> str:
         name = f"{given.pop(0)} = {name}"
     if template:
         types = [cpp_type(region.dtype) for region in regions[: len(instruction.overloads[0].type_names)]]
-        name += f"<{_joined(types + template)}>"
+        starts_with_type = len(instruction.overloads[0].template[0].type) == 1
+        name += f"<{_joined(types + template if starts_with_type else template + types)}>"
     return f"{name}({_joined(given)})"
 
 

@@ -1,4 +1,4 @@
-"""The DataCopy with which the 310P and the 910, which have no Fixpipe, move fractals between L0C and UB."""
+"""The calls with which the 310P and the 910, which have no Fixpipe, move fractals between L0C and UB."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ascend_gui.emulator.instructions.cube.fractals import move
 from ascend_gui.emulator.instructions.quantisation import scales, shifted
 from ascend_gui.emulator.instructions.vector.arithmetic import result_raw
 from ascend_gui.emulator.machine.checks import (
@@ -13,12 +14,16 @@ from ascend_gui.emulator.machine.checks import (
     not_emulated,
     require_family,
     require_one_dtype,
+    require_range,
+    require_support,
     require_type,
 )
 from ascend_gui.emulator.machine.core import current_core
-from ascend_gui.emulator.machine.declaring import CPP_NAMES, U8, U64, public
+from ascend_gui.emulator.machine.declaring import CPP_NAMES, U8, U64, instruction, public
+from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.patterns import Grid
+from ascend_gui.emulator.machine.support import Support
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import FLOAT16
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
@@ -92,3 +97,25 @@ def copy_fractals(dst: Region, src: Region, params: Any, enhanced: DataCopyEnhan
         values = values * float(code.view(np.float16)[0]) if is_half else shifted(values, code) * scales(code)
     is_relu = enhanced.is_relu or (mode is DeqScale.DEQ16 and enhanced.deq_value >> 47 & 1)
     target.write(result_raw(core, np.maximum(values, 0) if is_relu else values, dst.dtype), source.defined())
+
+
+@instruction(
+    "BroadCastVecToMM",
+    Pipe.V,
+    "<T, U>(Local<T> dst, Local<U> src, int32_t block_count, uint8_t block_len, uint8_t src_gap, uint8_t dst_gap)",
+    traits=Trait.REPEATS,
+    support=Support("| | | F s32 | F s32 |"),
+)
+def broad_cast_vec_to_mm(
+    dst: Region, src: Region, block_count: int, block_len: int, src_gap: int, dst_gap: int
+) -> None:
+    """Fills each row of a fractal in L0C with 16 elements from UB."""
+    checked_route(dst, src, {("UB", "L0C")})
+    require_support(src.dtype)
+    given = {"block_count": block_count, "block_len": block_len, "src_gap": src_gap, "dst_gap": dst_gap}
+    for name, value in given.items():
+        require_range(name, value, 0, 255)
+    count, length, src_gap, dst_gap = map(int, given.values())
+    shape, side = (count, length, FRACTAL_ROWS, FRACTAL_ROWS), FRACTAL_ROWS
+    target = Access(dst, Grid(shape, ((length + dst_gap) * _FRACTAL, _FRACTAL, side, 1)))
+    move(target, Access(src, Grid(shape, (length * side + src_gap * src.dtype.per_block, side, 0, 1))), *given.values())

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ascend_gui.emulator.instructions.across_cores import reached
 from ascend_gui.emulator.instructions.conversions import Conversion
 from ascend_gui.emulator.instructions.cube.quant_modes import QuantModes, converted, require_conversion
 from ascend_gui.emulator.instructions.cube.settings import setting
 from ascend_gui.emulator.instructions.cube.support import FIXPIPE, absence
 from ascend_gui.emulator.machine.checks import (
     checked_route,
-    not_emulated,
     refuse,
     require_family,
     require_limits,
@@ -22,7 +22,7 @@ from ascend_gui.emulator.machine.checks import (
     require_tensors,
     require_type,
 )
-from ascend_gui.emulator.machine.core import Core, current_core
+from ascend_gui.emulator.machine.core import Core, current_core, fault
 from ascend_gui.emulator.machine.declaring import (
     CPP_RECORDS,
     PUBLIC,
@@ -203,7 +203,7 @@ def _fixpipe(dst: Region, src: Region, cbuf_workspace: Any, params: Any, config:
         require_limits(params, {"dual_dst_ctl": (0, 2)})
     require_limits(params, {"deq_scalar": (-(2**63), 2**64 - 1)})
     if params.quant_pre.by_column and cbuf_workspace is None:
-        refuse(_("quantPre {mode} needs a tensor of scales in L1.").format(mode=params.quant_pre.name))
+        cbuf_workspace = setting(core, "codes", "SetFixPipeConfig")
     copy_out(dst, src, params, config, cbuf_workspace if params.quant_pre.by_column else None)
 
 
@@ -248,7 +248,7 @@ def _copy(
         require_tensors(codes)
     count = 1 if layout is CO2Layout.NZ else matrices.nd_num
     row_step = FRACTAL_ROWS * (matrices.src_nz_c0_stride if layout is CO2Layout.COLUMN_MAJOR else 1)
-    for place, rows, columns, axes in _pieces(core, dst, params, layout):
+    for place, rows, columns, axes in _pieces(core, dst, src, params, layout):
         down = Axis(len(rows), row_step, start=rows.start)
         across = Axis(len(columns), 1, FRACTAL_ROWS, params.src_stride * FRACTAL_ROWS, columns.start)
         source = Access(src, Strided((Axis(count, matrices.src_nd_stride * FRACTAL_ROWS), down, across)))
@@ -264,11 +264,11 @@ def _copy(
 
 
 def _pieces(
-    core: Core, dst: Region, params: FixpipeParamsArch3510, layout: CO2Layout
+    core: Core, dst: Region, src: Region, params: FixpipeParamsArch3510, layout: CO2Layout
 ) -> Iterator[tuple[Region, range, range, tuple[Axis, Axis]]]:
     """Where each part of the matrix goes, its rows and columns, and their axes there."""
     pitch = params.dst_stride
-    for place, rows, columns in _shares(core, dst, params):
+    for place, rows, columns in _shares(core, dst, src, params):
         m, n = len(rows), len(columns)
         if layout is not CO2Layout.NZ:
             by_row = layout is CO2Layout.ROW_MAJOR
@@ -282,12 +282,23 @@ def _pieces(
             yield place[whole // width * pitch], rows, columns[whole:], (Axis(m, n - whole), Axis(n - whole, 1))
 
 
-def _shares(core: Core, dst: Region, params: FixpipeParamsArch3510) -> list[tuple[Region, range, range]]:
+def _shares(core: Core, dst: Region, src: Region, params: FixpipeParamsArch3510) -> list[tuple[Region, range, range]]:
     """On the 950 a result may go to the UB of either vector core, or half of it to each."""
     rows, columns = range(params.m_size), range(params.n_size)
-    if dst.memory.kind == "UB" and (core.launch.is_mixed or params.dual_dst_ctl or params.sub_block_id):
-        raise not_emulated(_("A Fixpipe to the UB of another core"))
-    return [(dst, rows, columns)]
+    if dst.memory.kind == "UB" and (params.dual_dst_ctl or params.sub_block_id) and not core.launch.is_mixed:
+        raise fault(_("it writes to a second vector core, which only a mixed launch has."))
+    if dst.memory.kind != "UB" or not params.dual_dst_ctl:
+        return [(reached(core, dst, src, params.sub_block_id), rows, columns)]
+    by_rows = params.dual_dst_ctl == 1
+    whole, unit = (rows, 2) if by_rows else (columns, 2 * FRACTAL_ROWS)
+    if len(whole) % unit:
+        raise fault(
+            _("to be halved, {name} must be a multiple of {unit}.").format(name="nm"[by_rows] + "Size", unit=unit)
+        )
+    halves = enumerate((whole[: len(whole) // 2], whole[len(whole) // 2 :]))
+    return [
+        (reached(core, dst, src, at), half if by_rows else rows, columns if by_rows else half) for at, half in halves
+    ]
 
 
 def _with_its_column(record: Record, write: int, position: int) -> list[Array]:

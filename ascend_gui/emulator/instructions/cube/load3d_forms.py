@@ -16,7 +16,7 @@ from ascend_gui.emulator.instructions.cube.load3d import (
     window_errors,
 )
 from ascend_gui.emulator.instructions.cube.settings import LoadDataRepeatParamWithStride
-from ascend_gui.emulator.instructions.cube.support import LOAD3D
+from ascend_gui.emulator.instructions.cube.support import LOAD3D, LOAD3D_V1
 from ascend_gui.emulator.machine.checks import not_emulated, refuse, require_limits, require_support
 from ascend_gui.emulator.machine.core import current_core, fault
 from ascend_gui.emulator.machine.declaring import U8, U16, U64, Element, instruction, public
@@ -67,6 +67,23 @@ class LoadData3DParamsV1:
     repeat_time: U8 = 0
     c_size: U8 = 0
     pad_value: Element = 0
+
+    @classmethod
+    def of(cls, window: Taps, pad_value: float = 0) -> "LoadData3DParamsV1":
+        """The load of the first 16 rows of a window."""
+        (geometry, rows, columns), later = window, vars(LoadData3DParamsV2.of(window, pad_value))
+        (ho, wo), (channel, kh, kw) = divmod(rows.start, geometry.across.stops), geometry.tap(columns.start)
+        later.update(filter_w=geometry.across.taps, filter_h=geometry.down.taps)  # it has no bit for 256 more
+        return cls(
+            **{name: later[name] for name in later.keys() & cls.__dataclass_fields__},
+            c1_index=int(channel) // geometry.c0,
+            fetch_filter_w=int(kw),
+            fetch_filter_h=int(kh),
+            left_top_w=geometry.across.at(wo, 0),
+            left_top_h=geometry.down.at(ho, 0),
+            jump_stride=1,
+            repeat_time=-(-len(columns) // geometry.c0),
+        )
 
 
 _EXTENTS = "k_extension", "m_extension", "k_start_pt", "m_start_pt"  # 16 bits each, from the lowest
@@ -135,7 +152,7 @@ def load_data_with_stride(
     Pipe.MTE1,
     _CONFIGURED.format("LoadData3DParamsV1"),
     traits=_LOADS,
-    support=Support("| | | b8 f16 | b8 f16 |"),
+    support=LOAD3D_V1,
     called_as="LoadData",
 )
 def load_3d_v1(

@@ -70,7 +70,7 @@ def mmad(dst: Region, fm: Region, filter: Region, bias: Any = None, params: Any 
     if params is None:
         bias, params = None, bias
     require_record("params", params, MmadParams)
-    _check(core, dst, fm, filter, bias, params)
+    require_mmad_operands(core, dst, fm, filter, bias, params)
     m, n, k = params.m, params.n, params.k
     if not (m and n and k):
         core.issue((), (), params)
@@ -78,7 +78,7 @@ def mmad(dst: Region, fm: Region, filter: Region, bias: Any = None, params: Any 
     c = Access(dst, in_fractals("FRACTAL_NZ", m, n, FRACTAL_ROWS))
     a = Access(fm, _left_operand(core, fm, params))
     b = Access(filter, in_fractals("FRACTAL_ZN", k, n, filter.dtype.per_block))
-    start = _start(core, c, bias, params)
+    start = first_sums(core, c, bias, params)
     multiply(c, a, b, [start] if start else [], params)
 
 
@@ -123,7 +123,9 @@ def _row_and_column(record: Record, write: int, position: int) -> list[Array]:
     return [row * k + along, along * n + column, *starts]
 
 
-def _check(core: Core, dst: Region, fm: Region, filter: Region, bias: Region | None, params: MmadParams) -> None:
+def require_mmad_operands(
+    core: Core, dst: Region, fm: Region, filter: Region, bias: Region | None, params: MmadParams
+) -> None:
     require_tensors(dst, fm, filter, *([] if bias is None else [bias]))
     refuse(mmad_error(core.chip, fm.dtype, filter.dtype, dst.dtype, bias=bias is not None))
     for region, (memory, alignment) in zip((dst, fm, filter), _ALIGNMENT.items(), strict=True):
@@ -147,7 +149,7 @@ def _left_operand(core: Core, fm: Region, params: MmadParams) -> Strided:
     return Strided((down, across._replace(length=k)))
 
 
-def _start(core: Core, c: Access, bias: Region | None, params: MmadParams) -> Access | None:
+def first_sums(core: Core, c: Access, bias: Region | None, params: MmadParams) -> Access | None:
     starts_empty = params.cmatrix_init_val and not params.is_bias
     if bias is not None and starts_empty and core.chip.family == "A2":
         core.note(NoteKind.PITFALL, _("Mmad ignored its bias: on this chip a bias needs cmatrixInitVal false."))

@@ -12,6 +12,7 @@ LOAD3D = {
     buffer: Support(f"b8 H bf16 e4m3 e5m2 hifloat8 | {split} | {split} | s4 b8 f16 | | s8 f16 |")
     for buffer, split in (("L0A", f"s4 b8 {_WIDE}"), ("L0B", _WIDE))
 }
+LOAD3D_V1 = Support("| | | b8 f16 | b8 f16 |")
 _TRANSPOSED_BITS = {"950": (8, 16, 32), "A2": (16, 32), "310B": (16, 32)}  # elsewhere the docs list none
 
 # The dtypes of A, B and C. The widest C comes first.
@@ -54,6 +55,20 @@ def load3d_error(chip: Chip, dtype: DType, buffer: str, channels: int, *, transp
         message = _("On {chip}, the only multiple of {c0} that channelSize may be is {c0} itself.")
         return message.format(chip=chip.name, c0=dtype.per_block)
     return None
+
+
+def has_only_v1(chip: Chip) -> bool:
+    return LOAD3D_V1.takes(chip.family) and not LOAD3D["L0A"].takes(chip.family)
+
+
+def window_error(chip: Chip, dtype: DType, buffer: str, channels: int, *, transposed: bool = False) -> str | None:
+    """As `load3d_error`, by whichever version of Load3D the chip has."""
+    if not has_only_v1(chip):
+        return load3d_error(chip, dtype, buffer, channels, transposed=transposed)
+    if buffer != "L0A" or transposed or channels % dtype.per_block:
+        message = _("{chip} has only Load3Dv1. Here it loads whole groups of {c0} channels to L0A, with no transpose.")
+        return message.format(chip=chip.name, c0=dtype.per_block)
+    return dtype_error("Load3Dv1", LOAD3D_V1, chip, dtype)
 
 
 def loads_one_group(chip: Chip, dtype: DType) -> bool:

@@ -6,13 +6,18 @@ from functools import partial
 import numpy as np
 
 from ascend_gui.emulator.instructions.vector import arithmetic as do
-from ascend_gui.emulator.instructions.vector.elementwise import binary, unary, with_scalar
-from ascend_gui.emulator.machine.core import Core
-from ascend_gui.emulator.machine.instruction import Trait
+from ascend_gui.emulator.instructions.vector.addressing import count_form
+from ascend_gui.emulator.instructions.vector.elementwise import Elementwise, binary, unary, with_scalar
+from ascend_gui.emulator.machine.checks import require_in_ub, require_one_dtype, require_range, require_support
+from ascend_gui.emulator.machine.core import Core, current_core
+from ascend_gui.emulator.machine.declaring import instruction, public, register
+from ascend_gui.emulator.machine.instruction import Pipe, Trait
+from ascend_gui.emulator.machine.memory import Region
 from ascend_gui.emulator.machine.notes import NoteKind
+from ascend_gui.emulator.machine.overloads import snake_case
 from ascend_gui.emulator.machine.support import BEFORE_950, Support
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32, Array, DType
+from ascend_gui.tensors.dtypes import DTYPES, FLOAT16, FLOAT32, Array, DType
 from ascend_gui.tensors.rounding import to_integer
 
 _TWO_ROUNDINGS = partial(Support, approximate=BEFORE_950)
@@ -129,3 +134,64 @@ _either_side(
 )
 _either_side("Ands", "Bitwise and with a scalar.", do.plain(np.bitwise_and), _BITWISE, is_bitwise=True)
 _either_side("Ors", "Bitwise or with a scalar.", do.plain(np.bitwise_or), _BITWISE, is_bitwise=True)
+
+
+@instruction(
+    "Mull",
+    Pipe.V,
+    "<T>(Local<T> dst0, Local<T> dst1, Local<T> src0, Local<T> src1, uint32_t count)",
+    traits=Trait.LANES | Trait.WHOLE_CALL,
+    support=Support("s32 u32 | | | | |"),
+)
+def mull(dst0: Region, dst1: Region, src0: Region, src1: Region, count: int) -> None:
+    """Multiplies two tensors. dst0 gets the low 32 bits of each product, and dst1 the high ones."""
+    core, operands = current_core(), (dst0, dst1, src0, src1)
+    require_in_ub(*operands)
+    require_one_dtype(*operands)
+    require_support(dst0.dtype)
+    low, high, first, second = count_form(core, dst0.dtype, count).accesses(*operands)
+    core.issue((low,), (first, second), *operands, count)
+    product = first.read().astype(f"{dst0.dtype.kind}64") * second.read()
+    defined = first.defined() & second.defined()
+    low.write(product.astype(dst0.dtype.storage), defined)
+    core.issue((high,), (first, second), *operands, count)
+    high.write((product >> 32).astype(dst0.dtype.storage), defined)
+
+
+def _by_tensor(shift: do.Compute) -> do.Compute:
+    def compute(core: Core, dtype: DType, values: Array, counts: Array) -> Array:
+        shifted = values.copy()
+        for count in np.unique(counts):
+            require_range("src1", count, 0, int(dtype.largest))
+            shifted[counts == count] = shift(core, dtype, values[counts == count], count.astype(values.dtype))
+        return shifted
+
+    return compute
+
+
+def _shift_by_tensor(name: str, shift: do.Compute) -> None:
+    def run(dst: Region, src0: Region, src1: Region, count: int) -> None:
+        core = current_core()
+        require_in_ub(dst, src0, src1)
+        require_one_dtype(src0.typed(DTYPES[f"int{src0.dtype.bits}"]), src1)
+        row.execute(core, count_form(core, dst.dtype, count), dst, (src0, src1.typed(src0.dtype)))
+
+    signature = "<T, U>(Local<T> dst, Local<T> src0, Local<U> src1, int32_t count)"
+    support, summary = Support("b8 s16 u16 s32 u32 b64 | | | | |"), "Shifts each element by its own count of bits."
+    row = Elementwise(
+        f"{name}ByTensor",
+        Pipe.V,
+        (signature,),
+        Trait.LANES,
+        support,
+        summary,
+        name,
+        compute=_by_tensor(shift),
+        is_bitwise=True,
+    )
+    run.__qualname__ = run.__name__ = snake_case(row.name)
+    public(register(row, run))
+
+
+_shift_by_tensor("ShiftLeft", do.shift_left)
+_shift_by_tensor("ShiftRight", do.shift_right)

@@ -30,9 +30,10 @@ from ascend_gui.emulator.machine.checks import (
     require_one_dtype,
     require_range,
     require_support,
+    require_type,
 )
 from ascend_gui.emulator.machine.core import Core, current_core
-from ascend_gui.emulator.machine.declaring import register
+from ascend_gui.emulator.machine.declaring import PUBLIC, public, register
 from ascend_gui.emulator.machine.hazards.local_races import Footprint
 from ascend_gui.emulator.machine.instruction import Instruction, Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region
@@ -43,6 +44,21 @@ from ascend_gui.i18n import N_, _
 from ascend_gui.tensors.dtypes import COMPLEX64, FLOAT16, FLOAT32, INT16, INT32, UINT32, Array, DType
 
 _MOST_CHECKED_CALLS = 4096
+
+
+@public
+class BinaryConfig(NamedTuple):
+    scalar_tensor_index: int = 1  # which of two tensors stands for the scalar
+
+
+DEFAULT_BINARY_CONFIG = PUBLIC["DEFAULT_BINARY_CONFIG"] = BinaryConfig()
+_OTHER_SCALARS = (  # the 950's forms, with the scalar first or in a tensor
+    *both_forms("T", "Local<T> dst, T first, Local<T> src", UNARY_PARAMS),
+    *(
+        form.replace(">(", ", BinaryConfig config = DEFAULT_BINARY_CONFIG, T>(")
+        for form in both_forms("V = void", "Local<T> dst, Local<T> src, Local<T> scalar", UNARY_PARAMS)
+    ),
+)
 
 
 class _CheckedCall(NamedTuple):
@@ -149,6 +165,8 @@ def binary(name: str, summary: str, compute: do.Compute, support: Support, **mor
 def with_scalar(name: str, summary: str, compute: do.Compute, support: Support, **more: Any) -> Elementwise:
     def run(dst: Region, src: Any, scalar: Any = None, *extent: Any, first: Any = None, **named: Any) -> None:
         core, chosen = current_core(), row
+        if reverse and isinstance(src, Region) and isinstance(scalar, Region):
+            src, scalar = _with_element(src, scalar, named.pop("config", DEFAULT_BINARY_CONFIG))
         if reverse and (first is not None or isinstance(scalar, Region)):
             require_family(_("a scalar before the tensor"), "950")
             chosen, (src, scalar) = reverse, (scalar, src) if first is None else (src, first)
@@ -169,11 +187,20 @@ def with_scalar(name: str, summary: str, compute: do.Compute, support: Support, 
     types, operands = (
         ("T, U", "Local<T> dst, Local<U> src, U scalar") if "mixed" in more else ("T", f"{_ONE}, T scalar")
     )
-    signatures = both_forms(types, operands, UNARY_PARAMS, ", bool round_en = false" if rounding else "")
-    reversed_forms = both_forms("T", "Local<T> dst, T first, Local<T> src", UNARY_PARAMS) if either_side else ()
-    row = _declare(name, summary, compute, support, (*signatures, *reversed_forms), run, has_scalar=True, **more)
+    signatures: tuple[str, ...] = both_forms(
+        types, operands, UNARY_PARAMS, ", bool round_en = false" if rounding else ""
+    )
+    signatures += _OTHER_SCALARS * either_side
+    row = _declare(name, summary, compute, support, signatures, run, has_scalar=True, **more)
     reverse = either_side and replace(row, compute=lambda core, dtype, x, scalar: compute(core, dtype, scalar, x))
     return row
+
+
+def _with_element(left: Any, right: Any, config: BinaryConfig) -> tuple[Any, Any]:
+    """The two operands, where the scalar is given as the first element of a tensor."""
+    require_family(_("a tensor as the scalar"), "950")
+    require_type("config", config, BinaryConfig)
+    return (left, right.get_value(0)) if config.scalar_tensor_index else (left.get_value(0), right)
 
 
 def unary(name: str, summary: str, compute: do.Compute, support: Support, **more: Any) -> Elementwise:

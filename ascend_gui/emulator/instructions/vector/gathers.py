@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ascend_gui.emulator.instructions.overlap import require_apart
-from ascend_gui.emulator.instructions.vector.addressing import MAX_REPEATS, dst_form, long_lanes
+from ascend_gui.emulator.instructions.overlap import require_apart, work_space
+from ascend_gui.emulator.instructions.vector.addressing import MAX_REPEATS, Mask, dst_form, long_lanes, mask_form
+from ascend_gui.emulator.instructions.vector.arithmetic import result_raw
 from ascend_gui.emulator.instructions.vector.settings import left_by
 from ascend_gui.emulator.machine.checks import (
     require_in_ub,
@@ -265,3 +266,66 @@ def _filtered_lanes(core: Core, dtype: DType, is_counted: bool, mask: int, param
 def get_gather_mask_remain_count() -> int:
     """How many elements the last GatherMask kept."""
     return int(left_by("GatherMask", "kept"))
+
+
+@dataclass(frozen=True)
+class _Weighted:
+    """The flow of BilinearInterpolation. Each of its reads is shaped (rows, terms, lanes)."""
+
+    terms: int
+    lanes: int
+
+    def __call__(self, record: Record, write: int, position: int) -> list[Array]:
+        row, lane = divmod(position, self.lanes)
+        return [(row * self.terms + np.arange(self.terms)) * self.lanes + lane] * len(record.reads)
+
+
+@instruction(
+    "BilinearInterpolation",
+    Pipe.V,
+    "<T>(Local<T> dst, Local<T> src0, Local<uint32_t> src0_offset, Local<T> src1, Mask mask, uint8_t h_repeat, "
+    "bool repeat_mode, uint16_t dst_blk_stride, uint16_t v_r_offset, uint8_t v_repeat, "
+    "Local<uint8_t> shared_tmp_buffer)",
+    support=Support("f16 | f16 | | f16 | |", approximate="950 310P"),
+)
+def bilinear_interpolation(
+    dst: Region,
+    src0: Region,
+    src0_offset: Region,
+    src1: Region,
+    mask: Mask,
+    h_repeat: int,
+    repeat_mode: bool,
+    dst_blk_stride: int,
+    v_r_offset: int,
+    v_repeat: int,
+    shared_tmp_buffer: Region,
+) -> None:
+    """Gathers blocks, multiplies each repeat or each block by a weight, and sums each `h_repeat` repeats."""
+    core, dtype = current_core(), dst.dtype
+    require_in_ub(dst, src0, src0_offset, src1, shared_tmp_buffer)
+    require_one_dtype(dst, src0, src1)
+    require_support(dtype)
+    require_range("h_repeat", h_repeat, 1, MAX_REPEATS)
+    require_range("dst_blk_stride", dst_blk_stride, 1, 65535)
+    require_range("v_r_offset", v_r_offset, 0, 65535)
+    form = mask_form(core, dtype, mask, v_repeat, [(int(dst_blk_stride), int(v_r_offset) // dtype.per_block)], True, ())
+    (write,), turns = form.accesses(dst), np.arange(form.repeats * int(h_repeat)).reshape(-1, int(h_repeat), 1)
+    block, lane = divmod(form.lanes(form.width, 1, 0)._replace(repeats=1).selector(), dtype.per_block)
+    blocks = turns * BLOCKS_PER_REPEAT + block
+    table, weights = (
+        Access(src0_offset, Listed(blocks)),
+        Access(src1, Listed(blocks if repeat_mode else turns + 0 * block)),
+    )
+    data = Access(src0, Listed(_elements(core, "src0", table, 0, BLOCK_BYTES) * dtype.per_block + lane))
+    size = (turns.size * BLOCKS_PER_REPEAT + src1.size) * BLOCK_BYTES if core.chip.family == "A2" else 0
+    work, arguments = (
+        work_space(shared_tmp_buffer, size),
+        (mask, h_repeat, repeat_mode, dst_blk_stride, v_r_offset, v_repeat),
+    )
+    flow = _Weighted(int(h_repeat), lane.size)
+    core.issue((write, *work), (data, table, weights), *arguments, shared_tmp_buffer, flow=flow)
+    sums, known = np.add.accumulate(data.read() * weights.read(), axis=1)[:, -1], data.defined() & weights.defined()
+    for each in work:
+        each.spoil()
+    write.write(result_raw(core, sums.ravel(), dtype), known is True or np.all(known, axis=1).ravel())

@@ -8,6 +8,8 @@ import numpy as np
 from ascend_gui.emulator.instructions.overlap import check_repeats, require_apart
 from ascend_gui.emulator.instructions.vector.addressing import (
     MAX_REPEATS,
+    UNARY_PARAMS,
+    UnaryRepeatParams,
     both_forms,
     by_repeat,
     count_form,
@@ -15,6 +17,7 @@ from ascend_gui.emulator.instructions.vector.addressing import (
     is_count_form,
     long_lanes,
     mask_form,
+    read_form,
 )
 from ascend_gui.emulator.instructions.vector.arithmetic import result_raw
 from ascend_gui.emulator.kernel.tensors import scalar_raw
@@ -31,7 +34,7 @@ from ascend_gui.emulator.machine.core import current_core
 from ascend_gui.emulator.machine.declaring import U16, instruction, public
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region
-from ascend_gui.emulator.machine.patterns import Grid, offsets
+from ascend_gui.emulator.machine.patterns import Grid, Listed, offsets
 from ascend_gui.emulator.machine.support import Support
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import BLOCKS_PER_REPEAT
@@ -175,3 +178,27 @@ def copy(
     is_chained = check_repeats(write, read, form.width, may_chain=form.strides is not None)
     for target, source in zip(by_repeat(write), by_repeat(read), strict=True) if is_chained else [(write, read)]:
         target.copy(source)
+
+
+@instruction(
+    "VectorPadding",
+    Pipe.V,
+    *both_forms("T", "Local<T> dst, Local<T> src, uint8_t pad_mode, bool pad_side", UNARY_PARAMS),
+    support=Support("| | | H | |"),
+)
+def vector_padding(dst: Region, src: Region, pad_mode: int, pad_side: bool, *extent: Any, **named: Any) -> None:
+    """Makes the block that pads each block: its edge repeated, its mirror image, or that without the edge."""
+    core, size = current_core(), dst.dtype.per_block
+    require_in_ub(dst, src)
+    require_one_dtype(dst, src)
+    require_support(dst.dtype)
+    require_range("pad_mode", pad_mode, 0, 2)
+    form = read_form(core, dst.dtype, UnaryRepeatParams, *extent, **named)
+    write, beside = form.accesses(dst, src)
+    block, lane = divmod(offsets(beside.pattern), size)
+    mirrored = size - 1 - lane + (0, 0, -1 if pad_side else 1)[pad_mode]
+    picked = mirrored if pad_mode else np.full_like(lane, (size - 1) * bool(pad_side))
+    exists = (picked >= 0) & (picked < size)
+    read = Access(src, Listed(block * size + picked.clip(0, size - 1)))
+    core.issue((write,), (read,), pad_mode, bool(pad_side), *form.arguments)
+    write.write(np.where(exists, read.read(), 0), read.defined() | ~exists)

@@ -313,7 +313,8 @@ def _select(
             _("Select in mode 0 uses the same first {width} bits in every repeat.").format(width=form.width),
         )
     write, *reads = form.accesses(dst, *sources)
-    core.issue((write, *work), (choices, *reads), *form.arguments)
+    is_given = Trait.WHOLE_CALL not in core.instruction.traits  # else the bits are no operand, and come last
+    core.issue((write, *work), (choices, *reads) if is_given else (*reads, choices), *form.arguments)
     for each in work:
         each.spoil()
     for read in reads:

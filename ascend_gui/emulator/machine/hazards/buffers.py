@@ -26,6 +26,7 @@ class Buffer:
     state: Literal["held", "free", "queued"] = HELD
     last_call: Record | None = None  # of its queue
     last_step: int = 0
+    is_automatic: bool = False  # of a LocalTensorAuto, whose uses the compiler orders
     flag: Flag | None = None  # that the last call set
 
     @property

@@ -90,6 +90,10 @@ class Checker:
             self.buffers.add(buffer)
         self.footprints.find_buffers()
 
+    def order_automatically(self, buffer: Buffer) -> None:
+        """A LocalTensorAuto also turns insert_sync on."""
+        buffer.is_automatic = self._inserts = True
+
     def remove_buffers(self, buffers: list[Buffer]) -> None:
         self._check_freed(buffers)
         for key in [key for key, buffer in self.buffers.items() if buffer in buffers]:
@@ -128,6 +132,9 @@ class Checker:
 
     def _race(self, rival: Footprint, own: Footprint, record: Record, step: int) -> None:
         if _cube_orders(rival, own, record):
+            return
+        if own.buffer and own.buffer.is_automatic and own.buffer is rival.buffer:
+            self.order.join(rival.pipe, own.pipe, step)
             return
         is_in_place = own.writes and any(own.access.region.place() == read.region.place() for read in record.reads)
         if is_in_place and rival.writes and rival is not own:

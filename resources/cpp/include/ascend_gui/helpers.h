@@ -9,6 +9,13 @@ using Nz2DnParams = Nz2NdParams;
 template <CO2Layout format = CO2Layout::ROW_MAJOR>
 using FixpipeParamsC310 = FixpipeParamsArch3510<format>;
 
+using BinaryDefaultType = void;
+using MultiCopyConfig = NdDmaConfig;
+template <uint8_t dim>
+using MultiCopyLoopInfo = NdDmaLoopInfo<dim>;
+template <typename T, uint8_t dim>
+using MultiCopyParams = NdDmaParams<T, dim>;
+
 struct AscendCUtils {
     template <typename T, bool is_set = true>
     static void SetMask(int32_t length, Site site = Site::here()) {
