@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ascend_gui.emulator.machine.core import READS_PER_TURN, Core, current_core
-from ascend_gui.emulator.machine.hazards.global_races import READ, WRITE, Stream
+from ascend_gui.emulator.machine.hazards.global_races import LARGEST_SIGN_BYTES, READ, WRITE, Stream
 from ascend_gui.emulator.machine.hazards.local_races import Footprint
 from ascend_gui.emulator.machine.memory import Access, Region, access_of
 from ascend_gui.emulator.machine.patterns import Pattern
@@ -24,6 +24,7 @@ def remember_copy(core: Core, target: Access, source: Access, count: int) -> Non
     (dst, pattern), src = target, source.region
     inward, size = src.memory.is_global, target.end() - dst.address
     is_plain = inward != dst.memory.is_global and pattern.extent() == count > 0
+    is_plain = is_plain and (inward or size > LARGEST_SIGN_BYTES or len(core.launch.roles) == 1)
     if not is_plain or not core.footprints or len(core.checked_calls) >= _MOST_CHECKED_CALLS:
         return
     near, far = (dst, src) if inward else (src, dst)

@@ -215,13 +215,14 @@ def test_a_cached_line_hides_a_later_copy(cleans):
     assert found(kernel) == ["cache-line"] * (not cleans)
 
 
+@pytest.mark.parametrize("waits", [True, False])
 @pytest.mark.parametrize("producer", [0, 1])
-def test_a_core_that_polls_lets_the_others_run_and_is_then_ordered_after_them(producer):
+def test_a_core_that_polls_lets_the_others_run_and_learns_what_the_sign_waited_for(producer, waits):
     def kernel(x, z):
         sign = gm(z + 32)
         if asc.get_block_idx() == producer:
             store(z, 0, 7)
-            barrier()
+            sync("MTE3_S" if waits else "V_S")
             sign.set_value(0, 1)
             clean(sign)
             return
@@ -229,7 +230,8 @@ def test_a_core_that_polls_lets_the_others_run_and_is_then_ordered_after_them(pr
             clean(sign)
         pass_on(z, 0, 64)
 
-    assert found(kernel, 2, z=(z := np.zeros(128, "f4"))) == [] and z[64] == 7
+    assert found(kernel, 2, z=(z := np.zeros(128, "f4"))) == ["core-race"] * (not waits)
+    assert z[64] == 7
 
 
 def test_a_loop_that_only_counts_is_no_poll():

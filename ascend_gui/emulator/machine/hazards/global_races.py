@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ascend_gui.emulator.machine.hazards import wording
 from ascend_gui.emulator.machine.hazards.findings import HazardKind, Hazards, Place
-from ascend_gui.emulator.machine.hazards.order import Order
+from ascend_gui.emulator.machine.hazards.order import Clock, Order
 from ascend_gui.emulator.machine.hazards.scalar_cache import (
     LINE_BYTES,
     Line,
@@ -31,6 +32,7 @@ READ, WRITE, ATOMIC = range(3)
 _CONFLICTS = (WRITE, ATOMIC), (WRITE, READ, ATOMIC), (WRITE, READ)  # of each of those
 _SCALAR = Pipe.S
 _LARGEST_POLLED_BYTES = 4096  # a block for each core
+LARGEST_SIGN_BYTES, _MOST_SIGNS = 64, 4096  # of the stores that another core may be polling for
 
 
 class Party(Protocol):
@@ -79,6 +81,7 @@ class GlobalRaces:
         self._numbers: dict[tuple[SourceLine, Instruction, Pipe], int] = {}
         self._sites: list[_Site] = []
         self._written_lines: dict[Line, WrittenLine] = {}
+        self._signs: dict[int, tuple[Clock, Array | None]] = {}  # by step: what the latest small stores came after
         self._polling: dict[SourceLine, bool] = {}
 
     def release(self) -> None:
@@ -110,6 +113,11 @@ class GlobalRaces:
                 break
         if is_cached:
             self._use_cache(Place(record.source, record.name, record.core, pipe, step, kind != READ), access)
+        if kind != READ and end - start <= LARGEST_SIGN_BYTES:
+            if len(self._signs) == _MOST_SIGNS:
+                self._signs = dict(islice(self._signs.items(), _MOST_SIGNS // 2, None))
+            order = self.cores[record.core].order
+            self._signs[step] = order.clocks[pipe].copy(), order.other_cores
         history[kind].add(access, start, end, self._site(record, pipe) + step)
 
     def stream(self, record: Record, pipe: Pipe, memory: Memory, kind: int) -> "Stream":
@@ -179,8 +187,10 @@ class GlobalRaces:
 
     def _learn_by_polling(self, core: Party, write: Place) -> None:
         assert write.pipe
-        known = self.cores[write.core].order.signal_to_cores(write.pipe, write.step + 1)
-        known[write.core] = write.step + 1  # its clocks of that time are gone, so all its earlier work counts
+        order, after = self.cores[write.core].order, write.step + 1
+        # Where the store's own clock was not kept, all the earlier work of its core counts.
+        clock, others = self._signs.get(write.step) or ([after] * len(order.clocks), order.other_cores)
+        known = order.signal_to_cores(write.pipe, after, (clock, others))
         core.order.learn_from_cores(known)
 
     def _report_unless_same(

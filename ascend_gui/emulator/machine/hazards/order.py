@@ -50,10 +50,11 @@ class Order:
         for clock in self.clocks:
             clock[:] = finished
 
-    def signal_to_cores(self, pipe: Pipe, step: int) -> Array:
-        """What another core learns when it waits for this pipe's earlier work."""
-        known = np.zeros((self.cores, _CLOCK_SIZE), np.int64) if self.other_cores is None else self.other_cores.copy()
-        known[self.core] = self.clocks[pipe]
+    def signal_to_cores(self, pipe: Pipe, step: int, then: tuple[Clock, Array | None] | None = None) -> Array:
+        """What another core learns by waiting for this pipe's earlier work. `then` holds the clocks of a past step."""
+        clock, others = then or (self.clocks[pipe], self.other_cores)
+        known = np.zeros((self.cores, _CLOCK_SIZE), np.int64) if others is None else others.copy()
+        known[self.core] = clock
         known[self.core, [pipe, _SCALAR]] = step
         return known
 
