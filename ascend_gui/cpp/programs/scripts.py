@@ -31,6 +31,7 @@ class Check:
     output: Path
     golden: Path
     dtype: DType | None = None  # what the script that verifies them reads them as, where its text tells
+    is_plain: bool = True  # that script compares the files as they are, not a part or a rearrangement
 
 
 def script_in(command: Command, pinned: Mapping[str, str]) -> Script | None:
@@ -63,11 +64,12 @@ def checks_of(verifier: Script) -> list[Check]:
     files = [joined(verifier.cwd, name) for name in dict.fromkeys(names)]
     goldens, outputs = list(filter(is_golden, files)), [file for file in files if not is_golden(file)]
     dtype = next(filter(None, map(find_dtype, verifier.arguments)), None) or _dtype_read(tree)
+    is_plain = not _reworks_data(tree)
     if len(files) == 2 and len(goldens) != 1:
-        return [Check(files[0], files[1], dtype)]
+        return [Check(files[0], files[1], dtype, is_plain)]
     is_in_order = len(outputs) == len(goldens) and len(names) == len(verifier.arguments)
     pairs = zip(outputs, goldens, strict=True) if is_in_order else paired(outputs, goldens)
-    return [Check(output, golden, dtype) for output, golden in pairs]
+    return [Check(output, golden, dtype, is_plain) for output, golden in pairs]
 
 
 def is_golden(file: Path) -> bool:
@@ -96,6 +98,21 @@ def _parsed(file: Path) -> ast.AST:
             return ast.parse(text_of(file).encode(errors="replace").decode())
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ast.Module([], [])
+
+
+def _reworks_data(tree: ast.AST) -> bool:
+    """Whether what a script has read with `fromfile` is sliced, or is replaced by what a function makes of it."""
+    assignments = [
+        (ast.unparse(node.targets[0]), node.value) for node in ast.walk(tree) if isinstance(node, ast.Assign)
+    ]
+    read = {name for name, value in assignments if "fromfile" in ast.unparse(value)}
+    slices = (node for node in ast.walk(tree) if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice))
+    reworked = (
+        re.search(rf"^\w+\({name}\b|transpose|sort", ast.unparse(value))
+        for name, value in assignments
+        if name in read and name.isidentifier()
+    )
+    return any(ast.unparse(node.value) in read for node in slices) or any(reworked)
 
 
 def _dtype_read(tree: ast.AST) -> DType | None:

@@ -300,6 +300,8 @@ class Core:
         kinds = {access.region.memory.kind for access in accesses} - {"GM"}
         if self.instruction.pipe is Pipe.S or not kinds:
             return False
+        if self.is_vector and (self.instruction.owner == "Matmul" or any(map(_is_in_tscm, accesses))):
+            return False  # the Matmul API has the cube core do it
         return not kinds & {"UB", "CMPMASK"} if self.is_vector else kinds <= {"UB", "CMPMASK"}
 
     def _checked_overrun(self, access: Access, is_write: bool) -> tuple[Access, bool]:
@@ -398,6 +400,10 @@ def out_of_bounds(region: Region, extent: int) -> KernelFault:
 def misalignment(region: Region, alignment: int) -> KernelFault:
     problem = _("an operand starts at byte {address} of {memory}, which is not a multiple of {size}.")
     return fault(problem.format(address=region.address, memory=region.memory.name, size=alignment))
+
+
+def _is_in_tscm(access: Access) -> bool:
+    return getattr(getattr(access.region, "position", None), "name", "") == "TSCM"
 
 
 def _pinned(accesses: tuple[Access, ...]) -> tuple[Access, ...]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +45,12 @@ class Outputs:
         written = [file for file in self.copy.written() if file.suffix in DATA_SUFFIXES]
         checks = [self._oriented(check, written) for check in named]
         checks = [check for check in checks if self._is_complete(check, written)]
+        if not all(check.is_plain for check in checks):
+            text = _(
+                "The folder's verifying script slices or rearranges the data before it compares. "
+                "Here the whole files are compared as they are, so a mismatch may not be the kernel's fault."
+            )
+            self.notes.append(text)
         taken = {file for check in checks for file in (check.output, check.golden)}
         others = [file for file in written if file not in taken and not is_golden(file)]
         candidates = (*made, *written) if made else self.copy.files()
@@ -62,7 +68,7 @@ class Outputs:
     def _oriented(self, check: Check, written: Collection[Path]) -> Check:
         output, golden = self.copy.twin(check.output), self.copy.twin(check.golden)
         is_swapped = output not in written and (golden in written or (output in self.saved and not golden.exists()))
-        return Check(golden, output, check.dtype) if is_swapped else Check(output, golden, check.dtype)
+        return replace(check, output=golden if is_swapped else output, golden=output if is_swapped else golden)
 
     def _is_complete(self, check: Check, written: Collection[Path]) -> bool:
         """A script may also name the files of cases that did not run. Neither of those exists."""

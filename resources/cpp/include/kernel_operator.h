@@ -40,7 +40,10 @@ constexpr int32_t MIX = 0, AIC = 1, AIV = 2;  // values of g_coreType
 // The first 16 MiB of a workspace are the system's.
 constexpr uint32_t RESERVED_WORKSPACE = 16 << 20;
 inline uint8_t* GetSysWorkSpacePtr() { return ascend_gui::workspace; }
-inline void SetSysWorkspace(uint8_t* workspace) { ascend_gui::workspace = workspace; }
+// The framework has set an operator's, and its kernel's own call then changes nothing.
+inline void SetSysWorkspace(uint8_t* workspace) {
+    if (workspace != ascend_gui::workspace + RESERVED_WORKSPACE) ascend_gui::workspace = workspace;
+}
 inline void SetSysWorkSpacePtr(uint8_t* workspace) { SetSysWorkspace(workspace); }
 inline void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkspace(workspace); }
 // The kernel of an operator project is given the user's part already.

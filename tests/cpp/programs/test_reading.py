@@ -69,7 +69,13 @@ def test_a_readme_and_cmake_tell_all(tmp_path, encode):
     assert (program.chip.family, program.cwd, program.arguments) == ("950", folder / "build", ("fast",))
     assert (script.file, script.arguments) == (folder / "scripts/gen_data.py", ("--caseNum=1",))
     assert (check.output, check.golden) == (folder / "build/out/y.bin", folder / "build/out/golden.bin")
-    assert check.dtype.name == "float16"
+    assert (check.dtype.name, check.is_plain) == ("float16", True)
+
+
+@pytest.mark.parametrize("line", ["same(a[:8], b[:8])", "a = to_nd(a, 16)"])
+def test_a_verifier_that_reworks_the_data_is_noticed(tmp_path, line):
+    write(tmp_path, README_STYLE | {"scripts/verify.py": README_STYLE["scripts/verify.py"] + "\n" + line})
+    assert not read_program(tmp_path).checks[0].is_plain
 
 
 def test_overrides_reach_cmake_the_compiler_and_the_script(tmp_path):

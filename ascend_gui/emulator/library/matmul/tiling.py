@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import Any
 
 from ascend_gui.emulator.kernel.structs import Field, Struct
+from ascend_gui.emulator.kernel.tensors import TPosition
 from ascend_gui.emulator.library.namespaces import ADV, HOST
 from ascend_gui.emulator.machine.overloads import snake_case
 from ascend_gui.i18n import N_
@@ -87,12 +88,21 @@ class MatmulApiTiling:
         self.fields.update(zip(names.split(), map(int, values), strict=True))
         return 0
 
+    splits_m = splits_n = True
+
     def _changes_only_speed(self, *_arguments: object, **_named: object) -> int:
         """Types, formats and buffer sizes guide CANN's choice of tiles. Ours fit any of them."""
         return 0
 
-    set_a_type = set_b_type = set_c_type = set_bias_type = set_buffer_space = _changes_only_speed
+    set_c_type = set_bias_type = set_buffer_space = _changes_only_speed
     set_dequant_type = set_double_buffer = set_mad_type = set_matmul_config_params = _changes_only_speed
+
+    def set_a_type(self, pos: int = TPosition.GM, *_arguments: object, **_named: object) -> int:
+        """A matrix in L1 is whole on each core, so its rows are not shared out. Nor are the columns of such a B."""
+        return self._keep(splits_m=pos != TPosition.TSCM)
+
+    def set_b_type(self, pos: int = TPosition.GM, *_arguments: object, **_named: object) -> int:
+        return self._keep(splits_n=pos != TPosition.TSCM)
 
     def set_shape(self, m: int, n: int, k: int) -> int:
         return self._keep(shape=(m, n, k))
@@ -148,8 +158,8 @@ class MatmulApiTiling:
 
     def _choices(self, shape: list[int]) -> Iterator[tuple[_Split, _Split, _Split]]:
         cores = 1 if self.fields.get("batch_num") else max(self.cores, 1)
-        for down in range(1, cores + 1):
-            for across in range(1, cores // down + 1):
+        for down in range(1, cores + 1 if self.splits_m else 2):
+            for across in range(1, cores // down + 1 if self.splits_n else 2):
                 deep = cores // (down * across) if self.splits_k else 1
                 yield self._split(0, shape[0], down), self._split(1, shape[1], across), self._split(2, shape[2], deep)
 

@@ -24,6 +24,7 @@ ASCEND_GUI_ABSENT(DataCopyUB2GMImpl)
 ASCEND_GUI_ABSENT(DataCopyPadGm2UBImpl)
 }  // namespace AscendC
 
+enum ub_addr8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
 ASCEND_GUI_ABSENT(copy_gm_to_ubuf_align_b8)
 ASCEND_GUI_ABSENT(copy_gm_to_ubuf_align_b16)
 ASCEND_GUI_ABSENT(copy_gm_to_ubuf_align_b32)
@@ -32,6 +33,9 @@ ASCEND_GUI_ABSENT(copy_ubuf_to_gm_align_b16)
 ASCEND_GUI_ABSENT(copy_ubuf_to_gm_align_b32)
 ASCEND_GUI_ABSENT(copy_ubuf_to_ubuf)
 ASCEND_GUI_ABSENT(ffts_cross_core_sync)
+ASCEND_GUI_ABSENT(scatter_vnchwconv_b16)
+ASCEND_GUI_ABSENT(set_va_reg_sb)
 ASCEND_GUI_ABSENT(vcadd)
+ASCEND_GUI_ABSENT(vor)
 ASCEND_GUI_ABSENT(vector_dup)
 ASCEND_GUI_ABSENT(vtranspose)
