@@ -173,11 +173,12 @@ class MatmulApiTiling:
         return _Split(whole, single, fixed if fixed > 0 else max(size for size in sizes if not padded % size))
 
     def _merit(self, splits: tuple[_Split, _Split, _Split]) -> tuple[int, ...]:
-        """Kernels often assume that the cores come in pairs, that the shares are even, and that M is split."""
+        """Kernels often assume pairs of cores, even shares, a share one fixed tile wide, or else that M is split."""
         m, n, k = splits
         used = m.count * n.count * k.count
         is_paired = bool(self.cores % 2 or not used % 2)
-        return used <= self.cores, is_paired, m.is_even and n.is_even, used, -m.single - n.single, m.count
+        is_even, is_narrow = m.is_even and n.is_even, n.single == self.fixed[1]
+        return used <= self.cores, is_paired, is_even, used, is_narrow, -m.single - n.single, m.count
 
     def get_base_m(self) -> int:
         return self.splits[0].base
