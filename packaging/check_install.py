@@ -21,8 +21,9 @@ for name, array in {"x": x, "y": x, "z": 2 * x}.items():
 
 
 def check(program: Path, folder: Path, *, window: bool) -> None:
-    def call(*arguments: str, status: int = 0, language: str = "en") -> str:
-        environment = os.environ | {"PATH": "", "LANGUAGE": language, "XDG_STATE_HOME": str(folder)}
+    def call(*arguments: str, status: int = 0, language: str = "en", path: str = "") -> str:
+        environment = os.environ | {"PATH": path, "LANGUAGE": language}
+        environment |= dict.fromkeys(["XDG_STATE_HOME", "ASCEND_GUI_CACHE"], str(folder))
         ended = subprocess.run([program, *arguments], cwd=folder, env=environment, capture_output=True, timeout=300)
         if ended.returncode != status or b"Traceback" in ended.stderr:
             sys.exit(f"{arguments} ended with {ended.returncode}, not {status}:\n{ended.stderr.decode()}")
@@ -47,6 +48,9 @@ def check(program: Path, folder: Path, *, window: bool) -> None:
 
     (folder / "kernel.py").write_text("import numpy as np\ndef kernel(x, y, z):\n    np.stack([])\n")
     assert "kernel.py:3: ValueError" in call("run", "made.json", "--kernel", "kernel.py", status=2)
+
+    project, tools = "cpp_axpy/cpp_axpy.json", os.environ["PATH"]  # it needs the machine's compiler
+    assert "PASS" in call("run", project, path=tools)
 
     if window:
         call(sample, "--screenshot", "window.png")

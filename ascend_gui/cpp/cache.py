@@ -4,12 +4,16 @@ import hashlib
 import os
 import shutil
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from platformdirs import user_cache_path
+
+from ascend_gui.errors import UserError
+from ascend_gui.i18n import _
 
 MAX_BYTES = 1 << 30
 _IN_USE_SECONDS = 600  # another run may be about to start a file that is this new
@@ -33,22 +37,48 @@ def entry(suffix: str, *parts: object) -> Path:
 
 
 def is_cached(path: Path) -> bool:
-    """Also marks it as used, so that it is removed last."""
+    """Whether it is there and whole. Also marks it as used, so that it is removed last."""
     with suppress(OSError):
         os.utime(path)
-    return path.exists()
+        os.utime(_seal(path))
+    try:
+        return _seal(path).read_bytes() == _checksum(path)
+    except OSError:
+        return False
+
+
+def _seal(path: Path) -> Path:
+    return path.with_name(f"{path.name}.sum")
+
+
+def _checksum(path: Path) -> bytes:
+    """Finds what a power cut or a cleaning tool has done. A folder's files count by their sizes."""
+    if path.is_dir():
+        return b"%d" % sum(file.stat().st_size for file in path.rglob("*.*") if file.is_file())
+    return b"%d" % zlib.crc32(path.read_bytes())
 
 
 @contextmanager
 def making(path: Path) -> Iterator[Path]:
     """Gives a draft's path. The file appears whole or not at all, also when two runs make it at once."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent, prefix="draft-") as folder:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        scratch = TemporaryDirectory(dir=path.parent, prefix="draft-")
+    except OSError as error:
+        message = _("Builds cannot be kept in {folder}: {reason}. Set ASCEND_GUI_CACHE to another folder.")
+        raise UserError(message.format(folder=path.parent, reason=error.strerror)) from error
+    with scratch as folder:
         yield (draft := Path(folder, path.name))
+        if is_cached(path):  # another run was first
+            return
+        _seal(draft).write_bytes(_checksum(draft))
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        _seal(draft).replace(_seal(path))
         try:
             draft.replace(path)
         except OSError:
-            if not path.exists():  # else the other run was first
+            if not path.exists():
                 raise
 
 

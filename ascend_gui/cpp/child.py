@@ -16,7 +16,7 @@ from ascend_gui.cpp import arena as control
 from ascend_gui.cpp.arena import Arena
 from ascend_gui.cpp.compile_errors import quoted_line
 from ascend_gui.cpp.lines import LineTable
-from ascend_gui.cpp.processes import started
+from ascend_gui.cpp.processes import limit_memory, started
 from ascend_gui.emulator.machine.core import KernelFault
 from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.errors import UserError
@@ -126,6 +126,7 @@ def running(program: Path, arguments: Sequence[str], cwd: Path, device_bytes: in
     with closing(Arena(device_bytes)) as arena, TemporaryFile("a+b") as output:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": output, "bufsize": 0}
         with started([program, *arguments], cwd=cwd, **pipes, **arena.options) as process:
+            limit_memory(process)
             child = Child(process, arena, output, program)
             try:
                 yield child

@@ -22,3 +22,13 @@ def started(command: Sequence[str | Path], **options: Any) -> Iterator["subproce
             if sys.platform != "win32":
                 with suppress(OSError):
                     os.killpg(process.pid, signal.SIGKILL)
+
+
+def limit_memory(process: "subprocess.Popen[bytes]") -> None:
+    """Lets its own allocations fail at half of the machine's memory, before the machine stalls. Only Linux can."""
+    if sys.platform == "linux":
+        import resource
+
+        half = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
+        with suppress(OSError):  # it has ended, or has a lower limit already
+            resource.prlimit(process.pid, resource.RLIMIT_DATA, (half, half))
