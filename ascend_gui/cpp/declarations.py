@@ -181,11 +181,17 @@ def _sent(parameter: Parameter, is_type: bool = False) -> str:
 
 def _functions(instructions: list[Instruction], calls: Calls) -> str:
     return "".join(
-        _function(name, overload, number)
+        _for_its_chips(instruction, _function(name, overload, number))
         for instruction in instructions
         for overload, number in _numbered(instruction, calls)
         for name in instruction.cpp_names
     )
+
+
+def _for_its_chips(instruction: Instruction, text: str) -> str:
+    """CANN declares the 950's library only for that chip, and kernels for others have classes such as IsInf."""
+    is_for_950 = ".library." in instruction.run.__module__ and [*instruction.support.cells] == ["950"]
+    return f"\n#if __NPU_ARCH__ == 3510\n{text}\n#endif\n" if is_for_950 else text
 
 
 def _addressable(instructions: list[Instruction]) -> str:

@@ -42,7 +42,22 @@ def test_every_overload_compiles_and_is_not_ambiguous(cli, tmp_path):
         for name in instruction.cpp_names
     ]
     assert len(calls) > 300
-    passes(cli, tmp_path, "zp[0] = 1; if (xp[0] < 0) {\n" + "\n".join(calls) + "\n}", np.ones(1, "f4"))
+    passes(
+        cli,
+        tmp_path,
+        "zp[0] = 1; if (xp[0] < 0) {\n" + "\n".join(calls) + "\n}",
+        np.ones(1, "f4"),
+        "--chip-version",
+        "950",
+    )
+
+
+def test_a_kernel_for_an_older_chip_may_use_a_name_of_the_950s_library(cli, tmp_path):
+    body = "zp[0] = own::IsInf::value; using namespace own; IsInf unambiguous;"
+    config = write_body(tmp_path, body, X, np.ones(1, "f4"))
+    source = tmp_path / "kernel.cpp"
+    source.write_text("namespace own { struct IsInf { static const int value = 1; }; }\n" + source.read_text())
+    assert cli("run", config, "--kernel", "kernel.cpp").status == 0
 
 
 def test_results_come_back_through_references_and_arrays(cli, tmp_path):

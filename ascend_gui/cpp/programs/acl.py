@@ -61,7 +61,7 @@ class Runtime:
                 content = memory.data.tobytes()
                 fitting = (name for name, data in self.inputs.items() if _is_padded(content, data))
                 memory.name = next(fitting, memory.name)
-        self._sums = {memory: zlib.crc32(memory.data.data) for memory in program.allocations.values()}
+        self._sums = {memory: _checksum(memory) for memory in program.allocations.values()}
         return ""
 
     def after_launch(self, program: Program, _kernel: str = "") -> str:
@@ -70,7 +70,7 @@ class Runtime:
         for memory, before in self._sums.items():
             is_whole = memory.is_written(0, memory.size)
             is_new = memory not in self._changed and not memory.is_input and not is_whole
-            if (is_changed := zlib.crc32(memory.data.data) != before) or is_new:
+            if (is_changed := _checksum(memory) != before) or is_new:
                 unwritten = None if is_whole else memory.shadow == 0
                 dtype, shape = self.described.get(memory, (None, None))
                 self.stored.append(Stored(memory, memory.data.tobytes(), unwritten, dtype, shape))
@@ -154,6 +154,11 @@ def told(text: str) -> tuple[SourceLine, list[int]]:
     numbers, _break, file = text.partition("\n")
     *values, line = map(int, numbers.split())
     return SourceLine(file, line), values
+
+
+def _checksum(memory: Memory) -> int:
+    """With the shadow, since a kernel may store the zeros that were there."""
+    return zlib.crc32(memory.shadow.data, zlib.crc32(memory.data.data))
 
 
 def _is_padded(content: bytes, data: bytes) -> bool:

@@ -70,6 +70,10 @@ def test_elements_that_no_core_wrote_are_a_hazard(run):
     assert "128 of the 256 elements of y" in result["hazards"][0]["message"]
 
 
+def test_a_kernel_may_store_only_zeros(run):
+    assert run(HERE / "twice", fault="zeros")[1]["passed"] is True
+
+
 def test_an_old_output_is_not_judged(run, tmp_path):
     folder = copy_of("twice", tmp_path)
     shutil.copytree(Path(run(folder)[1]["work_folder"], "build"), folder, dirs_exist_ok=True)

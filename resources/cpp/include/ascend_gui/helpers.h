@@ -62,6 +62,11 @@ ASCEND_GUI_OPERATOR(>=, AtLeast, Compare, CMPMODE::GE, x)
 ASCEND_GUI_OPERATOR(==, Equality, Compare, CMPMODE::EQ, x)
 ASCEND_GUI_OPERATOR(!=, Inequality, Compare, CMPMODE::NE, x)
 
+template <typename T>
+void TransDataTo5HDImpl(T* to[], T* from[], const TransDataTo5HDParams& params, Site site = Site::here()) {
+    TransDataTo5HD<T>(reinterpret_cast<uint64_t*>(to), reinterpret_cast<uint64_t*>(from), params, site);
+}
+
 constexpr uint8_t PAD_SIZE = 4;
 
 template <TPosition source, int32_t depth = 1, auto mask = 0>

@@ -19,7 +19,6 @@ struct AnyArgument {
 
 namespace AscendC {
 ASCEND_GUI_ABSENT(DuplicateImpl)
-ASCEND_GUI_ABSENT(TransDataTo5HDImpl)
 ASCEND_GUI_ABSENT(DataCopyUB2GMImpl)
 ASCEND_GUI_ABSENT(DataCopyPadGm2UBImpl)
 }  // namespace AscendC
