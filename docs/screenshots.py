@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from ascend_gui.config.document import Document
@@ -13,6 +14,7 @@ from ascend_gui.i18n import use_language
 from ascend_gui.window.shell.app import settle
 from ascend_gui.window.shell.main_window import MainWindow
 from ascend_gui.window.widgets.theme import apply_theme
+from ascend_gui.workflows.configs.samples import copy_samples
 
 IMAGES = Path(__file__).with_name("images")
 
@@ -53,6 +55,21 @@ def layer_dumps(folder: Path) -> list[Path]:
     return files
 
 
+def racing_project(folder: Path) -> Path:
+    """The Axpy sample in small tiles, with a result that skips its queue."""
+    (config,) = copy_samples(["cpp_axpy"], folder)
+    for name, old, new in (
+        ("op_kernel", "zQueue.EnQue(z);", "result = z;"),
+        ("op_kernel", "zQueue.DeQue<T>()", "result"),
+        ("op_kernel", "TPipe pipe;", "TPipe pipe;\n    LocalTensor<T> result;"),
+        ("op_host", "GetCoreNumAiv()", "GetCoreNumAiv() / 12"),
+        ("op_host", "TILE_BYTES = 2048", "TILE_BYTES = 1024"),
+    ):
+        file = config.parent / name / "axpy_custom.cpp"
+        file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
+    return config
+
+
 def save(window: MainWindow, name: str) -> None:
     settle(window)
     window.grab().save(str(IMAGES / f"{name}.png"))
@@ -77,6 +94,14 @@ def main(folder: Path) -> None:
     settle(window)
     window.session.tab_wanted.emit("kernel")
     save(window, "project")
+    window.session.open(Document.load(racing_project(folder)))
+    window.session.trusted.update(window.session.sources.paths)
+    window.resize(1440, 860)
+    window.running.run()
+    window.show_tab("steps")
+    settle(window)
+    QTest.qWait(500)  # until the data has arrived
+    save(window, "kernel")
     window.close()
 
 

@@ -8,7 +8,8 @@ from tests.configs import rewrite
 from tests.kernels import write_kernel_case
 
 FRAME = 1 / 60
-TILES = 20_000  # of five instructions each
+TILE_STEPS = 17  # five instructions, and their queue calls
+TILES = 100_000 // TILE_STEPS + 1
 
 
 def measure(folder):
@@ -16,7 +17,10 @@ def measure(folder):
     from PySide6.QtWidgets import QApplication
 
     from ascend_gui.jobs import run_job
+    from ascend_gui.presenters.steps.buffers import Buffers
+    from ascend_gui.presenters.steps.data_flow import DataFlow
     from ascend_gui.presenters.steps.origin import origin
+    from ascend_gui.presenters.steps.pipes import schedules
     from ascend_gui.presenters.steps.replay import replay
     from ascend_gui.window.shell.app import settle
     from ascend_gui.window.shell.main_window import MainWindow
@@ -40,15 +44,15 @@ def measure(folder):
     window.steps.wanted.emit()
     settle(window)
     page, result = window.steps.page, window.session.result
-    assert len(result.trace) == 100_000 and page.operands.views[0].values
+    assert len(result.trace) == TILES * TILE_STEPS and page.chip.scene and page.operands.views[0].values
 
     def painted(move):
-        """The slowest of the kernel's five instructions."""
-        times = [fastest(lambda: (move(), page.grab()), rounds=1) for _round in range(50)]
+        """The slowest step of a tile: the chip, the operands, the pipes and the source."""
+        times = [fastest(lambda: (move(), page.grab(), window.source.grab()), rounds=1) for _ in range(10 * TILE_STEPS)]
         assert not window.session.runner.busy  # no further replay was needed
-        return max(min(times[kind::5]) for kind in range(5))
+        return max(min(times[kind::TILE_STEPS]) for kind in range(TILE_STEPS))
 
-    places = count(1, 1991)
+    places = count(1, 34 * TILE_STEPS + 1)
     for work, move in (
         ("Step", lambda: page.player.nudge_step(1)),
         ("Scrub", lambda: page.transport.steps.slider.setValue(next(places))),
@@ -60,6 +64,8 @@ def measure(folder):
     run = fastest(lambda: run_job(emulate_in_child(result.checked, len)), rounds=2)
     seconds = fastest(lambda: run_job(replay(result.checked, 0)), rounds=2)
     yield Timing("Replay 100,000 instructions for their values", seconds, "running them", run)
+    seconds = fastest(lambda: (run_job(DataFlow.of(Buffers(result.trace))), run_job(schedules(result.trace))), rounds=2)
+    yield Timing("Find the tiles and pipes of 100,000 instructions", seconds, "running them", run)
     seconds = fastest(lambda: run_job(origin(result, result.outputs[0], 0)))
     yield Timing("Follow an element back through 100,000 instructions", seconds, "running them", run)
     window.close()

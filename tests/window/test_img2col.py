@@ -165,6 +165,16 @@ def test_a_weight_is_linked_to_its_column_and_its_pixel(window):
     assert cells == [[(0, 5)], [(0, 5)], [(1, 2)]]
 
 
+def test_the_keys_for_play_and_zoom_work_here_too(window):
+    pane = show(window)
+    image = pane.views.image
+    before = image._number_font(image.grid).pointSizeF()
+    press(window, "Ctrl+=")
+    assert image._number_font(image.grid).pointSizeF() > before
+    press(window, "F7")
+    assert pane.isVisible() and pane.bar.play.isChecked()
+
+
 def test_an_illegal_value_is_marked_in_place(window):
     pane = show(window)
     enter(window, pane, "dilationFilterH", "3")

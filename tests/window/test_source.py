@@ -13,7 +13,7 @@ from ascend_gui.window.widgets.highlighting import CPP, JSON, PYTHON, Highlighte
 from ascend_gui.window.widgets.theme import LIGHT
 from tests.configs import rewrite
 from tests.kernels import SCALED_SUM, write_kernel_case
-from tests.window.dialogs import answering
+from tests.window.dialogs import answering, click_answer
 from tests.window.driving import click, click_command, open_files, press
 
 Button = QMessageBox.StandardButton
@@ -127,6 +127,28 @@ def test_neither_unsaved_edits_nor_another_editors_changes_are_lost_unasked(wind
     with answering(window, Button.Yes):
         assert window.files.save()
     assert kernel.read_text().startswith("# mine\n")
+
+
+@pytest.mark.parametrize("changed_since", [False, True])
+def test_unsaved_edits_to_a_source_survive_a_crash(window, start_window, kernel, changed_since):
+    window.source.editor.insertPlainText("# mine\n")
+    window.recovery.keep()
+    window.recovery.timer.stop()
+    window.recovery.lock.unlock()  # as if its process had died
+    if changed_since:
+        kernel.write_text("# theirs\n")
+    again = start_window()
+    click_answer(again, again.recovery.banner, "Restore them")
+    assert again.source.editor.toPlainText() == f"# mine\n{SCALED_SUM}" and again.session.history.isClean()
+    with answering(again, *[Button.Yes] * changed_since):
+        assert again.files.save()
+    assert kernel.read_text().startswith("# mine")
+
+
+def test_ctrl_f_searches_the_source_while_that_is_in_front(window, kernel):
+    press(window, "Ctrl+F")
+    QTest.keyClicks(window.focusWidget(), "asc.muls")
+    assert window.source.editor.textCursor().blockNumber() + 1 == line_of("asc.muls")
 
 
 def test_a_message_names_the_right_one_of_two_files_of_one_name():

@@ -70,7 +70,7 @@ class Buffers:
     def occupants(self, step: int) -> dict[Memory, list[Occupant]]:
         """The contents of each memory of the step's core: a TPipe's buffers, and other ranges that it wrote lately."""
         found: dict[Memory, list[Occupant]] = {}
-        core = self.trace[step].core
+        core, later = self.trace[step].core, None
         own = self.steps_by_core[core]
         place = bisect_right(own, step)
         for memory, allocations in self._allocations.items():
@@ -81,7 +81,11 @@ class Buffers:
                 memory = access.region.memory
                 if not memory.is_global and self.tensor(access.region, step)[0] == memory.name:
                     written = Occupant(self.view(access.region, step), access.region.address, access.end())
-                    _add_unless_covered(found.setdefault(memory, []), written)
+                    held = found.setdefault(memory, [])
+                    if later and later[0] == (record.source, memory) and later[1].start == written.stop:
+                        written = written._replace(stop=held.pop().stop)  # a loop fills one tensor piece by piece
+                    _add_unless_covered(held, written)
+                    later = ((record.source, memory), written) if held[-1] is written else None
         return {memory: found[memory] for memory in sorted(found, key=lambda memory: _ORDER.index(memory.name))}
 
     def _handed_out(self, memory: Memory, step: int) -> Iterator[Occupant]:

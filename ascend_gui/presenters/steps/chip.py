@@ -62,7 +62,9 @@ class ChipScene:
     def core_title(self) -> str:
         uses = (
             _("{memory}: {used} of {size}").format(
-                memory=memory.name, used=size_text(sum(each.size for each in held)), size=size_text(memory.size)
+                memory=_("Unified Buffer (UB)") if memory.name == "UB" and len(self._occupants) == 1 else memory.name,
+                used=size_text(sum(each.size for each in held)),
+                size=size_text(memory.size),
             )
             for memory, held in self._occupants.items()
         )

@@ -19,11 +19,11 @@ from ascend_gui.window.editor.entry_actions import EntryActions
 from ascend_gui.window.editor.generating import Generating
 from ascend_gui.window.editor.json_pane import JsonPane
 from ascend_gui.window.editor.problem_list import ProblemList
-from ascend_gui.window.editor.text_search import TextSearch
 from ascend_gui.window.editor.tree import ConfigTree
 from ascend_gui.window.state.commands import Command, fill_menu
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.basics import TabCard, button, column, row
+from ascend_gui.window.widgets.text_search import TextSearch
 
 
 class EditorPane(QSplitter):
@@ -35,7 +35,7 @@ class EditorPane(QSplitter):
         self.tree, self.text, self.problems = ConfigTree(session), JsonPane(session), ProblemList(session)
         self.apply_to_others = ApplyToOthers(session)
         self.entries = EntryActions(session, self.tree, self.apply_to_others)
-        self.search = TextSearch(self.text)
+        self.search = TextSearch(self.text, _("Find in the JSON"))
         self.menu = QMenu(self)
         self.filter = QLineEdit(placeholderText=_("Filter"), clearButtonEnabled=True)
         self.filter.setAccessibleName(_("Filter the config"))
@@ -81,7 +81,7 @@ class EditorPane(QSplitter):
             Command("edit.repoint", _("Point all paths at another folder…"), self._repoint, (), self._is_parsed),
             Command("edit.strict", _("Make the JSON strict"), self._make_strict, (), self._is_parsed),
             Command("view.text", _("Switch between tree and JSON"), self.switch, ("Ctrl+J",), has_config),
-            Command("view.filter", _("Find in the config"), self._focus_search, ("Ctrl+F",), has_config),
+            Command("view.filter", _("Find in the config or source"), self._focus_search, ("Ctrl+F",), has_config),
         ]
 
     def switch(self) -> None:

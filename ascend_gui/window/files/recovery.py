@@ -1,7 +1,8 @@
 """Unsaved edits survive a crash.
 
 Each window keeps its own in `recovery/<id>.json`: {"path", "text", "untitled", "base"}, where "base" is the text that
-the edits were made to. The lock beside that file tells a window that is still running from one that died.
+the edits were made to. "sources" has the same two texts for each edited source file, and "opens" says what to open
+if only sources were edited: "config" or "program". The lock beside that file tells a running window from one that died.
 """
 
 import uuid
@@ -9,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
@@ -42,6 +44,8 @@ class Recovery(QObject):
         self.timer.timeout.connect(self.keep)
         session.history.indexChanged.connect(self._schedule)
         session.history.cleanChanged.connect(self._schedule)
+        session.sources.edited.connect(self._schedule)
+        session.sources.modified_changed.connect(self._schedule)
         self._offer()
 
     def shut_down(self) -> None:
@@ -56,12 +60,16 @@ class Recovery(QObject):
         session = self.session
         if not (self.draft and self.lock):
             return
-        if session.history.isClean():
+        if not session.is_modified:
             _delete(self.draft)
             self.lock.unlock()
             return
-        document = session.document
-        kept = {"path": str(document.path), "text": document.text, "untitled": session.untitled}
+        document = Document("", session.program.folder) if session.program else session.document
+        kept: dict[str, object] = {"path": str(document.path), "text": document.text, "untitled": session.untitled}
+        if session.sources.modified:
+            kept["sources"] = {str(file.path): file.draft for file in session.sources.modified}
+        if session.history.isClean():
+            kept["opens"] = "program" if session.program else "config"
         try:
             write_object(self.draft, kept | {"base": self.disk_watch.base})
         except EXPECTED as error:
@@ -78,27 +86,45 @@ class Recovery(QObject):
                 document, untitled = Document(kept["text"], Path(kept["path"])), kept.get("untitled") is True
                 message = _("Ascend GUI ended before your edits to {file} were saved.")
                 answers = {
-                    _("Restore them"): partial(self._restore, draft, document, untitled, kept.get("base")),
+                    _("Restore them"): partial(self._restore, draft, document, untitled, kept),
                     _("Discard them"): partial(self._drop, draft),
                 }
                 self.banner.announce(message.format(file=document.path.name if untitled else document.path), answers)
                 return
 
-    def _restore(self, draft: Path, document: Document, untitled: bool, base: object) -> None:
+    def _restore(self, draft: Path, document: Document, untitled: bool, kept: dict[str, Any]) -> None:
         """Restores the text as an edit, so that Undo shows the file on disk."""
         if not self.may_discard():
             self.banner.show()
             return
-        on_disk = document
+        if kept.get("opens") == "program":
+            from ascend_gui.cpp.programs.folder import read_program
+
+            try:
+                self.session.open_program(read_program(document.path))
+            except EXPECTED as error:
+                self.session.failed.emit(explain(error))
+                return
+        else:
+            self._restore_config(document, untitled, kept)
+        sources, drafts = self.session.sources, kept.get("sources")
+        for path, source in drafts.items() if isinstance(drafts, dict) else ():
+            sources.get(Path(path)).restore(source if isinstance(source, dict) else {})
+        sources.offer(sources.paths)
+        self.keep()
+        self._drop(draft)
+
+    def _restore_config(self, document: Document, untitled: bool, kept: dict[str, Any]) -> None:
+        on_disk, base = document, kept.get("base")
         with suppress(*EXPECTED):
             on_disk = Document.load(document.path)
         self.session.open(on_disk, untitled=untitled)
+        if kept.get("opens") and on_disk is not document:
+            return
         self.session.edit(difference(on_disk.text, document.text), _("Restore edits"))
         if on_disk is document:
             self.session.history.resetClean()
         self.disk_watch.rebase(base if isinstance(base, str) else None)
-        self.keep()
-        self._drop(draft)
 
     def _drop(self, draft: Path) -> None:
         _delete(draft)

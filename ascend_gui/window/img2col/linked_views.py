@@ -55,6 +55,10 @@ class LinkedViews(QWidget):
         for view in self.views:
             view.zoom_by(factor)
 
+    def fit(self) -> None:
+        for view in self.views:
+            view.zoom_by(1 / view.zoom)
+
     def start_walk(self, is_playing: bool) -> None:
         if is_playing:
             self._release()

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRect, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QRegion
+from PySide6.QtGui import QBrush, QColor, QFont, QImage, QPainter, QPen, QRegion
 
 from ascend_gui.diff.pictures.colours import MARKS, NEGATIVE
 from ascend_gui.diff.pictures.layers import INFINITE, NAN, UNWRITTEN
@@ -48,7 +48,7 @@ class VisibleCells(NamedTuple):
         return self.box(self.rows, self.columns)
 
 
-def paint_grid(painter: QPainter, grid: CellGrid, frame: VisibleCells) -> None:
+def paint_grid(painter: QPainter, grid: CellGrid, frame: VisibleCells, number_font: QFont) -> None:
     cells = grid.cells(np.array(frame.rows)[:, None], np.array(frame.columns))
     cells = cells._replace(kinds=np.broadcast_to(cells.kinds, cells.values.shape))
     _fill(painter, frame, cells, grid.scale)
@@ -57,11 +57,13 @@ def paint_grid(painter: QPainter, grid: CellGrid, frame: VisibleCells) -> None:
         _rule(painter, frame, (1, 1), QPen(QColor(colours().surface)))
     if grid.fractal:
         _rule(painter, frame, grid.fractal, QPen(QColor(colours().text), 2))
+    label_font = smaller(painter.font())
+    painter.setFont(number_font)
     metrics = painter.fontMetrics()
     has_numbers = frame.height >= metrics.ascent() + 2 and frame.width >= metrics.horizontalAdvance("000")
     if has_numbers:
         _write_values(painter, frame, cells)
-    painter.setFont(smaller(painter.font()))
+    painter.setFont(label_font)
     _write_labels(painter, grid, frame)
     if grid.fractal and not has_numbers:
         _tag_fractals(painter, grid, frame, *grid.fractal)

@@ -37,6 +37,15 @@ class Img2colPane(LazyPane):
             Command("edit.copy_ascend_c", _("Copy Load3D as Ascend C"), self._copy_code, enabled=self.applies),
         ]
 
+    def shared_commands(self) -> dict[str, Callable[[], object]]:
+        acts: dict[str, Callable[[Img2colPage], object]] = {
+            "run.play": lambda page: page.bar.play.click(),
+            "view.zoom_in": lambda page: page.bar.zoom_in.click(),
+            "view.zoom_out": lambda page: page.bar.zoom_out.click(),
+            "view.fit": lambda page: page.views.fit(),
+        }
+        return {name: partial(self._do, act) for name, act in acts.items()}
+
     def teach(self, op_type: str) -> None:
         """Shows the open config if it is of this operator, and else a small example."""
         checked = self.session.checked
@@ -47,6 +56,10 @@ class Img2colPane(LazyPane):
                 self._refresh()
         if self.applies():
             self.wanted.emit()
+
+    def _do(self, act: Callable[["Img2colPage"], object]) -> None:
+        if self.page:
+            act(self.page)
 
     def _copy_code(self) -> None:
         assert self.page

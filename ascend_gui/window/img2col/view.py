@@ -5,6 +5,7 @@ from contextlib import suppress
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QFont,
     QFontMetrics,
     QKeyEvent,
     QMouseEvent,
@@ -19,12 +20,13 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.presenters.img2col.grid import CellGrid, Focus, Outline
 from ascend_gui.window.img2col.painting import VisibleCells, paint_grid, paint_marks
-from ascend_gui.window.widgets.drawing import CELL_MARGINS, smaller
+from ascend_gui.window.widgets.drawing import CELL_MARGINS, scaled, smaller
 from ascend_gui.window.widgets.theme import colours
 
 ZOOM_STEP = 1.4
 _LARGEST_CELL, _SMALLEST_CELL, _MARGIN = 58, 2, 4
 _TALLEST_ROW, _FRACTAL_CELL, _SCROLL_BAR = 40, 7, 12
+_TEXT_SCALES = 2.7, 1.95, 1.4, 1, 0.87, 0.75
 _ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
 
 
@@ -99,20 +101,38 @@ class GridView(QAbstractScrollArea):
         widest = max(small.horizontalAdvance(grid.row_label(row)) for row in (0, grid.rows - 1))
         return widest + 12, self.fontMetrics().height() + small.height() + 10
 
+    def _least_cell(self, grid: CellGrid, text_scale: float) -> tuple[int, int]:
+        """The width and height that a number needs."""
+        metrics, width = QFontMetrics(scaled(self.font(), text_scale)), _SMALLEST_CELL
+        with suppress(*EXPECTED):  # it samples the data; painting says why that failed
+            width = metrics.horizontalAdvance("0" * grid.characters) + CELL_MARGINS
+        return width, metrics.height() + 2
+
+    def _number_font(self, grid: CellGrid) -> QFont:
+        """The digits grow with the zoom, as far as the cells let them."""
+        for scale in (scale for scale in _TEXT_SCALES if scale <= max(self.zoom, 1)):
+            width, height = self._least_cell(grid, scale)
+            if width <= self._cell[0] and height <= self._cell[1]:
+                return scaled(self.font(), scale)
+        return self.font()
+
     def _cell_size(self, grid: CellGrid) -> tuple[int, int]:
         """The largest cell size that fits, with room for a number. Scroll bars are ignored, or they would flicker."""
-        metrics, (left, top) = self.fontMetrics(), self.margins
+        left, top = self.margins
         room = self.contentsRect().adjusted(left, top, -_MARGIN - _SCROLL_BAR, -_MARGIN - _SCROLL_BAR)
-        narrowest = _SMALLEST_CELL
-        with suppress(*EXPECTED):  # it samples the data; painting says why that failed
-            narrowest = metrics.horizontalAdvance("0" * grid.characters) + CELL_MARGINS
+        narrowest, lowest = self._least_cell(grid, 1)
+        tight = self._least_cell(grid, _TEXT_SCALES[-1])
+        if tight[0] * grid.columns <= room.width():  # smaller digits are better than a scroll bar
+            narrowest = tight[0]
+        if tight[1] * grid.rows <= room.height():
+            lowest = tight[1]
         width = max(narrowest, min(room.width() // grid.columns, _LARGEST_CELL))
-        height = max(metrics.height() + 2, min(room.height() // grid.rows, width if grid.is_square else _TALLEST_ROW))
+        height = max(lowest, min(room.height() // grid.rows, width if grid.is_square else _TALLEST_ROW))
         if grid.is_square:
-            width = max(narrowest, height)
+            width = max(min(self._least_cell(grid, 1)[0], width), height)
         if grid.fractal:  # their order matters more than the numbers, which zooming brings back
             width = min(width, max(room.width() // min(grid.columns, 3 * grid.fractal[1]), _FRACTAL_CELL))
-            height = min(max(room.height() // grid.rows, _FRACTAL_CELL), metrics.height() + 2)
+            height = min(max(room.height() // grid.rows, _FRACTAL_CELL), self.fontMetrics().height() + 2)
         zoom = self.zoom if grid.may_shrink else max(self.zoom, 1)
         width, height = (min(max(round(size * zoom), _SMALLEST_CELL), 2 * _LARGEST_CELL) for size in (width, height))
         return width, height
@@ -165,7 +185,7 @@ class GridView(QAbstractScrollArea):
             painter.drawText(whole.translated(0, frame.top - self.margins[1]), Qt.AlignmentFlag.AlignHCenter, title)
             painter.setFont(self.font())
             try:
-                paint_grid(painter, grid, frame)
+                paint_grid(painter, grid, frame, self._number_font(grid))
             except EXPECTED as error:
                 painter.drawText(whole, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, explain(error))
         return picture

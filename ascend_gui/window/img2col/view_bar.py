@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QButtonGroup, QWidget
+from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
 from ascend_gui.i18n import _
 from ascend_gui.presenters.img2col.grid import ShownPlanes
@@ -40,9 +40,9 @@ class ViewBar(QWidget):
         for field in self.planes.values():
             field.valueChanged.connect(self.plane_chosen)
         self.play = PlayButton(_("Walks the window over the image."), _BEAT_MS)
-        zoom_out = self._zoom_button("−", _("Zoom out (Ctrl+wheel)"), 1 / ZOOM_STEP)
-        zoom_in = self._zoom_button("+", _("Zoom in (Ctrl+wheel)"), ZOOM_STEP)
-        tools = row(self.play, zoom_out, zoom_in, spacing=4)
+        self.zoom_out = self._zoom_button("−", _("Zoom out (Ctrl+wheel)"), 1 / ZOOM_STEP)
+        self.zoom_in = self._zoom_button("+", _("Zoom in (Ctrl+wheel)"), ZOOM_STEP)
+        tools = row(self.play, self.zoom_out, self.zoom_in, spacing=4)
         self.setLayout(FlowLayout(row(*self.modes.values(), spacing=4), *self._pickers, tools))
 
     @property
@@ -75,7 +75,7 @@ class ViewBar(QWidget):
         with QSignalBlocker(self.planes["channel"]):
             self.planes["channel"].setValue(channel)
 
-    def _zoom_button(self, text: str, tip: str, factor: float) -> QWidget:
+    def _zoom_button(self, text: str, tip: str, factor: float) -> QToolButton:
         control = button(text, tip)
         control.clicked.connect(partial(self._zoom, factor))
         return control

@@ -29,7 +29,7 @@ from ascend_gui.window.shell.preferences import Preferences
 from ascend_gui.window.shell.status_bar import StatusBar
 from ascend_gui.window.source.output import OutputPane
 from ascend_gui.window.source.pane import SourcePane
-from ascend_gui.window.state.commands import Command, CommandTable, Submenu
+from ascend_gui.window.state.commands import Command, CommandTable, Submenu, shared_with
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.state.settings import Settings
 from ascend_gui.window.steps.pane import StepsPane
@@ -66,7 +66,10 @@ class MainWindow(QMainWindow):
         self.learning = Learning(session, self.files)
         self.lesson_room = LessonRoom(self.editor, self.learning)
         self._build_tabs()
-        self.commands = CommandTable(self, self._all_commands())
+        rows = self._all_commands()
+        for pane in (self.img2col, self.source):
+            rows = shared_with(pane, pane.shared_commands(), rows)
+        self.commands = CommandTable(self, rows)
         self._build_finder()
         self._build_toolbar()
         self._build_panes()
@@ -89,6 +92,7 @@ class MainWindow(QMainWindow):
             return
         self.lesson_room.give_back()
         self.editor.views.tabs.setCurrentIndex(0)  # the width that is remembered is that of the config
+        self.session.sources.discard_edits()
         self.session.history.setClean()
         self.session.history.blockSignals(True)  # it signals once more as it is destroyed
         self.running.rerun.timer.stop()
@@ -138,6 +142,7 @@ class MainWindow(QMainWindow):
         self.source.retitled.connect(self._refresh)
         self.output.wanted.connect(partial(self.show_tab, "output"))
         self.editor.views.tabs.currentChanged.connect(self._fit_editor)
+        self.editor.views.tabs.currentChanged.connect(self._refresh_commands)
         session.tab_wanted.connect(self.show_tab)
         session.command_wanted.connect(self.commands.perform)
         self.preferences.applied.connect(self.lesson_room.refit)

@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QTextEdit
 
 from ascend_gui.i18n import _
 from ascend_gui.window.state.source_files import SourceFile
+from ascend_gui.window.widgets.basics import column
 from ascend_gui.window.widgets.drawing import CENTRED, blend
 from ascend_gui.window.widgets.highlighting import CPP, PYTHON, Highlighter, NumberedText
+from ascend_gui.window.widgets.text_search import TextSearch
 from ascend_gui.window.widgets.theme import colours, monospace
 
 _INDENT = "    "
@@ -36,6 +38,9 @@ class SourceEditor(NumberedText):
         self.setAcceptDrops(False)  # a dropped file is for the window to open
         self.highlighter = Highlighter(self, PYTHON if file.path.suffix.lower() == ".py" else CPP)
         self.highlighter.setDocument(file)
+        self.search = TextSearch(self, _("Find in the source"))
+        self.page = column(self.search.bar, self)
+        self.search.bar.hide()
         self.numbers.installEventFilter(self)
         self.numbers.setCursor(Qt.CursorShape.PointingHandCursor)
         self.numbers.setToolTip(_("Click a line number to go to its instructions."))
@@ -73,9 +78,16 @@ class SourceEditor(NumberedText):
         for cursor, _mark in self._anchored([LineMark(line, "")]):
             self.setTextCursor(cursor)
 
+    def start_search(self) -> None:
+        self.search.bar.show()
+        self.search.setFocus()
+        self.search.selectAll()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Tab and not event.modifiers():  # Python refuses a tab among spaces
             self.insertPlainText(_INDENT)
+        elif event.key() == Qt.Key.Key_Escape:
+            self.search.bar.hide()
         else:
             super().keyPressEvent(event)
 

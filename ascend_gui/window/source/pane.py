@@ -1,9 +1,10 @@
 """The tab with the source of the user's kernel. It follows the Steps tab, and marks the lines that went wrong."""
 
+from collections.abc import Callable
 from os.path import commonpath
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QVBoxLayout, QWidget
 
@@ -32,6 +33,7 @@ class SourcePane(QWidget):
         self._listed: object = None  # what they were found from
         self._current: SourceLine | None = None
         self.chooser, self.stack, self.notice = QComboBox(), QStackedWidget(), label(tone="warning", wrap=True)
+        self.chooser.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.chooser.setAccessibleName(_("Source file"))
         self.chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         layout = QVBoxLayout(self)
@@ -65,9 +67,12 @@ class SourcePane(QWidget):
         if path not in self.editors:
             editor = self.editors[path] = SourceEditor(self.sources.get(path))
             editor.clicked.connect(self._pick_line)
-            self.stack.addWidget(editor)
+            self.stack.addWidget(editor.page)
             self._mark(path)
         return self.editors[path]
+
+    def shared_commands(self) -> dict[str, Callable[[], object]]:
+        return {"view.filter": lambda: self.editor.start_search()}
 
     def go_to(self, line: SourceLine) -> None:
         if self._choose(line):
@@ -87,7 +92,7 @@ class SourcePane(QWidget):
     def _show_chosen(self) -> None:
         self.retitled.emit()
         if self.path and self.isVisible():
-            self.stack.setCurrentWidget(self.editor)
+            self.stack.setCurrentWidget(self.editor.page)
             self.setFocusProxy(self.editor)
             self.chooser.setToolTip(tooltip(str(self.path)))
             self._poll()
@@ -96,7 +101,7 @@ class SourcePane(QWidget):
     def _list_files(self) -> None:
         paths, chosen = self.sources.paths, self.chooser.currentData()
         for path in self.editors.keys() - paths:
-            discard(self.editors.pop(path))
+            discard(self.editors.pop(path).page)
         self.chooser.clear()
         for path in paths:
             top = commonpath([each.parent for each in paths if each.anchor == path.anchor])

@@ -1,7 +1,7 @@
 """The command table. Each part of the window adds its rows; menus, toolbar and shortcuts are built from them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Qt
@@ -97,6 +97,21 @@ class CommandTable:
     def refresh(self) -> None:
         for command in self.commands:
             self.actions[command.id].setEnabled(command.enabled())
+
+
+def shared_with(
+    pane: QWidget, acts: Mapping[str, Callable[[], object]], rows: Sequence[Command | Submenu]
+) -> list[Command | Submenu]:
+    """While the pane is shown, the commands with these ids act on it. So one key serves several panes."""
+
+    def share(command: Command) -> Command:
+        return replace(
+            command,
+            run=lambda: (acts[command.id] if pane.isVisible() else command.run)(),
+            enabled=lambda: pane.isVisible() or command.enabled(),
+        )
+
+    return [share(row) if isinstance(row, Command) and row.id in acts else row for row in rows]
 
 
 def fill_menu(menu: QMenu, commands: Sequence[Command]) -> None:

@@ -49,6 +49,17 @@ class SourceFile(QTextDocument):
         cursor.setPosition(units(old[: edit.end]), QTextCursor.MoveMode.KeepAnchor)
         cursor.insertText(edit.text)
 
+    @property
+    def draft(self) -> dict[str, str]:
+        """The unsaved text, and the text on disk that it was made from."""
+        return {"text": self.text, "base": self._disk.text.translate(_TO_SHOWN)}
+
+    def restore(self, draft: dict[str, str]) -> None:
+        """If the file has changed since the draft was made, a save asks before it replaces that."""
+        self.replace_text(str(draft.get("text", self.text)))
+        if draft.get("base") != self.draft["base"]:
+            self._stamp = None
+
     def reload(self) -> None:
         self._stamp, self.failure = stamp_if_any(self.path), ""
         try:
@@ -71,6 +82,7 @@ class SourceFiles(QObject):
 
     listed = Signal()  # `paths` is new
     modified_changed = Signal()
+    edited = Signal()
     saved = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -86,6 +98,7 @@ class SourceFiles(QObject):
         if path not in self._open:
             self._open[path] = SourceFile(self, path)
             self._open[path].modificationChanged.connect(self.modified_changed)
+            self._open[path].contentsChanged.connect(self.edited)
         return self._open[path]
 
     def offer(self, paths: list[Path]) -> None:

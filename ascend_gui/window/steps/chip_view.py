@@ -13,14 +13,14 @@ from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.i18n import _
 from ascend_gui.presenters.steps.chip import UNIT_COLUMN, UNITS, BufferBox, ChipScene, Move, moves, overlaps
 from ascend_gui.presenters.steps.data_flow import NONE, Tile
-from ascend_gui.window.steps.shapes import curve, draw_arrow, draw_box, draw_note
+from ascend_gui.window.steps.shapes import curve, draw_arrow, draw_box, draw_note, elbows
 from ascend_gui.window.widgets.basics import tooltip
 from ascend_gui.window.widgets.drawing import LEFT, RIGHT, blend, smaller
 from ascend_gui.window.widgets.theme import colours
 
 _MOVE_MS = 350
 _MOST_INPUTS, _MOST_OUTPUTS, _USUAL_BUFFERS = 3, 2, 4  # rows
-_CORE_GAP, _PADDING = 7, 8  # pixels
+_CORE_GAP, _PADDING, _CHANNEL = 7, 8, 12  # pixels
 
 
 class ChipView(QWidget):
@@ -33,6 +33,7 @@ class ChipView(QWidget):
         self.tiles: dict[tuple[Memory, Tile], QRectF] = {}
         self.buffers: dict[BufferBox, QRectF] = {}
         self._unit = QRectF()
+        self._gaps = 0.0, 0.0  # the heights between GM and the core, above and below it
         self.motion = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_MOVE_MS)
         self.motion.valueChanged.connect(self._repaint)
         self.setMouseTracking(True)
@@ -51,7 +52,7 @@ class ChipView(QWidget):
             return 0
         columns = [box.column for box in self.scene.boxes]
         buffers = min(max(map(columns.count, columns), default=1), _USUAL_BUFFERS)
-        return (sum(map(len, self._tensors(self.scene))) + buffers + 4) * self.row
+        return (sum(map(len, self._tensors(self.scene))) + buffers + 4) * self.row + 6
 
     def show_scene(self, scene: ChipScene | None, rival: Record | None = None) -> None:
         is_new = scene and not (self.scene and self.scene.step == scene.step)
@@ -90,10 +91,11 @@ class ChipView(QWidget):
             for start, tensors in ((row, inputs), (bottom, outputs)):
                 for index, memory in enumerate(tensors):
                     self._paint_tensor(painter, scene, memory, QRectF(left, start + index * row, width - left, row - 3))
-            gap = row - 3
+            gap = row
             self._paint_core(painter, scene, QRectF(left, top + gap - 3, width - left - 1, bottom - top - 2 * gap + 3))
-            self._paint_rival(painter, QPointF(left + _PADDING, top + gap - 3 + row / 2))
-            self._paint_moves(painter, scene.record, gaps=(top + gap / 2 - 3, bottom - gap / 2))
+            self._gaps = top + gap / 2 - 5, bottom - gap / 2 - 2
+            self._paint_rival(painter, QPointF(left + _CHANNEL + 2, top + gap - 3 + row / 2))
+            self._paint_moves(painter, scene.record)
 
     def _repaint(self) -> None:
         self.update()
@@ -155,7 +157,7 @@ class ChipView(QWidget):
     def _paint_core(self, painter: QPainter, scene: ChipScene, area: QRectF) -> None:
         theme, row = colours(), self.row
         draw_box(painter, area, blend(theme.muted, 0.04), [], theme.text, QPen(QColor(theme.border)))
-        inside = area.adjusted(_PADDING, 0, -_PADDING, -3)
+        inside = area.adjusted(_CHANNEL + 5, 0, -_CHANNEL - 5, -3)
         title = painter.fontMetrics().elidedText(scene.core_title, Qt.TextElideMode.ElideRight, int(inside.width()))
         painter.setPen(QColor(theme.muted))
         painter.drawText(QRectF(inside.topLeft(), QPointF(inside.right(), inside.top() + row)), RIGHT, title)
@@ -214,10 +216,20 @@ class ChipView(QWidget):
         paths = []
         for source, target in moved:
             start, end = self._rect_of(source, core), self._rect_of(target, core)
-            if start and end and start != end:
-                is_vertical = any(each and each.region.memory.is_global for each in (source, target))
-                paths.append(curve(start, end, is_vertical=is_vertical))
+            from_gm, to_gm = (bool(each and each.region.memory.is_global) for each in (source, target))
+            if start and end and from_gm != to_gm and source and target:
+                paths.append(elbows(self._route(start, end) if from_gm else self._route(end, start)[::-1]))
+            elif start and end and start != end:
+                paths.append(curve(start, end, is_vertical=from_gm or to_gm))
         return paths
+
+    def _route(self, tile: QRectF, buffer: QRectF) -> list[QPointF]:
+        """From a tile to the outer side of a buffer, along the edge of the core, so that it crosses no box."""
+        is_above, is_left = tile.top() < buffer.top(), buffer.left() < self._unit.left()
+        x, y = buffer.left() - _CHANNEL if is_left else buffer.right() + _CHANNEL, self._gaps[not is_above]
+        across, down = tile.center().x(), buffer.center().y()
+        corners = (across, tile.bottom() if is_above else tile.top()), (across, y), (x, y), (x, down)
+        return [*(QPointF(*corner) for corner in corners), QPointF(buffer.left() if is_left else buffer.right(), down)]
 
     def _paint_rival(self, painter: QPainter, note: QPointF) -> None:
         if not (rival := self.rival) or not self.scene:
@@ -229,21 +241,16 @@ class ChipView(QWidget):
         place = rival.pipe.name if rival.pipe and is_here else _("core {number}").format(number=rival.core)
         draw_note(painter, note, text.format(instruction=rival.name, place=place), colours().warning, self.width())
 
-    def _paint_moves(self, painter: QPainter, record: Record, gaps: tuple[float, float]) -> None:
-        """`gaps` has the heights between the core and GM, above and below it, where a copy is named."""
+    def _paint_moves(self, painter: QPainter, record: Record) -> None:
         paths, colour = self._paths(moves(record), record.core), colours().accent
         for path in paths:
             draw_arrow(painter, path, colour)
         if paths and record.pipe and record.pipe not in UNITS:
-            points = [paths[0].pointAtPercent(share / 10) for share in range(11)]
-            y = min(gaps, key=lambda y: abs(y - points[5].y()))
-            x = max((point.x() for point in points if abs(point.y() - y) < self.row / 2), default=points[5].x())
+            y = min(self._gaps, key=lambda y: abs(y - paths[0].pointAtPercent(0.5).y()))
+            box, text = paths[0].boundingRect(), _("{pipe} copies").format(pipe=record.pipe.name)
+            is_long = box.width() > 2 * painter.fontMetrics().horizontalAdvance(text)
             draw_note(
-                painter,
-                QPointF(x + _PADDING, y),
-                _("{pipe} copies").format(pipe=record.pipe.name),
-                colour,
-                self.width(),
+                painter, QPointF(box.center().x() if is_long else box.right() + _PADDING, y), text, colour, self.width()
             )
         if self.motion.state() == self.motion.State.Running:
             self._paint_data(painter, paths, is_computed=record.pipe in UNITS)

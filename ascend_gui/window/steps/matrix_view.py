@@ -134,18 +134,20 @@ class MatrixView(QWidget):
         if not with_order or not fractals:
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        path = QPainterPath(fractals[0].center())
-        for fractal in fractals[1:]:
-            path.lineTo(fractal.center())
         metrics = painter.fontMetrics()
         tag = QRectF(0, 0, metrics.horizontalAdvance(str(len(fractals))) + 6, metrics.height())
         if tag.width() < fractals[0].width() and tag.height() < fractals[0].height():
-            painter.strokePath(path, QPen(QColor(theme.muted), 1))
+            painter.strokePath(_through(fractals), QPen(QColor(theme.muted), 1))
             for number, fractal in enumerate(fractals):
                 tag.moveCenter(fractal.center())
                 draw_box(painter, tag, QColor(theme.surface), [str(number)], theme.text)
         elif len(fractals) > 1:
-            draw_arrow(painter, path, theme.muted)
+            strip = (
+                sum(corner[0] == 0 for corner in corners)
+                if matrix.format[0] == "Z"
+                else sum(corner[1] == 0 for corner in corners)
+            )
+            draw_arrow(painter, _through(fractals[: 2 * strip]), theme.text)  # two strips show the order
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
     def _paint_marked(self, painter: QPainter, matrix: Matrix, box: QRectF) -> None:
@@ -154,6 +156,13 @@ class MatrixView(QWidget):
             painter.setBrush(QColor(f"#96{PADDING[1:]}"))
             painter.setPen(QColor(colours().text))
             painter.drawRect(_cell(matrix, box, *first.tolist(), *(last - first + 1).tolist()))
+
+
+def _through(boxes: list[QRectF]) -> QPainterPath:
+    path = QPainterPath(boxes[0].center())
+    for box in boxes[1:]:
+        path.lineTo(box.center())
+    return path
 
 
 def _cell(matrix: Matrix, box: QRectF, row: int, column: int, rows: int = 1, columns: int = 1) -> QRectF:

@@ -72,7 +72,7 @@ class OperandViews(QWidget):
     def _arrange(self) -> None:
         """Picks a row height at which every operand shows a whole repeat. Spare room shows more rows."""
         grids, text = [grid for _view, grid in self._shown()], self.fontMetrics().height()
-        above = text + 5  # an operand, for its heading
+        above = max(text, *(title.sizeHint().height() for title in self.headings)) + 5  # a Chinese heading is taller
         room = self.height() - above * len(grids)
         rows = [_wanted_rows(grid) for grid in grids]
         lowest = QFontMetrics(smaller(self.font())).ascent() + 2

@@ -222,7 +222,7 @@ class StepsPage(QWidget):
     def _describe(self, cell: str) -> None:
         picture = self.player.picture
         if picture and not self.matrices.isHidden():
-            hint = _("Each box is a fractal, numbered as they lie in memory. Point at a cell for its value.")
+            hint = _("Each box is a fractal, and the line shows their order in memory. Point at a cell for its value.")
         elif picture and not picture.grids:
             hint = ""
         elif self.editor.lanes:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 from ascend_gui.window.widgets.drawing import CENTRED
 from ascend_gui.window.widgets.theme import colours
 
-_HEAD_LENGTH, _HEAD_ANGLE = 7, 26
+_HEAD_LENGTH, _HEAD_ANGLE, _CORNER = 7, 26, 6
 
 
 def draw_box(
@@ -43,10 +43,22 @@ def curve(start: QRectF, end: QRectF, *, is_vertical: bool) -> QPainterPath:
     return path
 
 
+def elbows(points: Sequence[QPointF]) -> QPainterPath:
+    """Straight lines through the points, with rounded corners."""
+    path = QPainterPath(points[0])
+    for before, corner, after in zip(points, points[1:], points[2:], strict=False):
+        arms = [QLineF(corner, end) for end in (before, after)]
+        start, end = (arm.pointAt(min(_CORNER / max(arm.length(), 1), 0.5)) for arm in arms)
+        path.lineTo(start)
+        path.quadTo(corner, end)
+    path.lineTo(points[-1])
+    return path
+
+
 def draw_arrow(painter: QPainter, path: QPainterPath, colour: str, *, is_dashed: bool = False) -> None:
     painter.strokePath(path, QPen(QColor(colour), 1.5, Qt.PenStyle.DashLine if is_dashed else Qt.PenStyle.SolidLine))
     tip = path.currentPosition()
-    back = QLineF(tip, path.pointAtPercent(max(1 - _HEAD_LENGTH / max(path.length(), 1), 0))).angle()
+    back = QLineF(tip, path.pointAtPercent(max(1 - 3 / max(path.length(), 1), 0))).angle()
     corners = (QLineF.fromPolar(_HEAD_LENGTH, back + turn).translated(tip).p2() for turn in (-_HEAD_ANGLE, _HEAD_ANGLE))
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(colour))

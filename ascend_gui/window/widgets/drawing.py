@@ -12,10 +12,14 @@ PADDING = "#f7c04a"
 CELL_MARGINS = 6  # pixels beside a number, both sides together
 
 
+def scaled(font: QFont, factor: float) -> QFont:
+    resized = QFont(font)
+    resized.setPointSizeF(font.pointSizeF() * factor)
+    return resized
+
+
 def smaller(font: QFont) -> QFont:
-    small = QFont(font)
-    small.setPointSizeF(font.pointSizeF() * 0.88)
-    return small
+    return scaled(font, 0.88)
 
 
 def digits_in(width: float, metrics: QFontMetrics) -> float:

@@ -1,4 +1,4 @@
-"""Finding words in the JSON text."""
+"""Finding words in a text editor."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QTextCursor, QTextDocument
@@ -11,10 +11,10 @@ from ascend_gui.window.widgets.basics import button, label, row, set_tone
 class TextSearch(QLineEdit):
     """Selects a match as the words are typed. Enter goes on, Shift+Enter back, and Esc to the text."""
 
-    def __init__(self, editor: QPlainTextEdit) -> None:
+    def __init__(self, editor: QPlainTextEdit, name: str) -> None:
         super().__init__(placeholderText=_("Find"), clearButtonEnabled=True)
         self.editor = editor
-        self.setAccessibleName(_("Find in the JSON"))
+        self.setAccessibleName(name)
         self.setAcceptDrops(False)
         self.matches = label()
         back, forward = button("↑", _("Previous match (Shift+Enter)")), button("↓", _("Next match (Enter)"))
