@@ -9,7 +9,7 @@ from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Memory, Region
 from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.jobs import Job
-from ascend_gui.presenters.steps.buffers import Buffers, queue_buffer
+from ascend_gui.presenters.steps.buffers import Buffers
 from ascend_gui.tensors.dtypes import BLOCK_BYTES
 
 NONE = -1  # in place of a tile's number or core
@@ -92,6 +92,12 @@ class DataFlow:
 
     def _follow(self, step: int, record: Record) -> None:
         """A copy works on its tile in GM. Any other instruction works on the latest tile among its sources."""
+        if not record.reads and not record.writes:
+            self.tile_at.append(NONE)
+            for buffer in record.arguments:
+                if isinstance(buffer, Region):
+                    self._queue_calls[buffer.memory, buffer.address].append(step)
+            return
         reads, writes = ([self._key(each.region, step) for each in side] for side in (record.reads, record.writes))
         in_gm = [each for each in record.reads + record.writes[:1] if each.region.memory.is_global]
         numbers = [self._take(each, record.core, step).number for each in in_gm]
@@ -109,9 +115,6 @@ class DataFlow:
                 self._writes[key].append(step)
                 if in_gm:
                     self.filled.add(key)
-        if not writes:
-            for region, _pattern in queue_buffer(record):
-                self._queue_calls[region.memory, region.address].append(step)
 
     def _take(self, access: Access, core: int, step: int) -> Tile:
         taken, span = self._taken[access.region.memory, core], (access.region.address, access.end())

@@ -14,6 +14,7 @@ class LessonRoom(QObject):
         self.editor, self.learning, self.tabs = editor, learning, editor.problems_card.tabs
         self._usual_sizes: list[int] = []  # empty while nothing is borrowed
         learning.switched.connect(self._place_card)
+        learning.session.ran.connect(self._raise_card)
 
     def refit(self) -> None:
         later(self, self._borrow)  # once the column has its size
@@ -29,8 +30,14 @@ class LessonRoom(QObject):
             self.tabs.setCurrentIndex(self.tabs.addTab(self.learning.card, _("Lesson")))
             self.refit()
         elif not self.learning.lesson and index >= 0:
+            self.tabs.setCurrentIndex(0)
             self.tabs.removeTab(index)
             self.give_back()
+
+    def _raise_card(self) -> None:
+        """A kernel's output may have covered the card, which says whether the lesson is solved."""
+        if self.learning.lesson and self.learning.session.result and self.learning.session.sources.paths:
+            self.tabs.setCurrentWidget(self.learning.card)
 
     def _borrow(self) -> None:
         if self.learning.lesson:

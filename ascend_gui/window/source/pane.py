@@ -4,7 +4,7 @@ from collections.abc import Callable
 from os.path import commonpath
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QVBoxLayout, QWidget
 
@@ -15,7 +15,7 @@ from ascend_gui.presenters.source_lines import faulty_line, source_files, source
 from ascend_gui.window.source.editor import LineMark, SourceEditor
 from ascend_gui.window.state.polling import PollTimer
 from ascend_gui.window.state.session import Session
-from ascend_gui.window.widgets.basics import discard, label, tooltip
+from ascend_gui.window.widgets.basics import discard, label, later, tooltip
 
 _POLL_MS = 400
 
@@ -33,7 +33,6 @@ class SourcePane(QWidget):
         self._listed: object = None  # what they were found from
         self._current: SourceLine | None = None
         self.chooser, self.stack, self.notice = QComboBox(), QStackedWidget(), label(tone="warning", wrap=True)
-        self.chooser.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.chooser.setAccessibleName(_("Source file"))
         self.chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         layout = QVBoxLayout(self)
@@ -81,6 +80,12 @@ class SourcePane(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_chosen()
+        later(self, self._pass_focus_on)
+
+    def _pass_focus_on(self) -> None:
+        """Qt gives a new tab's focus to its first field, where the arrow keys would switch files."""
+        if self.chooser.hasFocus():
+            self.editor.setFocus()
 
     def _choose(self, line: SourceLine) -> bool:
         """Switches to the line's file. False if that is none of the user's."""
