@@ -40,14 +40,12 @@ class PipesView(QAbstractScrollArea):
         self.flow: DataFlow | None = None
         self.schedule, self.step = Schedule(), 0
         self.hazards: Sequence[Hazard] = ()
+        self.lanes: list[Pipe] = []
+        self._gutter = 0  # the width of the lanes' names
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.viewport().setMouseTracking(True)
         self.setAccessibleName(_("Pipes"))
-
-    @property
-    def lanes(self) -> list[Pipe]:
-        return [pipe for pipe in LANES if pipe in self.schedule.lanes]
 
     @property
     def visible_slots(self) -> list[Slot]:
@@ -56,6 +54,8 @@ class PipesView(QAbstractScrollArea):
 
     def show_step(self, flow: DataFlow | None, schedule: Schedule, step: int, hazards: Sequence[Hazard]) -> None:
         self.flow, self.schedule, self.step, self.hazards = flow, schedule, step, hazards
+        self.lanes = [pipe for pipe in LANES if pipe in schedule.lanes]
+        self._gutter = max((self.fontMetrics().horizontalAdvance(_(LANES[pipe])) for pipe in self.lanes), default=0) + 4
         self._fit_scroll_bar()
         if schedule.slots:
             bar, column, page = self.horizontalScrollBar(), schedule.slot_from(step).column, self._page()
@@ -67,7 +67,7 @@ class PipesView(QAbstractScrollArea):
 
     def box(self, slot: Slot) -> QRectF:
         pitch, height = self._pitch(), self._lane_height()
-        left = self._gutter() + (slot.column - self.horizontalScrollBar().value()) * pitch
+        left = self._gutter + (slot.column - self.horizontalScrollBar().value()) * pitch
         tall = min(self.fontMetrics().height() + 6, height - 3)
         return QRectF(left, (self.lanes.index(slot.pipe) + 0.5) * height - tall / 2, pitch - _GAP, tall)
 
@@ -109,7 +109,7 @@ class PipesView(QAbstractScrollArea):
             painter.setFont(smaller(self.font()))
             self._paint_lanes(painter, whole)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setClipRect(whole.adjusted(self._gutter() - _GAP / 2, 0, 0, 0))
+            painter.setClipRect(whole.adjusted(self._gutter - _GAP / 2, 0, 0, 0))
             slots, marked = self.visible_slots, {place.step for hazard in self.hazards for place in hazard.places}
             for slot in slots:
                 self._paint_waits(painter, slot)
@@ -133,14 +133,11 @@ class PipesView(QAbstractScrollArea):
         """The pair that the current step is in, if any."""
         return next((pair for pair in self._races() if self.step in (slot.step for slot in pair)), [])
 
-    def _gutter(self) -> int:
-        return max((self.fontMetrics().horizontalAdvance(_(LANES[pipe])) for pipe in self.lanes), default=0) + 4
-
     def _pitch(self) -> int:
         return _COLUMN_DIGITS * self.fontMetrics().horizontalAdvance("0")
 
     def _page(self) -> int:
-        return max((self.viewport().width() - self._gutter() + _GAP) // self._pitch(), 1)
+        return max((self.viewport().width() - self._gutter + _GAP) // self._pitch(), 1)
 
     def _lane_height(self) -> float:
         line = self.fontMetrics().height()
@@ -154,7 +151,7 @@ class PipesView(QAbstractScrollArea):
         return next((slot for slot in self.visible_slots if self.box(slot).contains(point)), None)
 
     def _paint_lanes(self, painter: QPainter, whole: QRectF) -> None:
-        theme, height, gutter = colours(), self._lane_height(), self._gutter()
+        theme, height, gutter = colours(), self._lane_height(), self._gutter
         for index, pipe in enumerate(self.lanes):
             painter.setPen(blend(theme.border, 0.6))
             painter.drawLine(QLineF(gutter, (index + 0.5) * height, whole.right(), (index + 0.5) * height))

@@ -1,5 +1,7 @@
 """Drawing helpers for the widgets that paint themselves."""
 
+from functools import cache
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics
 
@@ -29,6 +31,11 @@ def digits_in(width: float, metrics: QFontMetrics) -> float:
 
 def blend(colour: str, strength: float) -> QColor:
     """A colour mixed with the background. A strength of 1 is the colour itself."""
-    over, under = QColor(colour), QColor(colours().surface)
+    return _mixed(colour, colours().surface, strength)
+
+
+@cache
+def _mixed(colour: str, background: str, strength: float) -> QColor:
+    over, under = QColor(colour), QColor(background)
     parts = (over.red(), under.red()), (over.green(), under.green()), (over.blue(), under.blue())
     return QColor(*(round(top * strength + bottom * (1 - strength)) for top, bottom in parts))
