@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from ascend_gui.emulator.kernel.launch import allocate, download
 from ascend_gui.emulator.kernel.tensors import GlobalAddress
 from ascend_gui.emulator.machine.core import Device, KernelFault
-from ascend_gui.emulator.machine.memory import Access, Memory, Region
+from ascend_gui.emulator.machine.memory import Access, Memory, Region, access_of
 from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.patterns import Span
 from ascend_gui.i18n import _
@@ -76,10 +78,9 @@ def _overlapping(arrays: list[_HostArray]) -> list[list[_HostArray]]:
 def _note_unwritten(device: Device, addresses: list[GlobalAddress]) -> None:
     """An array that the kernel stored to is an output, so the part that it left out is noted too."""
     stored = {address.memory: Memory.blank("", address.memory.size, is_global=True) for address in addresses}
-    for record in () if device.trace.is_cut else device.trace:
-        for region, pattern in record.writes:
-            if marks := stored.get(region.memory):
-                Access(Region(marks, region.dtype, region.address, region.size), pattern).mark_written()
+    for region, pattern in () if device.trace.is_cut else chain.from_iterable(map(attrgetter("writes"), device.trace)):
+        if marks := stored.get(region.memory):
+            access_of((Region(marks, region.dtype, region.address, region.size), pattern)).mark_written()
     for address in addresses:
         download(device, GlobalAddress(address.memory, address.dtype, address.elements))
         region, size = address.region, address.elements - address.offset

@@ -7,11 +7,12 @@ from ascend_gui.emulator.machine.checks import require_range, require_type, whol
 from ascend_gui.emulator.machine.core import Core, current_core, fault
 from ascend_gui.emulator.machine.declaring import cpp_class, instruction
 from ascend_gui.emulator.machine.hazards.buffers import FREE, HELD, QUEUED, Buffer
-from ascend_gui.emulator.machine.hazards.findings import HazardKind, Place
+from ascend_gui.emulator.machine.hazards.findings import HazardKind
 from ascend_gui.emulator.machine.hazards.order import Event
 from ascend_gui.emulator.machine.hazards.wording import spelt
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Region
+from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import UINT8, DType
 
@@ -224,21 +225,27 @@ class TQueBind(BufferOwner):
         return len(self._queued) < self.depth
 
     def _hand_out(self, buffer: Buffer, dtype: DType) -> LocalTensor:
-        core = self._core
-        buffer.state, buffer.last_step = HELD, core.device.steps
-        buffer.last_call = core.record_sync(buffer.region)
+        buffer.state, step = HELD, self._record(buffer)
         if flag := buffer.flag:
             buffer.flag = None
-            flag[0].wait(flag[2], buffer.last_step, flag[1])
+            flag[0].wait(flag[2], step, flag[1])
         return LocalTensor.over(buffer.region, self.position, dtype)
 
-    def _take_back(self, buffer: Buffer, event: Event) -> None:
+    def _record(self, buffer: Buffer) -> int:
+        """Records the running call, and gives its step."""
         core = self._core
-        step = buffer.last_step = core.device.steps
-        buffer.last_call = core.record_sync(buffer.region)
-        buffer.flag = flag = event.set_free_id(step)
+        if not (record := buffer.calls.get(core.source)) or record[0] is not core.instruction:
+            record = buffer.calls[core.source] = Record(
+                core.instruction, core.index, core.source, (), (), (buffer.region,)
+            )
+        buffer.last_call, buffer.last_step = record, core.device.steps
+        core.device.record(record)
+        return buffer.last_step
+
+    def _take_back(self, buffer: Buffer, event: Event) -> None:
+        buffer.flag = flag = event.set_free_id(step := self._record(buffer))
         if flag[1] >= self._most_ids:
-            place = Place.of(buffer.last_call, step)
+            core, place = self._core, self._core.place(step=step)
             message = _(
                 "{place} needs an id of {event}, but all {most} are taken. Each buffer at a position holds one."
             )

@@ -125,6 +125,8 @@ class GlobalAddress:
 
 
 class _Tensor(Region):
+    _origin: GlobalAddress  # of a GlobalTensor, as is the next
+    _end: int | None = None  # of the size that the kernel gave, in bits
     _shape_info: Any = None
 
     def set_shape_info(self, shape_info: Any) -> None:
@@ -146,9 +148,11 @@ class _Tensor(Region):
             problem = problem.format(start=start, dtype=self.dtype, memory=self.memory.name, size=self.size)
             raise fault(problem, call=type(self).__name__)
         view = object.__new__(type(self))
-        view.__dict__ = self.__dict__.copy()
-        view.address += start * self.dtype.bits // 8
-        view.size -= start
+        if self.declared is None or self._shape_info is not None:
+            view.__dict__ = self.__dict__.copy()
+        else:  # a loop's view of GM, for which this is quicker
+            view.memory, view.dtype, view._origin, view._end = self.memory, self.dtype, self._origin, self._end
+        view.address, view.size = self.address + start * self.dtype.bits // 8, self.size - start
         if self.declared is not None:
             view.declared = self.declared - start
         return view
@@ -197,8 +201,6 @@ class _Tensor(Region):
 
 @public
 class GlobalTensor(_Tensor):
-    _end: int | None = None  # of the size that the kernel gave, in bits
-
     def __init__(self) -> None:
         super().__init__(Memory.blank("GM", 0, is_global=True), UINT8, 0, 0)
 

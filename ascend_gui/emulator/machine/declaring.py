@@ -108,7 +108,7 @@ def running_as(declared: Instruction, run: _Function) -> _Function:
                     lines[frame.f_lasti] = frame.f_code, core.source
         core.instruction = declared
         try:
-            result = run(*arguments, **named)
+            result = run(*arguments, **named) if named else run(*arguments)  # which spares a copy of the dict
             if core.afterwards:
                 core.finish_instruction()
             return result

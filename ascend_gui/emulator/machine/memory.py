@@ -215,10 +215,10 @@ class Access(NamedTuple):
 
     def mark_written(self) -> None:
         region, pattern = self
-        if self.end() > region.memory.size:
+        if (end := self.end()) > region.memory.size:
             self.write(self.read())
         elif type(pattern) is Span:
-            region.memory.mark_written(region.address, self.end())
+            region.memory.mark_written(region.address, end)
         else:
             self._store(region.memory.shadow_from(region.address), _marks(region.dtype)[0])
 

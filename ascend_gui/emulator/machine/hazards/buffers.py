@@ -1,7 +1,7 @@
 """The buffers of a core, as its TPipe handed them out or the kernel placed them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ascend_gui.emulator.machine.hazards.order import Event, Flag
@@ -28,6 +28,7 @@ class Buffer:
     last_step: int = 0
     is_automatic: bool = False  # of a LocalTensorAuto, whose uses the compiler orders
     flag: Flag | None = None  # that the last call set
+    calls: dict[SourceLine, Record] = field(default_factory=dict)  # a loop's calls share their records
 
     @property
     def name(self) -> str:

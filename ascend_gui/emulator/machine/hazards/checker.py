@@ -22,6 +22,7 @@ from ascend_gui.i18n import _
 
 _SCALAR, _FIX = Pipe.S, Pipe.FIX
 _ORDERED_VECTOR_UNITS = "950", "X90", "9030"  # which need no barrier between two vector instructions
+_MOST_CORES_AT_ONCE = 256
 _LONG_MMAD_FRACTALS = 10  # of 16 x 16. The next Mmad needs no barrier after so many
 
 
@@ -104,6 +105,8 @@ class Checker:
         """The core has ended. The checks of GM still use its clocks and its cache."""
         self._check_freed(self.buffers.values())
         self.footprints.release()
+        if self.order.cores > _MOST_CORES_AT_ONCE:  # so that memory does not grow with the square of their number
+            self.order.other_cores = None
         del self.footprints, self.buffers
 
     def _check_freed(self, buffers: Iterable[Buffer]) -> None:
