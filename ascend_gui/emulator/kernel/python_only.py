@@ -20,7 +20,7 @@ PUBLIC.update(DataFormat=DataFormat, CacheMode=CacheMode, CacheRwMode=CacheRwMod
 
 @public
 class ShapeInfo:
-    """A shape that a kernel keeps with a tensor. No instruction reads it."""
+    """A shape that a kernel keeps with a tensor. Only the library reads it."""
 
     def __init__(self, shape: Sequence[int] = (), original_shape: Sequence[int] = (), data_format: int = 0) -> None:
         self.sizes, self.original_sizes, self.data_format = tuple(shape), tuple(original_shape or shape), data_format

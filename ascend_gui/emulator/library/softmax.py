@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ascend_gui.emulator.kernel.tensors import LocalTensor
 from ascend_gui.emulator.library.declaring import REUSE, TEMP, chips, library_call, record
 from ascend_gui.emulator.library.formula import Reach, evaluate, matrix
 from ascend_gui.emulator.library.namespaces import ADV
@@ -70,6 +71,8 @@ class _Rows:
     ) -> None:
         require_tensors(src)
         require_support(src.dtype)
+        if isinstance(src, LocalTensor) and (kept := src.get_shape_info()):  # C++ passes it as an argument
+            shape, original_shape = kept.sizes, kept.original_sizes
         if shape_info.src_m and shape_info.src_k:
             self.count, self.width, self.used = shape_info.src_m, shape_info.src_k, shape_info.ori_src_k
         elif shape:
