@@ -1,0 +1,96 @@
+"""The things in a folder that can be opened: configs, operator projects with their cases, and programs."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ascend_gui.config.document import Document
+from ascend_gui.config.importers import read_templates
+from ascend_gui.config.importers.cases import is_cases
+from ascend_gui.config.workspace import config_in
+from ascend_gui.cpp.programs.folder import program_folders
+from ascend_gui.cpp.project.folder import folded, is_project, project_around
+from ascend_gui.cpp.texts import walk
+from ascend_gui.errors import EXPECTED
+from ascend_gui.files import real, stamp_if_any
+from ascend_gui.jobs import Job
+from ascend_gui.workflows.configs.new import by_operator
+from ascend_gui.workflows.configs.projects import project_templates
+from ascend_gui.workflows.folders.data_files import program_text, read_case_data
+from ascend_gui.workflows.folders.drafts import Draft, drafted
+
+_MAX_CONFIG_BYTES = 1 << 20  # larger JSON files are something else
+_MAX_CASES = 200  # of one project
+_NEAR = ("", "*/", "*/*/")  # where the folders of a project's cases lie, from the project and from above it
+
+
+class Item(NamedTuple):
+    kind: Literal["config", "project", "program"]
+    path: Path
+
+
+def folder_contents(folder: Path) -> Job[list[Item]]:
+    """A folder within a project, such as its op_kernel, stands for the project."""
+    folder, items = real(folder), []
+    for count, path in enumerate([folder, *walk(folder)]):
+        if not count % 500:
+            yield 0
+        found = stamp_if_any(path)
+        if not found and is_project(path):
+            items.append(Item("project", path))
+        elif found and path.suffix == ".json" and found.size < _MAX_CONFIG_BYTES and (config := config_in(path)):
+            items += [Item("config", path)] if config.op_type and config.tensors else []
+    if not items and (around := project_around(folder)):
+        items.append(Item("project", around))
+    yield 0.5
+    items += [Item("program", each) for each in program_folders(folder)]
+    return sorted(items, key=lambda item: ("config", "project", "program").index(item.kind))
+
+
+def project_drafts(project: Path) -> list[Draft]:
+    """One for each case that is found, or else one from the definition alone. Those that can be judged are first."""
+    drafts, homes = [], list(_case_folders(project))
+    for name, templates in by_operator(project_templates(project)).items():
+        own = (home for home in homes if _tests(home, project, name))
+        cases = (data for data in map(read_case_data, own) if data.of_role("input"))
+        found = [drafted(f"{name}: {data.home.name}", templates, data) for data in cases]
+        drafts += [*found, *_listed_drafts(project, name)] or [drafted(name, templates, None)]
+    for draft in drafts:
+        draft.config["project"] = project.as_posix()
+    return sorted(drafts, key=lambda draft: bool(draft.guessed))[:_MAX_CASES]
+
+
+def _case_folders(project: Path) -> Iterator[Path]:
+    """Those with a data script or with inputs, in or near the project but in no other."""
+    roots = [project, *project.parents[:2]]
+    marks = ("scripts/gen*.py", "gen*.py", "input/*.bin", "input/*.npy")
+    patterns = [(root, near + mark) for root in roots for near in _NEAR for mark in marks if root.parents[1:]]
+    homes = (
+        file.parents[file.parent.name in ("scripts", "input")]
+        for root, each in patterns
+        for file in sorted(root.glob(each))
+    )
+    for home in dict.fromkeys(home.parent if home.name == "scripts" else home for home in homes):
+        if project_around(home / "x") in (None, project):
+            yield home
+
+
+def _tests(home: Path, project: Path, op_type: str) -> bool:
+    """Whether a case is this operator's: its program calls it, or it has no such program and lies in the project."""
+    called = {folded(name) for name in re.findall(r"\baclnn(\w+)GetWorkspaceSize", program_text(home))}
+    return folded(op_type) in called if called else home.is_relative_to(project)
+
+
+def _listed_drafts(project: Path, op_type: str) -> Iterator[Draft]:
+    """Those of msopst case files."""
+    for file in (file for file in walk(project) if file.suffix == ".json"):
+        with suppress(*EXPECTED):
+            top = (document := Document.load(file)).root.value
+            templates = read_templates(document) if isinstance(top, list) and is_cases(top) else []
+            for each in (each for each in templates if each.op_type == op_type and not each.unfilled):
+                draft = Draft(f"{op_type}: {each.summary}", each.config)
+                names = [entry["name"] for entry in (*draft.entries, *each.config.get("attrs", ()))]
+                draft.origins = dict.fromkeys([*names, "reference"], file.name)
+                yield draft
