@@ -13,7 +13,9 @@ from ascend_gui.window_launcher import window_opener
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help=_("CONFIG, TENSOR, or ACTUAL GOLDEN"))
+    parser.add_argument(
+        "files", nargs="*", type=Path, metavar="FILE", help=_("FOLDER, CONFIG, TENSOR, or ACTUAL GOLDEN")
+    )
     parser.add_argument("--screenshot", type=Path, metavar="PNG", help=_("save a picture of the window and exit"))
     options.add_work_dir(parser)
     options.add_tensor_options(parser)

@@ -16,7 +16,7 @@ from ascend_gui.workflows.compare.comparison_set import Source
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.saved_goldens import golden_notes
 from ascend_gui.workflows.programs.results import ProgramOutput, ProgramResult
-from ascend_gui.workflows.run.device_results import DeviceFile, device_files, no_device_input
+from ascend_gui.workflows.run.device_results import DeviceFile, device_files
 from ascend_gui.workflows.run.results import Output, Result
 
 EMULATOR, GOLDEN = "emulator", "golden"
@@ -47,8 +47,7 @@ def sources_of(checked: CheckedConfig, spec: TensorSpec, result: Result | None) 
 
 
 def _device_source(checked: CheckedConfig, spec: TensorSpec, file: DeviceFile) -> Source:
-    unknown = [each for each in checked.config.inputs if each.path in checked.workspace.in_memory]
-    why_stale = no_device_input(unknown[0]) if unknown else file.why_stale(checked)
+    why_stale = file.why_stale(checked)
     return replace(
         file_source(file.path, spec),
         key=file.backend,

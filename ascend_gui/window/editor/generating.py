@@ -1,5 +1,6 @@
 """The commands that write a config's data: inputs, a script's files, and goldens."""
 
+from collections.abc import Callable
 from itertools import filterfalse
 from pathlib import Path
 
@@ -75,6 +76,7 @@ class Generating(QObject):
         self.window, self.session = window, session
         self.dialog: RecipeDialog | None = None
         self.output: ScriptOutput | None = None
+        self._then: Callable[[], object] | None = None
 
     def commands(self) -> list[Command]:
         return [
@@ -82,7 +84,9 @@ class Generating(QObject):
             Command("data.golden", _("Save the result as golden…"), self.save_golden, (), lambda: bool(self._output())),
         ]
 
-    def generate(self) -> None:
+    def generate(self, then: Callable[[], object] | None = None) -> None:
+        """`then` is called once the data is written."""
+        self._then = then
         self.session.recheck()  # files may have come or gone
         checked = self.session.checked
         assert checked
@@ -96,6 +100,7 @@ class Generating(QObject):
 
     def save_golden(self) -> None:
         """Saves the selected output, or else the first."""
+        self._then = None
         if not (output := self._output()):
             self.session.failed.emit(_("There is no result to save yet. Run the config first."))
             return
@@ -175,8 +180,12 @@ class Generating(QObject):
         self.session.runner.cancel(_CHANNEL)
 
     def _written(self, written: Written) -> None:
+        then, self._then = self._then, None
         files = ", ".join(map(str, written.files))
         self._ended(join_sentences(*written.notes, _("Wrote {files}").format(files=files)), self.session.said)
+        if then:
+            self.shut_down()
+            then()
 
     def _failed(self, message: str) -> None:
         self._ended(message, self.session.failed)

@@ -13,6 +13,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from ascend_gui.config.document import Document
+from ascend_gui.config.entries import Entry
 from ascend_gui.config.importers import is_template, read_templates
 from ascend_gui.config.importers.templates import Template
 from ascend_gui.config.workspace import SCRATCH_PREFIX
@@ -45,6 +46,7 @@ _MAX_RECENT = 10
 
 class Files(QObject):
     sample_opened = Signal(str)
+    folder_wanted = Signal(object)
 
     def __init__(
         self,
@@ -69,6 +71,7 @@ class Files(QObject):
         return [
             Command("file.new", _("New…"), self.new, ("Ctrl+N",)),
             Command("file.open", _("Open…"), self.choose, ("Ctrl+O",)),
+            Command("file.open_folder", _("Open folder…"), self.choose_folder, ("Ctrl+K",)),
             Submenu("file.recent", _("Open recent"), self._recent_commands),
             Command("file.save", _("Save"), self.save, ("Ctrl+S",), self.session.can_run, starts_group=True),
             Command("file.save_as", _("Save as…"), self.save_as, ("Ctrl+Shift+S",), has_config),
@@ -83,7 +86,7 @@ class Files(QObject):
         rows = [(operator.name, _(operator.summary)) for operator in operators]
         chosen = choose(self.window, _("New config"), [(_("Blank"), _("For an operator of your own.")), *rows])
         if chosen is not None and self.may_discard():
-            with self._reporting():
+            with self.reporting():
                 document = new_config(operators[chosen - 1] if chosen else None, self._scratch_folder())
                 run_job(generate_missing(check(document), Recipe()))
                 self.session.open(document, untitled=True)
@@ -95,7 +98,7 @@ class Files(QObject):
 
     def open_sample(self, name: str) -> None:
         if self.may_discard():
-            with self._reporting():
+            with self.reporting():
                 self.session.open(Document.load(*copy_samples([name], self._scratch_folder())), untitled=True)
                 self.sample_opened.emit(name)
 
@@ -106,10 +109,16 @@ class Files(QObject):
         if names:
             self.open([Path(name) for name in names])
 
+    def choose_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self.window, _("Open folder"), str(self._usual_folder())):
+            self.open([Path(name)])
+
     def open(self, paths: list[Path]) -> None:
-        """A config, an op-info template, or one or two tensor files."""
-        with self._reporting():
-            if not is_config(paths):
+        """A folder, a config, an op-info template, or one or two tensor files."""
+        with self.reporting():
+            if len(paths) == 1 and paths[0].is_dir():
+                self.folder_wanted.emit(paths[0])
+            elif not is_config(paths):
                 self._data_folder = paths[0].absolute().parent
                 self.loose.open_files(paths)
             elif is_template(document := Document.load(paths[0])):
@@ -126,11 +135,15 @@ class Files(QObject):
         rows = [(template.op_type, template.summary) for template in templates]
         chosen = choose(self.window, _("Choose from {file}").format(file=source.name), rows) if rows[1:] else 0
         if chosen is not None and self.may_discard():
-            self.session.open(config_in(self._scratch_folder(), templates[chosen].config), untitled=True)
-            self.source = source
-            self._note_recent(source)
+            self.open_made(templates[chosen].config, source)
+            self.note_recent(source)
             made = _("Made a new config from {file}.").format(file=source.name)
             self.session.said.emit(join_sentences(made, *templates[chosen].notes))
+
+    def open_made(self, config: Entry, source: Path) -> None:
+        """Opens a config that was made from `source`. Save as starts in the folder that holds that."""
+        self.session.open(config_in(self._scratch_folder(), config), untitled=True)
+        self.source = source
 
     def save(self) -> bool:
         if self.session.untitled:
@@ -186,7 +199,7 @@ class Files(QObject):
         finish_typing(self.window)
         if not save_sources(self.window, session):
             return False
-        with self._reporting():
+        with self.reporting():
             assert session.checked
             refuse_source(self.source, path)
             session.save(path, keep_files_found(session.checked, path.parent, copy=session.untitled))
@@ -195,7 +208,7 @@ class Files(QObject):
         return False
 
     @contextmanager
-    def _reporting(self) -> Iterator[None]:
+    def reporting(self) -> Iterator[None]:
         try:
             yield
         except EXPECTED as error:
@@ -216,9 +229,9 @@ class Files(QObject):
 
     def _note_config(self) -> None:
         if self.session.checked and not self.session.untitled:
-            self._note_recent(self.session.document.path)
+            self.note_recent(self.session.document.path)
 
-    def _note_recent(self, path: Path) -> None:
+    def note_recent(self, path: Path) -> None:
         names = dict.fromkeys([str(path), *self.settings.get_list("recent", str)])
         self.settings.update(recent=list(names)[:_MAX_RECENT])
 

@@ -34,8 +34,8 @@ def open_window(
     raw_files: Sequence[Path] = (),
     many: Inputs | None = None,
 ) -> int:
-    """Shows a config, tensors or the table of `many`, or asks what `raw_files` hold, or else shows the first sample."""
-    document = config and Document.load(config)
+    """Shows a config, a folder, tensors or a table of `many`; asks what `raw_files` hold; or shows the first sample."""
+    document = Document.load(config) if config and not config.is_dir() else None
     templates = read_templates(document) if document and is_template(document) else []
     with _application() as app, _guarded(window := MainWindow(work_dir, remember=not screenshot)) as bugs:
         apply_theme(app)  # not before, or Qt would style each widget again for each parent that it gets
@@ -45,6 +45,8 @@ def open_window(
             window.data.loose.open(many)
         elif raw_files:
             later(window, lambda: window.files.open(list(raw_files)))
+        elif config and not document:
+            window.folders.open(config, asks=not screenshot)
         elif document and templates:
             offered = templates[:1] if screenshot else templates  # nobody is there to choose
             later(window, lambda: window.files.open_template(document.path, offered))

@@ -20,6 +20,8 @@ from ascend_gui.window.img2col.pane import Img2colPane
 from ascend_gui.window.learn.learning import Learning
 from ascend_gui.window.run.hazard_cards import HazardCards
 from ascend_gui.window.run.program_pane import ProgramPane
+from ascend_gui.window.project.device_outputs import DeviceOutputs
+from ascend_gui.window.project.opening import FolderOpening
 from ascend_gui.window.run.run_controller import RunController
 from ascend_gui.window.run.tiling_card import TilingCard
 from ascend_gui.window.shell.geometry import remember_geometry, restore_geometry
@@ -59,6 +61,7 @@ class MainWindow(QMainWindow):
         self.data.sidebar.add_card(self.tiling)
         self.disk_watch = DiskWatch(session)
         self.files = Files(self, session, self.data.loose, self.settings, self.disk_watch)
+        self.folders = FolderOpening(self.files, self.generating, DeviceOutputs(self.data.inspector, self.settings))
         self.recovery = Recovery(session, self.settings.folder, self.disk_watch, self.files.may_discard)
         self.img2col = Img2colPane(session, self.files.start_new)
         self.steps = StepsPane(session)

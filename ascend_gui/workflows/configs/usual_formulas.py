@@ -60,7 +60,7 @@ _FORMULAS = [
     ("sigmoidgrad", "{1} * {0} * (1 - {0})"),
     ("softmax", f"{_EXP} / {_EXP}.sum({_AXIS}, keepdims=True)"),
     ("logsoftmax", f"{{0}} - {{0}}.max({_AXIS}, keepdims=True) - {_LOG_SUM}"),
-    ("logsumexp", f"np.log(np.exp({{0}}).sum(tuple(np.ravel({_AXIS})), keepdims={{keep_dim|keepdim=False}}))"),
+    ("logsumexp", f"np.log(np.exp({{0}}).sum(tuple(np.ravel({_AXIS})) or None, keepdims={{keep_dim|keepdim=False}}))"),
     (
         "layernorm",
         f"({{0}} - {{0}}.mean(-1, keepdims=True)) / np.sqrt({{0}}.var(-1, keepdims=True) + {_EPSILON}) * {{1}} + {{2}}",

@@ -7,20 +7,25 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from ascend_gui.config.entries import Entry, new_document
 from ascend_gui.config.importers.templates import Template, members
 from ascend_gui.config.model import read_config
+from ascend_gui.config.reference import parse_formula
 from ascend_gui.config.values import attr_dtype, fits
 from ascend_gui.cpp.project.folder import folded
-from ascend_gui.errors import EXPECTED
+from ascend_gui.errors import EXPECTED, UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import find_dtype
 from ascend_gui.tensors.filetypes import open_tensor
 from ascend_gui.tensors.shapes import Shape
 from ascend_gui.workflows.configs.usual_formulas import offered_formula
 from ascend_gui.workflows.folders.data_files import CaseData, DataFile
+from ascend_gui.workflows.references.formulas import evaluate
 
 _USUAL_SHAPE = [8, 2048]
+_MAX_TRIED = 1 << 22  # elements
 
 
 @dataclass
@@ -30,6 +35,8 @@ class Draft:
     origins: dict[str, str] = field(default_factory=dict)  # by the name of a tensor or attr; "reference" too
     guessed: set[str] = field(default_factory=set)  # the names whose shape or value nothing states
     device_outputs: dict[str, Path] = field(default_factory=dict)  # by the output's name
+    script: Path | None = None
+    is_reference_typed: bool = False
 
     @property
     def entries(self) -> list[Entry]:
@@ -44,7 +51,7 @@ def drafted(title: str, templates: Sequence[Template], data: CaseData | None) ->
         pairs = zip(entries, _matched(entries, data.of_role("input") if data else []), strict=True)
         return sum(bool(file and str(file.array.dtype) == entry["dtype"]) for entry, file in pairs)
 
-    draft = Draft(title, deepcopy(max(templates, key=agreement).config))
+    draft = Draft(title, deepcopy(max(templates, key=agreement).config), script=data.script if data else None)
     inputs, outputs = (
         [each for each in members(draft.config[side]) if each["shape"]] for side in ("inputs", "outputs")
     )
@@ -130,7 +137,30 @@ def _choose_goldens(draft: Draft, tensors: list[tuple[Entry, DataFile | None]], 
         return
     if formula := offered_formula(read_config(new_document(draft.config, Path()))):
         draft.config["reference"], draft.origins["reference"] = formula, _("the usual formula of this operator's name")
+        _shape_by_formula(draft, formula)
     elif data and data.script and all(file for _entry, file in stored):
         draft.config |= {"data_script": data.script.as_posix(), "gen_data": True}
         for entry, file in stored:
             entry["data_file"] = file.name if file else ""
+
+
+def _shape_by_formula(draft: Draft, formula: str) -> None:
+    """The formula is one of ours, not the user's code, so it may be tried on ones to learn the output's shape."""
+    config = read_config(new_document(draft.config, Path()))
+    (output,) = (entry for entry in members(draft.config["outputs"]) if entry["shape"])
+    if output["name"] in draft.guessed and sum(spec.size for spec in config.inputs) <= _MAX_TRIED:
+        values = {attr.name: attr.value for attr in config.attrs}
+        values |= {spec.name: np.ones(spec.shape) if spec.shape else spec.value for spec in config.inputs}
+        with suppress(UserError):
+            output["shape"] = list(evaluate(parse_formula(formula, list(values)), values)[0].shape or [1])
+            draft.guessed.discard(output["name"])
+            draft.origins[output["name"]] = _("the formula")
+
+
+def reshape_outputs(draft: Draft) -> None:
+    """After the user has given the inputs' shapes, outputs whose shapes came from the usual formula follow."""
+    outputs = [entry["name"] for entry in members(draft.config["outputs"])]
+    formula = offered_formula(read_config(new_document(draft.config, Path())))
+    if formula and formula == draft.config.get("reference") and draft.origins.get(outputs[0]) == _("the formula"):
+        draft.guessed.add(outputs[0])
+        _shape_by_formula(draft, formula)

@@ -37,6 +37,9 @@ class DeviceFile(NamedTuple):
 
     def why_stale(self, checked: CheckedConfig) -> str:
         """The reason why this result is stale, or "" if it is fresh."""
+        if unknown := [spec.name for spec in checked.config.inputs if spec.path in checked.workspace.in_memory]:
+            message = _("The input {name} has no up-to-date file, so it is unknown what the device read.")
+            return message.format(name=unknown[0])
         if not (newer := _newer_files(checked, self.written_ns + _GRACE_NS)):
             return ""
         message = _("The {source} is older than {file}, so it is not judged.")
@@ -110,19 +113,10 @@ def _has_golden(checked: CheckedConfig, spec: TensorSpec) -> bool:
 
 
 def _computed_goldens(checked: CheckedConfig) -> dict[JsonPath, Golden]:
-    """A device read the inputs from files, so the reference must too."""
     if not checked.config.reference:
         return {}
     checked.refuse([error for error in checked.errors if error not in checked.operator_errors])
-    for spec in checked.config.inputs:
-        if spec.path in checked.workspace.in_memory:
-            raise UserError(no_device_input(spec))
     return reference_goldens(checked)
-
-
-def no_device_input(spec: TensorSpec) -> str:
-    message = _("The input {name} has no up-to-date file, so it is unknown what the device read.")
-    return message.format(name=spec.name)
 
 
 def _no_result(workspace: Workspace, backend: str, spec: TensorSpec) -> UserError:
