@@ -73,7 +73,10 @@ def test_a_crash_or_a_hang_fails_one_case(cli, tmp_path):
         "sweep", write_doubling(tmp_path, (START, bug)), *shapes("32", "48", "2,4,8", "5"), "--timeout", 2, "--json"
     )
     assert (ran.status, statuses(ran)) == (1, ["fault", "fault", "pass", "pass"])
-    assert ["status 0" in ran.json["cases"][0]["message"], "2 seconds" in ran.json["cases"][1]["message"]] == [True] * 2
+    assert [
+        "status 0" in ran.json["cases"][0]["message"],
+        "kernel.py:9: the program was still running" in ran.json["cases"][1]["message"],
+    ] == [True] * 2
 
 
 @pytest.mark.parametrize(

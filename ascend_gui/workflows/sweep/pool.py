@@ -3,9 +3,9 @@
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import Any
@@ -18,10 +18,10 @@ from ascend_gui.workflows.configs.user_files import Stamps, recording_reads
 from ascend_gui.workflows.run.child_process import spawn
 from ascend_gui.workflows.run.files import known_sources
 from ascend_gui.workflows.sweep.cases import Case
-from ascend_gui.workflows.sweep.trial import Outcome, Trials
+from ascend_gui.workflows.sweep.trial import Outcome, Trials, time_for
 
 _POLL_SECONDS = 0.05
-_USUAL_SECONDS, _ELEMENTS_PER_SECOND = 20, 20_000  # the time that a case gets by default
+_GRACE_SECONDS = 120  # for builds and the reference; a kernel stops at its own time limit, and names its line
 
 
 @dataclass(eq=False)
@@ -29,7 +29,7 @@ class _Worker:
     process: BaseProcess
     pipe: Any
     index: int | None = None  # of its case
-    deadline: float | None = None  # from when it begins the case, so that its own start does not count
+    deadline: float = 0
 
     def kill(self) -> None:
         self.process.kill()
@@ -40,7 +40,7 @@ class _Worker:
 
 class Pool:
     def __init__(self, checked: CheckedConfig, rule: Rule) -> None:
-        self.checked, self.rule, self.timeout = replace(checked, timeout=None), rule, checked.timeout
+        self.checked, self.rule = checked, rule
         self.size = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.workers: list[_Worker] = []
         self.made_from = known_sources(checked)  # and what the workers report to have read
@@ -49,21 +49,23 @@ class Pool:
         while self.workers:
             self.workers.pop().kill()
 
-    def run(self, cases: Sequence[Case], take: Callable[[int, Outcome], object]) -> Job[None]:
-        """`take` gets each outcome, with its case's index, as it comes."""
-        waiting, done = deque(range(len(cases))), 0
+    def run(self, cases: Sequence[Case], outcomes: list[Outcome | None]) -> Job[None]:
+        """Runs the cases that have no outcome yet, and fills in each one as it ends."""
+        waiting = deque(index for index, outcome in enumerate(outcomes) if not outcome)
+        done = len(cases) - len(waiting)
         while done < len(cases):
             self._hand_out(cases, waiting)
             ready = wait([worker.pipe for worker in self.workers if worker.index is not None], _POLL_SECONDS)
             for worker in list(self.workers):
                 if (index := worker.index) is not None and (outcome := self._poll(worker, cases[index], ready)):
-                    worker.index, worker.deadline, done = None, None, done + 1
-                    take(index, outcome)
+                    worker.index, done = None, done + 1
+                    outcomes[index] = outcome
             yield done / len(cases)
 
     def run_one(self, case: Case) -> Job[Outcome]:
-        outcomes: dict[int, Outcome] = {}
-        yield from self.run([case], outcomes.__setitem__)
+        outcomes: list[Outcome | None] = [None]
+        yield from self.run([case], outcomes)
+        assert outcomes[0]
         return outcomes[0]
 
     def _hand_out(self, cases: Sequence[Case], waiting: deque[int]) -> None:
@@ -73,29 +75,22 @@ class Pool:
                 self.workers.append(_Worker(*spawn(_serve, self.checked, self.rule)))
             worker = idle.pop() if idle else self.workers[-1]
             worker.index = waiting.popleft()
+            worker.deadline = time.monotonic() + time_for(self.checked, cases[worker.index]) + _GRACE_SECONDS
             with suppress(OSError):  # a worker that has died is noticed when its pipe is read
                 worker.pipe.send(cases[worker.index])
 
     def _poll(self, worker: _Worker, case: Case, ready: list[Any]) -> Outcome | None:
-        seconds = self.timeout or _USUAL_SECONDS + case.size // _ELEMENTS_PER_SECOND
         if worker.pipe not in ready:
-            if worker.deadline is None or time.monotonic() < worker.deadline:
-                return None
-            return self._lost(
-                worker, case, _("The case did not end within {seconds:g} seconds.").format(seconds=seconds)
-            )
+            is_late = time.monotonic() > worker.deadline
+            return self._lost(worker, case, _("The case did not end, so its process was killed.")) if is_late else None
         try:
-            message = worker.pipe.recv()
+            reply: tuple[Outcome, Stamps] = worker.pipe.recv()
         except (EOFError, OSError):
             worker.process.join(1)
             text = _("The process that ran the case ended with status {status}.")
             return self._lost(worker, case, text.format(status=worker.process.exitcode))
-        worker.deadline = time.monotonic() + seconds
-        if message == "begun":
-            return None
-        outcome: Outcome = message[0]
-        self.made_from.update(message[1] | self.made_from)
-        return outcome
+        self.made_from.update(reply[1] | self.made_from)
+        return reply[0]
 
     def _lost(self, worker: _Worker, case: Case, message: str) -> Outcome:
         self.workers.remove(worker)
@@ -110,7 +105,6 @@ def _serve(pipe: Any, checked: CheckedConfig, rule: Rule) -> None:
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):
         while True:
             case = pipe.recv()
-            pipe.send("begun")
             with recording_reads(read) if checked.kernel else nullcontext():
                 outcome = trials.run(case)
             pipe.send((outcome, read))

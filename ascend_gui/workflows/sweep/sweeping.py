@@ -43,12 +43,14 @@ def sweep(
     began, maker = time.monotonic(), CaseMaker(checked, _dtype_rows(checked))
     cases = planned_cases(maker, choices, Tiling())  # this refuses bad choices before anything runs
     with closing(Pool(checked, rule)) as pool:
+        own_case, own = maker.at_lengths({}, maker.own_dtype, {}), None
         if not choices.lists_shapes:
-            own = yield from subjob(pool.run_one(maker.at_lengths({}, maker.own_dtype, {})), 0, 0.05)
+            own = yield from subjob(pool.run_one(own_case), 0, 0.05)
             _require_usable([own])
             cases = planned_cases(maker, choices, own.tiling)
-        planned(result := Sweep(checked, cases, choices.lists_shapes, [None] * len(cases), made_from=pool.made_from))
-        yield from subjob(pool.run(cases, result.outcomes.__setitem__), 0.05, 0.95)
+        outcomes = [own if case == own_case else None for case in cases]
+        planned(result := Sweep(checked, cases, choices.lists_shapes, outcomes, made_from=pool.made_from))
+        yield from subjob(pool.run(cases, outcomes), 0.05, 0.95)
         _require_usable(result.ended)
         if not choices.lists_shapes:
             yield from subjob(_shrink_all(result, maker, pool), 0.95, 0.95)

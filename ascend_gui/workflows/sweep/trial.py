@@ -39,6 +39,7 @@ Status: TypeAlias = Literal["pass", "mismatch", "hazard", "fault", "refused"]
 _SHOWN = 32  # elements around the first mismatch
 _BINS = 128
 _TILE_STEPS = 200
+_USUAL_SECONDS, _ELEMENTS_PER_SECOND = 20, 20_000
 
 
 class Excerpt(NamedTuple):
@@ -101,6 +102,11 @@ def prepare(base: CheckedConfig, case: Case) -> Prepared:
     return Prepared(case, checked, lambda spec: inputs[spec.path], as_goldens(checked.config, results))
 
 
+def time_for(checked: CheckedConfig, case: Case) -> float:
+    """The seconds that the user's code gets for one case."""
+    return checked.timeout or _USUAL_SECONDS + case.size / _ELEMENTS_PER_SECOND
+
+
 class Trials:
     """Runs cases one after another. A project's host program stays for as long as it answers."""
 
@@ -116,7 +122,7 @@ class Trials:
             message = _without_place(explain(error), self.base)
             return Outcome(case, "refused", message, is_unusable=isinstance(error, BadReference))
         try:
-            result = run_job(run_case(checked, read, host=self._kept_host()))
+            result = run_job(run_case(replace(checked, timeout=time_for(checked, case)), read, host=self._kept_host()))
         except Refused as error:
             return Outcome(case, "refused", explain(error))
         except EXPECTED as error:
