@@ -11,7 +11,13 @@ CASES, RUNS = 200, 20
 
 
 def sweeping(config, count):
-    return "-m", "ascend_gui", "sweep", config, *(f"--shape={size % 200 + 1},{size // 200 + 1}" for size in range(count))
+    return (
+        "-m",
+        "ascend_gui",
+        "sweep",
+        config,
+        *(f"--shape={size % 200 + 1},{size // 200 + 1}" for size in range(count)),
+    )
 
 
 def measure(folder):
@@ -25,7 +31,10 @@ def measure(folder):
         (folder / "case.json").write_text(json.dumps(case))
         runs += process_seconds("-m", "ascend_gui", "run", folder / "case.json", rounds=1) / RUNS
     for count in (CASES, 10 * CASES):
-        ours, megabytes = process_seconds(*sweeping(config, count), rounds=1), process_megabytes(*sweeping(config, count))
+        ours, megabytes = (
+            process_seconds(*sweeping(config, count), rounds=1),
+            process_megabytes(*sweeping(config, count)),
+        )
         baseline = f"as many `run` commands, from {RUNS} of them"
         yield Timing(f"Sweep {count:,} small cases of a C++ project", ours, baseline, runs * count, 0.1, megabytes)
 
@@ -37,4 +46,6 @@ if __name__ == "__main__":
     for name, replacements in {"no bug": (), **BUGS}.items():
         with TemporaryDirectory() as folder:
             command = [sys.executable, "-m", "ascend_gui", "sweep", write_scale(Path(folder), replacements), "--json"]
-            print(f"{name}: {json.loads(subprocess.run(command, capture_output=True).stdout)['summary'][0]}", flush=True)
+            print(
+                f"{name}: {json.loads(subprocess.run(command, capture_output=True).stdout)['summary'][0]}", flush=True
+            )

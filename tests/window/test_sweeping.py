@@ -31,7 +31,9 @@ def shapes(window):
 
 @pytest.fixture
 def add(tmp_path):
-    return write_config(tmp_path, "Add", {"x": tensor("x", 4, 48), "other": tensor("y", 4, 48)}, {"z": tensor("z", 4, 48)})
+    return write_config(
+        tmp_path, "Add", {"x": tensor("x", 4, 48), "other": tensor("y", 4, 48)}, {"z": tensor("z", 4, 48)}
+    )
 
 
 def type_formula(window, text):
@@ -45,7 +47,10 @@ def test_a_typed_formula_gives_a_verdict_with_no_question(window, add):
     open_files(window, add)
     with answering(window):
         type_formula(window, "x - other")
-    assert (window.session.document.value_at(("reference",)), window.data.inspector.comparison.passed) == ("x - other", False)
+    assert (window.session.document.value_at(("reference",)), window.data.inspector.comparison.passed) == (
+        "x - other",
+        False,
+    )
     window.session.history.undo()
     assert (window.golden.text(), window.golden.placeholderText()) == ("", "try x + other")
     type_formula(window, "")
@@ -60,7 +65,8 @@ def test_a_formula_is_completed_and_its_error_is_selected(window, add):
     assert window.golden.text() == "np.arctan(other"
     type_formula(window, "x + othre * 2")
     assert (window.golden.selectedText(), "Did you mean other?" in window.golden.error.text()) == ("othre", True)
-    assert not window.isWindowModified()
+    QTest.keyClick(window.golden, Qt.Key.Key_Escape)
+    assert (window.golden.text(), window.isWindowModified()) == ("", False)
 
 
 def test_a_strangers_reference_runs_only_when_allowed(window, add, tmp_path):
@@ -80,7 +86,12 @@ def test_generated_data_follows_an_axis_and_its_undo(window, add, tmp_path):
     open_files(window, add)
     type_in_tree(window, ("sweep", "axis", "N"), 2, "7")
     values = np.fromfile(tmp_path / "y.bin", "f2")
-    assert (shapes(window), window.session.history.count(), values.size, values.min() >= 5) == ([[4, 7]] * 3, 1, 28, True)
+    assert (shapes(window), window.session.history.count(), values.size, values.min() >= 5) == (
+        [[4, 7]] * 3,
+        1,
+        28,
+        True,
+    )
     window.session.history.undo()
     settle(window)
     assert ((tmp_path / "y.bin").read_bytes(), window.session.checked.errors) == (before, [])
@@ -123,7 +134,10 @@ def test_a_sweep_is_shown_opened_and_saved(window, cli, tmp_path):
     assert (cases.title.text(), len(failing_pixels(cases.excerpt)) > 0) == ("float16 [1, 33]", True)
     with saving_as(tmp_path / "case"):
         click(window, cases.saving)
-    assert (json.loads((tmp_path / "case.json").read_text())["attrs"][0]["value"], cli("run", "case.json").status) == (33, 1)
+    assert (json.loads((tmp_path / "case.json").read_text())["attrs"][0]["value"], cli("run", "case.json").status) == (
+        33,
+        1,
+    )
     click(window, cases.opening)
     assert (shapes(window), window.data.inspector.comparison.mismatches) == ([[1, 33]] * 2, 1)
     window.session.history.undo()
@@ -133,6 +147,7 @@ def test_a_sweep_is_shown_opened_and_saved(window, cli, tmp_path):
 def test_a_pass_is_withdrawn_when_the_kernel_changes(window, qtbot, tmp_path):
     open_files(window, write_doubling(tmp_path, sweep=FEW))
     window.session.trusted.add(tmp_path / "kernel.py")
+    window.session.typed_references.add("2 * x")
     click_command(window, "run.sweep")
     headline = window.cases.findings.headline
     assert headline.text() == "✓ All 4 cases pass"
@@ -144,6 +159,7 @@ def test_a_cancelled_sweep_keeps_its_grid_and_is_no_pass(window, qtbot, tmp_path
     hang = "    size =", "    while total == 33: pass\n    size ="
     open_files(window, write_doubling(tmp_path, hang, sweep=FEW))
     window.session.trusted.add(tmp_path / "kernel.py")
+    window.session.typed_references.add("2 * x")
     window.commands.perform("run.sweep")
     qtbot.waitUntil(lambda: bool(window.cases.sweep) and len(window.cases.sweep.ended) == 3, timeout=30_000)
     window.commands.perform("run.cancel")

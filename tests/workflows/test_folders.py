@@ -58,7 +58,11 @@ def tensors(draft):
 def test_a_scripts_arrays_are_read_from_its_text(tmp_path, code, shape, dtype, limits):
     (tmp_path / "gen.py").write_text(f"open('ran', 'w')\ndef loop(): return loop()\nx = {code}\nx.tofile('x.bin')")
     file = ScriptText(tmp_path / "gen.py").files.get("x.bin")
-    found = file and (file.array.shape, file.array.dtype and file.array.dtype.name, (file.array.recipe or {}).get("range"))
+    found = file and (
+        file.array.shape,
+        file.array.dtype and file.array.dtype.name,
+        (file.array.recipe or {}).get("range"),
+    )
     assert (found or (None,) * 3, (tmp_path / "ran").exists()) == ((shape, dtype, limits), False)
 
 
@@ -84,5 +88,8 @@ def test_file_names_and_msopst_files_state_cases(tmp_path):
     case = {"case_name": "a", "op": "Scale", "input_desc": side, "output_desc": side, "calc_expect_func_file": "f.py:f"}
     (tmp_path / "st.json").write_text(json.dumps([case]))
     named, listed = project_drafts(tmp_path)
-    assert (tensors(named), named.entries[1]["data_file"]) == ([("float32", [2, 6])] * 2, str(tmp_path / "golden_y.bin"))
+    assert (tensors(named), named.entries[1]["data_file"]) == (
+        [("float32", [2, 6])] * 2,
+        str(tmp_path / "golden_y.bin"),
+    )
     assert (tensors(listed)[0], listed.config["reference"]) == (("float16", [5]), f"msopst:{tmp_path}/f.py:f")

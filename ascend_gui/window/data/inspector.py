@@ -95,6 +95,15 @@ class Inspector(QObject):
         return program_verdict(result, shown) if result else None
 
     @property
+    def has_no_data(self) -> bool:
+        """Whether a config is open of which no tensor has anything to show."""
+        session, checked = self.session, self.session.checked
+        if not checked or not self.spec or session.result or session.stop or checked.workspace.in_memory:
+            return False
+        has_others = any(source.key != GOLDEN for source in self.sources)
+        return not has_others and not any(map(checked.workspace.has_data, checked.config.tensors))
+
+    @property
     def folder(self) -> Path:
         """Where a file dialog should start."""
         if self.spec and not self.session.untitled:

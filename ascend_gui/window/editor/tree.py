@@ -92,7 +92,9 @@ class ConfigTree(QTreeView):
 
     def go_to(self, path: JsonPath, *, keep_selection: bool = False) -> None:
         """Moves to the cell that shows `path`, or else to its row."""
-        if not (index := self.index_of(path)).isValid():
+        # What a sweep tries is edited in the row of its axis or attr, to which its path does not lead.
+        index = self.currentIndex() if self.current_field() == path else self.index_of(path)
+        if not index.isValid():
             return
         edited = [cell.edits for cell in self.row_at(index).cells]
         column = next((number for number, own in enumerate(edited) if own and path[: len(own)] == own), None)

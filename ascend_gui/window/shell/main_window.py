@@ -18,10 +18,10 @@ from ascend_gui.window.files.file_commands import Files
 from ascend_gui.window.files.recovery import Recovery
 from ascend_gui.window.img2col.pane import Img2colPane
 from ascend_gui.window.learn.learning import Learning
-from ascend_gui.window.run.hazard_cards import HazardCards
-from ascend_gui.window.run.program_pane import ProgramPane
 from ascend_gui.window.project.device_outputs import DeviceOutputs
 from ascend_gui.window.project.opening import FolderOpening
+from ascend_gui.window.run.hazard_cards import HazardCards
+from ascend_gui.window.run.program_pane import ProgramPane
 from ascend_gui.window.run.run_controller import RunController
 from ascend_gui.window.run.tiling_card import TilingCard
 from ascend_gui.window.shell.geometry import remember_geometry, restore_geometry
@@ -152,6 +152,7 @@ class MainWindow(QMainWindow):
         self.data.sidebar.lesson_wanted.connect(learning.open, Qt.ConnectionType.QueuedConnection)  # it drops the link
         session.opened.connect(self._leave_start_page)
         self.views.tabs.currentChanged.connect(self._fit_sidebar)
+        self.data.inspector.listed.connect(self._fit_sidebar)
         session.failed.connect(self.banner.announce)
         session.changed.connect(self.banner.hide)
         for signal in (
@@ -239,7 +240,9 @@ class MainWindow(QMainWindow):
         page = self.views.tabs.currentWidget()
         self.data.sidebar.setVisible(page is self.data or (page is self.steps and bool(self.session.sources.paths)))
         self.cases.findings.setVisible(page is self.cases)
-        self.right.setVisible(page is self.cases or not self.data.sidebar.isHidden())
+        is_empty = page is self.data and self.data.inspector.has_no_data  # the editor then takes the width
+        self.views.setVisible(not is_empty)
+        self.right.setVisible(not is_empty and (page is self.cases or not self.data.sidebar.isHidden()))
 
     def _fit_editor(self) -> None:
         """Source needs a wider column than the config does."""

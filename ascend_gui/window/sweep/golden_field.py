@@ -80,9 +80,8 @@ class GoldenField(QLineEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         popup, key = self.completion.popup(), event.key()
         is_enter = key in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if popup and popup.isVisible() and (key == Qt.Key.Key_Tab or (is_enter and popup.currentIndex().isValid())):
-            self._complete(popup.currentIndex().data() or self.completion.currentCompletion())
-            popup.hide()
+        if popup and popup.isVisible() and is_enter and popup.currentIndex().isValid():
+            self._take_completion()
         elif is_enter:
             if popup:
                 popup.hide()
@@ -92,6 +91,19 @@ class GoldenField(QLineEdit):
             self.error.hide()
         else:
             super().keyPressEvent(event)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Tab completes a name while there is one to complete."""
+        popup = self.completion.popup()
+        if forward and popup and popup.isVisible():
+            self._take_completion()
+            return True
+        return super().focusNextPrevChild(forward)
+
+    def _take_completion(self) -> None:
+        if popup := self.completion.popup():
+            self._complete(popup.currentIndex().data() or self.names.stringList()[0])
+            popup.hide()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         """A wrong formula is stored too, so that nothing typed is lost. The list of problems then reports it."""

@@ -51,10 +51,9 @@ def folder_contents(folder: Path) -> Job[list[Item]]:
 
 def project_drafts(project: Path) -> list[Draft]:
     """One for each case that is found, or else one from the definition alone. Those that can be judged are first."""
-    drafts, homes = [], list(_case_folders(project))
+    drafts = []
     for name, templates in by_operator(project_templates(project)).items():
-        own = (home for home in homes if _tests(home, project, name))
-        cases = (data for data in map(read_case_data, own) if data.of_role("input"))
+        cases = (data for data in map(read_case_data, _case_folders(project, name)) if data.of_role("input"))
         found = [drafted(f"{name}: {data.home.name}", templates, data) for data in cases]
         drafts += [*found, *_listed_drafts(project, name)] or [drafted(name, templates, None)]
     for draft in drafts:
@@ -62,19 +61,17 @@ def project_drafts(project: Path) -> list[Draft]:
     return sorted(drafts, key=lambda draft: bool(draft.guessed))[:_MAX_CASES]
 
 
-def _case_folders(project: Path) -> Iterator[Path]:
-    """Those with a data script or with inputs, in or near the project but in no other."""
-    roots = [project, *project.parents[:2]]
+def _case_folders(project: Path, op_type: str) -> list[Path]:
+    """Those with a data script or inputs that test the operator: in the project, or else as near to it as any are."""
     marks = ("scripts/gen*.py", "gen*.py", "input/*.bin", "input/*.npy")
-    patterns = [(root, near + mark) for root in roots for near in _NEAR for mark in marks if root.parents[1:]]
-    homes = (
-        file.parents[file.parent.name in ("scripts", "input")]
-        for root, each in patterns
-        for file in sorted(root.glob(each))
-    )
-    for home in dict.fromkeys(home.parent if home.name == "scripts" else home for home in homes):
-        if project_around(home / "x") in (None, project):
-            yield home
+    for root in (root for root in (project, *project.parents[:2]) if root.parents[1:]):
+        files = (file for near in _NEAR for mark in marks for file in sorted(root.glob(near + mark)))
+        homes = (file.parents[file.parent.name in ("scripts", "input")] for file in files)
+        found = dict.fromkeys(home.parent if home.name == "scripts" else home for home in homes)
+        own = (home for home in found if project_around(home / "x") in (None, project))
+        if testing := [home for home in own if _tests(home, project, op_type)]:
+            return testing
+    return []
 
 
 def _tests(home: Path, project: Path, op_type: str) -> bool:
