@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFocusEvent, QIcon, QKeyEvent
-from PySide6.QtWidgets import QCompleter, QFileDialog, QLineEdit, QMenu
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QListWidget, QMenu, QWidget
 
 from ascend_gui.bundled import resource
 from ascend_gui.config.edits import remove, set_value
@@ -23,6 +23,8 @@ from ascend_gui.workflows.configs.kernels import kernels_in
 from ascend_gui.workflows.configs.usual_formulas import fitting_formulas, offered_formula
 
 _PATH = ("reference",)
+_MAX_NAMES = 8  # on show
+_STEPS = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
 _WORD = re.compile(r"(?<![\w.])[^\W\d][\w.]*$")
 
 
@@ -44,10 +46,11 @@ class GoldenField(QLineEdit):
         self.error = label(tone="bad", wrap=True)
         self.error.setObjectName("card")
         self.error.setContentsMargins(6, 3, 6, 3)
-        self.names = QStringListModel(self)
-        self.completion = QCompleter(self.names, self)
-        self.completion.setWidget(self)
-        self.completion.activated.connect(self._complete)
+        self.names = QListWidget(self)  # to complete; QCompleter's popup crashes PySide6 when it is collected
+        self.names.setObjectName("card")
+        self.names.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.names.hide()
+        self.names.itemClicked.connect(self._complete)
         self.textEdited.connect(self._suggest)
         self.restyle()
         session.changed.connect(self._follow)
@@ -78,15 +81,18 @@ class GoldenField(QLineEdit):
         self.setText(reference)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        popup, key = self.completion.popup(), event.key()
-        is_enter = key in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if popup and popup.isVisible() and is_enter and popup.currentIndex().isValid():
-            self._take_completion()
-        elif is_enter:
-            if popup:
-                popup.hide()
+        names, key = self.names, Qt.Key(event.key())
+        is_completing, is_enter = names.isVisible(), key in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_completing and key in _STEPS:
+            names.setCurrentRow(min(max(names.currentRow() + _STEPS[key], 0), names.count() - 1))
+            return
+        if is_completing and is_enter and names.currentRow() >= 0:
+            self._complete()
+            return
+        names.hide()
+        if is_enter:
             self._enter()
-        elif key == Qt.Key.Key_Escape and not (popup and popup.isVisible()):
+        elif key == Qt.Key.Key_Escape and not is_completing:
             self.setText(self._stored)
             self.error.hide()
         else:
@@ -94,22 +100,17 @@ class GoldenField(QLineEdit):
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """Tab completes a name while there is one to complete."""
-        popup = self.completion.popup()
-        if forward and popup and popup.isVisible():
-            self._take_completion()
+        if forward and self.names.isVisible():
+            self._complete()
             return True
         return super().focusNextPrevChild(forward)
-
-    def _take_completion(self) -> None:
-        if popup := self.completion.popup():
-            self._complete(popup.currentIndex().data() or self.names.stringList()[0])
-            popup.hide()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         """A wrong formula is stored too, so that nothing typed is lost. The list of problems then reports it."""
         super().focusOutEvent(event)
         if event.reason() != Qt.FocusReason.PopupFocusReason:
             self.error.hide()
+            self.names.hide()
             self._store()
 
     def _store(self) -> None:
@@ -134,13 +135,17 @@ class GoldenField(QLineEdit):
             self.session.command_wanted.emit("run.run")
 
     def _show_error(self, message: str) -> None:
-        window, error = self.window(), self.error
-        error.setParent(window)
-        error.setText(message)
+        self.error.setText(message)
+        width = min(self.error.fontMetrics().horizontalAdvance(message) + 24, self.window().width() // 2)
+        self._show_below(self.error, width, self.error.heightForWidth(width))
+
+    def _show_below(self, widget: QWidget, width: int, height: int) -> None:
+        window = self.window()
         corner = self.mapTo(window, self.rect().bottomLeft())
-        width = min(error.fontMetrics().horizontalAdvance(message) + 24, window.width() // 2)
-        error.setGeometry(min(corner.x(), window.width() - width), corner.y() + 3, width, error.heightForWidth(width))
-        error.show()
+        widget.setParent(window)
+        widget.setGeometry(min(corner.x(), window.width() - width), corner.y() + 3, width, height)
+        widget.show()
+        widget.raise_()
 
     def _word(self) -> str:
         found = _WORD.search(self.text()[: self.cursorPosition()])
@@ -148,24 +153,23 @@ class GoldenField(QLineEdit):
 
     def _suggest(self) -> None:
         self.error.hide()
-        checked, word, popup = self.session.checked, self._word(), self.completion.popup()
+        checked, word = self.session.checked, self._word()
         assert checked
-        assert popup
         numpy = [f"np.{name}" for name in dir(np) if name[0] != "_"] if word.startswith("np.") else []
         names = [
             name for name in (*argument_names(checked.config), *LIBRARIES, *numpy) if word and name.startswith(word)
         ]
-        self.names.setStringList(names)
-        self.completion.setCompletionPrefix("")
+        self.names.clear()
+        self.names.addItems(names)
+        self.names.hide()
         if names and names != [word]:
-            self.completion.complete()
-        else:
-            popup.hide()
+            self._show_below(self.names, self.width(), self.names.sizeHintForRow(0) * min(len(names), _MAX_NAMES) + 4)
 
-    def _complete(self, name: str) -> None:
-        length = len(self._word())
+    def _complete(self) -> None:
+        length, name = len(self._word()), self.names.item(max(self.names.currentRow(), 0)).text()
         self.setSelection(self.cursorPosition() - length, length)
         self.insert(name)
+        self.names.hide()
 
     def _pop_up(self) -> None:
         offers = [Command("data.offer", self.offer, partial(self._use_and_run, self.offer))] if self.offer else []
