@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QListWidget, QMenu, QWidget
 
@@ -79,6 +79,17 @@ class GoldenField(QLineEdit):
             set_value(document, _PATH, reference) if reference else remove(document, _PATH), _("Change the golden")
         )
         self.setText(reference)
+
+    def event(self, event: QEvent) -> bool:
+        """Esc is this field's own, not the window's shortcut."""
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and event.key() == Qt.Key.Key_Escape
+        ):
+            event.accept()
+            return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         names, key = self.names, Qt.Key(event.key())
