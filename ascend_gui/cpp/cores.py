@@ -158,9 +158,21 @@ class CppCore:
         is_store, first, step, count = (next(words) for _word in range(4))
         self.core.instruction = INSTRUCTIONS["Tensor::SetValue" if is_store else "Tensor::GetValue"]
         first, step = (first + (count - 1) * step, -step) if step < 0 else (first, step)
-        if not described[0] and not described[1]:  # a raw pointer, as elements from the start of the arena
-            size = 1 << described[4] % 4
-            described[1], first = self.child.arena.words[control.ADDRESS] + first * size, 0
+        if described[0] or described[1]:
+            self._record_run(described, first, step, count, is_store=bool(is_store))
+            return
+        # A raw pointer, as elements from the start of the arena. One line may reach several allocations.
+        size, arena = 1 << described[4] % 4, self.child.arena
+        pointer = arena.words[control.ADDRESS] + first * size
+        while count:
+            memory = (arena.find(pointer) or (None, 0))[0]
+            last = arena.find(pointer + (count - 1) * step * size)
+            taken = count if last and last[0] is memory else 1
+            self._record_run([described[0], pointer, *described[2:]], 0, step, taken, is_store=bool(is_store))
+            self.core.finish_instruction()
+            pointer, count = pointer + taken * step * size, count - taken
+
+    def _record_run(self, described: list[int], first: int, step: int, count: int, *, is_store: bool) -> None:
         if first < 0:
             raise fault(_("it reaches {count:,} elements before the start of its tensor.").format(count=-first))
         tensor = self.objects.tensor(iter(described))

@@ -114,3 +114,12 @@ def test_a_core_polls_until_a_later_core_has_stored(cli, tmp_path):
     DataCopy(ub, z, 32); {ALL} DataCopy(z[32], ub, 32);"""
     status, result = run(cli, write_body(tmp_path, body, X, np.tile(X[:32], 2)), "--block-num", 2, "--timeout", 30)
     assert (status, result["hazards"]) == (0, [])
+
+
+def test_one_line_may_read_two_allocations_through_a_raw_pointer(cli, tmp_path):
+    body = """for (int i = 0; i < 64; ++i) zp[i] = 0;
+    float sum = 0;
+    for (int i = 0; i < 600; ++i) sum += *(i % 2 ? xp : zp);
+    for (int i = 0; i < 64; ++i) zp[i] = sum;"""
+    status, result = run(cli, write_body(tmp_path, body, X, np.full(64, 300, "f4")))
+    assert (status, result["hazards"]) == (0, [])
