@@ -10,7 +10,7 @@ from ascend_gui.cpp.host_headers import HOST_HEADERS
 from ascend_gui.files import stamp
 
 # Headers of CANN that many programs include by name. All that we have of them is in kernel_operator.h.
-_ALIASES = "kernel_tiling/kernel_tiling.h kernel_operator_list_tensor_intf.h cpu_debug_launch.h tikicpulib.h"
+_ALIASES = "kernel_operator_list_tensor_intf.h cpu_debug_launch.h tikicpulib.h"
 _MATMUL_ALIASES = "lib/matmul_intf.h matmul_intf.h"
 _OF_CANN = re.compile(
     r"(basic_api|adv_api|lib|impl|utils/(debug|std))/(\w+/)*\w+\.h"

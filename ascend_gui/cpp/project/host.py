@@ -6,6 +6,7 @@ from typing import Any
 
 from ascend_gui.bundled import resource
 from ascend_gui.cpp.build import Unit, build, preprocess
+from ascend_gui.cpp.headers import generated_folder
 from ascend_gui.cpp.project.call import Call, Refused, as_words, row_of
 from ascend_gui.cpp.project.connection import Connection, Ended
 from ascend_gui.cpp.project.definition import Definition
@@ -88,7 +89,8 @@ class Host:
         key, blocks, workspaces, digits, signature, needs_atomic = answer
         data = bytes.fromhex(digits)
         if plain := re.search(r"T = (?:[\w:]*::)?(\w+)", signature):
-            fields = fields_of(data, plain[1], structs_in("\n".join(map(code_of, self.sources))))
+            library = generated_folder() / "ascend_gui/tilings.h"
+            fields = fields_of(data, plain[1], structs_in("\n".join(map(code_of, [library, *self.sources]))))
         else:
             fields = fields_of(data, self.registry.struct_for(call.op_type, key), self.registry.structs)
         return Tiling(key, blocks, fields, data, sum(workspaces[:1]), needs_atomic)

@@ -157,6 +157,7 @@ IMPL_OP_OPTILING(Totals).Tiling(Tile).TilingParse<Chip>(Parse);
     "op_host/aclnn_totals.cpp": '#include "opdev/op_executor.h"\n',
     "op_kernel/totals_key.h": """\
 #include "ascendc/host_api/tiling/template_argument.h"
+#include "kernel_tiling/kernel_tiling.h"
 #include "shared/limits.h"
 namespace ns { struct Plan { uint8_t members = 0; int64_t sizes[MOST]; uint32_t cores{0}; }; }
 ASCENDC_TPL_ARGS_DECL(Totals,
