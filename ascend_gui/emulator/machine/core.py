@@ -1,11 +1,9 @@
 """A device and its cores."""
 
-from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 from sys import _getframe
 from types import CodeType, FrameType
@@ -15,16 +13,14 @@ from ascend_gui.emulator.machine import scheduler
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.emulator.machine.hazards.checker import Checker, CompilerSync
 from ascend_gui.emulator.machine.hazards.findings import HazardKind, Hazards, Place
-from ascend_gui.emulator.machine.hazards.global_races import GlobalRaces
 from ascend_gui.emulator.machine.hazards.local_races import Footprint
 from ascend_gui.emulator.machine.hazards.order import Clock, Event, Order
 from ascend_gui.emulator.machine.hazards.overruns import report_overrun
-from ascend_gui.emulator.machine.hazards.wording import spelt
 from ascend_gui.emulator.machine.instruction import Instruction, Pipe
+from ascend_gui.emulator.machine.launches import Launch
 from ascend_gui.emulator.machine.memory import Access, Memory, Region, access_of
 from ascend_gui.emulator.machine.notes import Note, NoteKind, SourceLine
 from ascend_gui.emulator.machine.registers import Registers
-from ascend_gui.emulator.machine.signals import Signals
 from ascend_gui.emulator.machine.teams import KernelType, Role, roles
 from ascend_gui.emulator.machine.trace import Flow, Record, Trace, in_proportion, snapshot
 from ascend_gui.errors import UserError
@@ -102,13 +98,11 @@ class Device:
     ) -> Job[None]:
         """Runs a kernel on each core. One that is a generator can be cancelled wherever it yields."""
         self.blocks = blocks
-        launch = Launch(roles(self.chip, blocks, kernel_type), sync, GlobalRaces(self.hazards))
+        launch = Launch(roles(self.chip, blocks, kernel_type), sync, self.hazards)
         yield from scheduler.take_turns(partial(self._run_core, launch, role, kernel) for role in launch.roles)
-        for place in () if launch.is_stuck else launch.signals.unclaimed():
-            self.hazards.report(HazardKind.FLAG, [place], partial(_never_awaited, place, "CrossCoreWaitFlag"))
-        launch.gm.release()
+        launch.finish()
 
-    def _run_core(self, launch: "Launch", role: Role, kernel: Callable[[], Iterator[object] | None]) -> None:
+    def _run_core(self, launch: Launch, role: Role, kernel: Callable[[], Iterator[object] | None]) -> None:
         running_core.set(core := Core(self, launch, role))
         try:
             for _pause in kernel() or ():
@@ -160,19 +154,6 @@ class Device:
             self.observer(self.steps - 1, record, True)
 
 
-class Launch:
-    """What the cores of one launch share."""
-
-    def __init__(self, roles: list[Role], sync: CompilerSync, gm: GlobalRaces) -> None:
-        self.roles, self.sync, self.gm, self.signals = roles, sync, gm, Signals()
-        self.blocks = [list(members) for _block, members in groupby(roles, lambda role: role.block)]
-        self.is_mixed = len(self.blocks[0]) > 1
-        self.waiting: dict[int, Place] = {}  # by core
-        self.is_stuck = False
-        self.memories: dict[Role, dict[str, Memory]] = defaultdict(dict)
-        self.ended: Counter[int] = Counter()  # how many cores of each block
-
-
 class Core:
     def __init__(self, device: Device, launch: Launch, role: Role) -> None:
         self.device, self.chip, self.launch, self.role = device, device.chip, launch, role
@@ -203,7 +184,7 @@ class Core:
         for (event, _id), sets in self.flags.items():
             for signal, source in sets:
                 place = Place(source, "SetFlag", self.index, event.source, signal[event.source])
-                self.device.hazards.report(HazardKind.FLAG, [place], partial(_never_awaited, place, "WaitFlag"))
+                self.launch.report_never_awaited(place, "WaitFlag")
         self.checker.finish()
         self.registers, self.footprints = Registers(), None  # its TPipe and queues refer back to it
         launch, block = self.launch, self.role.block
@@ -240,16 +221,7 @@ class Core:
         launch = self.launch
         launch.waiting[self.index] = self.place(Pipe.S, self.device.steps - 1)
         if not (has_ended := self.wait_until(condition)) and not launch.is_stuck:
-            launch.is_stuck = True
-            launch.gm.hazards = Hazards()  # the races that follow would only be its echo
-            places = list({place.source: place for place in reversed(launch.waiting.values())}.values())[::-1]
-            text = _("{waiting} of {cores} cores wait for ever, and the others have ended: {places}.")
-            if len(launch.waiting) == len(launch.roles):
-                text = _("Every core waits for ever: {places}.")
-            waits = ", ".join(place.on_core for place in places)
-            message = text.format(waiting=len(launch.waiting), cores=len(launch.roles), places=waits)
-            fix = _("Give each wait its set. Every core must reach a barrier equally often, even one with no work.")
-            self.report(HazardKind.DEADLOCK, places, message, fix)
+            launch.report_deadlock()
         del launch.waiting[self.index]
         return has_ended
 
@@ -276,13 +248,15 @@ class Core:
         """Checks the running instruction's addresses and records it. The caller then moves the data."""
         if self.launch.is_mixed and self._is_other_cores_work(writes + reads):
             raise OtherCoresWork
-        overruns, in_gm = (), False
+        overruns: list[tuple[Access, bool]] = []
+        in_gm = False
         for accesses, alignment in ((writes, write_alignment), (reads, read_alignment)):
             for access in accesses:
                 region, pattern = access
                 size = region.size if region.declared is None else region.declared
                 if (extent := pattern.extent()) > size and extent:
-                    overruns += (self._checked_overrun(access, accesses is writes),)  # type: ignore[assignment]
+                    self._require_room_for_overrun(access)
+                    overruns.append((access, accesses is writes))
                 if region.memory.is_global:
                     in_gm = True
                 elif region.address % alignment:
@@ -291,7 +265,7 @@ class Core:
             self._prepare_for_gm(writes, reads)
             writes, reads = _pinned(writes), _pinned(reads)
         self.record(writes, reads, snapshot(arguments), flow)
-        for access, is_write in overruns:  # type: ignore[var-annotated]
+        for access, is_write in overruns:
             pipe = Record(self.instruction, self.index, self.source, writes, reads, ()).pipe
             place = self.place(pipe, self.device.steps - 1)._replace(writes=is_write)
             report_overrun(self.device.hazards, self.checker.buffers, place, access)
@@ -304,14 +278,13 @@ class Core:
             return False  # the Matmul API has the cube core do it
         return not kinds & {"UB", "CMPMASK"} if self.is_vector else kinds <= {"UB", "CMPMASK"}
 
-    def _checked_overrun(self, access: Access, is_write: bool) -> tuple[Access, bool]:
+    def _require_room_for_overrun(self, access: Access) -> None:
         """Raises a fault unless the run can go on."""
         region, extent = access.region, access.pattern.extent()
         memory = region.memory
         limit = max(memory.size, region.address) + _LONGEST_OVERRUN if memory.is_global else memory.size
         if access.end() > limit or (self.device.stops_at_overrun and extent > region.size):
             raise out_of_bounds(region, extent)
-        return access, is_write
 
     def _prepare_for_gm(self, writes: tuple[Access, ...], reads: tuple[Access, ...]) -> None:
         if writes and writes[0][0].memory.is_global:
@@ -359,13 +332,6 @@ class Core:
             record = self._sync_records[key] = Record(self.instruction, self.index, self.source, (), (), arguments)
         self.device.record(record)
         return record
-
-
-def _never_awaited(place: Place, wait: str) -> tuple[str, str]:
-    message = _("Nothing waits for the flag of {place}. It stays set, and can spoil the next kernel.")
-    return message.format(place=place.on_core), _("Add its {wait}, or remove it.").format(
-        wait=spelt(wait, place.source)
-    )
 
 
 def current_core() -> Core:
