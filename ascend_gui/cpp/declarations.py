@@ -200,11 +200,12 @@ def _addressable(instructions: list[Instruction]) -> str:
     A pointer's type has no room for the Site. A plain call never picks this form, since it deduces no reference.
     """
     forms = {
-        (name, len(overload.template)): overload
+        (name, len(overload.template[:2])): overload._replace(template=overload.template[:2])
         for instruction in instructions
         for overload in instruction.cpp_overloads
         for name in instruction.cpp_names
-        if [each.type for each in overload.template] in (["T"], ["T", "bool"])
+        if [each.type for each in overload.template[:2]] in (["T"], ["T", "bool"])
+        if all(each.type == "const auto&" for each in overload.template[2:])  # the library's config
         if [each.type for each in overload.parameters[:1]] == ["Local<T>"]
     }
     return "".join(

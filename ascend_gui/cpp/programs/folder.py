@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ascend_gui.cpp.cmake import CMakeProject, Target
 from ascend_gui.cpp.programs.scripts import Check, Script, checks_of, script_in
-from ascend_gui.cpp.programs.shell import UNKNOWN, Command, read_commands, shell_blocks
+from ascend_gui.cpp.programs.shell import UNKNOWN, Command, known, read_commands, shell_blocks
 from ascend_gui.cpp.texts import SOURCE_SUFFIXES, code_of, joined, text_of, walk
 from ascend_gui.emulator.machine.chips import Chip, chip_named
 from ascend_gui.errors import UserError
@@ -226,7 +226,7 @@ def _call_of(command: Command, name: str) -> tuple[str, ...] | None:
         return None
     for at, word in enumerate(command.words):
         if word.removeprefix("--application=").split("/")[-1] == name:
-            return tuple(word for word in command.words[at + 1 :] if UNKNOWN not in word) * ("=" not in word)
+            return tuple(known(command.words[at + 1 :])) * ("=" not in word)
     return None
 
 

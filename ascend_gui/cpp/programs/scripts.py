@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ascend_gui.cpp.programs.shell import UNKNOWN, Command
+from ascend_gui.cpp.programs.shell import Command, known
 from ascend_gui.cpp.texts import joined, text_of
 from ascend_gui.files import stamp_if_any
 from ascend_gui.tensors.dtypes import DType, find_dtype
@@ -43,7 +43,7 @@ def script_in(command: Command, pinned: Mapping[str, str]) -> Script | None:
             del words[0]
     if not words or not words[0].endswith(".py") or not stamp_if_any(file := joined(cwd, words[0])):
         return None
-    arguments = [word for word in words[1:] if UNKNOWN not in word]
+    arguments = known(words[1:])
     options = re.findall(r"""add_argument\(\s*["'](-[\w-]+)""", text_of(file))
     values = {_folded(name): value for name, value in pinned.items()}
     arguments += [f"{option}={values[_folded(option)]}" for option in options if _folded(option) in values]

@@ -5,7 +5,7 @@ Only a comparison of two known words is decided. Of any other `if`, every branch
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +33,12 @@ _MAX_CALLS = 100
 class Command(NamedTuple):
     words: list[str]
     cwd: Path
+
+
+def known(words: Sequence[str]) -> list[str]:
+    """Without what is unknown, and without the option before it, which then has its default."""
+    pairs = zip(words, [*words[1:], ""], strict=False)
+    return [word for word, after in pairs if UNKNOWN not in word and not (word[:1] == "-" and UNKNOWN in after)]
 
 
 def shell_blocks(markdown: str) -> str:
@@ -86,7 +92,7 @@ class _Shell:
         if not all(branch.is_read for branch in self.branches):
             return
         while words and ((assignment := _ASSIGNMENT.fullmatch(words[0])) or words[0] in _LEADING):
-            if assignment and UNKNOWN not in assignment[2]:
+            if assignment and (UNKNOWN not in assignment[2] or _BREAK in assignment[2]):
                 self.variables[assignment[1]] = assignment[2]
             words = words[1:]
         match words:

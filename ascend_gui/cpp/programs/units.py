@@ -1,5 +1,6 @@
 """A program's translation units, with the headers that the vendor's build would generate for them."""
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -49,9 +50,25 @@ def units_of(program: ProgramFolder, code: Mapping[Path, Mapping[Path, str]]) ->
         after = "".join(f"{_LAUNCHER}ASCEND_GUI_DEFINE_LAUNCHER({name})\n" for name in own)
         # The vendor's compiler gives these unasked.
         before = _STANDARD_HEADERS * (has_kernels and bool(re.search(r"\bmain\s*\(", text)))
-        units.append(Unit(source.file, source.defines, (*generated, *source.includes), before, after, has_kernels))
+        units.append(
+            Unit(
+                source.file,
+                tuple(_relative(define, program) for define in source.defines),
+                (*generated, *source.includes),
+                before,
+                after,
+                has_kernels,
+            )
+        )
     units += [Unit(None)] * (not any(unit.has_kernels for unit in units))  # which brings the runtime
     return units + HOST_UNITS * any(map(_HOST_LIBRARY.search, included))
+
+
+def _relative(define: str, program: ProgramFolder) -> str:
+    """A path such as DATA="${CMAKE_SOURCE_DIR}/output" must lead into the copy that the program runs in."""
+    if re.search(r'\.(h|hpp|inc)"?$', define):  # for an #include
+        return define
+    return define.replace(str(program.folder), Path(os.path.relpath(program.folder, program.cwd)).as_posix())
 
 
 def _folder_of(headers: Mapping[str, str]) -> Path:

@@ -35,7 +35,8 @@ class Outputs:
     trace: Trace
     hazards: Hazards
     found: list[ProgramOutput] = field(default_factory=list)
-    from_host: list[Path] = field(default_factory=list)  # judged files that hold other bytes than a kernel stored
+    # Judged files that no kernel stored, or whose golden the program wrote.
+    from_host: list[Path] = field(default_factory=list)
     lone_goldens: list[Path] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -60,6 +61,7 @@ class Outputs:
         checks += [Check(output, golden) for output, golden in paired(others, goldens)]
         self.lone_goldens = [file for file in goldens if all(file != check.golden for check in checks)]
         self.found = [self._opened(check.output, check) for check in checks]
+        self.from_host += [check.output for check in checks if check.golden in written]
         self.found += [self._opened(file, None) for file in others if all(file != check.output for check in checks)]
 
     def spelling(self, file: Path) -> str:

@@ -1,6 +1,7 @@
 """Building a folder's program, making its data, and running it in the emulator."""
 
 import filecmp
+import os
 import re
 import sys
 import time
@@ -168,7 +169,9 @@ def _weigh(
     A match of bytes that a kernel stored needs no more proof. Any other success must vanish in a second run,
     in which the kernels' results are spoilt.
     """
-    judged = [output.file for output in outputs.found if output.golden and output.golden.size]
+    judged = {
+        each.file: each.golden.path for each in outputs.found if each.golden and each.golden.size and each.golden.path
+    }
     successes = run.printed.successes
     if not run.runtime.launches:
         return "", [_("The program launched no kernel, so none was checked.")]
@@ -179,7 +182,7 @@ def _weigh(
         success, is_proved = "".join(lost[-1:]), is_proved or changed
         if not success and not is_proved:
             text = (
-                _("The outputs stay the same when the kernel's results are spoilt, so they do not check the kernel.")
+                _("The outputs still match when the kernel's results are spoilt, so they do not check the kernel.")
                 if judged
                 else _("The program also prints “{line}” when the kernel's results are spoilt, so that is no check.")
             )
@@ -189,9 +192,9 @@ def _weigh(
 
 
 def _spoilt_run(
-    built: _Built, copy: WorkCopy, run: _Run, judged: Sequence[Path], timeout: float | None
+    built: _Built, copy: WorkCopy, run: _Run, judged: Mapping[Path, Path], timeout: float | None
 ) -> Job[tuple[list[str], bool]]:
-    """Gives the lines of success that no longer hold, and whether any of the files changed."""
+    """Gives the lines of success that no longer hold, and whether any output has become wrong."""
     runtime = Runtime(Device(built.chip, timeout=timeout), spoil_after=run.runtime.launches)
     with TemporaryDirectory(prefix="ascend-gui-") as scratch:
         again = copy.copied_to(Path(scratch), copy.written())
@@ -199,10 +202,17 @@ def _spoilt_run(
             spoilt = yield from subjob(built.run(again, runtime, None), 0.9, 1)
         except UserError:  # such as a failed assert in the program's check
             return run.printed.successes, True
-        twins = {file: again.folder / file.relative_to(copy.folder) for file in judged}
-        changed = any(not twin.exists() or not filecmp.cmp(file, twin, shallow=False) for file, twin in twins.items())
+        changed = any(_has_become_wrong(file, golden, copy, again) for file, golden in judged.items())
     kept = [] if spoilt.status or spoilt.printed.failure else list(map(_wording, spoilt.printed.successes))
     return [line for line in run.printed.successes if _wording(line) not in kept], changed
+
+
+def _has_become_wrong(output: Path, golden: Path, first: WorkCopy, second: WorkCopy) -> bool:
+    """Whether the second run's output is neither the first one's nor its own golden."""
+    new, new_golden = (second.folder / os.path.relpath(file, first.folder) for file in (output, golden))
+    return not any(
+        new.exists() and each.exists() and filecmp.cmp(new, each, shallow=False) for each in (output, new_golden)
+    )
 
 
 def _wording(line: str) -> str:

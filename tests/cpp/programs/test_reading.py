@@ -152,9 +152,9 @@ if [ "$KIND" = "float" ]; then go wrong; else go $KIND; fi
 
 
 def test_what_only_a_shell_could_do_is_noted(tmp_path):
-    program = read_program(write(tmp_path, {"a.cpp": MAIN, "run.sh": 'N=$(date)\n./a -n $N "$@"\n./a again'}))
-    assert program.arguments == ("-n",)
-    assert ["“./a -n …”" in program.notes[0], "Only the first" in program.notes[1]] == [True, True]
+    program = read_program(write(tmp_path, {"a.cpp": MAIN, "run.sh": 'N=$(date)\n./a go -n $N "$@"\n./a again'}))
+    assert program.arguments == ("go",)
+    assert ["“./a go -n …”" in program.notes[0], "Only the first" in program.notes[1]] == [True, True]
 
 
 def test_a_program_with_a_cpu_branch_takes_it_unless_told(tmp_path):

@@ -48,7 +48,8 @@ def test_an_output_passes_against_its_golden_and_the_folder_stays_as_it_was(run)
         ("short", False, "holds 128 elements of float16"),
         ("no_wait", False, "twice.asc:"),
         ("no_launch", None, "launched no kernel"),
-        ("on_host", None, "stay the same when"),
+        ("on_host", None, "still match when"),
+        ("own_golden factor", None, "still match when"),
     ],
 )
 def test_no_false_pass(run, fault, passed, remark):
@@ -77,6 +78,7 @@ def test_a_kernel_may_store_only_zeros(run):
 def test_an_old_output_is_not_judged(run, tmp_path):
     folder = copy_of("twice", tmp_path)
     shutil.copytree(Path(run(folder)[1]["work_folder"], "build"), folder, dirs_exist_ok=True)
+    (folder / "CMakeLists.txt").write_text('add_executable(twice twice.asc)\nadd_definitions(-DOUTPUT="output")')
     (folder / "README.md").write_text("```bash\n./twice\npython3 verify.py output/y.bin output/golden.bin\n```")
     assert run(folder)[1]["passed"] is True
     assert run(folder, fault="no_file")[1]["passed"] is False

@@ -11,11 +11,19 @@ struct AnyArgument {
     Site site;
 };
 
+// Any later one, also in braces.
+struct Ignored {
+    template <typename... Values>
+    Ignored(const Values&...) {}
+};
+
 }  // namespace ascend_gui
 
 #define ASCEND_GUI_ABSENT(name)                                \
-    template <typename T = void, auto..., typename... Others>  \
-    void name(ascend_gui::AnyArgument first, const Others&...) { ascend_gui::fail(#name, "absent", first.site); }
+    template <typename T = void, auto...>                      \
+    void name(ascend_gui::AnyArgument first, ascend_gui::Ignored = {}, ascend_gui::Ignored = {}, ...) { \
+        ascend_gui::fail(#name, "absent", first.site);         \
+    }
 
 namespace AscendC {
 ASCEND_GUI_ABSENT(DuplicateImpl)
