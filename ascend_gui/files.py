@@ -17,7 +17,7 @@ from typing import BinaryIO, Literal, NamedTuple
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 
-_SIGNATURES = {"html": (b"<!doctype html>",), "png": (b"\x89PNG",), "csv": ()}
+_SIGNATURES = {"html": (b"<!doctype html>",), "png": (b"\x89PNG",), "csv": (), "svg": (), "gif": (b"GIF8",)}
 _RENAME_TRIES, _RENAME_PAUSE_SECONDS = 100, 0.1
 
 
@@ -144,7 +144,7 @@ def _restore(backup: Path, file: Path) -> None:
         shutil.copystat(backup, file)  # a result is stale if it is older than its inputs
 
 
-def exporting(path: Path, kind: Literal["html", "csv", "png"]) -> AbstractContextManager[BinaryIO]:
+def exporting(path: Path, kind: Literal["html", "csv", "png", "svg", "gif"]) -> AbstractContextManager[BinaryIO]:
     """Like `replacing`, but only over a file of the same type, so a wrong name cannot destroy a config or golden."""
     if exists(path) and stamp(path).size and path.suffix.lower() != f".{kind}":
         with path.open("rb") as stream:

@@ -82,6 +82,8 @@ def main(folder: Path) -> None:
     window = MainWindow(remember=False)
     window.resize(1366, 768)
     window.show()
+    window.show_tab("start")
+    save(window, "start")
     window.session.open(lost_tail(folder))
     save(window, "mismatch")
     window.files.open(layer_dumps(folder))

@@ -42,5 +42,5 @@ executable = EXE(
     hide_console="hide-early",
     icon=str(ROOT / "resources" / "icons" / "app.png") if sys.platform == "win32" else None,
 )
-resources = files_of("resources", "ascend_gui/resources")
+resources = files_of("resources", "ascend_gui/resources") + files_of("docs", "ascend_gui/manual")
 COLLECT(executable, analysis.binaries, analysis.datas, resources, name="ascend-gui", upx=False)

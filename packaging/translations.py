@@ -28,9 +28,14 @@ def source_messages() -> Iterator[tuple[str, str | None, str | tuple[str, ...]]]
     """The file, context and English text of each."""
     for file, _line, message, _comments, context in extract_from_dir(ROOT / "ascend_gui"):
         yield file, context, message
-    for lesson in json.loads((ROOT / "resources" / "lessons.json").read_bytes()):
-        for text in lesson["title"], lesson["summary"], *lesson["text"], lesson["task"], lesson["hint"], lesson["done"]:
-            yield "lessons.json", None, text
+    for chapter, lessons in json.loads((ROOT / "resources" / "lessons.json").read_bytes()).items():
+        yield "lessons.json", None, chapter
+        for each in lessons:
+            for text in each["title"], each["summary"], *each["text"], each["task"], each["hint"], each["done"]:
+                yield "lessons.json", None, text
+    for term, meaning in json.loads((ROOT / "resources" / "glossary.json").read_bytes()).items():
+        yield "glossary.json", "term", term
+        yield "glossary.json", None, meaning
 
 
 def merged(file: Path) -> Catalog:

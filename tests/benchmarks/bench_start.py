@@ -1,3 +1,4 @@
+from ascend_gui.workflows.configs.samples import copy_samples
 from tests.benchmarks.timing import Timing, process_seconds
 
 BARE_WINDOW = """
@@ -13,6 +14,7 @@ plot.grab().save(sys.argv[1])
 
 
 def measure(folder):
-    ours = process_seconds("-m", "ascend_gui", "--screenshot", folder / "ours.png")
+    (config,) = copy_samples(["add_custom"], folder)
+    ours = process_seconds("-m", "ascend_gui", config, "--screenshot", folder / "ours.png")
     bare = process_seconds("-c", BARE_WINDOW, folder / "bare.png")
     yield Timing("Start to the sample's heatmap", ours, "bare PySide6 + pyqtgraph window", bare, at_most=2)

@@ -65,4 +65,4 @@ def click_link(window, words):
 
 def click_answer(window, banner, title):
     assert banner.isVisible()
-    click(window, next(button for button in banner.buttons if button.text() == title))
+    click(window, next(button for button in banner.buttons if button.text().startswith(title)))

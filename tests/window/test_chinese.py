@@ -31,7 +31,7 @@ def test_menus_and_verdict_are_in_chinese(chinese_window, add_custom):
 def test_a_lesson_is_in_chinese(chinese_window):
     chinese_window.learning.open("first_add")
     settle(chinese_window)
-    assert "把 op_type 从 Sub 改为 Add" in shown_text(chinese_window)
+    assert "改为能得到该标杆的算子" in shown_text(chinese_window)
 
 
 def test_stock_buttons_are_in_chinese(chinese_window):

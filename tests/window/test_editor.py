@@ -95,7 +95,7 @@ def test_the_keyboard_alone_edits_several_tensors(window, editor):
 
 def test_an_offer_to_carry_a_change_ends_with_the_next_edit(window, editor):
     type_in_tree(window, X, 2, "2,16")
-    click_answer(window, editor.apply_to_others.banner, "Change too")
+    click_answer(window, editor.apply_to_others.banner, "Apply to")
     assert shapes(window) == [[2, 16]] * 3
     type_in_tree(window, X, 2, "32")
     press(window, "Ctrl+Z")
@@ -111,7 +111,7 @@ def test_a_fix_is_offered_to_the_tensors_that_had_the_same(window, config, tmp_p
     click_link(window, "Set shape to [8, 8]")
     assert window.editor.apply_to_others.banner.message.text() == "y, z also have [4, 8]."
     if in_text:
-        click_answer(window, window.editor.apply_to_others.banner, "Change too")
+        click_answer(window, window.editor.apply_to_others.banner, "Apply to")
     else:
         press(window, "Ctrl+Return")
     assert shapes(window) == [[8, 8]] * 3

@@ -27,24 +27,28 @@ def link_in(widget, text):
     return next(each for each in widget.findChildren(QToolButton) if text in each.text() and each.isVisible())
 
 
-def test_every_lesson_is_played_from_its_start_to_solved(window, questions):
-    learning, links = window.learning, window.learning.card.links
-    begin(window, "first_add")
-    for lesson in lessons().values():
-        assert learning.lesson is lesson
-        pages = {"data": window.data, "steps": window.steps, "img2col": window.img2col, "kernel": window.source}
-        assert pages[lesson.tab].isVisible()
-        assert window.session.result
-        assert not learning.is_solved
-        click(window, links["learn.hint"])
-        assert learning.card.reply.text() == lesson.hint
-        click(window, links["learn.solve"])
-        assert learning.card.reply.text() == f"✓ {lesson.done}"
-        click(window, links["learn.next"])
-    assert not links["learn.next"].isEnabled()
+@pytest.mark.parametrize("name", lessons())
+def test_a_lesson_is_played_from_its_start_to_solved(window, questions, name):
+    learning, links, lesson = window.learning, window.learning.card.links, lessons()[name]
+    begin(window, name)
+    pages = {"data": window.data, "steps": window.steps, "img2col": window.img2col, "kernel": window.source}
+    assert pages[lesson.tab].isVisible()
+    assert window.session.outcome
+    assert not learning.is_solved
+    click(window, links["learn.hint"])
+    assert learning.card.said.endswith(lesson.hint)
+    click(window, links["learn.solve"])
+    assert learning.card.said == f"✓ {lesson.done}"
+    assert links["learn.next"].isEnabled() == (lesson.number < len(lessons()))
     assert not questions
-    press(window, "F1")
-    assert set(window.settings.get_list("solved", str)) == set(lessons())
+    assert window.settings.get_list("solved", str) == [name]
+
+
+def test_an_image_that_is_resized_in_a_lesson_still_runs(window):
+    begin(window, "padding_register")
+    window.img2col.page.controls.fields["width"].setValue(5)
+    settle(window)
+    assert window.session.result
 
 
 def test_the_check_follows_the_learners_own_edits(window):

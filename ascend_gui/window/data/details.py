@@ -7,7 +7,7 @@ from ascend_gui.diff.pictures.histogram import histogram
 from ascend_gui.diff.pictures.raster import pixel_cells, rasterize
 from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.diff.verdict.mismatches import FailingRun, first_runs
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, ngettext
 from ascend_gui.jobs import Job
 from ascend_gui.window.data.chart import Chart, Row
 from ascend_gui.window.data.run_list import RunList
@@ -56,9 +56,9 @@ class Details(QTabWidget):
 
     def _take_runs(self, runs: list[FailingRun]) -> None:
         self.runs.fill(self.comparison, runs[:_LISTED_RUNS])
-        counted = (
-            _("Mismatches (first {count:,} runs)") if len(runs) > _LISTED_RUNS else _("Mismatches (runs: {count:,})")
-        )
+        counted = ngettext("{count:,} failing range", "{count:,} failing ranges", len(runs))
+        if len(runs) > _LISTED_RUNS:
+            counted = _("First {count:,} failing ranges")
         self.setTabText(0, counted.format(count=len(self.runs.runs)) if runs else _("Mismatches"))
         self._select_run()
 

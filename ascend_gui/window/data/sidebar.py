@@ -22,14 +22,13 @@ class CauseCard(Card):
     def __init__(self, cause: Finding, headline: str, open_lesson: Callable[[str], object]) -> None:
         self.cause = cause
         self.highlight = button(_("Highlight"), _("Mark the failing elements that this explains."), checkable=True)
-        self.apply = button(_("Try the theory"), cause.theory.title if cause.theory else "")
+        self.apply = button(_("Test this cause"), cause.theory.title if cause.theory else "")
         buttons = row(self.highlight, self.apply, None)
         fix = label(_("Try: {fix}").format(fix=cause.fix), "muted", wrap=True)
         super().__init__(label(headline, bold=True, wrap=True), label(cause.summary, wrap=True), fix, buttons)
         self.apply.setVisible(cause.theory is not None)
         for lesson in lessons_about(cause.pattern):
-            title = _("Lesson {number}: {title}").format(number=lesson.number, title=_(lesson.title))
-            self.column.addWidget(link(title, partial(open_lesson, lesson.name), _(lesson.summary)))
+            self.column.addWidget(link(lesson.heading, partial(open_lesson, lesson.name), _(lesson.summary)))
 
 
 class Sidebar(QScrollArea):

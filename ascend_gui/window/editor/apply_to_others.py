@@ -51,7 +51,9 @@ class ApplyToOthers(QObject):
         names = ", ".join(spec.name for spec in peers[:_MAX_NAMED]) + ("…" if peers[_MAX_NAMED:] else "")
         message = ngettext("{names} also has {old}.", "{names} also have {old}.", len(peers))
         shown = " ".join(map(as_text, old.values()))
-        self.banner.announce(message.format(names=names, old=shown), {_("Change too"): self.apply})
+        self.banner.announce(
+            message.format(names=names, old=shown), {_("Apply to {names}").format(names=names): self.apply}
+        )
         self.banner.buttons[0].setToolTip("Ctrl+Enter")
         self.offered.emit()
 

@@ -59,7 +59,7 @@ class EntryActions(QObject):
         kinds = [
             to_kind("scalar", _("Make it a Scalar"), "Alt+1", entries.to_scalar, _can_become_scalar),
             to_kind("tensor", _("Make it a tensor"), "Alt+2", entries.to_tensor, lambda spec: not spec.is_stored),
-            to_kind("absent", _("Make it absent"), "Alt+3", entries.to_absent, lambda spec: not spec.is_absent),
+            to_kind("absent", _("Omit this tensor"), "Alt+3", entries.to_absent, lambda spec: not spec.is_absent),
             on_rows("list", _("Put in a TensorList, or take out"), "Alt+4", self.toggle_list, self._listable),
         ]
         return [replace(each, starts_group=each is group[0]) for group in (order, fields, kinds) for each in group]

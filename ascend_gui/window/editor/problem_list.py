@@ -49,11 +49,11 @@ class ProblemList(QTextBrowser):
             self.verticalScrollBar().setValue(scrolled)
 
     def _paragraph(self, number: int, problem: Problem) -> str:
-        theme, (line, column) = colours(), problem.position(self.session.document)
+        theme, (line, _column) = colours(), problem.position(self.session.document)
         mark = _tinted("✗", theme.bad) if problem.severity == "error" else _tinted("▲", theme.warning)
         assert self.session.checked
         message = self.session.checked.shortened(problem.message)
-        text = f"{_tinted(f'{line}:{column}', theme.muted)} {_tinted(message, theme.text)}"
+        text = f"{_tinted(_('Line {line}').format(line=line), theme.muted)} {_tinted(message, theme.text)}"
         titles = (fix.title.replace(" ", "\N{NO-BREAK SPACE}") for fix in problem.fixes)  # lines break between fixes
         fixes = (_link(f"{number}/{each}", _tinted(title, theme.accent)) for each, title in enumerate(titles))
         return "<br>".join(filter(None, (f"{mark} {_link(str(number), text)}", "  •  ".join(fixes))))

@@ -38,7 +38,7 @@ from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.generate import generate_missing
 from ascend_gui.workflows.configs.new import config_in, new_config, refuse_source
 from ascend_gui.workflows.configs.relocate import ascendebug_command, keep_files_found
-from ascend_gui.workflows.configs.samples import copy_samples
+from ascend_gui.workflows.configs.samples import STARTER, copy_samples
 
 Button = QMessageBox.StandardButton
 _MAX_RECENT = 10
@@ -84,12 +84,26 @@ class Files(QObject):
         """It comes with random inputs, so that there is something to see at once."""
         operators = sorted(all_operators(), key=lambda operator: operator.name.casefold())
         rows = [(operator.name, _(operator.summary)) for operator in operators]
-        chosen = choose(self.window, _("New config"), [(_("Blank"), _("For an operator of your own.")), *rows])
-        if chosen is not None and self.may_discard():
+        project = _("Operator project"), _("A kernel and a TilingFunc in C++ that pass, for you to change.")
+        chosen = choose(self.window, _("New"), [project, (_("Blank"), _("For an operator of your own.")), *rows])
+        if chosen == 0:
+            self.new_project()
+        elif chosen and self.may_discard():
             with self.reporting():
-                document = new_config(operators[chosen - 1] if chosen else None, self._scratch_folder())
+                document = new_config(operators[chosen - 2] if chosen > 1 else None, self._scratch_folder())
                 run_job(generate_missing(check(document), Recipe()))
                 self.session.open(document, untitled=True)
+
+    def new_project(self) -> None:
+        session = self.session
+        if self.may_discard():
+            with self.reporting():
+                session.open(Document.load(*copy_samples([STARTER], self._scratch_folder())), untitled=True)
+                assert session.checked and session.checked.kernel
+                session.trusted.add(session.checked.kernel.file)
+                session.typed_references.add(session.checked.config.reference)
+                session.tab_wanted.emit("kernel")
+                session.command_wanted.emit("run.run")
 
     def start_new(self, document: Document) -> None:
         """Opens a config that is not on disk yet. Of its path only the name counts."""

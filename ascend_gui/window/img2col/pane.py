@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 
 from ascend_gui.config.document import Document
 from ascend_gui.i18n import _
+from ascend_gui.presenters.img2col.grid import Focus
 from ascend_gui.presenters.img2col.scene import applies
 from ascend_gui.presenters.img2col.teaching import CountingData, teaching_config
 from ascend_gui.window.state.commands import Command
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.lazy_pane import LazyPane
+from ascend_gui.window.widgets.picture import Picture
 
 if TYPE_CHECKING:
     from ascend_gui.window.img2col.page import Img2colPage
@@ -46,20 +48,31 @@ class Img2colPane(LazyPane):
         }
         return {name: partial(self._do, act) for name, act in acts.items()}
 
+    def picture(self) -> Picture | None:
+        if not (self.page and self.page.scene and (grid := self.page.views.image.grid)):
+            return None
+        views = self.page.views
+        return Picture("img2col", views, range(grid.geometry.rows), lambda row: views.set_focus(Focus(row)))
+
     def teach(self, op_type: str) -> None:
         """Shows the open config if it is of this operator, and else a small example."""
         checked = self.session.checked
         if not (checked and checked.operator and checked.operator.name == op_type):
             self.start_new(teaching_config(op_type))
             if self.session.checked is not checked:  # else the user has kept the old one
-                self._example = CountingData()
-                self._refresh()
+                self.count_inputs()
         if self.applies():
             self.wanted.emit()
 
     def _do(self, act: Callable[["Img2colPage"], object]) -> None:
         if self.page:
             act(self.page)
+
+    def count_inputs(self) -> None:
+        """Makes the inputs of an example or a lesson follow its shapes."""
+        if self.applies():
+            self._example = CountingData()
+            self._refresh()
 
     def _copy_code(self) -> None:
         assert self.page

@@ -9,6 +9,7 @@ from PySide6.QtGui import (
     QFontMetrics,
     QKeyEvent,
     QMouseEvent,
+    QPaintEngine,
     QPainter,
     QPaintEvent,
     QPixmap,
@@ -172,23 +173,27 @@ class GridView(QAbstractScrollArea):
         return self.grid.focus_at(frame.rows[row], frame.columns[column] if column >= 0 else None)
 
     def _draw(self, grid: CellGrid, frame: VisibleCells) -> QPixmap:
-        ratio, theme, whole = self.devicePixelRatioF(), colours(), self.viewport().rect()
-        picture = QPixmap(whole.size() * ratio)
+        ratio = self.devicePixelRatioF()
+        picture = QPixmap(self.viewport().size() * ratio)
         picture.setDevicePixelRatio(ratio)
-        picture.fill(QColor(theme.surface))
+        picture.fill(QColor(colours().surface))
         with QPainter(picture) as painter:
-            bold = self.font()
-            bold.setBold(True)
-            painter.setFont(bold)
-            painter.setPen(QColor(theme.text))
-            title = painter.fontMetrics().elidedText(grid.title, Qt.TextElideMode.ElideRight, whole.width())
-            painter.drawText(whole.translated(0, frame.top - self.margins[1]), Qt.AlignmentFlag.AlignHCenter, title)
-            painter.setFont(self.font())
-            try:
-                paint_grid(painter, grid, frame, self._number_font(grid))
-            except EXPECTED as error:
-                painter.drawText(whole, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, explain(error))
+            self._paint_cells(painter, grid, frame)
         return picture
+
+    def _paint_cells(self, painter: QPainter, grid: CellGrid, frame: VisibleCells) -> None:
+        theme, whole = colours(), self.viewport().rect()
+        bold = self.font()
+        bold.setBold(True)
+        painter.setFont(bold)
+        painter.setPen(QColor(theme.text))
+        title = painter.fontMetrics().elidedText(grid.title, Qt.TextElideMode.ElideRight, whole.width())
+        painter.drawText(whole.translated(0, frame.top - self.margins[1]), Qt.AlignmentFlag.AlignHCenter, title)
+        painter.setFont(self.font())
+        try:
+            paint_grid(painter, grid, frame, self._number_font(grid))
+        except EXPECTED as error:
+            painter.drawText(whole, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, explain(error))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.grid:
@@ -198,7 +203,10 @@ class GridView(QAbstractScrollArea):
             self._drawn = frame, self._draw(self.grid, frame)
         with QPainter(self.viewport()) as painter:
             painter.setOpacity(1 if self.isEnabled() else 0.3)
-            painter.drawPixmap(0, 0, self._drawn[1])
+            if painter.paintEngine().type() == QPaintEngine.Type.SVG:  # so that its digits stay text
+                self._paint_cells(painter, self.grid, frame)
+            else:
+                painter.drawPixmap(0, 0, self._drawn[1])
             paint_marks(painter, frame, self.marks)
 
     def changeEvent(self, event: QEvent) -> None:

@@ -4,31 +4,65 @@ from collections.abc import Sequence
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QLabel, QScrollArea, QToolTip, QVBoxLayout, QWidget
 
 from ascend_gui.i18n import _
+from ascend_gui.presenters.glossary import glossary, with_terms
 from ascend_gui.presenters.lessons import Lesson
 from ascend_gui.window.state.commands import Command
-from ascend_gui.window.widgets.basics import column, label, later, link, row, set_tone
+from ascend_gui.window.widgets.basics import column, label, link, row, set_tone, tooltip
+from ascend_gui.window.widgets.theme import colours
+
+
+class Prose(QLabel):
+    """Paragraphs in which a term shows its meaning under the pointer."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
+        self.setMinimumWidth(1)
+        self.linkHovered.connect(self._explain)
+        self.linkActivated.connect(self._explain)
+        self.paragraphs: Sequence[str] = ()
+
+    def show_text(self, *paragraphs: str) -> None:
+        self.paragraphs = paragraphs
+        self.restyle()
+
+    def restyle(self) -> None:
+        seen: set[str] = set()
+        style = f"color: {colours().accent}; text-decoration: none"
+        self.setText(
+            "".join(f"<p style='margin: 0 0 5px'>{with_terms(each, style, seen)}</p>" for each in self.paragraphs)
+        )
+
+    def _explain(self, term: str) -> None:
+        QToolTip.showText(QCursor.pos(), tooltip(glossary().get(term, "")), self)
 
 
 class LessonCard(QWidget):
     def __init__(self, left: Sequence[Command], right: Sequence[Command]) -> None:
         """The commands become its links."""
         super().__init__()
-        self.title, self.text = label(bold=True, wrap=True), label(wrap=True)
-        self.task, self.reply = label(bold=True, wrap=True), label(wrap=True)
-        self.text.setTextFormat(Qt.TextFormat.RichText)
-        self.words = column(self.title, self.text, self.task, self.reply, margin=9, spacing=7)
+        self.title, self.text, self.task, self.reply = label(bold=True, wrap=True), Prose(), Prose(), Prose()
+        self.task.setFont(self.title.font())
+        self.code = label(wrap=True)
+        self.code.setTextFormat(Qt.TextFormat.RichText)
+        self.code.setObjectName("code")
+        self.words = column(self.title, self.text, self.code, self.task, self.reply, margin=9, spacing=7)
         self.pages = QScrollArea(widgetResizable=True)
         self.pages.setObjectName("plain")
         self.pages.setAccessibleName(_("Lesson"))
         self.pages.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.pages.setWidget(column(self.words, None))
+        self.pages.verticalScrollBar().rangeChanged.connect(self._scroll_to_reply)
         self._commands = [*left, *right]
         self.links = {command.id: link(command.title, command.run, command.tip) for command in self._commands}
         links = list(self.links.values())
         self.footer = row(*links[: len(left)], None, *links[len(left) :], spacing=0)
+        self.said = ""
+        self._is_reply_news = False
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 3)
         layout.setSpacing(0)
@@ -36,21 +70,23 @@ class LessonCard(QWidget):
         layout.addWidget(self.footer)
 
     def show_lesson(self, lesson: Lesson) -> None:
-        self.title.setText(_("Lesson {number}: {title}").format(number=lesson.number, title=_(lesson.title)))
-        self.text.setText("".join(f"<p style='margin: 0 0 5px'>{escape(_(each))}</p>" for each in lesson.text))
-        self.task.setText(_("Try: {fix}").format(fix=_(lesson.task)))
+        self.title.setText(lesson.heading)
+        self.text.show_text(*map(_, filter(None, lesson.text)))
+        self.code.setText("<br>".join(f"<code>{escape(line)}</code>" for line in lesson.code))
+        self.code.setVisible(bool(lesson.code))
+        self.task.show_text(_("Your task: {task}").format(task=_(lesson.task)))
         self.pages.verticalScrollBar().setValue(0)
         self.answer("")
 
-    def answer(self, text: str, tone: str = "") -> None:
+    def answer(self, text: str, tone: str = "", *, scrolls: bool = True) -> None:
         for command in self._commands:
             self.links[command.id].setEnabled(command.enabled())
         self.reply.setVisible(bool(text))
-        if text != self.reply.text():
-            self.reply.setText(text)
+        if text != self.said:
+            self.said, self._is_reply_news = text, bool(text) and scrolls
+            self.reply.show_text(*text.splitlines())
             set_tone(self.reply, tone)
-            if text:
-                later(self, self._scroll_to_reply, 50)  # once it is laid out
+            self._scroll_to_reply()
 
     def wanted_height(self) -> int:
         """The height of the card, with room for a reply of three lines."""
@@ -58,4 +94,5 @@ class LessonCard(QWidget):
         return self.words.heightForWidth(self.width()) + reply + self.footer.sizeHint().height()
 
     def _scroll_to_reply(self) -> None:
-        self.pages.verticalScrollBar().setValue(self.reply.y())
+        if self._is_reply_news:
+            self.pages.verticalScrollBar().setValue(self.pages.verticalScrollBar().maximum())

@@ -6,28 +6,38 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ascend_gui.i18n import _
+from ascend_gui.emulator.machine.notes import SourceLine
+from ascend_gui.files import exists
+from ascend_gui.i18n import N_, _
+from ascend_gui.presenters.lesson_files import lesson_file, read_lesson, write_lesson
 from ascend_gui.presenters.lessons import Lesson, lessons
+from ascend_gui.presenters.marking import Mark, mark
 from ascend_gui.window.files.file_commands import Files
 from ascend_gui.window.learn.card import LessonCard
 from ascend_gui.window.learn.start_page import StartPage
+from ascend_gui.window.learn.teaching import LessonDialog
 from ascend_gui.window.state.commands import Command, Submenu
 from ascend_gui.window.state.session import Session
-from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.run.results import Result
+
+_CHANNEL = "marking"
 
 
 class Learning(QObject):
     switched = Signal()  # `lesson` is new
+    begun = Signal(object)  # a fresh copy of this Lesson is open
+    marked = Signal()
 
     def __init__(self, session: Session, files: Files) -> None:
         super().__init__(session)
         self.session, self.files = session, files
         self.lesson: Lesson | None = None
-        self.is_solved = False
         self._hinted = False
+        self._is_untouched = True
         self._bundled_kernel: Path | None = None  # it runs without the trust question
-        starts = [row for row in files.commands() if isinstance(row, Command) and row.id in ("file.open", "file.new")]
-        self.start_page = StartPage(files.settings, starts, files.recent, self.open)
+        self._mark = Mark(False)
+        self._marked: Result | None = None
+        self.start_page = StartPage(files, self.open)
         self._commands = self._lesson_commands()
         back, onward, hint, solve, _again = self._commands
         self.card = LessonCard(
@@ -35,16 +45,22 @@ class Learning(QObject):
             [replace(hint, title=_("Hint")), replace(solve, title=_("Solve")), self._start_command(_("Lessons"))],
         )
         files.sample_opened.connect(self._begin)
-        session.opened.connect(self._end)
+        session.opened.connect(self._take_config)
+        session.saved.connect(self._keep_card)
         session.sources.saved.connect(self._keep_trust)
         session.changed.connect(self._limit_trust)  # Run emits it just before the trust question
         session.ran.connect(self._check)
+
+    @property
+    def is_solved(self) -> bool:
+        return self._mark.is_solved
 
     def commands(self) -> list[Command | Submenu]:
         return [
             self._start_command(_("Start page")),
             Submenu("learn.lessons", _("Lessons"), self._lessons),
             *self._commands,
+            Command("learn.teach", _("Save as a lesson…"), self._teach, (), self.session.has_config, True),
         ]
 
     def open(self, name: str) -> None:
@@ -55,10 +71,9 @@ class Learning(QObject):
     def solve(self) -> None:
         assert self.lesson
         self.session.edit(self.lesson.solving_edit(self.session.document), _("Show the solution"))
-        self.session.cores_wanted.emit(self.lesson.solution.cores)
-        if self.lesson.solution.kernel:
-            file = self.session.sources.get(self.session.document.path.parent / self.lesson.file)
-            file.replace_text(self.lesson.solved_kernel())
+        self.session.cores_wanted.emit(self.lesson.solution.cores or self.lesson.marking.launch)
+        for name, code in self.lesson.solved_files().items():
+            self.session.sources.get(self.session.document.path.parent / name).replace_text(code)
             self.session.tab_wanted.emit("kernel")
         if self.lesson.file:
             self.session.command_wanted.emit("run.run")
@@ -73,12 +88,17 @@ class Learning(QObject):
         def is_unsolved() -> bool:
             return bool(self.lesson) and self.session.untitled and not self.is_solved
 
+        def has_hint() -> bool:
+            return bool(self.lesson and self.lesson.hint) and not self.is_solved
+
         return [
             step("learn.back", _("Previous lesson"), -1, "Ctrl+["),
             step("learn.next", _("Next lesson"), 1, "Ctrl+]"),
-            Command("learn.hint", _("Show a hint"), self._hint, ("Shift+F1",), is_unsolved),
+            Command("learn.hint", _("Show a hint"), self._hint, ("Shift+F1",), has_hint),
             Command("learn.solve", _("Show the solution"), self.solve, (), is_unsolved),
-            Command("learn.again", _("Start the lesson again"), partial(self._step, 0), (), lambda: bool(self.lesson)),
+            Command(
+                "learn.again", _("Start the lesson again"), partial(self._step, 0), (), lambda: bool(self._neighbour(0))
+            ),
         ]
 
     def _lessons(self) -> list[Command]:
@@ -88,7 +108,7 @@ class Learning(QObject):
         ]
 
     def _neighbour(self, by: int) -> str | None:
-        wanted = self.lesson and self.lesson.number + by
+        wanted = self.lesson and self.lesson.name and self.lesson.number + by
         return next((name for name, lesson in lessons().items() if lesson.number == wanted), None)
 
     def _step(self, by: int) -> None:
@@ -96,19 +116,48 @@ class Learning(QObject):
             self.open(name)
 
     def _begin(self, name: str) -> None:
-        self.lesson = lesson = lessons()[name]
-        self.card.show_lesson(lesson)
-        if kernel := check(self.session.document).kernel:
+        session, lesson = self.session, lessons()[name]
+        self._show(lesson)
+        assert session.checked
+        if kernel := session.checked.kernel:
             self._bundled_kernel = kernel.file
-            self.session.trusted.add(self._bundled_kernel)
-            self.session.command_wanted.emit("run.run")
-        self.switched.emit()
-        self.session.tab_wanted.emit(lesson.tab)
+            session.trusted.add(kernel.file)
+            session.typed_references.add(session.checked.config.reference)
+            session.cores_wanted.emit(lesson.marking.launch)
+            session.command_wanted.emit("run.run")
+        session.tab_wanted.emit(lesson.tab)
+        if lesson.tab == "kernel":
+            file = session.document.path.parent / lesson.file
+            before, todo, _after = session.sources.get(file).text.partition("TODO")
+            session.line_wanted.emit(SourceLine(str(file), before.count("\n") + 1 if todo else 1))
+        self.begun.emit(lesson)
 
-    def _end(self) -> None:
-        self.lesson, self.is_solved, self._hinted = None, False, False
+    def _take_config(self) -> None:
+        """A config with a lesson file beside it opens as that lesson."""
+        session, lesson = self.session, None
+        if session.checked and not session.untitled:
+            with self.files.reporting():
+                lesson = read_lesson(session.document.path)
+        self._show(lesson)
         self._limit_trust()
+
+    def _show(self, lesson: Lesson | None) -> None:
+        self.session.runner.cancel(_CHANNEL)
+        self.lesson, self._mark, self._marked, self._hinted = lesson, Mark(False), None, False
+        self._is_untouched = True
+        if lesson:
+            self.card.show_lesson(lesson)
         self.switched.emit()
+
+    def _keep_card(self) -> None:
+        if self.lesson and not exists(lesson_file(self.session.document.path)):
+            with self.files.reporting():
+                write_lesson(self.lesson, self.session.document.path)
+
+    def _teach(self) -> None:
+        dialog = LessonDialog(self.files)
+        dialog.exec()
+        dialog.deleteLater()
 
     def _keep_trust(self) -> None:
         """Text that the user typed in the window needs no trust question."""
@@ -123,19 +172,41 @@ class Learning(QObject):
 
     def _hint(self) -> None:
         self._hinted = True
-        self._check()
+        self._answer()
 
     def _check(self) -> None:
-        if not (lesson := self.lesson):
+        session, result = self.session, self.session.result
+        if not self.lesson or (result and result is self._marked):
             return
-        self.is_solved = lesson.is_solved(self.session.result)
+        self._mark, self._marked = Mark(False), result
+        session.runner.cancel(_CHANNEL)
+        if result:
+            session.runner.start(_CHANNEL, mark(self.lesson, result), self._take_mark, self._take_failure)
+        self._answer()
+
+    def _take_failure(self, message: str) -> None:
+        self._take_mark(Mark(False, message))
+
+    def _take_mark(self, given: Mark) -> None:
+        assert self.lesson
+        self._mark, settings = given, self.files.settings
+        if given.is_solved and self.lesson.name:
+            settings.update(solved=sorted({*settings.get_list("solved", str), self.lesson.name}))
+        self._answer()
+        self._is_untouched = False
+        self.marked.emit()
+
+    def _answer(self) -> None:
+        """The first run's reply does not scroll the card, as the text is still to be read."""
+        lesson, session = self.lesson, self.session
+        assert lesson
         if self.is_solved:
-            self.card.answer("✓ " + _(lesson.done), "good")
-            settings = self.files.settings
-            settings.update(solved=sorted({*settings.get_list("solved", str), lesson.name}))
-        elif self._hinted:
-            self.card.answer(_(lesson.hint), "warning")
+            self.card.answer("✓ " + _(lesson.done or N_("Solved.")), "good")
+        elif lesson.marking.sweep and session.runner.is_running(_CHANNEL) and not self._is_untouched:
+            self.card.answer(_("Marking your answer at other shapes…"), "muted")
+        elif lines := list(filter(None, [self._mark.reason, self._hinted and _(lesson.hint)])):
+            self.card.answer("\n".join(map(str, lines)), "warning", scrolls=self._hinted or not self._is_untouched)
         else:
             # The card hides the list of problems. Any other failure has the window's banner.
-            has_errors = self.session.checked and self.session.checked.errors
-            self.card.answer(self.session.run_failure if has_errors else "", "bad")
+            has_errors = session.checked and session.checked.errors
+            self.card.answer(session.run_failure if has_errors else "", "bad")

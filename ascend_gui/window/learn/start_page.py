@@ -1,30 +1,28 @@
-"""The Start tab: the lessons, beside recent files. It is built when it is shown."""
+"""The Start tab: the three jobs, the last work, and the course. It is built when it is shown."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
+from itertools import groupby
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QPainter, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QScrollArea, QWidget
 
 from ascend_gui.i18n import _
-from ascend_gui.presenters.lessons import lessons
-from ascend_gui.window.data.recent import Recent
-from ascend_gui.window.state.commands import Command
-from ascend_gui.window.state.settings import Settings
-from ascend_gui.window.widgets.basics import column, heading, label, link, row, tooltip
+from ascend_gui.presenters.lessons import Lesson, lessons
+from ascend_gui.window.files.file_commands import Files
+from ascend_gui.window.learn import job_pictures
+from ascend_gui.window.widgets.basics import Card, button, column, heading, label, link, row, tooltip
+from ascend_gui.window.widgets.flow_layout import FlowLayout
+
+_MOST_RECENT = 5
+_COLUMNS = 3
 
 
 class StartPage(QScrollArea):
-    def __init__(
-        self,
-        settings: Settings,
-        starts: Sequence[Command],
-        recent: Callable[[], list[Recent]],
-        open_lesson: Callable[[str], None],
-    ) -> None:
+    def __init__(self, files: Files, open_lesson: Callable[[str], None]) -> None:
         super().__init__(widgetResizable=True)
-        self.settings, self.starts, self.recent, self.open_lesson = settings, starts, recent, open_lesson
+        self.files, self.open_lesson = files, open_lesson
         self.setObjectName("plain")
         self.setAccessibleName(_("Start"))
 
@@ -34,8 +32,9 @@ class StartPage(QScrollArea):
 
     def restyle(self) -> None:
         if self.isVisible():
-            lists = row(self._lessons(), self._files(), None, spacing=2 * self.fontMetrics().height())
-            self.setWidget(column(self._masthead(), lists, None, margin=22, spacing=18))
+            solved = set(self.files.settings.get_list("solved", str))
+            parts = self._masthead(), *self._last_work(), self._jobs(solved), self._course(solved)
+            self.setWidget(column(*parts, None, margin=20, spacing=16))
 
     def _masthead(self) -> QWidget:
         picture = QLabel()
@@ -43,31 +42,85 @@ class StartPage(QScrollArea):
         motto = label(_("Edit, emulate and debug Ascend C operators without an NPU."), "muted")
         return row(picture, column(heading("Ascend GUI"), motto, spacing=0), None, spacing=12)
 
-    def _lessons(self) -> QWidget:
-        solved, table = self.settings.get_list("solved", str), QWidget()
-        grid = QGridLayout(table)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(2)
-        for line, (name, lesson) in enumerate(lessons().items()):
-            mark = label("✓", "good", bold=True) if name in solved else label(str(lesson.number), "muted")
-            grid.addWidget(mark, line, 0, Qt.AlignmentFlag.AlignRight)
-            grid.addWidget(link(_(lesson.title), partial(self.open_lesson, name)), line, 1)
-            grid.addWidget(label(_(lesson.summary), "muted"), line, 2)
-        done = sum(name in solved for name in lessons())
-        progress = _("{done} of {count} solved. Each opens a copy.").format(done=done, count=len(lessons()))
-        return column(row(label(_("Lessons"), bold=True), label(progress, "muted"), None), table, None, spacing=8)
-
-    def _files(self) -> QWidget:
-        room = 26 * self.fontMetrics().horizontalAdvance("0")
-        recent: list[QWidget] = []
-        for path, title, reopen in self.recent():
+    def _last_work(self) -> list[QWidget]:
+        room = 30 * self.fontMetrics().horizontalAdvance("0")
+        links: list[QWidget] = []
+        for path, title, reopen in self.files.recent()[:_MOST_RECENT]:
             name = self.fontMetrics().elidedText(f"{path.parent.name}/{path.name}", Qt.TextElideMode.ElideLeft, room)
-            recent.append(link(name, reopen, tooltip(title)))
-        empty = label(_("Open a config, or drop an output and its golden on this window."), "muted", wrap=True)
-        empty.setMinimumWidth(room)
-        return column(
-            column(label(_("Your own work"), bold=True), *(link(c.title, c.run, c.tip) for c in self.starts)),
-            column(label(_("Recent files"), bold=True), *(recent or [empty])),
-            None,
-            spacing=18,
+            links.append(link(name, reopen, tooltip(title)))
+        return [column(label(_("Go on with your last work"), bold=True), _flowing(links))] if links else []
+
+    def _jobs(self, solved: set[str]) -> QWidget:
+        files, course = self.files, list(lessons().values())
+        following = next((lesson for lesson in course if lesson.name not in solved), course[0])
+        onward = _("Go on with lesson {number}").format(number=following.number) if solved else _("Start the course")
+        return _side_by_side(
+            _job(
+                job_pictures.project,
+                _("Open my project"),
+                _("Run your own kernel unchanged, at every shape, and find the wrong line."),
+                {_("Open folder…"): files.choose_folder, _("New project"): files.new_project},
+            ),
+            _job(
+                job_pictures.comparison,
+                _("Compare two files"),
+                _("See where an output differs from its golden, and why. You can also drop both here."),
+                {_("Choose two files…"): files.choose},
+            ),
+            _job(
+                job_pictures.course,
+                _("Learn Ascend C"),
+                _("From the parts of the chip to an operator of your own, in short lessons."),
+                {onward: partial(self.open_lesson, following.name)},
+            ),
         )
+
+    def _course(self, solved: set[str]) -> QWidget:
+        columns: list[list[QWidget]] = [[] for _column in range(_COLUMNS)]
+        for title, group in groupby(lessons().values(), lambda lesson: lesson.chapter):
+            members = list(group)
+            chapter = column(label(_(title), bold=True), *(self._lesson(each, solved) for each in members), spacing=1)
+            columns[members[0].number * _COLUMNS // (len(lessons()) + 1)].append(chapter)
+        done = len(solved & lessons().keys())
+        progress = _("{done} of {count} solved. Each opens a copy.").format(done=done, count=len(lessons()))
+        return column(
+            row(label(_("Lessons"), bold=True), label(progress, "muted"), None),
+            _side_by_side(*(column(*each, None, spacing=10) for each in columns)),
+            spacing=10,
+        )
+
+    def _lesson(self, lesson: Lesson, solved: set[str]) -> QWidget:
+        mark = label("✓", "good", bold=True) if lesson.name in solved else label(str(lesson.number), "muted")
+        mark.setFixedWidth(self.fontMetrics().horizontalAdvance("000"))
+        return row(
+            mark, link(_(lesson.title), partial(self.open_lesson, lesson.name), _(lesson.summary)), None, spacing=0
+        )
+
+
+def _job(draw: Callable[[QPainter], None], title: str, text: str, actions: dict[str, Callable[[], object]]) -> Card:
+    buttons = [button(name) for name in actions]
+    for each, act in zip(buttons, actions.values(), strict=True):
+        each.clicked.connect(lambda _checked=False, act=act: act())
+    buttons[0].setObjectName("primary")
+    card = Card(job_pictures.JobPicture(draw), label(title, bold=True), label(text, "muted", wrap=True), margin=14)
+    card.column.setSpacing(8)
+    card.column.addStretch()
+    card.column.addWidget(row(*buttons, None))
+    return card
+
+
+def _flowing(widgets: list[QWidget]) -> QWidget:
+    holder = QWidget()
+    holder.setLayout(FlowLayout(*widgets))
+    return holder
+
+
+def _side_by_side(*widgets: QWidget) -> QWidget:
+    """In columns of equal width."""
+    grid = QGridLayout(holder := QWidget())
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setSpacing(12)
+    for place, widget in enumerate(widgets):
+        grid.addWidget(widget, 0, place)
+        grid.setColumnStretch(place, 1)
+    return holder

@@ -2,10 +2,12 @@
 
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ascend_gui.emulator.machine.hazards.findings import Hazard
 from ascend_gui.i18n import _, ngettext
+from ascend_gui.presenters.lessons import lessons_about
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.basics import Card, button, column, discard, label, link, row, tooltip
 
@@ -38,6 +40,8 @@ class HazardCard(Card):
 
 
 class HazardCards(QWidget):
+    lesson_wanted = Signal(str)
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
@@ -55,6 +59,9 @@ class HazardCards(QWidget):
         while self.cards:
             discard(self.cards.pop())
         self.cards = [HazardCard(self.session, hazard) for hazard in hazards[:_MOST_CARDS]]
+        for card, hazard in zip(self.cards, hazards, strict=False):
+            for lesson in lessons_about(hazard.kind.value):
+                card.column.addWidget(link(lesson.heading, partial(self.lesson_wanted.emit, lesson.name)))
         for card in reversed(self.cards):
             self._column.insertWidget(0, card)
         self.rest.setText(_("And {count:,} more.").format(count=len(hazards) - _MOST_CARDS))

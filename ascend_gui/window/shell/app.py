@@ -23,7 +23,6 @@ from ascend_gui.window.shell.language import choose_window_language
 from ascend_gui.window.shell.main_window import MainWindow
 from ascend_gui.window.widgets.basics import later
 from ascend_gui.window.widgets.theme import apply_theme
-from ascend_gui.workflows.configs.samples import FIRST_SAMPLE
 
 
 def open_window(
@@ -34,7 +33,7 @@ def open_window(
     raw_files: Sequence[Path] = (),
     many: Inputs | None = None,
 ) -> int:
-    """Shows a config, a folder, tensors or a table of `many`; asks what `raw_files` hold; or shows the first sample."""
+    """Shows a config, a folder, tensors or a table of `many`; asks what `raw_files` hold; or shows the Start tab."""
     document = Document.load(config) if config and not config.is_dir() else None
     templates = read_templates(document) if document and is_template(document) else []
     with _application() as app, _guarded(window := MainWindow(work_dir, remember=not screenshot)) as bugs:
@@ -53,7 +52,7 @@ def open_window(
         elif document:
             window.session.open(document)
         else:
-            window.files.open_sample(FIRST_SAMPLE)
+            window.show_tab("start")
         window.show()
         if not screenshot:
             return app.exec()

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QToolBar, QVBoxLayout, QWidget
 
@@ -25,8 +25,10 @@ from ascend_gui.window.run.program_pane import ProgramPane
 from ascend_gui.window.run.run_controller import RunController
 from ascend_gui.window.run.tiling_card import TilingCard
 from ascend_gui.window.shell.geometry import remember_geometry, restore_geometry
+from ascend_gui.window.shell.help import Help
 from ascend_gui.window.shell.lesson_room import LessonRoom
 from ascend_gui.window.shell.palette import offer
+from ascend_gui.window.shell.pictures import Pictures
 from ascend_gui.window.shell.preferences import Preferences
 from ascend_gui.window.shell.status_bar import StatusBar
 from ascend_gui.window.source.output import OutputPane
@@ -38,8 +40,12 @@ from ascend_gui.window.steps.pane import StepsPane
 from ascend_gui.window.sweep.golden_field import GoldenField
 from ascend_gui.window.sweep.pane import CasesPane
 from ascend_gui.window.widgets.basics import Banner, TabCard, button, captioned, column, later
+from ascend_gui.window.widgets.icons import OF_COMMANDS, icon
+from ascend_gui.window.widgets.picture import Picture
+from ascend_gui.window.widgets.theme import colours
 
-_TOOLBAR = ("file.open", "file.save", "run.run", "run.sweep")
+_TOOLBAR = ("learn.start", "file.open", "file.save", "run.run", "run.sweep")
+_CAPTIONED = ("run.run", "run.sweep")
 _SOURCE_DIGITS = 72
 
 
@@ -68,6 +74,7 @@ class MainWindow(QMainWindow):
         self.golden, self.cases = GoldenField(session), CasesPane(session, lambda: self.data.inspector.comparisons.rule)
         self.learning = Learning(session, self.files)
         self.lesson_room = LessonRoom(self.editor, self.learning)
+        self.help, self.pictures = Help(self), Pictures(self, session, self._picture)
         self._build_tabs()
         rows = self._all_commands()
         for pane in (self.img2col, self.source):
@@ -78,6 +85,7 @@ class MainWindow(QMainWindow):
         self._build_panes()
         self.setStatusBar(StatusBar(session, self.commands.actions["run.cancel"]))
         self._connect()
+        self.restyle()
         self._refresh()
         restore_geometry(self, self._splitters(), self.settings)
         self.setAcceptDrops(True)
@@ -88,6 +96,15 @@ class MainWindow(QMainWindow):
         for card in (self.views, self.editor.views, self.editor.problems_card):
             if card.tabs.indexOf(page) >= 0:
                 card.tabs.setCurrentWidget(page)
+
+    def restyle(self) -> None:
+        if not hasattr(self, "toolbar"):  # the first look is applied before the panes are built
+            return
+        for name, action in self.commands.actions.items():
+            if name in OF_COMMANDS:
+                action.setIcon(icon(OF_COMMANDS[name], colours().surface if name == "run.run" else ""))
+        self.commands.actions["run.run"].setIconVisibleInMenu(False)
+        self.toolbar.setIconSize(QSize(1, 1) * (self.fontMetrics().height() + 2))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_discard():
@@ -127,10 +144,12 @@ class MainWindow(QMainWindow):
             *self.data.commands(),
             *self.steps.commands(),
             *self.img2col.commands(),
+            *self.pictures.commands(),
             *self.preferences.commands(),
             *self.learning.commands(),
             Command("help.find", _("Find a command…"), self._find_command, ("Ctrl+Shift+P",)),
             Command("help.keys", _("Keyboard shortcuts"), self._list_shortcuts, ("Ctrl+/",)),
+            *self.help.commands(),
         ]
 
     def _connect(self) -> None:
@@ -148,9 +167,12 @@ class MainWindow(QMainWindow):
         self.editor.views.tabs.currentChanged.connect(self._refresh_commands)
         session.tab_wanted.connect(self.show_tab)
         session.command_wanted.connect(self.commands.perform)
+        self.preferences.applied.connect(self._refresh)
         self.preferences.applied.connect(self.lesson_room.refit)
+        self.hazards.lesson_wanted.connect(learning.open, Qt.ConnectionType.QueuedConnection)
         self.data.sidebar.lesson_wanted.connect(learning.open, Qt.ConnectionType.QueuedConnection)  # it drops the link
         session.opened.connect(self._leave_start_page)
+        learning.begun.connect(self.img2col.count_inputs)
         self.views.tabs.currentChanged.connect(self._fit_sidebar)
         self.data.inspector.listed.connect(self._fit_sidebar)
         session.failed.connect(self.banner.announce)
@@ -163,12 +185,18 @@ class MainWindow(QMainWindow):
             session.judged,
             self.editor.states_changed,
             learning.switched,
+            learning.marked,
             self.cases.switched,
             session.history.indexChanged,
             session.history.cleanChanged,
         ):
             signal.connect(self._refresh)
-        for signal in (self.views.tabs.currentChanged, self.data.canvas.drawn, self.data.inspector.pair_changed):
+        for signal in (
+            self.views.tabs.currentChanged,
+            session.runner.idle,
+            self.data.canvas.drawn,
+            self.data.inspector.pair_changed,
+        ):
             signal.connect(self._refresh_commands)
 
     def _splitters(self) -> dict[str, QSplitter]:
@@ -203,6 +231,9 @@ class MainWindow(QMainWindow):
         self.toolbar.setObjectName("toolbar")
         self.toolbar.toggleViewAction().setVisible(False)
         self.toolbar.addActions([self.commands.actions[name] for name in _TOOLBAR])
+        for name in _CAPTIONED:
+            tool = self.toolbar.widgetForAction(self.commands.actions[name])
+            tool.setProperty("toolButtonStyle", Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toolbar.widgetForAction(self.commands.actions["run.run"]).setObjectName("primary")
         for widget in (
             *self.running.toolbar_widgets(),
@@ -229,8 +260,19 @@ class MainWindow(QMainWindow):
         layout.addWidget(self.columns, 1)
         self.setCentralWidget(centre)
 
+    def _picture(self) -> Picture | None:
+        page = self.views.tabs.currentWidget()
+        if page is self.data and self.data.canvas.isVisible() and self.data.canvas.is_drawn:
+            return Picture("heatmap", self.data.canvas)
+        if page is self.steps and (steps := self.steps.page) and (run := steps.player.run):
+            return Picture("steps", steps.rows, range(len(run.trace)), steps.player.go)
+        if page is self.cases and self.cases.sweep:
+            return Picture("cases", self.cases.grid)
+        return self.img2col.picture() if page is self.img2col else None
+
     def _find_command(self) -> None:
-        offer(self, _("Find a command"), [(menu, each) for menu, each in self.commands.listed() if each.enabled()])
+        commands = [(menu, each) for menu, each in self.commands.listed() if each.enabled()]
+        offer(self, _("Find a command"), [*commands, *self.help.terms()])
 
     def _list_shortcuts(self) -> None:
         offer(self, _("Keyboard shortcuts"), [(menu, each) for menu, each in self.commands.listed() if each.keys])
@@ -242,7 +284,8 @@ class MainWindow(QMainWindow):
         self.cases.findings.setVisible(page is self.cases)
         is_empty = page is self.data and self.data.inspector.has_no_data  # the editor then takes the width
         self.views.setVisible(not is_empty)
-        self.right.setVisible(not is_empty and (page is self.cases or not self.data.sidebar.isHidden()))
+        has_cards = page is self.cases or not self.data.sidebar.isHidden()
+        self.right.setVisible(has_cards and not is_empty and not self.preferences.is_presenting)
 
     def _fit_editor(self) -> None:
         """Source needs a wider column than the config does."""
@@ -296,7 +339,8 @@ class MainWindow(QMainWindow):
         self._offer_tab(self.views, self.cases, self.cases.is_offered)
         self._fit_sidebar()
         self.commands.refresh()
-        self.editor.setVisible(session.can_run())
+        self.toolbar.setVisible(not self.preferences.is_presenting)
+        self.editor.setVisible(session.can_run() and not self.preferences.is_presenting)
         self._show_title()
 
     def _refresh_commands(self) -> None:

@@ -1,4 +1,4 @@
-"""The View menu's theme, text size and language."""
+"""The View menu's theme, text size, language and presenting mode."""
 
 from functools import partial
 
@@ -12,6 +12,7 @@ from ascend_gui.window.state.settings import Settings
 from ascend_gui.window.widgets.theme import DARK, LIGHT, Look, change_look
 
 _TEXT_SCALES = {"": 1.0, "large": 1.15, "larger": 1.3}
+_PRESENTING_SCALE = 1.6
 
 
 class Preferences(QObject):
@@ -23,11 +24,12 @@ class Preferences(QObject):
         super().__init__(window)
         self.session = session
         self.settings = settings
+        self.is_presenting = False
         self.chosen = {key: settings.get(key, "") for key in ("theme", "text_size", "language")}
         QApplication.styleHints().colorSchemeChanged.connect(self._apply)
         self._apply()
 
-    def commands(self) -> list[Submenu]:
+    def commands(self) -> list[Command | Submenu]:
         system = _("As the system")
         menus = (
             ("theme", _("Theme"), {"": system, "light": _("Light"), "dark": _("Dark")}),
@@ -39,9 +41,15 @@ class Preferences(QObject):
             ("language", _("Language"), {"": system, "en": "English", "zh_CN": "简体中文"}),
         )
         return [
-            Submenu(f"view.{key}", title, partial(self._choices, key, titles), starts_group=key == "theme")
-            for key, title, titles in menus
+            Command("view.present", _("Start or stop presenting"), self.present, ("Ctrl+Alt+P",), starts_group=True),
+            *(Submenu(f"view.{key}", title, partial(self._choices, key, titles)) for key, title, titles in menus),
         ]
+
+    def present(self) -> None:
+        """For a projector: only the picture, with large digits. It is not remembered."""
+        self.is_presenting = not self.is_presenting
+        self.session.said.emit(_("Presenting. Ctrl+Alt+P brings the panels back.") if self.is_presenting else "")
+        self._apply()
 
     def choose(self, key: str, value: str) -> None:
         self.chosen[key] = value
@@ -59,5 +67,6 @@ class Preferences(QObject):
     def _apply(self) -> None:
         usual = DARK if QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
         theme = {"light": LIGHT, "dark": DARK}.get(self.chosen["theme"], usual)
-        change_look(Look(theme, _TEXT_SCALES.get(self.chosen["text_size"], 1.0)))
+        scale = _PRESENTING_SCALE if self.is_presenting else _TEXT_SCALES.get(self.chosen["text_size"], 1.0)
+        change_look(Look(theme, scale))
         self.applied.emit()

@@ -59,11 +59,11 @@ def keep_files_found(checked: CheckedConfig, folder: Path, *, copy: bool) -> Edi
         values["reference",] = str(function._replace(file=file))
     if checked.project and checked.project != project_of(old.config, folder / checked.document.path.name):
         goes_along = copy and checked.project.is_relative_to(old.folder)
-        values["project",] = _copied_project(checked.project, folder) if goes_along else checked.project.as_posix()
+        values["project",] = copied_project(checked.project, folder) if goes_along else checked.project.as_posix()
     return set_values(checked.document, values)
 
 
-def _copied_project(project: Path, folder: Path) -> str:
+def copied_project(project: Path, folder: Path) -> str:
     """Gives the name of the copy."""
     copy = next(each for each in numbered(folder / project.name) if not exists(each))
     for part in "op_host", "op_kernel":

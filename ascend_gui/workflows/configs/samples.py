@@ -11,7 +11,7 @@ from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 
-FIRST_SAMPLE = "add_custom"
+STARTER = "starter"  # the project of File > New
 _DATA_FILE = "data.py"
 
 
@@ -39,8 +39,9 @@ def _copy(name: str, folder: Path) -> Path:
         if file.name != _DATA_FILE:
             (copy := folder / file.relative_to(bundled)).parent.mkdir(exist_ok=True)
             shutil.copyfile(file, copy)  # not its mode: an install may be read-only
-    config, arrays = folder / f"{name}.json", sample_data(name)
-    for spec in read_config(Document.load(config)).tensors:
-        if spec.data_file:
-            (folder / spec.data_file).write_bytes(arrays[Path(spec.data_file).stem].tobytes())
+    config = folder / f"{name}.json"
+    files = [spec.data_file for spec in read_config(Document.load(config)).tensors if spec.data_file]
+    arrays = sample_data(name) if files else {}
+    for each in files:
+        (folder / each).write_bytes(arrays[Path(each).stem].tobytes())
     return config

@@ -1,0 +1,40 @@
+// y = 2x, for any total.
+#include "kernel_operator.h"
+using namespace AscendC;
+
+constexpr uint32_t TILE = 64;  // elements
+
+extern "C" __global__ __aicore__ void kernel(
+    GM_ADDR x, GM_ADDR y, uint32_t total)
+{
+    GlobalTensor<float> xGm, yGm;
+    xGm.SetGlobalBuffer((__gm__ float*)x);
+    yGm.SetGlobalBuffer((__gm__ float*)y);
+    TPipe pipe;
+    TQue<TPosition::VECIN, 1> inQueue;
+    TQue<TPosition::VECOUT, 1> outQueue;
+    pipe.InitBuffer(inQueue, 2, TILE * sizeof(float));
+    pipe.InitBuffer(outQueue, 2, TILE * sizeof(float));
+
+    for (uint32_t at = 0; at < total; at += TILE) {
+        uint32_t count = total - at < TILE ? total - at : TILE;
+        DataCopyExtParams bytes{1, uint32_t(count * sizeof(float)), 0, 0, 0};
+
+        // CopyIn
+        auto xLocal = inQueue.AllocTensor<float>();
+        DataCopyPad(xLocal, xGm[at], bytes, {false, 0, 0, 0});
+        inQueue.EnQue(xLocal);
+
+        // Compute
+        xLocal = inQueue.DeQue<float>();
+        auto yLocal = outQueue.AllocTensor<float>();
+        Muls(yLocal, xLocal, 2.0f, count);
+        outQueue.EnQue(yLocal);
+        inQueue.FreeTensor(xLocal);
+
+        // CopyOut
+        yLocal = outQueue.DeQue<float>();
+        DataCopyPad(yGm[at], yLocal, bytes);
+        outQueue.FreeTensor(yLocal);
+    }
+}
