@@ -158,7 +158,8 @@ class ChipView(QWidget):
         theme, row = colours(), self.row
         draw_box(painter, area, blend(theme.muted, 0.04), [], theme.text, QPen(QColor(theme.border)))
         inside = area.adjusted(_CHANNEL + 5, 0, -_CHANNEL - 5, -3)
-        title = painter.fontMetrics().elidedText(scene.core_title, Qt.TextElideMode.ElideRight, int(inside.width()))
+        title = _("Core {core}").format(core=scene.core) if self.rival else scene.core_title  # a race needs the room
+        title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, int(inside.width()))
         painter.setPen(QColor(theme.muted))
         painter.drawText(QRectF(inside.topLeft(), QPointF(inside.right(), inside.top() + row)), RIGHT, title)
         inside.setTop(inside.top() + row)
