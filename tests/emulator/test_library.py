@@ -129,6 +129,8 @@ SPECIAL = floats(np.nan, np.inf, 0, 2.5)
         ("logical_not", BITS[:1], "bool", [0, 0, 1, 0]),
         ("logical_and", BITS, "bool", [1, 1, 0, 0]),
         ("logical_or", BITS, "bool", [1, 1, 0, 1]),
+        ("logical_ands", [BITS[0], 2], "bool", [1, 1, 0, 1]),
+        ("logical_ors", [BITS[1], 0], "bool", [1, 1, 0, 0]),
         ("logical_xor", BITS, "bool", [0, 0, 0, 1]),
     ],
 )
@@ -209,6 +211,24 @@ def test_two_flash_blocks_make_the_softmax_of_the_whole_row():
     first, second, last = (each.reshape(2, 8) for each in on_core(body)[0])
     close(np.hstack([first, second]), [softmax(row)[0] for row in x.tolist()])
     close(last, second)
+
+
+def test_the_first_flash_divides_at_once_and_a_masked_row_can_be_adjusted():
+    x, tiling = random(2, 16), adv.SoftmaxTiling(src_m=2, src_k=8)
+    x[1] = -2
+
+    def body(rig):
+        first, second = (rig.local(half.copy()) for half in np.hsplit(x, 2))
+        total, top, share = (rig.blank("float32", 16) for _each in range(3))
+        adv.softmax_flash(first, total, top, first, share, total, top, tiling)
+        adv.softmax_flash(second, total, top, second, share, total, top, tiling, True)
+        shape = adv.SoftMaxShapeInfo(2, 8, 2, 8)
+        found = [adv.adjust_softmax_res(second, top, bits, 0, shape) for bits in (0x7F800000, 0xC0000000)]
+        return values(first) * values(share), values(second), found
+
+    first, second, found = on_core(body)[0]
+    close([*first[:8], *second[:8]], softmax(x[0].tolist())[0])
+    assert (found, second[8:].tolist()) == ([False, True], [0] * 8)
 
 
 def test_the_gradient_of_softmax_is_that_of_its_jacobian():

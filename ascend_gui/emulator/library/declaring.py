@@ -1,5 +1,6 @@
 """Declares the calls of the high-level library, whose signatures have many optional parts."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
@@ -35,9 +36,9 @@ def forms(*signatures: str) -> tuple[str, ...]:
     """Writes out the overloads. `a|b` is either parameter, and `a|` is an optional one."""
     written = []
     for signature in signatures:
-        template, _bracket, parameters = signature.removesuffix(")").partition("(")
+        template, parameters, result = re.split("[()]", signature)
         choices = product(*(each.split("|") for each in parameters.split(", ")))
-        written += [f"{template}({', '.join(filter(None, chosen))})" for chosen in choices]
+        written += [f"{template}({', '.join(filter(None, chosen))}){result}" for chosen in choices]
     return tuple(written)
 
 

@@ -254,3 +254,6 @@ for _name in "And", "Or", "Xor":
     _bitwise, _logical = (getattr(np, f"{kind}_{_name.lower()}") for kind in ("bitwise", "logical"))
     _later(f"Bitwise{_name}", f"Bitwise {_name.lower()}.", _bitwise, "b8 s16 u16 s32 u32 b64", f"Local<T> dst, {_TWO}")
     _later(f"Logical{_name}", f"Logical {_name.lower()}.", _logical, f"bool {_NUMBERS}", f"Local<U> dst, {_TWO}")
+for _name, _logical in ("And", np.logical_and), ("Or", np.logical_or):
+    _summary, _operands = f"Logical {_name.lower()} with a scalar.", "Local<U> dst, Local<T> src0, T src1"
+    _later(f"Logical{_name}s", _summary, _logical, f"bool {_NUMBERS}", _operands)

@@ -209,6 +209,64 @@ def softmax_flash_v2(
 
 
 @library_call(
+    "SoftmaxFlash",
+    f"<T, {REUSE}, {_BASIC}, S>(Local<T> dst, Local<S> sum, Local<S> max, Local<T> src, Local<T> exp_max, "
+    f"Local<S> in_sum, Local<S> in_max, {TEMP}|, {_TILING}, bool is_update = false, {_SHAPES})",
+    support=chips(also="310P Kirin"),
+    work=(2, 1),
+    roles="src src inSum inMax",
+)
+def softmax_flash(
+    dst: Region,
+    sum: Region,
+    max: Region,
+    src: Region,
+    exp_max: Region,
+    in_sum: Region,
+    in_max: Region,
+    tiling: Any = None,
+    is_update: bool = False,
+    temp_buffer: Region | None = None,
+    **named: Any,
+) -> None:
+    """One block of the first FlashAttention, which divides by the running sum at once."""
+
+    def formula(valid: Array, x: Array, old_total: Any = 0, old_top: Any = -np.inf) -> tuple[Array, ...]:
+        powers, total, top = _exponentials(valid, x, old_top)
+        earlier = np.exp(old_top - top) * old_total
+        return powers / (earlier + total), earlier + total, top, earlier / (earlier + total)
+
+    rows = _Rows(src, tiling, **named)
+    writes = [rows.whole(dst), *map(rows.blocks, (sum, max, exp_max)[: 2 + is_update])]
+    reads = [rows.valid(src), rows.whole(src), *map(rows.firsts, (in_sum, in_max) * is_update)]
+    evaluate(formula, writes, reads, temp_buffer, reach=Reach((0, 2, 3)), in_place=True)
+
+
+@library_call(
+    "AdjustSoftMaxRes",
+    f"<T, S, {_NZ}, uint8_t is_packed = 0>(Local<T> dst, Local<S> max, uint32_t bits, T value, "
+    "SoftMaxShapeInfo shape_info) -> bool",
+    support=chips(also="310P Kirin", exact=True),
+    roles="dst max",
+)
+def adjust_softmax_res(
+    dst: Region, max: Region, bits: int, value: float, shape_info: SoftMaxShapeInfo, is_packed: int = 0, **named: Any
+) -> bool:
+    """Fills each row whose maximum has these bits with a value. Gives whether there was such a row."""
+
+    def formula(old: Array, filler: float, tops: Array) -> Array:
+        found[:] = tops == sought
+        return np.where(found, filler, old)
+
+    require_tensors(max)
+    rows = _Rows(dst, None, shape_info, config=SoftmaxConfig(mode=SoftmaxMode(int(bool(is_packed)))), **named)
+    sought = max.dtype.decode(np.array([bits], np.uint32).view(max.dtype.storage))[0]
+    found = np.zeros((rows.count, 1), bool)
+    evaluate(formula, [rows.whole(dst)], [rows.whole(dst), float(value), rows.firsts(max)], chooser=2, in_place=True)
+    return bool(found.any())
+
+
+@library_call(
     "SoftmaxGrad",
     f"<T, {REUSE}, {_NZ}>(Local<T> dst, Local<T> grad, Local<T> src, {TEMP}|, {_TILING}, "
     f"bool is_front = false, {_SHAPES})",

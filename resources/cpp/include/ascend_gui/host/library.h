@@ -61,7 +61,7 @@ struct LibraryCall {
 
 namespace AscendC {
 ASCEND_GUI_LIBRARY_CALLS(ASCEND_GUI_WORK_SIZES)
-ASCEND_GUI_WORK_SIZES(SoftMaxFlashV2) ASCEND_GUI_WORK_SIZES(SoftMaxGrad)
+ASCEND_GUI_WORK_SIZES(SoftMaxFlash) ASCEND_GUI_WORK_SIZES(SoftMaxFlashV2) ASCEND_GUI_WORK_SIZES(SoftMaxGrad)
 ASCEND_GUI_HOST_CALL(GetSiluTmpSize, "WorkSizes", Silu, call.GiveSizes(reply))
 ASCEND_GUI_HOST_CALL(GetSwishTmpSize, "WorkSizes", Swish, call.GiveSizes(reply))
 ASCEND_GUI_HOST_CALL(GetSortTmpSize, "SortWork", Sort, uint32_t(reply.Number()))
@@ -74,5 +74,5 @@ ASCEND_GUI_TILING_FUNCTION(GetBatchNormNDTilingInfo) ASCEND_GUI_TILING_FUNCTION(
 ASCEND_GUI_TILING_FUNCTION(PadTilingFunc) ASCEND_GUI_TILING_FUNCTION(UnPadTilingFunc)
 ASCEND_GUI_TILING_FUNCTION(GetLayerNormGradNDTilingInfo) ASCEND_GUI_TILING_FUNCTION(GetLayerNormGradBetaNDTilingInfo)
 ASCEND_GUI_TILING_FUNCTION(GetTransposeTilingInfo) ASCEND_GUI_TILING_FUNCTION(GetConfusionTransposeTilingInfo)
-ASCEND_GUI_TILING_FUNCTION(TopKTilingFunc)
+ASCEND_GUI_TILING_FUNCTION(SoftMaxFlashTilingFunc) ASCEND_GUI_TILING_FUNCTION(TopKTilingFunc)
 }  // namespace AscendC
