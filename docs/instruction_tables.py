@@ -46,6 +46,7 @@ A kernel that uses one of these stops, with its name and line.
 - Images: `SetAippFunctions`, `LoadImageToLocal`.
 - The cube: `MmadMx`, `LoadDataUnzip`, `SetFixPipeClipRelu`, `SetFixPipeAddr`, the deprecated `Conv2D` and `Gemm`.
 - Copies: `DataCopyL1ToUB`, and `DataCopyPad` from UB to L1.
+- The 950's `Compares` with a tensor's element as its scalar.
 - Others: `MulsCast`, `GetArchVersion`, `GetProgramCounter`, `GetSpr`, `CheckLocalMemoryIA`, and the SPM buffer.
 """
 

@@ -151,3 +151,13 @@ def test_loop_mode_repeats_a_compact_copy_until_it_is_reset():
         expected[start : start + 96] = [*piece[:, :40].ravel(), *[7] * 16]
     expected[544:] = source[:32]
     assert (on_core(body, "950")[0] == expected).all()
+
+
+@pytest.mark.parametrize(("chip", "filler"), [("A2", 1), ("950", -1)])
+def test_with_no_padding_asked_for_only_the_950_fills_the_block_with_the_value(chip, filler):
+    def body(rig):
+        dst, pad = rig.blank("int8", 64), asc.DataCopyPadExtParams(asc.int8, True, 0, 0, -1)
+        asc.data_copy_pad(dst, far(np.arange(1, 41, dtype="i1")), asc.DataCopyExtParams(1, 40, 0, 0), pad)
+        return values(dst)
+
+    assert on_core(body, chip)[0].tolist() == [*range(1, 41), *[filler] * 24]

@@ -279,7 +279,7 @@ def _pad(
     core: Core, filler: Access, firsts: Access, pad: DataCopyPadParams | DataCopyPadExtParams, mode: PaddingMode
 ) -> None:
     dtype = filler.region.dtype
-    if not (pad.left_padding or pad.right_padding or mode):
+    if not (pad.left_padding or pad.right_padding or mode or (pad.is_pad and core.chip.family == "950")):
         if pad.is_pad:
             core.note(
                 NoteKind.ASSUMED,
