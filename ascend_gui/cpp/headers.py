@@ -13,7 +13,7 @@ from ascend_gui.files import stamp
 _ALIASES = "kernel_operator_list_tensor_intf.h cpu_debug_launch.h tikicpulib.h"
 _MATMUL_ALIASES = "lib/matmul_intf.h matmul_intf.h"
 _OF_CANN = re.compile(
-    r"(basic_api|adv_api|lib|impl|utils/(debug|std))/(\w+/)*\w+\.h"
+    r"(basic_api|adv_api|lib|impl|tiling|utils/(debug|std))/(\w+/)*\w+\.h"
     r"|kernel_((operator|struct)_\w+|\w+_intf|utils|common|tensor|tpipe|type|log|macros|event)\.h",
     re.ASCII,
 )

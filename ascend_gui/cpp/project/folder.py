@@ -46,7 +46,9 @@ class Project:
         if not any("OpDef" in code for code in with_headers(files, self.host_options()[1]).values()):
             files |= dict.fromkeys(_sources_in(self.host_folder, chip))
         headers = with_headers(files, ())  # one that it borrows from another operator comes with its source
-        borrowed = (file.with_suffix(".cpp") for file in headers if file.parent.name == "op_host")
+        borrowed = (
+            file.with_suffix(end) for file in headers if file.parent.name == "op_host" for end in (".cpp", ".cc")
+        )
         files |= dict.fromkeys(file for file in borrowed if exists(file) and not file.is_relative_to(real(self.folder)))
         return [file for file in files if not any(map(_OF_ACLNN.search, includes_in(code_of(file))))]
 

@@ -18,7 +18,7 @@ from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job
-from ascend_gui.tensors.shapes import Shape, format_shape
+from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.run.stop import keeping_steps
 
@@ -54,13 +54,6 @@ def call_of(config: Config, definition: Definition, addresses: Addresses) -> Cal
         for side in _sides(config, definition)
     )
     return Call(config.op_type, inputs, outputs, {attr.name: attr.value for attr in config.attrs})
-
-
-def inferred_shapes(host: Host, device: Device, config: Config, addresses: Addresses) -> Job[dict[JsonPath, Shape]]:
-    """What the operator's InferShape gives the config's outputs. Empty where it has none."""
-    definition = host.definition(config.op_type)
-    shapes = yield from host.infer_shapes(device, call_of(config, definition, addresses))
-    return {spec.path: shape for spec, shape in zip(_outputs(config, definition), shapes or (), strict=False)}
 
 
 def _note_inference(host: Host, device: Device, call: Call, specs: Sequence[TensorSpec]) -> Job[None]:

@@ -83,6 +83,21 @@ void Log(int level, Place place, const char* format, ...)
     Tell("log", {level, place, text});
 }
 
+static struct {
+    const void* fields;
+    size_t size;
+    void* buffer;
+} bound;
+
+void BindStruct(const void* fields, size_t size, void* buffer) { bound = {fields, size, buffer}; }
+
+void SaveBoundStruct(const void* ending)
+{
+    if (!bound.fields || (ending && ending != bound.fields)) return;
+    std::memcpy(bound.buffer, bound.fields, bound.size);
+    bound = {};
+}
+
 void RegisterTilingStruct(const char* op_type, const char* name, void (*construct)())
 {
     is_noting_fields = true;

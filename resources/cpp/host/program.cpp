@@ -121,7 +121,9 @@ void Tile(const gert::OpImplRegisterV2& functions, gert::TilingContext context)
         context.compile_info = functions.new_compile_info();
         if (!Call("TilingParse", functions.parse, context)) return;
     }
-    if (!Call("TilingFunc", functions.tiling, context)) return;
+    bool is_done = Call("TilingFunc", functions.tiling, context);
+    SaveBoundStruct();
+    if (!is_done) return;
     gert::TilingData& data = context.data;
     std::vector<size_t> workspaces(context.workspaces, context.workspaces + context.workspace_count);
     Json bytes = Json::Bytes(data.GetData(), std::min(data.GetDataSize(), data.GetCapacity()));

@@ -45,12 +45,14 @@ static ge::graphStatus TilingFunc(gert::TilingContext* context) {
     auto* axes = context->GetAttrs()->GetListInt(2);
     int32_t seen[] = {int32_t(platform.GetCoreNumAiv()), int32_t(axes->GetData()[axes->GetSize() - 1]), SEEN};
     ProbeTiling tiling;
+    if (mode == "bound") tiling.SetDataPtr(context->GetRawTilingData()->GetData());
     tiling.set_count(count);
     tiling.chip.set_flag(platform.GetSocVersion() == platform_ascendc::SocVersion::ASCEND910B);
     tiling.chip.set_ub(ub);
     tiling.set_scale(*context->GetAttrs()->GetFloat(0));
     tiling.set_seen(seen);
-    tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
+    if (mode != "bound")
+        tiling.SaveToBuffer(context->GetRawTilingData()->GetData(), context->GetRawTilingData()->GetCapacity());
     context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
     context->SetTilingKey(mode == "key" ? 9 : context->GetOptionalInputDesc(1) ? 2 : 1);
     if (mode != "blocks") context->SetBlockDim(1);

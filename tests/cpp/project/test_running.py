@@ -36,6 +36,10 @@ def test_the_kernel_runs_with_what_its_tiling_func_decided(run):
     assert run(y=3 * X + (X == 4))["status"] == 1
 
 
+def test_a_struct_may_live_in_the_tiling_buffer(run):
+    assert run(mode="bound")["passed"]
+
+
 def test_an_optional_input_picks_the_other_key_and_a_new_shape_builds_nothing(run, monkeypatch):
     run()
     monkeypatch.setattr(build, "run_tool", None)

@@ -10,6 +10,18 @@
 #define OP_LOGE(op, ...) ASCEND_GUI_LOG(DLOG_ERROR, ##__VA_ARGS__)
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
 
+// Errors about a parameter: its name, what it is, and what it should be.
+#define ASCEND_GUI_INVALID(op, ...) \
+    OP_LOGE(op, "invalid: %s", ::ascend_gui::host::Json::List({__VA_ARGS__}).text.c_str())
+#define OP_LOGE_FOR_INVALID_DTYPE ASCEND_GUI_INVALID
+#define OP_LOGE_FOR_INVALID_DTYPES_WITH_REASON ASCEND_GUI_INVALID
+#define OP_LOGE_FOR_INVALID_FORMAT ASCEND_GUI_INVALID
+#define OP_LOGE_FOR_INVALID_LISTSIZE ASCEND_GUI_INVALID
+#define OP_LOGE_FOR_INVALID_SHAPEDIM ASCEND_GUI_INVALID
+#define OP_LOGE_FOR_INVALID_SHAPEDIM_WITH_REASON ASCEND_GUI_INVALID
+#define OP_LOGE_FOR_INVALID_SHAPESIZE_WITH_REASON ASCEND_GUI_INVALID
+#define OP_LOGE_FOR_INVALID_VALUE_WITH_REASON ASCEND_GUI_INVALID
+
 #define likely(condition) (condition)
 #define unlikely(condition) (condition)
 

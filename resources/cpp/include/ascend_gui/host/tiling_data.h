@@ -29,8 +29,14 @@ T Field(const char* owner, const char* name, size_t count, Place place)
     return T();
 }
 
+// SetDataPtr keeps a struct in a buffer. Here it is copied there when it ends, or when TilingFunc does.
+void BindStruct(const void* fields, size_t size, void* buffer);
+void SaveBoundStruct(const void* ending = nullptr);
+
 template <class Struct>
 struct TilingDef {
+    ~TilingDef() { SaveBoundStruct(this); }
+    void SetDataPtr(void* buffer) { BindStruct(this, GetDataSize(), buffer); }
     size_t GetDataSize() const { return std::is_empty_v<Struct> ? 0 : sizeof(Struct); }
     void SaveToBuffer(void* buffer, size_t capacity, Place place = {}) const
     {
