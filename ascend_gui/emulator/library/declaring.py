@@ -25,6 +25,9 @@ class LibraryCall(Instruction):
     work: tuple[int, int] = (0, 0)  # its work space as a multiple of its source, for 16 bits and for 32
     roles: str = ""  # the names of its reads, if not those of its tensors after dst
 
+    def __post_init__(self) -> None:
+        self.owner, self.name = "", self.cpp_names[0] if self.called_as else self.full_name  # as the kernel spells it
+
     def role(self, read: int) -> str:
         return names[read] if read < len(names := self.roles.split()) else super().role(read)
 
@@ -60,7 +63,7 @@ def library_call(
     def declare(run: _Function) -> _Function:
         first_line = summary or (run.__doc__ or "").partition("\n")[0]
         declared = LibraryCall(name, Pipe.V, forms(*signatures), traits, support, first_line, **more)
-        return register(declared, run, snake_case(declared.cpp_names[0]) if summary else run.__name__, ADV.own)
+        return register(declared, run, snake_case(declared.name) if summary else run.__name__, ADV.own)
 
     return declare
 

@@ -137,7 +137,7 @@ ADV.own["softmax"] = library_call(  # as pyasc spells it
     support=_ALL,
     summary="The softmax of each row, with its sum and maximum.",
     work=(2, 1),
-    roles="src src",
+    roles="unpadded src",
 )(_normalised(np.asarray))
 library_call(
     "LogSoftMax",
@@ -146,7 +146,7 @@ library_call(
     support=chips(),
     summary="The logarithm of the softmax of each row. As in the vendor's, its base is 10.",
     work=(2, 1),
-    roles="src src",
+    roles="unpadded src",
 )(_normalised(np.log10))
 
 
@@ -176,7 +176,7 @@ def simple_softmax(
     f"Local<T> src, Local<T> exp_max, Local<S> in_sum, Local<S> in_max, {_ENDING})",
     support=_ALL,
     work=(2, 1),
-    roles="src src inExpSum inMax",
+    roles="unpadded src inExpSum inMax",
 )
 def softmax_flash_v2(
     dst: Region,
@@ -214,7 +214,7 @@ def softmax_flash_v2(
     f"Local<S> in_sum, Local<S> in_max, {TEMP}|, {_TILING}, bool is_update = false, {_SHAPES})",
     support=chips(also="310P Kirin"),
     work=(2, 1),
-    roles="src src inSum inMax",
+    roles="unpadded src inSum inMax",
 )
 def softmax_flash(
     dst: Region,
@@ -272,7 +272,7 @@ def adjust_softmax_res(
     f"bool is_front = false, {_SHAPES})",
     support=_MOST,
     work=(4, 1),
-    roles="grad src grad src",
+    roles="unpaddedGrad unpadded grad src",
 )
 def softmax_grad(
     dst: Region,
