@@ -15,6 +15,7 @@ class _CheckedCopy(NamedTuple):
     near: tuple[Access]  # on the core
     pattern: Pattern
     size: int  # in bytes
+    arguments: tuple[int]
     footprints: list[Footprint]
     stream: Stream
 
@@ -34,7 +35,7 @@ def remember_copy(core: Core, target: Access, source: Access, count: int) -> Non
         (own,) = core.footprints
         stream = core.launch.gm.stream(own.record, own.pipe, far.memory, READ if inward else WRITE)
         key = core.source, dst.memory, src.memory, dst.dtype, src.dtype, near.address, near.size, count
-        core.checked_calls[key] = _CheckedCopy((own.access,), pattern, size, core.footprints, stream)
+        core.checked_calls[key] = _CheckedCopy((own.access,), pattern, size, (count,), core.footprints, stream)
 
 
 def copy_again(dst: Any, src: Any, count: int) -> bool:
@@ -49,7 +50,7 @@ def copy_again(dst: Any, src: Any, count: int) -> bool:
         return False
     if not known or count > (far.size if far.declared is None else far.declared) or core.registers.atomic:
         return False
-    on_core, pattern, size, footprints, (stamps, conflicts, site) = known
+    on_core, pattern, size, arguments, footprints, (stamps, conflicts, site) = known
     start, end = far.address, far.address + size
     for others in conflicts:
         if start < others.high and others.low < end and others.any_between(start, end):
@@ -62,6 +63,6 @@ def copy_again(dst: Any, src: Any, count: int) -> bool:
     in_gm = access_of((Region(far.memory, far.dtype, start, far.size), pattern))
     stamps.add(in_gm, start, end, site + core.device.steps)
     writes, reads = (on_core, (in_gm,)) if inward else ((in_gm,), on_core)
-    core.record_again(footprints, writes, reads, (count,))
+    core.record_again(footprints, writes, reads, arguments)
     dst.memory.copy_real(dst.address, src.memory, src.address, size)
     return True

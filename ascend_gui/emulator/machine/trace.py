@@ -4,6 +4,7 @@ A *position* counts the elements of one access in the order of execution (see `p
 """
 
 import math
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -91,10 +92,18 @@ class Trace(list[Record]):
     def __init__(self) -> None:
         super().__init__()
         self.allocations: list[Allocation] = []
-        self.waits: list[tuple[int, Pipe, int, Pipe]] = []  # the step and pipe of a set, then those of its wait
+        self.wait_log = array("q")  # for each wait: the step of its set, its own step, and its two pipes as one number
         self.uncleared: set[SourceLine] = set()  # the atomic copies that met unwritten bytes
         self.unwritten_reads: dict[int, range] = {}  # by step: the unwritten bytes of GM that it read
         self.is_cut = False  # the run went on past its last record
+
+    @property
+    def waits(self) -> list[tuple[int, Pipe, int, Pipe]]:
+        """For each wait of a queue or a flag: the step and pipe of the set, then its own. Each call lists them anew."""
+        numbers = iter(self.wait_log)
+        pairs = {source << 4 | target: (source, target) for source in Pipe for target in Pipe}
+        rows = zip(numbers, numbers, numbers, strict=True)
+        return [(set_at, pairs[pipes][0], step, pairs[pipes][1]) for set_at, step, pipes in rows]
 
 
 def snapshot(arguments: tuple[object, ...]) -> tuple[object, ...]:

@@ -73,6 +73,7 @@ class Event:
         self.allocated_ids: set[int] = set()  # by AllocEventID
         self._trace, self._source_clock, self._sources = order.trace, order.clocks[source], order.sources
         self._source = int(source)  # which is quicker as an index
+        self._pipes = source << 4 | target  # as the trace logs them
         # The scalar unit issues every instruction, so all pipes wait for what it waits for.
         self._target_clocks = order.clocks if target is _SCALAR else [order.clocks[target]]
 
@@ -96,7 +97,7 @@ class Event:
         if free_id is not None:
             heappush(self.free_ids, free_id)
         if step is not None and not self._trace.is_cut:
-            self._trace.waits.append((signal[self._source], self.source, step, self.target))
+            self._trace.wait_log.fromlist([signal[self._source], step, self._pipes])
         for clock in self._target_clocks:
             for pipe in self._sources:
                 if signal[pipe] > clock[pipe]:
