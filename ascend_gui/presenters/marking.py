@@ -11,6 +11,7 @@ from ascend_gui.config.model import read_config
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.emulator.machine.hazards.findings import Hazard, HazardKind
 from ascend_gui.emulator.machine.instruction import Pipe
+from ascend_gui.emulator.machine.notes import Note, NoteKind
 from ascend_gui.emulator.machine.trace import Trace
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job, run_job
@@ -74,8 +75,15 @@ def _is_harmful(hazard: Hazard) -> bool:
 
 
 def _harm(result: Result) -> str:
-    hazard = next(filter(_is_harmful, result.hazards), None)
-    return _("The values match, but there is a hazard: {title}.").format(title=hazard.title) if hazard else ""
+    if hazard := next(filter(_is_harmful, result.hazards), None):
+        return _("The values match, but there is a hazard: {title}.").format(title=hazard.title)
+    if result.checked.kernel:
+        notes = (note for note in result.notes if isinstance(note, Note) and note.kind is NoteKind.PITFALL)
+        return next(notes, "")
+    writes = (write for record in result.trace or () for write in record.writes)  # a built-in lists no overruns
+    if any(write.region.memory.is_global and write.end() > write.region.memory.used for write in writes):
+        return _("The values match, but the run writes past the end of the output.")
+    return ""
 
 
 def _changed_setting(lesson: Lesson, checked: CheckedConfig) -> str:

@@ -52,7 +52,8 @@ def test_the_list_of_shortcuts_is_searched_by_key(sample):
 def test_a_theme_applies_at_once_and_is_remembered(sample, start_window):
     sample.preferences.choose("theme", "dark")
     settle(sample)
-    assert len(failing_pixels(sample.data.heatmap))
+    red, green, _blue = pixels(sample.data.heatmap).astype(int).T
+    assert (red > 4 * green).any()  # where most fail, they are shades of red
     assert pixels(sample.data.heatmap)[0, 0].tolist() == [*bytes.fromhex(DARK.surface[1:])]
     assert pixels(sample.editor).mean() < 70
     assert sample.editor.tree.items.item(0).foreground().color() == QColor(DARK.text)

@@ -81,6 +81,8 @@ class Comparison:
     @property
     def rule_text(self) -> str:
         criterion = self.pair.criterion
+        if criterion.is_exact and not (criterion.allow or self.pair.baseline or self.pair.rule.judge_as):
+            return _("Must match exactly")
         allowed = (
             _("{share:g}% may fail").format(share=100 * criterion.allow) if criterion.allow else _("none may fail")
         )

@@ -1,11 +1,13 @@
 """The selected element, and the ways to move it from one mismatch to another."""
 
+from contextlib import suppress
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.diff.verdict.mismatches import mismatch_number, neighbouring_mismatch, worst_mismatch
-from ascend_gui.errors import UserError
+from ascend_gui.errors import EXPECTED, UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import format_shape, parse_shape
@@ -38,15 +40,20 @@ class Navigator(QWidget):
         ]
 
     def start(self, arrangement: Layout | None, comparison: Comparison | None) -> None:
-        """The selection stays if the new data has the same shape. Otherwise it goes to the first mismatch."""
+        """The selection goes to the first mismatch, unless the shape is the same and its element still fails."""
         self.session.runner.cancel("navigation")
         if arrangement and arrangement != self.arrangement:
             self.arrangement, self.index = arrangement, None
         self.comparison = comparison
-        if self.index is None and comparison and comparison.first_mismatch is not None:
+        if comparison and comparison.first_mismatch is not None and not self._still_fails(comparison):
             self.index = comparison.pair.layout.offset(comparison.first_mismatch)
         self.setVisible(bool(comparison and comparison.mismatches))
         self._count()
+
+    def _still_fails(self, comparison: Comparison) -> bool:
+        with suppress(*EXPECTED):  # a file has changed again, and another comparison follows
+            return self.index is not None and bool(comparison.pair.judge_range(self.index, self.index + 1).fails.any())
+        return True
 
     def go(self, index: int | None) -> None:
         if index is None:

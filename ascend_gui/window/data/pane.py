@@ -60,6 +60,7 @@ class DataPane(QWidget):
         for mode, title in enumerate(_MODES):
             self.modes.addButton(button(_(title), f"{_(title)} (Ctrl+{mode + 1})", checkable=True), mode)
         self.modes.button(ERROR).setChecked(True)
+        self._is_mode_chosen = False
         self._build()
         self._connect()
 
@@ -120,7 +121,7 @@ class DataPane(QWidget):
         self.sidebar.theory_chosen.connect(inspector.try_theory)
         self.sidebar.highlighted.connect(self._highlight)
         self.measure.activated.connect(self._choose_measure)
-        self.modes.idClicked.connect(self._draw)
+        self.modes.idClicked.connect(self._choose_mode)
         self.slicer.changed.connect(self._draw)
         self.grid.changed.connect(self._draw_grid)
         self.loose.opened.connect(self.wanted)
@@ -150,8 +151,16 @@ class DataPane(QWidget):
         for mode, each in enumerate(self.modes.buttons()):
             each.setVisible(len(self.sides) > 1)
             each.setEnabled(mode in self.sides or comparison is not None)
+        if comparison and not self._is_mode_chosen:  # where there is no error, its picture would be one grey slab
+            self.modes.button(ACTUAL if comparison.passed and not comparison.metrics["max_abs"] else ERROR).setChecked(
+                True
+            )
         self._draw()
         self._describe_element()
+
+    def _choose_mode(self) -> None:
+        self._is_mode_chosen = True
+        self._draw()
 
     def _show_verdict(self) -> None:
         inspector, opened_pair = self.inspector, self.inspector.opened_pair

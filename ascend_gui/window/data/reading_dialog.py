@@ -89,13 +89,16 @@ def ask_pasted(parent: QWidget, name: str) -> Tensor | None:
 class _Preview(QTreeWidgetItem):
     """It decodes its values only once they are in view, since float8 takes a slow import."""
 
-    def __init__(self, tensor: Tensor) -> None:
-        super().__init__([tensor.dtype.name, f"{tensor.size:,}", ""])
-        self.dtype, self.raw = tensor.dtype, tensor.raw(0, min(_PREVIEWED, tensor.size))
+    def __init__(self, first: Tensor, *others: Tensor) -> None:
+        """It shows both sides, since a broken actual may be all zeros."""
+        super().__init__([first.dtype.name, f"{first.size:,}", ""])
+        count = _PREVIEWED // (1 + len(others))
+        self.dtype, self.sides = first.dtype, [each.raw(0, min(count, each.size)) for each in (first, *others)]
 
     def data(self, column: int, role: int) -> Any:
         if column == _VALUES and role == Qt.ItemDataRole.DisplayRole:
-            return ", ".join(number_text(value, self.dtype) for value in self.dtype.decode(self.raw))
+            sides = map(self.dtype.decode, self.sides)
+            return "   |   ".join(", ".join(number_text(value, self.dtype) for value in side) for side in sides)
         return super().data(column, role)
 
 
@@ -188,9 +191,13 @@ class ReadingDialog(QDialog):
         self.files.reverse()
         self._list_dtypes()
 
-    def _first_raw(self, dtype: DType) -> Tensor:
-        """The file that the list is about."""
-        return self._open(next(file for file in self.chosen(dtype) if file.path in self.raw))
+    def _raw_tensors(self, dtype: DType) -> list[Tensor]:
+        """The files that the list is about. The first must fit; the other may be given another dtype."""
+        first, *others = (file for file in self.chosen(dtype) if file.path in self.raw)
+        tensors = [self._open(first)]
+        with suppress(*EXPECTED):
+            tensors += [each for each in map(self._open, others) if each.dtype is tensors[0].dtype]
+        return tensors
 
     def _list_dtypes(self) -> None:
         roles = _("Actual"), _("Golden")
@@ -199,7 +206,7 @@ class ReadingDialog(QDialog):
             self.dtypes.clear()
             for dtype in DTYPES.values():
                 with suppress(*EXPECTED):
-                    self.dtypes.addTopLevelItem(item := _Preview(self._first_raw(dtype)))
+                    self.dtypes.addTopLevelItem(item := _Preview(*self._raw_tensors(dtype)))
                     if dtype is self._dtype:
                         self.dtypes.setCurrentItem(item)
         self.dtypes.resizeColumnToContents(_NAME)
@@ -222,7 +229,7 @@ class ReadingDialog(QDialog):
 
     def _chosen_tensor(self) -> Tensor | None:
         if not self.dtypes.topLevelItemCount():
-            self._first_raw(self._dtype or FLOAT32)  # fails, and says what would fit
+            self._raw_tensors(self._dtype or FLOAT32)  # fails, and says what would fit
         if not self.dtypes.selectedItems():
             return None
         tensors = list(map(self._open, self.chosen()))

@@ -33,7 +33,7 @@ class Learning(QObject):
         self.session, self.files = session, files
         self.lesson: Lesson | None = None
         self._hinted = False
-        self._is_untouched = True
+        self._runs = 0  # that have ended since the lesson was opened
         self._bundled_kernel: Path | None = None  # it runs without the trust question
         self._mark = Mark(False)
         self._marked: Result | None = None
@@ -54,6 +54,10 @@ class Learning(QObject):
     @property
     def is_solved(self) -> bool:
         return self._mark.is_solved
+
+    @property
+    def is_at_start(self) -> bool:
+        return self._runs <= 1
 
     def commands(self) -> list[Command | Submenu]:
         return [
@@ -126,6 +130,8 @@ class Learning(QObject):
             session.cores_wanted.emit(lesson.marking.launch)
             session.command_wanted.emit("run.run")
         session.tab_wanted.emit(lesson.tab)
+        if session.checked.config.attrs and any(path.startswith("attrs") for path in lesson.solution.values):
+            session.select(("attrs", len(session.checked.config.attrs) - 1))  # or the card may hide the attrs
         if lesson.tab == "kernel":
             file = session.document.path.parent / lesson.file
             before, todo, _after = session.sources.get(file).text.partition("TODO")
@@ -144,7 +150,7 @@ class Learning(QObject):
     def _show(self, lesson: Lesson | None) -> None:
         self.session.runner.cancel(_CHANNEL)
         self.lesson, self._mark, self._marked, self._hinted = lesson, Mark(False), None, False
-        self._is_untouched = True
+        self._runs = 0
         if lesson:
             self.card.show_lesson(lesson)
         self.switched.emit()
@@ -179,6 +185,7 @@ class Learning(QObject):
         if not self.lesson or (result and result is self._marked):
             return
         self._mark, self._marked = Mark(False), result
+        self._runs += bool(session.outcome)
         session.runner.cancel(_CHANNEL)
         if result:
             session.runner.start(_CHANNEL, mark(self.lesson, result), self._take_mark, self._take_failure)
@@ -193,7 +200,6 @@ class Learning(QObject):
         if given.is_solved and self.lesson.name:
             settings.update(solved=sorted({*settings.get_list("solved", str), self.lesson.name}))
         self._answer()
-        self._is_untouched = False
         self.marked.emit()
 
     def _answer(self) -> None:
@@ -202,11 +208,11 @@ class Learning(QObject):
         assert lesson
         if self.is_solved:
             self.card.answer("✓ " + _(lesson.done or N_("Solved.")), "good")
-        elif lesson.marking.sweep and session.runner.is_running(_CHANNEL) and not self._is_untouched:
+        elif lesson.marking.sweep and session.runner.is_running(_CHANNEL) and not self.is_at_start:
             self.card.answer(_("Marking your answer at other shapes…"), "muted")
         elif lines := list(filter(None, [self._mark.reason, self._hinted and _(lesson.hint)])):
-            self.card.answer("\n".join(map(str, lines)), "warning", scrolls=self._hinted or not self._is_untouched)
+            self.card.answer("\n".join(map(str, lines)), "warning", scrolls=self._hinted or not self.is_at_start)
         else:
             # The card hides the list of problems. Any other failure has the window's banner.
-            has_errors = session.checked and session.checked.errors
-            self.card.answer(session.run_failure if has_errors else "", "bad")
+            has_errors = session.stop or (session.checked and session.checked.errors)
+            self.card.answer(session.run_failure if has_errors else "", "bad", scrolls=not self.is_at_start)

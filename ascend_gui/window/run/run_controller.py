@@ -166,7 +166,7 @@ class RunController(QObject):
             offer_compiler(self.window, self.session, self._run_again)
         elif isinstance(outcome, Result) and outcome.outputs:
             files = ", ".join(str(output.file) for output in outcome.outputs)
-            self.session.said.emit(_("Wrote {files}").format(files=files))
+            self.session.said.emit(outcome.checked.shortened(_("Wrote {files}").format(files=files)))
 
     def _preview_failed(self, message: str) -> None:
         self.session.set_result(None, message)

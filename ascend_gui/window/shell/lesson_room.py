@@ -36,7 +36,8 @@ class LessonRoom(QObject):
 
     def _raise_card(self) -> None:
         """A kernel's output may have covered the card, which says whether the lesson is solved."""
-        if self.learning.lesson and self.learning.session.result and self.learning.session.sources.paths:
+        learning, session = self.learning, self.learning.session
+        if learning.lesson and session.sources.paths and (session.result or learning.is_at_start):
             self.tabs.setCurrentWidget(self.learning.card)
 
     def _borrow(self) -> None:
