@@ -35,6 +35,6 @@ def public_name(name: str) -> Any:
     if name in PUBLIC or any(name in PUBLIC for _module in _import_each()):
         return PUBLIC[name]
     message = _("asc.{name} is not emulated.").format(name=name)
-    if match := nearest(name, PUBLIC):
+    if match := nearest(name, PUBLIC, likeness=0.8):  # only a slip of the keyboard
         message += " " + _("Did you mean {name}?").format(name=match)
     raise AttributeError(message)

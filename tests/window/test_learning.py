@@ -149,3 +149,20 @@ def test_the_kernel_is_indented_as_python_wants(window):
     QTest.keyClick(kernel, Qt.Key.Key_End)
     QTest.keyClicks(kernel, "\rif start:\r\tpass")
     assert "tile)\n        if start:\n            pass\n" in kernel.toPlainText()
+
+
+def test_the_lost_tail_is_solved_in_the_tree_as_its_hint_says(window):
+    begin(window, "lost_tail")
+    type_in_tree(window, ("op_type",), 0, "DataCopyPad")
+    type_in_tree(window, ("attrs", 0), 0, "blockLen")
+    type_in_tree(window, ("attrs", 0), 2, "216")
+    assert window.learning.is_solved
+
+
+def test_an_equal_pair_shows_its_values_and_the_cursor_leaves_an_element_that_passes(window):
+    begin(window, "add_custom")
+    assert (window.data.modes.checkedButton().text(), window.data.navigator.index) == ("Error", 3)
+    type_in_tree(window, ("attrs", 0), 2, "20")
+    assert window.data.navigator.index == 20
+    type_in_tree(window, ("attrs", 0), 2, "32")
+    assert window.data.modes.checkedButton().text() == "Actual"

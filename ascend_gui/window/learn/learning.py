@@ -131,7 +131,8 @@ class Learning(QObject):
             session.command_wanted.emit("run.run")
         session.tab_wanted.emit(lesson.tab)
         if session.checked.config.attrs and any(path.startswith("attrs") for path in lesson.solution.values):
-            session.select(("attrs", len(session.checked.config.attrs) - 1))  # or the card may hide the attrs
+            session.select(("attrs", len(session.checked.config.attrs) - 1))  # scrolls past them all
+            session.select(("attrs",))
         if lesson.tab == "kernel":
             file = session.document.path.parent / lesson.file
             before, todo, _after = session.sources.get(file).text.partition("TODO")

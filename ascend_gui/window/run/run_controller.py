@@ -154,7 +154,8 @@ class RunController(QObject):
 
     def _show(self, outcome: _Outcome) -> None:
         if isinstance(outcome, Stop):
-            self.session.set_result(None, first_error(outcome.message), outcome)
+            checked, message = self.session.checked, first_error(outcome.message)
+            self.session.set_result(None, checked.shortened(message) if checked else message, outcome)
         else:
             self.session.set_result(outcome)
 

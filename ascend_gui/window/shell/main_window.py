@@ -292,6 +292,8 @@ class MainWindow(QMainWindow):
         editor, views, sidebar = self.columns.sizes()
         if self.editor.views.tabs.currentWidget() is self.source:
             wanted = min(_SOURCE_DIGITS * self.fontMetrics().horizontalAdvance("0"), self.width() // 3)
+            if self.learning.lesson:  # whose work is all in this column
+                wanted = self.width() * 2 // 5
             change = self._widened = max(wanted - editor, 0)
         else:
             change, self._widened = -self._widened, 0
