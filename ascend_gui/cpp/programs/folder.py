@@ -79,29 +79,30 @@ def read_program(folder: Path, overrides: Overrides = Overrides()) -> ProgramFol
     start = next((at for at, command in enumerate(commands) if _call_of(command, name) is not None), None)
     scripts = [(at, script) for at, command in enumerate(commands) if (script := script_in(command, pinned))]
     scripts = scripts or _usual_scripts(folder, pinned)
-    verifiers = [script for at, script in scripts if _VERIFIER.search(script.file.name) or at > (start or at)]
+    end = len(commands) if start is None else start
+    verifiers = [script for at, script in scripts if at > end or _VERIFIER.search(script.file.name)]
     makers = {script.file: script for _at, script in reversed(scripts) if script not in verifiers}
     options = [option for target in (cmake.common, *targets) for option in target.options]
     return ProgramFolder(
         folder,
         sources,
-        overrides.chip or _chip(folder, options, cmake.variables),
-        tuple(
-            joined(cwd, word)
-            for words, cwd in commands
-            if words[0] == "mkdir"
-            for word in words[1:]
-            if word[:1] != "-" and UNKNOWN not in word
-        ),
-        tuple(reversed(makers.values())),
-        _usual_cwd(folder, sources) if start is None else commands[start].cwd,
-        () if start is None else _call_of(commands[start], name) or (),
-        tuple(verifiers),
-        tuple({check.output: check for script in verifiers for check in checks_of(script)}.values()),
-        tuple(filter(stamp_if_any, (*guide, *cmake.files, *(script.file for _at, script in scripts)))),
-        overrides,
-        tuple(_notes(commands, name, pinned)),
+        chip=overrides.chip or _chip(folder, options, cmake.variables),
+        made_folders=tuple(_made_folders(commands)),
+        data_scripts=tuple(reversed(makers.values())),
+        cwd=_usual_cwd(folder, sources) if start is None else commands[start].cwd,
+        arguments=() if start is None else _call_of(commands[start], name) or (),
+        verifiers=tuple(verifiers),
+        checks=tuple({check.output: check for script in verifiers for check in checks_of(script)}.values()),
+        read_from=tuple(filter(stamp_if_any, (*guide, *cmake.files, *(script.file for _at, script in scripts)))),
+        overrides=overrides,
+        notes=tuple(_notes(commands, name, pinned)),
     )
+
+
+def _made_folders(commands: list[Command]) -> Iterator[Path]:
+    for (program, *arguments), cwd in commands:
+        if program == "mkdir":
+            yield from (joined(cwd, word) for word in known(arguments) if not word.startswith("-"))
 
 
 def _notes(commands: list[Command], name: str, pinned: Mapping[str, str]) -> Iterator[str]:
