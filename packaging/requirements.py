@@ -16,7 +16,7 @@ def listed(key: str) -> "list[str]":
 
 
 def without_qt() -> "list[str]":
-    return [name for name in listed("dependencies") if not name.startswith(("PySide6", "pyqtgraph"))]
+    return [name for name in listed("dependencies") if not name.startswith(("PySide6", "pyqtgraph", "QtAwesome"))]
 
 
 def lowest() -> "list[str]":

@@ -308,7 +308,7 @@ def test_problems_are_those_of_check_and_lead_to_their_cell(window, config, cli)
     rewrite(config, '"float16"', '"<i>float16"')
     open_files(window, config)
     for problem in cli("check", config, "--json").json["problems"]:
-        assert "{line}:{column} {message}".format(**problem) in window.editor.problems.toPlainText()
+        assert "Line {line} {message}".format(**problem) in window.editor.problems.toPlainText()
     press(window, "F8")
     assert "not a dtype" in window.editor.tree.currentIndex().data(Qt.ItemDataRole.ToolTipRole)
     press(window, "Ctrl+.")

@@ -40,7 +40,13 @@ def test_the_sample_keeps_its_data_when_it_is_saved_half_typed(window, tmp_path)
     window.editor.text.insertPlainText("x")
     with saving_as(tmp_path / "kept.json"):
         assert window.files.save()
-    assert sorted(file.name for file in tmp_path.iterdir()) == ["kept.json", "x.bin", "y.bin", "z.bin"]
+    assert sorted(file.name for file in tmp_path.iterdir()) == [
+        "kept.json",
+        "kept.lesson.json",
+        "x.bin",
+        "y.bin",
+        "z.bin",
+    ]
 
 
 def test_a_config_saved_elsewhere_still_finds_its_data(window, add_custom, tmp_path, cli):

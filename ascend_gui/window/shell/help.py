@@ -4,7 +4,6 @@ import re
 from html import escape
 from pathlib import Path
 
-from markdown_it import MarkdownIt
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QListWidget, QMessageBox, QTextBrowser, QWidget
@@ -70,6 +69,8 @@ class Manual(QDialog):
         self.text.scrollToAnchor(anchor)
 
     def restyle(self) -> None:
+        from markdown_it import MarkdownIt
+
         theme, document = colours(), self.text.document()
         html = MarkdownIt("js-default").render(list(self.pages.values())[self.contents.currentRow()])
         html = re.sub(r"(<h\d>)(.*?)(</h)", lambda m: f'{m[1]}<a name="{_anchor(m[2])}">{m[2]}</a>{m[3]}', html)
