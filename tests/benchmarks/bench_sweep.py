@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 
 from tests.benchmarks.timing import Timing, process_megabytes, process_seconds
 from tests.sweep_project import BUGS, write_scale
@@ -31,10 +32,9 @@ def measure(folder):
         (folder / "case.json").write_text(json.dumps(case))
         runs += process_seconds("-m", "ascend_gui", "run", folder / "case.json", rounds=1) / RUNS
     for count in (CASES, 10 * CASES):
-        ours, megabytes = (
-            process_seconds(*sweeping(config, count), rounds=1),
-            process_megabytes(*sweeping(config, count)),
-        )
+        start = time.perf_counter()
+        megabytes = process_megabytes(*sweeping(config, count))
+        ours = time.perf_counter() - start
         baseline = f"as many `run` commands, from {RUNS} of them"
         yield Timing(f"Sweep {count:,} small cases of a C++ project", ours, baseline, runs * count, 0.1, megabytes)
 

@@ -94,8 +94,8 @@ class _Builder:
         for name, length in self.axes.lengths.items():
             path = (*AXES, name)
             cells = [Cell(name, (*path, "name"), "accent"), _EMPTY, Cell(str(length), (*path, "length"))]
-            rows.append(TreeRow(path, [*cells, self.swept(("sweep", "sizes", name), _("edges"))]))
-        usual = _("as defined") if self.checked.project else _("as given")
+            rows.append(TreeRow(path, [*cells, self.swept(("sweep", "sizes", name), _("sweep: edges"))]))
+        usual = _("sweep: all defined") if self.checked.project else _("sweep: as given")
         return [*rows, TreeRow(DTYPES, [Cell("dtype", tone="muted"), _EMPTY, _EMPTY, self.swept(DTYPES, usual)])]
 
     def swept(self, path: JsonPath, usual: str) -> Cell:

@@ -77,6 +77,7 @@ class FolderDialog(QDialog):
         layout.addWidget(split, 1)
         layout.addWidget(self.buttons)
         self.running.setDefault(True)
+        self.running.setMinimumWidth(self.running.sizeHint().width() * 6 // 5)  # the default button's text is bold
         self.buttons.clicked.connect(self._note_button)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
@@ -133,7 +134,7 @@ class FolderDialog(QDialog):
         self.draft, project, config = draft, self.item.path, draft.config
         files = [
             each
-            for each in (config["data_script"], *(entry.get("data_file") for entry in draft.entries))
+            for each in (str(draft.script or ""), *(entry.get("data_file") for entry in draft.entries))
             if each and Path(each).is_absolute()
         ]
         home = (
