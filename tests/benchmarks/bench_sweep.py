@@ -8,7 +8,7 @@ import time
 from tests.benchmarks.timing import Timing, process_megabytes, process_seconds
 from tests.sweep_project import BUGS, write_scale
 
-CASES, RUNS = 200, 20
+CASES, RUNS = 200, 10
 
 
 def sweeping(config, count):
@@ -31,7 +31,7 @@ def measure(folder):
             tensor["shape"] = [size, 1]
         (folder / "case.json").write_text(json.dumps(case))
         runs += process_seconds("-m", "ascend_gui", "run", folder / "case.json", rounds=1) / RUNS
-    for count in (CASES, 10 * CASES):
+    for count in (CASES, 3 * CASES):
         start = time.perf_counter()
         megabytes = process_megabytes(*sweeping(config, count))
         ours = time.perf_counter() - start

@@ -1,5 +1,6 @@
 """Worker processes for the cases of a sweep. A crash or a hang costs one case, and its worker is replaced."""
 
+import gc
 import os
 import time
 from collections import deque
@@ -102,9 +103,11 @@ def _serve(pipe: Any, checked: CheckedConfig, rule: Rule) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # what kernels print in many cases at once is of no use
     read: Stamps = {}
     trials = Trials(checked, rule)
+    gc.freeze()  # so that collecting does not scan the imports
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):
         while True:
             case = pipe.recv()
             with recording_reads(read) if checked.kernel else nullcontext():
                 outcome = trials.run(case)
             pipe.send((outcome, read))
+            gc.collect()  # a device's memories are large, and lie in reference cycles
