@@ -66,6 +66,12 @@ def pixels(widget):
     return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3]
 
 
+def shaded_pixels(widget):
+    """How many show a failure. Where most elements fail, they are shades of red."""
+    red, green, _blue = pixels(widget).astype(int).T
+    return (red > 4 * green).sum()
+
+
 def failing_pixels(widget):
     """Rows and columns."""
     return np.argwhere((pixels(widget) == FAIL_COLOUR).all(axis=2))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QFileDi
 from ascend_gui.window.shell.app import settle
 from ascend_gui.window.widgets.basics import later
 from ascend_gui.window.widgets.theme import DARK, LIGHT, Look, change_look
-from tests.window.driving import click, failing_pixels, open_pair, pixels, press, with_faults
+from tests.window.driving import click, failing_pixels, open_pair, pixels, press, shaded_pixels, with_faults
 
 
 @pytest.fixture
@@ -52,8 +52,7 @@ def test_the_list_of_shortcuts_is_searched_by_key(sample):
 def test_a_theme_applies_at_once_and_is_remembered(sample, start_window):
     sample.preferences.choose("theme", "dark")
     settle(sample)
-    red, green, _blue = pixels(sample.data.heatmap).astype(int).T
-    assert (red > 4 * green).any()  # where most fail, they are shades of red
+    assert shaded_pixels(sample.data.heatmap)
     assert pixels(sample.data.heatmap)[0, 0].tolist() == [*bytes.fromhex(DARK.surface[1:])]
     assert pixels(sample.editor).mean() < 70
     assert sample.editor.tree.items.item(0).foreground().color() == QColor(DARK.text)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from ascend_gui.window.widgets.basics import later
 from tests.configs import rewrite
-from tests.window.driving import click_command, failing_pixels, open_files, press, type_in_tree
+from tests.window.driving import click_command, failing_pixels, open_files, press, shaded_pixels, type_in_tree
 
 CAL_COUNT = ("attrs", 8)
 
@@ -17,7 +17,7 @@ def test_edit_run_see_save(window, add_custom, tmp_path):
     before = add_custom.read_bytes()
     open_files(window, add_custom)
     assert "29 of 32" in window.data.sidebar.detail.text()
-    assert len(failing_pixels(window.data.heatmap)) > 10_000
+    assert shaded_pixels(window.data.heatmap) > 10_000
 
     type_in_tree(window, CAL_COUNT, 2, "32")
     assert window.isWindowModified()
