@@ -5,6 +5,7 @@ import pytest
 
 from ascend_gui import asc
 from ascend_gui.emulator.machine.core import KernelFault
+from ascend_gui.errors import UserError
 
 AT, FORMAT, host, adv = asc.TPosition, asc.CubeFormat, asc.host, asc.adv
 
@@ -133,3 +134,14 @@ def test_a_batch_in_its_layout(layout, axes):
     stored = [each.transpose(axes).copy() for each in (a, b, np.zeros((3, 16, 48), "f4"))]
     c = whole_product(*stored, tiling_of(16, 48, 32, set_batch_num=[3], **sizes), 3, 3, layout=asc.LayoutMode[layout])
     assert np.array_equal(c.transpose(axes), a.astype("f4") @ b.astype("f4"))
+
+
+def test_a_result_in_ub_gets_tiles_of_which_two_fit_there():
+    t = tiling_of(1024, 1024, 256, set_c_type=(host.TPosition.VECCALC, FORMAT.ND, host.DataType.DT_FLOAT))
+    assert 2 * 4 * t.base_m * t.base_n <= 192 << 10
+
+
+def test_a_config_is_refused_only_for_a_setting_that_changes_the_result():
+    assert adv.Matmul(matmul_config=adv.MatmulConfig(en_unit_flag=True, is_bias_batch=False)).shares_bias
+    with pytest.raises(UserError, match="is_partial_output is not emulated"):
+        adv.Matmul(matmul_config=adv.MatmulConfig(is_partial_output=True))

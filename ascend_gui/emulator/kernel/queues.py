@@ -79,6 +79,8 @@ class TBuf(BufferOwner):
             tensor.size = int(len)
         return tensor
 
+    alloc_tensor = get  # pyasc has both names
+
     @instruction("TBuf::FreeTensor", None, "<T>(Local<T> tensor)", called_as="FreeTensor EnQue")
     def free_tensor(self, tensor: LocalTensor) -> None:
         """Does nothing, as on a chip: a TBuf orders no pipes."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from ascend_gui.emulator.library.declaring import CONFIG, REUSE, TEMP, chips, library_call, record
 from ascend_gui.emulator.library.formula import evaluate, matrix
+from ascend_gui.emulator.library.namespaces import ADV
 from ascend_gui.emulator.machine.checks import not_emulated, require_support, require_tensors
 from ascend_gui.emulator.machine.core import current_core, fault
 from ascend_gui.emulator.machine.declaring import U32, public
@@ -38,6 +39,18 @@ class AntiQuantShapeInfo(NamedTuple):
     offset_width: U32 = 0
     scale_height: U32 = 0
     scale_width: U32 = 0
+
+
+class QuantConfig(NamedTuple):
+    """pyasc's. It tells the compiler the counts that the call has too."""
+
+    calc_count: int = 0
+    offset_count: int = 0
+    scale_count: int = 0
+    work_local_size: int = 0
+
+
+ADV.own["QuantConfig"] = QuantConfig
 
 
 def _row_or_number(value: Any, columns: int) -> Any:

@@ -23,11 +23,13 @@ from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Memory, Region
 from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.patterns import Axis, Strided
+from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DTYPES, FLOAT32, Array, DType
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 
 _ATOMICS = atomics.set_atomic_add, atomics.set_atomic_max, atomics.set_atomic_min
+_REFUSED_SETTINGS = "is_partial_output", "intra_block_part_sum", "enable_mix_dual_master"
 _SYNC = "<bool sync = true>"
 _OUTPUT = "<bool sync = true, T>(Tensor<T> tensor, uint8_t en_atomic = 0, bool en_sequential_write = false"
 _STRIDES = "uint32_t matrix_stride_a = 0, uint32_t matrix_stride_b = 0, uint32_t matrix_stride_c = 0"
@@ -51,6 +53,11 @@ class Matmul:
     ) -> None:
         self.types: list[MatmulType] = [a, b, c]
         self.splits_channels, self.shares_bias, self.relu = splits_channels, shares_bias, relu
+        if matmul_config:
+            self.splits_channels = matmul_config.get("is_enable_channel_split", False)
+            self.shares_bias = not matmul_config.get("is_bias_batch", True)
+            if refused := next(filter(matmul_config.get, _REFUSED_SETTINGS), None):
+                raise UserError(_("{name} is not emulated.").format(name=refused))
         self.tiling: Any = None
         self._operands: dict[str, tuple[Region, bool]] = {}  # A and B, and whether each is transposed
         self._bias: Region | None = None
@@ -413,3 +420,4 @@ def register_matmul(pipe: object, workspace: object, matmul: Matmul, tiling: TCu
 
 
 ADV.own["register_matmul"] = register_matmul
+ADV.own["MatmulConfig"] = dict  # pyasc's takes its settings by name; most change only the speed

@@ -22,6 +22,7 @@ stepKa stepKb depthAL1CacheUB depthBL1CacheUB dbL0A dbL0B dbL0C {" ".join(_LAYOU
 _PYASC_SPELLINGS = {"ka": "k_a", "kb": "k_b", "l0_": "l0", "al1": "a_l1", "bl1": "b_l1", "layout": "_layout"}
 NOT_CANNS = N_("The Matmul tiling's numbers are valid, but are not those that CANN would pick.")
 _USUAL_BASES = 128, 256, 64  # M, N and K
+_BASES_FOR_UB = 128, 128, 64
 
 
 def _field_name(cpp_name: str) -> str:
@@ -78,7 +79,7 @@ class MatmulApiTiling:
     def __init__(self, platform: object = None) -> None:
         self.fields: dict[str, int] = {}
         self.shape = self.single = self.fixed = self.largest_base = self.largest_single = (-1, -1, -1)
-        self.alignment, self.cores, self.splits_k = (1, 1, 1), 1, False
+        self.alignment, self.cores, self.splits_k, self.usual_bases = (1, 1, 1), 1, False, _USUAL_BASES
 
     def _keep(self, **settings: Any) -> int:
         vars(self).update(settings)
@@ -94,7 +95,7 @@ class MatmulApiTiling:
         """Types, formats and buffer sizes guide CANN's choice of tiles. Ours fit any of them."""
         return 0
 
-    set_c_type = set_bias_type = set_buffer_space = _changes_only_speed
+    set_bias_type = set_buffer_space = _changes_only_speed
     set_dequant_type = set_double_buffer = set_mad_type = set_matmul_config_params = _changes_only_speed
 
     def set_a_type(self, pos: int = TPosition.GM, *_arguments: object, **_named: object) -> int:
@@ -103,6 +104,10 @@ class MatmulApiTiling:
 
     def set_b_type(self, pos: int = TPosition.GM, *_arguments: object, **_named: object) -> int:
         return self._keep(splits_n=pos != TPosition.TSCM)
+
+    def set_c_type(self, pos: int = TPosition.GM, *_arguments: object, **_named: object) -> int:
+        """A kernel that takes its result in UB often keeps two tiles there."""
+        return self._keep(usual_bases=_USUAL_BASES if pos == TPosition.GM else _BASES_FOR_UB)
 
     def set_shape(self, m: int, n: int, k: int) -> int:
         return self._keep(shape=(m, n, k))
@@ -168,7 +173,7 @@ class MatmulApiTiling:
         unit = round_up(fixed if fixed > 0 else FRACTAL_ROWS * (1 + (axis == 2)), self.alignment[axis])
         single = self.single[axis] if self.single[axis] > 0 else min(round_up(-(-whole // parts), unit), whole)
         single = min(single, self.largest_single[axis]) if self.largest_single[axis] > 0 else single
-        padded, limit = round_up(single, FRACTAL_ROWS), most if most >= FRACTAL_ROWS else _USUAL_BASES[axis]
+        padded, limit = round_up(single, FRACTAL_ROWS), most if most >= FRACTAL_ROWS else self.usual_bases[axis]
         sizes = range(FRACTAL_ROWS, min(padded, limit) + 1, FRACTAL_ROWS)
         return _Split(whole, single, fixed if fixed > 0 else max(size for size in sizes if not padded % size))
 
