@@ -1,12 +1,12 @@
 """Two ways to get tensors with no queue: LocalMemAllocator, and pyasc's LocalTensorAuto."""
 
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import IntEnum
 from functools import lru_cache
 from itertools import islice
-from sys import _getframe
 from traceback import walk_stack
 from types import CodeType
 from typing import Any
@@ -85,6 +85,8 @@ class LocalMemAllocator:
 @lru_cache(maxsize=1024)
 def _position(code: CodeType, offset: int) -> tuple[object, ...]:
     """The line and columns of a call. Its offset alone may change once Python has optimised the code."""
+    if sys.version_info < (3, 11):  # which neither optimises nor knows columns
+        return code, offset
     return code.co_filename, next(islice(code.co_positions(), offset // 2, None))
 
 
@@ -98,7 +100,7 @@ class LocalTensorAuto(LocalTensor):
         require_type("dtype", dtype, DType)
         size = math.prod(whole_number("shape", each) for each in (shape if isinstance(shape, Sequence) else [shape]))
         # pyasc inlines every call, so a function that is called from two lines has two buffers.
-        place = tuple(_position(frame.f_code, frame.f_lasti) for frame, _line in walk_stack(_getframe()))
+        place = tuple(_position(frame.f_code, frame.f_lasti) for frame, _line in walk_stack(sys._getframe()))
         if (key := (place, dtype, size)) not in core.registers.automatic:
             buffer, pipe = TBuf(), core.registers.tpipe or TPipe()
             pipe.init_buffer(buf=buffer, num=dtype.nbytes(size))
