@@ -5,7 +5,7 @@ from enum import IntEnum
 from ascend_gui.emulator.machine.checks import require_range, require_support
 from ascend_gui.emulator.machine.core import current_core
 from ascend_gui.emulator.machine.declaring import instruction, public
-from ascend_gui.emulator.machine.hazards.scalar_cache import LINE_BYTES
+from ascend_gui.emulator.machine.hazards.scalar_cache import line_at
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Region
 from ascend_gui.emulator.machine.support import Support
@@ -40,7 +40,7 @@ def data_cache_clean_and_invalid(
     require_support()
     require_range("entire_type", entire_type, 0, len(CacheLine) - 1)
     tensor, scope = (dcci_dst, dst) if isinstance(dst, DcciDst) else (dst, dcci_dst)  # pyasc has both orders
-    line = (tensor.memory, tensor.address // LINE_BYTES) if isinstance(tensor, Region) else None
+    line = line_at(tensor.memory, tensor.address) if isinstance(tensor, Region) else None
     core.give_way_if_repeated(line)
     step = core.device.steps
     core.record_sync(CacheLine(entire_type))

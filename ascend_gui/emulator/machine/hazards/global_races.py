@@ -15,8 +15,9 @@ from ascend_gui.emulator.machine.hazards.scalar_cache import (
     Line,
     ScalarCache,
     WrittenLine,
-    content_of,
+    line_at,
     lines_of,
+    start_of,
 )
 from ascend_gui.emulator.machine.hazards.source_text import is_polling
 from ascend_gui.emulator.machine.hazards.stamps import SITE_BITS, STEP_BITS, Stamps
@@ -217,15 +218,15 @@ class GlobalRaces:
         if not dirty and not loaded_at:
             return False
         for number in np.unique(earlier.addresses(access) // LINE_BYTES).tolist():
-            if (memory, number) in dirty:
+            if (line := line_at(memory, number * LINE_BYTES)) in dirty:
                 text = _("{write} leaves its value in the core's cache, where {later} does not see it.")
                 fix, at = _("Put “{code}” after {place}."), write.source
-            elif loaded_at.get((memory, number), write.step) < write.step:
+            elif loaded_at.get(line, write.step) < write.step:
                 text = _("{later} may read an old value from the core's cache, and miss what {write} stored.")
                 fix, at = _("Put “{code}” before {place}."), later.source
             else:
                 continue
-            message = join_sentences(text.format(write=write.on_core, later=later.on_core), _in_line((memory, number)))
+            message = join_sentences(text.format(write=write.on_core, later=later.on_core), _in_line(memory, line))
             found = message, fix.format(code=wording.code("clean", at), place=at)
             self.hazards.report(HazardKind.CACHE_LINE, (write, later), partial(tuple, found))  # type: ignore[arg-type]
             return True
@@ -236,15 +237,16 @@ class GlobalRaces:
         for line in lines:
             core.cache.loaded_at.setdefault(line, place.step)
         if place.writes:
-            core.afterwards.append(partial(self._write_lines, place, lines))
+            core.afterwards.append(partial(self._write_lines, place, access.region.memory, lines))
 
-    def _write_lines(self, place: Place, lines: dict[Line, int]) -> None:
-        core = self.cores[place.core]
+    def _write_lines(self, place: Place, memory: Memory, lines: dict[Line, int]) -> None:
+        core, data = self.cores[place.core], memory.data.data
         for line, mask in lines.items():
-            content, other = content_of(line), self._written_lines.get(line)
+            start = start_of(line)
+            content, other = bytes(data[start : start + LINE_BYTES]), self._written_lines.get(line)
             if other and other.place.core != place.core and not _has_reached(other, core, line):
                 is_same = not mask & ~other.mask and content == other.content
-                describe = partial(_shared_line, other.place, place, line, is_same)
+                describe = partial(_shared_line, other.place, place, memory, line, is_same)
                 kind = HazardKind.CORE_RACE if is_same else HazardKind.CACHE_LINE
                 self.hazards.report(kind, (other.place, place), describe, is_error=not is_same)
                 if is_same:
@@ -271,8 +273,8 @@ def _bytes_in_common(earlier: _Earlier, access: Access) -> str:
     return wording.bytes_of(access.region.memory, addresses[0], addresses[-1])
 
 
-def _in_line(line: Line) -> str:
-    memory, start = line[0], line[1] * LINE_BYTES
+def _in_line(memory: Memory, line: Line) -> str:
+    start = start_of(line)
     return _("The cache line holds {bytes}.").format(bytes=wording.bytes_of(memory, start, start + LINE_BYTES - 1))
 
 
@@ -286,11 +288,11 @@ def _core_race(earlier: Place, later: Place, what: Callable[[], str], excuse: st
     return join_sentences(wording.conflict(earlier, later, what()), excuse), fix
 
 
-def _shared_line(earlier: Place, later: Place, line: Line, is_same: bool) -> tuple[str, str]:
+def _shared_line(earlier: Place, later: Place, memory: Memory, line: Line, is_same: bool) -> tuple[str, str]:
     text = _("{earlier} and {later} write to one cache line. Each core writes all of it back, over the other's values.")
     excuse = _("The values are the same in this run.") if is_same else ""
     fix = _("Give each core whole lines of 64 bytes, or store from UB with {pad}.")
     return (
-        join_sentences(text.format(earlier=earlier.on_core, later=later.on_core), _in_line(line), excuse),
+        join_sentences(text.format(earlier=earlier.on_core, later=later.on_core), _in_line(memory, line), excuse),
         fix.format(pad=wording.spelt("DataCopyPad", later.source)),
     )

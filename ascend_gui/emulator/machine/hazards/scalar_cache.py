@@ -6,11 +6,12 @@ import numpy as np
 
 from ascend_gui.emulator.machine.hazards.findings import Place
 from ascend_gui.emulator.machine.memory import Access, Memory
-from ascend_gui.emulator.machine.patterns import offsets
+from ascend_gui.emulator.machine.patterns import Grid, Span, offsets
 from ascend_gui.emulator.machine.trace import length
 
 LINE_BYTES = 64
-Line = tuple[Memory, int]  # the address divided by LINE_BYTES
+_WHOLE_LINE, _LINES_IN_MEMORY = (1 << LINE_BYTES) - 1, 1 << 32
+Line = int  # see `line_at`
 
 
 @dataclass(slots=True)
@@ -36,21 +37,29 @@ class ScalarCache:
                 written.cleaned_at = step
 
 
+def line_at(memory: Memory, address: int) -> Line:
+    """One number, since a long scalar loop touches so many lines that tuples would keep the garbage collector busy."""
+    return id(memory) * _LINES_IN_MEMORY + address // LINE_BYTES
+
+
+def start_of(line: Line) -> int:
+    return line % _LINES_IN_MEMORY * LINE_BYTES
+
+
 def lines_of(access: Access) -> dict[Line, int]:
-    """The lines that an access touches, each with the mask of its bytes."""
+    """The lines that an access touches, in order, each with the mask of its bytes."""
     region, size = access.region, access.region.dtype.sizeof()
-    if length(access.pattern) == 1:
-        number, within = divmod(access.end() - size, LINE_BYTES)
-        return {(region.memory, number): ((1 << size) - 1) << within}
+    count, pattern = length(access.pattern), access.pattern
+    if count == 1 or type(pattern) is Span or (type(pattern) is Grid and pattern.steps == (1,)):  # with no gap
+        end = access.end()
+        start = end - max(region.dtype.nbytes(count), size)
+        first, last = line_at(region.memory, start), line_at(region.memory, end - 1)
+        lines = dict.fromkeys(range(first, last + 1), _WHOLE_LINE)
+        lines[first] &= _WHOLE_LINE << start % LINE_BYTES
+        lines[last] &= _WHOLE_LINE >> -end % LINE_BYTES
+        return lines
     addresses = region.address + offsets(access.pattern) * region.dtype.bits // 8
     numbers, places = np.divmod(np.sort(addresses), LINE_BYTES)
     starts = np.flatnonzero(np.diff(numbers, prepend=-1))
     masks = np.bitwise_or.reduceat(np.uint64((1 << size) - 1) << places.astype(np.uint64), starts)
-    return {
-        (region.memory, number): mask for number, mask in zip(numbers[starts].tolist(), masks.tolist(), strict=True)
-    }
-
-
-def content_of(line: Line) -> bytes:
-    memory, number = line
-    return memory.data[number * LINE_BYTES :][:LINE_BYTES].tobytes()
+    return dict(zip(map(line_at(region.memory, 0).__add__, numbers[starts].tolist()), masks.tolist(), strict=True))
