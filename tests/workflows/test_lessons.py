@@ -93,6 +93,7 @@ def test_a_term_is_linked_once_and_other_text_stays_text():
     assert with_terms("Cores <b> `UB<1>` core HUB", "", set()) == (
         '<a href="core" style="">Cores</a> &lt;b&gt; <code>UB&lt;1&gt;</code> core HUB'
     )
+    assert with_terms("op_host/max_tiling.cpp", "", set()) == "op_host/max_tiling.cpp"
 
 
 @pytest.mark.parametrize(
