@@ -1,4 +1,4 @@
-"""Fails unless a wheel holds just the modules and resources that Git tracks: `check_wheel.py WHEEL`."""
+"""Fails unless a wheel holds just the modules, resources and manual that Git tracks: `check_wheel.py WHEEL`."""
 
 import subprocess
 import sys
@@ -14,6 +14,7 @@ def tracked(folder: str) -> list[str]:
 
 if __name__ == "__main__":
     wanted = {*tracked("ascend_gui"), *(f"ascend_gui/{name}" for name in tracked("resources"))}
+    wanted |= {name.replace("docs/", "ascend_gui/manual/", 1) for name in tracked("docs")}
     with ZipFile(sys.argv[1]) as wheel:
         held = {name for name in wheel.namelist() if ".dist-info/" not in name}
     if held != wanted:
