@@ -15,6 +15,7 @@ from ascend_gui.emulator.machine.support import Support
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 TEMP = "Local<uint8_t> temp_buffer"
 REUSE = "bool _reuse = false"
+BASIC = "bool _basic = false"
 CONFIG = "const auto& _config = ascend_gui::usual"  # it picks an algorithm, which changes only the last bits
 
 

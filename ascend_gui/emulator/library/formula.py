@@ -10,13 +10,13 @@ import numpy as np
 from ascend_gui.emulator.instructions.overlap import shares_bytes
 from ascend_gui.emulator.instructions.vector.arithmetic import result_raw
 from ascend_gui.emulator.machine.checks import require_in_ub, require_range
-from ascend_gui.emulator.machine.core import Core, current_core
+from ascend_gui.emulator.machine.core import Core, current_core, fault
 from ascend_gui.emulator.machine.memory import Access, Region, Scratch
 from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.patterns import Grid, Pattern, Span
 from ascend_gui.emulator.machine.trace import Flow, Record, length
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array
+from ascend_gui.tensors.dtypes import BLOCK_BYTES, Array, DType
 
 
 def matrix(tensor: Region, rows: int, columns: int, pitch: int | None = None) -> Access:
@@ -24,6 +24,11 @@ def matrix(tensor: Region, rows: int, columns: int, pitch: int | None = None) ->
     for name, size in ("rows", rows), ("columns", columns):
         require_range(name, size, 0, 2**31 - 1)
     return Access(tensor, Grid((int(rows), int(columns)), (int(columns if pitch is None else pitch), 1)))
+
+
+def require_whole_blocks(row_length: int, dtype: DType) -> None:
+    if not row_length or row_length % dtype.per_block:
+        raise fault(_("a row has {count} elements, which do not fill whole blocks.").format(count=row_length))
 
 
 def _shape(pattern: Pattern) -> tuple[int, ...]:

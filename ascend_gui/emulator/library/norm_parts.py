@@ -6,8 +6,8 @@ import numpy as np
 
 from ascend_gui.emulator.library.declaring import CONFIG, REUSE, TEMP, chips, library_call, record
 from ascend_gui.emulator.library.formula import Reach, evaluate, matrix
-from ascend_gui.emulator.library.normalisation import BSH, LayerNormPara, rows_of
-from ascend_gui.emulator.library.tilings import sent
+from ascend_gui.emulator.library.normalisation import LayerNormPara, rows_of
+from ascend_gui.emulator.library.tilings import BSH, sent
 from ascend_gui.emulator.machine.checks import require_support, require_tensors
 from ascend_gui.emulator.machine.declaring import PUBLIC, U32
 from ascend_gui.emulator.machine.memory import Access, Region

@@ -5,18 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_gui.emulator.library.declaring import REUSE, TEMP, chips, library_call, record
+from ascend_gui.emulator.library.declaring import BASIC, REUSE, TEMP, chips, library_call, record
 from ascend_gui.emulator.library.formula import BY_ROW, Reach, evaluate, matrix
-from ascend_gui.emulator.library.tilings import sent, sizes
+from ascend_gui.emulator.library.tilings import BSH, sent, sizes
 from ascend_gui.emulator.machine.checks import require_support, require_tensors
 from ascend_gui.emulator.machine.declaring import PUBLIC, U32
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.patterns import Grid
 from ascend_gui.tensors.dtypes import Array
 
-BSH = "bLength sLength hLength originalHLength"
 _GROUPS = "n g d hw hwAlignSize"
-_BASIC = "bool _basic = false"
 _STATISTICS = "Local<T> dst, Local<T> dst_mean, Local<T> dst_variance, Local<T> src"
 _SCALED = f"{_STATISTICS}, Local<T> gamma, Local<T> beta, {TEMP}|, T epsilon"
 
@@ -55,7 +53,7 @@ def rows_of(src: Region, tiling: Any, given: dict[str, Any]) -> tuple[int, int, 
 
 @library_call(
     "RmsNorm",
-    f"<T, {_BASIC}>(Local<T> dst, Local<T> src, Local<T> gamma, {TEMP}|, T epsilon, {sent('RmsNormTiling', BSH)})",
+    f"<T, {BASIC}>(Local<T> dst, Local<T> src, Local<T> gamma, {TEMP}|, T epsilon, {sent('RmsNormTiling', BSH)})",
     support=chips(also="310P Kirin"),
     work=(4, 1),
 )
@@ -130,7 +128,7 @@ def layer_norm_with_rstd(
 
 @library_call(
     "DeepNorm",
-    f"<T, {REUSE}, {_BASIC}>({_STATISTICS}, Local<T> gx, Local<T> beta, Local<T> gamma, {TEMP}|, T alpha, T epsilon, "
+    f"<T, {REUSE}, {BASIC}>({_STATISTICS}, Local<T> gx, Local<T> beta, Local<T> gamma, {TEMP}|, T alpha, T epsilon, "
     f"{sent('DeepNormTiling', BSH)})",
     support=chips(),
     work=(6, 3),
@@ -200,7 +198,7 @@ def _groups(count: int, groups: int, channels: int, area: int, padded: int) -> t
 _declare_by_grids(
     "BatchNorm",
     "Normalises along the first axis.",
-    f"T, {REUSE}, {_BASIC}",
+    f"T, {REUSE}, {BASIC}",
     "originalBLength meanVarSize",
     "310P",
     _batches,

@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_gui.emulator.library.declaring import CONFIG, REUSE, TEMP, chips, library_call, record
-from ascend_gui.emulator.library.formula import BY_ROW, Reach, evaluate, matrix
+from ascend_gui.emulator.library.declaring import BASIC, CONFIG, REUSE, TEMP, chips, library_call, record
+from ascend_gui.emulator.library.formula import BY_ROW, Reach, evaluate, matrix, require_whole_blocks
 from ascend_gui.emulator.machine.checks import require_range, require_support, require_tensors
-from ascend_gui.emulator.machine.core import current_core, fault
+from ascend_gui.emulator.machine.core import current_core
 from ascend_gui.emulator.machine.declaring import PUBLIC, U32, public
 from ascend_gui.emulator.machine.memory import Region
 from ascend_gui.emulator.machine.support import Support
-from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import INT16, Array
 from ascend_gui.tensors.rounding import to_integer
 from ascend_gui.tensors.shapes import round_up
@@ -54,8 +53,7 @@ def _require_padded(tensor: Region, params: SumParams) -> None:
     require_tensors(tensor)
     require_support(tensor.dtype)
     require_range("n", params.n, 1, params.inner)
-    if params.inner % tensor.dtype.per_block:
-        raise fault(_("a row has {count} elements, which do not fill whole blocks.").format(count=params.inner))
+    require_whole_blocks(params.inner, tensor.dtype)
 
 
 def _of_rows(reduce: Callable[..., Array]) -> Callable[..., None]:
@@ -68,7 +66,7 @@ def _of_rows(reduce: Callable[..., Array]) -> Callable[..., None]:
 
 
 _ROWS = f"(Local<T> dst, Local<T> src, {TEMP}|, SumParams params)"
-_FLAGS = f"{REUSE}, bool _basic = false"
+_FLAGS = f"{REUSE}, {BASIC}"
 library_call(
     "Sum", f"<T, int32_t _axis = -1, {_FLAGS}>{_ROWS}", support=chips(also="310P Kirin"), summary="The sum of each row."
 )(_of_rows(np.sum))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ascend_gui.emulator.kernel.tensors import scalar_raw
 from ascend_gui.emulator.library.declaring import REUSE, TEMP, chips, library_call, record
-from ascend_gui.emulator.library.formula import begin, evaluate, matrix
+from ascend_gui.emulator.library.formula import begin, evaluate, matrix, require_whole_blocks
 from ascend_gui.emulator.library.tilings import sent, sizes
 from ascend_gui.emulator.machine.checks import require_one_dtype, require_range, require_support, require_tensors
 from ascend_gui.emulator.machine.core import current_core, fault
@@ -85,8 +85,8 @@ def broadcast(
     if len(src_shape) != len(dst_shape) or any(size not in (1, wanted) for size, wanted in pairs):
         raise fault(_("the shape {small} does not broadcast to {large}.").format(small=src_shape, large=dst_shape))
     is_by_rows = len(pairs) == 2 and src_shape[0] < dst_shape[0] and src_shape[1] > 1
-    if is_by_rows and src_shape[1] % src.dtype.per_block and current_core().chip.family != "950":
-        raise fault(_("a row has {count} elements, which do not fill whole blocks.").format(count=src_shape[1]))
+    if is_by_rows and current_core().chip.family != "950":
+        require_whole_blocks(src_shape[1], src.dtype)
     stored = [*src_shape[:-1], src_shape[-1] + -src_shape[-1] % src.dtype.per_block * is_padded]
     steps = tuple(step * (size > 1) for step, size in zip(_packed(stored), src_shape, strict=True))
     shape = tuple(map(int, dst_shape))

@@ -7,16 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascend_gui.emulator.kernel.tensors import LocalTensor
-from ascend_gui.emulator.library.declaring import REUSE, TEMP, chips, library_call, record
-from ascend_gui.emulator.library.formula import Reach, evaluate, matrix
+from ascend_gui.emulator.library.declaring import BASIC, REUSE, TEMP, chips, library_call, record
+from ascend_gui.emulator.library.formula import Reach, evaluate, matrix, require_whole_blocks
 from ascend_gui.emulator.library.namespaces import ADV
 from ascend_gui.emulator.library.tilings import sent, sizes
 from ascend_gui.emulator.machine.checks import require_range, require_support, require_tensors
-from ascend_gui.emulator.machine.core import fault
 from ascend_gui.emulator.machine.declaring import PUBLIC, U32, public
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.patterns import Axis, Strided
-from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 
@@ -44,8 +42,8 @@ class SoftMaxShapeInfo(NamedTuple):
 
 
 _DEFAULT = PUBLIC["SOFTMAX_DEFAULT_CFG"] = SoftmaxConfig()
-_NZ, _BASIC = "bool data_format_nz = false", "bool _basic = false"
-_TEMPLATE = f"{REUSE}, {_BASIC}, {_NZ}, SoftmaxConfig config = SOFTMAX_DEFAULT_CFG"
+_NZ = "bool data_format_nz = false"
+_TEMPLATE = f"{REUSE}, {BASIC}, {_NZ}, SoftmaxConfig config = SOFTMAX_DEFAULT_CFG"
 _TILING = sent("SoftMaxTiling", "srcM srcK")
 _SHAPES = "SoftMaxShapeInfo shape_info = {}, " + ", ".join(
     f"uint32_t[src.shape_info.{name}Dim] {ours} = @src.shape_info.{name}"
@@ -81,8 +79,7 @@ class _Rows:
             self.count, self.width = sizes(tiling, given, "srcM srcK")
             self.used = self.width
         self.used = config.ori_src_k or self.used
-        if not self.width or self.width % src.dtype.per_block:
-            raise fault(_("a row has {count} elements, which do not fill whole blocks.").format(count=self.width))
+        require_whole_blocks(self.width, src.dtype)
         require_range("ori_src_k", self.used, 1, self.width)
         self.is_nz, self.is_packed = data_format_nz, config.mode is SoftmaxMode.SOFTMAX_OUTPUT_WITHOUT_BRC
 
@@ -133,7 +130,7 @@ def _normalised(finish: Callable[[Array], Array]) -> Callable[..., None]:
 ADV.own["softmax"] = library_call(  # as pyasc spells it
     "SoftMax",
     f"<T, {_TEMPLATE}, S>(Local<T> dst, Local<S> sum, Local<S> max, Local<T> src, {_ENDING})",
-    f"<T, {REUSE}, {_BASIC}, SoftmaxConfig config = SOFTMAX_DEFAULT_CFG>(Local<T> dst, Local<T> src, {_ENDING})",
+    f"<T, {REUSE}, {BASIC}, SoftmaxConfig config = SOFTMAX_DEFAULT_CFG>(Local<T> dst, Local<T> src, {_ENDING})",
     support=_ALL,
     summary="The softmax of each row, with its sum and maximum.",
     work=(2, 1),
@@ -210,7 +207,7 @@ def softmax_flash_v2(
 
 @library_call(
     "SoftmaxFlash",
-    f"<T, {REUSE}, {_BASIC}, S>(Local<T> dst, Local<S> sum, Local<S> max, Local<T> src, Local<T> exp_max, "
+    f"<T, {REUSE}, {BASIC}, S>(Local<T> dst, Local<S> sum, Local<S> max, Local<T> src, Local<T> exp_max, "
     f"Local<S> in_sum, Local<S> in_max, {TEMP}|, {_TILING}, bool is_update = false, {_SHAPES})",
     support=chips(also="310P Kirin"),
     work=(2, 1),
@@ -297,7 +294,7 @@ def softmax_grad(
 
 @library_call(
     "SoftmaxGradFront",
-    f"<T, {_BASIC}, {_NZ}>(Local<T> dst, Local<T> grad, Local<T> src, {_ENDING})",
+    f"<T, {BASIC}, {_NZ}>(Local<T> dst, Local<T> grad, Local<T> src, {_ENDING})",
     support=_MOST,
     work=(4, 1),
 )

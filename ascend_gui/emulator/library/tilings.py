@@ -9,13 +9,13 @@ from ascend_gui.tensors.dtypes import FLOAT32, INT32
 
 _SOFTMAX = """srcM srcK srcSize outMaxM outMaxK outMaxSize splitM splitK splitSize reduceM reduceK reduceSize rangeM
 tailM tailSplitSize tailReduceSize"""
-_BSH = "bLength sLength hLength originalHLength"
+BSH = "bLength sLength hLength originalHLength"
 _MEAN = "meanTmpTensorPos meanTmpTensorSize"
 _BUFFERS = "tmpBufSize oneTmpSize firstTmpStartPos secondTmpStartPos thirdTmpStartPos loopRound"
 _ROUNDS = f"""varianceTmpTensorPos varianceTmpTensorSize {_BUFFERS} inputRoundSize inputTailSize inputTailPos
 meanVarRoundSize meanVarTailSize meanVarTailPos"""
 _SIZES = "inputXSize meanVarSize numberOfTmpBuf"
-_LAYER_NORM = f"{_BSH} {_SIZES} {_MEAN} {_ROUNDS} bshCurLength bsCurLength lastDimValueBack:float"
+_LAYER_NORM = f"{BSH} {_SIZES} {_MEAN} {_ROUNDS} bshCurLength bsCurLength lastDimValueBack:float"
 _WIDTHS = "tmpBuffer1BlockNum tmpBuffer1RowNum tmpBuffer2Offset widthTiling widthFractal widthFractalTail"
 _FIELDS = {  # each is a uint32_t, unless it says otherwise
     "SoftMaxTiling": _SOFTMAX,
@@ -24,7 +24,7 @@ _FIELDS = {  # each is a uint32_t, unless it says otherwise
     "DeepNormTiling": _LAYER_NORM,
     "LayerNormSeparateTiling": f"""aLength rLength halfAddRepeatTimes rHeadLength k2Rec:float k2RRec:float {_SIZES}
         {_ROUNDS} arCurLength aCurLength rValueBack:float""",
-    "RmsNormTiling": f"""{_BSH} reciprocalOfHLength:float mainBshLength mainBsLength mainBsLengthAlign loopRound
+    "RmsNormTiling": f"""{BSH} reciprocalOfHLength:float mainBshLength mainBsLength mainBsLengthAlign loopRound
         inputTailPos tailBshLength tailBsLength""",
     "GroupNormTiling": f"""n c hw g d hwAlignSize dhwAlignSize {_SIZES} {_MEAN} {_ROUNDS} bshCurLength bsCurLength
         factor:float smallShape:bool""",
@@ -36,8 +36,8 @@ _FIELDS = {  # each is a uint32_t, unless it says otherwise
         brcbFractalTail maxRepeatTimes brcbTilingRepeatTimes brcbTilingRepeatTimesTail brcbFractalTailRepeatTimes
         brcbFractalTailRepeatTimesTail reserved""",
     "UnPadTiling": f"srcHeight srcWidth {_WIDTHS}",
-    "LayerNormGradTiling": f"stackBufferSize {_BSH}",
-    "LayerNormGradBetaTiling": f"stackBufferSize {_BSH}",
+    "LayerNormGradTiling": f"stackBufferSize {BSH}",
+    "LayerNormGradBetaTiling": f"stackBufferSize {BSH}",
     "ConfusionTransposeTiling": " ".join(f"param{number}" for number in range(18)),
     "TopkTiling": "tmpLocalSize allDataSize innerDataSize",
 }
