@@ -5,6 +5,7 @@ It serves for a wheel, an install from Git and the frozen app alike.
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -18,6 +19,8 @@ x = np.arange(32, dtype=np.int32)
 for name, array in {"x": x, "y": x, "z": 2 * x}.items():
     array.tofile(f"{sys.argv[2]}/{name}.bin")
 """
+REFERENCE = "def axpy(x, y, alpha):\n    return alpha * x + y\n"
+PROGRAMS = Path(__file__).resolve().parents[1] / "tests" / "cpp" / "programs"
 
 
 def check(program: Path, folder: Path, *, window: bool) -> None:
@@ -51,6 +54,14 @@ def check(program: Path, folder: Path, *, window: bool) -> None:
 
     project, tools = "cpp_axpy/cpp_axpy.json", os.environ["PATH"]  # it needs the machine's compiler
     assert "PASS" in call("run", project, path=tools)
+
+    (folder / "axpy.py").write_text(REFERENCE)  # it runs in a process of its own, and so do the cases
+    shapes = [word for size in range(1, 41) for word in ("--shape", f"{size},64")]
+    swept = json.loads(call("sweep", project, "--reference", "axpy.py:axpy", *shapes, "--json", path=tools))
+    assert [case["status"] for case in swept["cases"]] == ["pass"] * 40
+
+    shutil.copytree(PROGRAMS / "scale", folder / "scale")  # a project with a data script and an aclnn program
+    assert "PASS" in call("run", "scale/test", path=tools)
 
     if window:
         call(sample, "--screenshot", "window.png")
