@@ -25,11 +25,11 @@ SQUARES = I[: 300 * 256].reshape(-1, 16, 16)
 
 @pytest.fixture
 def run(tmp_path):
-    def call(op_type, inputs, output, attrs=None, chip=None, name="z"):
+    def call(op_type, inputs, output, attrs=None, chip=None, name="z", hazards=0):
         entry = output if isinstance(output, dict) else {"dtype": output.dtype.name, "shape": output.shape}
         config = write_config(tmp_path, op_type, dict(zip("abc", inputs, strict=False)), {name: entry}, attrs)
         result = run_job(emulate(check(Document.load(config), chip and chip_named(chip))))
-        assert not result.hazards
+        assert len(result.hazards) == hazards
         return result
 
     return call
@@ -182,6 +182,15 @@ def test_no_instruction_copies_six_bit_elements(run, tmp_path):
     entry = {"dtype": "float6_e3m2", "shape": [128]}
     with pytest.raises(UserError, match="does not take float6_e3m2"):
         run("DataCopy", [entry | {"data_file": "six.bin"}], entry, {"calCount": 128})
+
+
+@pytest.mark.parametrize("direction", ["GM2UB", "UB2GM"])
+def test_a_copy_past_a_ragged_end_is_an_overrun(run, direction):
+    (hazard,) = run("DataCopy", [X[:112]], X[:108], {"calCount": 112, "direction": direction}, hazards=1).hazards
+    assert (hazard.kind.value, hazard.is_error) == ("overrun", False)
+    assert "writes 16 bytes past the end of" in hazard.message
+    assert not run("DataCopy", [X[:108]], X[:108], {"calCount": 104, "direction": direction}).hazards
+    assert not run("DataCopyPad", [X[:108]], X[:108], {"direction": direction}).hazards
 
 
 def test_an_output_in_place_keeps_what_is_not_computed(run):

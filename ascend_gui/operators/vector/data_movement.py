@@ -119,11 +119,22 @@ def _transpose_shape(case: Case) -> Shape:
     return tuple(shape[axis] for axis in _permutation(case) or range(len(shape)))
 
 
+def _of_size(region: Region, size: int) -> Region:
+    """Memory comes in whole blocks. What this view reaches past `size` elements is an overrun."""
+    view = region[0]
+    view.declared = size
+    return view
+
+
 def _copying(name: str, summary: str, own_attrs: Sequence[Attr]) -> Operator:
     """Declare a copy operator. Its output is what the destination holds after the copy."""
 
     def instruction(case: Case, dst: Region, src: Region) -> None:
         count, length, *gaps = (case.attrs[key] for key in ("blockCount", "blockLen", "srcStride", "dstStride"))
+        dst, src = (
+            _of_size(region, operand.size) if name == "DataCopy" or region.memory.is_global else region  # Pad pads UB
+            for region, operand in ((dst, case.outputs[0]), (src, case.inputs[0]))
+        )
         if name == "DataCopy":
             asc.data_copy(
                 dst, src, case.attrs["calCount"] if length is None else asc.DataCopyParams(count, length, *gaps)

@@ -11,12 +11,11 @@ from ascend_gui.i18n import _, join_sentences
 def report_overrun(hazards: Hazards, buffers: Buffers, place: Place, access: Access) -> None:
     region, end = access.region, access.end()
     memory, victim = region.memory, None
+    limit = region.address + region.dtype.nbytes(region.size if region.declared is None else region.declared)
     if not memory.is_global:
-        limit, victim = region.span.stop, _live_neighbour(buffers, access) if place.writes else None
+        victim = _live_neighbour(buffers, access) if place.writes else None
     elif end > memory.used or region.declared is None:
         limit = memory.used
-    else:
-        limit = region.address + region.dtype.nbytes(region.declared)
     is_error = place.writes and (end > memory.allocated if memory.is_global else bool(victim))
 
     def describe() -> tuple[str, str]:
