@@ -8,10 +8,9 @@ import shutil
 import stat
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from tempfile import mkdtemp
 from typing import BinaryIO, Literal, NamedTuple
 
 from ascend_gui.errors import UserError
@@ -106,42 +105,6 @@ def copy_file(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with source.open("rb") as original, replacing(target) as stream:
         shutil.copyfileobj(original, stream)
-
-
-@contextmanager
-def restoring(files: Sequence[Path]) -> Iterator[dict[Path, Path]]:
-    """If the block fails, the files are put back, and those that did not exist go. Gives each one's backup.
-
-    This is for another program's writes. The backups are copies, since it may read a file or write into it.
-    """
-    folder = Path(mkdtemp(prefix="ascend-gui-backup-"))
-    before = {file: stamp_if_any(file) for file in files if os.path.lexists(file)}
-    backups = {file: folder / f"{number}-{file.name}"[:80] for number, file in enumerate(before) if before[file]}
-    saved = {}
-    try:
-        for file, backup in backups.items():
-            saved[file] = Path(shutil.copy2(file, backup))
-        yield backups
-    except BaseException:
-        for file, backup in saved.items():
-            if stamp_if_any(file) != before[file]:
-                _restore(backup, file)  # if this fails too, the backups stay
-        for file in files:
-            if file not in before and stamp_if_any(file):
-                file.unlink()
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
-    shutil.rmtree(folder, ignore_errors=True)
-
-
-def _restore(backup: Path, file: Path) -> None:
-    try:
-        copy_file(backup, file)
-    except (OSError, UserError) as error:
-        message = _("Cannot put {file} back. Its old contents are in {backup}.")
-        raise UserError(message.format(file=file, backup=backup)) from error
-    with suppress(OSError):
-        shutil.copystat(backup, file)  # a result is stale if it is older than its inputs
 
 
 def exporting(path: Path, kind: Literal["html", "csv", "png", "svg", "gif"]) -> AbstractContextManager[BinaryIO]:

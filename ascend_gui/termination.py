@@ -1,11 +1,12 @@
 """Handling `kill` and a lost ssh session, so that no script keeps running and no file stays half written."""
 
 import _thread
+import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 
 @contextmanager
@@ -20,6 +21,30 @@ def on_termination(handle: Callable[[int], object]) -> Iterator[None]:
     finally:
         for each in taken:
             signal.signal(each, signal.SIG_DFL)
+
+
+@contextmanager
+def run_if_killed(command: Sequence[str]) -> Iterator[None]:
+    """A guard process runs the command if we die within the block, even of `kill -9`. Windows has no such guard."""
+    import subprocess  # few commands need it
+
+    if sys.platform == "win32":
+        yield
+        return
+    # However we end, the guard's pipe closes. Only a line from us calls it off.
+    waiting = ["/bin/sh", "-c", 'read alive || exec "$@"', "guard", *command]
+    with subprocess.Popen(waiting, stdin=subprocess.PIPE, start_new_session=True) as guard:
+        try:
+            yield
+        finally:
+            guard.communicate(b"\n")
+
+
+def kill_group(leader: int) -> None:
+    """Ends what a process that began a new session has started. Windows has no such groups."""
+    if sys.platform != "win32":
+        with suppress(OSError):  # they have all ended
+            os.killpg(leader, signal.SIGKILL)
 
 
 class TimeUp(BaseException):

@@ -1,13 +1,14 @@
 """Child processes that end, with all of their own children, when we are done with them."""
 
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from ascend_gui.termination import kill_group
 
 
 @contextmanager
@@ -19,9 +20,7 @@ def started(command: Sequence[str | Path], **options: Any) -> Iterator["subproce
             yield process
         finally:
             process.kill()
-            if sys.platform != "win32":
-                with suppress(OSError):
-                    os.killpg(process.pid, signal.SIGKILL)
+            kill_group(process.pid)
 
 
 def limit_memory(process: "subprocess.Popen[bytes]") -> None:

@@ -13,6 +13,7 @@ from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.data_script import run_script
 from ascend_gui.workflows.configs.generate import generate_missing
 from ascend_gui.workflows.configs.relocate import keep_files_found
+from tests.abuse.programs import run
 from tests.cli.test_generate import SCRIPT, entry
 from tests.configs import rewrite, write_config
 
@@ -78,6 +79,17 @@ def test_a_script_that_stops_early_leaves_the_data_as_it_was(cli, tmp_path, is_c
     else:
         assert cli("generate", config, "--force").status == 2
     assert files(tmp_path) == before
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no guard process")
+def test_a_kill_during_a_script_leaves_the_data_as_it_was(tmp_path, tmp_path_factory):
+    kill = "import os, time; os.kill(os.getppid(), 9); time.sleep(600)"
+    config = scripted(tmp_path, writing("debug_workspace/Mine/data/x.bin", "y.bin") + kill)
+    (tmp_path / "y.bin").write_bytes(b"precious")
+    before, temporary = files(tmp_path), tmp_path_factory.mktemp("temporary")
+    # It returns once the guard, which shares its output, has ended too.
+    assert run("generate", config, "--force", TMPDIR=str(temporary)).status == -9
+    assert (files(tmp_path), list(temporary.glob("*backup*"))) == (before, [])
 
 
 def test_a_failed_script_does_not_cost_a_file_that_came_meanwhile(cli, tmp_path):

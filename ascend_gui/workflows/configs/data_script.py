@@ -11,9 +11,10 @@ from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.provenance import generated, record, stale_tensors
 from ascend_gui.config.workspace import Workspace, base_name
 from ascend_gui.errors import UserError
-from ascend_gui.files import copy_file, exists, restoring, stamp, stamp_if_any
+from ascend_gui.files import copy_file, exists, stamp, stamp_if_any
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
+from ascend_gui.workflows.configs.backups import restoring
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.generate import Written, refuse_misnamed, refuse_unsound
 from ascend_gui.workflows.configs.user_python import run_python

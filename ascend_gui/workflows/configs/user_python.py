@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
+from ascend_gui.termination import kill_group, run_if_killed
 
 _POLL_SECONDS = 0.05
 
@@ -22,10 +23,14 @@ def run_python(arguments: Iterable[Path | str], folder: Path, show: Callable[[st
         return (yield from _execute([*users_python(), *map(str, arguments)], folder, Path(scratch) / "log", show))
 
 
+def own_python() -> list[str]:
+    return [sys.executable, "--as-python"] if getattr(sys, "frozen", False) else [sys.executable]
+
+
 def users_python() -> list[str]:
     """The Python that runs scripts. They often need torch, which lives in the user's environment."""
     if not (chosen := os.environ.get("ASCEND_GUI_PYTHON")):
-        return [sys.executable, "--as-python"] if getattr(sys, "frozen", False) else [sys.executable]
+        return own_python()
     if not (found := shutil.which(chosen)):
         raise UserError(_("ASCEND_GUI_PYTHON names {file}, which is not a program. Check it.").format(file=chosen))
     return [str(Path(found).absolute())]
@@ -60,12 +65,10 @@ def _execute(command: list[str], folder: Path, log: Path, show: Callable[[str], 
 
 @contextmanager
 def _guarding(group: int) -> Iterator[None]:
-    """Start a guard process. It kills the script and its children if the block ends early or we are killed."""
-    if sys.platform == "win32":
-        yield
-        return
-    # However we end, the guard's pipe closes. Only a line from us spares the script.
-    command = ["/bin/sh", "-c", f"read spared || kill -s KILL -- -{group}"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True) as guard:
-        yield
-        guard.communicate(b"\n")
+    """The script's children end with it, if the block ends early or we are killed."""
+    with run_if_killed(["/bin/sh", "-c", f"kill -s KILL -- -{group} 2>/dev/null"]):
+        try:
+            yield
+        except BaseException:
+            kill_group(group)
+            raise
