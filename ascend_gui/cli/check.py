@@ -14,9 +14,9 @@ from ascend_gui.workflows.configs.check import check
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("configs", nargs="+", type=Path, metavar="CONFIG")
-    options.add_chip(parser)
-    options.add_work_dir(parser)
-    options.add_json(parser)
+    options.add_chip_option(parser)
+    options.add_work_dir_option(parser)
+    options.add_json_option(parser)
 
 
 def execute(arguments: Namespace) -> int:

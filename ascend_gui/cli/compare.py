@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ascend_gui.cli import options
 from ascend_gui.cli.terminal import finish_visibly
-from ascend_gui.cli.verdicts import present_comparison
+from ascend_gui.cli.verdicts import print_comparison
 from ascend_gui.diff.diagnosis.findings import Hints
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help=_("a correct result at ACTUAL's precision, whose error is allowed"),
     )
-    options.add_work_dir(parser)
+    options.add_work_dir_option(parser)
     options.add_tensor_options(parser)
     options.add_verdict_options(parser)
     parser.set_defaults(format=None)  # to tell whether it was given
@@ -54,16 +54,16 @@ def _compare_files(arguments: Namespace) -> int:
     inputs, rule = options.chosen_inputs(arguments), options.chosen_rule(arguments)
     baseline = arguments.baseline and open_container(arguments.baseline)
     if inputs.are_many:
-        from ascend_gui.cli.tables import present_table
+        from ascend_gui.cli.tables import print_table
         from ascend_gui.workflows.compare.many import TableComparison
 
         _refuse_options(arguments, ("rerun",), _("{option} goes with one pair. Choose it with --key."))
-        return present_table(finish_visibly(TableComparison(inputs, rule, baseline).fill(may_fork=True)), arguments)
+        return print_table(finish_visibly(TableComparison(inputs, rule, baseline).fill(may_fork=True)), arguments)
     actual, golden = options.chosen_tensors(inputs)
     refuse_same_file(actual, golden)
     hints = Hints(rerun=arguments.rerun and inputs.like.open(arguments.rerun))
     rule = replace(rule, baseline=inputs.open_like_actual(baseline) if baseline else None)
-    return present_comparison(finish_visibly(compare_and_explain(actual, golden, rule, hints)), arguments)
+    return print_comparison(finish_visibly(compare_and_explain(actual, golden, rule, hints)), arguments)
 
 
 def _refuse_options(arguments: Namespace, names: tuple[str, ...], message: str) -> None:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from ascend_gui.cli import options
-from ascend_gui.cli.results import present_results
+from ascend_gui.cli.results import print_results
 from ascend_gui.cli.terminal import finish_visibly
 from ascend_gui.config.document import Document
 from ascend_gui.errors import EXPECTED, explain
@@ -20,4 +20,4 @@ def execute(arguments: Namespace) -> int:
         outcomes = finish_visibly(judge_backends(checked, rule, arguments.backend))
     except EXPECTED as error:
         outcomes = [Failure(arguments.files[0].absolute(), explain(error))]
-    return present_results(outcomes, arguments)
+    return print_results(outcomes, arguments)

@@ -19,7 +19,7 @@ from ascend_gui.workflows.configs.generate import generate_missing
 def add_arguments(parser: ArgumentParser) -> None:
     parser._negative_number_matcher = re.compile(r"-([0-9.]|inf)")  # argparse takes -1e-5 and -inf for options
     parser.add_argument("config", type=Path, metavar="CONFIG")
-    options.add_work_dir(parser)
+    options.add_work_dir_option(parser)
     parser.add_argument("--force", action="store_true", help=_("replace files that exist"))
     group = parser.add_argument_group(_("values, where there is no script"))
     group.add_argument("--seed", type=int, default=0, metavar="N", help=_("default: 0"))

@@ -14,8 +14,8 @@ from ascend_gui.workflows.configs.kernels import KernelName
 
 
 def add_launch_options(parser: ArgumentParser) -> None:
-    options.add_chip(parser)
-    options.add_work_dir(parser)
+    options.add_chip_option(parser)
+    options.add_work_dir_option(parser)
     program = parser.add_mutually_exclusive_group()
     program.add_argument(
         "--kernel",
@@ -23,11 +23,11 @@ def add_launch_options(parser: ArgumentParser) -> None:
         metavar="FILE[:FUNC]",
         help=_("run your own kernel, not the built-in operator"),
     )
-    options.add_project(program)
+    options.add_project_option(program)
     parser.add_argument(
         "--block-num", type=_cores, metavar="N", help=_("cores to run on; default: 1 for your kernel, else the chip's")
     )
-    options.add_reference(parser)
+    options.add_reference_option(parser)
     options.add_build_options(parser)
 
 

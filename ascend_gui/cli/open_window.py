@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "files", nargs="*", type=Path, metavar="FILE", help=_("FOLDER, CONFIG, TENSOR, or ACTUAL GOLDEN")
     )
     parser.add_argument("--screenshot", type=Path, metavar="PNG", help=_("save a picture of the window and exit"))
-    options.add_work_dir(parser)
+    options.add_work_dir_option(parser)
     options.add_tensor_options(parser)
 
 

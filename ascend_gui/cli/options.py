@@ -20,7 +20,7 @@ from ascend_gui.tensors.shapes import parse_shape
 from ascend_gui.tensors.tensor import Tensor
 
 
-def add_chip(parser: ArgumentParser) -> None:
+def add_chip_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--chip-version",
         type=chip_named,
@@ -49,7 +49,7 @@ def build_options(arguments: Namespace) -> dict[str, Any]:
     return {"defines": tuple(arguments.defines), "includes": includes, "timeout": arguments.timeout}
 
 
-def add_project(parser: _ActionsContainer) -> None:
+def add_project_option(parser: _ActionsContainer) -> None:
     parser.add_argument(
         "--project",
         type=lambda text: Path(text).absolute(),
@@ -58,13 +58,13 @@ def add_project(parser: _ActionsContainer) -> None:
     )
 
 
-def add_work_dir(parser: ArgumentParser) -> None:
+def add_work_dir_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-w", "--work-dir", type=Path, metavar="DIR", help=_("default: debug_workspace beside the config")
     )
 
 
-def add_reference(parser: ArgumentParser) -> None:
+def add_reference_option(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--reference",
         type=lambda text: anchored(text, Path.cwd()),
@@ -73,7 +73,7 @@ def add_reference(parser: ArgumentParser) -> None:
     )
 
 
-def add_json(parser: ArgumentParser) -> None:
+def add_json_option(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help=_("print one JSON object and nothing else"))
 
 
@@ -101,7 +101,7 @@ def add_verdict_options(parser: ArgumentParser) -> None:
     group.add_argument("--allow", type=share, metavar="SHARE", help=_("share of elements that may fail, from 0 to 1"))
     group.add_argument("--judge-as", type=dtype_named, metavar="DTYPE", help=_("the true dtype, if saved wider"))
     group.add_argument("--report", type=Path, metavar="FILE.html", help=_("also write a page with the heatmaps"))
-    add_json(parser)
+    add_json_option(parser)
 
 
 def share(text: str) -> float:

@@ -15,7 +15,7 @@ from ascend_gui.workflows.run.report import Outcome, sections_of
 from ascend_gui.workflows.run.results import Failure, Output, Result, all_passed
 
 
-def present_results(outcomes: Iterable[Outcome], arguments: Namespace, *, names_configs: bool = False) -> int:
+def print_results(outcomes: Iterable[Outcome], arguments: Namespace, *, names_configs: bool = False) -> int:
     """Print each result as soon as it is ready. Returns the highest exit status."""
     entries, reported = [], []
     for outcome in outcomes:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ascend_gui.cli import options
 from ascend_gui.cli.launching import add_launch_options, launched_config
-from ascend_gui.cli.results import present_results
+from ascend_gui.cli.results import print_results
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.jobs import run_job
 from ascend_gui.workflows.run.files import emulate, write_outputs
@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> int:
     options.chosen_rule(arguments)  # a bad option is told once, not for each config
     outcomes = (_outcome(path, arguments) for path in arguments.configs)
-    return present_results(outcomes, arguments, names_configs=len(arguments.configs) > 1)
+    return print_results(outcomes, arguments, names_configs=len(arguments.configs) > 1)
 
 
 def _outcome(path: Path, arguments: Namespace) -> Outcome:

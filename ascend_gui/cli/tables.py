@@ -10,7 +10,7 @@ from ascend_gui.workflows.compare.table import Table, headings
 _LISTED = 40
 
 
-def present_table(table: Table, arguments: Namespace) -> int:
+def print_table(table: Table, arguments: Namespace) -> int:
     """Gives the exit status."""
     if arguments.report:
         from ascend_gui.workflows.compare.report import write_table_report

@@ -14,7 +14,7 @@ from ascend_gui.workflows.compare.report import Section, write_report
 _LISTED = 8
 
 
-def present_comparison(comparison: Diagnosis, arguments: Namespace) -> int:
+def print_comparison(comparison: Diagnosis, arguments: Namespace) -> int:
     source = str(comparison.pair.actual.path or comparison.pair.actual.label)
     if arguments.report:
         finish_visibly(write_report(arguments.report, [Section(source, comparison)]))

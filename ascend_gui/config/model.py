@@ -107,6 +107,15 @@ class Config:
     def outputs(self) -> list[TensorSpec]:
         return [tensor for tensor in self.tensors if tensor.direction == "output"]
 
+    @property
+    def used_inputs(self) -> list[TensorSpec]:
+        """Without those that are absent."""
+        return [tensor for tensor in self.inputs if not tensor.is_absent]
+
+    @property
+    def used_outputs(self) -> list[TensorSpec]:
+        return [tensor for tensor in self.outputs if not tensor.is_absent]
+
     def tensor_at(self, path: JsonPath) -> TensorSpec | None:
         return next((tensor for tensor in self.tensors if tensor.path == path), None)
 

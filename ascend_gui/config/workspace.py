@@ -164,7 +164,7 @@ class Workspace:
     def emulator_outputs(self, folder: Path) -> dict[JsonPath, Path]:
         """A file for each output. Of `y` and `Y`, the second gets a number."""
         files, taken = {}, set()
-        for spec in (spec for spec in self.config.outputs if not spec.is_absent):
+        for spec in self.config.used_outputs:
             choices = numbered(folder / f"{file_name(spec.name)}.bin")
             files[spec.path] = next(file for file in choices if _folded(file) not in taken)
             taken.add(_folded(files[spec.path]))

@@ -105,7 +105,7 @@ def enclosing(shape: Sequence[int], places: range) -> tuple[list[list[range]], s
     return regions, slice(places.start % inner, places.start % inner + len(places))
 
 
-def box_of(axes: Sequence[Axis], region: Sequence[range]) -> Box:
+def box_for_ranges(axes: Sequence[Axis], region: Sequence[range]) -> Box:
     pairs = list(zip(axes, region, strict=True))
     origin = sum(axis.stride * along.start for axis, along in pairs)
     return Box(origin, tuple(Axis(len(along), axis.stride) for axis, along in pairs if len(along) > 1))

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ascend_gui.tensors.boxes import Axis, Box, box_of, enclosing
+from ascend_gui.tensors.boxes import Axis, Box, box_for_ranges, enclosing
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.gather import read_chunks
 from ascend_gui.tensors.layouts import Layout
@@ -55,9 +55,9 @@ def _read_region(tensor: Tensor, layout: Layout, region: list[range]) -> Array:
 def _side(parts: list[Axis], along: range) -> tuple[Box, slice]:
     """A box on the parts of one logical axis, and where `along` lies in it."""
     if len(parts) == 1:
-        return box_of(parts, [along]), slice(None)
+        return box_for_ranges(parts, [along]), slice(None)
     unit = parts[1].size
     units, skipped = range(along.start // unit, -(-along.stop // unit)), along.start % unit
     if len(units) == 1:
-        return box_of(parts, [units, range(skipped, skipped + len(along))]), slice(None)
-    return box_of(parts, [units, range(unit)]), slice(skipped, skipped + len(along))
+        return box_for_ranges(parts, [units, range(skipped, skipped + len(along))]), slice(None)
+    return box_for_ranges(parts, [units, range(unit)]), slice(skipped, skipped + len(along))

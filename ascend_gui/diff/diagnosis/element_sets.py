@@ -22,6 +22,6 @@ def span(start: int, stop: int) -> ElementSet:
     return lambda at: (at >= start) & (at < stop)
 
 
-def row_ends(row: int, column: int) -> ElementSet:
+def columns_from(row: int, column: int) -> ElementSet:
     """Of each row of this length, from `column` on."""
     return lambda at: at % row >= column

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ascend_gui.tensors.boxes import Axis, Box, box_of, enclosing
+from ascend_gui.tensors.boxes import Axis, Box, box_for_ranges, enclosing
 from ascend_gui.tensors.layouts import Index, Layout
 
 
@@ -89,4 +89,4 @@ def _place(axes: tuple[Axis, ...], offset: int) -> int:
 
 def _boxes(axes: tuple[Axis, ...], places: range) -> tuple[list[Box], slice]:
     regions, wanted = enclosing([axis.size for axis in axes], places)
-    return [box_of(axes, region) for region in regions], wanted
+    return [box_for_ranges(axes, region) for region in regions], wanted

@@ -13,7 +13,7 @@ from typing import Any
 
 from ascend_gui.emulator.kernel.pipes import TPipe
 from ascend_gui.emulator.kernel.queues import TBuf
-from ascend_gui.emulator.kernel.tensors import LocalTensor, TPosition, memory_at
+from ascend_gui.emulator.kernel.tensors import LocalTensor, TPosition, memory_of_position
 from ascend_gui.emulator.machine.checks import require_range, require_type, whole_number
 from ascend_gui.emulator.machine.core import current_core, fault
 from ascend_gui.emulator.machine.declaring import cpp_class, instruction, public
@@ -66,7 +66,7 @@ class LocalMemAllocator:
     def alloc(self, pos: TPosition | None = None, data_type: Any = None, tile_size: int = 0) -> LocalTensor:
         """The next `tile_size` elements. Nothing aligns them."""
         core, tensor = current_core(), LocalTensor(data_type, pos or self._position, self._next, tile_size)
-        if tensor.memory is not (memory := memory_at(self._position)):
+        if tensor.memory is not (memory := memory_of_position(self._position)):
             problem = _("{position} does not lie in {memory}.")
             raise fault(problem.format(position=tensor.position.name, memory=memory.name))
         self._next += tensor.get_length()

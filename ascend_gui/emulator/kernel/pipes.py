@@ -4,7 +4,7 @@ from heapq import heappop, heappush
 
 from ascend_gui.emulator.kernel.events import event_named
 from ascend_gui.emulator.kernel.queues import BufferOwner, TBuf, wait_for_free_buffers
-from ascend_gui.emulator.kernel.tensors import TPosition, memory_at, position_of
+from ascend_gui.emulator.kernel.tensors import TPosition, memory_of_position, position_of
 from ascend_gui.emulator.machine.checks import require_range, require_type, whole_number
 from ascend_gui.emulator.machine.core import current_core, fault
 from ascend_gui.emulator.machine.declaring import CPP_NAMES, cpp_class, instruction, public
@@ -40,7 +40,7 @@ class _Allocator:
 
     def _reserve(self, position: TPosition, count: int, length: int) -> list[Region]:
         require_range("len", length, 0, 2**32 - 1)
-        room, length = self._room(memory := memory_at(position)), int(length)
+        room, length = self._room(memory := memory_of_position(position)), int(length)
         length += -length % _ALIGNMENTS.get(memory.name, BLOCK_BYTES)
         if count * length > (free := len(room) - (used := self.used(memory))):
             problem = _(
@@ -74,7 +74,7 @@ class _Allocator:
             (pool.region,) = self._reserve(pool.position, 1, length)
             return
         require_type("share_buf", shared, TBufPool)
-        require_range("len", length, 0, len(shared._room(memory_at(pool.position))))
+        require_range("len", length, 0, len(shared._room(memory_of_position(pool.position))))
         pool.region = shared.region
 
     def _take_back(self) -> None:

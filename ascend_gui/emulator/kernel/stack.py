@@ -3,7 +3,7 @@
 from typing import Any
 
 from ascend_gui.emulator.kernel.pipes import get_tpipe_ptr
-from ascend_gui.emulator.kernel.tensors import LocalTensor, TPosition, memory_at, scalar_raw
+from ascend_gui.emulator.kernel.tensors import LocalTensor, TPosition, memory_of_position, scalar_raw
 from ascend_gui.emulator.machine.checks import require_range, require_type
 from ascend_gui.emulator.machine.core import current_core, fault
 from ascend_gui.emulator.machine.declaring import instruction
@@ -18,7 +18,7 @@ from ascend_gui.tensors.dtypes import DType
 def pop_stack_buffer(dtype: DType, pos: TPosition = TPosition.LCM) -> LocalTensor:
     """All that is left of a memory. It stays free, so each call gives the same bytes."""
     require_type("dtype", dtype, DType)
-    memory = memory_at(pos)
+    memory = memory_of_position(pos)
     if (start := get_tpipe_ptr().used(memory)) >= memory.size:
         raise fault(_("TPipe has handed out all of {memory}.").format(memory=memory.name))
     return LocalTensor(dtype, pos, start, (memory.size - start) * 8 // dtype.bits)

@@ -66,7 +66,7 @@ def memory_name(position: TPosition) -> str:
     return (_OLDER_MEMORIES if current_core().chip.family in ("310P", "910") else _MEMORIES)[position]
 
 
-def memory_at(position: TPosition) -> Memory:
+def memory_of_position(position: TPosition) -> Memory:
     if position is TPosition.GM:
         raise fault(_("GM is not a position on the core. Use a GlobalTensor."))
     return current_core().memory(memory_name(position))
@@ -251,7 +251,7 @@ class LocalTensor(_Tensor):
         """Places a tensor by hand: `addr` in bytes, `tile_size` in elements."""
         require_type("dtype", dtype, DType)
         self.position = position_of(pos, "LocalTensor")
-        memory = memory_at(self.position)
+        memory = memory_of_position(self.position)
         require_range("addr", addr, 0, memory.size)
         super().__init__(memory, dtype, int(addr), 0)
         self._resize(tile_size)

@@ -48,7 +48,7 @@ def reference_goldens(checked: CheckedConfig) -> dict[JsonPath, Golden]:
 
 def run_reference(checked: CheckedConfig, read: Callable[[TensorSpec], Tensor]) -> list[Computed]:
     """One result for each present output, in whatever shape the reference gives it."""
-    config, outputs = checked.config, present_outputs(checked.config)
+    config, outputs = checked.config, checked.config.used_outputs
     arguments = {attr.name: attr_value(attr) for attr in config.attrs}
     arguments |= {spec.name: _argument(spec, read) for spec in config.inputs}
     baselines: Sequence[Array | None] = []
@@ -72,16 +72,12 @@ def run_reference(checked: CheckedConfig, read: Callable[[TensorSpec], Tensor]) 
     return list(map(Computed, results, baselines or [None] * len(results)))
 
 
-def present_outputs(config: Config) -> list[TensorSpec]:
-    return [spec for spec in config.outputs if not spec.is_absent]
-
-
 def logical_shape(spec: TensorSpec) -> tuple[int, ...]:
     return spec.layout.shape if spec.layout else spec.shape or ()
 
 
 def as_goldens(config: Config, results: Sequence[Computed]) -> dict[JsonPath, Golden]:
-    return {spec.path: _golden(spec, result) for spec, result in zip(present_outputs(config), results, strict=True)}
+    return {spec.path: _golden(spec, result) for spec, result in zip(config.used_outputs, results, strict=True)}
 
 
 def fits(values: Array, spec: TensorSpec) -> bool:

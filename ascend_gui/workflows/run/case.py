@@ -39,7 +39,7 @@ def run_case(
         checked.config,
         Device(checked.chip, cores=checked.cores, observer=observer, timeout=checked.timeout),
     )
-    inputs, outputs = ([spec for spec in specs if not spec.is_absent] for specs in (config.inputs, config.outputs))
+    inputs, outputs = config.used_inputs, config.used_outputs
     uploads = in_parallel(lambda spec: upload(spec.name, scalar_tensor(spec) if spec.is_scalar else read(spec)), inputs)
     addresses = dict(zip((spec.path for spec in inputs), uploads, strict=True))
     yield 0
@@ -80,10 +80,8 @@ def _run_operator(checked: CheckedConfig, device: Device, addresses: Addresses) 
     """Run a built-in operator. Returns the names of the attrs that it did not read."""
     assert checked.operator
     case = checked.operator.bind(checked.config)
-    present = (
-        [spec for spec in specs if not spec.is_absent] for specs in (checked.config.inputs, checked.config.outputs)
-    )
-    inputs, outputs = ([addresses[spec.path].region for spec in specs] for specs in present)
+    sides = checked.config.used_inputs, checked.config.used_outputs
+    inputs, outputs = ([addresses[spec.path].region for spec in specs] for specs in sides)
     yield from checked.operator.run(case, device, inputs, outputs)
     return checked.operator.unread_attrs(checked.config)
 

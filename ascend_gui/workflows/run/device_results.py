@@ -98,7 +98,7 @@ def _oldest_files(checked: CheckedConfig, backend: str | None) -> list[DeviceFil
 
 def _result(checked: CheckedConfig, oldest: DeviceFile) -> Result:
     workspace, outputs = checked.workspace, []
-    for spec in (spec for spec in checked.config.outputs if not spec.is_absent):
+    for spec in checked.config.used_outputs:
         if file := next(
             (each.path for each in device_files(workspace, [spec]) if each.backend == oldest.backend), None
         ):

@@ -24,7 +24,7 @@ from ascend_gui.i18n import join_sentences
 from ascend_gui.jobs import run_job
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.configs.check import CheckedConfig, derived_shapes
-from ascend_gui.workflows.references.goldens import Golden, as_goldens, fits, present_outputs, run_reference
+from ascend_gui.workflows.references.goldens import Golden, as_goldens, fits, run_reference
 from ascend_gui.workflows.references.process import BadReference
 from ascend_gui.workflows.run.case import run_case
 from ascend_gui.workflows.run.files import require_runnable
@@ -90,7 +90,7 @@ def prepare(base: CheckedConfig, case: Case) -> Prepared:
     require_runnable(checked)
     inputs = {spec.path: checked.workspace.open(spec) for spec in checked.config.inputs if spec.is_stored}
     results = run_reference(checked, lambda spec: inputs[spec.path])
-    given = zip(present_outputs(checked.config), (result.values for result in results), strict=True)
+    given = zip(checked.config.used_outputs, (result.values for result in results), strict=True)
     case, checked = with_shapes(
         {
             (*spec.path, "shape"): list(values.shape or [1])

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Claim, Clues, Strength, with_fill
-from ascend_gui.diff.diagnosis.element_sets import onward, row_ends
+from ascend_gui.diff.diagnosis.element_sets import columns_from, onward
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
@@ -61,7 +61,7 @@ def _rest_unwritten(clues: Clues) -> Claim | None:
     if not tile or not 0 < good <= tile or not clues.is_blank:
         return None
     for share in (clues.size, *clues.runs.rows):
-        rest = row_ends(share, good)
+        rest = columns_from(share, good)
         if (share > tile or share == clues.size) and (explains := clues.runs.explained_by(rest)):
             place = (
                 _("The first {tile:,} elements are right, and the rest fail.")
