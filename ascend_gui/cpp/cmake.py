@@ -1,18 +1,23 @@
 """What a CMakeLists.txt would build, read without CMake. Commands that do not bear on that are passed over."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 
 from ascend_gui.cpp.cmake_syntax import Call, assigned_by_string, body_of, calls_in, expanded, generated, holds
 from ascend_gui.cpp.texts import SOURCE_SUFFIXES, joined, text_of, walk
+from ascend_gui.errors import UserError
 from ascend_gui.files import real
+from ascend_gui.i18n import _
 
 _SCOPES = {"PRIVATE", "PUBLIC", "INTERFACE", "SYSTEM", "BEFORE", "AFTER"}
 _MAX_LISTS, _MAX_BODIES = 100, 100  # which also bound recursion
+_MAX_EXPANDED, _WORD_COST = 4_000_000, 20  # characters of all arguments, and what each word counts beside its own
 NO_AUTO_SYNC = "ASCEND_GUI_NO_AUTO_SYNC"  # a define that stands for the vendor's option, so that it reaches the build
 _AUTO_SYNC_OFF = re.compile(r"--cce-auto-sync=(off|false)")
 
@@ -34,7 +39,8 @@ class CMakeProject:
         self.common = Target()  # what applies to every target
         self.refusals: list[str] = []  # the texts of FATAL_ERROR
         self.files: list[Path] = []
-        self._folder, self._bodies_run = folder, 0
+        self._folder, self._bodies_run, self._room = folder, 0, _MAX_EXPANDED
+        self._listing = lru_cache(_listing)
         self._functions: dict[str, tuple[list[str], list[Call]]] = {}
         self._read_folder(folder)
 
@@ -58,20 +64,21 @@ class CMakeProject:
         self._run(calls_in(text_of(file)), file)
 
     def _run(self, calls: Iterator[Call], file: Path) -> None:
-        branches: list[bool | None] = []  # of each open `if`: true in the branch that is taken, None once that is past
+        # Of the file and each open `if`: true in the branch that is taken, None once no branch can be.
+        branches: list[bool | None] = [True]
         for call in calls:
             self.variables["CMAKE_CURRENT_SOURCE_DIR"] = str(self._folder)
             self.variables["CMAKE_CURRENT_LIST_DIR"] = str(file.parent)
             if call.name == "if":
-                branches.append(self._holds(call))
-            elif call.name in ("elseif", "else") and branches:
+                branches.append(self._holds(call) if branches[-1] else None)
+            elif call.name in ("elseif", "else") and len(branches) > 1:
                 branches[-1] = (call.name == "else" or self._holds(call)) if branches[-1] is False else None
-            elif call.name == "endif":
-                branches = branches[:-1]
-            elif (body := body_of(call, calls)) is not None and all(branches):
-                self._run_block(call.name, expanded(call.arguments, self.variables), body, file)
-            elif all(branches):
-                self._call(call.name, expanded(call.arguments, self.variables), file)
+            elif call.name == "endif" and len(branches) > 1:
+                branches.pop()
+            elif (body := body_of(call, calls)) is not None and branches[-1]:
+                self._run_block(call.name, self._expanded(call.arguments), body, file)
+            elif branches[-1]:
+                self._call(call.name, self._expanded(call.arguments), file)
 
     def _run_block(self, kind: str, words: list[str], body: list[Call], file: Path) -> None:
         """A `while`, and a `foreach` over a range, are passed over."""
@@ -79,7 +86,7 @@ class CMakeProject:
             case ["function" | "macro", name, *parameters]:
                 self._functions[name.lower()] = parameters, body
             case ["foreach", name, "IN", "LISTS", *lists]:
-                items = expanded([f"${{{each}}}" for each in lists], self.variables)
+                items = self._expanded([f"${{{each}}}" for each in lists])
                 self._run_block(kind, [name, *items], body, file)
             case ["foreach", name, *items] if items[:1] != ["RANGE"]:
                 for item in items[2 * (items[:2] == ["IN", "ITEMS"]) :]:
@@ -100,8 +107,18 @@ class CMakeProject:
             self.variables |= given
             self._run(iter(body), file)
 
+    def _expanded(self, arguments: list[str]) -> list[str]:
+        words = []
+        for word in expanded(arguments, self.variables):
+            self._room -= len(word) + _WORD_COST
+            if self._room < 0:
+                message = _("{file} is too large to read: with its variables put in, it passes the limit of 4 MB.")
+                raise UserError(message.format(file=self.files[0]))
+            words.append(word)
+        return words
+
     def _holds(self, call: Call) -> bool:
-        return holds(expanded(call.arguments, self.variables), self.variables)
+        return holds(self._expanded(call.arguments), self.variables)
 
     def _obey(self, command: str, words: list[str]) -> None:
         variables = self.variables
@@ -118,7 +135,8 @@ class CMakeProject:
             case ["list", "APPEND", name, *values]:
                 variables[name] = ";".join([variables.get(name, ""), *values])
             case ["list", "REMOVE_ITEM", name, *values]:
-                variables[name] = ";".join(item for item in variables.get(name, "").split(";") if item not in values)
+                items, removed = self._expanded([f"${{{name}}}"]), set(values)
+                variables[name] = ";".join(item for item in items if item not in removed)
             case ["string", *arguments]:
                 variables |= assigned_by_string(arguments, variables)
             case ["file", "GLOB" | "GLOB_RECURSE" as how, name, *patterns]:
@@ -156,9 +174,15 @@ class CMakeProject:
         return [joined(self._folder, name) for name in names]
 
     def _glob(self, patterns: list[str], *, is_recursive: bool) -> str:
-        found: list[Path] = []
-        for pattern in self._paths(patterns):
-            if pattern.parent.is_dir():
-                files = walk(pattern.parent) if is_recursive else pattern.parent.iterdir()
-                found += sorted(file for file in files if fnmatchcase(file.name, pattern.name))
-        return ";".join(map(str, found))
+        found: list[str] = []
+        for pattern in dict.fromkeys(self._paths(patterns)):
+            files = self._listing(pattern.parent, is_recursive=is_recursive)
+            found += (str(file) for file in files if fnmatchcase(file.name, pattern.name))
+        return ";".join(found)
+
+
+def _listing(folder: Path, *, is_recursive: bool) -> list[Path]:
+    """The root is what is left of a path whose variable only CANN sets."""
+    if folder == folder.parent or not os.path.isdir(folder):  # noqa: PTH112
+        return []
+    return sorted(walk(folder) if is_recursive else folder.iterdir())

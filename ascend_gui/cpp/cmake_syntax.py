@@ -2,15 +2,17 @@
 
 import operator
 import re
+import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from ascend_gui.files import exists
 
 _TOKEN = re.compile(
-    r"""\#\[(=*)\[.*?\]\1\] | \#[^\n]*
+    r"""\#\[(=*)\[.*?(?:\]\1\]|\Z) | \#[^\n]*
       | (?P<token>[()] | "(?:\\.|[^"\\])*" | (?:\\.|"[^"\n]*"|[^\s()\#"\\])+)""",
     re.VERBOSE | re.DOTALL,
 )
@@ -18,6 +20,7 @@ _REFERENCE = re.compile(r"\$(ENV|CACHE)?\{([^${}]*)\}")
 _GENERATOR = re.compile(r"\$<((?:(?!\$<)[^>])*)>")
 _MAX_TEXT = 1 << 16  # or a variable that doubles on each line would fill the memory
 _MAX_REPLACEMENT = 256
+_MAX_MATCHED = 4096  # a pattern as plain as (.*)- takes the square of this
 _MAX_NESTING = 20
 
 
@@ -54,15 +57,13 @@ def body_of(call: Call, following: Iterator[Call]) -> list[Call] | None:
     return body
 
 
-def expanded(arguments: list[str], variables: Mapping[str, str]) -> list[str]:
+def expanded(arguments: list[str], variables: Mapping[str, str]) -> Iterator[str]:
     """With the variables put in and the lists taken apart. The environment counts as empty."""
-    words: list[str] = []
     for argument in arguments:
         is_quoted = argument.startswith('"')
         text = re.sub(r"\\([^;])", r"\1", argument[1:-1] if is_quoted else argument)
         text = _innermost_first(_REFERENCE, text, lambda found: variables.get(found[2], "") * (found[1] != "ENV"))
-        words += [Quoted(text)] if is_quoted else filter(None, text.split(";"))
-    return words
+        yield from [Quoted(text)] if is_quoted else filter(None, text.split(";"))
 
 
 def generated(words: list[str]) -> list[str]:
@@ -98,14 +99,14 @@ def _generate(expression: re.Match[str]) -> str:
 
 def assigned_by_string(words: list[str], variables: Mapping[str, str]) -> dict[str, str]:
     """The variable that a call of `string` sets, with its value."""
-    with suppress(re.error, ValueError):
+    with _users_pattern():
         match words:
             case ["REPLACE", old, new, name, *texts]:
                 return {name: "".join(texts).replace(old, new[:_MAX_REPLACEMENT])}
             case ["REGEX", "REPLACE", pattern, new, name, *texts]:
-                return {name: re.sub(pattern, new[:_MAX_REPLACEMENT], "".join(texts))}
+                return {name: re.sub(pattern, new[:_MAX_REPLACEMENT], "".join(texts)[:_MAX_MATCHED])}
             case ["REGEX", "MATCH", pattern, name, *texts]:
-                return {name: found[0] if (found := re.search(pattern, "".join(texts))) else ""}
+                return {name: found[0] if (found := re.search(pattern, "".join(texts)[:_MAX_MATCHED])) else ""}
             case ["SUBSTRING", text, start, length, name]:
                 return {name: text[int(start) :][: None if int(length) < 0 else int(length)]}
             case ["TOUPPER" | "TOLOWER" as how, text, name]:
@@ -113,6 +114,14 @@ def assigned_by_string(words: list[str], variables: Mapping[str, str]) -> dict[s
             case ["APPEND", name, *texts]:
                 return {name: variables.get(name, "") + "".join(texts)}
     return {}
+
+
+@contextmanager
+def _users_pattern() -> Iterator[None]:
+    """A block that Python's regular expressions cannot do is passed over."""
+    with suppress(re.error, ValueError, IndexError, OverflowError, RecursionError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
 
 
 def _is_true(value: str) -> bool:
@@ -147,9 +156,9 @@ def _term_holds(words: list[str], variables: Mapping[str, str]) -> bool:
     def value(word: str) -> str:
         return word if isinstance(word, Quoted) else variables.get(word, word)
 
+    if negations := len(list(takewhile("NOT".__eq__, words))):
+        return _term_holds(words[negations:], variables) != bool(negations % 2)
     match words:
-        case ["NOT", *rest]:
-            return not _term_holds(rest, variables)
         case ["DEFINED", name]:
             return name in variables
         case ["EXISTS" | "IS_DIRECTORY", path]:
@@ -159,8 +168,8 @@ def _term_holds(words: list[str], variables: Mapping[str, str]) -> bool:
         case [left, "IN_LIST", name]:
             return value(left) in variables.get(name, "").split(";")
         case [left, "MATCHES", pattern]:
-            with suppress(re.error):
-                return bool(re.search(pattern, value(left)))
+            with _users_pattern():
+                return bool(re.search(pattern, value(left)[:_MAX_MATCHED]))
         case [left, relation, right] if relation in _RELATIONS:
             with suppress(ValueError):
                 return bool(_RELATIONS[relation](float(value(left)), float(value(right))))

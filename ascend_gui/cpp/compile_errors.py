@@ -7,9 +7,10 @@ from ascend_gui.bundled import resource
 from ascend_gui.cpp.cache import cache_folder
 from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.errors import UserError
+from ascend_gui.files import stamp_if_any
 from ascend_gui.i18n import _, join_sentences
 
-_PLACE = r"^(?:In file included from | +from )?(?P<file>(?:\w:)?[^:\n]+):(?P<line>\d+)(?::\d+)?[:,]"
+_PLACE = r"^(?:In file included from | {1,80}from )?(?P<file>(?:\w:)?[^:\n]+):(?P<line>\d{1,10})(?::\d+)?[:,]"
 _ERROR = re.compile(_PLACE + r" (?:fatal )?error: (?P<text>.*)", re.MULTILINE)
 _NOT_OURS = (  # how g++ and clang say that a name of the vendor's is missing
     r"'(\w+)' (?:is not a member of|in namespace) '(?:AscendC|matmul|matmul_tiling)[\w:]*'",
@@ -20,9 +21,9 @@ _NOT_OURS = (  # how g++ and clang say that a name of the vendor's is missing
 _UNDECLARED = (
     r"'(\w+)' was not declared|undeclared identifier '(\w+)'|'(\w+)' does not name a type|no arguments to '(\w+)'"
 )
-_NO_HEADER = r"([^\s']+): No such file|'(.*)' file not found"
+_NO_HEADER = r"(?<![^\s'])([^\s']+): No such file|'(.*)' file not found"
 _NO_OVERLOAD = r"no matching (?:member )?function for call to '(?:[\w:<>, ]*::)?(\w+)"
-_MOST_LOG = 1 << 16
+_MOST_LOG, _MOST_TEXT = 1 << 16, 2000  # characters; the second is of one error
 
 
 class BuildError(UserError):
@@ -41,7 +42,7 @@ def build_error(log: str) -> BuildError:
         places = [*nearby, *re.finditer(_PLACE, after, re.MULTILINE), *re.finditer(_PLACE, before, re.MULTILINE)]
         lines = (SourceLine(place["file"], int(place["line"])) for place in places)
         source = next((line for line in lines if is_users_file(Path(line.file))), None)
-        text, missing = _explained(first["text"])
+        text, missing = _explained(first["text"][:_MOST_TEXT])
     else:
         undefined = re.search(r"undefined (?:reference to|symbol:) [`']?([^'\n]+)", log)
         source, text = None, log.strip().partition("\n")[0]
@@ -67,7 +68,7 @@ def quoted_line(source: SourceLine) -> str:
 def is_users_file(file: Path) -> bool:
     own_folders = resource("cpp"), cache_folder()
     is_system = re.search(r"[/\\](include[/\\]c\+\+|libcxx)[/\\]|^/usr/(include|lib)/", str(file))
-    return not is_system and not any(map(file.is_relative_to, own_folders)) and file.is_file()
+    return not is_system and not any(map(file.is_relative_to, own_folders)) and bool(stamp_if_any(file))
 
 
 def _explained(text: str) -> tuple[str, str]:

@@ -5,8 +5,10 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
+from ascend_gui.cpp.brackets import LITERAL
 from ascend_gui.errors import UserError
 from ascend_gui.files import real, stamp_if_any
 from ascend_gui.i18n import _
@@ -15,7 +17,7 @@ MAX_FILES = 20_000
 SOURCE_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx")
 _MAX_TEXT_BYTES = 16 << 20
 _MADE_BY_TOOLS = re.compile(r"\..*|build(_\w+)?|CMakeFiles|__pycache__|debug_workspace|(OP)?PROF_.*|cceprint|npuchk")
-_COMMENT_OR_STRING = re.compile(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'""", re.DOTALL)
+_COMMENT_OR_STRING = re.compile(rf"//[^\n]*|/\*.*?(?:\*/|\Z)|{LITERAL}", re.DOTALL)
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+)', re.MULTILINE)
 
 
@@ -45,7 +47,7 @@ def with_headers(sources: Iterable[Path], include_dirs: Iterable[Path]) -> dict[
         if (file := waiting.popleft()) in code:
             continue
         code[file] = code_of(file)
-        for name in includes_in(code[file]):
+        for name in dict.fromkeys(includes_in(code[file])):
             if header := next(filter(stamp_if_any, (folder / name for folder in (file.parent, *folders))), None):
                 waiting.append(real(header))
     return code
@@ -57,7 +59,7 @@ def walk(folder: Path) -> Iterator[Path]:
     while waiting:
         parent, above = waiting.popleft()
         with suppress(PermissionError), os.scandir(parent) as listing:
-            for entry in sorted(listing, key=lambda entry: entry.name):
+            for entry in sorted(islice(listing, MAX_FILES + 1), key=lambda entry: entry.name):
                 if (count := count + 1) > MAX_FILES:
                     message = _("{folder} holds more than {most:,} files. Give the folder of one program.")
                     raise UserError(message.format(folder=folder, most=MAX_FILES))
@@ -70,8 +72,10 @@ def walk(folder: Path) -> Iterator[Path]:
 
 
 def _is_worth_entering(path: Path, above: Iterable[Path]) -> bool:
-    leads_back = any(each.is_relative_to(real(path)) for each in above)
-    return os.path.isdir(path) and not leads_back and not _MADE_BY_TOOLS.fullmatch(path.name)  # noqa: PTH112
+    if not os.path.isdir(path) or _MADE_BY_TOOLS.fullmatch(path.name):  # noqa: PTH112
+        return False
+    target = real(path)
+    return not any(each.is_relative_to(target) for each in above)  # which leads back
 
 
 def joined(folder: Path, name: str) -> Path:

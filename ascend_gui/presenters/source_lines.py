@@ -9,8 +9,8 @@ from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.errors import EXPECTED
 
 _SUFFIXES = {".py", ".cpp", ".cc", ".cxx", ".c", ".asc", ".h", ".hpp"}
-_MOST_FILES = 200
-_LINE_NUMBER = re.compile(r"\.\w+:(\d+)")
+_MOST_FILES, _LONGEST_PATH = 200, 4096
+_LINE_NUMBER = re.compile(r"\.\w+:(\d{1,10})")
 
 
 def source_files(files: Iterable[Path]) -> list[Path]:
@@ -23,9 +23,8 @@ def sources_below(folder: Path) -> list[Path]:
 
     with suppress(*EXPECTED):
         files = (file for file in source_files(walk(folder)) if file.suffix != ".py")
-        return sorted(files, key=lambda file: ("op_kernel" not in file.parts, "op_host" not in file.parts))[
-            :_MOST_FILES
-        ]
+        in_order = sorted(files, key=lambda file: ("op_kernel" not in file.parts, "op_host" not in file.parts))
+        return in_order[:_MOST_FILES]
     return []
 
 
@@ -36,7 +35,7 @@ def named_lines(text: str, files: Sequence[Path]) -> Iterator[tuple[range, Sourc
     """
     for match in _LINE_NUMBER.finditer(text):
         end = match.start(1) - 1
-        before = text[:end].replace("\\", "/")
+        before = text[max(end - _LONGEST_PATH, 0) : end].replace("\\", "/")
         lengths = [_matching_length(before, file) for file in files]
         if longest := max(lengths, default=0):
             yield range(end - longest, match.end()), SourceLine(str(files[lengths.index(longest)]), int(match[1]))
@@ -45,7 +44,7 @@ def named_lines(text: str, files: Sequence[Path]) -> Iterator[tuple[range, Sourc
 def _matching_length(text: str, file: Path) -> int:
     """The length of the longest tail of the path with which the text ends, or 0."""
     tails = (Path(*file.parts[start:]).as_posix() for start in range(len(file.parts)))
-    whole_words = (tail for tail in tails if text.endswith(tail) and not re.search(r"[\w/]$", text[: -len(tail)]))
+    whole_words = (tail for tail in tails if text.endswith(tail) and not re.match(r"[\w/]", text[: -len(tail)][-1:]))
     return len(next(whole_words, ""))
 
 

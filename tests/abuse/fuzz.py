@@ -1,44 +1,54 @@
-"""Coverage-guided fuzzing: `pip install atheris`, then `python -m tests.abuse.fuzz PARSER -max_total_time=180`.
+"""A long run of the fuzzer: `python -m tests.abuse.fuzz [--rounds N] [--seed N] [PARSER...]`.
 
-It goes on after a finding, and prints the first input for each place that fails.
+It goes on after a finding, and prints each place that fails or is slow. Its input is kept in the folder `findings`.
 """
 
-import random
-import sys
+import argparse
+import resource
+import time
 import traceback
 import warnings
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 
-import atheris
+from tests.abuse.mutations import damaged, stretched
+from tests.abuse.parsers import PARSERS, TooSlow, parse
+from tests.abuse.sound_inputs import sound_inputs
 
-with atheris.instrument_imports(include=["ascend_gui"]):
-    from tests.abuse.parsers import attempt, mutated, sound_inputs
+SECONDS, MEMORY, SIZE = 1.5, 2 << 30, 100_000  # for one input
 
 
-def fuzz(name, options, folder):
-    places = set()
-
-    def try_one(data):
+def fuzz(name, rounds, random, folder):
+    inputs, places = sound_inputs(name, folder), set()
+    for number in range(rounds):
+        sound, seed = random.choice(inputs), random.random()
         try:
-            attempt(name, data, folder)
-        except Exception as error:
-            frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "site-" not in frame.filename]
-            if (place := (type(error), frames[-1].filename, frames[-1].lineno)) not in places:
+            if number % 10:
+                parse(name, data := damaged(sound, random), folder, SECONDS)
+            else:  # four times the text may take eight times as long
+                start = time.process_time()
+                parse(name, data := stretched(sound, Random(seed), SIZE // 4), folder, SECONDS)
+                allowed = max(8 * (time.process_time() - start), SECONDS / 2)
+                parse(name, data := stretched(sound, Random(seed), SIZE), folder, allowed)
+        except (Exception, TooSlow) as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            frame = [each for each in frames if "ascend_gui" in each.filename or each is frames[2]][-1]
+            if (place := f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}") not in places:
                 places.add(place)
-                print("FINDING", data, "".join(traceback.format_exception(error, limit=-4)), sep="\n", flush=True)
-
-    def mutate(data, most, seed):
-        return mutated(data, random.Random(seed))[:most] if seed % 2 else atheris.Mutate(data, most)
-
-    (corpus := folder / "corpus").mkdir()
-    for number, data in enumerate(sound_inputs(name, folder)):
-        (corpus / str(number)).write_bytes(data)
-    warnings.simplefilter("error", RuntimeWarning)
-    atheris.Setup(["fuzz", str(corpus), "-max_len=8000", "-timeout=10", *options], try_one, custom_mutator=mutate)
-    atheris.Fuzz()
+                (file := Path("findings", f"{name}-{number}")).parent.mkdir(exist_ok=True)
+                file.write_bytes(data)
+                print(f"{file}: {place}: {str(error)[:80]!a}", flush=True)
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as scratch:
-        fuzz(sys.argv[1], sys.argv[2:], Path(scratch))
+    options = argparse.ArgumentParser()
+    options.add_argument("parsers", nargs="*", default=PARSERS)
+    options.add_argument("--rounds", type=int, default=2000)
+    options.add_argument("--seed", type=int, default=1)
+    given = options.parse_args()
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+    warnings.simplefilter("error", RuntimeWarning)
+    for parser in given.parsers:
+        with TemporaryDirectory() as scratch:
+            fuzz(parser, given.rounds, Random(given.seed), Path(scratch))

@@ -80,7 +80,7 @@ def read_program(folder: Path, overrides: Overrides = Overrides()) -> ProgramFol
     scripts = [(at, script) for at, command in enumerate(commands) if (script := script_in(command, pinned))]
     scripts = scripts or _usual_scripts(folder, pinned)
     end = len(commands) if start is None else start
-    verifiers = [script for at, script in scripts if at > end or _VERIFIER.search(script.file.name)]
+    verifiers = dict.fromkeys(script for at, script in scripts if at > end or _VERIFIER.search(script.file.name))
     makers = {script.file: script for _at, script in reversed(scripts) if script not in verifiers}
     options = [option for target in (cmake.common, *targets) for option in target.options]
     return ProgramFolder(
@@ -166,9 +166,10 @@ def _configured(folder: Path, commands: list[Command], pinned: Mapping[str, str]
     cache = dict(re.findall(rf"(?m)^-D(\w+)(?::\w+)?=([^{UNKNOWN}\n]*)$", "\n".join(words)))
     project = CMakeProject(home, cache | dict(pinned))
     # Other refusals are for want of CANN.
-    for refusal in project.refusals:
-        if refusal not in CMakeProject(home, cache | {name: pinned[name] for name in _MODE_VARIABLES}).refusals:
-            raise UserError(_("{file} refuses these settings: {reason}").format(file=project.files[0], reason=refusal))
+    modes = {name: pinned[name] for name in _MODE_VARIABLES}
+    usual = set(CMakeProject(home, cache | modes).refusals if project.refusals else ())
+    if refusal := next((each for each in project.refusals if each not in usual), None):
+        raise UserError(_("{file} refuses these settings: {reason}").format(file=project.files[0], reason=refusal))
     return project
 
 
@@ -209,7 +210,7 @@ def _sources(
         for define in overrides.defines:  # one that CMake has taken as a variable has done its work
             if (name := define.partition("=")[0]) not in _MODE_VARIABLES and f"${{{name}}}" not in cmake_text:
                 defines[name] = define
-        for file in target.sources:
+        for file in dict.fromkeys(target.sources):
             if not stamp_if_any(file):
                 raise UserError(_("{list} names {file}, which does not exist.").format(list=cmake.files[0], file=file))
             sources[file] = Source(file, tuple(defines.values()), includes)

@@ -5,7 +5,9 @@ Only a comparison of two known words is decided. Of any other `if`, every branch
 
 import re
 import shlex
+from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,21 +15,22 @@ from ascend_gui.cpp.texts import joined
 
 UNKNOWN = "\0"  # stands in a word for a value that only a running shell would have
 _SUBSTITUTION = r"`(?P<quoted>[^`]*)`|\$\((?P<enclosed>(?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)"
-_VARIABLE = r"\$(?P<bare>\w+|[@*#?])|\$\{(?P<braced>\w+)(?:\[[@*]\]|:?[-=]\"?(?P<default>[^}\"]*)\"?)?\}|\$\{[^}]*\}"
+_BRACED = r"\$\{[^}]{0,200}\}"
+_VARIABLE = r"\$(?P<bare>\w+|[@*#?])|\$\{(?P<braced>\w+)(?:\[[@*]\]|:?[-=]\"?(?P<default>[^}\"]*)\"?)?\}|" + _BRACED
 _TOKEN = re.compile(
     r"(?<![^\s;])#[^\n]*|\d?>&\d|&?\d?>>?[ \t]*[^\s;)`]+"  # comments and redirections
     r"|(?P<mark>[\n;&|()])"
-    rf"""|(?P<word>(?:'[^'\n]*'|{_SUBSTITUTION}|\$\{{[^}}]*\}}|"(?:\\.|[^"\\])*"|\\.|[^\s;&|()>])+)"""
+    rf"""|(?P<word>(?:'[^'\n]*'|{_SUBSTITUTION}|{_BRACED}|"(?:\\.|[^"\\])*"|\\.|[^\s;&|()>])+)"""
 )
-_HERE_DOCUMENT = re.compile(r"""<<-?\s*["']?(\w+)["']?.*?^\s*\1$""", re.DOTALL | re.MULTILINE)
-_OPTION_CASES = re.compile(r"""\bcase\s+"?\$\{?(1|opt\w*)\b.*?\besac\b""", re.DOTALL)
+_HERE_DOCUMENT = re.compile(r"""<<-?\s*["']?(\w+)""")
+_OPTION_CASES = re.compile(r"""\bcase\s+"?\$\{?(1|opt\w*)\b.*?(?:\besac\b|\Z)""", re.DOTALL)
 _FUNCTION = re.compile(r"^(?:function +(\w+)(?: *\(\))?|(\w+) *\(\))\s*\{ *$(.*?)^\}", re.DOTALL | re.MULTILINE)
 _ARRAY = re.compile(r"\b(\w+)=\(([^()]*)\)")
 _BREAK = "\2"  # between the words of an array
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=.*", re.DOTALL)
 _LEADING = {"then", "do", "{", "!", "export", "local", "readonly", "time", "exec", "env", "sudo"}
 _MAX_WORD = 4096  # or a variable that doubles on each line would fill the memory
-_MAX_CALLS = 100
+_MAX_CALLS, _MAX_DEPTH = 100, 64
 
 
 class Command(NamedTuple):
@@ -49,10 +52,25 @@ def shell_blocks(markdown: str) -> str:
 
 def read_commands(script: str, folder: Path, pinned: Mapping[str, str]) -> list[Command]:
     """Of a script that starts in `folder`. The `pinned` variables keep their values."""
-    script = _OPTION_CASES.sub("", _HERE_DOCUMENT.sub("", script.replace("\\\n", " ")))
+    script = _OPTION_CASES.sub("", _without_here_documents(script.replace("\\\n", " ")))
     script = _ARRAY.sub(lambda array: f'{array[1]}="{_BREAK.join(array[2].replace(chr(34), "").split())}"', script)
-    functions = {first or second: body for first, second, body in _FUNCTION.findall(script)}
-    return list(_Shell(folder, pinned, functions).read(_FUNCTION.sub("", script)))
+    end = script.rfind("\n}") + 2  # or each function that never closes would be followed to the end
+    functions = {first or second: body for first, second, body in _FUNCTION.findall(script, 0, end)}
+    return list(_Shell(folder, pinned, functions).read(_FUNCTION.sub("", script[:end]) + script[end:]))
+
+
+def _without_here_documents(script: str) -> str:
+    lines, kept, mark = script.split("\n"), [], ""
+    last_place = {line.strip(): number for number, line in enumerate(lines)}
+    for number, line in enumerate(lines):
+        if mark:
+            mark = "" if line.strip() == mark else mark
+        elif (opening := _HERE_DOCUMENT.search(line)) and last_place.get(opening[1], 0) > number:
+            mark = opening[1]
+            kept.append(line[: opening.start()])
+        else:
+            kept.append(line)
+    return "\n".join(kept)
 
 
 class _Branch(NamedTuple):
@@ -63,7 +81,7 @@ class _Branch(NamedTuple):
 class _Shell:
     def __init__(self, folder: Path, pinned: Mapping[str, str], functions: Mapping[str, str]) -> None:
         self.folder = self.cwd = self.previous_cwd = folder
-        self.pinned, self.functions = pinned, functions
+        self.pinned, self.functions = dict(pinned), functions
         self.variables: dict[str, str] = {}
         self.branches: list[_Branch] = []
         self.calls = 0
@@ -89,22 +107,27 @@ class _Shell:
         if words and words[0] in ("if", "elif", "else", "fi"):
             self._branch(*words)
             words = words[1:]
-        if not all(branch.is_read for branch in self.branches):
+        if not self._is_reading:
             return
-        while words and ((assignment := _ASSIGNMENT.fullmatch(words[0])) or words[0] in _LEADING):
-            if assignment and (UNKNOWN not in assignment[2] or _BREAK in assignment[2]):
-                self.variables[assignment[1]] = assignment[2]
-            words = words[1:]
-        match words:
+        leading = list(takewhile(lambda word: word in _LEADING or _ASSIGNMENT.fullmatch(word), words))
+        for name, value in (word.split("=", 1) for word in leading if word not in _LEADING):
+            if UNKNOWN not in value or _BREAK in value:
+                self.variables[name] = value
+        match words := words[len(leading) :]:
             case ["cd", *_options, name] if UNKNOWN not in name:
                 target = self.previous_cwd if name == "-" else joined(self.cwd, name)
-                self.previous_cwd, self.cwd = self.cwd, target if target.is_relative_to(self.folder) else self.folder
+                is_inside = target.is_relative_to(self.folder) and len(target.parts) < _MAX_DEPTH
+                self.previous_cwd, self.cwd = self.cwd, target if is_inside else self.folder
             case [name, *arguments] if name in self.functions and self.calls < _MAX_CALLS:
                 self.calls += 1
                 self.variables |= {str(place): argument for place, argument in enumerate(arguments, 1)}
                 yield from self.read(self.functions[name])
             case [_name, *_arguments]:
                 yield Command([each for word in words if word for each in word.split(_BREAK)] or words, self.cwd)
+
+    @property
+    def _is_reading(self) -> bool:
+        return not self.branches or self.branches[-1].is_read
 
     def _branch(self, keyword: str, *condition: str) -> None:
         is_past = keyword != "if" and bool(self.branches) and self.branches.pop().is_last
@@ -114,10 +137,13 @@ class _Shell:
                 if not {UNKNOWN, "*"} & set(left + right):
                     holds = (left == right) != (relation == "!=")
         if keyword != "fi":
-            self.branches.append(_Branch(not is_past and holds is not False, is_past or bool(holds)))
+            is_read = self._is_reading and not is_past and holds is not False
+            self.branches.append(_Branch(is_read, is_past or bool(holds)))
 
     def _expanded(self, word: str) -> str:
         """Values are put in after the quotes are taken out, so that a quote or a space in one stays as it is."""
+        if len(word) > _MAX_WORD:
+            return UNKNOWN
         values: list[str] = []
 
         def set_aside(found: re.Match[str]) -> str:
@@ -134,5 +160,5 @@ class _Shell:
     def _value(self, found: re.Match[str]) -> str:
         if command := found["quoted"] or found["enclosed"]:
             return str(self.folder) if "dirname" in command else str(self.cwd) if "pwd" in command else UNKNOWN
-        known = {"PWD": str(self.cwd), "@": "", "*": "", **self.variables, **self.pinned}
+        known = ChainMap(self.pinned, self.variables, {"PWD": str(self.cwd), "@": "", "*": ""})
         return known.get(found["bare"] or found["braced"], UNKNOWN if found["default"] is None else found["default"])

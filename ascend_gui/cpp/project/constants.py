@@ -6,14 +6,15 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-_STRING = r'"(?:\\.|[^"\\\n])*"'
+from ascend_gui.cpp.brackets import STRING
+
 _WORD = re.compile(
-    rf"(?P<string>{_STRING})|(?P<number>0[xX][\da-fA-F']+|(?:\d[\d']*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[uUlLfF]*"
-    r"|(?P<cast>[\w:]+\s*<[^(){}]*>)|(?:\w*::)*(?P<name>\w+)|[{}]"
+    rf"(?P<string>{STRING})|(?P<number>0[xX][\da-fA-F']+|(?:\d[\d']*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[uUlLfF]*"
+    r"|(?P<cast>(?<![\w:])[\w:]+\s*<[^(){}]{0,200}>)|(?:\w*::)*(?P<name>\w+)|[{}]"
 )
 _NAMED = re.compile(
     r"^[ \t]*#[ \t]*define[ \t]+(\w+)[ \t]+(.+)"
-    r"|\b(?:const|constexpr|static|vector)\b[^;=(){}#]*?(\w+)\s*(?:=|(?=\{))([^;]*);",
+    r"|\b(?:const|constexpr|static|vector)\b[^;=(){}#]{0,200}?\b(\w+)\s*(?:=|(?=\{))([^;]*)",
     re.MULTILINE,
 )
 _OPERATORS: dict[type, Callable[..., Any]] = {
@@ -24,7 +25,7 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.USub: operator.neg,
 }
 _MAX_DEPTH = 4
-_MAX_TEXT = 1 << 16
+_MAX_TEXT = 1 << 16  # characters of one value, with those of each name in it
 
 
 class Constants:
@@ -37,6 +38,7 @@ class Constants:
 
     def value(self, text: str) -> Any:
         """Braces give a list, and a name that is not defined gives itself. None for what is not so simple."""
+        self._room = _MAX_TEXT
         try:
             return _evaluated(ast.parse(f"({self._as_python(text, _MAX_DEPTH)})", mode="eval").body)
         except (SyntaxError, ValueError, TypeError, KeyError, ArithmeticError, RecursionError, MemoryError):
@@ -50,9 +52,10 @@ class Constants:
                 return {"true": "True", "false": "False"}.get(name, repr(name))
             return found["string"] or (found["number"] or "").replace("'", "") or {"{": "[", "}": "]"}.get(found[0], "")
 
-        if len(python := _WORD.sub(word, text)) > _MAX_TEXT:
+        self._room -= len(text)
+        if self._room < 0:
             raise ValueError
-        return python
+        return _WORD.sub(word, text)
 
 
 def _evaluated(node: ast.expr) -> Any:

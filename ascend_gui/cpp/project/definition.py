@@ -43,7 +43,7 @@ class Port:
 
     def follows(self, aspect: str) -> str | None:
         """The input whose DTYPE, FORMAT or SHAPE it has."""
-        name, how, *_default = *self.calls.get("Follow", [None]), "ALL"
+        name, how, *_default = *(self.calls.get("Follow") or [None]), "ALL"
         return name if how in ("ALL", aspect) else None
 
 

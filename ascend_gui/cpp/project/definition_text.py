@@ -1,17 +1,16 @@
 """Definitions read from the text of op_host, for all that may not build or run the user's code."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
+from ascend_gui.cpp.brackets import closing
 from ascend_gui.cpp.project.constants import Constants
 from ascend_gui.cpp.project.definition import Definition
 from ascend_gui.cpp.project.folder import Project
 
-_CLASS = re.compile(r"\b(?:class|struct)\s+(\w+)\s*(?:final\s*)?:\s*(?:public\s+)?(?:\w*::)*OpDef\s*\{")
+_CLASS = re.compile(r"\b(?:class|struct)\s+(\w+)\s*(?:\bfinal\s*)?:\s*(?:public\s+)?(?:\w*::)*OpDef\s*\{")
 _CHAIN = re.compile(r"(?:\b(\w+)\s*(?:\.|->)\s*)?\b(?=(?:Input|Output|Attr|AICore)\s*\()")
-_CALL = re.compile(r"\s*\.?\s*(\w+)\s*\(")
-_BRACKET = re.compile(r'"(?:\\.|[^"\\\n])*"|[(){}]')
+_CALL = re.compile(r"\s*(?:\.\s*)?(\w+)\s*\(")
 _COLUMNS = "DataType", "DataTypeList", "Format", "FormatList"
 
 
@@ -27,12 +26,14 @@ def read_definitions(project: Project) -> list[Definition]:
 def _definition(op_type: str, body: str, constants: Constants) -> Definition:
     by_owner: dict[str, list[Any]] = {}
     core: list[Any] = []
-    for start in _CHAIN.finditer(body):
-        match list(_chain(body, start.end(), constants)):
+    end = 0
+    while start := _CHAIN.search(body, end):
+        chain, end = _chain(body, start.end(), constants)
+        match chain:
             case [["AICore"], *calls]:
                 core += calls
             case [[kind, str(name)], *calls]:
-                readable = [call for call in calls if call[0] not in _COLUMNS or isinstance(call[-1], list)]
+                readable = [call for call in calls if call[0] not in _COLUMNS or isinstance([*call, 0][1], list)]
                 by_owner.setdefault(start[1] or "this", []).append([kind, name, readable])
     chips = [
         ["AddConfig", call[1], by_owner.get(str(call[-1]), [])]
@@ -42,17 +43,10 @@ def _definition(op_type: str, body: str, constants: Constants) -> Definition:
     return Definition.of(op_type, by_owner.get("this", []), chips)
 
 
-def _chain(code: str, position: int, constants: Constants) -> Iterator[list[Any]]:
-    """The calls of `Input("x").ParamType(REQUIRED)`, each without its arguments where those cannot be read."""
+def _chain(code: str, position: int, constants: Constants) -> tuple[list[list[Any]], int]:
+    """The calls of `Input("x").ParamType(REQUIRED)`, and where they end. Arguments that cannot be read are left out."""
+    calls = []
     while call := _CALL.match(code, position):
         position = closing(code, call.end() - 1) + 1
-        yield [call[1], *(constants.value("{" + code[call.end() : position - 1] + "}") or [])]
-
-
-def closing(code: str, opening: int) -> int:
-    depth = 0
-    for token in _BRACKET.finditer(code, opening):
-        depth += (token[0] in "({") - (token[0] in ")}")
-        if not depth:
-            return token.start()
-    return len(code)
+        calls.append([call[1], *(constants.value("{" + code[call.end() : position - 1] + "}") or [])])
+    return calls, position

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ascend_gui.cpp.brackets import closing
 from ascend_gui.cpp.project.constants import Constants
-from ascend_gui.cpp.project.definition_text import closing
 from ascend_gui.cpp.types import CPP_TYPES
 
 _NUMBERS = {cpp: name for name, cpp in CPP_TYPES.items() if name in np.sctypeDict}
@@ -65,7 +65,7 @@ def structs_in(code: str) -> Structs:
         fields = structs[found[1]] = {}
         for members in filter(None, (_MEMBERS.fullmatch(statement.strip()) for statement in body.split(";"))):
             for named in filter(None, map(_DECLARATOR.fullmatch, members[2].split(","))):
-                sizes = map(constants.value, re.findall(r"\[(.*?)\]", named[2]))
+                sizes = map(constants.value, re.findall(r"\[([^]]*)\]", named[2]))
                 fields[named[1]] = Field(_NUMBERS.get(members[1], members[1]), tuple(sizes))
     return structs
 

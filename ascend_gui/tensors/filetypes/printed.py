@@ -17,7 +17,7 @@ from ascend_gui.tensors.tensor import Tensor
 _START = re.compile(
     r"\b(?P<call>tensor|array)\((?=\s*([-\[\d]|nan|inf|True|False))|\bTensor\(shape=|\[TPRINT \w+\] Data Type:"
 )
-_NUMBER = r"(?:0x[\da-f]+|[-+]?(?:\d+\.?\d*(?:e[-+]?\d+)?|nan|inf))"
+_NUMBER = r"(?:0x[\da-f]+|[-+]?(?:\d+(?:\.\d*)?(?:e[-+]?\d+)?|nan|inf))"
 _TILE_ROW = re.compile(rf"\s*{_NUMBER}(?:[\s|]+{_NUMBER})*[\s|]*", re.IGNORECASE)
 _TILE_OTHER = re.compile(r"[-|\s]*|.*(Shape|Batch).*")
 _NUMPY_DECIMALS = 8  # with fewer, NumPy has printed every digit that the value has

@@ -6,13 +6,14 @@ The pickle in such a file could call any Python function. Here it gets only stan
 import codecs
 import math
 import pickle
+import struct
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -142,7 +143,12 @@ _STAND_INS: dict[str, Callable[..., Any]] = {
 }
 
 
-class _Unpickler(pickle.Unpickler):
+class _Unpickler(pickle._Unpickler):
+    """Not the one in C, which fills gigabytes for one wrong index. BYTEARRAY8 would too, for a wrong length."""
+
+    dispatch: ClassVar = dict(pickle._Unpickler.dispatch)
+    del dispatch[pickle.BYTEARRAY8[0]]
+
     def __init__(self, stream: BinaryIO, path: Path) -> None:
         super().__init__(stream)
         self.path = path
@@ -180,7 +186,7 @@ def unpickle(stream: BinaryIO, path: Path, storages: dict[str, _Storage] | None 
     with reporting_damage(path):
         try:
             return unpickler.load()
-        except pickle.UnpicklingError as error:
+        except (pickle.UnpicklingError, struct.error, MemoryError) as error:
             raise ValueError(error) from error
 
 

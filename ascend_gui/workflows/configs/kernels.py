@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from ascend_gui.config.input_data import attr_value
 from ascend_gui.config.model import Config
+from ascend_gui.cpp.texts import code_of
 from ascend_gui.emulator.kernel.jit import Kernel
 from ascend_gui.emulator.kernel.structs import Struct
 from ascend_gui.emulator.machine.core import KernelFault
@@ -24,7 +25,7 @@ from ascend_gui.termination import TimeUp, time_limit
 from ascend_gui.workflows.configs.user_files import is_users
 
 KERNEL_SUFFIXES = ".cpp", ".cc", ".cxx", ".asc", ".py"
-_CPP_KERNEL = re.compile(r"^[^/\n]*\b__global__\b[^;{]*?\bvoid\s+(\w+)\s*\(", re.MULTILINE)
+_CPP_KERNEL = re.compile(r"\b__global__\b[^;{]{0,300}?\bvoid\s+(\w+)\s*\(")
 
 
 class KernelName(NamedTuple):
@@ -58,7 +59,7 @@ def kernels_in(file: Path) -> list[str]:
     """The functions that look like entry points, found without running the file."""
     stamp(file)
     if file.suffix.lower() != ".py":
-        return list(dict.fromkeys(_CPP_KERNEL.findall(file.read_text("utf-8", errors="replace"))))
+        return list(dict.fromkeys(_CPP_KERNEL.findall(code_of(file))))
     try:
         tree = ast.parse(file.read_bytes(), file)
     except (SyntaxError, ValueError) as error:

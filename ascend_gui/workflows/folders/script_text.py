@@ -17,6 +17,7 @@ from ascend_gui.tensors.dtypes import FLOAT32, FLOAT64, DType, dtype_named, find
 from ascend_gui.tensors.shapes import MAX_RANK, Shape
 
 _MAX_STEPS, _MAX_LISTED = 20_000, 64
+_MAX_SPELT = 1 << 14  # characters of a value, or one that doubles on each line would fill the memory
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -67,6 +68,7 @@ class ScriptText:
     def _block(self, body: list[ast.stmt], names: dict[str, Any]) -> tuple[Any] | None:
         """Gives what a `return` gives. Where a condition is unknown, its first branch is taken."""
         for node in body:
+            self._count_step()
             inner: list[ast.stmt] = []
             match node:
                 case ast.FunctionDef(name=name):
@@ -103,12 +105,17 @@ class ScriptText:
 
     def _value(self, node: ast.expr, names: dict[str, Any]) -> Any:
         """A number, text, list, dict, dtype or StatedArray. None where it is unknown."""
+        self._count_step()
+        with suppress(*_FAILURES):
+            value = self._known_value(node, lambda each: self._value(each, names), names)
+            may_grow = not isinstance(node, ast.Name) and isinstance(value, str | list | dict)
+            return None if may_grow and len(repr(value)) > _MAX_SPELT else value
+        return None
+
+    def _count_step(self) -> None:
         self._steps += 1
         if self._steps > _MAX_STEPS:
             raise TimeoutError
-        with suppress(*_FAILURES):
-            return self._known_value(node, lambda each: self._value(each, names), names)
-        return None
 
     def _known_value(self, node: ast.expr, of: Callable[[ast.expr], Any], names: dict[str, Any]) -> Any:
         match node:
@@ -230,8 +237,7 @@ def _combined(sign: ast.AST, left: Any, right: Any) -> Any:
     if isinstance(sign, ast.Eq | ast.NotEq | ast.Add) or all(
         isinstance(each, int | float) and abs(each) < 1 << 63 for each in (left, right)
     ):
-        value = None if left is None or right is None else _OPERATORS[type(sign)](left, right)
-        return None if isinstance(value, str | list) and len(value) > 4096 else value
+        return None if left is None or right is None else _OPERATORS[type(sign)](left, right)
     return None
 
 

@@ -8,10 +8,14 @@ import pytest
 from ascend_gui.config.document import Document
 from ascend_gui.cpp import build
 from ascend_gui.cpp.project.constants import Constants
+from ascend_gui.cpp.project.definition_text import read_definitions
+from ascend_gui.cpp.project.folder import Project
 from ascend_gui.cpp.project.tiling import fields_of, structs_in
+from ascend_gui.emulator.machine.chips import chip_named
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.relocate import keep_files_found
 from ascend_gui.workflows.configs.samples import copy_samples
+from tests.abuse.sound_inputs import OP_DEF
 from tests.cpp.project.projects import PROBE, write_project
 
 
@@ -44,6 +48,12 @@ def test_convert_reads_ports_and_defaults(cli, tmp_path, saved):
     assert config["project"] == project.as_posix()
     cli("convert", project, "-o", project / "probe.json")
     assert "project" not in json.loads((project / "probe.json").read_text())
+
+
+def test_what_one_chip_changes_leaves_the_others_alone(tmp_path):
+    (definition,) = read_definitions(Project(write_project(tmp_path, {"op_host/op.cpp": OP_DEF})))
+    on_chips = (definition.on(chip_named(name)).inputs[0].argument("DataType") for name in ("910B2", "310P3"))
+    assert list(on_chips) == [["DT_FLOAT16", "DT_FLOAT"], ["DT_FLOAT16"]]
 
 
 def test_convert_makes_tensor_lists(cli, lists):

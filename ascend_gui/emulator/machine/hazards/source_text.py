@@ -10,6 +10,7 @@ _OWNER = r"(?:self\.|this->)?"
 _LOOP = re.compile(r"\s*(?:\}\s*)?(while|do|for)\b(.*)")
 _ENDLESS = re.compile(r"\s*\(?\s*(?:True|true|1|;\s*;)\s*\)?\s*(?:[:{]|$)")
 _SCALAR_READ = re.compile(r"get_?value", re.IGNORECASE)
+_LONGEST_LINE = 500  # the rest of a generated line would only make the patterns slow
 
 
 def is_python(source: SourceLine) -> bool:
@@ -42,7 +43,7 @@ def is_polling(source: SourceLine) -> bool:
     if not (lines := _lines(source.file))[source.line - 1 : source.line]:
         return False
     own = lines[source.line - 1]
-    assigned = re.search(r"(\w+)\s*[+|&]?=[^=]", own)
+    assigned = re.search(r"\b(\w+)\s*[+|&]?=[^=]", own)
     for header in (own, *lines[source.line : source.line + 1], *_enclosing_lines(lines[: source.line])):
         if not (loop := _LOOP.match(header)):
             continue
@@ -69,6 +70,6 @@ def _indentation(line: str) -> int:
 
 def _lines(file: str) -> list[str]:
     try:
-        return Path(file).read_text("utf-8", "replace").split("\n")
+        return [line[:_LONGEST_LINE] for line in Path(file).read_text("utf-8", "replace").split("\n")]
     except OSError:  # a notebook's cell has no file
         return linecache.getlines(file)
