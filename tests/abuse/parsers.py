@@ -210,8 +210,8 @@ def processor_time(seconds):
 def parse(name, data, folder, seconds=10):
     """False if the input is refused."""
     parser, file_name, around = PARSERS[name]
-    if not (file := folder / file_name).exists():
-        write(folder, around | {file_name: ""})
+    if not (file := folder / "far/from/others" / file_name).exists():
+        write(folder / "far/from/others", around | {file_name: ""})
     file.write_bytes(data)
     with suppress(UserError), processor_time(seconds):
         parser(file)

@@ -1,8 +1,10 @@
 """The things in a folder that can be opened: configs, operator projects with their cases, and programs."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,7 +14,7 @@ from ascend_gui.config.importers.cases import is_cases
 from ascend_gui.config.workspace import config_in
 from ascend_gui.cpp.programs.folder import program_folders
 from ascend_gui.cpp.project.folder import folded, is_project, project_around
-from ascend_gui.cpp.texts import walk
+from ascend_gui.cpp.texts import MAX_FILES, walk
 from ascend_gui.errors import EXPECTED
 from ascend_gui.files import real, stamp_if_any
 from ascend_gui.jobs import Job
@@ -23,7 +25,7 @@ from ascend_gui.workflows.folders.drafts import Draft, drafted
 
 _MAX_CONFIG_BYTES = 1 << 20  # larger JSON files are something else
 _MAX_CASES = 200  # of one project
-_NEAR = ("", "*/", "*/*/")  # where the folders of a project's cases lie, from the project and from above it
+_MAX_NEAR = 2000  # folders in which cases are looked for; the one above a project may be a home or a shared disk
 
 
 class Item(NamedTuple):
@@ -65,12 +67,25 @@ def _case_folders(project: Path, op_type: str) -> list[Path]:
     """Those with a data script or inputs that test the operator: in the project, or else as near to it as any are."""
     marks = ("scripts/gen*.py", "gen*.py", "input/*.bin", "input/*.npy")
     for root in (root for root in (project, *project.parents[:2]) if root.parents[1:]):
-        files = (file for near in _NEAR for mark in marks for file in sorted(root.glob(near + mark)))
+        files = (file for near in islice(_near(root), _MAX_NEAR) for mark in marks for file in sorted(near.glob(mark)))
         homes = (file.parents[file.parent.name in ("scripts", "input")] for file in files)
         found = dict.fromkeys(home.parent if home.name == "scripts" else home for home in homes)
         own = (home for home in found if project_around(home / "x") in (None, project))
         if testing := [home for home in own if _tests(home, project, op_type)]:
             return testing
+    return []
+
+
+def _near(root: Path) -> Iterator[Path]:
+    """It and the folders of the two levels below, the nearest first."""
+    yield root
+    yield from (children := _folders_in(root))
+    yield from (each for child in children for each in _folders_in(child))
+
+
+def _folders_in(folder: Path) -> list[Path]:
+    with suppress(OSError), os.scandir(folder) as listing:
+        return sorted(Path(entry) for entry in islice(listing, MAX_FILES) if os.path.isdir(entry))  # noqa: PTH112
     return []
 
 

@@ -211,7 +211,8 @@ def test_circles_pipes_and_huge_folders_are_bounded(tmp_path, monkeypatch):
 def test_scripts_that_grow_without_end_are_bounded(tmp_path):
     assert len(read_commands("f() {\nf; f\n}\nA=x\n" + "A=$A$A\n" * 99 + "f $A", tmp_path, {})) < 300
     write(tmp_path, {"CMakeLists.txt": "set(A x)\n" + "set(A ${A}${A})\n" * 99})
-    assert len(CMakeProject(tmp_path, {}).variables["A"]) < 1 << 20
+    with pytest.raises(UserError, match="limit of 4 MB"):
+        CMakeProject(tmp_path, {})
 
 
 @pytest.mark.parametrize(
