@@ -33,7 +33,7 @@ from ascend_gui.tensors.dtypes import DTYPES, DType
 
 Words: TypeAlias = Iterator[int]
 Reader: TypeAlias = Callable[["Objects", Words], Any]
-_MOST_KNOWN_BUFFERS = 4096
+_MOST_KNOWN_TENSORS = 4096
 _NAMED_DTYPES = {name: DTYPES[dtype] for dtype, name in CPP_TYPES.items()}
 
 
@@ -60,22 +60,20 @@ class Objects:
 
     def tensor(self, words: Words) -> Any:
         is_local, base, offset, size, code = next(words), next(words), next(words), next(words), next(words)
-        dtype = dtype_of(code)
         if not is_local:
-            return self._global_tensor(base, offset, size, dtype)
-        tensor = self.object(base)
-        if offset or size >= 0 or dtype is not tensor.dtype:
-            bits = tensor.size * tensor.dtype.bits if size < 0 else size
-            tensor = tensor[0]
-            tensor.dtype, tensor.address = dtype, tensor.address + offset // 8
-            tensor.size = max(min(bits - offset, 8 * (tensor.memory.size - tensor.address)), 0) // dtype.bits
+            return self._global_tensor(base, offset, size, dtype_of(code))
+        key = self.object(base), offset, size, code
+        return self._tensors.get(key) or self._keep(key, _view(*key))
+
+    def _keep(self, key: object, tensor: Any) -> Any:
+        if len(self._tensors) > _MOST_KNOWN_TENSORS:
+            self._tensors.clear()
+        self._tensors[key] = tensor
         return tensor
 
     def _global_tensor(self, pointer: int, offset: int, size: int, dtype: DType) -> Any:
-        if not (whole := self._tensors.get(key := (pointer, size, dtype))):
-            if len(self._tensors) > _MOST_KNOWN_BUFFERS:
-                self._tensors.clear()
-            whole = self._tensors[key] = self._pointed_at(pointer, size, dtype)
+        key = pointer, size, dtype
+        whole = self._tensors.get(key) or self._keep(key, self._pointed_at(*key))
         if 0 <= (start := offset // dtype.bits) <= whole.size:
             return whole[start]
         return self._pointed_at(pointer + offset // 8, -1, dtype) if offset < 0 else self._past_the_end(whole, start)
@@ -108,6 +106,17 @@ class Objects:
         if not pointer:
             raise fault(_("a GlobalTensor points nowhere. Call set_global_buffer first."))
         raise fault(_("it was given an address that is not in the device's memory."))
+
+
+def _view(whole: LocalTensor, offset: int, size: int, code: int) -> LocalTensor:
+    """The offset and the size count bits. A size below 0 is that of the whole."""
+    dtype = dtype_of(code)
+    if not offset and size < 0 and dtype is whole.dtype:
+        return whole
+    bits, view = whole.size * whole.dtype.bits if size < 0 else size, whole[0]
+    view.dtype, view.address = dtype, whole.address + offset // 8
+    view.size = max(min(bits - offset, 8 * (view.memory.size - view.address)), 0) // dtype.bits
+    return view
 
 
 def dtype_of(code: int) -> DType:
@@ -170,6 +179,7 @@ class Call(NamedTuple):
     readers: list[tuple[str, Reader]]
     is_method: bool
     results: list[str]  # their types
+    gives_objects: bool  # which C++ knows by their handles, so that it needs no answer
 
 
 @cache
@@ -188,9 +198,9 @@ def call_of(module: str, name: str, overload_index: int) -> Call:
     results += [overload.result] * (overload.result not in ("void", "true"))
     is_constructor = instruction.name == instruction.owner
     readers = [(name, _reader(kind)) for name, kind in kinds]
-    return Call(
-        instruction, readers, bool(instruction.owner) and not is_constructor, [name] if is_constructor else results
-    )
+    is_method = bool(instruction.owner) and not is_constructor
+    gives_objects = is_constructor or any(kind.startswith("Local<") for kind in results)
+    return Call(instruction, readers, is_method, [name] if is_constructor else results, gives_objects)
 
 
 def answer_of(value: Any, dtype: DType | None) -> Answer:

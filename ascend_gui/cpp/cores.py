@@ -25,6 +25,7 @@ from ascend_gui.termination import TimeUp
 NAME_FILE, ALLOCATE, RELEASE, REQUEST, ENTRY, LAUNCH, CORE_END, PLACE = range(-1, -9, -1)
 LOCATE, GET_VALUE, SET_VALUE, ACCESSES, GIVE_WAY, FAIL, BAD_CAST = range(-9, -16, -1)
 _AIC, _AIV = 1, 2
+_PRINTS = Trait.PRINTS  # an enum is slow to look up
 _POINTER = Instruction("Pointer", None, ())  # stands for the kernel's own C++ in a fault
 
 
@@ -94,43 +95,47 @@ class CppCore:
 
     def _serve(self, words: Words) -> None:
         core, session, objects = self.core, self.session, self.objects
-        for number in words:
-            file, line, handle = next(words), next(words), next(words)
+        lines, calls = session.lines, session.calls
+        for number, file, line, handle in zip(words, words, words, words, strict=False):
             if number == NAME_FILE:
                 session.files[file] = os.fsdecode(read_text(words))
                 continue
             if file:
-                core.source = session.lines.get((file, line)) or session.line(file, line) or core.source
+                core.source = lines.get((file, line)) or session.line(file, line) or core.source
             if number < 0:
-                if number not in self._messages:
-                    raise UserError(_("A kernel cannot allocate device memory or launch another kernel."))
-                core.instruction, handle_message = self._messages[number]
-                handle_message(words)
-                core.finish_instruction()
+                self._serve_message(number, words)
                 continue
-            if not (call := session.calls.get(number)):
-                call = session.calls[number] = call_of(*session.table[number])
-            instruction, readers, is_method, results = call
-            core.instruction = instruction
-            arguments = {name: read(objects, words) for name, read in readers}
-            if instruction.traits is Trait.PRINTS:
+            if not (call := calls.get(number)):
+                call = calls[number] = call_of(*session.table[number])
+            instruction, readers, is_method, results, gives_objects = call
+            core.instruction, arguments = instruction, {}
+            for name, read in readers:
+                arguments[name] = read(objects, words)
+            if instruction.traits is _PRINTS:
                 self.child.pass_on_output()
             try:
-                result = instruction.run(*(objects.object(handle),) if is_method else (), **arguments)
+                run = instruction.run
+                result = run(objects.object(handle), **arguments) if is_method else run(**arguments)
             except OtherCoresWork:
                 result = None
             if core.afterwards:
                 core.finish_instruction()
-            if results:
-                self._give(results, result if results[1:] else (result,), arguments)
+            if not results:
+                continue
+            values = result if len(results) > 1 else (result,)
+            if gives_objects:
+                for value in values:
+                    objects.add(value)
+            else:
+                pairs = zip(results, values, strict=True)
+                self.answers = [answer_of(value, result_dtype(kind, arguments)) for kind, value in pairs]
 
-    def _give(self, kinds: list[str], results: tuple[object, ...], arguments: dict[str, object]) -> None:
-        if kinds[0].startswith("Local<") or "::" in kinds[0]:
-            for result in results:
-                self.objects.add(result)
-        else:
-            pairs = zip(kinds, results, strict=True)
-            self.answers = [answer_of(result, result_dtype(kind, arguments)) for kind, result in pairs]
+    def _serve_message(self, number: int, words: Words) -> None:
+        if number not in self._messages:
+            raise UserError(_("A kernel cannot allocate device memory or launch another kernel."))
+        self.core.instruction, handle_message = self._messages[number]
+        handle_message(words)
+        self.core.finish_instruction()
 
     def _end(self, _words: Words) -> None:
         self.has_ended = True
