@@ -7,6 +7,7 @@ import numpy as np
 from ascend_gui.emulator.instructions.cube.img2col import Img2col, Sweep
 from ascend_gui.jobs import run_job
 from ascend_gui.operators.cube.strips import K_BLOCKS, TILE
+from ascend_gui.tuning import rare_garbage_collection
 from ascend_gui.workflows.run.files import emulate
 from tests.benchmarks.timing import Timing, fastest
 from tests.cube_cases import checked_case
@@ -84,7 +85,8 @@ def in_tiles(a, b):
 
 def against_numpy(work, checked, matrices, cube_matrices):
     """The emulator works on one thread, and NumPy's products on all."""
-    ours = fastest(lambda: run_job(emulate(checked)), 3)
+    with rare_garbage_collection():  # as in the terminal
+        ours = fastest(lambda: run_job(emulate(checked)), 3)
     whole = fastest(lambda: np.matmul(*(matrix.astype("f8") for matrix in matrices())), 3)
     yield Timing(work, ours, "one float64 NumPy product", whole)
     yield Timing(work, ours, "the same tiles in NumPy", fastest(lambda: in_tiles(*cube_matrices()), 3), at_most=3)

@@ -49,7 +49,8 @@ def require_range(name: str, value: int, low: int, high: int, *, call: str = "")
 
 def require_record(name: str, params: Any, *kinds: type) -> None:
     """One of these dataclasses, with a whole number in each field that is declared as one or as a flag."""
-    require_type(name, params, *kinds)
+    if type(params) not in kinds:
+        require_type(name, params, *kinds)
     require_own_fields(params)
     for key in _whole_fields(params.__class__):
         if not isinstance(value := getattr(params, key), int):

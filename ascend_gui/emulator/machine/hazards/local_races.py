@@ -4,11 +4,13 @@ A kernel's loops touch the same few sets of bytes again and again. So each such 
 footprints that it conflicts with, and an access only compares their last steps with its pipe's clock.
 """
 
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from heapq import nlargest
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -20,9 +22,9 @@ from ascend_gui.emulator.machine.patterns import Pattern, Span
 from ascend_gui.emulator.machine.strided_views import view_of
 from ascend_gui.emulator.machine.trace import Record
 
-_PAGE_BYTES = 2048
 # Offsets that come from data never repeat. So that memory stays bounded, each pipe then keeps only its latest.
 _MOST_FOOTPRINTS, _KEPT_PER_PIPE = 8192, 1024
+_start = attrgetter("start")
 
 
 @dataclass(eq=False, slots=True)
@@ -30,6 +32,7 @@ class Footprint:
     access: Access
     pipe: Pipe
     writes: bool
+    start: int
     end: int
     buffer: Buffer | None
     record: Record  # of its last use
@@ -44,12 +47,14 @@ class Footprints(dict[Hashable, Footprint]):
         super().__init__()
         self._buffers, self._must_wait = buffers, must_wait
         self.checked_calls: dict[Hashable, Any] = {}  # a core's cache, whose entries may hold footprints
-        self._pages: dict[Memory, dict[tuple[Pipe, bool], dict[int, list[Footprint]]]] = defaultdict(dict)
+        # By pipe, direction and a length that none of them reaches. Each list is in the order of their starts.
+        self._alike: dict[Memory, dict[tuple[Pipe, bool, int], list[Footprint]]] = defaultdict(dict)
 
     def add(self, key: Hashable, access: Access, pipe: Pipe, writes: bool, record: Record) -> Footprint:
         if len(self) >= _MOST_FOOTPRINTS:
             self._forget_oldest()
-        self[key] = footprint = Footprint(access, pipe, writes, access.end(), self._buffers.at(access.region), record)
+        region, buffer = access.region, self._buffers.at(access.region)
+        self[key] = footprint = Footprint(access, pipe, writes, region.address, access.end(), buffer, record)
         self._link(footprint)
         return footprint
 
@@ -62,21 +67,22 @@ class Footprints(dict[Hashable, Footprint]):
         for footprint in self.values():
             footprint.rivals = []  # which refer to each other, and would keep their records alive
         self.clear()
-        self._pages.clear()
+        self._alike.clear()
         self.checked_calls.clear()
 
     def _link(self, new: Footprint) -> None:
-        region = new.access.region
-        pages, kinds = range(region.address // _PAGE_BYTES, -(-new.end // _PAGE_BYTES)), self._pages[region.memory]
-        own = kinds.setdefault((new.pipe, new.writes), {})
-        for page in pages:
-            own.setdefault(page, []).append(new)
-        for (pipe, writes), by_page in kinds.items():
-            waits, is_awaited = self._must_wait(pipe, writes, new.pipe), self._must_wait(new.pipe, new.writes, pipe)
-            if not (writes or new.writes) or not (waits or is_awaited):
+        groups = self._alike[new.access.region.memory]
+        longest = 4 ** ((new.end - new.start).bit_length() // 2 + 1)
+        insort(groups.setdefault((new.pipe, new.writes, longest), []), new, key=_start)
+        for (pipe, writes, longest), group in groups.items():
+            if not (writes or new.writes):
                 continue
-            for old in dict.fromkeys(old for page in pages for old in by_page.get(page, ())):
-                if old.access.region.address < new.end and region.address < old.end and shared_bytes(old, new):
+            waits, is_awaited = self._must_wait(pipe, writes, new.pipe), self._must_wait(new.pipe, new.writes, pipe)
+            if not (waits or is_awaited):
+                continue
+            first, last = bisect_left(group, new.start - longest, key=_start), bisect_left(group, new.end, key=_start)
+            for old in group[first:last]:
+                if new.start < old.end and shared_bytes(old, new):
                     if waits:
                         new.rivals.append(old)
                     if is_awaited and old is not new:
@@ -93,12 +99,20 @@ class Footprints(dict[Hashable, Footprint]):
 
 def shared_bytes(one: Footprint, other: Footprint) -> range:
     """From the first byte that both touch to the last. Empty if their strides interleave."""
-    (low, low_pattern), (high, high_pattern) = sorted((one.access, other.access), key=lambda each: each.region.address)
+    low, high = (one, other) if one.start <= other.start else (other, one)
+    (low_region, low_pattern), (high_region, high_pattern) = low.access, high.access
     if type(low_pattern) is Span and type(high_pattern) is Span:
-        return range(high.address, min(one.end, other.end))
-    low_bytes = _byte_mask(low_pattern, low.dtype.bits) >> (high.address - low.address)
-    both = low_bytes & _byte_mask(high_pattern, high.dtype.bits)
-    return range(high.address + (both & -both).bit_length() - 1, high.address + both.bit_length()) if both else range(0)
+        return range(high.start, min(one.end, other.end))
+    distance = high.start - low.start
+    first, end = _in_both(low_pattern, low_region.dtype.bits, high_pattern, high_region.dtype.bits, distance)
+    return range(high.start + first, high.start + end)
+
+
+@lru_cache(maxsize=4096)  # each core asks the same
+def _in_both(low: Pattern, low_bits: int, high: Pattern, high_bits: int, distance: int) -> tuple[int, int]:
+    """The first byte in common and the one after the last, counted from the start of the higher access."""
+    both = _byte_mask(low, low_bits) >> distance & _byte_mask(high, high_bits)
+    return max((both & -both).bit_length() - 1, 0), both.bit_length()
 
 
 @lru_cache(maxsize=512)
