@@ -107,14 +107,18 @@ BUGS = {  # each has the text to replace, and what takes its place
 }
 
 
-def write_scale(folder, replacements=()):
-    """Gives a config in the project."""
-    files = {"op_host/scale_tiling.h": TILING, "op_host/scale.cpp": HOST, "op_kernel/scale.cpp": KERNEL}
+def write_sources(folder, files, replacements):
     for old, new in replacements:
         (name,) = (name for name, text in files.items() if old in text)
         files[name] = files[name].replace(old, new)
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
+
+
+def write_scale(folder, replacements=()):
+    """Gives a config in the project."""
+    files = {"op_host/scale_tiling.h": TILING, "op_host/scale.cpp": HOST, "op_kernel/scale.cpp": KERNEL}
+    write_sources(folder, files, replacements)
     tensor = {"dtype": "float16", "shape": [8, 2048], "data_file": ""}
     return add_keys(write_config(folder, "Scale", {"x": tensor}, {"y": tensor}, {"alpha": 0.5}), reference="alpha * x")
