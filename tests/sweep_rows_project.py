@@ -110,10 +110,14 @@ BUGS = {  # each has the text to replace, and what takes its place
         ("core * plan.share + (core < plan.extra ? core : plan.extra)", "core * rows")
     ],
     "the tail is empty where the tile divides the row": [("columns - (tiles - 1) * tile", "columns % tile")],
-    "the padding takes part in the maximum": [(_REDUCE, "ReduceMax(top, a, work, (count + BLOCK - 1) / BLOCK * BLOCK);")],
+    "the padding takes part in the maximum": [
+        (_REDUCE, "ReduceMax(top, a, work, (count + BLOCK - 1) / BLOCK * BLOCK);")
+    ],
     "the input is taken to have two axes": [("shape.GetShapeSize() / columns", "shape.GetDim(0)")],
     "each tile starts the maximum afresh": [("found > largest ? found : largest", "found")],
-    "rows are taken to start on a block": [("row) * plan.columns", "row) * ((plan.columns + BLOCK - 1) / BLOCK * BLOCK)")],
+    "rows are taken to start on a block": [
+        ("row) * plan.columns", "row) * ((plan.columns + BLOCK - 1) / BLOCK * BLOCK)")
+    ],
     "a core's rows are counted in 8 bits": [("uint32_t rows = plan.share", "uint8_t rows = plan.share")],
     "the path for short rows reads one repeat, which is too little in float32": [
         (_REDUCE, "ReduceMax(top, a, work, count <= 128 && count > 256 / sizeof(T) ? 256 / sizeof(T) : count);")

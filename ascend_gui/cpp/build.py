@@ -4,11 +4,13 @@ import json
 import re
 import sys
 import time
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, ParamSpec, cast
 
 from ascend_gui.bundled import resource
 from ascend_gui.cpp import cache
@@ -22,9 +24,11 @@ from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.errors import UserError
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
-from ascend_gui.jobs import Job
+from ascend_gui.jobs import Job, T
 
 _EXECUTABLE = ".exe" if sys.platform == "win32" else ".program"
+_Arguments = ParamSpec("_Arguments")
+_kept: ContextVar[dict[str, Any] | None] = ContextVar("kept", default=None)
 _HALF_OF_FIRST_LINK_SECONDS = 30
 # __NPU_ARCH__ and __CCE_AICORE__, by chip family
 ARCHITECTURES = {"950": (3510, 310), "A2": (2201, 220), "310B": (3002, 300), "310P": (2002, 200), "910": (1001, 100)}
@@ -68,6 +72,29 @@ class Preprocessed(NamedTuple):
     sources: list[Path]  # the user's files that went into it
 
 
+@contextmanager
+def keeping_builds(kept: dict[str, Any]) -> Iterator[None]:
+    """In the block, what is in `kept` is used without a look at its sources. That suits many runs in a row."""
+    outer = _kept.set(kept)
+    try:
+        yield
+    finally:
+        _kept.reset(outer)
+
+
+def _keepable(step: Callable[_Arguments, Job[T]]) -> Callable[_Arguments, Job[T]]:
+    @wraps(step)
+    def kept_or_made(*arguments: _Arguments.args, **named: _Arguments.kwargs) -> Job[T]:
+        if (kept := _kept.get()) is None:
+            return (yield from step(*arguments, **named))
+        if (key := repr((step, arguments, named))) not in kept:
+            kept[key] = yield from step(*arguments, **named)
+        return cast(T, kept[key])
+
+    return kept_or_made
+
+
+@_keepable
 def build(units: Sequence[Unit], chip: Chip | None, main: str = "") -> Job[Path]:
     """Gives the executable. `main` is C++ without macros, for the end of the last unit."""
     compiler, objects, kernel_types = (yield from find_compiler()), [], dict[str, tuple[str, bool]]()
@@ -98,6 +125,7 @@ def kernel_types_of(program: Path) -> dict[str, tuple[str, bool]]:
     return types
 
 
+@_keepable
 def preprocess(unit: Unit, chip: Chip | None) -> Job[Preprocessed]:
     compiler, own = (yield from find_compiler()), (resource("cpp/include"), generated_folder())
     folders = *(folder.absolute() for folder in unit.includes), *own

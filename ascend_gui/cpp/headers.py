@@ -52,6 +52,7 @@ def _version() -> str:
     return build_cache.digest([(file.name, stamp(file)) for file in files])
 
 
+@cache
 def call_table() -> list[tuple[str, str, int]]:
     """By the number that the header gives each call: its instruction's module and name, and which overload it is."""
     table: list[tuple[str, str, int]] = json.loads((generated_folder() / "calls.json").read_bytes())

@@ -64,8 +64,8 @@ def run_kernel(
     with TemporaryDirectory() as folder, running(executable, (), Path(folder), size) as child, ExitStack() as shared:
         program = Program(device, child, executable, {})
         program.entry = blocks, workspace, key, *arguments
-        for memory in memories:
-            shared.callback(memory.unshare)
+        for memory in memories:  # nothing reads the workspace afterwards, and it is large
+            shared.callback(memory.release if workspace and memory is workspace.memory else memory.unshare)
         if (yield from program.serve()) or not program.launches:
             raise child.ending(None)
 

@@ -10,6 +10,7 @@ import numpy as np
 from ascend_gui.config.edits import set_values
 from ascend_gui.config.model import Config, TensorSpec
 from ascend_gui.config.syntax import JsonPath
+from ascend_gui.cpp.build import keeping_builds
 from ascend_gui.cpp.project.call import HostError, Refused
 from ascend_gui.cpp.project.host import Host
 from ascend_gui.diff.diagnosis.findings import Diagnosis
@@ -114,6 +115,7 @@ class Trials:
         self.base, self.rule = base, rule
         self._host: Host | None = None
         self._hosting = ExitStack()
+        self._builds: dict[str, Any] = {}
 
     def run(self, case: Case) -> Outcome:
         try:
@@ -122,7 +124,9 @@ class Trials:
             message = _without_place(explain(error), self.base)
             return Outcome(case, "refused", message, is_unusable=isinstance(error, BadReference))
         try:
-            result = run_job(run_case(replace(checked, timeout=time_for(checked, case)), read, host=self._kept_host()))
+            with keeping_builds(self._builds):
+                limited = replace(checked, timeout=time_for(checked, case))
+                result = run_job(run_case(limited, read, host=self._kept_host()))
         except Refused as error:
             return Outcome(case, "refused", explain(error))
         except EXPECTED as error:
