@@ -1,10 +1,11 @@
 """The part of CMake's language that decides sources and defines: calls, conditions and generator expressions."""
 
+import math
 import operator
 import re
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +21,8 @@ _REFERENCE = re.compile(r"\$(ENV|CACHE)?\{([^${}]*)\}")
 _GENERATOR = re.compile(r"\$<((?:(?!\$<)[^>])*)>")
 _MAX_TEXT = 1 << 16  # or a variable that doubles on each line would fill the memory
 _MAX_REPLACEMENT = 256
-_MAX_MATCHED = 4096  # a pattern as plain as (.*)- takes the square of this
+_MAX_STEPS = 1 << 28  # of a pattern, at the very worst
+_UNREADABLE = re.error, ValueError, IndexError, OverflowError, RecursionError  # such a call is passed over
 _MAX_NESTING = 20
 
 
@@ -99,14 +101,14 @@ def _generate(expression: re.Match[str]) -> str:
 
 def assigned_by_string(words: list[str], variables: Mapping[str, str]) -> dict[str, str]:
     """The variable that a call of `string` sets, with its value."""
-    with _users_pattern():
+    with suppress(*_UNREADABLE):
         match words:
             case ["REPLACE", old, new, name, *texts]:
                 return {name: "".join(texts).replace(old, new[:_MAX_REPLACEMENT])}
             case ["REGEX", "REPLACE", pattern, new, name, *texts]:
-                return {name: re.sub(pattern, new[:_MAX_REPLACEMENT], "".join(texts)[:_MAX_MATCHED])}
+                return {name: _compiled(pattern, text := "".join(texts)).sub(new[:_MAX_REPLACEMENT], text)}
             case ["REGEX", "MATCH", pattern, name, *texts]:
-                return {name: found[0] if (found := re.search(pattern, "".join(texts)[:_MAX_MATCHED])) else ""}
+                return {name: found[0] if (found := _compiled(pattern, text := "".join(texts)).search(text)) else ""}
             case ["SUBSTRING", text, start, length, name]:
                 return {name: text[int(start) :][: None if int(length) < 0 else int(length)]}
             case ["TOUPPER" | "TOLOWER" as how, text, name]:
@@ -116,12 +118,14 @@ def assigned_by_string(words: list[str], variables: Mapping[str, str]) -> dict[s
     return {}
 
 
-@contextmanager
-def _users_pattern() -> Iterator[None]:
-    """A block that Python's regular expressions cannot do is passed over."""
-    with suppress(re.error, ValueError, IndexError, OverflowError, RecursionError), warnings.catch_warnings():
+def _compiled(pattern: str, text: str) -> re.Pattern[str]:
+    """A user's pattern. Raises ValueError for one that could take very long on this text."""
+    repeats, choices = (sum(map(pattern.count, marks)) for marks in ("*+{", "?|"))
+    if re.search(r"\)[*+{]", pattern) or math.comb(len(text) + repeats + 1, len(text)) << choices > _MAX_STEPS:
+        raise ValueError(pattern)
+    with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        yield
+        return re.compile(pattern)
 
 
 def _is_true(value: str) -> bool:
@@ -168,8 +172,8 @@ def _term_holds(words: list[str], variables: Mapping[str, str]) -> bool:
         case [left, "IN_LIST", name]:
             return value(left) in variables.get(name, "").split(";")
         case [left, "MATCHES", pattern]:
-            with _users_pattern():
-                return bool(re.search(pattern, value(left)[:_MAX_MATCHED]))
+            with suppress(*_UNREADABLE):
+                return bool(_compiled(pattern, value(left)).search(value(left)))
         case [left, relation, right] if relation in _RELATIONS:
             with suppress(ValueError):
                 return bool(_RELATIONS[relation](float(value(left)), float(value(right))))

@@ -11,6 +11,7 @@ from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.jobs import run_job
 from ascend_gui.tensors.filetypes import open_tensor
 from ascend_gui.workflows.compare.pairs import compare_and_explain
+from ascend_gui.workflows.folders.contents import folder_contents
 from tests.abuse.programs import assert_refused, linux_only
 from tests.configs import rewrite
 
@@ -81,3 +82,28 @@ def test_a_script_that_is_no_file(cli, add_custom, kind):
 
 def test_a_file_as_the_work_folder(cli, add_custom):
     assert_refused(cli("run", add_custom, "--work-dir", "x.bin"), "x.bin")
+
+
+def tangle(folder):
+    """Links that lead back or nowhere, and a pipe with the name of a header."""
+    for name, target in {"up": "..", "self": ".", "loop.cpp": "loop.cpp", "gen_loop.py": "gen_loop.py"}.items():
+        (folder / name).symlink_to(target)
+    os.mkfifo(folder / "pipe.h")
+
+
+def test_a_project_with_circular_links_reads_as_without(cli, tmp_path):
+    cli("samples", ".")
+    plain, project = cli("convert", "cpp_axpy").json, tmp_path / "cpp_axpy"
+    for folder in (project, project / "op_host", project / "op_kernel"):
+        tangle(folder)
+    assert cli("convert", "cpp_axpy").json == plain
+    assert run_job(folder_contents(project)) == [("config", project / "cpp_axpy.json"), ("project", project)]
+
+
+def test_a_link_to_the_folder_above_adds_no_tensors(cli, tmp_path):
+    for side in "ab":
+        (tmp_path / side).mkdir()
+        tangle(tmp_path / side)
+        for name in "xy":
+            np.save(tmp_path / side / name, np.ones(4))
+    assert [row["name"] for row in cli("compare", "a", "b", "--json").json["tensors"]] == ["x", "y"]

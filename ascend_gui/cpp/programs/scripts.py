@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,8 +64,9 @@ def checks_of(verifier: Script) -> list[Check]:
     ]
     files = [joined(verifier.cwd, name) for name in dict.fromkeys(names)]
     goldens, outputs = list(filter(is_golden, files)), [file for file in files if not is_golden(file)]
-    dtype = next(filter(None, map(find_dtype, verifier.arguments)), None) or _dtype_read(tree)
-    is_plain = not _reworks_data(tree)
+    dtype, is_plain = next(filter(None, map(find_dtype, verifier.arguments)), None), False
+    with suppress(RecursionError):  # an expression of hundreds of terms
+        dtype, is_plain = dtype or _dtype_read(tree), not _reworks_data(tree)
     if len(files) == 2 and len(goldens) != 1:
         return [Check(files[0], files[1], dtype, is_plain)]
     is_in_order = len(outputs) == len(goldens) and len(names) == len(verifier.arguments)

@@ -10,7 +10,7 @@ from ascend_gui.cpp.brackets import STRING
 
 _WORD = re.compile(
     rf"(?P<string>{STRING})|(?P<number>0[xX][\da-fA-F']+|(?:\d[\d']*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[uUlLfF]*"
-    r"|(?P<cast>(?<![\w:])[\w:]+\s*<[^(){}]{0,200}>)|(?:\w*::)*(?P<name>\w+)|[{}]"
+    r"|(?P<cast>(?<![\w:])[\w:]+\s*<[^(){}]{0,200}>)|(?:\w*::){0,20}(?P<name>\w+)|[{}]"
 )
 _NAMED = re.compile(
     r"^[ \t]*#[ \t]*define[ \t]+(\w+)[ \t]+(.+)"
@@ -60,7 +60,7 @@ class Constants:
 
 def _evaluated(node: ast.expr) -> Any:
     match node:
-        case ast.Constant(value):
+        case ast.Constant(int() | float() | str() as value):
             return value
         case ast.List(items) | ast.Tuple(items):
             return [*map(_evaluated, items)]

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from ascend_gui.errors import UserError, nearest
+from ascend_gui.files import real
 from ascend_gui.i18n import N_, _
 from ascend_gui.tensors.arrays import Loader
 from ascend_gui.tensors.dtypes import DType
@@ -146,7 +147,7 @@ def _files_in(folder: Path) -> tuple[set[str], set[str]]:
     def fail(error: OSError) -> None:
         raise error
 
-    names, visited = set(), set()
+    names, visited = set(), set(map(str, real(folder).parents))  # a link may lead to one of those
     for place, folders, files in os.walk(folder, onerror=fail, followlinks=True):
         visited.add(os.path.realpath(place))
         folders[:] = [

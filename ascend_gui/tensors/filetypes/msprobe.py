@@ -13,7 +13,7 @@ from ascend_gui.tensors.dtypes import DType, find_dtype
 from ascend_gui.tensors.filetypes.members import leaves, reporting_damage
 from ascend_gui.tensors.shapes import Shape
 
-_SIGNATURE = re.compile(rb'.*"(task|dump_data_dir)"\s*:.*"data"\s*:', re.DOTALL)
+_DATA, _TASK = re.compile(rb'"data"\s*:'), re.compile(rb'"(task|dump_data_dir)"\s*:')
 _FIGURES = "Max", "Min", "Mean", "Norm"
 _ROLES = {"input_args": "input", "input_kwargs": "kwargs"}  # as in the names of its files
 
@@ -29,7 +29,8 @@ def is_dump_json(path: Path) -> bool:
     if path.suffix.lower() != ".json" or not stamp_if_any(path):
         return False
     with path.open("rb") as stream:
-        return bool(_SIGNATURE.match(stream.read(4096)))
+        head = stream.read(4096)
+    return bool(_DATA.search(head)) and (path.name == "dump.json" or bool(_TASK.search(head)))
 
 
 def read_statistics(path: Path) -> dict[str, Statistics]:

@@ -48,8 +48,8 @@ def _call(text: str) -> Tensor:
     found = re.match(r"Tensor\(shape=[^=]*=(\w+), value=([^()]*)\)|\w+\(([^()=]*?)(?:\)|,\s*(\w+=[^\0]*))", text)
     if not found:
         raise CutShort(_("Its type or its values are missing or cut short."))
-    body, is_torch = found[2] or found[3], text.startswith("t")
-    named = re.search(r"dtype=([\w.]+)", re.sub(r"(size|shape)=\(.*?\)", "", found[4] or "").partition(")")[0])
+    body, is_torch = found[2] or found[3] or "", text.startswith("t")
+    named = re.search(r"dtype=([\w.]+)", re.sub(r"(size|shape)=\([^()]*\)", "", found[4] or "").partition(")")[0])
     dtype = dtype_named(found[1] or (named[1] if named else _unnamed_dtype(body, is_torch)))
     tensor = bare_list(body, dtype)
     blur = 0 if dtype.is_integral else _printed_step(body, 1 if is_torch else _NUMPY_DECIMALS)

@@ -180,7 +180,7 @@ def _source_line(error: BaseException) -> str:
 def _user_error(error: BaseException, file: Path) -> UserError:
     place, reason = str(file), f"{type(error).__name__}: {error}"
     if isinstance(error, SyntaxError):
-        place, reason = f"{error.filename or file}:{error.lineno}", f"{type(error).__name__}: {error.msg}"
+        place, reason = f"{error.filename or file}:{error.lineno or 1}", f"{type(error).__name__}: {error.msg}"
     elif frames := _user_frames(error):
         place = f"{frames[-1].filename}:{frames[-1].lineno}"
     if isinstance(error, TimeUp):
