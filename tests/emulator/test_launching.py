@@ -83,7 +83,7 @@ def test_the_trace_keeps_what_a_kernel_later_changes():
         (lambda que, pipe: [*map(que.free_tensor, [que.alloc_tensor(asc.half)] * 2)], "has been freed"),
         (lambda que, pipe: que.enque(asc.LocalTensor(asc.half, asc.TPosition.VECIN, 512, 8)), "did not come from"),
         (lambda que, pipe: asc.TQue().alloc_tensor(asc.half), "Call init_buffer"),
-        (lambda que, pipe: pipe.init_buffer(asc.TBuf(), 196_608), "196,480 of 196,608 are free"),
+        (lambda que, pipe: [pipe.init_buffer(buf := asc.TBuf(), 196_608), buf.get(asc.half)], "196,480 of 196,608 are"),
         (lambda que, pipe: asc.data_copy(que.alloc_tensor(asc.half), asc.GlobalTensor(), 16), "points nowhere"),
     ],
 )
@@ -95,6 +95,26 @@ def test_a_misused_queue_stops_the_run(misuse, message):
 
     with pytest.raises(KernelFault, match=message):
         on_core(body)
+
+
+def test_what_a_chip_does_not_check_is_noted_and_the_run_goes_on():
+    def body(rig):
+        que, pipe = asc.TQue(asc.TPosition.VECIN, 1), asc.TPipe()
+        pipe.init_buffer(que, 1, 64)
+        pipe.init_buffer(small := asc.TBuf(), 128)
+        pipe.init_buffer(asc.TBuf(), 196_608)
+        data = small.get(asc.int32, 40)
+        asc.create_vec_index(data, 0, 32)
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+        asc.data_copy(data, data[8:], 24)
+        asc.pipe_barrier(asc.PipeID.PIPE_ALL)
+        assert (data.get_size(), data.get_value(0), data.get_value(23)) == (32, 8, 31)
+        que.enque(tensor := que.alloc_tensor(asc.half))
+        que.free_tensor(tensor)
+
+    device = on_core(body)[1]
+    assert any(hazard.is_error and "still in the queue" in hazard.message for hazard in device.hazards)
+    assert [note[:10] for note in device.notes] == ["UB is full", "Get asks f", "Assumed: D"]
 
 
 @pytest.mark.parametrize("seed", range(20))

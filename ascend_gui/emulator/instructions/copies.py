@@ -145,7 +145,9 @@ def data_copy(
     if type(how) is int:
         remember_copy(core, target, source, how)
     if dst.memory is src.memory and dst.address != src.address and shares_bytes(target, source):
-        raise overlap_fault(target, source)
+        if dst.address > src.address or type(how) is not int:
+            raise overlap_fault(target, source)
+        core.note(NoteKind.ASSUMED, _("Assumed: DataCopy goes up the addresses, so it may move data down over itself."))
     target.copy(source)
 
 

@@ -46,9 +46,7 @@ def check_repeats(target: Access, source: Access, width: int, *, may_chain: bool
     dst, src = ((region.address, region.dtype.bits, pattern) for region, pattern in (target, source))
     clash = _clash(dst, src, width)
     if clash == "inside":
-        core = current_core()
-        text = _("Assumed: a repeat of {instruction} reads all of its source before it writes over it.")
-        core.note(NoteKind.ASSUMED, text.format(instruction=core.instruction.name))
+        note_reading_first()
         return False
     if clash == "partial":
         rule = _("Within a repeat they must coincide or not touch.")
@@ -56,6 +54,14 @@ def check_repeats(target: Access, source: Access, width: int, *, may_chain: bool
     if clash and not may_chain:
         raise overlap_fault(target, source, _("A repeat must not read what an earlier one wrote."))
     return bool(clash)
+
+
+def note_reading_first() -> None:
+    core, text = (
+        current_core(),
+        _("Assumed: a repeat of {instruction} reads all of its source before it writes over it."),
+    )
+    core.note(NoteKind.ASSUMED, text.format(instruction=core.instruction.name))
 
 
 def _lie_apart(target: Access, source: Access) -> bool:

@@ -11,8 +11,9 @@ from ascend_gui.emulator.machine.declaring import CPP_NAMES, cpp_class, instruct
 from ascend_gui.emulator.machine.hazards.buffers import Buffer
 from ascend_gui.emulator.machine.instruction import Trait
 from ascend_gui.emulator.machine.memory import Memory, Region
+from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.trace import Allocation
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, UINT8
 
 _ALIGNMENTS = {"L0A": 512, "L0B": 512, "L0C": 1024, "BT": 64}
@@ -38,16 +39,18 @@ class _Allocator:
         """The addresses that it may hand out."""
         return range(memory.size)
 
-    def _reserve(self, position: TPosition, count: int, length: int) -> list[Region]:
+    def _reserve(self, position: TPosition, count: int, length: int) -> list[Region] | str:
+        """Gives the buffers, or else why they do not fit."""
         require_range("len", length, 0, 2**32 - 1)
         room, length = self._room(memory := memory_of_position(position)), int(length)
         length += -length % _ALIGNMENTS.get(memory.name, BLOCK_BYTES)
-        if count * length > (free := len(room) - (used := self.used(memory))):
+        used = self.used(memory)
+        self._used[memory] = used + count * length
+        if count * length > (free := max(len(room) - used, 0)):
             problem = _(
                 "{memory} is full: {count} x {length:,} bytes are asked for, and {free:,} of {size:,} are free."
             )
-            raise fault(problem.format(memory=memory.name, count=count, length=length, free=free, size=len(room)))
-        self._used[memory] = used + count * length
+            return problem.format(memory=memory.name, count=count, length=length, free=free, size=len(room))
         return [Region(memory, UINT8, room.start + used + number * length, length) for number in range(count)]
 
     def _init_buffer(self, owner: object, num: int, length: int | None, label: str) -> None:
@@ -58,7 +61,18 @@ class _Allocator:
         require_range("num", count, 1, _MOST_BUFFERS)
         if len(self.buffers) + count > self._most_buffers:
             raise fault(_("at most {most} buffers can be handed out.").format(most=self._most_buffers))
-        buffers = [Buffer(region, core.source, label) for region in self._reserve(owner.position, int(count), length)]
+        if isinstance(regions := self._reserve(owner.position, int(count), length), str):
+            # A chip checks nothing here, and real kernels reserve buffers for other dtypes that they never take.
+            owner.take([])
+            owner.shortage = _("its buffer from {line} does not fit. {problem}").format(
+                line=core.source, problem=regions
+            )
+            text = _(
+                "That does no harm on a chip while the buffer is not used, but the vendor's CPU debugger stops here."
+            )
+            core.note(NoteKind.PITFALL, join_sentences(regions, text))
+            return
+        buffers = [Buffer(region, core.source, label) for region in regions]
         owner.take(buffers)
         self.buffers += buffers
         core.checker.add_buffers(buffers)
@@ -71,7 +85,9 @@ class _Allocator:
     def _init_pool(self, pool: "TBufPool", length: int, shared: "TBufPool | None") -> None:
         require_type("buf_pool", pool, TBufPool)
         if shared is None:
-            (pool.region,) = self._reserve(pool.position, 1, length)
+            if isinstance(regions := self._reserve(pool.position, 1, length), str):
+                raise fault(regions)
+            (pool.region,) = regions
             return
         require_type("share_buf", shared, TBufPool)
         require_range("len", length, 0, len(shared._room(memory_of_position(pool.position))))

@@ -12,6 +12,7 @@ from ascend_gui.emulator.machine.hazards.order import Event
 from ascend_gui.emulator.machine.hazards.wording import spelt
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Region
+from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import UINT8, DType
@@ -46,13 +47,14 @@ class BufferOwner:
     def __init__(self, position: TPosition) -> None:
         self.position = position_of(position, type(self).__name__)
         self.buffers: list[Buffer] = []
+        self.shortage = ""  # why InitBuffer could give it none
 
     def take(self, buffers: list[Buffer]) -> None:
         self.buffers = buffers
 
     def _require_buffers(self, dtype: object) -> None:
         if not self.buffers:
-            raise fault(_("it has no buffer. Call init_buffer first."))
+            raise fault(self.shortage or _("it has no buffer. Call init_buffer first."))
         require_type("dtype", dtype, DType)
 
 
@@ -75,8 +77,11 @@ class TBuf(BufferOwner):
         self._require_buffers(dtype)
         tensor = LocalTensor.over(self.buffers[0].region, self.position, dtype)
         if len is not None:
-            require_range("len", len, 0, tensor.size)
-            tensor.size = int(len)
+            require_range("len", len, 0, 2**32 - 1)
+            if len > tensor.size:  # a chip does not check it
+                text = _("Get asks for {count:,} elements of a buffer that holds {size:,}. The tensor has only those.")
+                current_core().note(NoteKind.PITFALL, text.format(count=len, size=tensor.size))
+            tensor.size = min(int(len), tensor.size)
         return tensor
 
     alloc_tensor = get  # pyasc has both names
@@ -195,9 +200,24 @@ class TQueBind(BufferOwner):
     @instruction("TQueBind::FreeTensor", None, "<T>(Local<T> tensor)", traits=Trait.SYNC)
     def free_tensor(self, tensor: LocalTensor) -> None:
         """Gives a tensor's buffer back."""
-        buffer = self._held_buffer(tensor)
+        buffer = (self._queued and self._taken_from_queue(tensor)) or self._held_buffer(tensor)
         self._take_back(buffer, self._backward)
         buffer.state = FREE
+
+    def _taken_from_queue(self, tensor: LocalTensor) -> Buffer | None:
+        """A chip frees a tensor that is still in the queue. Nothing then waits for the flag of its EnQue."""
+        for buffer in self._queued:
+            if buffer.region.address == getattr(tensor, "address", None) and buffer.region.memory is tensor.memory:
+                self._queued.remove(buffer)
+                core, place = self._core, self._core.place()
+                message = _(
+                    "{place} frees a tensor that is still in the queue, so nothing waits for the flag of {enque}."
+                )
+                message = message.format(place=place, enque=spelt("EnQue", core.source))
+                fix = _("Call {deque} first.").format(deque=spelt("DeQue", core.source))
+                core.report(HazardKind.FLAG, [place], message, fix)
+                return buffer
+        return None
 
     @instruction("TQueBind::FreeAllEvent", None, "()", traits=Trait.SYNC)
     def free_all_event(self) -> None:

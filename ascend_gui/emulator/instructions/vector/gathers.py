@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ascend_gui.emulator.instructions.overlap import require_apart, work_space
+from ascend_gui.emulator.instructions.overlap import note_reading_first, require_apart, shares_bytes, work_space
 from ascend_gui.emulator.instructions.vector.addressing import MAX_REPEATS, Mask, dst_form, long_lanes, mask_form
 from ascend_gui.emulator.instructions.vector.arithmetic import result_raw
 from ascend_gui.emulator.instructions.vector.settings import left_by
@@ -114,7 +114,10 @@ def gather(
     read = Access(src, Listed(_elements(core, "src", table, src_base, src.dtype.sizeof())))
     arguments = form.arguments if form.strides is None else (mask, repeat_times, dst_rep_stride)
     core.issue((write,), (read, table), src_base, *arguments)
-    require_apart(write, read)
+    if count is None or count > dst.dtype.per_block * BLOCKS_PER_REPEAT:
+        require_apart(write, read)
+    elif shares_bytes(write, read):
+        note_reading_first()
     write.write(read.read(), read.defined() & table.defined())
 
 

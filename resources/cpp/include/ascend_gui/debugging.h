@@ -46,6 +46,7 @@ inline void GmFree(void* address) { ascend_gui::release(address); }
 }  // namespace AscendC
 
 #define ascendc_assert(condition, ...) ascend_gui::check(ascend_gui::Site::here(), bool(condition), #condition, ##__VA_ARGS__)
+#define ASSERT_MSG ascendc_assert
 #ifndef assert
 #define assert ascendc_assert
 #endif

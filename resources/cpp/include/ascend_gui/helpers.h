@@ -17,6 +17,10 @@ template <typename T, uint8_t dim>
 using MultiCopyParams = NdDmaParams<T, dim>;
 
 struct AscendCUtils {
+    template <typename T>
+    static void SetMaskCount(Site site = Site::here()) { AscendC::SetMaskCount(site); }
+    template <typename T>
+    static void SetMaskNorm(Site site = Site::here()) { AscendC::SetMaskNorm(site); }
     template <typename T, bool is_set = true>
     static void SetMask(int32_t length, Site site = Site::here()) {
         if (is_set) SetVectorMask<T>(length, site);
@@ -116,6 +120,14 @@ ASCEND_GUI_AT_POINTER(AtomicMax)
 ASCEND_GUI_AT_POINTER(AtomicMin)
 ASCEND_GUI_AT_POINTER(AtomicExch)
 #undef ASCEND_GUI_AT_POINTER
+
+// The bits of a number, as the padding value of a copy takes them.
+template <typename T, typename Bits = uint64_t>
+Bits GetScalarBitcodeValue(T value) {
+    Bits bits = 0;
+    __builtin_memcpy(&bits, &value, sizeof value < sizeof bits ? sizeof value : sizeof bits);
+    return bits;
+}
 
 // These change only the speed: prefetching, pauses, overlap with the next kernel, and marks for the profiler.
 template <typename Offset>
