@@ -1,7 +1,7 @@
 """The Python side of acl/acl_rt.h: it checks the host's calls, and keeps what the kernels stored."""
 
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -30,6 +30,7 @@ class Stored(NamedTuple):
     unwritten: Array | None  # for each byte, if there are any
     dtype: DType | None  # these two are known in an aclnn call
     shape: Shape | None
+    is_derived: bool = False  # one of CANN's own operators wrote it, so it may not depend on a kernel
 
 
 @dataclass
@@ -42,9 +43,15 @@ class Runtime:
     stored: list[Stored] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)  # what works here and would not on a chip
     described: dict[Memory, tuple[DType, Shape]] = field(default_factory=dict)
+    _fetched: set[Memory] = field(default_factory=set)  # the host has copied from it
     _sums: dict[Memory, int] = field(default_factory=dict)  # before the running launch
     _changed: set[Memory] = field(default_factory=set)  # by any launch
     _pending: set[Memory] = field(default_factory=set)  # changed by a launch that the host has not waited for
+
+    @property
+    def results(self) -> list[Stored]:
+        """What an output file can have come from. A workspace may hold the same bytes by chance."""
+        return [each for each in self.stored if each.memory in self._fetched or not self._fetched]
 
     def requests(self) -> dict[str, Request]:
         calls = self.copy, self.fill, self.may_free, self.set_device, self.synchronize, self.elapsed_time, wrong_launch
@@ -55,13 +62,13 @@ class Runtime:
             "after_launch": self.after_launch,
         }
 
-    def before_launch(self, program: Program, _kernel: str = "") -> str:
+    def before_launch(self, program: Program, _kernel: str = "", temporary: Iterable[Memory] = ()) -> str:
         for memory in program.allocations.values():
             if memory not in self._sums and memory not in self.described:
                 content = memory.data.tobytes()
                 fitting = (name for name, data in self.inputs.items() if _is_padded(content, data))
                 memory.name = next(fitting, memory.name)
-        self._sums = {memory: _checksum(memory) for memory in program.allocations.values()}
+        self._sums = {memory: _checksum(memory) for memory in (*program.allocations.values(), *temporary)}
         return ""
 
     def after_launch(self, program: Program, _kernel: str = "") -> str:
@@ -71,23 +78,36 @@ class Runtime:
             is_whole = memory.is_written(0, memory.size)
             is_new = memory not in self._changed and not memory.is_input and not is_whole
             if (is_changed := _checksum(memory) != before) or is_new:
-                unwritten = None if is_whole else memory.shadow == 0
-                dtype, shape = self.described.get(memory, (None, None))
-                self.stored.append(Stored(memory, memory.data.tobytes(), unwritten, dtype, shape))
+                self._keep(memory)
             if is_changed:
                 self._changed.add(memory)
                 self._pending.add(memory)
         while sum(len(each.content) for each in self.stored[: -len(self._sums)]) > _KEPT_BYTES:
             del self.stored[0]
         if self.launches == self.spoil_after:
-            for memory in self._changed.intersection(program.allocations.values()):
+            for memory in self._changed.intersection(self._sums):
                 memory.data.fill(_SPOILT)
         return ""
+
+    def derive(self, memory: Memory, sources: Iterable[Memory]) -> None:
+        """One of CANN's own operators has written it."""
+        self._keep(memory, is_derived=True)
+        self._pending.add(memory)
+        if self._changed.intersection(sources):
+            self._changed.add(memory)
+        else:
+            memory.is_input |= memory.is_written(0, memory.used)
+
+    def _keep(self, memory: Memory, *, is_derived: bool = False) -> None:
+        unwritten = None if memory.is_written(0, memory.size) else memory.shadow == 0
+        dtype, shape = self.described.get(memory, (None, None))
+        self.stored.append(Stored(memory, memory.data.tobytes(), unwritten, dtype, shape, is_derived))
 
     def copy(self, program: Program, line: SourceLine, to: int, room: int, source: int, size: int, queued: int) -> bool:
         read = program.arena.find(source)
         if read and not self._fits(line, *read, size):
             return False
+        self._fetched.update(read[:1] if read else ())
         if read and read[0] in self._pending and not queued:
             text = _(
                 "{line}: aclrtMemcpy does not wait for the kernel, so on a chip it may copy old data. "

@@ -6,7 +6,7 @@ Only a comparison of two known words is decided. Of any other `if`, every branch
 import re
 import shlex
 from collections import ChainMap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,8 @@ from typing import NamedTuple
 from ascend_gui.cpp.texts import joined
 
 UNKNOWN = "\0"  # stands in a word for a value that only a running shell would have
+PRINTED = "\3"  # with a script's name after it, stands for what that script prints
+_SCRIPT_CALL = re.compile(r"\s*python[\d.]*\s+(?:\S*/)?(\w+\.py)(?:\s[^|;&>]*)?")
 _SUBSTITUTION = r"`(?P<quoted>[^`]*)`|\$\((?P<enclosed>(?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)"
 _BRACED = r"\$\{[^}]{0,200}\}"
 _VARIABLE = r"\$(?P<bare>\w+|[@*#?])|\$\{(?P<braced>\w+)(?:\[[@*]\]|:?[-=]\"?(?P<default>[^}\"]*)\"?)?\}|" + _BRACED
@@ -42,6 +44,11 @@ def known(words: Sequence[str]) -> list[str]:
     """Without what is unknown, and without the option before it, which then has its default."""
     pairs = zip(words, [*words[1:], ""], strict=False)
     return [word for word, after in pairs if UNKNOWN not in word and not (word[:1] == "-" and UNKNOWN in after)]
+
+
+def with_printed(words: Iterable[str], printed: Mapping[str, str]) -> list[str]:
+    """`printed` has the output of each script that has run, by its name."""
+    return [each for word in words for each in (printed.get(word[1:], "").split() if word[:1] == PRINTED else [word])]
 
 
 def shell_blocks(markdown: str) -> str:
@@ -134,7 +141,7 @@ class _Shell:
         holds = None
         match condition:
             case ["[" | "[[", left, "=" | "==" | "!=" as relation, right, _end] if keyword != "else":
-                if not {UNKNOWN, "*"} & set(left + right):
+                if not {UNKNOWN, PRINTED, "*"} & set(left + right):
                     holds = (left == right) != (relation == "!=")
         if keyword != "fi":
             is_read = self._is_reading and not is_past and holds is not False
@@ -159,6 +166,8 @@ class _Shell:
 
     def _value(self, found: re.Match[str]) -> str:
         if command := found["quoted"] or found["enclosed"]:
+            if script := _SCRIPT_CALL.fullmatch(command):
+                return PRINTED + script[1]
             return str(self.folder) if "dirname" in command else str(self.cwd) if "pwd" in command else UNKNOWN
         known = ChainMap(self.pinned, self.variables, {"PWD": str(self.cwd), "@": "", "*": ""})
         return known.get(found["bare"] or found["braced"], UNKNOWN if found["default"] is None else found["default"])

@@ -5,16 +5,20 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from ascend_gui.bundled import resource
 from ascend_gui.cpp import cache
 from ascend_gui.cpp.build import Unit
+from ascend_gui.cpp.programs.aclnn.interface import interface_code, interface_units
+from ascend_gui.cpp.programs.aclnn.operators import Operator
 from ascend_gui.cpp.programs.folder import ProgramFolder
 from ascend_gui.cpp.project.in_program import HOST_UNITS
 from ascend_gui.cpp.texts import includes_in, with_headers
 
-_ACLNN_CALL = re.compile(r"\b(aclnn\w+)GetWorkspaceSize\s*\(", re.ASCII)
+_ACLNN_CALL = re.compile(r"\b(acl\w+)GetWorkspaceSize\s*\(", re.ASCII)
 _ACLNN_HEADER = re.compile(r"(aclnnop/)?aclnn_\w+\.h", re.ASCII)
 _LAUNCHER_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h", re.ASCII)
 _LAUNCHER = "#include <ascend_gui/launcher.h>\n"
+_ACLNN_UNIT = Unit(resource("cpp/host/aclnn.cpp"), has_kernels=False)
 _STANDARD_HEADERS = "".join(f"#include <{name}>\n" for name in ("algorithm", "cmath", "cstring", "iostream", "vector"))
 _HOST_LIBRARY = re.compile(r"(^|/)(tiling|register|graph|exe_graph)/|_tiling(_intf)?\.h$")
 _KERNEL_WORDS = re.compile(r"__aicore__|__global__|kernel_operator|tikicpulib|<<<")
@@ -30,19 +34,23 @@ def aclnn_calls(code: Mapping[Path, str]) -> list[str]:
     return list(dict.fromkeys(name for text in code.values() for name in _ACLNN_CALL.findall(text)))
 
 
-def units_of(program: ProgramFolder, code: Mapping[Path, Mapping[Path, str]]) -> list[Unit]:
+def units_of(
+    program: ProgramFolder, code: Mapping[Path, Mapping[Path, str]], operators: Mapping[str, Operator]
+) -> list[Unit]:
     texts = {source: "\n".join(files.values()) for source, files in code.items()}
     included = sorted({name for text in texts.values() for name in includes_in(text)})
     launched = [found[1] for found in map(_LAUNCHER_HEADER.fullmatch, included) if found]
     headers = {
         f"aclrtlaunch_{name}.h": f"#pragma once\n{_LAUNCHER}ASCEND_GUI_DECLARE_LAUNCHER({name})\n" for name in launched
     }
-    # Whichever of its aclnn headers a program includes first declares all the calls that it makes.
-    calls = "".join(f"ASCEND_GUI_ACLNN({name})\n" for name in aclnn_calls(texts))
-    aclnn = f"#ifndef ASCEND_GUI_ACLNN\n#include <ascend_gui/aclnn_call.h>\n{calls}#endif\n"
-    headers |= {name: aclnn for name in included if _ACLNN_HEADER.fullmatch(name)}
+    interfaces = {each.project: interface_code(each.project) for each in operators.values() if not each.op_type}
+    interface_texts = {
+        file: text for own in interfaces.values() for files in own.values() for file, text in files.items()
+    }
+    headers |= _aclnn_headers(included, operators, interface_texts)
     generated = (_folder_of(headers),) if headers else ()
-    units = []
+    installed = [folder for project in interfaces for folder in project.interface_options()[1]]
+    units = [unit for project, own in interfaces.items() for unit in interface_units(project, own, generated)]
     for source in program.sources:
         text = texts[source.file]
         has_kernels = source.file.suffix == ".asc" or bool(_KERNEL_WORDS.search(text))
@@ -54,14 +62,27 @@ def units_of(program: ProgramFolder, code: Mapping[Path, Mapping[Path, str]]) ->
             Unit(
                 source.file,
                 tuple(_relative(define, program) for define in source.defines),
-                (*generated, *source.includes),
+                (*generated, *source.includes, *installed),
                 before,
                 after,
                 has_kernels,
             )
         )
     units += [Unit(None)] * (not any(unit.has_kernels for unit in units))  # which brings the runtime
-    return units + HOST_UNITS * any(map(_HOST_LIBRARY.search, included))
+    has_aclnn = any("aclnn" in name for name in included) or bool(operators)
+    return units + [_ACLNN_UNIT] * has_aclnn + HOST_UNITS * (has_aclnn or any(map(_HOST_LIBRARY.search, included)))
+
+
+def _aclnn_headers(included: list[str], operators: Mapping[str, Operator], own: Mapping[Path, str]) -> dict[str, str]:
+    """The first of them that a program includes declares all its calls. `own` are the projects' files."""
+    declared = [f"ASCEND_GUI_ACLNN({call})" for call, operator in operators.items() if operator.op_type]
+    by_hand = [
+        file.name for file, text in own.items() if file.suffix == ".h" and set(operators) & {*aclnn_calls({file: text})}
+    ]
+    lines = ["#ifndef ASCEND_GUI_ACLNN", "#include <ascend_gui/aclnn/generated.h>", *declared]
+    text = "\n".join([*lines, *(f"#include <{name}>" for name in by_hand), "#endif", ""])
+    names = {file.name for file in own}
+    return {name: text for name in included if _ACLNN_HEADER.fullmatch(name) and name not in names}
 
 
 def _relative(define: str, program: ProgramFolder) -> str:

@@ -36,6 +36,7 @@ class Operand(NamedTuple):
     address: GlobalAddress | None = None  # only the kernel needs it, and host code that reads the values
     format: str = "ND"
     storage_shape: Shape | None = None  # where the format makes it differ
+    is_on_host: bool = False  # an aclnn interface gave its values
 
 
 class Call(NamedTuple):
@@ -45,6 +46,9 @@ class Call(NamedTuple):
     inputs: Sequence[Sequence[Operand]]
     outputs: Sequence[Sequence[Operand]]
     attrs: Mapping[str, Any]  # by name; one that is left out has its default
+    typed_attrs: Sequence[tuple[str, Any]] | None = (
+        None  # in place of those: each dtype and value, as a launcher gave it
+    )
 
     @property
     def ports(self) -> list[Sequence[Operand]]:
@@ -85,7 +89,9 @@ def as_words(definition: Definition, call: Call, numbers: Mapping[str, int]) -> 
         return [numbers[graph_dtype(operand.dtype.name)], *formats, *shapes]
 
     sides = [_counted([_counted([*map(tensor, port)]) for port in side]) for side in (call.inputs, call.outputs)]
-    attrs = [_packed(_attr_value(definition, attr, call.attrs), attr.dtype) for attr in definition.attrs]
+    if (typed := call.typed_attrs) is None:
+        typed = [(attr.dtype, _attr_value(definition, attr, call.attrs)) for attr in definition.attrs]
+    attrs = [_packed(value, dtype) for dtype, value in typed]
     return [*sides, _counted([value.ljust(8, b"\0") for value in attrs])]
 
 
@@ -108,11 +114,13 @@ def _attr_value(definition: Definition, attr: Attr, given: Mapping[str, Any]) ->
 def _packed(value: Any, dtype: str) -> bytes:
     """As gert::RuntimeAttrs holds it: a list follows its length, and a list of lists has their offsets."""
     if dtype.startswith("list_"):
-        items = [_packed(item, dtype.removeprefix("list_")) for item in value]
+        items = [_packed(item, dtype.removeprefix("list_")) for item in value or ()]
         offsets = [*accumulate(map(len, items), initial=8 + 8 * len(items))][:-1] if "list_list" in dtype else []
         return struct.pack(f"<{1 + len(offsets)}Q", len(items), *offsets) + b"".join(items)
     if dtype == "string":
-        return str(value).encode(errors="replace") + b"\0"
+        return str(value or "").encode(errors="replace") + b"\0"
     if dtype == "float":
         return FLOAT32.encode([float(value)]).tobytes()
+    if dtype == "double":
+        return struct.pack("<d", value)
     return struct.pack("?", value) if dtype == "bool" else struct.pack("<Q", value % (1 << 64))

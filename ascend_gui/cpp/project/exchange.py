@@ -79,7 +79,7 @@ class Exchange:
         assert self.call
         ports = self.registry.definition(self.call.op_type).on(self.device.chip).inputs
         at, operand = [(at, each) for at, operands in enumerate(self.call.inputs) for each in operands][number]
-        if not ports[at].is_on_host and at not in self.registry.host_inputs[self.call.op_type]:
+        if not (ports[at].is_on_host or operand.is_on_host) and at not in self.registry.host_inputs[self.call.op_type]:
             text = _(
                 "{place}: {function} takes the values of {name}. On a chip they are in device memory, which host "
                 "code cannot read, unless the definition gives that input ValueDepend."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ascend_gui.cpp.cmake import CMakeProject, Target
 from ascend_gui.cpp.project.definition import Definition, family_of
-from ascend_gui.cpp.texts import SOURCE_SUFFIXES, code_of, includes_in, walk, with_headers
+from ascend_gui.cpp.texts import SOURCE_SUFFIXES, code_of, walk, with_headers
 from ascend_gui.emulator.machine.chips import CHIPS, Chip
 from ascend_gui.errors import UserError
 from ascend_gui.files import exists, real
@@ -14,8 +14,10 @@ from ascend_gui.i18n import _
 
 # The ops repositories keep code for one generation of chips in a folder of this name.
 _ARCH_FOLDERS = {"arch35": "950", "arch22": "A2", "arch32": "A2", "arch20": "310P", "arch30": "310B"}
-_OF_ACLNN = re.compile(r"opdev/|aclnn|gtest/")  # headers of a hand-written aclnn interface, or of its tests
+_OF_INTERFACE = re.compile(r"\baclOpExecutor\b")  # an aclnn interface that is written by hand
+_OF_TESTS = re.compile(r"#\s*include\s*.gtest/")
 _HOST_TARGET = re.compile(r"optiling|opsproto|op_host_aclnn\w*")  # of cann-ops, which lists its sources
+_REGISTERS_TILING = re.compile(r"\.\s*(?:Set)?Tiling\s*\(")
 _ADDS_CHIP = re.compile(r'\bAddConfig\s*\(\s*"(\w+)"')
 
 
@@ -43,14 +45,32 @@ class Project:
         targets = self._cmake().targets
         listed = [file for name in targets if _HOST_TARGET.fullmatch(name) for file in targets[name].sources]
         files = dict.fromkeys(filter(exists, listed) if targets["optiling"].sources else ())
-        if not any("OpDef" in code for code in with_headers(files, self.host_options()[1]).values()):
+        listed_code = "\n".join(with_headers(files, self.host_options()[1]).values())
+        if "OpDef" not in listed_code:
             files |= dict.fromkeys(_sources_in(self.host_folder, chip))
+        elif not _REGISTERS_TILING.search(listed_code):  # the build leaves it out where CANN has a copy
+            unlisted = _sources_in(self.host_folder, chip)
+            files |= dict.fromkeys(file for file in unlisted if _REGISTERS_TILING.search(code_of(file)))
         headers = with_headers(files, ())  # one that it borrows from another operator comes with its source
         borrowed = (
             file.with_suffix(end) for file in headers if file.parent.name == "op_host" for end in (".cpp", ".cc")
         )
         files |= dict.fromkeys(file for file in borrowed if exists(file) and not file.is_relative_to(real(self.folder)))
-        return [file for file in files if not any(map(_OF_ACLNN.search, includes_in(code_of(file))))]
+        return [file for file in files if not any(each.search(code_of(file)) for each in (_OF_INTERFACE, _OF_TESTS))]
+
+    def interface_sources(self) -> list[Path]:
+        """Those of an aclnn interface that is written by hand."""
+        if listed := [*filter(exists, self._cmake().targets["opapi"].sources)]:
+            return listed
+        files = (
+            file for part in ("op_host", "op_api") if exists(self.folder / part) for file in walk(self.folder / part)
+        )
+        code = {file: code_of(file) for file in files if file.suffix in SOURCE_SUFFIXES}
+        return [file for file, text in code.items() if _OF_INTERFACE.search(text) and not _OF_TESTS.search(text)]
+
+    def interface_options(self) -> tuple[tuple[str, ...], tuple[Path, ...]]:
+        defines, includes = self._options([self._cmake().targets["opapi"]], self.host_folder)
+        return defines, (*dict.fromkeys([*(file.parent for file in self.interface_sources()), *includes]),)
 
     def host_code(self, chip: Chip | None = None) -> dict[Path, str]:
         return with_headers(self.host_sources(chip), self.host_options()[1])

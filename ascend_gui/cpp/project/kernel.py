@@ -53,7 +53,7 @@ def kernel_source(host: Host, call: Call, key: int) -> KernelSource:
         *(f"#undef {name.partition('(')[0]}\n#define {name} {text}" for name, text in macros.items()),
         declarations(registry.structs, registry.library_structs),
     ]
-    if struct := registry.struct_for(call.op_type, key):
+    if struct := registry.struct_for(call.op_type) or registry.struct_for(call.op_type, key):
         before.append(f"using AscendGuiTiling = {struct};")
     paired = [*zip(template.parameters if template else (), values, strict=True)]
     resolved = [

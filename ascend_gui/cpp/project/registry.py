@@ -62,8 +62,8 @@ class Registry:
             raise UserError(message.format(folder=self.folder, operator=op_type, advice=advice))
         return replace(definition, attrs=[*definition.attrs, *self._private_attrs[op_type]])
 
-    def struct_for(self, op_type: str, key: int) -> str:
-        """Empty where the host half registered none."""
+    def struct_for(self, op_type: str, key: int | None = None) -> str:
+        """Without a key the default one, which GET_TILING_DATA gives. Empty where the host half registered none."""
         return self._struct_names.get(f"{op_type}_{key}") or self._struct_names.get(op_type, "")
 
     def template_for(self, op_type: str) -> Template | None:

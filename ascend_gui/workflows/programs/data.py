@@ -47,6 +47,7 @@ def run_data_script(script: Script, copy: WorkCopy, deadline: float | None) -> J
     copy.make_folders([script.cwd])
     if (yield from _until(deadline, script, run_python(arguments, copy.twin(script.cwd), show))):
         raise _failure(script, tail)
+    copy.printed[script.file.name] = tail
     rows = map(json.loads, log.read_bytes().splitlines())
     return {Path(file): Saved(find_dtype(dtype), tuple(shape)) for file, dtype, shape in rows}
 

@@ -90,7 +90,7 @@ class Outputs:
         origin, start = self._origin(content)
         if origin and not start:
             origin.memory.name = file.stem
-        self.from_host += [file] * bool(check and not origin)
+        self.from_host += [file] * bool(check and (not origin or origin.is_derived))
         unwritten = None if not origin or origin.unwritten is None else origin.unwritten[start:][: len(content)]
         declared, shape = (origin.dtype, origin.shape) if origin else (None, None)
         stored = origin and self._stored_dtype(origin.memory)
@@ -144,7 +144,7 @@ class Outputs:
         """The device memory that these bytes came from, and where in it."""
         fitting = [each for each in reversed(self.stored) if content and each.content.startswith(content)]
         if fitting:  # blank memory begins with zeros too, so the nearest in size
-            return min(fitting, key=lambda each: len(each.content)), 0
+            return min(fitting, key=lambda each: (len(each.content), each.is_derived)), 0
         places = ((each, each.content.find(content)) for each in reversed(self.stored) if len(content) >= BLOCK_BYTES)
         return next(((each, start) for each, start in places if start >= 0), (None, 0))
 

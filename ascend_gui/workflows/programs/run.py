@@ -15,9 +15,9 @@ from typing import NamedTuple, TextIO
 from ascend_gui.cpp.build import build
 from ascend_gui.cpp.compile_errors import BuildError
 from ascend_gui.cpp.programs.acl import Runtime
-from ascend_gui.cpp.programs.aclnn import AclnnCalls, Operator
+from ascend_gui.cpp.programs.aclnn.calls import AclnnCalls
+from ascend_gui.cpp.programs.aclnn.operators import Operator, find_operator
 from ascend_gui.cpp.programs.folder import Overrides, ProgramFolder, read_program
-from ascend_gui.cpp.programs.operators import find_operator
 from ascend_gui.cpp.programs.printed import Printed
 from ascend_gui.cpp.programs.scripts import DATA_SUFFIXES, is_golden
 from ascend_gui.cpp.programs.units import aclnn_calls, code_by_source, units_of
@@ -91,7 +91,7 @@ def run_folder(
         stopped.made_from, stopped.program, stopped.copy = made_from, program, copy
         raise
     made_from |= {file: stamp_if_any(file) for file in run.aclnn.sources}
-    outputs = Outputs(copy, saved, run.runtime.stored, device.trace, device.hazards)
+    outputs = Outputs(copy, saved, run.runtime.results, device.trace, device.hazards)
     outputs.gather(program.checks, made)
     failures = [*_own_failures(run), *outputs.failures]
     success, doubts = ("", []) if failures else (yield from _weigh(built, copy, run, outputs, timeout))
@@ -140,7 +140,7 @@ def _build(program: ProgramFolder) -> Job[_Built]:
         operators[call] = Operator(Project(folder, given.defines, given.includes), op_type)
     chip = program.chip or next((operator.project.usual_chip() for operator in operators.values()), CHIPS[0])
     try:
-        executable = yield from build(units_of(program, by_source), chip)
+        executable = yield from build(units_of(program, by_source, operators), chip)
     except BuildError:
         refuse_unemulated(code, conditional=True)
         raise

@@ -5,11 +5,12 @@ import shutil
 import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
 
 from ascend_gui.cpp import cache
+from ascend_gui.cpp.programs.shell import with_printed
 from ascend_gui.cpp.texts import walk
 from ascend_gui.errors import UserError
 from ascend_gui.files import real
@@ -27,13 +28,16 @@ _UNTOUCHED_NS = 10**18  # the time of each file until something writes it
 class WorkCopy:
     original: Path
     folder: Path
+    printed: dict[str, str] = field(
+        default_factory=dict
+    )  # by each data script, which may be an argument of the program
 
     def twin(self, path: Path) -> Path:
         """A path outside the original folder stays as it is."""
         return self.folder / path.relative_to(self.original) if path.is_relative_to(self.original) else path
 
     def arguments(self, words: Iterable[str]) -> list[str]:
-        return [word.replace(str(self.original), str(self.folder)) for word in words]
+        return [word.replace(str(self.original), str(self.folder)) for word in with_printed(words, self.printed)]
 
     def make_folders(self, folders: Iterable[Path]) -> None:
         for folder in folders:
@@ -55,7 +59,7 @@ class WorkCopy:
         """For a second run on the same data."""
         folder = home / self.folder.name
         shutil.copytree(self.folder, folder, ignore=lambda at, names: [n for n in names if Path(at, n) in without])
-        return WorkCopy(self.original, folder)
+        return replace(self, folder=folder)
 
 
 def make_copy(original: Path, work_dir: Path | None) -> Job[WorkCopy]:

@@ -128,7 +128,20 @@ def test_an_aclnn_program_runs_the_projects_tiling_and_kernel(run):
     assert run(HERE / "scale/test")[1]["passed"] is True
     assert run(HERE / "scale/test", fault="factor")[1]["passed"] is False
     assert "workspace of 64 bytes" in run(HERE / "scale/test", fault="workspace")[1]["error"]
-    assert "x is not contiguous" in run(HERE / "scale/test", fault="strides")[1]["error"]
+    assert run(HERE / "scale/test", fault="columns")[1]["passed"] is True
+    assert "y is not contiguous" in run(HERE / "scale/test", fault="strides")[1]["error"]
+
+
+def test_an_interface_by_hand_runs_the_kernel_between_canns_own_operators(run):
+    def result(fault=""):
+        return run(HERE / "scale/by_hand", fault=fault)[1]
+
+    assert [result(fault)["passed"] for fault in ("", "columns", "double", "rank")] == [True, True, False, False]
+    assert "launched no kernel" in result("skip")["remarks"][0]
+    assert "still match when the kernel's results are spoilt" in result("unused")["remarks"][0]
+    assert [hazard["kind"] for hazard in result("blank")["hazards"]] == ["undefined"]
+    assert "level0.h:7: This call reaches Cummax" in result("absent")["error"]
+    assert "aclnn_turn.cpp:15: This call reaches Scale on the AI CPU" in result("cpu")["error"]
 
 
 def test_an_aclnn_program_never_guesses_its_project(run, tmp_path):

@@ -103,6 +103,8 @@ struct OpParamDef : Recorder {
     ASCEND_GUI_RECORDED(ValueDepend, (Option option, DependScope = DependScope::ALL), Spelt(option))
     ASCEND_GUI_RECORDED(Scalar, ())
     ASCEND_GUI_RECORDED(ScalarList, ())
+    ASCEND_GUI_RECORDED(AutoContiguous, ())
+    ASCEND_GUI_RECORDED(IgnoreContiguous, ())
     ASCEND_GUI_RECORDED(OutputShapeDependOnCompute, ())
     ASCEND_GUI_RECORDED(InitValue, (uint64_t value), value)
     ASCEND_GUI_RECORDED(InitValue, (const ScalarVar& value), value.value)
@@ -115,8 +117,7 @@ struct OpParamDef : Recorder {
     OpParamDef& UnknownShapeFormat(Formats) { return *this; }
     OpParamDef& DataTypeForBinQuery(Dtypes) { return *this; }
     OpParamDef& FormatForBinQuery(Formats) { return *this; }
-    ASCEND_GUI_UNUSED(AutoContiguous) ASCEND_GUI_UNUSED(IgnoreContiguous) ASCEND_GUI_UNUSED(To)
-    ASCEND_GUI_UNUSED(Version) ASCEND_GUI_UNUSED(Comment)
+    ASCEND_GUI_UNUSED(To) ASCEND_GUI_UNUSED(Version) ASCEND_GUI_UNUSED(Comment)
 };
 
 #define ASCEND_GUI_ATTR_TYPE(name, ...) \

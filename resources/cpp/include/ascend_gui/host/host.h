@@ -15,6 +15,7 @@
 #include <unordered_map>
 
 #include "ascend_gui/host/definition.h"
+#include "ascend_gui/host/graph.h"
 #include "ascend_gui/host/matmul_tiling.h"
 #include "ascend_gui/host/secure_c.h"
 #include "ascend_gui/host/tiling_data.h"

@@ -59,6 +59,4 @@ struct TypeUtils {
     static AscendString FormatToAscendString(Format format) { return GetFormatName(format); }
 };
 
-class Operator;
-
 }  // namespace ge

@@ -15,7 +15,7 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
 namespace ops {
 struct Scale : OpDef {
     explicit Scale(const char* name) : OpDef(name) {
-        Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
+        Input("x").ParamType(REQUIRED).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND}).AutoContiguous();
         Output("y").ParamType(REQUIRED).DataType({ge::DT_FLOAT}).Format({ge::FORMAT_ND});
         Attr("factor").Float();
         AICore().SetTiling(Tile).AddConfig("ascend910b");

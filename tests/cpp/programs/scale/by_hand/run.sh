@@ -1,0 +1,2 @@
+factor=$(python3 gen_data.py)
+./main $factor
