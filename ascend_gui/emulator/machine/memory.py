@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from functools import cache, cached_property, partial
 from mmap import mmap
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 
@@ -117,6 +117,12 @@ class Region:
 
     def __init__(self, memory: Memory, dtype: DType, address: int, size: int) -> None:
         self.memory, self.dtype, self.address, self.size = memory, dtype, address, size
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """A trace holds many. Made by the constructor, each takes a third of the memory of one with its own dict."""
+        if type(self) is Region:
+            return Region, (self.memory, self.dtype, self.address, self.size)
+        return super().__reduce_ex__(protocol)
 
     def __getitem__(self, offset: int | slice) -> "Region":
         start = offset.start or 0 if isinstance(offset, slice) else offset

@@ -97,13 +97,12 @@ class Trace(list[Record]):
         self.unwritten_reads: dict[int, range] = {}  # by step: the unwritten bytes of GM that it read
         self.is_cut = False  # the run went on past its last record
 
-    @property
-    def waits(self) -> list[tuple[int, Pipe, int, Pipe]]:
-        """For each wait of a queue or a flag: the step and pipe of the set, then its own. Each call lists them anew."""
+    def waits(self) -> Iterator[tuple[int, Pipe, int, Pipe]]:
+        """For each wait of a queue or a flag, in order: the step and pipe of the set, then its own."""
         numbers = iter(self.wait_log)
         pairs = {source << 4 | target: (source, target) for source in Pipe for target in Pipe}
         rows = zip(numbers, numbers, numbers, strict=True)
-        return [(set_at, pairs[pipes][0], step, pairs[pipes][1]) for set_at, step, pipes in rows]
+        return ((set_at, pairs[pipes][0], step, pairs[pipes][1]) for set_at, step, pipes in rows)
 
 
 def snapshot(arguments: tuple[object, ...]) -> tuple[object, ...]:

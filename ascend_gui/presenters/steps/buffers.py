@@ -1,10 +1,11 @@
 """What occupies a core's buffers, and the names of the tensors in them."""
 
 import re
+from array import array
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, MutableSequence, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from ascend_gui.emulator.kernel.tensors import TPosition
@@ -17,6 +18,7 @@ from ascend_gui.tensors.dtypes import BIT, UINT8
 
 _ORDER = ("UB", "L1", "L0A", "L0B", "BT", "L0C")
 _LOOK_BACK = 64  # instructions, for tensors that were placed by hand
+step_list: Callable[[], MutableSequence[int]] = partial(array, "i")  # a tenth of the memory of a list
 
 
 class Occupant(NamedTuple):
@@ -40,9 +42,9 @@ class Buffers:
             self._allocations.setdefault(allocation.region.memory, []).append(allocation)
 
     @cached_property
-    def steps_by_core(self) -> dict[int, list[int]]:
+    def steps_by_core(self) -> dict[int, Sequence[int]]:
         """Cores take turns, so the steps of one core need not be adjacent."""
-        found = defaultdict(list)
+        found = defaultdict[int, MutableSequence[int]](step_list)
         for step, record in enumerate(self.trace):
             found[record.core].append(step)
         return dict(sorted(found.items()))

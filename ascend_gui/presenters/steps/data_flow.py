@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import MutableSequence, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -9,7 +10,7 @@ from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Memory, Region
 from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.jobs import Job
-from ascend_gui.presenters.steps.buffers import Buffers
+from ascend_gui.presenters.steps.buffers import Buffers, step_list
 from ascend_gui.tensors.dtypes import BLOCK_BYTES
 
 NONE = -1  # in place of a tile's number or core
@@ -33,14 +34,14 @@ class DataFlow:
         self.buffers = buffers
         self.tiles: dict[Memory, list[Tile]] = {}  # by address
         self.outputs: set[Memory] = set()  # the tensors that are written
-        self.tile_at: list[int] = []  # by step, the number of the tile that it works on
+        self.tile_at = step_list()  # by step, the number of the tile that it works on
         self.filled: set[BufferKey] = set()  # the buffers that are copied in from GM
         self.emptied: set[BufferKey] = set()  # the buffers that are copied out to GM
         self.copied: set[Memory] = set()  # the tensors that more than the scalar unit touches
         self._shared: set[Memory] = set()  # the tensors of which several cores take the same tile
         self._own_tiles: dict[tuple[Memory, int], list[Tile]] = {}
-        self._writes: dict[BufferKey, list[int]] = defaultdict(list)
-        self._queue_calls: dict[BufferKey, list[int]] = defaultdict(list)
+        self._writes: dict[BufferKey, MutableSequence[int]] = defaultdict(step_list)
+        self._queue_calls: dict[BufferKey, MutableSequence[int]] = defaultdict(step_list)
         self._taken: dict[tuple[Memory, int], dict[tuple[int, int], Tile]] = defaultdict(dict)  # by core, then bytes
         self._keys: dict[BufferKey, BufferKey] = {}  # by the address of an operand
 
@@ -127,7 +128,7 @@ class DataFlow:
         return self._keys.get(place, place)
 
 
-def _latest(steps: list[int], step: int) -> int | None:
+def _latest(steps: Sequence[int], step: int) -> int | None:
     index = bisect_right(steps, step)
     return steps[index - 1] if index else None
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -94,17 +95,20 @@ class Schedule:
 
 def schedules(trace: Trace) -> Job[dict[int, Schedule]]:
     """By core."""
-    sets, waits, signals = defaultdict(list), defaultdict(list), {}
-    for set_step, source, wait_step, target in trace.waits:
-        sets[set_step].append(source)
-        waits[wait_step].append((set_step, source, target))
+    setters = bytearray(len(trace) + 1)  # by step: a bit for each pipe whose flag is set there and awaited later
+    for set_step, source, _wait_step, _target in trace.waits():
+        setters[set_step] |= 1 << source
+    waits, signals = trace.waits(), {}
+    wait = next(waits, None)
     found: dict[int, Schedule] = defaultdict(Schedule)
     for step, record in enumerate(trace):
         schedule = found[record.core]
-        for source in sets.get(step, ()):
+        for source in _pipes_in(setters[step]):
             signals[step, source] = schedule.signal(source)
-        for set_step, source, target in waits.get(step, ()):
-            schedule.wait(target, signals.get((set_step, source), _Ready()), step)
+        while wait and wait[2] <= step:
+            set_step, source, _wait_step, target = wait
+            schedule.wait(target, signals.pop((set_step, source), _Ready()), step)
+            wait = next(waits, None)
         if (record.reads or record.writes) and (pipe := record.pipe):
             schedule.add(step, pipe)
         elif _is_full_barrier(record):
@@ -112,6 +116,11 @@ def schedules(trace: Trace) -> Job[dict[int, Schedule]]:
         if not step % _STEPS_PER_PAUSE:
             yield step / len(trace)
     return dict(found)
+
+
+@cache
+def _pipes_in(bits: int) -> list[Pipe]:
+    return [pipe for pipe in Pipe if bits >> pipe & 1]
 
 
 def _is_full_barrier(record: Record) -> bool:

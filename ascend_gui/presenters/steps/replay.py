@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ascend_gui.cpp.programs.folder import ProgramFolder
     from ascend_gui.workflows.programs.work_copy import WorkCopy
 
-BUDGET = 128 << 20  # bytes that all snapshots may hold
+BUDGET = 64 << 20  # bytes that all snapshots may hold
 _SNAPSHOT_BYTES = 250  # Python's overhead for each snapshot
 _STEP_SECONDS = 2e-4  # more than the replay of a usual step takes
 _REMEMBERED = 64  # recent contents that snapshots may share

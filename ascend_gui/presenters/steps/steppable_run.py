@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, MutableSequence, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -14,7 +14,7 @@ from ascend_gui.emulator.machine.trace import Record, Trace
 from ascend_gui.jobs import Job
 from ascend_gui.operators.declaration import Operator
 from ascend_gui.presenters.source_lines import first_error
-from ascend_gui.presenters.steps.buffers import Buffers
+from ascend_gui.presenters.steps.buffers import Buffers, step_list
 from ascend_gui.presenters.steps.replay import Snapshots, replay, replay_program
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.user_files import Stamps, changed_files
@@ -59,8 +59,8 @@ class SteppableRun:
         return Buffers(self.trace)
 
     @cached_property
-    def _steps_by_line(self) -> dict[SourceLine, list[int]]:
-        found = defaultdict(list)
+    def _steps_by_line(self) -> dict[SourceLine, Sequence[int]]:
+        found = defaultdict[SourceLine, MutableSequence[int]](step_list)
         for step, record in enumerate(self.trace):
             found[record.source].append(step)
         return dict(found)

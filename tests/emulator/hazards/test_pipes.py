@@ -188,7 +188,7 @@ def test_the_trace_lists_each_wait_with_its_set():
         asc.wait_flag(EVENT.V_MTE3, 0)
         asc.wait_flag(EVENT.MTE2_V, 0)
 
-    waits = asc.jit(kernel)[1]().trace.waits
+    waits = list(asc.jit(kernel)[1]().trace.waits())
     assert [(a, source.name, b, target.name) for a, source, b, target in waits] == [
         (1, "V", 2, "MTE3"),
         (0, "MTE2", 3, "V"),
