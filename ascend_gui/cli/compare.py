@@ -9,6 +9,7 @@ from ascend_gui.cli.terminal import finish_visibly
 from ascend_gui.cli.verdicts import print_comparison
 from ascend_gui.diff.diagnosis.findings import Hints
 from ascend_gui.errors import UserError
+from ascend_gui.forking import forking_allowed
 from ascend_gui.i18n import _
 from ascend_gui.tensors.filetypes import is_config
 from ascend_gui.tensors.filetypes.containers import open_container
@@ -37,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.set_defaults(format=None)  # to tell whether it was given
 
 
+@forking_allowed()
 def execute(arguments: Namespace) -> int:
     if len(arguments.files) > 2 or (len(arguments.files) == 1 and not is_config(arguments.files)):
         raise UserError(_("Give two tensor files, ACTUAL GOLDEN, or one config."))
@@ -58,7 +60,7 @@ def _compare_files(arguments: Namespace) -> int:
         from ascend_gui.workflows.compare.many import TableComparison
 
         _refuse_options(arguments, ("rerun",), _("{option} goes with one pair. Choose it with --key."))
-        return print_table(finish_visibly(TableComparison(inputs, rule, baseline).fill(may_fork=True)), arguments)
+        return print_table(finish_visibly(TableComparison(inputs, rule, baseline).fill()), arguments)
     actual, golden = options.chosen_tensors(inputs)
     refuse_same_file(actual, golden)
     hints = Hints(rerun=arguments.rerun and inputs.like.open(arguments.rerun))

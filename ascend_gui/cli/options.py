@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ascend_gui.config.reference import anchored
 from ascend_gui.diff.verdict.rules import RULES, Rule
 from ascend_gui.emulator.machine.chips import chip_named
 from ascend_gui.errors import UserError
@@ -65,6 +64,8 @@ def add_work_dir_option(parser: ArgumentParser) -> None:
 
 
 def add_reference_option(parser: ArgumentParser) -> None:
+    from ascend_gui.config.reference import anchored  # `compare` starts sooner without configs
+
     parser.add_argument(
         "--reference",
         type=lambda text: anchored(text, Path.cwd()),

@@ -9,7 +9,6 @@ from ascend_gui.cli.terminal import finish_visibly, say, say_json
 from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.diff.verdict.mismatches import first_mismatches, run_row
 from ascend_gui.i18n import _
-from ascend_gui.workflows.compare.report import Section, write_report
 
 _LISTED = 8
 
@@ -17,6 +16,8 @@ _LISTED = 8
 def print_comparison(comparison: Diagnosis, arguments: Namespace) -> int:
     source = str(comparison.pair.actual.path or comparison.pair.actual.label)
     if arguments.report:
+        from ascend_gui.workflows.compare.report import Section, write_report
+
         finish_visibly(write_report(arguments.report, [Section(source, comparison)]))
     if arguments.json:
         say_json(comparison.as_json())

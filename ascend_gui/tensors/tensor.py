@@ -24,8 +24,10 @@ Derived: TypeAlias = Callable[[], AbstractContextManager[Reader]]  # computes bl
 
 
 class FileChanged(UserError):
-    def __init__(self, path: Path) -> None:
-        super().__init__(_("{file} changed while it was read. Try again once it is written.").format(file=path))
+    """Its argument is the file."""
+
+    def __str__(self) -> str:
+        return _("{file} changed while it was read. Try again once it is written.").format(file=self.args[0])
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """For each logical axis, the indices at which some element fails. The scan collects them as it goes."""
 
 import math
+from mmap import mmap
 
 import numpy as np
 
@@ -14,7 +15,8 @@ _LONGEST = 1 << 22  # a longer axis would take too much memory
 class FailingIndices:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self.flags = {axis: np.zeros(size, bool) for axis, size in enumerate(layout.shape) if 1 < size <= _LONGEST}
+        sizes = {axis: size for axis, size in enumerate(layout.shape) if 1 < size <= _LONGEST}
+        self.flags = {axis: np.frombuffer(mmap(-1, size), bool) for axis, size in sizes.items()}  # shared by a fork
 
     def add(self, indices: Array) -> None:
         """Failing elements by their storage indices."""
@@ -22,7 +24,7 @@ class FailingIndices:
             flags[self._layout.position(indices)[axis]] = True
 
     def add_slice(self, start: int, fails: Array) -> None:
-        """The verdicts of neighbouring elements. Any thread may call this."""
+        """The verdicts of neighbouring elements. Any thread or forked process may call this."""
         storage = self._layout.storage
         if not self.flags or count(fails) < fails.size / 256:
             return self.add(start + np.flatnonzero(fails)) if self.flags else None

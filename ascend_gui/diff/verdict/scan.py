@@ -17,12 +17,14 @@ from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.sides import JudgedChunks
 from ascend_gui.diff.verdict.tally import Tally, metrics, tally
 from ascend_gui.errors import UserError
+from ascend_gui.forking import can_fork, in_forked_processes
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, in_parallel
 from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.tensor import Tensor
 
 SliceObserver: TypeAlias = Callable[[range, JudgedChunks], object]  # is given each slice's chunks, on any thread
+_WORTH_FORKING = 128  # slices
 
 
 def compare(actual: Tensor, golden: Tensor, rule: Rule, observer: SliceObserver | None = None) -> Job[Comparison]:
@@ -100,7 +102,11 @@ def _scan(pair: Pair, indices: FailingIndices, observer: SliceObserver | None = 
         return result
 
     slices, tallies = scan_slices(pair.actual.size), []
-    with closing(in_parallel(examine, slices)) as results:
+    if len(slices) >= _WORTH_FORKING and not observer and can_fork():
+        results = in_forked_processes(lambda number: examine(slices[number]), len(slices), batch=8)
+    else:
+        results = in_parallel(examine, slices)
+    with closing(results):
         for result in results:
             tallies.append(result)
             yield len(tallies) / len(slices)

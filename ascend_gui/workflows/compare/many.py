@@ -21,7 +21,7 @@ from ascend_gui.tensors.filetypes.containers import Container, Member, open_cont
 from ascend_gui.tensors.filetypes.reading import Inputs, refuse_same_file
 from ascend_gui.tensors.shapes import Shape, format_shape
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.workflows.compare.forking import can_fork, in_forked_processes
+from ascend_gui.forking import can_fork, in_forked_processes
 from ascend_gui.workflows.compare.statistics import statistics_row
 from ascend_gui.workflows.compare.table import RowSides, Table, TableRow
 
@@ -44,14 +44,14 @@ class TableComparison:
         self.needs_dtype = False  # a raw file was met, and no dtype was given
         self._diagnosed = 0
 
-    def fill(self, *, may_fork: bool = False) -> Job[Table]:
+    def fill(self) -> Job[Table]:
         actual, golden = self.inputs.containers
         if actual.path and golden.path and real(actual.path) == real(golden.path):
             raise UserError(_("Both sides are the same data. Choose another for one of them."))
         pairs = list(_paired("", actual, golden))
         ahead: Generator[TableRow | None, None, None] = (None for _pair in pairs)
-        if may_fork and len(pairs) >= _WORTH_FORKING and can_fork():
-            ahead = in_forked_processes(lambda number: self._row_of_small_files(*pairs[number]), len(pairs))
+        if len(pairs) >= _WORTH_FORKING and can_fork():
+            ahead = in_forked_processes(lambda number: self._row_of_small_files(*pairs[number]), len(pairs), batch=32)
         with closing(ahead):
             for number, (pair, row) in enumerate(zip(pairs, ahead, strict=True)):
                 if row and not self._wants_diagnosis(row):
