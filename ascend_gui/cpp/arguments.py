@@ -1,6 +1,6 @@
 """Reads the words of a C++ call as the arguments of its Python instruction, and turns the result into answers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from enum import Enum
 from functools import cache, lru_cache
 from importlib import import_module
@@ -43,7 +43,7 @@ class Objects:
     def __init__(self, arena: Arena, sizes: dict[Memory, int]) -> None:
         self.arena, self._sizes = arena, sizes  # in bytes, as the program asked for them
         self.handles: list[Any] = [None]
-        self._tensors: dict[object, Any] = {}
+        self._tensors: dict[Hashable, Any] = {}
 
     def add(self, thing: Any) -> None:
         """A loop gets the same few tensors again and again, and each is kept once."""
@@ -65,7 +65,7 @@ class Objects:
         key = self.object(base), offset, size, code
         return self._tensors.get(key) or self._keep(key, _view(*key))
 
-    def _keep(self, key: object, tensor: Any) -> Any:
+    def _keep(self, key: Hashable, tensor: Any) -> Any:
         if len(self._tensors) > _MOST_KNOWN_TENSORS:
             self._tensors.clear()
         self._tensors[key] = tensor

@@ -9,7 +9,7 @@ import numpy as np
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DType, dtype_named
-from ascend_gui.tensors.filetypes.number_lists import OPENING, CutShort, closed, listed_tensor, number_words
+from ascend_gui.tensors.filetypes.number_lists import OPENING, CutShort, closed, count_numbers, listed_tensor
 from ascend_gui.tensors.tensor import Tensor
 
 _HEADER = re.compile(r"DumpTensor: *desc=(\d{1,20}),(.*)")
@@ -67,11 +67,11 @@ def _dump(header: str, text: str, label: str) -> Tensor:
     ends_in_list = re.search(r"^[ \t]*\[[-+.,\d\s\[]*\Z", text[text.rfind("]") + 1 :][-4096:], re.MULTILINE)
     stated = re.search(r"dump_size=(\d+)", header)
     size = int(stated[1]) if stated and "shape is" not in text else None
-    fitting = [body for body in bodies if size is None or len(number_words(body)) == size]
+    fitting = [body for body in bodies if size is None or count_numbers(body) == size]
     if not named or not bodies or (ends_in_list and not (size and fitting)):
         raise CutShort(_("Its type or its values are missing or cut short."))
     if not fitting:
-        count = len(number_words(closed(bodies[0])))
+        count = count_numbers(closed(bodies[0]))
         raise UserError(_("It has {count} values, but its dump_size is {size}.").format(count=count, size=size))
     dtype = dtype_named(named[1])
     dump = listed_tensor(closed(_dumped_list(fitting, dtype)), dtype, label)

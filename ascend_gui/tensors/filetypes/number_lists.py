@@ -2,6 +2,8 @@
 
 import math
 import re
+import string
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -12,6 +14,8 @@ from ascend_gui.tensors.tensor import Tensor
 
 OPENING = re.compile(r"[\[\s]*([-+.\d\]]|(nan|inf|true|false)\b)", re.IGNORECASE)
 _PUNCTUATION = str.maketrans(",[]", "   ")
+_NO_SPACES = str.maketrans("", "", string.whitespace)
+_PIECE = re.compile(r".{1,1000000}[^,]*", re.DOTALL)
 
 
 class CutShort(UserError):
@@ -24,21 +28,26 @@ def closed(body: str) -> str:
     return body
 
 
-def number_words(body: str) -> list[str]:
-    words = body.translate(_PUNCTUATION).split()
-    return [word for word in words if word != "-"] if "-" in words else words  # it stands where data ran out
+def _number_words(body: str) -> Iterator[list[str]]:
+    """A piece at a time, since the words of a long list take eight times the memory of its text."""
+    for piece in _PIECE.finditer(body or " "):
+        words = piece[0].translate(_PUNCTUATION).split()
+        yield [word for word in words if word != "-"] if "-" in words else words  # it stands where data ran out
+
+
+def count_numbers(body: str) -> int:
+    return sum(map(len, _number_words(body)))
 
 
 def listed_tensor(body: str, dtype: DType, label: str) -> Tensor:
-    words, inner = number_words(body), _inner_shape(body)
-    whole = inner and 0 not in inner and len(words) % math.prod(inner) == 0
-    shape = (len(words) // math.prod(inner), *inner) if whole else (len(words),)
-    return Tensor(dtype, shape, raw_elements(words, dtype), label)
+    raw, inner = np.concatenate([raw_elements(words, dtype) for words in _number_words(body)]), _inner_shape(body)
+    whole = inner and 0 not in inner and raw.size % math.prod(inner) == 0
+    return Tensor(dtype, (raw.size // math.prod(inner), *inner) if whole else raw.shape, raw, label)
 
 
 def _inner_shape(body: str) -> tuple[int, ...]:
     """All sizes but the first, from the first list that closes at each depth."""
-    tight = "".join(body.split()) if body.count("[") > 1 else ""
+    tight = body.translate(_NO_SPACES) if body.count("[") > 1 else ""
     depth = len(tight) - len(tight.lstrip("["))
     totals = [tight[: tight.find("]" * level)].count(",") + 1 for level in range(1, min(depth, 16))]
     return tuple(total // part for total, part in zip(totals, [1, *totals], strict=False))[::-1]

@@ -11,7 +11,7 @@ import numpy as np
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DType, dtype_named
-from ascend_gui.tensors.filetypes.number_lists import CutShort, closed, listed_tensor, number_words, raw_elements
+from ascend_gui.tensors.filetypes.number_lists import CutShort, closed, count_numbers, listed_tensor, raw_elements
 from ascend_gui.tensors.tensor import Tensor
 
 _START = re.compile(
@@ -37,7 +37,7 @@ def bare_list(text: str, dtype: DType) -> Tensor:
     text = re.sub(r"(?<=[\d.])\s+(?=[-+][\d.e+-]+j)", "", closed(text))  # within a complex number
     text = re.sub(r"(?<=[\w.\]])\s+(?=[-+\w.\[])", ",", text)
     tensor = listed_tensor(text, dtype, "")
-    row_lengths = {len(number_words(row)) for row in re.findall(r"\[([^\[\]]*)\]", text)}
+    row_lengths = {count_numbers(row) for row in re.findall(r"\[([^\[\]]*)\]", text)}
     if len(row_lengths) > 1:
         raise UserError(_("Its rows differ in length."))
     return tensor

@@ -21,6 +21,8 @@ from ascend_gui.tensors.shapes import Shape
 from ascend_gui.tensors.tensor import Tensor
 
 MOST_BYTES = 256_000_000
+# A copy from a web page has no-break spaces.
+_RESPELT = {"\xa0": " ", **dict.fromkeys(("\r\n", *"\r\v\f\x85\u2028\u2029"), "\n")}
 _ONLY_VALUES = re.compile(r"\s*(\[[-+.,\w\s\[\]]*\]\s*|[-+.\w][-+.,\w\s]*,\s*)", re.ASCII)
 
 
@@ -45,7 +47,8 @@ def _check_size(size: int, source: object) -> None:
 
 def members_in(text: str, source: Path) -> dict[str, Loader]:
     """Each tensor under its number from 0. `source` names the text in labels and messages."""
-    text = "\n".join(text.replace("\xa0", " ").splitlines())  # a copy from a web page has no-break spaces
+    for odd, usual in _RESPELT.items():  # unlike `splitlines`, this copies nothing where there is nothing to change
+        text = text.replace(odd, usual)
     if dumps := read_dumps(text, source):
         return {key: partial(_load, partial(_whole, dump)) for key, dump in dumps.items()}
     if parsers := printed_tensors(text):

@@ -13,6 +13,7 @@ from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.diff.verdict.scan import compare
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.files import real, stamp_if_any
+from ascend_gui.forking import can_fork, in_forked_processes
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, run_job, subjob
 from ascend_gui.tensors.arrays import DTypeNeeded, Loader
@@ -21,7 +22,6 @@ from ascend_gui.tensors.filetypes.containers import Container, Member, open_cont
 from ascend_gui.tensors.filetypes.reading import Inputs, refuse_same_file
 from ascend_gui.tensors.shapes import Shape, format_shape
 from ascend_gui.tensors.tensor import Tensor
-from ascend_gui.forking import can_fork, in_forked_processes
 from ascend_gui.workflows.compare.statistics import statistics_row
 from ascend_gui.workflows.compare.table import RowSides, Table, TableRow
 
