@@ -1,8 +1,11 @@
 """Opening the window from code that must also work where Qt cannot load."""
 
+import builtins
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -16,7 +19,8 @@ def window_opener(*, offscreen_will_do: bool = False) -> Callable[..., int]:
         message = _("The window needs {names}. Install with: {command}. The other commands work without.")
         raise UserError(message.format(names=", ".join(missing), command="pip install PySide6-Essentials pyqtgraph"))
     try:
-        from ascend_gui.window.shell.app import open_window, platform_plugins
+        with _plain_imports():
+            from ascend_gui.window.shell.app import open_window, platform_plugins
     except ImportError as error:
         raise UserError(_lacking_library(error)) from error
     if sys.platform == "linux" and (reason := _display_error(platform_plugins())):
@@ -24,6 +28,18 @@ def window_opener(*, offscreen_will_do: bool = False) -> Callable[..., int]:
             raise UserError(reason)
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     return open_window
+
+
+@contextmanager
+def _plain_imports() -> Iterator[None]:
+    """PySide reads the source of each module that is imported after it, for a feature that we do not use."""
+    plain = builtins.__import__
+    import_module("ascend_gui.window")
+    hooked, builtins.__import__ = builtins.__import__, plain
+    try:
+        yield
+    finally:
+        builtins.__import__ = hooked
 
 
 def _display_error(plugins: Path) -> str | None:

@@ -112,7 +112,7 @@ class Child:
         source = self.lines.first_of_user(frame - words[control.ORIGIN] for frame in frames)
         if source:
             message = f"{source.file}:{source.line}: {problem}{quoted_line(source)}"
-        elif source := last_call:
+        elif source := last_call if last_call and last_call.line else None:
             message = _("After {place}: {problem}").format(place=f"{source.file}:{source.line}", problem=problem)
         else:
             message = problem[:1].upper() + problem[1:]

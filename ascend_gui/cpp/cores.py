@@ -81,7 +81,7 @@ class CppCore:
                 self.answers = []
                 self._serve(iter((yield from self.child.calls())))
                 if self.child.has_ended:
-                    raise self.child.ending(self.core.source if self.core.source.line else None)
+                    raise self.child.ending(self.core.source)
         except TimeUp:
             self.child.is_out_of_time = True
             raise self.child.ending(self.core.source) from None

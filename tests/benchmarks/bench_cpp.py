@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+import sys
+from importlib.util import find_spec
 from itertools import count
 
 import numpy as np
@@ -10,6 +12,7 @@ from ascend_gui.bundled import resource
 from ascend_gui.cpp.compiler import find_compiler
 from ascend_gui.cpp.headers import generated_folder
 from ascend_gui.jobs import run_job
+from ascend_gui.tuning import rare_garbage_collection
 from tests.benchmarks.timing import Timing, fastest, process_seconds
 from tests.configs import write_config
 from tests.cpp.kernels import ADD, write_add, write_body
@@ -26,21 +29,45 @@ int main(int one, char**) {{
     printf("%g", std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
 }}
 """
+TRITON = """
+import os, timeit
+os.environ["TRITON_INTERPRET"] = "1"
+import torch, triton, triton.language as tl
+
+@triton.jit
+def add(x, y, z, size, TILE: tl.constexpr):
+    at = tl.program_id(0) * TILE + tl.arange(0, TILE)
+    inside = at < size
+    tl.store(z + at, tl.load(x + at, mask=inside) + tl.load(y + at, mask=inside), mask=inside)
+
+x, y, z = torch.ones(3, 128 * 2000)
+print(min(timeit.repeat(lambda: add[(2000,)](x, y, z, len(x), TILE=128), number=1, repeat=3)) / 2000)
+"""
+
+
+@rare_garbage_collection()  # as in the terminal and the window
+def seconds_to_run(config, kernel):
+    return fastest(lambda: run(config, kernel), 3)
 
 
 def measure(folder):
     os.environ["ASCEND_GUI_CACHE"] = str(folder / "cache")
     compiler = run_job(find_compiler()).command
     config = write_add(folder, TILES * 128, 128)
-    cpp, python = (fastest(lambda name=name: run(config, name), 3) / TILES for name in ("add.cpp", "add.py"))
+    cpp, python = (seconds_to_run(config, name) / TILES for name in ("add.cpp", "add.py"))
     yield Timing("A C++ kernel's Add tile of 128 float32", cpp, "the same in Python", python, at_most=2)
+    if find_spec("triton"):
+        (folder / "peer.py").write_text(TRITON)
+        peer = float(subprocess.check_output([sys.executable, folder / "peer.py"]))
+        yield Timing("A Python kernel's Add tile of 128 float32", python, "Triton's interpreter", peer, at_most=1 / 10)
+        yield Timing("A C++ kernel's Add tile of 128 float32", cpp, "Triton's interpreter", peer, at_most=1 / 5)
 
     x = np.zeros(CALLS // 2, "i4")
     config = write_body(folder, f"for (int i = 0; i < {x.size}; ++i) z.SetValue(i, x.GetValue(i) + 1);", x, x + 1)
     (folder / "plain.cpp").write_text(PLAIN_LOOP)
     subprocess.run([*compiler, "-O2", folder / "plain.cpp", "-o", folder / "plain"], check=True)
     plain = min(float(subprocess.check_output(folder / "plain")) for _ in range(5))
-    ours = fastest(lambda: run(config, "kernel.cpp"), 3)
+    ours = seconds_to_run(config, "kernel.cpp")
     yield Timing("10 million GetValue and SetValue calls", ours, "a plain C array, at -O2", plain, at_most=100)
 
     x = np.ones(16384, "f4")

@@ -3,6 +3,8 @@
 import gzip
 import json
 import pickle
+import subprocess
+import sys
 from itertools import permutations
 from pathlib import Path
 
@@ -257,3 +259,14 @@ def test_the_text_files_of_show_kernel_debug_data(text, shape):
     assert ascend_gui.compare(file, golden, dtype="float32", rule="exact").pair.shape == shape
     Path("index_dtype.json").write_text(json.dumps({"7": "float32"}))
     assert ascend_gui.compare(file, golden, rule="exact")
+
+
+def test_a_pair_that_is_large_enough_for_several_processes():
+    golden = np.ones((4096, 8192), "i1")
+    actual = golden.copy()
+    actual[3000:3010, 5] = actual[7, 8000] = 3
+    np.save("actual.npy", actual), np.save("golden.npy", golden)
+    command = sys.executable, "-m", "ascend_gui", "compare", "actual.npy", "golden.npy", "--json"
+    found = json.loads(subprocess.run(command, capture_output=True, timeout=120).stdout)
+    assert (found["mismatches"], found["first_mismatch"]) == (11, [7, 8000])
+    assert [each["failing"] for each in found["axes"]] == [[[7, 7], [3000, 3009]], [[5, 5], [8000, 8000]]]

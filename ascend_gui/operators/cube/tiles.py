@@ -7,7 +7,9 @@ from ascend_gui import asc
 from ascend_gui.config.problem import Problem
 from ascend_gui.emulator.instructions.cube.fixpipe import copy_out
 from ascend_gui.emulator.instructions.cube.fractals import move
+from ascend_gui.emulator.instructions.cube.load2d import LoadData2DParams
 from ascend_gui.emulator.instructions.cube.mmad import mmad
+from ascend_gui.emulator.instructions.cube.quant_modes import QuantModes
 from ascend_gui.emulator.instructions.cube.support import FIXPIPE, LOAD2D, accumulators, mmad_error
 from ascend_gui.emulator.machine.chips import Chip
 from ascend_gui.emulator.machine.core import current_core
@@ -25,7 +27,7 @@ from ascend_gui.tensors.layouts import FRACTAL_ROWS
 from ascend_gui.tensors.shapes import round_up
 
 LONGEST_STRIDE = 65535
-_ROUNDINGS = {FLOAT16: asc.QuantModes.F322F16, BFLOAT16: asc.QuantModes.F322BF16}
+_ROUNDINGS = {FLOAT16: QuantModes.F322F16, BFLOAT16: QuantModes.F322BF16}
 
 
 def accumulator(case: Case, chip: Chip) -> DType:
@@ -54,7 +56,7 @@ def bias_problems(case: Case, columns: int) -> Iterator[Problem]:
             yield Problem(message, (*bias.path, "shape"))
 
 
-def load_fractals(dst: Region, src: Region, params: asc.LoadData2DParams) -> None:
+def load_fractals(dst: Region, src: Region, params: LoadData2DParams) -> None:
     """Call Load2D. A dtype that it does not support is moved as bytes."""
     if not LOAD2D.takes(current_core().chip.family, src.dtype):
         dst, src = dst.typed(UINT8), src.typed(UINT8)
@@ -106,7 +108,7 @@ class Product:
                 source = self.b[(depth.start + some.start * c0) * pitch + columns.start * c0 :]
                 pieces = asc.DataCopyParams(len(some), width, pitch - width if len(some) > 1 else 0)
                 asc.data_copy(l1[some.start * width * c0 :], source, pieces)
-        load_fractals(l0b, l1, asc.LoadData2DParams(0, bands * width // FRACTAL_ROWS, 1))
+        load_fractals(l0b, l1, LoadData2DParams(0, bands * width // FRACTAL_ROWS, 1))
 
     def _load_bias(self, columns: range) -> Region | None:
         if self.bias is None:
@@ -121,7 +123,7 @@ class Product:
 
     def _copy_out(self, out: Region, l0c: Region, rows: int, columns: int) -> None:
         core = current_core()
-        rounding = asc.QuantModes.NoQuant if out.dtype is l0c.dtype else _ROUNDINGS[out.dtype]
+        rounding = QuantModes.NoQuant if out.dtype is l0c.dtype else _ROUNDINGS[out.dtype]
         params = asc.FixpipeParamsV220(columns, rows, round_up(rows, FRACTAL_ROWS), self.columns, rounding)
         if not (has_fixpipe := FIXPIPE.takes(core.chip.family)):
             message = _("{chip} has no Fixpipe. Results leave L0C through UB, which is one DataCopy here.")

@@ -11,6 +11,7 @@ from ascend_gui.config.problem import Problem
 from ascend_gui.emulator.instructions.vector.addressing import REPEAT_BYTES
 from ascend_gui.emulator.instructions.vector.casts import round_modes
 from ascend_gui.emulator.instructions.vector.elementwise import ELEMENTWISE, Elementwise
+from ascend_gui.emulator.instructions.vector.selection import CMPMODE, SelMode
 from ascend_gui.emulator.machine.core import current_core
 from ascend_gui.emulator.machine.declaring import running_as
 from ascend_gui.emulator.machine.instruction import Trait
@@ -110,7 +111,7 @@ def _compare(name: str, summary: str, scalar: Sequence[Attr]) -> Operator:
 
     def step(case: Case, dst: Region, sources: Sequence[Region], start: int, count: int) -> None:
         whole = round_up(count, REPEAT_BYTES // sources[0].dtype.sizeof())
-        mode = asc.CMPMODE[case.attrs["cmpMode"]]
+        mode = CMPMODE[case.attrs["cmpMode"]]
         call(dst, *sources, *attrs.values_of(case, scalar), mode, *extent(case, whole, strides))
         if whole > count and not attrs.is_masked(case):
             _keep_bits(dst, count)
@@ -130,7 +131,7 @@ def _compare(name: str, summary: str, scalar: Sequence[Attr]) -> Operator:
         name,
         summary,
         (*(Slot(each) for each in ("x" if scalar else "xy")), Slot("z", "uint8", (8, 256))),
-        (attrs.mode_attr("cmpMode", asc.CMPMODE, asc.CMPMODE.LT, N_("The relation.")), *scalar, *FORM, *strides),
+        (attrs.mode_attr("cmpMode", CMPMODE, CMPMODE.LT, N_("The relation.")), *scalar, *FORM, *strides),
         plan,
         constraints,
         lambda case: attrs.holding(case, -(-plan(case).units // 8)),
@@ -147,9 +148,9 @@ def _keep_bits(dst: Region, count: int) -> None:
         dst.raw[count // 8] &= (1 << count % 8) - 1
 
 
-def _select_mode(case: Case) -> asc.SelMode:
-    usual = asc.SelMode(len(case.inputs) - 1)
-    return asc.SelMode[case.attrs["selMode"]] if case.attrs["selMode"] else usual
+def _select_mode(case: Case) -> SelMode:
+    usual = SelMode(len(case.inputs) - 1)
+    return SelMode[case.attrs["selMode"]] if case.attrs["selMode"] else usual
 
 
 def _select_plan(case: Case) -> Plan:
@@ -168,7 +169,7 @@ def _select_constraints(case: Case) -> Iterator[Problem]:
     mode, (bits, *tensors) = _select_mode(case), case.inputs
     yield from attrs.dtype_problems(tensors[0].dtype, *tensors, *case.outputs)
     yield from attrs.shape_problems(case, tensors)
-    if (mode is asc.SelMode.VSEL_TENSOR_SCALAR_MODE) != (len(tensors) == 1):
+    if (mode is SelMode.VSEL_TENSOR_SCALAR_MODE) != (len(tensors) == 1):
         message = _("VSEL_TENSOR_SCALAR_MODE takes one tensor after the bits, and the other modes take two.")
         yield case.attr_problem("selMode", message)
     elif len(tensors) == 1 and case.attrs["scalar"] is not None:
@@ -185,7 +186,7 @@ _SELECT = vector_operator(
     N_("Takes each element from x where its bit is 1, and else from y or a scalar."),
     (Slot("selMask", "uint8", (8, 256)), Slot("x"), Slot("y", optional=True), Slot("z")),
     (
-        attrs.mode_attr("selMode", asc.SelMode, None, N_("Absent: a bit per element, and y or else the scalar.")),
+        attrs.mode_attr("selMode", SelMode, None, N_("Absent: a bit per element, and y or else the scalar.")),
         replace(SCALAR, default=None, help=N_("What a 0 bit takes where there is no y. Absent: 0.")),
         *FORM,
         *BINARY_STRIDES,

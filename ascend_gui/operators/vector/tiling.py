@@ -11,6 +11,7 @@ import numpy as np
 
 from ascend_gui import asc
 from ascend_gui.emulator.instructions.copies import PLAIN_DTYPES
+from ascend_gui.emulator.kernel.pipes import TPipe
 from ascend_gui.emulator.machine.chips import KIB, Chip
 from ascend_gui.emulator.machine.core import Device, KernelFault, current_core
 from ascend_gui.emulator.machine.memory import Access, Memory, Region
@@ -65,7 +66,7 @@ def run_plan(plan: Plan, case: Case, device: Device, inputs: Sequence[Region], o
 
     def kernel() -> Iterator[None]:
         plan.setup()
-        pipe, own = asc.TPipe(), own_share(range(tiles))
+        pipe, own = TPipe(), own_share(range(tiles))
         result_at = len(sources) if plan.old_dst is None else plan.old_dst
         loaded = [*sources, output if output.memory.is_input else None]  # in place: what the step skips keeps its value
         stages = [
@@ -103,7 +104,7 @@ class _Stage:
     """The queue that takes the tiles of one operand through UB."""
 
     def __init__(
-        self, pipe: asc.TPipe, operand: Operand, length: int, source: Region | None, rate: Rate, *, is_result: bool
+        self, pipe: TPipe, operand: Operand, length: int, source: Region | None, rate: Rate, *, is_result: bool
     ) -> None:
         self.dtype, self.source, self.rate = operand.dtype, source, rate
         # A tile that is copied both in and out names its positions in each call, since it passes three pipes.
