@@ -63,23 +63,27 @@ def making(path: Path) -> Iterator[Path]:
     """Gives a draft's path. The file appears whole or not at all, also when two runs make it at once."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        scratch = TemporaryDirectory(dir=path.parent, prefix="draft-")
+        with TemporaryDirectory(dir=path.parent, prefix="draft-") as folder:
+            yield (draft := Path(folder, path.name))
+            if draft.exists() and not is_cached(path):  # else another run was first
+                _publish(draft, path)
     except OSError as error:
+        if error.filename and not Path(error.filename).is_relative_to(path.parent) and os.access(path.parent, os.W_OK):
+            raise  # about a source
         message = _("Builds cannot be kept in {folder}: {reason}. Set ASCEND_GUI_CACHE to another folder.")
         raise UserError(message.format(folder=path.parent, reason=error.strerror)) from error
-    with scratch as folder:
-        yield (draft := Path(folder, path.name))
-        if is_cached(path):  # another run was first
-            return
-        _seal(draft).write_bytes(_checksum(draft))
-        if path.is_dir():
-            shutil.rmtree(path, ignore_errors=True)
-        _seal(draft).replace(_seal(path))
-        try:
-            draft.replace(path)
-        except OSError:
-            if not path.exists():
-                raise
+
+
+def _publish(draft: Path, path: Path) -> None:
+    _seal(draft).write_bytes(_checksum(draft))
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    _seal(draft).replace(_seal(path))
+    try:
+        draft.replace(path)
+    except OSError:
+        if not path.exists():
+            raise
 
 
 def trim() -> None:

@@ -1,14 +1,16 @@
 """Finding a C++ compiler that will do, and running it."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import gettempdir
 from typing import NamedTuple
 
 from ascend_gui.cpp import cache
@@ -70,33 +72,30 @@ def _probed(command: Sequence[str]) -> Job[Compiler | None]:
     if not cache.is_cached(answer):
         with cache.making(answer) as draft:
             (source := draft.with_suffix(".cpp")).write_bytes(_PROBE)
-            status, _printed = yield from run_tool(
-                [*command, "-std=c++17", "-c", source, "-o", draft.with_suffix(".o")]
-            )
-            if status:
-                draft.write_text("")
-            else:
+            status, printed = yield from run_tool([*command, "-std=c++17", "-c", source, "-o", draft.with_suffix(".o")])
+            if not status:
                 _status, macros = yield from run_tool([*command, "-dM", "-E", source])
                 draft.write_text("clang" if "__clang__" in macros else "gcc")
-    kind = answer.read_text()
+            elif "_Float16" in printed or "c++17" in printed:  # it is too old; any other failure may pass
+                draft.write_text("")
+    kind = answer.read_text() if answer.exists() else ""
     return Compiler(command, kind == "clang", answer.stem) if kind else None
 
 
 def run_tool(command: Sequence[str | Path]) -> Job[tuple[int, str]]:
     """Gives a program's exit status and all that it printed. Closing the job ends it."""
     environment = os.environ | {"LC_ALL": "C"}  # we read its messages
-    with (
-        TemporaryFile() as log,
-        started(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment) as tool,
-    ):
-        while tool.poll() is None:
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with started(command, env=environment, **pipes) as tool:
+        printed = None
+        while printed is None:
             yield 0
-            try:
-                tool.wait(_POLL_SECONDS)
-            except subprocess.TimeoutExpired:
-                continue
-        log.seek(0)
-        return tool.returncode, log.read().decode(errors="replace")
+            with suppress(subprocess.TimeoutExpired):
+                printed = tool.communicate(timeout=_POLL_SECONDS)[0].decode(errors="replace")
+    if tool.returncode and re.search("No space left on device|Disk quota exceeded|NoSpaceLeft", printed):
+        message = _("The compiler ran out of disk space. Make room in {builds} and in the temporary folder, {folder}.")
+        raise UserError(message.format(builds=cache.cache_folder(), folder=os.environ.get("TMPDIR") or gettempdir()))
+    return tool.returncode, printed
 
 
 if __name__ == "__main__":  # ./run asks whether there is a compiler

@@ -8,6 +8,10 @@ import sys
 import numpy as np
 import pytest
 
+from ascend_gui.cpp.compiler import find_compiler
+from ascend_gui.errors import UserError
+from ascend_gui.jobs import run_job
+from tests.abuse.programs import assert_refused, capped, linux_only, run
 from tests.cpp.kernels import write_add, write_body
 
 X = np.arange(64, dtype="f4")
@@ -42,6 +46,26 @@ def test_two_runs_share_a_new_cache_and_a_third_mends_it(cli, tmp_path, monkeypa
         if file.suffix != ".sum":
             os.truncate(file, file.stat().st_size // 2)
     assert cli("run", config, "--kernel", tmp_path / "add.cpp").status == 0
+
+
+@linux_only
+def test_a_full_cache_is_named(tmp_path):
+    line = "run", write_add(tmp_path), "--kernel", "add.cpp"
+    ended = run(*line, before=capped(FSIZE=16), ASCEND_GUI_CACHE="cache", PYTHONDONTWRITEBYTECODE="1")
+    assert_refused(ended, "Set ASCEND_GUI_CACHE")
+
+
+@linux_only
+@pytest.mark.parametrize(("trouble", "said"), [("No space left on device", "out of disk space"), ("Killed", "CXX is")])
+def test_a_compiler_is_tried_again_after_a_passing_failure(tmp_path, monkeypatch, trouble, said):
+    (compiler := tmp_path / "cxx").write_text('#!/bin/sh\necho "$TROUBLE"; test -z "$TROUBLE"')
+    compiler.chmod(0o755)
+    for name, value in {"CXX": compiler, "ASCEND_GUI_CACHE": tmp_path, "TROUBLE": trouble}.items():
+        monkeypatch.setenv(name, str(value))
+    with pytest.raises(UserError, match=said):
+        run_job(find_compiler())
+    monkeypatch.delenv("TROUBLE")
+    assert run_job(find_compiler()).command == (str(compiler),)
 
 
 def test_a_cache_that_cannot_be_written_is_named(cli, tmp_path, monkeypatch):

@@ -49,7 +49,7 @@ FOUND = {  # by fuzzing; most took minutes, or all the memory
     "printed tensors": [
         TILE + "123 " * 40 + "x",
         "tensor([1], " + "size=(" * N,
-        "Tensor(shape=[], dtype=Int8, value=)",
+        "Tensor(shape=[], d=Int8, value=)",
     ],
     "verifier": ["a = " + "b + " * 600 + "c"],
 }

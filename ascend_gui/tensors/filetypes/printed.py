@@ -46,14 +46,14 @@ def bare_list(text: str, dtype: DType) -> Tensor:
 def _call(text: str) -> Tensor:
     """Such as `tensor([[1.5000, 2.0000]], device='npu:0', dtype=torch.float16)`."""
     found = re.match(r"Tensor\(shape=[^=]*=(\w+), value=([^()]*)\)|\w+\(([^()=]*?)(?:\)|,\s*(\w+=[^\0]*))", text)
-    if not found:
+    if not found or not (body := found[2] or found[3] or "").strip():
         raise CutShort(_("Its type or its values are missing or cut short."))
-    body, is_torch = found[2] or found[3] or "", text.startswith("t")
+    is_torch = text.startswith("t")
     named = re.search(r"dtype=([\w.]+)", re.sub(r"(size|shape)=\([^()]*\)", "", found[4] or "").partition(")")[0])
     dtype = dtype_named(found[1] or (named[1] if named else _unnamed_dtype(body, is_torch)))
     tensor = bare_list(body, dtype)
     blur = 0 if dtype.is_integral else _printed_step(body, 1 if is_torch else _NUMPY_DECIMALS)
-    return replace(tensor, shape=tensor.shape if "[" in body else (), blur=blur)
+    return replace(tensor, shape=tensor.shape if "[" in body or tensor.size != 1 else (), blur=blur)
 
 
 def _unnamed_dtype(body: str, is_torch: bool) -> str:
