@@ -17,7 +17,7 @@ from ascend_gui.workflows.run.judging import usual_rule
 from ascend_gui.workflows.sweep.grid import SYMBOLS, grid_of, wrapped
 from ascend_gui.workflows.sweep.plan import Choices
 from ascend_gui.workflows.sweep.report import write_sweep_report
-from ascend_gui.workflows.sweep.results import STATUS_NAMES, Sweep
+from ascend_gui.workflows.sweep.results import Sweep
 from ascend_gui.workflows.sweep.saving import require_empty, write_cases
 from ascend_gui.workflows.sweep.sweeping import sweep
 
@@ -59,7 +59,7 @@ def execute(arguments: Namespace) -> int:
         finish_visibly(
             write_cases([each.case for each in result.ended if each.status != "refused"], arguments.save_cases, checked)
         )
-    return int(not result.passed)
+    return int(bool(result.failing))
 
 
 def _attr(text: str) -> tuple[str, list[Any]]:
@@ -87,11 +87,10 @@ def _say_sweep(result: Sweep) -> None:
                     + " ".join(map(str.rjust, symbols, (max(len(each), 2) for each in block.columns)))
                 ).rstrip()
             )
-    present = {outcome.status for outcome in result.ended}
     say()
-    say("   ".join(f"{SYMBOLS[status]} {_(name)}" for status, name in STATUS_NAMES.items() if status in present))
+    say("   ".join(f"{SYMBOLS[status]} {name}" for status, name in result.statuses.items()))
     say()
-    say(result.headline, "bold green" if result.passed else "bold red")
+    say(result.headline, "bold green" if result.passed else "bold red" if result.failing else "bold")
     for group in result.groups():
         say()
         headline, *lines = group.lines

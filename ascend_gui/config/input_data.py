@@ -31,6 +31,12 @@ def generated_tensor(spec: TensorSpec) -> Tensor:
     return Tensor(spec.dtype, spec.stored_shape, raw, spec.name, layout=spec.layout)
 
 
+def with_ties(tensor: Tensor, other: Tensor) -> Tensor:
+    """With the other's elements at about a third of the places."""
+    is_tied = np.random.default_rng(0).integers(3, size=tensor.size, dtype=np.uint8) == 0
+    return replace(tensor, data=np.where(is_tied, other.raw(), tensor.raw()))
+
+
 def scalar_tensor(spec: TensorSpec) -> Tensor:
     """The value of a Scalar. Infinity and NaN come as text, and a complex value as [re, im]."""
     dtype, value = spec.dtype, spec.value

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path, PureWindowsPath
 
 from ascend_gui.config.document import Document
-from ascend_gui.config.input_data import generated_tensor
+from ascend_gui.config.input_data import generated_tensor, with_ties
 from ascend_gui.config.model import Config, TensorSpec, read_config
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.errors import EXPECTED, UserError
@@ -22,6 +22,7 @@ from ascend_gui.tensors.tensor import Tensor
 DEFAULT_WORK_DIR = "debug_workspace"
 SCRATCH_PREFIX = "ascend-gui-unsaved-"
 BACKENDS = ("cpu", "simulator", "npu")
+_EQUALITY = re.compile(r"(?:(?:equal|isclose|\b(?:eq|ne|le|ge))\(\s*(\w+)\s*,|\b(\w+)\s*[=!<>]=)\s*(\w+)")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
 
 
@@ -69,6 +70,7 @@ class Workspace:
     work_dir: Path | None = None
     name: str = ""  # the config's file name
     in_memory: frozenset[JsonPath] = frozenset()  # the inputs that are generated each time they are opened
+    runs_project: bool = False
 
     @cached_property
     def is_scratch(self) -> bool:
@@ -143,10 +145,19 @@ class Workspace:
     def open(self, spec: TensorSpec) -> Tensor:
         """An input's data, or an output's golden."""
         if spec.path in self.in_memory:
-            return generated_tensor(spec)
+            twin = self._compared_with(spec)
+            return with_ties(generated_tensor(spec), self.open(twin)) if twin else generated_tensor(spec)
         if not self.has_data(spec):
             raise UserError(self.why_no_data(spec))
         return open_laid_out(self.data_path(spec), spec.dtype, spec.shape, spec.layout)
+
+    def _compared_with(self, spec: TensorSpec) -> TensorSpec | None:
+        """The first input, if the reference asks whether it equals this one. Random numbers hardly ever do."""
+        first = next(each for each in self.config.inputs if each.is_stored)
+        is_alike = (first.dtype, first.shape, first.format) == (spec.dtype, spec.shape, spec.format)
+        is_free = spec.recipe is None or (spec.recipe == first.recipe and "range" in spec.recipe)
+        asks = any(spec.name in both and first.name in both for both in _EQUALITY.findall(self.config.reference))
+        return first if first is not spec and is_alike and is_free and asks else None
 
     def why_no_data(self, spec: TensorSpec) -> str:
         if not spec.data_file:

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -8,8 +10,6 @@ from tests.sweep_project import write_scale
 from tests.window.dialogs import answering
 from tests.window.driving import open_files
 from tests.workflows.test_folders import write_case
-
-YES = QMessageBox.StandardButton.Yes
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def running(dialog):
 def test_three_actions_lead_from_a_folder_to_the_verdict(window, project):
     write_case(project / "Test", with_files=True)
     before = {file: file.read_bytes() for file in project.rglob("*") if file.is_file()}
-    with answering(window, running, YES):
+    with answering(window, running):
         open_files(window, project)
     comparison = window.data.inspector.comparison
     assert (comparison.passed, comparison.pair.shape, bool(window.data.inspector.emulated)) == (True, (3, 50), True)
@@ -43,7 +43,7 @@ def test_without_files_or_a_formula_the_script_makes_the_data(window, project):
         file.write_text(file.read_text().replace('"alpha"', '"factor"'))
     script = project / "Test/scripts/gen_data.py"
     script.write_text(script.read_text().replace("alpha", "factor"))
-    with answering(window, without_formula, YES, YES):
+    with answering(window, without_formula):
         open_files(window, project)
     assert window.data.inspector.comparison.passed
     assert not (project / "Test/input").exists()
@@ -61,6 +61,31 @@ def test_only_the_rest_is_asked_for(window, project):
     config = window.session.checked.config
     assert ([spec.shape for spec in config.tensors], config.reference) == ([(5, 7)] * 2, "x * alpha")
     assert (window.session.result, window.session.checked.errors) == (None, [])
+
+
+def test_a_double_click_is_no_consent_to_run(window, project):
+    def double_click(dialog):
+        dialog.list.itemDoubleClicked.emit(dialog.rows[0], 0)
+
+    with answering(window, double_click, QMessageBox.StandardButton.Cancel):
+        open_files(window, project)
+    assert (window.session.has_config(), window.session.result) == (True, None)
+
+
+def test_a_typed_formula_shapes_the_output_and_a_project_runs_with_none(window, project):
+    def typing(formula, dialog):
+        dialog.golden.textEdited.emit(formula)
+        running(dialog)
+
+    with answering(window, partial(typing, "alpha * x.reshape(4, 2, -1)")):
+        open_files(window, project)
+    assert (window.data.inspector.comparison.passed, window.session.checked.config.outputs[0].shape) == (
+        True,
+        (4, 2, 2048),
+    )
+    with answering(window, partial(typing, "")):
+        open_files(window, project)
+    assert (window.session.checked.errors, window.session.result.outputs[0].tensor.size) == ([], 8 * 2048)
 
 
 def test_a_folder_with_nothing_says_so(window, tmp_path):

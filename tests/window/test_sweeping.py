@@ -57,6 +57,14 @@ def test_a_typed_formula_gives_a_verdict_with_no_question(window, add):
     assert window.data.inspector.comparison.passed
 
 
+def test_an_output_can_take_the_shape_of_the_reference(window, tmp_path):
+    open_files(window, write_doubling(tmp_path, shape=(4, 6)))
+    window.session.trusted.add(tmp_path / "kernel.py")
+    with answering(window, YES):
+        type_formula(window, "2 * x.reshape(2, 12)")
+    assert (shapes(window), window.data.inspector.comparison.passed) == ([[4, 6], [2, 12]], True)
+
+
 def test_a_formula_is_completed_and_its_error_is_selected(window, add):
     open_files(window, add)
     window.golden.focus()
@@ -140,6 +148,11 @@ def test_a_sweep_is_shown_opened_and_saved(window, cli, tmp_path):
     )
     click(window, cases.opening)
     assert (shapes(window), window.data.inspector.comparison.mismatches) == ([[1, 33]] * 2, 1)
+    rewrite(tmp_path / "kernel.py", *reversed(LOST_TAIL))
+    click_command(window, "run.sweep")
+    assert (cases.findings.headline.text(), cases.sweep.checked.document.text) == ("✓ All 4 cases pass", text)
+    click_command(window, "run.run")
+    assert (cases.isVisible(), window.data.isVisible()) == (False, True)
     window.session.history.undo()
     assert window.session.document.text == text
 

@@ -5,8 +5,10 @@ import pytest
 
 from ascend_gui.jobs import run_job
 from ascend_gui.workflows.folders.contents import folder_contents, project_drafts
+from ascend_gui.workflows.folders.drafts import take_shape
 from ascend_gui.workflows.folders.script_text import ScriptText
 from tests.sweep_project import write_scale
+from tests.sweep_rows_project import write_center
 
 SCRIPT = """\
 import os
@@ -46,6 +48,7 @@ def tensors(draft):
     [
         ("np.random.randint(0, 9, (2, 3), dtype=np.int32)", (2, 3), "int32", [0, 8]),
         ("np.random.uniform(low=1, high=2, size=[7]).astype('float16')", (7,), "float16", [1, 2]),
+        ("np.random.uniform(0, 3, [7]).astype(np.int32)", (7,), "int32", [0, 2]),
         ("np.random.randn(6).astype(np.half).reshape(-1, 3)", (2, 3), "float16", None),
         ("torch.rand(4, 5).to(torch.bfloat16)", (4, 5), "bfloat16", [0, 1]),
         ("torch.empty([4]).uniform_(-3, 3).half().numpy()", (4,), "float16", [-3, 3]),
@@ -93,3 +96,11 @@ def test_file_names_and_msopst_files_state_cases(tmp_path):
         str(tmp_path / "golden_y.bin"),
     )
     assert (tensors(listed)[0], listed.config["reference"]) == (("float16", [5]), f"msopst:{tmp_path}/f.py:f")
+
+
+@pytest.mark.parametrize(("name", "shape"), [("bias", [7]), ("value", [1]), ("other", [5, 7])])
+def test_a_guessed_shape_goes_by_the_name_and_follows_the_first_input(tmp_path, name, shape):
+    write_center(tmp_path, [('Input("bias")', f'Input("{name}")')])
+    (draft,) = project_drafts(tmp_path)
+    take_shape(draft, draft.entries[0], [5, 7])
+    assert [entry["shape"] for entry in draft.entries] == [[5, 7], shape, [5, 7]]

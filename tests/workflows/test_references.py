@@ -147,6 +147,9 @@ def test_save_as_keeps_the_function(add, tmp_path):
         ("LayerNormCustom", [[1.0, 3], [2.0, 2], [1.0, 1]], {"epsilon": 0.0}, [-1, 3]),
         ("LogSumExp", [[[0.0, 0]]], {"dim": [1]}, [math.log(2)]),
         ("MseLoss", [[1.0, 2], [0.0, 0]], {"reduction": "sum"}, 5),
+        ("Tril", [[[1.0, 2], [3, 4]]], {"diagonal": -1}, [[0, 0], [3, 0]]),
+        ("Xlogy", [[0.0, 2], [0.0, math.e]], {}, [0, 2]),
+        ("GlobalAvgPool", [[[[1.0, 3], [5, 9]]]], {}, [[[2], [7]]]),
         ("Sinh", [[1.0], [1.0]], {}, None),
         ("Muls", [[1.0]], {}, None),
     ],
@@ -157,3 +160,14 @@ def test_offered_formulas(tmp_path, name, inputs, attrs, expected):
     assert bool(formula) == (expected is not None)
     if formula:
         np.testing.assert_allclose(evaluate(parse_formula(formula, [*arrays, *attrs]), arrays | attrs)[0], expected)
+
+
+@pytest.mark.parametrize(
+    ("formula", "has_ties"), [("x != y", True), ("np.less_equal(y, x)", True), ("x + y", False), ("y >= 0", False)]
+)
+def test_inputs_that_are_tested_for_equality_are_equal_in_places(tmp_path, formula, has_ties):
+    tensor = {"dtype": "float32", "shape": [300], "data_file": ""}
+    config = write_config(tmp_path, "Mine", {"x": tensor, "y": tensor}, {"z": tensor})
+    checked = check(Document.load(config), reference=formula)
+    x, y = (checked.workspace.open(spec).values() for spec in checked.config.inputs)
+    assert 60 < (x == y).sum() < 140 if has_ties else not (x == y).any()

@@ -11,13 +11,18 @@ from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32
 from ascend_gui.workflows.configs.check import check
+from ascend_gui.workflows.sweep.budget import next_cases
 from ascend_gui.workflows.sweep.cases import Case, CaseMaker
-from ascend_gui.workflows.sweep.plan import Choices
+from ascend_gui.workflows.sweep.plan import Choices, Tiling
 from ascend_gui.workflows.sweep.saving import save_case
 from ascend_gui.workflows.sweep.separating import separating_rule
 from ascend_gui.workflows.sweep.sweeping import sweep
+from ascend_gui.workflows.sweep.trial import Outcome
 from tests.configs import write_config
-from tests.sweep_kernel import LOST_TAIL, write_doubling
+from tests.sweep_kernel import KERNEL, LOST_TAIL, write_doubling
+from tests.sweep_project import write_scale
+from tests.sweep_rows_project import BUGS as ROW_BUGS
+from tests.sweep_rows_project import write_center
 
 START = "    size = x.dtype.sizeof()\n"
 
@@ -41,6 +46,80 @@ def test_a_right_kernel_passes_some_dozens_of_cases(cli, tmp_path):
     assert lengths >= {1, 15, 16, 17, 128, 129, 4 * 16, 1024 + 16, 4 * 1024 + 1, 255 * 128, 256 * 128, 1009}
     assert 24 <= len(ran.json["cases"]) <= 100
     assert sorted(path.name for path in tmp_path.iterdir()) == ["config.json", "kernel.py"]
+
+
+def test_a_case_waits_until_smaller_ones_show_that_it_is_quick_enough():
+    def case(size):
+        return Case((size,), FLOAT16, {}, {"N": size}, budget=30_000)
+
+    def due(*ended):
+        outcomes = [Outcome(case(size), status, tiling=Tiling(steps=steps)) for size, status, steps in ended]
+        return {size: each.steps for size, each in next_cases(waiting, outcomes).items()}
+
+    waiting = {size: case(size) for size in (10_000, 100_000)}
+    assert list(next_cases(waiting | {7: case(7)}, [])) == [7]
+    assert due((1, "pass", 50), (1000, "pass", 2000), (2000, "fault", 3)) == {10_000: 20_000}
+    assert due((1000, "pass", 2000), (9000, "pass", 2250)) == {10_000: 2500, 100_000: 25_000}
+
+
+def test_a_project_is_swept_over_tall_shapes_another_rank_and_its_tile(cli, tmp_path):
+    kinds = "rows are counted in 8 bits", "taken to have two axes", "the tail is empty"
+    bugs = [change for name, changes in ROW_BUGS.items() if any(kind in name for kind in kinds) for change in changes]
+    branch = (
+        "    uint32_t core =",
+        "    if (TILING_KEY_IS(7)) return;\n    if (TILING_KEY_IS(0)) {}\n    uint32_t core =",
+    )
+    ran = cli("sweep", write_center(tmp_path, [*bugs, branch]), "--dtype", "half", "--json")
+    for case in ran.json["cases"]:
+        *rows, length = case["shapes"]["x"]
+        assert (case["status"] != "pass") == (len(rows) > 1 or rows[0] > 8 * 255 or length % 5760 == 0)
+    failing = [case["shapes"]["x"] for case in ran.json["cases"] if case["status"] != "pass"]
+    assert all(shape in failing for shape in ([2, 16, 1024], [8 * 256 + 3, 16], [1, 5760]))
+    assert "No case had the tiling key 7." in ran.json["summary"][-1]
+
+
+def test_with_no_reference_infer_shape_gives_the_outputs_shape(cli, tmp_path):
+    infer = """this->SetInferShape([](gert::InferShapeContext* context) -> ge::graphStatus {
+        int64_t size = context->GetInputShape(0)->GetShapeSize();
+        *context->GetOutputShape(0) = gert::Shape({size < 100 ? size : 64, 1});
+        return ge::GRAPH_SUCCESS;
+    });"""
+    config = write_scale(tmp_path, [("this->AICore().SetTiling", f"{infer} this->AICore().SetTiling")])
+    ran = cli("sweep", config, "--reference", "", *shapes("3,5"), "--json", "--save-cases", "out", "--report", "r.html")
+    assert (ran.status, ran.json["passed"], statuses(ran)) == (0, None, ["uncompared"])
+    assert ran.json["cases"][0]["shapes"] == {"x": [3, 5], "y": [15, 1]}
+    assert [file.stat().st_size for file in Path("out").glob("*/*.bin")] == [30]
+    ran = cli("sweep", config, "--reference", "", *shapes("3,5", "300"), "--json")
+    assert (ran.status, statuses(ran)) == (1, ["uncompared", "hazard"])
+
+
+def test_indices_stay_within_the_axis_that_they_point_along(tmp_path):
+    indices = tensor(5, dtype="int32") | {"generate": {"range": [0, 15]}}
+    config = write_config(tmp_path, "Take", {"x": tensor(64, 16), "indices": indices}, {"z": tensor(64, 5)})
+    checked = check(Document.load(config), reference="x[:, indices]")
+    cases = (CaseMaker(checked).at_shape(shape, FLOAT16, {}) for shape in ((64, 3), (2, 99)))
+    ranges = [case.applied(checked.document).value_at(("inputs", 1, "generate", "range")) for case in cases]
+    assert ranges == [[0, 2], [0, 15]]
+
+
+def test_a_mismatch_is_not_blamed_on_a_write_past_the_output(cli, tmp_path):
+    config = write_doubling(tmp_path, ("data_copy_pad(target[start:], local, piece)", "data_copy(target, local, 1024)"))
+    right, wrong = (cli("sweep", config, "--reference", each, *shapes("5"), "--json") for each in ("2 * x", "x * x"))
+    assert ["past the end" in ran.json["smallest"]["message"].lower() for ran in (right, wrong)] == [True, False]
+
+
+def test_an_input_that_is_hardly_read_is_named(cli, tmp_path):
+    (tmp_path / "k.py").write_text(
+        KERNEL.replace("(x, z, total)", "(x, factor, z, total)")
+        .replace(
+            "    pipe, buffer",
+            "    factors = asc.GlobalTensor()\n    factors.set_global_buffer(factor)\n    pipe, buffer",
+        )
+        .replace("local, 2, count", "local, factors.get_value(0), count")
+    )
+    config = write_config(tmp_path, "K", {"x": tensor(512), "factor": tensor(512)}, {"z": tensor(512)}, {"total": 512})
+    ran = cli("run", config, "--kernel", "k.py", "--reference", "x * factor")
+    assert "reads only the first 1 of the 512 elements of factor" in " ".join(ran.out.split())
 
 
 def test_a_lost_tail_is_told_by_its_rule(cli, tmp_path):

@@ -25,8 +25,14 @@ _ZIP_MAGIC = b"PK\x03\x04"
 
 
 def needs_no_file(workspace: Workspace, spec: TensorSpec, *, is_stale: bool) -> bool:
-    """With a reference, the goldens are computed, and missing or stale inputs are generated in memory."""
-    return bool(workspace.config.reference) and (spec.direction == "output" or is_stale or not workspace.has_data(spec))
+    """With a reference, the goldens are computed, and missing or stale inputs are generated in memory.
+
+    A project also runs with none, to find faults and hazards, if there is no golden that its inputs must fit.
+    """
+    config = workspace.config
+    if config.reference:
+        return spec.direction == "output" or is_stale or not workspace.has_data(spec)
+    return workspace.runs_project and not any(each.data_file for each in (spec, *config.outputs))
 
 
 def file_problems(workspace: Workspace, spec: TensorSpec, *, is_stale: bool) -> Iterator[Problem]:

@@ -37,7 +37,7 @@ def kernel_source(host: Host, call: Call, key: int) -> KernelSource:
     template = registry.template_for(call.op_type) if "ASCENDC_TPL_ARGS_DECL" in code else None
     values, selection = template.arguments(key) if template else ([], {})
     if not template:
-        _require_branch(file.name, key, [constants.value("{" + keys + "}") for keys in _KEYS.findall(code)])
+        _require_branch(file.name, key, branch_keys(code))
     macros = {name: str(number) for name, number in registry.numbers.items()} | _tensor_macros(definition, row)
     keyed_structs = _STRUCT_FOR_KEYS.findall(code)
     if keyed_structs or _CONSTANT_KEY.search(code):
@@ -93,9 +93,14 @@ def _tensor_macros(definition: Definition, row: Row) -> dict[str, str]:
     return macros
 
 
-def _require_branch(file: str, key: int, lists: list[list[object] | None]) -> None:
+def branch_keys(code: str) -> list[object]:
+    """The keys that TILING_KEY_IS names. None stands for one that cannot be read."""
+    constants = Constants(code)
+    return [key for keys in _KEYS.findall(code) for key in constants.value("{" + keys + "}") or [None]]
+
+
+def _require_branch(file: str, key: int, keys: list[object]) -> None:
     """The vendor's build makes a kernel for each key that TILING_KEY_IS names, and a launch with another fails."""
-    keys = [each for keys in lists for each in keys or [None]]
     if keys and all(type(each) is int for each in keys) and key not in keys:
         message = _("TilingFunc set the tiling key {key}, but {file} has TILING_KEY_IS only for {keys}.")
         raise UserError(message.format(key=key, file=file, keys=", ".join(map(str, dict.fromkeys(keys)))))

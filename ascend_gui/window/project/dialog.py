@@ -39,6 +39,9 @@ class FolderDialog(QDialog):
         self.item = items[0]
         self.draft: Draft | None = None  # of a project
         self.runs = False  # the user wants the verdict at once
+        self.allows = (
+            False  # and has pressed the button below the warning, which is the one question before a first run
+        )
         self._drafts: dict[Item, list[Draft] | str] = {}  # or why there are none
         self.filter, self.list = (
             QLineEdit(placeholderText=_("Filter")),
@@ -60,7 +63,12 @@ class FolderDialog(QDialog):
         self.table, self.golden, self.golden_origin = FindingsTable(), QLineEdit(), label(tone="muted", wrap=True)
         self.golden.setFont(monospace())
         self.error = label(tone="bad", wrap=True)
-        self.details = column(self.table, captioned(_("Golden"), self.golden), self.golden_origin, self.error)
+        self.guesses = label(
+            _("Check the guesses. Double-click a shape or a value to change it."), "warning", wrap=True
+        )
+        golden = captioned(_("Golden"), self.golden)
+        warning = label(_("“Open and run” builds this project, and runs its code with your permissions."), wrap=True)
+        self.details = column(self.table, self.guesses, golden, self.golden_origin, self.error, warning)
         policy = self.details.sizePolicy()
         policy.setRetainSizeWhenHidden(True)
         self.details.setSizePolicy(policy)
@@ -83,16 +91,21 @@ class FolderDialog(QDialog):
         self.buttons.rejected.connect(self.reject)
         self.filter.textChanged.connect(self._narrow)
         self.list.currentItemChanged.connect(self._choose)
-        self.list.itemDoubleClicked.connect(self.running.click)
+        self.list.itemDoubleClicked.connect(self._run_unasked)
         self.table.refused.connect(self.error.setText)
+        self.table.edited.connect(self._describe)
         self.golden.textEdited.connect(self._take_golden)
         self.list.setCurrentItem(self.rows[0])
         self.choices.setVisible(len(items) > 1 or self.rows[0].childCount() > 0)
-        self.resize(1060 if self.choices.isVisibleTo(self) else 780, 460)
-        self.list.setFocus()
+        self.resize(1060 if self.choices.isVisibleTo(self) else 780, 520)
+        (self.list if self.choices.isVisibleTo(self) else self.golden).setFocus()
 
     def _note_button(self, button: QWidget) -> None:
-        self.runs = button is self.running
+        self.runs = self.allows = button is self.running
+
+    def _run_unasked(self) -> None:
+        self.running.click()
+        self.allows = False
 
     def _narrow(self, words: str) -> None:
         for row in self.rows:
@@ -146,7 +159,7 @@ class FolderDialog(QDialog):
         facts = [
             _("Definition: {folder}").format(folder=relative(project / "op_host", home)),
             problems[0].message if problems else _("Kernel: {file}").format(file=relative(kernel.file, home)),
-            _("Chip: {chip}, the first of ours that the definition allows").format(chip=chip.name),
+            _("Chip: {chip}").format(chip=chip.name),
             _("Data script: {file}").format(file=relative(draft.script, home))
             if draft.script
             else _("No data script was found."),
@@ -158,24 +171,29 @@ class FolderDialog(QDialog):
         offer = offered_formula(read_config(new_document(config, Path())))
         self.golden.setPlaceholderText(_("try {formula}").format(formula=offer) if offer else _("formula"))
         self.error.clear()
-        self._describe_golden()
+        self._describe()
 
     def _take_golden(self, text: str) -> None:
         assert self.draft
         self.draft.config.pop("reference", None)
         self.draft.config.update({"reference": text.strip()} if text.strip() else {})
-        self.draft.origins["reference"] = _("typed")
         self.draft.is_reference_typed = True
         self.table.show_draft(self.draft, self.table.home)
-        self._describe_golden()
+        self._describe()
 
-    def _describe_golden(self) -> None:
+    def _describe(self) -> None:
         assert self.draft
         config = self.draft.config
-        if config.get("reference"):
+        self.guesses.setVisible(bool(self.draft.guessed))
+        if config.get("reference") and self.draft.is_reference_typed:
+            text = _("A NumPy formula over the names above, or FILE.py:FUNC.")
+        elif config.get("reference"):
             text = _("From: {origin}. Check that it is what you mean.").format(origin=self.draft.origins["reference"])
         elif all(entry.get("data_file") for entry in self.draft.entries if entry["shape"]):
             text = _("The golden is the case's own. A sweep needs a formula.")
         else:
-            text = _("No golden was found. Type a NumPy formula over the names above, or FILE.py:FUNC.")
+            text = _(
+                "No golden was found. Type a NumPy formula over the names above, or FILE.py:FUNC. "
+                "With none, a run finds only faults and hazards."
+            )
         self.golden_origin.setText(text)

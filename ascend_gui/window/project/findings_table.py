@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from ascend_gui.config.entries import Entry
+from ascend_gui.config.importers.templates import members
 from ascend_gui.config.values import attr_dtype, typed_value
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
@@ -15,12 +16,13 @@ from ascend_gui.tensors.shapes import parse_shape
 from ascend_gui.window.editor.fields import as_text
 from ascend_gui.window.widgets.basics import tooltip
 from ascend_gui.window.widgets.theme import colours
-from ascend_gui.workflows.folders.drafts import Draft, reshape_outputs
+from ascend_gui.workflows.folders.drafts import Draft, reshape_outputs, take_shape
 
 TYPE, VALUE = 1, 2
 
 
 class FindingsTable(QTableWidget):
+    edited = Signal()
     refused = Signal(str)  # why what was typed cannot be used; empty once it can
 
     def __init__(self) -> None:
@@ -31,7 +33,6 @@ class FindingsTable(QTableWidget):
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTextElideMode(Qt.TextElideMode.ElideLeft)
-        self.verticalHeader().hide()
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.horizontalHeader().setSectionResizeMode(4, QHeaderView.ResizeMode.Stretch)
@@ -46,10 +47,11 @@ class FindingsTable(QTableWidget):
         self.draft, self.home = draft, home
         with QSignalBlocker(self):
             self.setRowCount(len(self.entries))
+            self.setVerticalHeaderLabels([*map(self._role, self.entries)])
             for row, entry in enumerate(self.entries):
                 is_guess = entry["name"] in draft.guessed
                 value = entry.get("shape") or entry.get("data_value", entry.get("value"))
-                origin = _("nowhere: please check") if is_guess else draft.origins.get(entry["name"], "")
+                origin = _("nowhere: a guess") if is_guess else draft.origins.get(entry["name"], "")
                 texts = (
                     entry["name"],
                     entry["dtype"],
@@ -69,19 +71,24 @@ class FindingsTable(QTableWidget):
                     if not item.tableWidget():
                         self.setItem(row, column, item)
 
+    def _is_input(self, entry: Entry) -> bool:
+        return any(entry is each for each in members(self.draft.config["inputs"]))
+
+    def _role(self, entry: Entry) -> str:
+        return _("attr") if "shape" not in entry else _("input") if self._is_input(entry) else _("output")
+
     def _data(self, entry: Entry) -> str:
-        config = self.draft.config
-        is_input = any(
-            entry is each for item in config["inputs"] for each in (item if isinstance(item, list) else [item])
-        )
+        config, is_input = self.draft.config, self._is_input(entry)
         if not entry.get("shape"):
             return _("absent") if "shape" in entry and "data_value" not in entry else ""
         if config.get("reference") and not (is_input and Path(entry["data_file"] or "").is_absolute()):
             text = _("generated in memory") if is_input else _("the reference")
         elif config["gen_data"]:
             text = _("{file}, by the script").format(file=entry["data_file"])
+        elif entry["data_file"]:
+            text = relative(Path(entry["data_file"]), self.home)
         else:
-            text = relative(Path(entry["data_file"]), self.home) if entry["data_file"] else _("no file")
+            text = _("generated in memory") if is_input else _("no golden")
         device = None if is_input else self.draft.device_outputs.get(entry["name"])
         return _("{golden}; a device wrote {file}").format(golden=text, file=device.name) if device else text
 
@@ -94,12 +101,8 @@ class FindingsTable(QTableWidget):
                 entry["data_value" if "shape" in entry else "value"] = typed_value(
                     text, attr_dtype(entry["dtype"]) or ""
                 )
-            else:  # the other guesses were made from the same shape
-                alike = [
-                    each for each in draft.entries if each["name"] in draft.guessed and each["shape"] == entry["shape"]
-                ]
-                for each in (*(alike if entry["name"] in draft.guessed else ()), entry):
-                    each["shape"] = list(parse_shape(text)) or [1]
+            else:
+                take_shape(draft, entry, list(parse_shape(text)) or [1])
             if item.column() == VALUE:
                 draft.guessed.discard(entry["name"])
                 draft.origins[entry["name"]] = _("typed")
@@ -108,6 +111,7 @@ class FindingsTable(QTableWidget):
         except UserError as error:
             self.refused.emit(str(error))
         self.show_draft(draft, self.home)
+        self.edited.emit()
 
 
 def relative(file: Path, home: Path) -> str:

@@ -12,7 +12,9 @@ from ascend_gui.window.editor.generating import Generating
 from ascend_gui.window.files.file_commands import Files
 from ascend_gui.window.project.device_outputs import DeviceOutputs
 from ascend_gui.window.project.dialog import FolderDialog
+from ascend_gui.window.state.trust import allow
 from ascend_gui.workflows.folders.contents import Item, folder_contents
+from ascend_gui.workflows.folders.drafts import shape_by_formula
 
 
 class FolderOpening(QObject):
@@ -40,7 +42,7 @@ class FolderOpening(QObject):
             is_plain = len(items) == 1 and items[0].kind != "project"  # there is nothing to choose or to ask
             try:
                 if (is_plain or not asks or dialog.exec()) and self._open_chosen(dialog) and dialog.runs:
-                    self._run()
+                    self._run(is_allowed=dialog.allows and dialog.draft is not None)
             finally:
                 dialog.deleteLater()
 
@@ -55,6 +57,8 @@ class FolderOpening(QObject):
         if not files.may_discard():
             return False
         if draft:
+            if dialog.runs and draft.is_reference_typed:
+                shape_by_formula(draft)
             files.open_made(draft.config, item.path / "op_host")
             session.typed_references.update([draft.config.get("reference", "")] if draft.is_reference_typed else [])
             self.device_outputs.show(draft.device_outputs)
@@ -63,9 +67,13 @@ class FolderOpening(QObject):
         files.note_recent(item.path)
         return True
 
-    def _run(self) -> None:
+    def _run(self, *, is_allowed: bool) -> None:
+        """The dialog of a project names its kernel, its script and its reference, so it needs no second question."""
+        if is_allowed:
+            allow(self.session)
         checked, run = self.session.checked, partial(self.session.command_wanted.emit, "run.run")
         if checked and self.session.untitled and checked.workspace.script and not checked.config.reference:
+            self.session.trusted.update([checked.workspace.script] if is_allowed else [])
             self.generating.generate(then=run)
         else:
             run()

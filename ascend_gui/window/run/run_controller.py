@@ -8,11 +8,13 @@ from typing import TypeAlias
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from ascend_gui.config.edits import set_values
+from ascend_gui.config.syntax import JsonPath
 from ascend_gui.cpp.compiler import NoCompiler
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.emulator.machine.trace import Trace
 from ascend_gui.errors import EXPECTED, explain
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job
 from ascend_gui.presenters.source_lines import first_error
 from ascend_gui.presenters.sources import input_stamps
@@ -24,10 +26,12 @@ from ascend_gui.window.state.saving_sources import save_sources
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.state.settings import Settings
 from ascend_gui.window.state.trust import may_run, untrusted
+from ascend_gui.window.widgets.basics import confirm
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.kernels import KernelName
 from ascend_gui.workflows.programs.judging import judge_program
 from ascend_gui.workflows.programs.results import ProgramResult
+from ascend_gui.workflows.references.goldens import OtherShapes
 from ascend_gui.workflows.run.child_process import emulate_in_child, in_child_process
 from ascend_gui.workflows.run.files import emulate, goldens_alone, require_runnable, tensor_bytes, write_outputs
 from ascend_gui.workflows.run.results import Result
@@ -39,6 +43,12 @@ _Outcome: TypeAlias = Result | ProgramResult | Stop
 
 class _NoCompilerStop(Stop):
     """The run needs a C++ compiler, which the window can install."""
+
+
+class _OtherShapesStop(Stop):
+    """The reference gives the outputs other shapes, which the config can take."""
+
+    shapes: dict[JsonPath, object]
 
 
 class RunController(QObject):
@@ -114,12 +124,12 @@ class RunController(QObject):
         if checked and _is_for_device(checked):
             return or_stop(in_child_process(partial(goldens_alone, checked), checked.config.reference, printed))
         if checked:
-            return _or_no_compiler(or_stop(_and_write(emulate_in_child(checked, printed, stopping))))
+            return _or_remedy(or_stop(_and_write(emulate_in_child(checked, printed, stopping))))
         from ascend_gui.workflows.programs.run import read_and_run
 
         assert program
         work = partial(read_and_run, program.folder, self.session.chip, self.session.work_dir)
-        return _or_no_compiler(or_stop(_and_judge(in_child_process(work, program.folder.name, printed, stopping))))
+        return _or_remedy(or_stop(_and_judge(in_child_process(work, program.folder.name, printed, stopping))))
 
     def _recall(self, path: Path) -> None:
         self._commanded = None
@@ -165,6 +175,10 @@ class RunController(QObject):
         self._show(outcome)
         if isinstance(outcome, _NoCompilerStop):
             offer_compiler(self.window, self.session, self._run_again)
+        elif isinstance(outcome, _OtherShapesStop):
+            if confirm(self.window, join_sentences(outcome.message, _("Take the shape from the reference?"))):
+                self.session.edit(set_values(self.session.document, outcome.shapes), _("Change the outputs"))
+                self._run_again()
         elif isinstance(outcome, Result) and outcome.outputs:
             files = ", ".join(str(output.file) for output in outcome.outputs)
             self.session.said.emit(outcome.checked.shortened(_("Wrote {files}").format(files=files)))
@@ -177,11 +191,15 @@ class RunController(QObject):
         self.session.failed.emit(message)
 
 
-def _or_no_compiler(job: Job[_Outcome]) -> Job[_Outcome]:
+def _or_remedy(job: Job[_Outcome]) -> Job[_Outcome]:
     try:
         return (yield from job)
     except NoCompiler as error:
         return _NoCompilerStop(str(error), Trace(), {})
+    except OtherShapes as error:
+        stop = _OtherShapesStop(str(error), Trace(), {})
+        stop.shapes = error.shapes
+        return stop
 
 
 def _is_for_device(checked: CheckedConfig) -> bool:

@@ -26,13 +26,16 @@ def untrusted(session: Session) -> list[str]:
 
 
 def may_run(parent: QWidget, session: Session) -> bool:
-    checked, names = session.checked, untrusted(session)
-    question = _("Run {script}? This runs code with your permissions.")
+    names, question = untrusted(session), _("Run {script}? This runs code with your permissions.")
     if names and not confirm(parent, question.format(script=_(" and ").join(names))):
         return False
+    allow(session)
+    return True
+
+
+def allow(session: Session) -> None:
     if session.program:
         session.trusted.add(session.program.folder)
-    elif checked:
+    elif checked := session.checked:
         session.trusted.update([checked.kernel.file] if checked.kernel else [])
         session.typed_references.add(checked.config.reference)
-    return True

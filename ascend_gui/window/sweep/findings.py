@@ -45,16 +45,18 @@ class Findings(QScrollArea):
     def show_groups(self, sweep: Sweep | None) -> None:
         while self.cards:
             discard(self.cards.pop())
-        for group in sweep.groups() if sweep else ():
-            self.cards.append(self._card(group))
+        if not sweep:
+            return
+        for group in sweep.groups():
+            self.cards.append(self._card(group, sweep.checked.shortened(group.smallest.message)))
             self.column.insertWidget(len(self.cards), self.cards[-1])
 
-    def _card(self, group: Group) -> Card:
+    def _card(self, group: Group, message: str) -> Card:
         smallest = group.smallest
         words = [label(group.headline, bold=True, wrap=True), *([label(group.rule, wrap=True)] if group.rule else [])]
         show = link(_("Smallest: {case}").format(case=smallest.case.title), partial(self.shown.emit, smallest))
         show.setMinimumWidth(1)
-        card = Card(*words, row(show, None), label(smallest.message, "muted", wrap=True))
+        card = Card(*words, row(show, None), label(message, "muted", wrap=True))
         if smallest.source:
             card.column.addWidget(
                 row(link(str(smallest.source), partial(self.line_wanted.emit, smallest.source)), None)

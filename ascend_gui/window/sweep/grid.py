@@ -26,11 +26,11 @@ class _Label(NamedTuple):
 def status_colours(status: str) -> tuple[QColor, QColor]:
     """A cell's fill, and its symbol."""
     theme = colours()
-    if status in ("mismatch", "hazard"):
+    if status in ("mismatch", "hazard", "fault"):
         return QColor(FAILS), QColor("white")
-    ink = QColor({"pass": theme.good, "fault": theme.warning}.get(status, theme.muted))
+    ink = QColor(theme.good if status == "pass" else theme.muted)
     fill = QColor(ink)
-    fill.setAlphaF(0.35 if status == "fault" else 0.16)
+    fill.setAlphaF(0.16)
     return fill, ink
 
 
@@ -74,14 +74,16 @@ class CaseGrid(QWidget):
                     left = margin
                 lines[-1][column], left = (left, width), left + width + _GAP
             for line in lines:
-                self._labels.append(_Label(QRect(_MARGIN, top, margin - 2 * _MARGIN, height), block.corner, False))
+                corner = block.corner if line is lines[0] else "…"
+                self._labels.append(_Label(QRect(_MARGIN, top, margin - 2 * _MARGIN, height), corner, False))
                 self._labels += [_Label(QRect(x, top, width, height), text, True) for text, (x, width) in line.items()]
                 for text, cells in block.rows.items():
                     if shown := [column for column in line if column in cells]:
                         top += height + _GAP
                         self._labels.append(_Label(QRect(_MARGIN, top, margin - 2 * _MARGIN, height), text, False))
                         self.cells |= {cells[each]: QRect(line[each][0], top, line[each][1], height) for each in shown}
-                top += height + _MARGIN
+                top += height
+            top += 2 * _MARGIN
         self.setMinimumHeight(top)
         self.update()
 

@@ -21,13 +21,14 @@ from ascend_gui.window.sweep.case_view import ExcerptView
 from ascend_gui.window.sweep.findings import Findings
 from ascend_gui.window.sweep.grid import CaseGrid
 from ascend_gui.window.widgets.basics import button, column, confirm, label, row
+from ascend_gui.workflows.compare.table import STATUSES
 from ascend_gui.workflows.configs.user_files import changed_files
 from ascend_gui.workflows.run.child_process import in_child_process
 from ascend_gui.workflows.run.judging import usual_rule
 from ascend_gui.workflows.sweep.grid import SYMBOLS
 from ascend_gui.workflows.sweep.plan import Choices
 from ascend_gui.workflows.sweep.report import write_sweep_report
-from ascend_gui.workflows.sweep.results import STATUS_NAMES, Sweep
+from ascend_gui.workflows.sweep.results import Sweep
 from ascend_gui.workflows.sweep.saving import case_name, save_case, write_cases
 from ascend_gui.workflows.sweep.sweeping import require_sweepable, sweep
 from ascend_gui.workflows.sweep.trial import Outcome
@@ -53,8 +54,8 @@ class CasesPane(QSplitter):
         self.grid, self.findings, self.excerpt = CaseGrid(), Findings(), ExcerptView()
         self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setWidget(self.grid)
-        legend = "    ".join(f"{SYMBOLS[status]} {_(name)}" for status, name in STATUS_NAMES.items())
-        self.addWidget(column(self.scroller, label(legend, "muted", wrap=True), margin=6))
+        self.legend = label(tone="muted", wrap=True)
+        self.addWidget(column(self.scroller, self.legend, margin=6))
         self.title, self.message = label(bold=True, wrap=True), label(wrap=True)
         self.opening, self.saving = button(_("Open it")), button(_("Save as a config…"))
         heading = row(self.title, self.opening, self.saving)
@@ -72,6 +73,7 @@ class CasesPane(QSplitter):
         self.findings.saved.connect(self.save_case)
         self.findings.line_wanted.connect(session.line_wanted)
         session.opened.connect(self._forget)
+        session.commanded.connect(self._give_way)
         self.show_outcome(None)
 
     def commands(self) -> list[Command]:
@@ -90,6 +92,8 @@ class CasesPane(QSplitter):
         session.recheck()
         checked = session.checked
         assert checked
+        if self.sweep and checked.document.text == self._opened_text:  # after a fix, the same cases are tried again
+            checked = checked.with_document(self.sweep.checked.document)
         try:
             require_sweepable(checked)
         except EXPECTED as error:
@@ -107,14 +111,18 @@ class CasesPane(QSplitter):
                 partial(self._planned.emit, self._ticket),
             )
             session.runner.start(_CHANNEL, job, self._end, self._stop)
-            self.findings.show_verdict(_("Running…"), "")
+            self.findings.show_verdict(
+                _("Running…"), _("The first case shows how to plan the others.") * (not case_file)
+            )
             self.switched.emit()
             session.tab_wanted.emit("cases")
 
     def show_outcome(self, outcome: Outcome | None) -> None:
         self.outcome = outcome
         self.title.setText(outcome.case.title if outcome else "")
-        words = outcome and (outcome.message or _("Pass"))
+        words = ""
+        if outcome and self.sweep:
+            words = self.sweep.checked.shortened(outcome.message) or _(STATUSES[outcome.status].title)
         self.message.setText(words or _("Click a case to see it. Double-click to open it."))
         self.excerpt.show_excerpt(outcome.excerpt if outcome else None)
         for widget in (self.opening, self.saving):
@@ -131,6 +139,7 @@ class CasesPane(QSplitter):
         assert self.sweep
         session = self.session
         text = self._opened_text = outcome.case.applied(self.sweep.checked.document).text
+        self.window().setFocus()  # or it would pass from the hidden button to a list in the toolbar
         session.edit(difference(session.document.text, text), _("Open a case"))
         session.tab_wanted.emit("data")
         session.command_wanted.emit("run.run")
@@ -148,7 +157,13 @@ class CasesPane(QSplitter):
         if ticket is self._ticket:
             self.sweep = begun
             self.grid.show_sweep(begun)
+            self.show_outcome(self.outcome)
             self.timer.start()
+
+    def _give_way(self) -> None:
+        """A run's verdict must not lie hidden behind that of an earlier sweep."""
+        if self.isVisible() and not self._ticket:
+            self.session.tab_wanted.emit("data")
 
     def _end(self, ended: Sweep) -> None:
         self._stop("")
@@ -168,6 +183,7 @@ class CasesPane(QSplitter):
         self.timer.stop()
         self.sweep, self._ticket, self._why_cut, self.is_offered = None, None, "", False
         self._verdict = None
+        self.legend.clear()
         self.grid.show_sweep(None)
         self.findings.show_groups(None)
         self.show_outcome(None)
@@ -182,7 +198,9 @@ class CasesPane(QSplitter):
                 self._show_chosen()
         is_outdated = self._is_outdated(shown)
         state = self._why_cut or _("{seconds:.1f} s").format(seconds=shown.seconds)
-        if self._ticket:
+        if self._ticket and shown.failing and all(shown.outcomes):
+            state = _("Looking for the smallest case that fails…")
+        elif self._ticket:
             state = _("{done:,} of {count:,} have run").format(done=len(shown.ended), count=len(shown.cases))
         elif is_outdated:
             state = _("The config, the kernel or the reference has changed since this sweep.")
@@ -191,6 +209,7 @@ class CasesPane(QSplitter):
         verdict = shown.headline, "\n".join([shown.subject, state, *shown.notes]), tone
         if verdict != self._verdict:
             self._verdict = verdict
+            self.legend.setText("    ".join(f"{SYMBOLS[status]} {name}" for status, name in shown.statuses.items()))
             self.findings.show_verdict(*verdict)
             self.grid.update()
 

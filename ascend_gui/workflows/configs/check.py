@@ -84,10 +84,8 @@ class CheckedConfig:
 
     def with_document(self, document: Document) -> "CheckedConfig":
         """Another text, checked with the same choices of chip, kernel and so on."""
-        checked = check(document, self.chip, self.workspace.work_dir, self.kernel, self.cores, self.config.reference)
-        return replace(
-            checked, project=self.project, defines=self.defines, includes=self.includes, timeout=self.timeout
-        )
+        choices = self.chip, self.workspace.work_dir, self.kernel, self.cores, self.config.reference, self.project
+        return replace(check(document, *choices), defines=self.defines, includes=self.includes, timeout=self.timeout)
 
     def refuse(self, errors: list[Problem]) -> None:
         """Raise the first of these problems, if there is one."""
@@ -107,10 +105,11 @@ def check(
     config = read_config(document)
     if reference is not None:
         config = replace(config, reference=reference)
-    workspace = Workspace(config, document.path.parent, work_dir, document.path.name)
+    project = project if kernel else project or project_of(config, document.path)
+    workspace = Workspace(config, document.path.parent, work_dir, document.path.name, runs_project=bool(project))
     problems = find_problems(document, workspace)
     problems += _unjudged_goldens(document, config, problems)
-    if project := None if kernel else project or project_of(config, document.path):
+    if project and not kernel:
         kernel, chip, found = check_project(project, config.op_type, chip)
         problems += found
     if not kernel and (kernel := KernelName.of(config, document.path.parent)):
@@ -126,7 +125,7 @@ def check(
             chip, operator_errors = _choose_chip(operator, case, chip)
             workspace = replace(workspace, config=operator.with_defined_parts(config, case))
         problems += operator_errors
-    if config.reference:
+    if config.reference or project:
         workspace = replace(workspace, in_memory=_inputs_in_memory(workspace, problems))
     problems = _with_formula_fix(problems, config)
     problems.sort(key=lambda problem: problem.start(document))

@@ -21,7 +21,7 @@ _opened: ContextVar[tuple[Stamps, set[Path]] | None] = ContextVar("opened", defa
 
 
 def changed_files(stamps: Stamps) -> list[Path]:
-    return [file for file, then in stamps.items() if stamp_if_any(file) != then]
+    return [file for file, then in stamps.copy().items() if stamp_if_any(file) != then]  # a job may add some
 
 
 def is_users(file: str) -> bool:

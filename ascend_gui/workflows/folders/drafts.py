@@ -11,13 +11,14 @@ import numpy as np
 
 from ascend_gui.config.entries import Entry, new_document
 from ascend_gui.config.importers.templates import Template, members
-from ascend_gui.config.model import read_config
+from ascend_gui.config.input_names import holds_indices, likely_shape
+from ascend_gui.config.model import TensorSpec, read_config
 from ascend_gui.config.reference import parse_formula
 from ascend_gui.config.values import attr_dtype, fits
 from ascend_gui.cpp.project.folder import folded
 from ascend_gui.errors import EXPECTED, UserError
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import find_dtype
+from ascend_gui.tensors.dtypes import Array, find_dtype
 from ascend_gui.tensors.filetypes import open_tensor
 from ascend_gui.tensors.shapes import Shape
 from ascend_gui.workflows.configs.usual_formulas import offered_formula
@@ -34,6 +35,7 @@ class Draft:
     config: Entry
     origins: dict[str, str] = field(default_factory=dict)  # by the name of a tensor or attr; "reference" too
     guessed: set[str] = field(default_factory=set)  # the names whose shape or value nothing states
+    from_formula: set[str] = field(default_factory=set)  # the outputs whose shape the formula gave
     device_outputs: dict[str, Path] = field(default_factory=dict)  # by the output's name
     script: Path | None = None
     is_reference_typed: bool = False
@@ -94,12 +96,18 @@ def _fill(draft: Draft, entry: Entry, file: DataFile | None, first: list[int], *
     shape, origin = (stated, file.origin) if file and array and stated and array.is_sure else (None, "")
     if file and file.path and not shape:
         shape, origin = _shape_in_file(entry, file.path, [stated, like]), _("the size of {file}").format(file=file.name)
-    entry["shape"] = list(shape or stated or like or _USUAL_SHAPE)
+    entry["shape"] = list(shape or stated or (_guess(entry, first, is_input=is_input) if like else _USUAL_SHAPE))
     draft.origins[entry["name"]] = origin if shape else ""
     draft.guessed.update([] if shape else [entry["name"]])
     if is_input and array and array.recipe:
         entry["generate"] = array.recipe
+    elif is_input and like and not file and holds_indices(entry["name"], find_dtype(entry["dtype"])):
+        entry["generate"] = {"range": [0, min(like) - 1]}
     entry["data_file"] = file.path.as_posix() if file and file.path and _fits(entry, file.path) else ""
+
+
+def _guess(entry: Entry, first: list[int], *, is_input: bool) -> list[int]:
+    return likely_shape(entry["name"], first) if is_input else list(first)
 
 
 def _shape_in_file(entry: Entry, file: Path, likely: list[Shape | None]) -> Shape | None:
@@ -137,30 +145,52 @@ def _choose_goldens(draft: Draft, tensors: list[tuple[Entry, DataFile | None]], 
         return
     if formula := offered_formula(read_config(new_document(draft.config, Path()))):
         draft.config["reference"], draft.origins["reference"] = formula, _("the usual formula of this operator's name")
-        _shape_by_formula(draft, formula)
+        shape_by_formula(draft)
     elif data and data.script and all(file for _entry, file in stored):
         draft.config |= {"data_script": data.script.as_posix(), "gen_data": True}
         for entry, file in stored:
             entry["data_file"] = file.name if file else ""
 
 
-def _shape_by_formula(draft: Draft, formula: str) -> None:
-    """The formula is one of ours, not the user's code, so it may be tried on ones to learn the output's shape."""
+def shape_by_formula(draft: Draft) -> None:
+    """Gives the outputs whose shapes nothing states those of a NumPy formula, by running it on ones."""
     config = read_config(new_document(draft.config, Path()))
-    (output,) = (entry for entry in members(draft.config["outputs"]) if entry["shape"])
-    if output["name"] in draft.guessed and sum(spec.size for spec in config.inputs) <= _MAX_TRIED:
-        values = {attr.name: attr.value for attr in config.attrs}
-        values |= {spec.name: np.ones(spec.shape) if spec.shape else spec.value for spec in config.inputs}
-        with suppress(UserError):
-            output["shape"] = list(evaluate(parse_formula(formula, list(values)), values)[0].shape or [1])
-            draft.guessed.discard(output["name"])
-            draft.origins[output["name"]] = _("the formula")
+    outputs = [entry for entry in members(draft.config["outputs"]) if entry["shape"]]
+    unstated = [each for each in outputs if each["name"] in draft.guessed | draft.from_formula]
+    if not unstated or sum(spec.size for spec in config.inputs) > _MAX_TRIED:
+        return
+    values = {attr.name: attr.value for attr in config.attrs}
+    values |= {spec.name: _ones(spec) if spec.shape else spec.value for spec in config.inputs}
+    with suppress(UserError):
+        results = evaluate(parse_formula(config.reference, list(values)), values)
+        for output, result in zip(outputs, results, strict=False):
+            if output in unstated:
+                output["shape"] = list(result.shape or [1])
+                draft.guessed.discard(output["name"])
+                draft.from_formula.add(output["name"])
+                draft.origins[output["name"]] = _("the formula")
+
+
+def _ones(spec: TensorSpec) -> Array:
+    """Or the values that the config lists, such as paddings, on which the shape may depend."""
+    dtype = int if spec.dtype and spec.dtype.is_integral else float
+    return np.resize(np.array((spec.recipe or {}).get("values", 1), dtype), spec.shape or ())
+
+
+def take_shape(draft: Draft, entry: Entry, shape: list[int]) -> None:
+    """A shape that the user typed. The guesses that were made from the first input's follow it."""
+    first, *inputs = [each for each in members(draft.config["inputs"]) if each["shape"]] or [entry]
+    entry["shape"] = shape
+    draft.from_formula.discard(entry["name"])
+    for each in (each for each in draft.entries if entry is first and each is not first):
+        if each["name"] in draft.guessed and each["shape"]:
+            each["shape"] = _guess(each, shape, is_input=each in inputs)
+            if "range" in each.get("generate", ()) and holds_indices(each["name"], find_dtype(each["dtype"])):
+                each["generate"] = {"range": [0, min(shape) - 1]}
 
 
 def reshape_outputs(draft: Draft) -> None:
-    """After the user has given the inputs' shapes, outputs whose shapes came from the usual formula follow."""
-    outputs = [entry["name"] for entry in members(draft.config["outputs"])]
+    """After the user has given the inputs' shapes, the outputs follow the usual formula. No other may run unasked."""
     formula = offered_formula(read_config(new_document(draft.config, Path())))
-    if formula and formula == draft.config.get("reference") and draft.origins.get(outputs[0]) == _("the formula"):
-        draft.guessed.add(outputs[0])
-        _shape_by_formula(draft, formula)
+    if formula and formula == draft.config.get("reference"):
+        shape_by_formula(draft)

@@ -181,12 +181,8 @@ def _made(name: str, given: list[Any], named: dict[str, Any], *, is_torch: bool)
     usual = dtype or (FLOAT32 if is_torch else FLOAT64)
     if isinstance(first, StatedArray):
         if name in ("astype", "to", "type", "cast", "array", "asarray", "tensor", "constant", *_KEEPING, *_CASTS):
-            return replace(
-                first,
-                dtype=dtype_named(_CASTS[name])
-                if name in _CASTS
-                else dtype or (None if name == "astype" else first.dtype),
-            )
+            kept = None if name == "astype" else first.dtype
+            return _converted(first, dtype_named(_CASTS[name]) if name in _CASTS else dtype or kept)
         if name in ("reshape", "view", "flatten", "ravel") and first.shape:
             shape = _shape(given[1] if len(given) == 2 else given[1:] or [-1], is_open=True)
             rest = -math.prod(shape)
@@ -239,6 +235,15 @@ def _combined(sign: ast.AST, left: Any, right: Any) -> Any:
     ):
         return None if left is None or right is None else _OPERATORS[type(sign)](left, right)
     return None
+
+
+def _converted(array: StatedArray, dtype: DType | None) -> StatedArray:
+    """Random floats never reach their upper limit, so the whole numbers that they are cut to end below it."""
+    limits = (array.recipe or {}).get("range")
+    if limits and limits[1] > 0 and dtype and dtype.is_integral and array.dtype and not array.dtype.is_integral:
+        low = math.trunc(limits[0])
+        return replace(array, dtype=dtype, recipe={"range": [low, max(math.ceil(limits[1]) - 1, low)]})
+    return replace(array, dtype=dtype)
 
 
 def _like(values: list[Any], *, is_sure: bool = True) -> StatedArray | None:

@@ -34,6 +34,12 @@ class Golden(NamedTuple):
         return replace(self.tensor, dtype=dtype, data=dtype.encode(self.tensor.values()))
 
 
+class OtherShapes(BadReference):
+    """The reference gives outputs other shapes than the config does."""
+
+    shapes: dict[JsonPath, object]  # the values that would make the config agree
+
+
 class Computed(NamedTuple):
     """What a reference gave for one output, in logical order."""
 
@@ -77,10 +83,22 @@ def logical_shape(spec: TensorSpec) -> tuple[int, ...]:
 
 
 def as_goldens(config: Config, results: Sequence[Computed]) -> dict[JsonPath, Golden]:
+    if shapes := other_shapes(config, results):
+        spec = next(spec for spec in config.used_outputs if (*spec.path, "shape") in shapes)
+        given = format_shape(results[config.used_outputs.index(spec)].values.shape)
+        message = _("The reference gives {name} the shape {given}, but the config says {shape}. Make them agree.")
+        error = OtherShapes(message.format(name=spec.name, given=given, shape=format_shape(logical_shape(spec))))
+        error.shapes = shapes
+        raise error
     return {spec.path: _golden(spec, result) for spec, result in zip(config.used_outputs, results, strict=True)}
 
 
-def fits(values: Array, spec: TensorSpec) -> bool:
+def other_shapes(config: Config, results: Sequence[Computed]) -> dict[JsonPath, object]:
+    given = zip(config.used_outputs, (result.values for result in results), strict=True)
+    return {(*spec.path, "shape"): list(values.shape or [1]) for spec, values in given if not _fits(values, spec)}
+
+
+def _fits(values: Array, spec: TensorSpec) -> bool:
     """Whether a result has an output's shape, apart from axes of length 1. Either of them may be flat."""
     given, wanted = ([size for size in shape if size != 1] for shape in (values.shape, logical_shape(spec)))
     return given == wanted or (min(len(given), len(wanted)) == 1 and values.size == np.prod(wanted))
@@ -108,10 +126,6 @@ def _msopst_order(config: Config) -> dict[str, Any]:
 def _golden(spec: TensorSpec, result: Computed) -> Golden:
     assert spec.dtype
     values = result.values
-    if not fits(values, spec):
-        message = _("The reference gives {name} the shape {given}, but the config says {shape}. Make them agree.")
-        shapes = {"given": format_shape(values.shape), "shape": format_shape(logical_shape(spec))}
-        raise BadReference(message.format(name=spec.name, **shapes))
     dtype = spec.dtype
     with np.errstate(all="ignore"):
         if values.dtype.kind == "c" and dtype.kind != "complex":

@@ -8,7 +8,7 @@ from ascend_gui.diff.diagnosis.findings import Blame
 from ascend_gui.emulator.machine.hazards.findings import Hazard, HazardKind
 from ascend_gui.emulator.machine.instruction import Trait
 from ascend_gui.emulator.machine.lineage import Place, walk_back
-from ascend_gui.emulator.machine.memory import Memory, Region
+from ascend_gui.emulator.machine.memory import Access, Memory, Region
 from ascend_gui.emulator.machine.trace import Record, Trace
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job
@@ -16,6 +16,7 @@ from ascend_gui.tensors.dtypes import Array
 
 _MOST_PLACES = 20_000  # a long sum is followed only so far
 _MOST_LINES = 8
+_UNREAD_FACTOR = 4  # an input is mostly unread if it is so many times as long as the part that is read
 _CHANGES_VALUES = HazardKind.CORE_RACE, HazardKind.OVERRUN  # the emulator runs each core's calls in order
 
 
@@ -50,9 +51,17 @@ def blame(
     if not all(each.is_complete for each in histories):
         return None
     found = _other_route(bad, good) or _other_places(trace, stores, bad, good, is_moved=is_moved)
-    if hazard := _hazard_on_the_way(hazards, bad):
+    if hazard := _hazard_on_the_way([each for each in hazards if not is_beside_the_values(each, trace)], bad):
         return hazard._replace(summary=join_sentences(found.summary, hazard.summary)) if found else hazard
-    return found or _arithmetic(bad)
+    return found or _unread_input(trace) or _arithmetic(bad)
+
+
+def is_beside_the_values(hazard: Hazard, trace: Trace) -> bool:
+    """Whether it is a write past the end of a tensor in GM, which changes nothing within a tensor here."""
+    records = (trace[place.step] for place in hazard.places if place.step < len(trace))
+    return hazard.kind is HazardKind.OVERRUN and any(
+        write.region.memory.is_global for record in records for write in record.writes
+    )
 
 
 def _hazard_on_the_way(hazards: Sequence[Hazard], bad: list[_History]) -> Blame | None:
@@ -132,6 +141,22 @@ def _other_places(
     return Blame(_("A copy uses the wrong offset"), summary, _("Check the offset and the strides on that line."))
 
 
+def _unread_input(trace: Trace) -> Blame | None:
+    """An input of which the kernel reads only the start, as when it takes for one number what the config made large."""
+    last: dict[Memory, Access] = {}
+    for read in (read for record in trace for read in record.reads if read.region.memory.is_input):
+        last[read.region.memory] = max(last.get(read.region.memory, read), read, key=Access.end)
+    for memory, read in last.items():
+        if read.end() * _UNREAD_FACTOR <= memory.used and memory.name != "tiling" and not trace.is_cut:
+            text = _("The kernel reads only the first {count:,} of the {size:,} elements of {name}.")
+            count, size = (each * 8 // read.region.dtype.bits for each in (read.end(), memory.used))
+            fix = _("Check that input's shape in the config, and the offset of its copy.")
+            return Blame(
+                _("Most of an input is never read"), text.format(count=count, size=size, name=memory.name), fix
+            )
+    return None
+
+
 def _arithmetic(bad: list[_History]) -> Blame | None:
     """The lines that made the elements. Copies are left out only where they can be seen to be right."""
     is_elementwise = all(shifts == {0} for each in bad for _load, shifts in each.loads.values())
@@ -140,7 +165,10 @@ def _arithmetic(bad: list[_History]) -> Blame | None:
         return None
     summary = _("The failing elements are computed by {lines}.").format(lines=_lines(computing))
     if is_elementwise and bad[0].loads:
-        summary = join_sentences(_("Each input is read at the element's own index."), summary)
+        summary = join_sentences(
+            _("The copies of {names} read at the element's own index.").format(names=", ".join(sorted(bad[0].loads))),
+            summary,
+        )
     return Blame(_("The lines that made these elements"), summary, _("Compare each with the golden's formula."))
 
 

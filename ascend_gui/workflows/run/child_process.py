@@ -24,6 +24,7 @@ from ascend_gui.jobs import Job, T, run_job
 from ascend_gui.termination import TimeUp, end_time, time_limit
 from ascend_gui.tuning import rare_garbage_collection
 from ascend_gui.workflows.configs.check import CheckedConfig
+from ascend_gui.workflows.references.goldens import OtherShapes
 from ascend_gui.workflows.run.files import emulate, require_runnable
 from ascend_gui.workflows.run.results import Result
 from ascend_gui.workflows.run.stop import RunStopped
@@ -149,7 +150,7 @@ def _stop_on_request(pipe: Any) -> None:
 def _for_parent(error: Exception) -> UserError:
     """A failure of the user's code is a RunStopped, also before its first instruction. A compiler's log is printed."""
     cause = error.__cause__ if isinstance(error, RunStopped) else error
-    if isinstance(cause, NoCompiler):
+    if isinstance(cause, NoCompiler | OtherShapes):
         return cause
     if isinstance(cause, BuildError):
         print(cause.log)

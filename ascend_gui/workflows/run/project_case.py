@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from itertools import groupby
 
+from ascend_gui.config.input_data import scalar_tensor
 from ascend_gui.config.model import Config, TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.cpp.project.call import Call, Operand
@@ -12,13 +13,15 @@ from ascend_gui.cpp.project.folder import Project
 from ascend_gui.cpp.project.host import Host, start_host
 from ascend_gui.cpp.project.launch import run_operator
 from ascend_gui.cpp.project.tiling import Tiling
+from ascend_gui.emulator.kernel.launch import upload
 from ascend_gui.emulator.kernel.tensors import GlobalAddress
 from ascend_gui.emulator.machine.core import Device
 from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job
-from ascend_gui.tensors.shapes import format_shape
+from ascend_gui.tensors.shapes import Shape, format_shape
+from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.run.stop import keeping_steps
 
@@ -40,12 +43,25 @@ def run_project(
         definition = host.definition(config.op_type)
         call = call_of(config, definition, addresses)
         tiling = yield from host.tile(device, call)
-        yield from _note_inference(host, device, call, _outputs(config, definition))
+        if not kept:  # a sweep shows no such notes
+            yield from _note_inference(host, device, call, _outputs(config, definition))
         if checked.cores:
             device.note(NoteKind.INFO, _("The number of cores that you gave is not used: TilingFunc sets it."))
         yield from keeping_steps(device, run_operator(device, host, call, tiling), tiling)
     defined = {attr.name for attr in definition.attrs}
     return tiling, [attr.name for attr in config.attrs if attr.name not in defined]
+
+
+def inferred_shapes(
+    checked: CheckedConfig, inputs: Mapping[JsonPath, Tensor], host: Host
+) -> Job[dict[JsonPath, Shape]]:
+    """The outputs' shapes by InferShape, without those that it leaves open. It may read the inputs' values."""
+    config, definition = checked.config, host.definition(checked.config.op_type)
+    tensors = ((spec, scalar_tensor(spec) if spec.is_scalar else inputs[spec.path]) for spec in config.used_inputs)
+    call = call_of(config, definition, {spec.path: upload(spec.name, tensor) for spec, tensor in tensors})
+    shapes = yield from host.infer_shapes(Device(host.chip, timeout=checked.timeout), call)
+    given = zip(_outputs(config, definition), shapes or (), strict=False)
+    return {spec.path: shape for spec, shape in given if shape and min(shape) >= 0}
 
 
 def call_of(config: Config, definition: Definition, addresses: Addresses) -> Call:

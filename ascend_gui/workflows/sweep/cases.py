@@ -12,6 +12,7 @@ import numpy as np
 from ascend_gui.config.axes import axes_of, first_input, settable_values
 from ascend_gui.config.document import Document
 from ascend_gui.config.edits import set_values, written
+from ascend_gui.config.input_names import holds_indices
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.errors import UserError, suggest
@@ -31,6 +32,9 @@ class Case:
     lengths: dict[str, int] = field(default_factory=dict)  # of the named axes
     attrs: dict[str, Any] = field(default_factory=dict)  # those that the sweep varies
     other_axes: tuple[str, ...] = ()  # those that the first input lacks
+    is_off_grid: bool = False  # it has another rank than the named axes give
+    budget: float = field(default=math.inf, compare=False)  # it is left out if it would take more instructions
+    steps: int = field(default=0, compare=False)  # the instructions that it is expected to take, at most
 
     @property
     def size(self) -> int:
@@ -97,7 +101,18 @@ class CaseMaker:
                 values[(*spec.path, "data_file")] = ""
             if spec.path in changed and spec.path in self._ranges:
                 values.setdefault((*spec.path, "generate"), {"range": self._ranges[spec.path]})
+            if limits := self._index_range(spec, shape):
+                values |= {(*spec.path, "generate"): {"range": limits}, (*spec.path, "data_file"): ""}
         return Case(shape, dtype, values, attrs=dict(attrs))
+
+    def _index_range(self, spec: TensorSpec, shape: Shape) -> list[float] | None:
+        """Indices point along the first input's shortest axis that holds them. Where it shrinks, so must they."""
+        limits, own = (spec.recipe or {}).get("range") or self._ranges.get(spec.path), self.first.shape or ()
+        if not limits or not holds_indices(spec.name, spec.dtype) or len(shape) != len(own):
+            return None
+        holding = [(length, new) for length, new in zip(own, shape, strict=True) if limits[1] < length]
+        last = min(holding, key=lambda pair: pair[0])[1] - 1 if holding else limits[1]
+        return [min(limits[0], last), last] if last < limits[1] else None
 
     def _dtype_values(self, dtype: DType) -> dict[JsonPath, object]:
         """The definition's row for this dtype, or else the dtype for all that share the first input's."""

@@ -7,7 +7,7 @@ from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.workflows.sweep.cases import equations
 from ascend_gui.workflows.sweep.results import Sweep
 
-SYMBOLS = {"pass": "✓", "mismatch": "✗", "hazard": "▲", "fault": "!", "refused": "–"}
+SYMBOLS = {"pass": "✓", "uncompared": "○", "mismatch": "✗", "hazard": "▲", "fault": "!", "refused": "–"}
 
 
 @dataclass
@@ -25,12 +25,13 @@ class Block:
 
 
 def grid_of(sweep: Sweep) -> list[Block]:
-    config, blocks = sweep.checked.config, dict[str, Block]()
+    config, blocks = sweep.checked.config, dict[tuple[str, str], Block]()
     first = first_input(config)
     names = axes_of(sweep.checked.document, config).names.get(first.path, ()) if first else ()
-    last = "" if sweep.lists_shapes else next(filter(None, reversed(names)), "")
+    columns_axis = "" if sweep.lists_shapes else next(filter(None, reversed(names)), "")
     for index, case in enumerate(sweep.cases):
-        block = blocks.setdefault(case.dtype.name, Block(case.dtype.name, last))
+        last = "" if case.is_off_grid else columns_axis
+        block = blocks.setdefault((case.dtype.name, last), Block(case.dtype.name, last))
         column = str(case.lengths[last]) if last else format_shape(case.shape)
         label = row = equations(
             {name: size for name, size in case.lengths.items() if last and name != last} | case.attrs
@@ -42,7 +43,7 @@ def grid_of(sweep: Sweep) -> list[Block]:
         block.rows[row][column] = index
     for block in blocks.values():
         columns = list(dict.fromkeys(column for cells in block.rows.values() for column in cells))
-        block.columns = sorted(columns, key=int) if last else columns
+        block.columns = sorted(columns, key=int) if block.axis else columns
     return list(blocks.values())
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,8 +22,8 @@ from ascend_gui.workflows.sweep.cases import Case, CaseMaker
 
 MAX_CASES = 10_000
 _MAX_REPEATS = 255
-_SMALL = 1 << 17  # elements; only the row in which all other axes are 1 has larger cases
-_MAX_STEPS = 250_000  # instructions that a default case is expected to take
+_SMALL, _LARGE = 1 << 17, 1 << 22  # elements; only cases that are long along a single axis are larger than the first
+_MANY_STEPS, _FEW_STEPS = 250_000, 30_000  # budgets: of such a case in the first dtype, and of any other
 _PRIMES = 1009, 100_003
 
 
@@ -42,21 +42,22 @@ class Choices:
 
 
 class Tiling(NamedTuple):
-    """How the kernel split the config's own case."""
+    """How the kernel split a case."""
 
     cores: int = 1
     tile: int = 0  # elements
-    steps_per_element: float = 0
+    steps: int = 0  # instructions
+    key: int | None = None  # of a project
 
 
-def planned_cases(maker: CaseMaker, choices: Choices, tiling: Tiling) -> list[Case]:
+def planned_cases(maker: CaseMaker, choices: Choices, tiling: Callable[[DType], Tiling]) -> list[Case]:
     cases = list(itertools.islice(_cases(maker, choices, tiling), MAX_CASES + 1))
     if len(cases) > MAX_CASES:
         raise UserError(_("A sweep has at most {limit:,} cases. Ask for fewer.").format(limit=MAX_CASES))
     return cases
 
 
-def _cases(maker: CaseMaker, choices: Choices, tiling: Tiling) -> Iterator[Case]:
+def _cases(maker: CaseMaker, choices: Choices, tiling: Callable[[DType], Tiling]) -> Iterator[Case]:
     document = maker.checked.document
     if choices.case_file:
         yield from _listed_cases(maker, choices.case_file)
@@ -70,42 +71,67 @@ def _cases(maker: CaseMaker, choices: Choices, tiling: Tiling) -> Iterator[Case]
         chosen = dict(zip(attrs, values, strict=True))
         if choices.shapes:
             yield from (maker.at_shape(shape, dtype, chosen) for shape in dict.fromkeys(choices.shapes))
-        else:
-            yield from (maker.at_lengths(each, dtype, chosen) for each in _grid(maker, dtype, tiling, not number))
+            continue
+        for lengths, budget in _grid(maker, dtype, tiling(dtype), is_thorough=not number):
+            yield replace(maker.at_lengths(lengths, dtype, chosen), budget=budget)
+        if not number and (shape := _with_another_axis(maker)):
+            yield replace(maker.at_shape(shape, dtype, chosen), budget=_MANY_STEPS, is_off_grid=True)
 
 
 def edge_sizes(dtype: DType, tiling: Tiling, ub_bytes: int) -> list[int]:
     """Lengths on both sides of each limit: a block, a repeat, the cores, the tile, 255 repeats and UB."""
     block, cores, tile = dtype.per_block, tiling.cores, tiling.tile
     repeat, in_ub = block * BLOCKS_PER_REPEAT, ub_bytes * 8 // dtype.bits
-    sizes = {1, block - 1, block, block + 1, repeat, repeat + 1, cores * block, (cores + 1) * block, *_PRIMES}
+    sizes = {1, block - 1, block, block + 1, repeat, repeat + 1, 2 * repeat - 1, *_PRIMES}
+    sizes |= {cores * block, (cores + 1) * block}
     sizes |= {tile, tile + block, cores * tile, cores * tile + 1, cores * (tile + block), cores * 3 * tile}
     sizes |= {_MAX_REPEATS * repeat, (_MAX_REPEATS + 1) * repeat, max(in_ub, 1 << 16) + block}
     sizes.add(cores * max(in_ub // 2 + repeat, (_MAX_REPEATS + 1) * repeat))  # these limits again, on each core
     return sorted(size for size in sizes if size > 0)
 
 
-def _grid(maker: CaseMaker, dtype: DType, tiling: Tiling, is_thorough: bool) -> Iterator[dict[str, int]]:
-    """The last axis takes the edge sizes, in each of a few rows. Only the first dtype gets all of the rows."""
+def _grid(
+    maker: CaseMaker, dtype: DType, tiling: Tiling, *, is_thorough: bool
+) -> Iterator[tuple[dict[str, int], float]]:
+    """Lengths, each with its budget. The last axis takes the edge sizes, in each of a few rows.
+
+    Only the first dtype gets all of the rows, and the cases in which one other axis is off by one, or very long.
+    """
     own, stated = maker.axes.lengths, _stated_sizes(maker)
     if not (last := next(filter(None, reversed(maker.first_axes)), None)):
-        yield {}
+        yield {}, math.inf
         return
     free = [name for name in own if name != last and name not in stated]
-    rows = [dict.fromkeys(free, 1), dict.fromkeys(free, 3)]
+    ones = dict.fromkeys(free, 1)
+    rows = [ones, dict.fromkeys(free, 3)]
     if is_thorough:
-        rows += [{name: own[name] for name in free}, rows[0] | dict.fromkeys(free[:1], max(tiling.cores + 1, 2))]
-    rows = sorted({tuple(row.values()): row for row in rows}.values(), key=lambda row: tuple(row.values()))
+        rows += [{name: own[name] for name in free}, ones | dict.fromkeys(free[:1], max(tiling.cores + 1, 2))]
     chip = maker.checked.chip or CHIPS[0]
     sizes = stated.get(last) or sorted({own[last], *edge_sizes(dtype, tiling, chip.ub_bytes)})
+    points = [(row | {last: size}, row == ones) for row in rows for size in sizes]
+    for name in free if is_thorough and last not in stated else ():
+        points.append((own | {name: own[name] + 1}, True))
+        points.append((ones | {name: tiling.cores * (_MAX_REPEATS + 1) + 3, last: dtype.per_block}, True))
     fixed = {name: each for name, each in stated.items() if name != last}
-    affordable = max(_SMALL, _MAX_STEPS / max(tiling.steps_per_element, 1 / 16))
-    for row, chosen in itertools.product(rows, itertools.product(*fixed.values())):
-        for size in sizes:
-            lengths = row | dict(zip(fixed, chosen, strict=True)) | {last: size}
+    for chosen in itertools.product(*fixed.values()):
+        for lengths, is_long in {tuple(sorted(each[0].items())): each for each in reversed(points)}.values():
+            lengths = lengths | dict(zip(fixed, chosen, strict=True))
             largest = max(math.prod(maker.axes.shape_of(spec, lengths)) for spec in maker.stored)
-            if last in stated or lengths == own or largest <= (affordable if row is rows[0] else _SMALL):
-                yield lengths
+            if last in stated or (lengths == own and is_thorough):
+                yield lengths, math.inf
+            elif lengths == own or largest <= (_LARGE if is_long else _SMALL):
+                yield lengths, _MANY_STEPS if is_long and is_thorough else _FEW_STEPS
+
+
+def _with_another_axis(maker: CaseMaker) -> Shape | None:
+    """A TilingFunc gets any rank, unless it refuses it. This is tried where the operator works on elements or rows."""
+    axes, first = maker.axes, maker.first
+    others = (spec for spec in maker.config.inputs if spec.is_stored and spec.shape != first.shape)
+    fits_rows = all(spec.size == 1 or axes.names.get(spec.path) == maker.first_axes[-1:] for spec in others)
+    is_free = len(maker.first_axes) in (1, 2) and all(maker.first_axes) and not _stated_sizes(maker)
+    if not (maker.checked.project and first.shape and first.format == "ND" and is_free and fits_rows):
+        return None
+    return 2, *first.shape
 
 
 def _stated_sizes(maker: CaseMaker) -> dict[str, list[int]]:

@@ -4,7 +4,7 @@ import gc
 import os
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import wait
@@ -50,10 +50,9 @@ class Pool:
         while self.workers:
             self.workers.pop().kill()
 
-    def run(self, cases: Sequence[Case], outcomes: list[Outcome | None]) -> Job[None]:
-        """Runs the cases that have no outcome yet, and fills in each one as it ends."""
-        waiting = deque(index for index, outcome in enumerate(outcomes) if not outcome)
-        done = len(cases) - len(waiting)
+    def run(self, cases: Mapping[int, Case], outcomes: list[Outcome | None]) -> Job[None]:
+        """Fills in the outcome of each case, at its index, as it ends."""
+        waiting, done = deque(cases), 0
         while done < len(cases):
             self._hand_out(cases, waiting)
             ready = wait([worker.pipe for worker in self.workers if worker.index is not None], _POLL_SECONDS)
@@ -65,11 +64,11 @@ class Pool:
 
     def run_one(self, case: Case) -> Job[Outcome]:
         outcomes: list[Outcome | None] = [None]
-        yield from self.run([case], outcomes)
+        yield from self.run({0: case}, outcomes)
         assert outcomes[0]
         return outcomes[0]
 
-    def _hand_out(self, cases: Sequence[Case], waiting: deque[int]) -> None:
+    def _hand_out(self, cases: Mapping[int, Case], waiting: deque[int]) -> None:
         idle = [worker for worker in self.workers if worker.index is None]
         while waiting and (idle or len(self.workers) < self.size):
             if not idle:

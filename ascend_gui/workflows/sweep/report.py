@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.workflows.compare.report import write_report
 from ascend_gui.workflows.compare.table import Table, TableRow
 from ascend_gui.workflows.sweep.grid import SYMBOLS, grid_of, wrapped
-from ascend_gui.workflows.sweep.results import STATUS_NAMES, Sweep
+from ascend_gui.workflows.sweep.results import Sweep
 
 _COLUMNS = 24
 
@@ -20,7 +19,7 @@ def write_sweep_report(path: Path, sweep: Sweep) -> Job[None]:
         "groups": sweep.groups(),
         "blocks": wrapped(grid_of(sweep), _COLUMNS // 3 if sweep.lists_shapes else _COLUMNS),
         "symbols": SYMBOLS,
-        "names": {status: _(name) for status, name in STATUS_NAMES.items()},
+        "names": sweep.statuses,
     }
     rows = [
         TableRow(each.case.title, each.status, format_shape(each.case.shape), message=each.message)

@@ -1,8 +1,8 @@
 """What a sweep found, in words and as JSON."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ascend_gui.config.axes import axes_of, settable_values
@@ -15,6 +15,7 @@ from ascend_gui.workflows.sweep.trial import Outcome, case_json
 
 STATUS_NAMES = {
     "pass": N_("passes"),
+    "uncompared": N_("ran, not compared"),
     "mismatch": N_("mismatch"),
     "hazard": N_("hazard"),
     "fault": N_("stopped by a fault"),
@@ -45,6 +46,16 @@ class Sweep:
     shrunk: list[Outcome] = field(default_factory=list)  # of the search for a smaller failing case
     seconds: float = 0
     made_from: Stamps = field(default_factory=dict)  # the files that the cases read
+    left_out: int = 0  # default cases that would have taken too long
+    tiling_keys: list[int] = field(default_factory=list)  # that the kernel has a branch for
+
+    def with_cases(self, cases: Iterable[Case], known: Mapping[str, Outcome] = {}) -> "Sweep":
+        """With each of these cases once, in the grid's order. Outcomes carry over, as do the `known` ones, by title."""
+        once = {case.title: case for case in reversed(list(cases))}
+        ended = {outcome.case.title: outcome for outcome in self.ended} | dict(known)
+        rows = {each: n for n, each in enumerate(dict.fromkeys(map(_settings, reversed(once.values()))))}
+        listed = sorted(once.values(), key=lambda case: (rows[_settings(case)], *case.lengths.values()))
+        return replace(self, cases=listed, outcomes=[ended.get(case.title) for case in listed])
 
     @property
     def ended(self) -> list[Outcome]:
@@ -59,8 +70,16 @@ class Sweep:
         return sum(outcome.status != "refused" for outcome in self.ended)
 
     @property
-    def passed(self) -> bool:
-        return bool(self.ran) and not self.failing and all(self.outcomes)
+    def passed(self) -> bool | None:
+        """None where nothing failed, and nothing was compared."""
+        is_clean = bool(self.ran) and not self.failing and all(self.outcomes)
+        return None if is_clean and not self.checked.config.reference else is_clean
+
+    @property
+    def statuses(self) -> dict[str, str]:
+        """The names of those that occur."""
+        present = {outcome.status for outcome in self.ended}
+        return {status: _(name) for status, name in STATUS_NAMES.items() if status in present}
 
     @property
     def smallest(self) -> Outcome | None:
@@ -73,6 +92,9 @@ class Sweep:
             return text.format(count=failing, total=self.ran)
         if not self.ran:
             return _("No case was run")
+        if not self.checked.config.reference:
+            text = ngettext("No fault or hazard in {count:,} case", "No fault or hazard in {count:,} cases", self.ran)
+            return text.format(count=self.ran)
         if not all(self.outcomes):
             return ngettext("{count:,} case passes so far", "{count:,} cases pass so far", self.ran).format(
                 count=self.ran
@@ -88,21 +110,38 @@ class Sweep:
             program = _("built-in {operator} (not your kernel)").format(operator=checked.operator.name)
         if checked.chip:
             program = _("{source} on {chip}").format(source=program, chip=checked.chip.name)
+        if not checked.config.reference:
+            return program
         return _("{actual} against {golden}").format(actual=program, golden=checked.config.reference)
 
     @property
     def notes(self) -> list[str]:
+        """What the sweep assumed, and what it did not cover."""
         checked = self.checked
         followers = axes_of(checked.document, checked.config).followers
         named = ((name, followers.get(path)) for name, path in settable_values(checked.config).items())
         message = _("{name} followed the shape, as {product}.")
-        return [message.format(name=name, product=" * ".join(axes)) for name, axes in named if axes]
+        notes = [message.format(name=name, product=" * ".join(axes)) for name, axes in named if axes]
+        if not checked.config.reference:
+            notes.append(_("No values were compared. Give a formula for the golden."))
+        if self.left_out:
+            message = ngettext(
+                "{count:,} large case was left out, since it would take long.",
+                "{count:,} large cases were left out, since they would take long.",
+                self.left_out,
+            )
+            notes.append(message.format(count=self.left_out))
+        reached = {outcome.tiling.key for outcome in self.ended}
+        if unreached := [str(key) for key in self.tiling_keys if key not in reached]:
+            message = _("No case had the tiling key {keys}. Other attrs, or inputs of unequal shapes, may lead there.")
+            notes.append(message.format(keys=_(" or ").join(unreached)))
+        return notes
 
     def groups(self) -> list[Group]:
         """The failures first, from the smallest."""
         kinds: dict[object, list[Outcome]] = {}
         for outcome in sorted(self.ended, key=lambda each: (not each.fails, size_of(each))):
-            if outcome.status != "pass":
+            if outcome.status not in ("pass", "uncompared"):
                 kinds.setdefault(kind_of(outcome), []).append(outcome)
         return [self._group(kind, members) for kind, members in list(kinds.items())[:_MAX_GROUPS]]
 
@@ -136,9 +175,13 @@ class Sweep:
         cases = [each.case for each in alike]
         if rule := separating_rule(cases, [each.case for each in tried if kind_of(each) != kind]):
             rule = _("Of the cases tried, a case does so exactly when {condition}.").format(condition=rule)
-        elif rule := separating_rule(cases, [each.case for each in tried if each.status == "pass"]):
+        elif rule := separating_rule(cases, [each.case for each in tried if each.status in ("pass", "uncompared")]):
             rule = _("In each of them, and in no passing case, {condition}.").format(condition=rule)
         return Group(headline, rule, min(alike, key=size_of))
+
+
+def _settings(case: Case) -> str:
+    return f"{case.dtype} {case.attrs}"
 
 
 def size_of(outcome: Outcome) -> tuple[int, int]:
@@ -147,6 +190,6 @@ def size_of(outcome: Outcome) -> tuple[int, int]:
 
 def kind_of(outcome: Outcome) -> object:
     """Equal for cases that end in the same way: at one line, or with one message apart from its numbers."""
-    if outcome.status in ("pass", "mismatch"):
+    if outcome.status in ("pass", "uncompared", "mismatch"):
         return outcome.status
     return outcome.status, outcome.source or re.sub(r"[-\d][-\d,. ]*", "", outcome.message.partition("\n")[0])

@@ -48,6 +48,8 @@ def write_cases(cases: Sequence[Case], folder: Path, base: CheckedConfig) -> Job
         for position, spec in enumerate(spec for spec in checked.config.tensors if spec.is_stored):
             assert spec.dtype
             is_input = spec.direction == "input"
+            if not is_input and spec.path not in goldens:
+                continue
             tensor = read(spec) if is_input else goldens[spec.path].rounded(spec.dtype)
             file = home / bin_name(f"{'input' if is_input else 'golden'}{position}_{spec.name}")
             with replacing(file, durable=False) as stream:
@@ -63,7 +65,7 @@ def write_cases(cases: Sequence[Case], folder: Path, base: CheckedConfig) -> Job
 def _moved(checked: CheckedConfig, file: Path) -> Document:
     """The config for another place, with the kernel and the reference that were chosen for it."""
     document = checked.document
-    values: dict[JsonPath, object] = {("reference",): checked.config.reference}
+    values: dict[JsonPath, object] = {("reference",): checked.config.reference} if checked.config.reference else {}
     if checked.project:
         values["project",] = checked.project.as_posix()
     elif checked.kernel and checked.kernel != KernelName.of(checked.config, checked.workspace.folder):

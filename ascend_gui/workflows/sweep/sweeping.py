@@ -1,11 +1,15 @@
-"""A whole sweep: run the config's own case, plan the others from it, run them, and shrink the smallest failure."""
+"""A whole sweep: run the config's own case, plan the others from what has run, and shrink each kind of failure."""
 
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
+from functools import partial
 
 from ascend_gui.cpp.project.definition_text import read_definitions
 from ascend_gui.cpp.project.folder import Project
+from ascend_gui.cpp.project.kernel import branch_keys
+from ascend_gui.cpp.texts import with_headers
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _, join_sentences
@@ -15,6 +19,7 @@ from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.usual_formulas import offered_formula
 from ascend_gui.workflows.run.files import require_runnable
 from ascend_gui.workflows.run.project_case import tensors_by_port
+from ascend_gui.workflows.sweep.budget import next_cases, usual_tiling
 from ascend_gui.workflows.sweep.cases import CaseMaker
 from ascend_gui.workflows.sweep.plan import Choices, Tiling, planned_cases
 from ascend_gui.workflows.sweep.pool import Pool
@@ -25,7 +30,8 @@ _SHRINK_SECONDS = 15
 
 
 def require_sweepable(checked: CheckedConfig) -> None:
-    if not checked.config.reference and not any(not error.about_data for error in checked.errors):
+    """A project needs no reference, since its InferShape gives the outputs' shapes. Then nothing is compared."""
+    if not (checked.config.reference or checked.project) and all(error.about_data for error in checked.errors):
         message = _("A sweep needs a reference, to compute the golden of each case. Give a formula or a function.")
         offer = offered_formula(checked.config)
         raise UserError(join_sentences(message, offer and _("This may fit: {formula}").format(formula=offer)))
@@ -38,24 +44,59 @@ def sweep(
     rule: Rule,
     planned: Callable[[Sweep], object] = lambda sweep: None,
 ) -> Job[Sweep]:
-    """`planned` gets the sweep before its cases run, to watch it fill. The timeout is for each case."""
+    """`planned` gets the sweep whenever its list of cases changes, to watch it fill. The timeout is for each case."""
     require_sweepable(checked)
     began, maker = time.monotonic(), CaseMaker(checked, _dtype_rows(checked))
-    cases = planned_cases(maker, choices, Tiling())  # this refuses bad choices before anything runs
+    cases = planned_cases(maker, choices, lambda _dtype: Tiling())  # this refuses bad choices before anything runs
     with closing(Pool(checked, rule)) as pool:
-        own_case, own = maker.at_lengths({}, maker.own_dtype, {}), None
-        if not choices.lists_shapes:
-            own = yield from subjob(pool.run_one(own_case), 0, 0.05)
-            _require_usable([own])
-            cases = planned_cases(maker, choices, own.tiling)
-        outcomes = [own if case == own_case else None for case in cases]
-        planned(result := Sweep(checked, cases, choices.lists_shapes, outcomes, made_from=pool.made_from))
-        yield from subjob(pool.run(cases, outcomes), 0.05, 0.95)
+        result = Sweep(checked, cases, choices.lists_shapes, [None] * len(cases), made_from=pool.made_from)
+        if choices.lists_shapes:
+            planned(result)
+            yield from _run_waiting(result, pool)
+        else:
+            result = yield from _run_default(result, maker, choices, pool, planned)
         _require_usable(result.ended)
         if not choices.lists_shapes:
+            result.tiling_keys = _tiling_keys(checked)
             yield from subjob(_shrink_all(result, maker, pool), 0.95, 0.95)
     result.seconds = time.monotonic() - began
     return result
+
+
+def _run_default(
+    result: Sweep, maker: CaseMaker, choices: Choices, pool: Pool, planned: Callable[[Sweep], object]
+) -> Job[Sweep]:
+    """The cases are planned twice, since only large ones show the kernel's tile and all of its cores."""
+    own = yield from subjob(pool.run_one(own_case := maker.at_lengths({}, maker.own_dtype, {})), 0, 0.05)
+    _require_usable([own])
+    cases = planned_cases(maker, choices, lambda _dtype: Tiling(own.tiling.cores))
+    planned(result := result.with_cases(cases, {own_case.title: own}))
+    yield from subjob(_run_waiting(result, pool), 0.05, 0.8)
+    with suppress(UserError):  # there may be no room for more cases
+        cases = [*cases, *planned_cases(maker, choices, partial(usual_tiling, result.ended))]
+    planned(result := result.with_cases(cases))
+    yield from subjob(_run_waiting(result, pool), 0.8, 0.95)
+    ran = [case for case, outcome in zip(result.cases, result.outcomes, strict=True) if outcome]
+    planned(result := replace(result.with_cases(ran), left_out=len(result.cases) - len(ran)))
+    return result
+
+
+def _run_waiting(result: Sweep, pool: Pool) -> Job[None]:
+    """In rounds, from the small cases to the large, for as long as any is within its budget."""
+    waiting = {index: case for index, case in enumerate(result.cases) if not result.outcomes[index]}
+    count = len(waiting)
+    while due := next_cases(waiting, result.ended):
+        done = count - len(waiting)
+        yield from subjob(pool.run(due, result.outcomes), done / count, (done + len(due)) / count)
+        waiting = {index: case for index, case in waiting.items() if index not in due}
+
+
+def _tiling_keys(checked: CheckedConfig) -> list[int]:
+    """Those that a project's kernel has a branch for."""
+    if not checked.project or not checked.kernel:
+        return []
+    keys = branch_keys("\n".join(with_headers([checked.kernel.file], ()).values()))
+    return [key for key in dict.fromkeys(keys) if type(key) is int]
 
 
 def _dtype_rows(checked: CheckedConfig) -> list[dict[str, DType]]:
@@ -85,12 +126,13 @@ def _shrink_all(result: Sweep, maker: CaseMaker, pool: Pool) -> Job[None]:
     for best in (
         group.smallest for group in result.groups() if group.smallest.fails and not group.smallest.is_unusable
     ):
-        for axis in (axis for axis in best.case.lengths if not stated.get(axis)):
+        for axis in (axis for axis in best.case.lengths if not stated.get(axis) and not best.case.is_off_grid):
             # A bisection: it ends at a length that fails so, while the one below does not.
             low = max(_tried_below(result, best, axis), default=0)
             while (high := best.case.lengths[axis]) - low > 1 and time.monotonic() < deadline:
                 middle = (low + high) // 2 if low else 1
                 case = maker.at_lengths(best.case.lengths | {axis: middle}, best.case.dtype, best.case.attrs)
+                case = replace(case, steps=best.case.steps)
                 result.shrunk.append(outcome := (yield from pool.run_one(case)))
                 if kind_of(outcome) == kind_of(best):
                     best = min(best, outcome, key=size_of)

@@ -11,36 +11,39 @@ from ascend_gui.config.edits import set_values
 from ascend_gui.config.model import Config, TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.cpp.build import keeping_builds
+from ascend_gui.cpp.project import tiling
 from ascend_gui.cpp.project.call import HostError, Refused
 from ascend_gui.cpp.project.host import Host
 from ascend_gui.diff.diagnosis.findings import Diagnosis
 from ascend_gui.diff.verdict.comparison import SCAN_SLICE
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.emulator.machine.core import Device, KernelFault
-from ascend_gui.emulator.machine.hazards.findings import errors_among
+from ascend_gui.emulator.machine.hazards.findings import Hazard, errors_among
 from ascend_gui.emulator.machine.notes import Note, SourceLine
-from ascend_gui.emulator.machine.trace import Record, length
+from ascend_gui.emulator.machine.trace import Record, Trace, length
 from ascend_gui.errors import EXPECTED, UserError, explain
 from ascend_gui.i18n import join_sentences
 from ascend_gui.jobs import run_job
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.configs.check import CheckedConfig, derived_shapes
-from ascend_gui.workflows.references.goldens import Golden, as_goldens, fits, run_reference
+from ascend_gui.workflows.references.goldens import Golden, as_goldens, other_shapes, run_reference
 from ascend_gui.workflows.references.process import BadReference
+from ascend_gui.workflows.run.blame import is_beside_the_values
 from ascend_gui.workflows.run.case import run_case
 from ascend_gui.workflows.run.files import require_runnable
 from ascend_gui.workflows.run.judging import judge
-from ascend_gui.workflows.run.project_case import host_for
+from ascend_gui.workflows.run.project_case import host_for, inferred_shapes
 from ascend_gui.workflows.run.results import Result
 from ascend_gui.workflows.run.stop import RunStopped
 from ascend_gui.workflows.sweep.cases import Case
 from ascend_gui.workflows.sweep.plan import Tiling
 
-Status: TypeAlias = Literal["pass", "mismatch", "hazard", "fault", "refused"]
+Status: TypeAlias = Literal["pass", "uncompared", "mismatch", "hazard", "fault", "refused"]
 _SHOWN = 32  # elements around the first mismatch
 _BINS = 128
 _TILE_STEPS = 200
-_USUAL_SECONDS, _ELEMENTS_PER_SECOND = 20, 20_000
+_USUAL_SECONDS, _ELEMENTS_PER_SECOND, _STEPS_PER_SECOND = 20, 20_000, 2_000  # far slower than any computer
+_MOST_TIMED_STEPS = 1_000_000
 
 
 class Excerpt(NamedTuple):
@@ -67,7 +70,11 @@ class Outcome:
 
     @property
     def fails(self) -> bool:
-        return self.status not in ("pass", "refused")
+        return self.status not in ("pass", "uncompared", "refused")
+
+    @property
+    def has_finished(self) -> bool:
+        return self.status not in ("fault", "refused")
 
 
 class Prepared(NamedTuple):
@@ -77,8 +84,11 @@ class Prepared(NamedTuple):
     goldens: dict[JsonPath, Golden]
 
 
-def prepare(base: CheckedConfig, case: Case) -> Prepared:
-    """A case's config, inputs and goldens. An output gets its shape from the built-in operator, or the reference."""
+def prepare(base: CheckedConfig, case: Case, host: Host | None = None) -> Prepared:
+    """A case's config, inputs and goldens.
+
+    An output gets its shape from the built-in operator or the reference, or else from the InferShape of `host`.
+    """
 
     def with_shapes(shapes: dict[JsonPath, object]) -> tuple[Case, CheckedConfig]:
         if not shapes:
@@ -90,22 +100,21 @@ def prepare(base: CheckedConfig, case: Case) -> Prepared:
     case, checked = with_shapes(derived_shapes(checked))
     require_runnable(checked)
     inputs = {spec.path: checked.workspace.open(spec) for spec in checked.config.inputs if spec.is_stored}
+    if not checked.config.reference:
+        inferred = run_job(inferred_shapes(checked, inputs, host)) if host else {}
+        case, checked = with_shapes({(*path, "shape"): list(shape or [1]) for path, shape in inferred.items()})
+        require_runnable(checked)
+        return Prepared(case, checked, lambda spec: inputs[spec.path], {})
     results = run_reference(checked, lambda spec: inputs[spec.path])
-    given = zip(checked.config.used_outputs, (result.values for result in results), strict=True)
-    case, checked = with_shapes(
-        {
-            (*spec.path, "shape"): list(values.shape or [1])
-            for spec, values in given
-            if not (checked.operator or fits(values, spec))
-        }
-    )
+    case, checked = with_shapes({} if checked.operator else other_shapes(checked.config, results))
     require_runnable(checked)
     return Prepared(case, checked, lambda spec: inputs[spec.path], as_goldens(checked.config, results))
 
 
 def time_for(checked: CheckedConfig, case: Case) -> float:
     """The seconds that the user's code gets for one case."""
-    return checked.timeout or _USUAL_SECONDS + case.size / _ELEMENTS_PER_SECOND
+    steps = min(case.steps, _MOST_TIMED_STEPS)
+    return checked.timeout or _USUAL_SECONDS + case.size / _ELEMENTS_PER_SECOND + steps / _STEPS_PER_SECOND
 
 
 class Trials:
@@ -119,20 +128,28 @@ class Trials:
 
     def run(self, case: Case) -> Outcome:
         try:
-            case, checked, read, goldens = prepare(self.base, case)
-        except EXPECTED as error:  # the case lies outside what the operator or the reference takes
-            message = _without_place(explain(error), self.base)
-            return Outcome(case, "refused", message, is_unusable=isinstance(error, BadReference))
-        try:
             with keeping_builds(self._builds):
-                limited = replace(checked, timeout=time_for(checked, case))
-                result = run_job(run_case(limited, read, host=self._kept_host()))
+                return self._run(replace(self.base, timeout=time_for(self.base, case)), case)
         except Refused as error:
             return Outcome(case, "refused", explain(error))
         except EXPECTED as error:
             if not isinstance(error, RunStopped):  # the host program may have crashed
                 self._hosting.close()
                 self._host = None
+            return _stopped(case, error)
+
+    def _run(self, base: CheckedConfig, case: Case) -> Outcome:
+        host = self._kept_host()
+        try:
+            case, checked, read, goldens = prepare(base, case, host)
+        except HostError:
+            raise
+        except EXPECTED as error:  # the case lies outside what the operator or the reference takes
+            message = _without_place(explain(error), base)
+            return Outcome(case, "refused", message, is_unusable=isinstance(error, BadReference))
+        try:
+            result = run_job(run_case(checked, read, host=host))
+        except RunStopped as error:
             return _stopped(case, error)
         try:
             return _judged(case, run_job(judge(replace(result, goldens=goldens), self.rule)))
@@ -163,35 +180,43 @@ def _stopped(case: Case, error: Exception) -> Outcome:
         "fault",
         explain(error),
         source,
-        tiling=_tiling(getattr(error, "trace", ()), case),
+        tiling=_tiling(error.trace, error.tiling) if isinstance(error, RunStopped) else Tiling(),
         is_unusable=is_unusable,
     )
 
 
 def _judged(case: Case, result: Result) -> Outcome:
+    trace = result.trace or Trace()
+    outcome = Outcome(case, "uncompared", tiling=_tiling(trace, result.tiling))
+    hazards = errors_among(result.hazards)
     compared = [(output, output.comparison) for output in result.outputs if isinstance(output.comparison, Diagnosis)]
-    output, comparison = min(compared, key=lambda each: each[1].passed)
-    tiling = _tiling(result.trace or (), case)
-    outcome = Outcome(case, "pass", excerpt=_excerpt(output.spec.name, comparison), tiling=tiling)
-    hazard = next(iter(errors_among(result.hazards)), None)
-    if comparison.passed and not hazard:
-        return outcome
-    # A note often names the cause, such as a copy that rounds its count down; a hazard names the effect.
-    notes = (note for note in result.notes if isinstance(note, Note) and note.source and note.severity == "warning")
-    note = None if comparison.passed else next(notes, None)
-    source = note.source if note else hazard.places[-1].source if hazard and hazard.places else None
-    words = [hazard.message] if hazard else [cause.summary for cause in comparison.causes[:1]]
-    if comparison.passed:
-        return replace(outcome, status="hazard", message=words[0], source=source)
-    message = join_sentences(f"{output.spec.name}: {comparison.count_text}.", *words, note or "")
-    return replace(outcome, status="mismatch", message=message, source=source)
+    if compared:
+        output, comparison = min(compared, key=lambda each: each[1].passed)
+        outcome = replace(outcome, status="pass", excerpt=_excerpt(output.spec.name, comparison))
+        if not comparison.passed:
+            # A note often names the cause, such as a copy that rounds its count down; a hazard names the effect.
+            notes = (each for each in result.notes if isinstance(each, Note) and each.severity == "warning")
+            note = next((each for each in notes if each.source), None)
+            hazard = next((each for each in hazards if not is_beside_the_values(each, trace)), None)
+            words = [hazard.message] if hazard else [cause.summary for cause in comparison.causes[:1]]
+            message = join_sentences(f"{output.spec.name}: {comparison.count_text}.", *words, note or "")
+            return replace(outcome, status="mismatch", message=message, source=note.source if note else _line(hazard))
+    if hazards:
+        return replace(outcome, status="hazard", message=hazards[0].message, source=_line(hazards[0]))
+    return outcome
 
 
-def _tiling(trace: Sequence[Record], case: Case) -> Tiling:
+def _line(hazard: Hazard | None) -> SourceLine | None:
+    return hazard.places[-1].source if hazard and hazard.places else None
+
+
+def _tiling(trace: Sequence[Record], decided: tiling.Tiling | None) -> Tiling:
     """The tile is the most that one of the first instructions reads from global memory."""
     reads = (read for record in trace[:_TILE_STEPS] for read in record.reads if read.region.memory.is_global)
     tile = max((length(read.pattern) for read in reads), default=0)
-    return Tiling(max((record.core for record in trace), default=0) + 1, tile, len(trace) / max(case.size, 1))
+    return Tiling(
+        max((record.core for record in trace), default=0) + 1, tile, len(trace), decided.key if decided else None
+    )
 
 
 def _excerpt(name: str, comparison: Diagnosis) -> Excerpt:
