@@ -6,7 +6,16 @@ from typing import Any, overload
 from ascend_gui.emulator.machine.memory import Region as _Tensor
 from ascend_gui.tensors.dtypes import DType as _DType
 
+from ascend_gui.emulator.instructions.cube.images import AippChannelPaddingParams as AippChannelPaddingParams
+from ascend_gui.emulator.instructions.cube.images import AippColorSpaceConvParams as AippColorSpaceConvParams
+from ascend_gui.emulator.instructions.cube.images import AippDataTypeConvParams as AippDataTypeConvParams
+from ascend_gui.emulator.instructions.cube.images import AippInputFormat as AippInputFormat
+from ascend_gui.emulator.instructions.cube.images import AippPaddingParams as AippPaddingParams
+from ascend_gui.emulator.instructions.cube.images import AippParams as AippParams
+from ascend_gui.emulator.instructions.cube.images import AippSingleLineParams as AippSingleLineParams
+from ascend_gui.emulator.instructions.cube.images import AippSwapParams as AippSwapParams
 from ascend_gui.emulator.library.quantisation import AntiQuantShapeInfo as AntiQuantShapeInfo
+from ascend_gui.emulator.library.quantisation_policies import AscendQuantParam as AscendQuantParam
 from ascend_gui.emulator.kernel.jit import Backend as Backend
 from ascend_gui.emulator.instructions.vector.elementwise import BinaryConfig as BinaryConfig
 from ascend_gui.emulator.instructions.vector.addressing import BinaryRepeatParams as BinaryRepeatParams
@@ -49,6 +58,7 @@ from ascend_gui.emulator.instructions.vector.gathers import GatherMaskParams as 
 from ascend_gui.emulator.instructions.vector.gathers import GatherRepeatParams as GatherRepeatParams
 from ascend_gui.emulator.kernel.tensors import GlobalAddress as GlobalAddress
 from ascend_gui.emulator.kernel.tensors import GlobalTensor as GlobalTensor
+from ascend_gui.emulator.kernel.cross_core import GroupBarrier as GroupBarrier
 from ascend_gui.emulator.instructions.cube.settings import HF32Mode as HF32Mode
 from ascend_gui.emulator.instructions.cube.settings import HF32TransMode as HF32TransMode
 from ascend_gui.emulator.kernel.events import HardEvent as HardEvent
@@ -59,6 +69,7 @@ from ascend_gui.emulator.machine.teams import KernelType as KernelType
 from ascend_gui.emulator.library.normalisation import LayerNormConfig as LayerNormConfig
 from ascend_gui.emulator.library.normalisation import LayerNormPara as LayerNormPara
 from ascend_gui.emulator.library.matmul.operands import LayoutMode as LayoutMode
+from ascend_gui.emulator.instructions.cube.microscaling import LoadData2DMxParams as LoadData2DMxParams
 from ascend_gui.emulator.instructions.cube.load2d import LoadData2DParams as LoadData2DParams
 from ascend_gui.emulator.instructions.cube.load2d import LoadData2DParamsV2 as LoadData2DParamsV2
 from ascend_gui.emulator.instructions.cube.load2d import LoadData2dTransposeParams as LoadData2dTransposeParams
@@ -68,12 +79,14 @@ from ascend_gui.emulator.instructions.cube.load3d import LoadData3DParamsV2 as L
 from ascend_gui.emulator.instructions.cube.load3d_forms import LoadData3DParamsV2Pro as LoadData3DParamsV2Pro
 from ascend_gui.emulator.instructions.cube.settings import LoadDataRepeatParam as LoadDataRepeatParam
 from ascend_gui.emulator.instructions.cube.settings import LoadDataRepeatParamWithStride as LoadDataRepeatParamWithStride
+from ascend_gui.emulator.instructions.cube.images import LoadImageToLocalParams as LoadImageToLocalParams
 from ascend_gui.emulator.kernel.allocator import LocalMemAllocator as LocalMemAllocator
 from ascend_gui.emulator.kernel.tensors import LocalTensor as LocalTensor
 from ascend_gui.emulator.kernel.allocator import LocalTensorAuto as LocalTensorAuto
 from ascend_gui.emulator.instructions.loops import LoopModeParams as LoopModeParams
 from ascend_gui.emulator.instructions.vector.settings import MaskMode as MaskMode
 from ascend_gui.emulator.library.matmul.matmul import Matmul as Matmul
+from ascend_gui.emulator.library.matmul.settings import MatmulOptions as MatmulOptions
 from ascend_gui.emulator.library.matmul.operands import MatmulType as MatmulType
 from ascend_gui.emulator.kernel.events import MemDsbT as MemDsbT
 from ascend_gui.emulator.instructions.cube.mmad import MmadParams as MmadParams
@@ -87,9 +100,13 @@ from ascend_gui.emulator.instructions.cube.fixpipe import Nz2NdParams as Nz2NdPa
 from ascend_gui.emulator.instructions.conversions import Nz2NdParamsFull as Nz2NdParamsFull
 from ascend_gui.emulator.library.shaping import PadParams as PadParams
 from ascend_gui.emulator.instructions.copies import PaddingMode as PaddingMode
+from ascend_gui.emulator.library.random import PhiloxRandomParams as PhiloxRandomParams
 from ascend_gui.emulator.kernel.events import PipeID as PipeID
+from ascend_gui.emulator.kernel.cross_core import PipeMode as PipeMode
 from ascend_gui.emulator.kernel.jit import Platform as Platform
 from ascend_gui.emulator.instructions.cube.quant_modes import QuantModes as QuantModes
+from ascend_gui.emulator.library.quantisation_policies import QuantizeParams as QuantizeParams
+from ascend_gui.emulator.library.quantisation_policies import QuantizePolicy as QuantizePolicy
 from ascend_gui.emulator.instructions.vector.reductions import ReduceOrder as ReduceOrder
 from ascend_gui.emulator.instructions.vector.reductions import ReduceType as ReduceType
 from ascend_gui.tensors.rounding import RoundMode as RoundMode
@@ -97,6 +114,7 @@ from ascend_gui.emulator.instructions.vector.settings import SaturationMode as S
 from ascend_gui.emulator.instructions.vector.selection import SelMode as SelMode
 from ascend_gui.emulator.kernel.python_only import ShapeInfo as ShapeInfo
 from ascend_gui.emulator.instructions.slices import SliceInfo as SliceInfo
+from ascend_gui.emulator.library.softmax import SoftMaxParams as SoftMaxParams
 from ascend_gui.emulator.library.softmax import SoftMaxShapeInfo as SoftMaxShapeInfo
 from ascend_gui.emulator.library.softmax import SoftmaxConfig as SoftmaxConfig
 from ascend_gui.emulator.library.softmax import SoftmaxMode as SoftmaxMode
@@ -110,6 +128,7 @@ from ascend_gui.emulator.kernel.tensors import TPosition as TPosition
 from ascend_gui.emulator.kernel.queues import TQue as TQue
 from ascend_gui.emulator.kernel.queues import TQueBind as TQueBind
 from ascend_gui.emulator.kernel.events import TQueSync as TQueSync
+from ascend_gui.emulator.library.matmul.settings import TilePolicy as TilePolicy
 from ascend_gui.emulator.instructions.vector.transposes import TransDataTo5HDParams as TransDataTo5HDParams
 from ascend_gui.emulator.instructions.vector.transposes import TransposeParamsExt as TransposeParamsExt
 from ascend_gui.emulator.instructions.vector.transposes import TransposeType as TransposeType
@@ -128,7 +147,7 @@ from ascend_gui.emulator.instructions.vector.gathers import get_gather_mask_rema
 from ascend_gui.emulator.kernel.python_only import get_shape_size as get_shape_size
 from ascend_gui.emulator.kernel.pipes import get_tpipe_ptr as get_tpipe_ptr
 from ascend_gui.emulator.kernel.jit import jit as jit
-from ascend_gui.emulator.instructions.cube.load2d import load_data as load_data
+from ascend_gui.emulator.instructions.cube.load_data import load_data as load_data
 from ascend_gui.emulator.kernel.python_only import number as number
 from ascend_gui.emulator.instructions.cube.enhanced_copy import pad_t as pad_t
 from ascend_gui.emulator.instructions.debugging import printf as printf
@@ -434,6 +453,7 @@ int_: _DType
 def interleave(dst0: _Tensor, dst1: _Tensor, src0: _Tensor, src1: _Tensor, count: int) -> None: ...
 def is_idle_for_matmul(cube_only: bool) -> bool: ...
 kDefaultNdDmaConfig: Any
+def keep_user_tag(tensor: _Tensor, tag: int) -> None: ...
 @overload
 def leaky_relu(dst: _Tensor, src: _Tensor, scalar: Any, count: int, is_set_mask: bool = ...) -> None: ...
 @overload
@@ -448,6 +468,7 @@ def load_data_with_stride(dst: _Tensor, src: _Tensor, params: LoadData3DParamsV2
 def load_data_with_transpose(dst: _Tensor, src: _Tensor, params: LoadData2dTransposeParams) -> None: ...
 @overload
 def load_data_with_transpose(dst: _Tensor, src: _Tensor, params: LoadData2dTransposeParamsV2) -> None: ...
+def load_image_to_local(dst: _Tensor, load_data_params: LoadImageToLocalParams) -> None: ...
 def lock_mutex(pipe: PipeID, id: int) -> None: ...
 @overload
 def max(dst: _Tensor, src0: _Tensor, src1: _Tensor, count: int, is_set_mask: bool = ...) -> None: ...
@@ -485,6 +506,10 @@ def mins(dst: _Tensor, src: _Tensor, scalar: _Tensor, mask: int | Sequence[int],
 def mmad(dst: _Tensor, fm: _Tensor, filter: _Tensor, params: MmadParams) -> None: ...
 @overload
 def mmad(dst: _Tensor, fm: _Tensor, filter: _Tensor, bias: _Tensor, params: MmadParams) -> None: ...
+@overload
+def mmad_mx(dst: _Tensor, fm: _Tensor, filter: _Tensor, params: MmadParams) -> None: ...
+@overload
+def mmad_mx(dst: _Tensor, fm: _Tensor, filter: _Tensor, bias: _Tensor, params: MmadParams) -> None: ...
 def mmad_with_sparse(dst: _Tensor, fm: _Tensor, filter: _Tensor, mmad_params: MmadParams) -> None: ...
 @overload
 def mrg_sort(dst: _Tensor, sort_list: MrgSortSrcList, params: MrgSort4Info) -> None: ...
@@ -590,6 +615,10 @@ def select(dst: _Tensor, sel_mask: _Tensor, src0: _Tensor, src1: _Tensor, sel_mo
 def select(dst: _Tensor, sel_mask: _Tensor, src0: _Tensor, src1: Any, sel_mode: SelMode, count: int, is_set_mask: bool = ...) -> None: ...
 @overload
 def select(dst: _Tensor, sel_mask: _Tensor, src0: _Tensor, src1: Any, sel_mode: SelMode, mask: int | Sequence[int], repeat_times: int, repeat_params: BinaryRepeatParams, is_set_mask: bool = ...) -> None: ...
+@overload
+def set_aipp_functions(src0: _Tensor, input_format: AippInputFormat, config: AippParams) -> None: ...
+@overload
+def set_aipp_functions(src0: _Tensor, src1: _Tensor, input_format: AippInputFormat, config: AippParams) -> None: ...
 def set_atomic_add(dtype: Any = ...) -> None: ...
 def set_atomic_max(dtype: Any = ...) -> None: ...
 def set_atomic_min(dtype: Any = ...) -> None: ...
@@ -625,6 +654,7 @@ def set_mask_count() -> None: ...
 def set_mask_norm() -> None: ...
 def set_mm_layout_transform(mm_layout_mode: bool) -> None: ...
 def set_mm_row_major() -> None: ...
+def set_overflow(keeps_infinity: int) -> None: ...
 def set_pad_value(padding_value: Any, pos: TPosition = ...) -> None: ...
 def set_saturation_flag(mode: SaturationMode, enable: bool) -> None: ...
 @overload
@@ -691,6 +721,7 @@ uint32: _DType
 uint64: _DType
 uint8: _DType
 def unlock_mutex(pipe: PipeID, id: int) -> None: ...
+def user_tag_of(tensor: _Tensor) -> int: ...
 @overload
 def vector_padding(dst: _Tensor, src: _Tensor, pad_mode: int, pad_side: bool, count: int, is_set_mask: bool = ...) -> None: ...
 @overload

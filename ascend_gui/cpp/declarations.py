@@ -50,7 +50,7 @@ def declarations() -> tuple[str, Calls]:
 def tilings() -> str:
     """The header of the library's tiling structs, which host code has too, without the rest."""
     structs = {"TCubeTiling": dict.fromkeys(CPP_FIELDS, "int32_t")} | TILINGS
-    lines = ["#pragma once", "#include <stdint.h>"]
+    lines = ["#pragma once", "#include <ascend_gui/shared_types.h>"]
     for name, fields in structs.items():
         plain = " ".join(f"{kind} {field} = 0;" for field, kind in fields.items())
         lines.append(f"namespace AscendC::tiling {{ struct {name} {{ {plain} }}; }}")
@@ -64,8 +64,7 @@ def tilings() -> str:
     names = [name for name in calls if name not in ("ClampMax", "ClampMin")]  # they share the host functions of Clamp
     lines.append(f"#define ASCEND_GUI_TILINGS(BEGIN, FIELD, END) {' '.join(listed)}")
     lines.append(f"#define ASCEND_GUI_LIBRARY_CALLS(CALL) {' '.join(f'CALL({name})' for name in names)}")
-    shared = "enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL }; enum class ReducePattern { AR, RA };"
-    return "\n".join([*lines, f"namespace AscendC {{ {shared} }}\n"])
+    return "\n".join([*lines, ""])
 
 
 def _dtype_code(name: str, code: int) -> str:

@@ -12,6 +12,15 @@ from tests.cpp.kernels import write_body
 X = np.random.default_rng(0).permutation(256).astype("f4")
 
 
+# What stands for the arguments whose type the call deduces.
+CONFIG = """static constexpr struct : QuantizeConfig, TransDataConfig {} config{};
+static constexpr QuantizePolicy policy{};
+using Five = Layout<Shape<int, int, int, int, int>, Stride<>>;
+"""
+TYPES = {"_params": "TransDataParams<Five, Five>", "_key": "PhiloxKey", "_counter": "PhiloxCounter"}
+TEMPLATE_ARGUMENTS = {"P": "Pattern::Reduce::AR", "const auto&": "config"}
+
+
 def call_of(name, overload):
     """A call with a variable of the declared type for each argument. Every free dtype is half."""
     variables = []
@@ -19,11 +28,16 @@ def call_of(name, overload):
         kind, is_array, _size = re.sub(
             r"\b[A-Z]\b", "half", parameter.type.rstrip("&").replace("config.format", "").replace("_dim", "1")
         ).partition("[")
+        kind = TYPES[parameter.name] if parameter.type == "P" or "Words" in kind else kind
         variables.append(f"{_type(kind.replace('Tensor<', 'Local<'))} a{at}{'[16]' * bool(is_array)}{{}};")
     given = [
-        {"P": "Pattern::Reduce::AR"}.get(each.type, "half") if len(each.type) == 1 else f"{_type(each.type)}(1)"
+        TEMPLATE_ARGUMENTS.get(each.type, "half" if len(each.type) == 1 else f"{_type(each.type)}(1)")
         for each in takewhile(lambda each: not each.default, overload.template)
     ]
+    if given[:1] == ["config"]:  # the rest is deduced
+        given = given[:1]
+    if any(each.name == "_policy" for each in overload.template):
+        given += [*["false"] * any(each.name == "_reuse" for each in overload.template), "config", "policy"]
     arguments = ", ".join(f"a{at}" for at in range(len(variables)))
     return f"{{ {' '.join(variables)} {name}{f'<{chr(44).join(given)}>' * bool(given)}({arguments}); }}"
 
@@ -45,7 +59,7 @@ def test_every_overload_compiles_and_is_not_ambiguous(cli, tmp_path):
     passes(
         cli,
         tmp_path,
-        "zp[0] = 1; if (xp[0] < 0) {\n" + "\n".join(calls) + "\n}",
+        CONFIG + "zp[0] = 1; if (xp[0] < 0) {\n" + "\n".join(calls) + "\n}",
         np.ones(1, "f4"),
         "--chip-version",
         "950",

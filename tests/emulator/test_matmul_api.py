@@ -142,6 +142,6 @@ def test_a_result_in_ub_gets_tiles_of_which_two_fit_there():
 
 
 def test_a_config_is_refused_only_for_a_setting_that_changes_the_result():
-    assert adv.Matmul(matmul_config=adv.MatmulConfig(en_unit_flag=True, is_bias_batch=False)).shares_bias
-    with pytest.raises(UserError, match="is_partial_output is not emulated"):
-        adv.Matmul(matmul_config=adv.MatmulConfig(is_partial_output=True))
+    assert adv.Matmul(matmul_config=adv.MatmulConfig(en_unit_flag=True, enable_relu=True)).options.enable_relu
+    with pytest.raises(UserError, match="intra_block_part_sum is not emulated"):
+        adv.Matmul(matmul_config=adv.MatmulConfig(intra_block_part_sum=True))

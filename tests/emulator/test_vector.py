@@ -9,7 +9,9 @@ import pytest
 
 from ascend_gui import asc
 from ascend_gui.emulator.machine.core import KernelFault
-from tests.emulator.rig import assert_same, computed, on_core, values
+from ascend_gui.emulator.machine.memory import Access
+from ascend_gui.emulator.machine.patterns import Span
+from tests.emulator.rig import assert_same, computed, far, on_core, values
 
 NAN, INF = np.nan, np.inf
 
@@ -251,3 +253,40 @@ def test_a_misspelt_field_stops_the_run(kind, call):
     params.dstRepStride = 4
     with pytest.raises(KernelFault, match=f"{kind.__name__} has no field dstRepStride"):
         on_core(lambda rig: call(rig.blank("float32", 64), rig.blank("float32", 64), params))
+
+
+def test_an_overlap_runs_if_each_source_is_read_before_it_is_overwritten():
+    def body(rig):
+        x, places = rig.local(np.arange(256, dtype="f4")), rig.local(np.arange(64, dtype="u4") * 12)
+        asc.gather(x, x, places, 0, count=64)
+        asc.abs(x, x[8:], 56)
+        return values(x, 56)
+
+    result, device = on_core(body)
+    assert result.tolist() == list(range(24, 192, 3)) and any("Abs overlap" in note for note in device.notes)
+
+
+def test_past_the_end_of_dst_an_overlap_leaves_unwritten_elements():
+    def body(rig):
+        source, dst, beyond = rig.local(np.ones(8, "f4")), rig.local(np.zeros(8, "f4")), rig.local(np.zeros(56, "f4"))
+        for _again in range(2):
+            asc.abs(dst, source, 64, 1, asc.UnaryRepeatParams())
+        return values(dst).tolist(), Access(beyond, Span(56)).defined().any()
+
+    assert on_core(body)[0] == ([1] * 8, False)
+
+
+def test_the_control_register_shows_and_sets_the_modes():
+    def body(rig):
+        asc.set_atomic_max(asc.int32)
+        seen = [asc.get_ctrl_spr(6, 8), asc.get_ctrl_spr(9, 10), asc.get_ctrl_spr(60, 60)]
+        asc.set_ctrl_spr(6, 8, 0), asc.set_ctrl_spr(9, 10, 2), asc.set_ctrl_spr(6, 8, 2)  # the least, in float16
+        x = rig.local(np.full(16, 60000, "f2"))
+        for keeps_infinity in 0, 1:
+            asc.set_overflow(keeps_infinity)
+            asc.add(y := rig.blank("float16", 16), x, x, 16)
+            seen += asc.get_ctrl_spr(48, 48), values(y)[0]
+        asc.data_copy(far(least := np.full(16, 5, "f2")), x, 16)
+        return [*seen, least[0]]
+
+    assert on_core(body, "950")[0] == [4, 1, 1, 0, 65504, 1, np.inf, 5]

@@ -67,7 +67,10 @@ def _group_norm(shape: Shape, _work: int, size: int, _reuse: bool, groups: int) 
 
 _LEADING_FIELDS: dict[str, Callable[..., Shape]] = {  # of the struct that each function fills; the others stay 0
     **dict.fromkeys(
-        [f"{name}TilingFunc" for name in ("SoftMax", "LogSoftMax", "SoftMaxFlash", "SoftMaxFlashV2", "SoftMaxGrad")],
+        [
+            f"{name}TilingFunc"
+            for name in ("SoftMax", "LogSoftMax", "SoftMaxFlash", "SoftMaxFlashV2", "SoftMaxFlashV3", "SoftMaxGrad")
+        ],
         _softmax,
     ),
     **dict.fromkeys(["GetLayerNormNDTilingInfo", "GetLayerNormNDTillingInfo"], _layer_norm),

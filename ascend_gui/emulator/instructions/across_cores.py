@@ -1,5 +1,6 @@
 """Copies between the cube core of a block and its vector cores."""
 
+from ascend_gui.emulator.kernel.tensors import TPosition
 from ascend_gui.emulator.machine.checks import require_range
 from ascend_gui.emulator.machine.core import Core, OtherCoresWork
 from ascend_gui.emulator.machine.memory import Region
@@ -14,6 +15,8 @@ def reached(core: Core, dst: Region, src: Region, sub_block: int = 0) -> Region:
         return dst
     if (src.memory.kind == "UB") != core.is_vector:
         raise OtherCoresWork
+    if getattr(dst, "position", None) is TPosition.TSCM and core.is_vector:
+        return dst  # only this core's Matmul reads it, and does so here
     cube, *vectors = core.launch.blocks[core.role.block]
     require_range("sub_block_id", sub_block, 0, len(vectors) - 1)
     text = _("{instruction} wrote to the {memory} of another core. Races between cores there are not checked.")

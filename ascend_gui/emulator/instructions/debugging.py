@@ -12,7 +12,13 @@ from ascend_gui.emulator.machine.patterns import Span
 
 
 @instruction(
-    "DumpTensor", Pipe.S, "<T>(Tensor<T> tensor, uint32_t desc, uint32_t dump_size) -> bool", traits=Trait.PRINTS
+    "DumpTensor",
+    Pipe.S,
+    *(
+        f"<T>(Tensor<T> tensor, uint32_t desc, uint32_t dump_size{shape}) -> bool"
+        for shape in ("", ", AscendC::ShapeInfo _shape")
+    ),
+    traits=Trait.PRINTS,
 )
 def dump_tensor(tensor: Region, desc: int, dump_size: int) -> None:
     """Prints the first elements of a tensor, in the form that `compare` reads."""

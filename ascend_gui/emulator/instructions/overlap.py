@@ -9,7 +9,7 @@ from ascend_gui.emulator.machine.checks import require_in_ub
 from ascend_gui.emulator.machine.core import KernelFault, current_core, fault
 from ascend_gui.emulator.machine.memory import Access, Region, Scratch
 from ascend_gui.emulator.machine.notes import NoteKind
-from ascend_gui.emulator.machine.patterns import Lanes, Pattern, Span, offsets
+from ascend_gui.emulator.machine.patterns import Lanes, Listed, Pattern, Span, offsets
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 
@@ -26,6 +26,32 @@ def require_apart(target: Access, *sources: Access) -> None:
     for source in sources:
         if shares_bytes(target, source):
             raise overlap_fault(target, source)
+
+
+def require_read_first(target: Access, source: Access, rule: str = "") -> None:
+    """For an overlap that the vendor forbids. A chip runs it, and is right unless a source is overwritten too soon.
+
+    Past dst's own end a kernel may not care, so such elements there only count as unwritten.
+    """
+    if not shares_bytes(target, source):
+        return
+    bits, places = target.region.dtype.bits, offsets(target.pattern)
+    written, read = (_units(r.address, r.dtype.bits, pattern, bits) for r, pattern in (target, source))
+    if bits != source.region.dtype.bits or written.size != read.size:
+        raise overlap_fault(target, source, rule)
+    first_writer = np.full(max(written.max(), read.max()) + 1, written.size)
+    first_writer[written[::-1]] = np.arange(written.size)[::-1]
+    spoilt = places[first_writer[read] < np.arange(read.size)]
+    if (spoilt < target.region.size).any():
+        raise overlap_fault(target, source, rule)
+    core, text = (
+        current_core(),
+        _("The operands of {instruction} overlap. The vendor does not promise the right result then."),
+    )
+    core.note(NoteKind.PITFALL, text.format(instruction=core.instruction.name))
+    if spoilt.size:
+        core.afterwards.append(Scratch(target.region, Listed(spoilt)).spoil)
+        core.footprints = None  # so that the same call is checked again
 
 
 def overlap_fault(target: Access, source: Access, rule: str = "") -> KernelFault:
@@ -49,10 +75,11 @@ def check_repeats(target: Access, source: Access, width: int, *, may_chain: bool
         note_reading_first()
         return False
     if clash == "partial":
-        rule = _("Within a repeat they must coincide or not touch.")
-        raise overlap_fault(target, source, rule)
+        require_read_first(target, source, _("Within a repeat they must coincide or not touch."))
+        return False
     if clash and not may_chain:
-        raise overlap_fault(target, source, _("A repeat must not read what an earlier one wrote."))
+        require_read_first(target, source, _("A repeat must not read what an earlier one wrote."))
+        return False
     return bool(clash)
 
 

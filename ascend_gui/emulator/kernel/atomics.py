@@ -39,8 +39,7 @@ def set_atomic_min(dtype: DType = FLOAT32) -> None:
 @instruction("SetAtomicType", Pipe.S, "<T dtype>()", support=Support("G s8 bf16 | G s8 bf16 | G | F s16 | |"))
 def set_atomic_type(dtype: DType = FLOAT32) -> None:
     """Sets the dtype in which atomic copies compute."""
-    atomic = current_core().registers.atomic
-    _set_mode(atomic.args[0] if atomic else None, dtype)
+    _set_mode(atomic_mode(current_core())[0], dtype)
 
 
 @instruction("SetAtomicNone", Pipe.S, "()")
@@ -62,7 +61,15 @@ def _set_mode(combine: np.ufunc | None, dtype: DType) -> None:
     require_type("dtype", dtype, DType)
     require_support(dtype)
     core.issue((), (), dtype)
-    core.set_atomic(combine and partial(_keep_old_values, combine, dtype))
+    set_mode(core, combine, dtype)
+
+
+def set_mode(core: Core, combine: np.ufunc | None, dtype: DType | None) -> None:
+    core.set_atomic(partial(_keep_old_values, combine, dtype) if combine and dtype else None)
+
+
+def atomic_mode(core: Core) -> tuple[np.ufunc | None, DType | None]:
+    return core.registers.atomic.args if core.registers.atomic else (None, None)
 
 
 def _keep_old_values(combine: np.ufunc, dtype: DType, core: Core, write: Access) -> None:

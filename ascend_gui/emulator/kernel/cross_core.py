@@ -1,12 +1,13 @@
 """Calls that make cores wait for each other."""
 
 from collections.abc import Hashable, Sequence
+from enum import IntEnum
 
 from ascend_gui.emulator.kernel.events import PipeID, pipe_named
-from ascend_gui.emulator.kernel.tensors import GlobalTensor, LocalTensor
+from ascend_gui.emulator.kernel.tensors import GlobalAddress, GlobalTensor, LocalTensor
 from ascend_gui.emulator.machine.checks import require_family, require_range, require_support, require_tensors
 from ascend_gui.emulator.machine.core import Core, current_core, fault, out_of_bounds
-from ascend_gui.emulator.machine.declaring import instruction
+from ascend_gui.emulator.machine.declaring import cpp_class, instruction, public
 from ascend_gui.emulator.machine.hazards.findings import HazardKind
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region
@@ -20,6 +21,7 @@ _WORKSPACES = "Global<int32_t> gm_workspace, Local<int32_t> ub_workspace"
 _IB_SIGNATURE = f"<bool is_aiv_only = true>({_WORKSPACES}, int32_t block_idx, int32_t event_id)"
 _POLLING, _CHAINED, _FLAGS = Support("* | * | | * | * |"), Support("* | * | | * | |"), Support("* | * | | | |")
 _FLAG_IDS = 16
+_GROUP_SLOT_BYTES = 512
 _MOST_WAITING_BLOCKS = 256  # each keeps its memories while it waits
 
 
@@ -53,11 +55,17 @@ def sync_all(
         _require_zeros(core, gm_workspace, 0, len(team))
     else:
         return
-    _finish_own_work(core)
     if core.role in team:
         _require_all_at_once(core, team)
-        core.launch.signals.send(core.order.signal_to_cores(Pipe.S, core.device.steps), "all", core.role, team, team)
-        _receive(core, (core.index, "all"))
+    meet(core, team, "all")
+
+
+def meet(core: Core, team: Sequence[Role], flag: str) -> None:
+    """A barrier of some cores. One that is not among them only finishes its own work."""
+    _finish_own_work(core)
+    if core.role in team:
+        core.launch.signals.send(core.order.signal_to_cores(Pipe.S, core.device.steps), flag, core.role, team, team)
+        _receive(core, (core.index, flag))
 
 
 @instruction(
@@ -175,6 +183,53 @@ def notify_next_block(gm_workspace: GlobalTensor, ub_workspace: LocalTensor) -> 
     if core := _link_of_chain(gm_workspace, ub_workspace):
         inbox = core.launch.signals.inbox(((core.index + 1) % len(_own_kind(core)), "chain"))
         inbox.append((core.order.signal_to_cores(Pipe.S, core.device.steps), None))
+
+
+@public
+class PipeMode(IntEnum):
+    SCALAR_MODE = 0
+    MTE3_MODE = 1
+
+
+@cpp_class("<PipeMode _mode>(GM_ADDR workspace, uint32_t arrive_size, uint32_t wait_size)")
+class GroupBarrier:
+    """One group of vector cores waits until all of another group have arrived."""
+
+    def __init__(self, workspace: GlobalAddress, arrive_size: int, wait_size: int) -> None:
+        self._workspace, self._arriving, self._waiting = workspace.region, arrive_size, wait_size
+
+    @instruction("GroupBarrier::Arrive", None, "(uint32_t arrive_index)", traits=Trait.SYNC, support=_FLAGS)
+    def arrive(self, arrive_index: int) -> None:
+        """Tells the waiting group, once this core's earlier copies from UB have finished."""
+        if core := self._joined("arrive_index", arrive_index, self._arriving):
+            known = core.order.signal_to_cores(Pipe.MTE3, core.device.steps - 1)
+            for wait_index in range(self._waiting):
+                core.launch.signals.inbox(self._key(arrive_index, wait_index)).append((known, None))
+
+    @instruction("GroupBarrier::Wait", None, "(uint32_t wait_index)", traits=Trait.SYNC, support=_FLAGS)
+    def wait(self, wait_index: int) -> None:
+        """Waits for the Arrive of each core of the other group."""
+        if core := self._joined("wait_index", wait_index, self._waiting):
+            for arrive_index in range(self._arriving):
+                _receive(core, self._key(arrive_index, wait_index))
+
+    @instruction("GroupBarrier::GetWorkspaceLen", None, "() -> uint64_t", support=_FLAGS)
+    def get_workspace_len(self) -> int:
+        """The bytes of GM that it counts in."""
+        return max(self._arriving, self._waiting) * _GROUP_SLOT_BYTES
+
+    def _joined(self, name: str, index: int, size: int) -> Core | None:
+        if not (core := current_core()).is_vector:
+            return None
+        require_support()
+        require_range(name, index, 0, size - 1)
+        _require_zeros(core, self._workspace, index * _GROUP_SLOT_BYTES // BLOCK_BYTES, 1)
+        _require_all_at_once(core, _own_kind(core))
+        core.record_sync(int(index))
+        return core
+
+    def _key(self, *indexes: int) -> Hashable:
+        return self._workspace.memory, self._workspace.address, *indexes
 
 
 def _link_of_chain(gm: Region, ub: Region) -> Core | None:

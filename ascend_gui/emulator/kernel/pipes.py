@@ -18,7 +18,11 @@ from ascend_gui.tensors.dtypes import BLOCK_BYTES, UINT8
 
 _ALIGNMENTS = {"L0A": 512, "L0B": 512, "L0C": 1024, "BT": 64}
 _MOST_BUFFERS = 64
-_INIT_BUFFER = "(TQueBind que, uint8_t num, uint32_t len) -> true", "(TBuf buf, uint32_t num) -> true"
+_INIT_BUFFER = (
+    "(TQueBind que, uint8_t num, uint32_t len) -> true",
+    "(TBuf buf, uint32_t num) -> true",
+    "(TBuf buf, uint8_t num, uint32_t len) -> true",
+)
 _INIT_POOL = (
     "(TBufPool buf_pool, uint32_t len) -> true",
     "(TBufPool buf_pool, uint32_t len, TBufPool share_buf) -> true",
@@ -29,23 +33,23 @@ class _Allocator:
     def __init__(self, most_buffers: int) -> None:
         self.buffers: list[Buffer] = []
         self._most_buffers = most_buffers
-        self._used: dict[Memory, int] = {}
+        self.handed_out: dict[Memory, int] = {}
 
     def used(self, memory: Memory) -> int:
         """The bytes of a memory that it has handed out."""
-        return self._used.get(memory, 0)
+        return self.handed_out.get(memory, 0)
 
-    def _room(self, memory: Memory) -> range:
+    def room(self, memory: Memory) -> range:
         """The addresses that it may hand out."""
         return range(memory.size)
 
     def _reserve(self, position: TPosition, count: int, length: int) -> list[Region] | str:
         """Gives the buffers, or else why they do not fit."""
         require_range("len", length, 0, 2**32 - 1)
-        room, length = self._room(memory := memory_of_position(position)), int(length)
+        room, length = self.room(memory := memory_of_position(position)), int(length)
         length += -length % _ALIGNMENTS.get(memory.name, BLOCK_BYTES)
         used = self.used(memory)
-        self._used[memory] = used + count * length
+        self.handed_out[memory] = used + count * length
         if count * length > (free := max(len(room) - used, 0)):
             problem = _(
                 "{memory} is full: {count} x {length:,} bytes are asked for, and {free:,} of {size:,} are free."
@@ -59,8 +63,6 @@ class _Allocator:
             raise fault(_("it takes (que, num, len) or (buf, num)."))
         count, length = (1, num) if length is None else (num, length)
         require_range("num", count, 1, _MOST_BUFFERS)
-        if len(self.buffers) + count > self._most_buffers:
-            raise fault(_("at most {most} buffers can be handed out.").format(most=self._most_buffers))
         if isinstance(regions := self._reserve(owner.position, int(count), length), str):
             # A chip checks nothing here, and real kernels reserve buffers for other dtypes that they never take.
             owner.take([])
@@ -72,15 +74,19 @@ class _Allocator:
             )
             core.note(NoteKind.PITFALL, join_sentences(regions, text))
             return
+        owner.take(self.add_buffers(regions, owner.position.name, label))
+
+    def add_buffers(self, regions: list[Region], position: str, label: str = "") -> list[Buffer]:
+        core = current_core()
+        if len(self.buffers) + len(regions) > self._most_buffers:
+            raise fault(_("at most {most} buffers can be handed out.").format(most=self._most_buffers))
         buffers = [Buffer(region, core.source, label) for region in regions]
-        owner.take(buffers)
         self.buffers += buffers
         core.checker.add_buffers(buffers)
         if not (trace := core.device.trace).is_cut:
-            label = label or owner.position.name
-            trace.allocations += [
-                Allocation(core.index, core.device.steps, label, each.region, core.source) for each in buffers
-            ]
+            step, name = core.device.steps, label or position
+            trace.allocations += [Allocation(core.index, step, name, each.region, core.source) for each in buffers]
+        return buffers
 
     def _init_pool(self, pool: "TBufPool", length: int, shared: "TBufPool | None") -> None:
         require_type("buf_pool", pool, TBufPool)
@@ -90,7 +96,7 @@ class _Allocator:
             (pool.region,) = regions
             return
         require_type("share_buf", shared, TBufPool)
-        require_range("len", length, 0, len(shared._room(memory_of_position(pool.position))))
+        require_range("len", length, 0, len(shared.room(memory_of_position(pool.position))))
         pool.region = shared.region
 
     def _take_back(self) -> None:
@@ -100,7 +106,7 @@ class _Allocator:
             wait_for_free_buffers(self.buffers, core.device.steps)
             core.record_sync()
         core.checker.remove_buffers(self.buffers)
-        self.buffers, self._used = [], {}
+        self.buffers, self.handed_out = [], {}
 
 
 @cpp_class("<TPosition pos, uint32_t buf_id_size = 4>()")
@@ -129,7 +135,7 @@ class TBufPool(_Allocator):
         """Ends the use of the pool, so that its bytes can be used again. Its queues keep their buffers."""
         self._take_back()
 
-    def _room(self, memory: Memory) -> range:
+    def room(self, memory: Memory) -> range:
         if not self.region or self.region.memory is not memory:
             raise fault(_("the pool has no part of {memory}. Call init_buf_pool first.").format(memory=memory.name))
         return range(self.region.address, self.region.span.stop)
@@ -142,6 +148,7 @@ class TPipe(_Allocator):
     def __init__(self) -> None:
         super().__init__(_MOST_BUFFERS)
         self._owners: list[BufferOwner] = []
+        self.own_pools: list[TBufPool] = []  # those that the kernel manages itself
         self._start()
 
     def _start(self) -> None:
@@ -208,12 +215,12 @@ class TPipe(_Allocator):
         """Gives a pool `len` bytes, or the same bytes as `share_buf`."""
         self._init_pool(buf_pool, len, share_buf)
 
-    def _room(self, memory: Memory) -> range:
+    def room(self, memory: Memory) -> range:
         registers = current_core().registers
         if registers.allocating_tpipe not in (self, None):
             raise fault(_("another TPipe is still in use, and both would hand out the same bytes. Keep to one."))
         registers.allocating_tpipe = self
-        return super()._room(memory)
+        return super().room(memory)
 
     @instruction("TPipe::FetchEventID", None, "(HardEvent event) -> int8_t", "<HardEvent event>() -> int8_t")
     def fetch_event_id(self, event: int) -> int:

@@ -12,7 +12,7 @@ from ascend_gui.tensors.dtypes import BLOCK_BYTES, DType
 
 PUBLIC.update(static_range=range, DEFAULT_C0_SIZE=BLOCK_BYTES, ONE_BLK_SIZE=BLOCK_BYTES)
 PUBLIC.update(TOTAL_L1_SIZE="L1", TOTAL_L0C_SIZE="L0C")
-DataFormat = IntEnum("DataFormat", "ND NZ NCHW NC1HWC0 NHWC", start=0)
+DataFormat = IntEnum("DataFormat", "ND NZ NCHW NC1HWC0 NHWC NCDHW NDC1HWC0 FRACTAL_Z_3D", start=0)
 CacheMode = Enum("CacheMode", "CACHE_MODE_NORMAL CACHE_MODE_DISABLE CACHE_MODE_LAST CACHE_MODE_PERSISTENT")
 CacheRwMode = Enum("CacheRwMode", "READ WRITE RW")
 PUBLIC.update(DataFormat=DataFormat, CacheMode=CacheMode, CacheRwMode=CacheRwMode)

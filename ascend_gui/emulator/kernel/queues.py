@@ -316,3 +316,15 @@ def wait_for_free_buffers(buffers: list[Buffer], step: int) -> None:
         if buffer.flag and buffer.state is FREE:
             (event, event_id, signal), buffer.flag = buffer.flag, None
             event.wait(signal, step, event_id)
+
+
+@instruction("KeepUserTag", None, "<T>(Local<T> tensor, int32_t tag)")
+def keep_user_tag(tensor: LocalTensor, tag: int) -> None:
+    """LocalTensor::SetUserTag: a number that stays with the buffer on its way through a queue."""
+    current_core().registers.results[f"tag {tensor.memory.name} {tensor.address}"] = int(tag)
+
+
+@instruction("UserTagOf", None, "<T>(Local<T> tensor) -> int32_t")
+def user_tag_of(tensor: LocalTensor) -> int:
+    """LocalTensor::GetUserTag."""
+    return int(current_core().registers.results.get(f"tag {tensor.memory.name} {tensor.address}", 0))

@@ -273,6 +273,7 @@ class LocalTensor(_Tensor):
         return LocalTensor.over(self, self.position, dtype)
 
     def get_phy_addr(self, offset: int = 0) -> int:
+        current_core().registers.results["addressed dtype"] = self.dtype  # for a list of addresses, as in pyasc
         return self.address + self.dtype.nbytes(whole_number("offset", offset, call="GetPhyAddr"))
 
     def get_length(self) -> int:

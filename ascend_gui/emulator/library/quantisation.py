@@ -102,6 +102,12 @@ def quant(
     evaluate(formula, [matrix(dst, rows, width)], operands, temp_buffer, in_place=True)
 
 
+def dequantised(x: Array, factor: Any) -> Array:
+    if np.asarray(factor).dtype.kind == "u":  # a word whose low half is a float
+        factor = factor.astype(np.uint32).view(np.float32)
+    return np.asarray(x.astype(np.float32) * np.asarray(factor, np.float32))
+
+
 _DEQUANT = "<T, S, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>(Local<T> dst, Local<int32_t> src"
 
 
@@ -122,12 +128,6 @@ def dequant(
     mode: DeQuantMode = DeQuantMode.DEQUANT_WITH_SINGLE_ROW,
 ) -> None:
     """Multiplies int32 elements by a scale for each column, or by one for all."""
-
-    def formula(x: Array, factor: Any) -> Array:
-        if np.asarray(factor).dtype.kind == "u":  # a word whose low half is a float
-            factor = factor.astype(np.uint32).view(np.float32)
-        return np.asarray(x.astype(np.float32) * np.asarray(factor, np.float32))
-
     require_tensors(dst, src)
     require_support(dst.dtype)
     rows, width, used = params or (1, src.size, scale.size if count is None else count)
@@ -136,7 +136,7 @@ def dequant(
         rows, width = width // used, used
     write = matrix(dst, rows, used, round_up(width, dst.dtype.per_block))
     evaluate(
-        formula, [write], [matrix(src, rows, used, width), _row_or_number(scale, used)], temp_buffer, in_place=True
+        dequantised, [write], [matrix(src, rows, used, width), _row_or_number(scale, used)], temp_buffer, in_place=True
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_gui.emulator.library.declaring import BASIC, CONFIG, REUSE, TEMP, chips, library_call, record
+from ascend_gui.emulator.library.declaring import BASIC, CONFIG, REUSE, TEMP, chips, library_call, only_950, record
 from ascend_gui.emulator.library.formula import BY_ROW, Reach, evaluate, matrix, require_whole_blocks
 from ascend_gui.emulator.machine.checks import require_range, require_support, require_tensors
 from ascend_gui.emulator.machine.core import current_core
@@ -181,8 +181,7 @@ def top_k(
     """The k largest or smallest elements of each row, in order, with their indices."""
 
     def formula(x: Array, indices: Any, is_finished: Any) -> tuple[Array, Array]:
-        order = info.n - 1 - np.argsort(x[:, ::-1], 1, "stable")[:, ::-1] if is_largest else np.argsort(x, 1, "stable")
-        order = order[:, :k]
+        order = _in_order(x, is_largest)[:, :k]
         found = np.take_along_axis(indices, order, 1) if has_indices else order
         return np.take_along_axis(x, order, 1), np.where(is_finished, info.n, found)
 
@@ -193,3 +192,44 @@ def top_k(
     indices = matrix(src_index, rows, info.n, info.inner * is_small) if has_indices else 0
     operands = [matrix(src, rows, info.n, info.inner), indices, matrix(finish, rows, 1) if has_finish else False]
     evaluate(formula, writes, operands, temp_buffer, reach=Reach((0, 1, 2)))
+
+
+_SORTED = f"{REUSE}, const auto& _config = DEFAULT_SORT_CONFIG>(Local<T> dst"
+_SORT_ENDING = f"{TEMP}|, uint32_t count, bool is_descend = @_config.isDescend)"
+
+
+@library_call(
+    "SortValues",
+    f"<T, {_SORTED}, Local<uint32_t> dst_index|, Local<T> src, {_SORT_ENDING}",
+    f"<T, U, {_SORTED}, Local<U> dst_index, Local<T> src, Local<U> src_index, {_SORT_ENDING}",
+    support=only_950("H b8 b64 bf16"),
+    called_as="Sort",
+    roles="src srcIndex",
+)
+def sort(
+    dst: Region,
+    src: Region,
+    count: int,
+    dst_index: Region | None = None,
+    src_index: Region | None = None,
+    is_descend: bool = False,
+    temp_buffer: Region | None = None,
+) -> None:
+    """The form with a SortConfig: the elements in order, and their indices. Equal ones keep their order."""
+
+    def formula(x: Array, indices: Array | None = None) -> tuple[Array, Array]:
+        order = _in_order(x, is_descend)
+        return x[:, order[0]], order if indices is None else indices[:, order[0]]
+
+    require_tensors(dst, src)
+    require_support(src.dtype)
+    writes, reads = (
+        [matrix(each, 1, count) for each in pair if each is not None] for pair in ((dst, dst_index), (src, src_index))
+    )
+    evaluate(formula, writes, reads, temp_buffer, reach=Reach((0, 1)))
+
+
+def _in_order(rows: Array, is_descending: bool) -> Array:
+    if not is_descending:
+        return np.argsort(rows, 1, "stable")
+    return np.asarray(rows.shape[1] - 1 - np.argsort(rows[:, ::-1], 1, "stable")[:, ::-1])

@@ -7,14 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascend_gui.emulator.kernel.tensors import LocalTensor
-from ascend_gui.emulator.library.declaring import BASIC, REUSE, TEMP, chips, library_call, record
+from ascend_gui.emulator.library.declaring import BASIC, CONFIG, REUSE, TEMP, chips, library_call, record
 from ascend_gui.emulator.library.formula import Reach, evaluate, matrix, require_whole_blocks
 from ascend_gui.emulator.library.namespaces import ADV
 from ascend_gui.emulator.library.tilings import sent, sizes
 from ascend_gui.emulator.machine.checks import require_range, require_support, require_tensors
+from ascend_gui.emulator.machine.core import fault
 from ascend_gui.emulator.machine.declaring import PUBLIC, U32, public
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.patterns import Axis, Strided
+from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 
@@ -301,3 +303,70 @@ def softmax_grad(
 def softmax_grad_front(dst: Region, grad: Region, src: Region, tiling: Any = None, **named: Any) -> None:
     """Each row's sum of grad * src."""
     softmax_grad.__wrapped__(dst, grad, src, tiling, True, **named)  # type: ignore[attr-defined]
+
+
+@record
+class SoftMaxParams(NamedTuple):
+    src_m: U32 = 0
+    src_k: U32 = 0
+    ori_src_m: U32 = 0
+    ori_src_k: U32 = 0
+    loop_cnt: U32 = 1
+    split_mean_cnt: U32 = 8
+    alpha: float = 0.9375
+
+
+_PARTS, _LANES = 8, 64  # of a row for its local means, and of a repeat
+
+
+def _local_means(x: Array) -> Array:
+    """Only in a row of 512 are they the means of its parts: the vendor adds all later repeats lane by lane."""
+    head, rest = np.split(x, [_PARTS * _LANES], axis=1)
+    lanes = head.reshape(len(x), _LANES, _PARTS).sum(2) + rest.reshape(len(x), -1, _LANES).sum(1)
+    return np.asarray(lanes.reshape(len(x), _PARTS, -1).sum(2) / (x.shape[1] // _PARTS))
+
+
+@library_call(
+    "SoftmaxFlashV3",
+    f"<T, S, bool is_update = false, {REUSE}, {BASIC}, bool _nz = false, {CONFIG}>(Local<T> dst, Local<S> mean, "
+    "Local<S> sum, Local<S> max, Local<T> src, Local<T> exp_max, Local<S> in_mean, Local<S> in_sum, Local<S> in_max, "
+    f"{TEMP}|, tiling::SoftMaxTiling _tiling, SoftMaxParams params)",
+    support=chips("f16", also=""),
+    work=(2, 1),
+    roles="src src inMean inExpSum inMax",
+)
+def softmax_flash_v3(
+    dst: Region,
+    mean: Region,
+    sum: Region,
+    max: Region,
+    src: Region,
+    exp_max: Region,
+    in_mean: Region,
+    in_sum: Region,
+    in_max: Region,
+    params: SoftMaxParams,
+    temp_buffer: Region | None = None,
+    is_update: bool = False,
+) -> None:
+    """One block of PASA attention: SoftmaxFlashV2 of rows that are shifted by their running and local means."""
+
+    def formula(
+        _row: Array, x: Array, old_mean: Any = 0, old_total: Any = 0, old_top: Any = -np.inf
+    ) -> tuple[Array, ...]:
+        local, weight = _local_means(x), params.alpha / (1 - params.alpha)
+        whole = local.mean(1, keepdims=True)
+        x = x - np.repeat((whole - local) * weight, rows.width // _PARTS, axis=1)
+        running = (whole + old_mean * (params.loop_cnt - 1)) / params.loop_cnt if is_update else whole
+        x, old_top = x + (whole - running) * weight, old_top + (old_mean - running) * weight
+        powers, total, top = _exponentials(x, x, old_top)
+        return powers, running, np.exp(old_top - top) * old_total + total, top, np.exp(old_top - top)
+
+    rows = _Rows(src, None, SoftMaxShapeInfo(params.src_m, params.src_k, params.src_m, params.src_k))
+    require_range("split_mean_cnt", params.split_mean_cnt, _PARTS, _PARTS)
+    require_range("loop_cnt", params.loop_cnt, int(is_update), 2**32 - 1)
+    if rows.width < _PARTS * _LANES or rows.width % _LANES or params.alpha == 1:
+        raise fault(_("a row must have a multiple of 64 elements, and at least 512. alpha must not be 1."))
+    writes = [rows.whole(dst), *map(rows.blocks, [mean, sum, max, *[exp_max] * is_update])]
+    reads = [rows.valid(src), rows.whole(src), *map(rows.firsts, [in_mean, in_sum, in_max] * is_update)]
+    evaluate(formula, writes, reads, temp_buffer, reach=Reach((0, 2, 3, 4)), in_place=True)

@@ -1,4 +1,4 @@
-"""The library's Transpose: between the layouts of attention's heads, and of plain axes."""
+"""The library's Transpose: between the layouts of attention's heads, and of plain axes. And TransData."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -6,12 +6,16 @@ from typing import Any
 import numpy as np
 
 from ascend_gui.emulator.instructions.vector.transposes import TransposeType
+from ascend_gui.emulator.kernel.python_only import DataFormat
 from ascend_gui.emulator.library.declaring import TEMP, chips, library_call
 from ascend_gui.emulator.library.shaping import MOVES, move, require_pair
 from ascend_gui.emulator.library.tilings import sent, sizes
-from ascend_gui.emulator.machine.checks import not_emulated
+from ascend_gui.emulator.machine.checks import not_emulated, require_range
+from ascend_gui.emulator.machine.core import fault
+from ascend_gui.emulator.machine.instruction import Trait
 from ascend_gui.emulator.machine.memory import Access, Region
-from ascend_gui.emulator.machine.patterns import Listed, Span
+from ascend_gui.emulator.machine.patterns import Grid, Listed, Span
+from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 from ascend_gui.tensors.shapes import round_up
@@ -76,3 +80,43 @@ def transpose(
         move(Access(dst, target), Access(src, source), temp_buffer)
     else:
         raise not_emulated(f"{TransposeType(kind).name} {shape}")
+
+
+_BLOCKED = {  # the axes of each format. Capitals count whole fractals, and h stands for H and W
+    DataFormat["NDC1HWC0"]: "nNdChc",
+    DataFormat["FRACTAL_Z_3D"]: "dChNnc",
+}
+
+
+@library_call(
+    "TransData",
+    f"<const auto& _config, T, P>(Local<T> dst, Local<T> src, {TEMP}|, P _params, "
+    "int32_t src_format = @_config.srcFormat, int32_t dst_format = @_config.dstFormat, "
+    "int64_t[5] shape = @ascend_gui::Ncdhw{_params})",
+    support=chips("s16 u16 f16 bf16", also="", exact=True),
+    traits=MOVES | Trait.FILLS,
+    work=(1, 1),
+)
+def trans_data(
+    dst: Region, src: Region, src_format: int, dst_format: int, shape: Sequence[int], temp_buffer: Region | None = None
+) -> None:
+    """Between NCDHW, whose planes are padded to whole blocks, and NDC1HWC0 or FRACTAL_Z_3D."""
+    require_pair(dst, src)
+    is_blocking = src_format == DataFormat["NCDHW"]
+    plain, blocked = (src_format, dst_format) if is_blocking else (dst_format, src_format)
+    if plain != DataFormat["NCDHW"] or blocked not in _BLOCKED:
+        raise fault(_("it goes only between NCDHW and NDC1HWC0 or FRACTAL_Z_3D."))
+    (n, c, d, h, w), axes = shape, _BLOCKED[DataFormat(blocked)]
+    require_range("size", n * c * d * h * w, 1, dst.memory.size)
+    n0 = FRACTAL_ROWS if axes[0] == "d" else 1
+    lengths = -(-n // n0), n0, -(-c // FRACTAL_ROWS), FRACTAL_ROWS, d, h * w
+    order = ["NnCcdh".index(axis) for axis in axes]
+    places = np.arange(np.prod(lengths)).reshape([lengths[axis] for axis in order]).transpose(np.argsort(order))
+    places = places.reshape(lengths[0] * n0, -1, d, h * w)
+    plane = round_up(h * w, FRACTAL_ROWS)
+    rows, fractals = Grid((n, c, d, h * w), (c * d * plane, d * plane, plane, 1)), Listed(places[:n, :c])
+    if is_blocking:
+        filler = Access(dst, Listed(np.setdiff1d(places, fractals.offsets)))
+        move(Access(dst, fractals), Access(src, rows), temp_buffer, *[filler] * (places.size > fractals.offsets.size))
+    else:
+        move(Access(dst, rows), Access(src, fractals), temp_buffer)

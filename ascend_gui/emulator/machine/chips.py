@@ -39,12 +39,12 @@ class Chip:
     def memory_bytes(self) -> dict[str, int]:
         """A core's memories.
 
-        BT is the bias table, FB has Fixpipe's scales, CMPMASK is the register of Compare, and SPARSE has the indexes
-        of a sparse L0B.
+        BT is the bias table, FB has Fixpipe's scales, CMPMASK is the register of Compare, SPARSE has the indexes
+        of a sparse L0B, and L0A_MX and L0B_MX have the scales of MmadMx.
         """
         sizes = {"UB": self.ub_bytes, "L1": self.l1_bytes, "L0A": 64 * KIB, "L0B": 64 * KIB, "L0C": self.l0c_bytes}
         tables = {"BT": 4 * KIB, "FB": 16 * KIB} if self.family == "950" else {"BT": KIB, "FB": 7 * KIB}
-        return sizes | tables | {"CMPMASK": 16, "SPARSE": 16 * KIB}
+        return sizes | tables | {"CMPMASK": 16, "SPARSE": 16 * KIB, "L0A_MX": 4 * KIB, "L0B_MX": 4 * KIB}
 
 
 CHIPS = (  # one of each family, in the order in which a case tries them

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator, Sequence
 from functools import reduce
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -18,6 +18,7 @@ class Signals:
     def __init__(self) -> None:
         self._inboxes: dict[Hashable, deque[Signal]] = defaultdict(deque)
         self._arrivals: dict[Hashable, dict[Role, deque[Signal]]] = defaultdict(dict)
+        self.letters: dict[Role, deque[Any]] = defaultdict(deque)  # what else a core hands to another, by receiver
 
     def inbox(self, key: Hashable) -> deque[Signal]:
         return self._inboxes[key]

@@ -10,6 +10,7 @@
 #undef ASCEND_GUI_PART
 #include <ascend_gui/tensors.h>
 #include <ascend_gui/scalars.h>
+#include <ascend_gui/layouts.h>
 #include <ascend_gui/library.h>
 #include <ascend_gui/declarations.h>
 
@@ -35,7 +36,7 @@ struct TPipe : PipeObject {
     Site made_at;
 };
 
-constexpr int32_t MIX = 0, AIC = 1, AIV = 2;  // values of g_coreType
+constexpr int32_t MIX = 0, AIC = 1, AIV = 2, AIC_TYPE = AIC, AIV_TYPE = AIV;  // values of g_coreType
 
 // The first 16 MiB of a workspace are the system's.
 constexpr uint32_t RESERVED_WORKSPACE = 16 << 20;

@@ -1,23 +1,10 @@
-"""The calls that copy or fill whole fractals, and LoadData, which is one of them or Load3D by its parameters."""
+"""The calls that copy or fill whole fractals."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import lru_cache
 from typing import Any
 
 from ascend_gui.emulator.instructions.cube.fractals import move, require_load_operands
-from ascend_gui.emulator.instructions.cube.load3d import (
-    DEFAULT_CONFIG,
-    IsResetLoad3dConfig,
-    LoadData3DParamsV2,
-    load_3d,
-)
-from ascend_gui.emulator.instructions.cube.load3d_forms import (
-    LoadData3DParamsV1,
-    LoadData3DParamsV2Pro,
-    load_3d_pro,
-    load_3d_v1,
-)
 from ascend_gui.emulator.instructions.cube.support import LOAD2D, dtype_error
 from ascend_gui.emulator.kernel.tensors import scalar_raw
 from ascend_gui.emulator.machine.checks import (
@@ -264,16 +251,3 @@ _fill_l0 = register(
     Instruction("L0::InitConstValue", Pipe.MTE1, (), _FILLS),
     _fill,
 )
-_LOADS: dict[type, Callable[..., None]] = {
-    LoadData2DParamsV2: load_2d_v2,
-    LoadData3DParamsV1: load_3d_v1,
-    LoadData3DParamsV2: load_3d,
-    LoadData3DParamsV2Pro: load_3d_pro,
-}
-
-
-@public
-def load_data(dst: Region, src: Region, params: Any, config: IsResetLoad3dConfig = DEFAULT_CONFIG) -> None:
-    """A load of fractals or of an img2col window, by its parameters. `config` is the C++ template argument."""
-    is_configured = isinstance(params, LoadData3DParamsV1 | LoadData3DParamsV2)
-    _LOADS.get(type(params), load_2d)(dst, src, params, *[config] * is_configured)

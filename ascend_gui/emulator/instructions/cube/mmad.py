@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from functools import partial, reduce
+from operator import and_
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from ascend_gui.emulator.machine.declaring import CPP_RECORDS, U8, U16, CppRecor
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.notes import NoteKind
-from ascend_gui.emulator.machine.patterns import Span, Strided
+from ascend_gui.emulator.machine.patterns import Pattern, Span, Strided
 from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import FLOAT32, Array, DType
@@ -56,22 +58,43 @@ CPP_RECORDS[MmadParams] = CppRecord(
 )
 
 
-@instruction(
-    "Mmad",
-    Pipe.M,
+MMAD_FORMS = (
     "<T, U, S>(Local<T> dst, Local<U> fm, Local<S> filter, MmadParams params)",
     "<T, U, S, V>(Local<T> dst, Local<U> fm, Local<S> filter, Local<V> bias, MmadParams params)",
-    traits=Trait.ACCUMULATES,
-    support=MMAD,
 )
+
+
+class Coding(NamedTuple):
+    """How to get an operand's values from those that are stored, and from tables. All have K as their last axis."""
+
+    tables: tuple[Access, ...] = ()
+    decode: Callable[..., Array] = np.asarray
+
+
+PLAIN = Coding()
+
+
+@instruction("Mmad", Pipe.M, *MMAD_FORMS, traits=Trait.ACCUMULATES, support=MMAD)
 def mmad(dst: Region, fm: Region, filter: Region, bias: Any = None, params: Any = None) -> None:
     """dst[m, n] = fm[m, k] × filter[k, n], plus a bias or what dst held."""
-    core = current_core()
     if params is None:
         bias, params = None, bias
     require_record("params", params, MmadParams)
-    require_mmad_operands(core, dst, fm, filter, bias, params)
-    m, n, k = params.m, params.n, params.k
+    require_tensors(dst, fm, filter)
+    refuse(mmad_error(current_core().chip, fm.dtype, filter.dtype, dst.dtype, bias=bias is not None))
+    require_mmad_places(dst, fm, filter, bias, params)
+    multiply_in_l0(dst, fm, filter, bias, params)
+
+
+def multiply_in_l0(
+    dst: Region,
+    fm: Region,
+    filter: Region,
+    bias: Region | None,
+    params: MmadParams,
+    codings: tuple[Coding, Coding] = (PLAIN, PLAIN),
+) -> None:
+    core, m, n, k = current_core(), params.m, params.n, params.k
     if not (m and n and k):
         core.issue((), (), params)
         return
@@ -79,7 +102,7 @@ def mmad(dst: Region, fm: Region, filter: Region, bias: Any = None, params: Any 
     a = Access(fm, _left_operand(core, fm, params))
     b = Access(filter, in_fractals("FRACTAL_ZN", k, n, filter.dtype.per_block))
     start = first_sums(core, c, bias, params)
-    multiply(c, a, b, [start] if start else [], params)
+    multiply(c, a, b, [start] if start else [], params, codings=codings)
 
 
 def multiply(
@@ -89,15 +112,19 @@ def multiply(
     starts: Sequence[Access],
     *arguments: object,
     sum_dtype: DType | None = None,
-    convert: Callable[[Array], Array] = lambda sums: sums,
+    convert: Callable[[Array], Array] = np.asarray,
+    codings: tuple[Coding, Coding] = (PLAIN, PLAIN),
 ) -> None:
     """Records and computes c = a × b + starts. The sums are rounded to `sum_dtype`, or c's, and then converted."""
     core, left, right, dtype = current_core(), a.pattern, b.pattern, sum_dtype or c.region.dtype
     assert isinstance(left, Strided) and isinstance(right, Strided)
-    core.issue((c,), (a, b, *starts), *arguments, flow=_row_and_column)
+    of_a, of_b = codings[0].tables, codings[1].tables
+    flow = partial(_row_and_column, len(of_a), len(of_b)) if of_a or of_b else _PLAIN_FLOW
+    core.issue((c,), (a, b, *starts, *of_a, *of_b), *arguments, flow=flow)
     wide = _exact_type(a.region.dtype, b.region.dtype, left.shape[1])
-    columns = _values(Access(b.region, right.transposed), wide)  # which is the order that they lie in, in L0B
-    total, defined = _product(_values(a, wide), columns), _whole(a, axis=1) & _whole(b, axis=0)
+    rows, real_rows = _values(a, codings[0], wide)
+    columns, real_columns = _values(Access(b.region, right.transposed), codings[1], wide)  # as they lie in L0B
+    total, defined = _product(rows, columns), real_rows & (real_columns is True or np.transpose(real_columns))
     for start in starts:
         total += start.region.dtype.decode(start.read())
         defined = defined & start.defined()
@@ -114,20 +141,27 @@ def multiply(
     )
 
 
-def _row_and_column(record: Record, write: int, position: int) -> list[Array]:
-    right = record.reads[1].pattern
+def _row_and_column(tables_of_a: int, tables_of_b: int, record: Record, write: int, position: int) -> list[Array]:
+    left, right, *others = (read.pattern for read in record.reads)
     assert isinstance(right, Strided)
-    k, n = right.shape
-    (row, column), along = divmod(position, n), np.arange(k)
-    starts = [np.array([column if type(start.pattern) is Span else position]) for start in record.reads[2:]]
-    return [row * k + along, along * n + column, *starts]
+    (k, n), first_table = right.shape, len(others) - tables_of_a - tables_of_b
+    row, column = divmod(position, n)
+    starts = [np.array([column if type(start) is Span else position]) for start in others[:first_table]]
+    by_row = zip([left, *others[first_table:]], [row] * (1 + tables_of_a) + [column] * tables_of_b, strict=True)
+    of_a, *of_tables = (_line(pattern, line) for pattern, line in by_row)
+    return [of_a, np.arange(k) * n + column, *starts, *of_tables]
 
 
-def require_mmad_operands(
-    core: Core, dst: Region, fm: Region, filter: Region, bias: Region | None, params: MmadParams
-) -> None:
-    require_tensors(dst, fm, filter, *([] if bias is None else [bias]))
-    refuse(mmad_error(core.chip, fm.dtype, filter.dtype, dst.dtype, bias=bias is not None))
+_PLAIN_FLOW = partial(_row_and_column, 0, 0)
+
+
+def _line(pattern: Pattern, number: int) -> Array:
+    assert isinstance(pattern, Strided)
+    return number * pattern.shape[1] + np.arange(pattern.shape[1])
+
+
+def require_mmad_places(dst: Region, fm: Region, filter: Region, bias: Region | None, params: MmadParams) -> None:
+    require_tensors(*([] if bias is None else [bias]))
     for region, (memory, alignment) in zip((dst, fm, filter), _ALIGNMENT.items(), strict=True):
         if region.memory.name != memory or region.address % alignment:
             message = _("an operand must lie in {memory} at a multiple of {alignment} bytes.")
@@ -135,7 +169,7 @@ def require_mmad_operands(
     if bias is not None and bias.dtype is not dst.dtype:
         refuse(_("the bias must have the dtype of the result, {dtype}.").format(dtype=dst.dtype))
     require_limits(params, _MMAD_LIMITS)
-    if fm.dtype.bits == 4 and params.k % 2 and core.chip.family == "A2":
+    if fm.dtype.bits == 4 and params.k % 2 and current_core().chip.family == "A2":
         refuse(_("k must be even for int4."))
 
 
@@ -167,7 +201,8 @@ def _exact_type(a: DType, b: DType, k: int) -> type[np.floating[Any]]:
     return np.float32 if a.is_integral and k * (a.largest + 1) * (b.largest + 1) <= 2**24 else np.float64
 
 
-def _values(operand: Access, wide: type[np.floating[Any]]) -> Array:
+def _values(operand: Access, coding: Coding, wide: type[np.floating[Any]]) -> tuple[Array, Array | bool]:
+    """Its rows, and which of them are wholly real."""
     core, values = current_core(), operand.region.dtype.decode(operand.read())
     if operand.region.dtype is FLOAT32 and core.registers.cube.get("hf32"):
         bits = 10 if core.chip.family == "950" else 11
@@ -175,7 +210,9 @@ def _values(operand: Access, wide: type[np.floating[Any]]) -> Array:
         mode = RoundMode.CAST_ROUND if core.registers.cube.get("hf32 ties") else RoundMode.CAST_RINT
         fraction, exponent = np.frexp(values)
         values = np.ldexp(to_whole(fraction * 2 ** (bits + 1), mode), exponent - bits - 1)
-    return values.astype(wide)
+    real = reduce(and_, map(_whole, (operand, *coding.tables)))
+    tables = (table.region.dtype.decode(table.read()) for table in coding.tables)
+    return coding.decode(values.astype(wide), *tables), real
 
 
 def _product(rows: Array, columns: Array) -> Array:
@@ -192,6 +229,6 @@ def _product(rows: Array, columns: Array) -> Array:
     return total.astype(np.float64, copy=False)
 
 
-def _whole(operand: Access, axis: int) -> Array | bool:
+def _whole(operand: Access) -> Array | bool:
     defined = operand.defined()
-    return defined if isinstance(defined, bool) else np.asarray(defined.all(axis=axis, keepdims=True))
+    return defined if isinstance(defined, bool) else np.asarray(defined.all(axis=1, keepdims=True))

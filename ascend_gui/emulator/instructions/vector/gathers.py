@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ascend_gui.emulator.instructions.overlap import note_reading_first, require_apart, shares_bytes, work_space
+from ascend_gui.emulator.instructions.overlap import note_reading_first, require_read_first, shares_bytes, work_space
 from ascend_gui.emulator.instructions.vector.addressing import MAX_REPEATS, Mask, dst_form, long_lanes, mask_form
 from ascend_gui.emulator.instructions.vector.arithmetic import result_raw
 from ascend_gui.emulator.instructions.vector.settings import left_by
@@ -115,7 +115,7 @@ def gather(
     arguments = form.arguments if form.strides is None else (mask, repeat_times, dst_rep_stride)
     core.issue((write,), (read, table), src_base, *arguments)
     if count is None or count > dst.dtype.per_block * BLOCKS_PER_REPEAT:
-        require_apart(write, read)
+        require_read_first(write, read)
     elif shares_bytes(write, read):
         note_reading_first()
     write.write(read.read(), read.defined() & table.defined())
@@ -143,7 +143,7 @@ def gatherb(dst: Region, src0: Region, offset: Region, repeat_times: int, repeat
     steps = params.dst_rep_stride * size, (params.dst_blk_stride or 1) * size, 1
     write = Access(dst, Grid((len(blocks), BLOCKS_PER_REPEAT, size), steps))
     core.issue((write,), (read, table), repeat_times, params)
-    require_apart(write, read)
+    require_read_first(write, read)
     known = table.defined()
     write.write(read.read(), read.defined() & (known is True or np.reshape(known, blocks.shape).repeat(size, axis=2)))
 
@@ -180,7 +180,7 @@ def scatter(
     write = Access(dst, Listed(places))
     arguments = form.arguments if form.strides is None else (mask, repeat_times, src_rep_stride)
     core.issue((write,), (read, table), dst_base, *arguments)
-    require_apart(write, read)
+    require_read_first(write, read)
     if not (is_alone := np.bincount(places)[places] == 1).all():
         text = _(
             "Scatter has equal offsets. Which element lands there on a chip is unknown, so it counts as unwritten."

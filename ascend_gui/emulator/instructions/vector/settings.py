@@ -4,16 +4,13 @@ from enum import Enum
 from typing import Any
 
 from ascend_gui.emulator.machine.checks import (
-    not_emulated,
     require_family,
     require_range,
-    require_support,
     require_type,
 )
 from ascend_gui.emulator.machine.core import Core, current_core, fault
 from ascend_gui.emulator.machine.declaring import instruction, public
 from ascend_gui.emulator.machine.instruction import Pipe
-from ascend_gui.emulator.machine.support import Support
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DType
 
@@ -92,38 +89,6 @@ def get_saturation_flag(mode: SaturationMode) -> bool:
     """Whether results that overflow are held at the largest value."""
     require_type("mode", mode, SaturationMode)
     return saturates(current_core(), mode)
-
-
-_CONTROL_BITS = {48: SaturationMode.FLOAT, 53: SaturationMode.INT, 59: SaturationMode.CAST}
-_RANGE_OF_BITS = "<int8_t start_bit, int8_t end_bit>"
-
-
-def _control_bit(start_bit: int, end_bit: int) -> tuple[SaturationMode, int]:
-    """The mode that a bit of the control register stands for, and the bit's value when it saturates."""
-    require_support()
-    if start_bit != end_bit or start_bit not in _CONTROL_BITS:
-        raise not_emulated(f"CTRL[{end_bit}:{start_bit}]")
-    return (mode := _CONTROL_BITS[start_bit]), int(mode is SaturationMode.INT)
-
-
-@instruction("SetCtrlSpr", Pipe.S, f"{_RANGE_OF_BITS}(int64_t value)", support=Support("* | * | | | |"))
-def set_ctrl_spr(start_bit: int, end_bit: int, value: int) -> None:
-    """Sets a bit of the control register. Only those for saturation are emulated: 48, 53 and 59."""
-    mode, saturating = _control_bit(start_bit, end_bit)
-    set_saturation_flag(mode, value == saturating)
-
-
-@instruction("GetCtrlSpr", Pipe.S, f"{_RANGE_OF_BITS}() -> int64_t", support=Support("* | * | | | |"))
-def get_ctrl_spr(start_bit: int, end_bit: int) -> int:
-    """Reads such a bit."""
-    mode, saturating = _control_bit(start_bit, end_bit)
-    return saturating if saturates(current_core(), mode) else 1 - saturating
-
-
-@instruction("ResetCtrlSpr", Pipe.S, f"{_RANGE_OF_BITS}()", support=Support("* | * | | | |"))
-def reset_ctrl_spr(start_bit: int, end_bit: int) -> None:
-    """Puts such a bit back as it was when the kernel started."""
-    current_core().registers.saturation.pop(_control_bit(start_bit, end_bit)[0].value, None)
 
 
 def left_by(call: str, result: str) -> Any:

@@ -160,6 +160,7 @@ def _listed_blocks(core: Core, listed: Any, dtype: DType | None) -> tuple[Region
     if isinstance(listed, Region):
         require_in_ub(listed)
         listed = listed.typed(UINT64).raw[:_BLOCKS].tolist()
+        dtype = dtype or core.registers.results.get("addressed dtype")
     require_type("list", listed, list, tuple, np.ndarray)
     require_range("len(list)", len(listed), _BLOCKS, _BLOCKS)
     ub = core.memory("UB")

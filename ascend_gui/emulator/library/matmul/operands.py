@@ -3,12 +3,14 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+from ascend_gui.emulator.instructions.cube.microscaling import SCALED_RUN
 from ascend_gui.emulator.kernel.tensors import TPosition
 from ascend_gui.emulator.machine.core import fault
 from ascend_gui.emulator.machine.declaring import CPP_NAMES, public
+from ascend_gui.emulator.machine.memory import Region
 from ascend_gui.emulator.machine.patterns import Axis, Strided
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import DType
+from ascend_gui.tensors.dtypes import BLOCK_BYTES, DType
 from ascend_gui.tensors.layouts import FRACTAL_ROWS
 from ascend_gui.tensors.shapes import round_up
 
@@ -42,6 +44,15 @@ class MatmulType(NamedTuple):
     dtype: DType
     is_trans: bool = False
     layout: LayoutMode = LayoutMode.NONE
+    is_shared: bool = False  # IBShare: the vector cores of a block have the same matrix
+    is_sparse: bool = False
+    is_scaled: bool = False
+    scale_format: CubeFormat = CubeFormat.ND
+
+
+class Operand(NamedTuple):
+    tensor: Region
+    transposed: bool = False
 
 
 CPP_NAMES[MatmulType] = "MatmulOperand"  # lib/matmul_intf.h has MatmulType, as a template
@@ -62,19 +73,31 @@ def matrix(format: CubeFormat, shape: tuple[int, int], whole: tuple[int, int], c
     )
 
 
+def scale_matrix(format: CubeFormat, whole: tuple[int, int], is_along_k: bool, is_padded: bool) -> Strided:
+    """The scales of an MX operand of this shape, with K last. They always lie in pairs along K."""
+    rows, columns = whole[0], round_up(whole[1], 2 * SCALED_RUN) // SCALED_RUN
+    if format is CubeFormat.NZ:
+        return Strided((Axis(rows, 2, FRACTAL_ROWS, FRACTAL_ROWS * columns), Axis(columns, 1, 2, 2 * FRACTAL_ROWS)))
+    unit = BLOCK_BYTES if is_padded else 1
+    if is_along_k:
+        return Strided((Axis(rows, round_up(columns, unit)), Axis(columns, 1)))
+    return Strided((Axis(rows, 2), Axis(columns, 1, 2, 2 * round_up(rows, unit))))
+
+
 def part(pattern: Strided, rows: range, columns: range) -> Strided:
     pairs = zip(pattern.axes, (rows, columns), strict=True)
     return Strided(tuple(axis._replace(start=along.start, length=len(along)) for axis, along in pairs))
 
 
-def in_batch(layout: LayoutMode, sizes: list[int], stored: tuple[int, int]) -> tuple[int, int]:
-    """The elements from one matrix of a batch to the next, and from one row to the next.
+def in_batch(layout: LayoutMode, sizes: list[int], stored: tuple[int, int], number: int) -> tuple[int, int]:
+    """Where a matrix of a batch starts, and the elements from one of its rows to the next.
 
     `sizes` are the layout's B, S, N, G and D, and `stored` is the shape of one matrix in memory.
     """
-    batches, _rows, heads, groups, width = sizes
+    batches, rows, heads, groups, width = sizes
     if layout is LayoutMode.BSNGD:
-        return width, heads * groups * width
+        batch, head = divmod(number, max(heads * groups, 1))
+        return (batch * rows * heads * groups + head) * width, heads * groups * width
     if layout is LayoutMode.SBNGD:
-        return width, batches * heads * groups * width
-    return stored[0] * stored[1], stored[1]
+        return number * width, batches * heads * groups * width
+    return number * stored[0] * stored[1], stored[1]

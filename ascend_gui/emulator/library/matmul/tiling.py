@@ -90,13 +90,25 @@ class MatmulApiTiling:
         return 0
 
     splits_m = splits_n = True
+    smallest_shares = 1, 1, 1
 
     def _changes_only_speed(self, *_arguments: object, **_named: object) -> int:
         """Types, formats and buffer sizes guide CANN's choice of tiles. Ours fit any of them."""
         return 0
 
     set_bias_type = set_buffer_space = _changes_only_speed
-    set_dequant_type = set_double_buffer = set_mad_type = set_matmul_config_params = _changes_only_speed
+    set_dequant_type = set_double_buffer = set_matmul_config_params = _changes_only_speed
+    set_sparse = _changes_only_speed
+
+    def set_mad_type(self, mad_type: int | str) -> int:
+        """MX kernels assume that a small product is not shared out."""
+        return self._keep(smallest_shares=_USUAL_BASES) if mad_type in (2, "MXMODE") else 0
+
+    def set_scale_a_type(self, pos: int = TPosition.GM, *_arguments: object, **_named: object) -> int:
+        return self._keep(splits_m=self.splits_m and pos != TPosition.TSCM)
+
+    def set_scale_b_type(self, pos: int = TPosition.GM, *_arguments: object, **_named: object) -> int:
+        return self._keep(splits_n=self.splits_n and pos != TPosition.TSCM)
 
     def set_a_type(self, pos: int = TPosition.GM, *_arguments: object, **_named: object) -> int:
         """A matrix in L1 is whole on each core, so its rows are not shared out. Nor are the columns of such a B."""
@@ -171,7 +183,8 @@ class MatmulApiTiling:
     def _split(self, axis: int, whole: int, parts: int) -> _Split:
         fixed, most = self.fixed[axis], self.largest_base[axis]
         unit = round_up(fixed if fixed > 0 else FRACTAL_ROWS * (1 + (axis == 2)), self.alignment[axis])
-        single = self.single[axis] if self.single[axis] > 0 else min(round_up(-(-whole // parts), unit), whole)
+        share = max(-(-whole // parts), self.smallest_shares[axis])
+        single = self.single[axis] if self.single[axis] > 0 else min(round_up(share, unit), whole)
         single = min(single, self.largest_single[axis]) if self.largest_single[axis] > 0 else single
         padded, limit = round_up(single, FRACTAL_ROWS), most if most >= FRACTAL_ROWS else self.usual_bases[axis]
         sizes = range(FRACTAL_ROWS, min(padded, limit) + 1, FRACTAL_ROWS)

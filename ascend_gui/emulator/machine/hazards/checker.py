@@ -61,7 +61,8 @@ class Checker:
                 if region.memory.is_global:
                     is_atomic = bool(writes and reads) if pipe is _SCALAR else is_write and self.is_atomic
                     kind = ATOMIC if is_atomic else WRITE if is_write else READ
-                    self._gm.check(record, pipe, step, access, kind)
+                    if kind is not READ or access not in writes:  # a sum may add to itself
+                        self._gm.check(record, pipe, step, access, kind)
                     if not is_write and pipe is not _SCALAR:
                         note_unwritten_read(self.order.trace, step, access)
                     continue

@@ -29,6 +29,7 @@ struct AscendCUtils {
     static void SetMask(uint64_t high, uint64_t low, Site site = Site::here()) {
         if (is_set) SetVectorMask<T>(high, low, site);
     }
+    static void SetOverflow(uint64_t keeps_infinity, Site site = Site::here()) { AscendC::SetOverflow(keeps_infinity, site); }
     static void ResetMask(Site site = Site::here()) { AscendC::ResetMask(site); }
     static constexpr int32_t GetC0Size() { return DEFAULT_C0_SIZE; }
     static constexpr int32_t GetC0Count(int32_t element_bytes) { return DEFAULT_C0_SIZE / element_bytes; }
@@ -90,6 +91,23 @@ struct TQueConfig {
     bool enableStaticEvtId = false, enableLoopQueue = false;
 };
 
+// Makes a class a TBufPool that hands out its buffers itself.
+#define EXTERN_IMPL_BUFPOOL(name, position, most_buffers)                                                 \
+public:                                                                                                   \
+    static constexpr AscendC::TPosition poolPos = position;                                               \
+    operator const AscendC::calls::TBufPool&() const { return own_pool; }                                 \
+    void Init() { own_buffers = 0; }                                                                      \
+    void Reset(AscendC::Site site = AscendC::Site::here()) { own_pool.Reset(site), Init(); }              \
+    AscendC::TBufHandle GetBufHandle(uint8_t offset) { return own_pool.GetBufHandle(offset); }            \
+    uint32_t GetCurAddr() { return own_pool.GetCurAddr(); }                                               \
+    void SetCurAddr(uint32_t address) { own_pool.SetCurAddr(address); }                                   \
+    uint8_t GetCurBufSize() const { return own_buffers; }                                                 \
+    void SetCurBufSize(uint8_t count) { own_buffers = count; }                                            \
+                                                                                                          \
+private:                                                                                                  \
+    AscendC::TBufPool<position, most_buffers> own_pool;                                                   \
+    uint8_t own_buffers = 0
+
 using MutexID = uint8_t;
 struct Mutex {
     template <pipe_t pipe>
@@ -142,10 +160,60 @@ template <auto...>
 void WaitPreTaskEnd() {}
 inline void MetricsProfStart() {}
 inline void MetricsProfStop() {}
+inline void PrintTimeStamp(uint32_t) {}
+template <auto...>
+void MarkStamp(uint16_t = 0) {}
+#define TRACE_START(id)
+#define TRACE_STOP(id)
+
+template <typename T>
+void DumpAccChkPoint(const LocalTensor<T>& tensor, uint32_t label, uint32_t start, uint32_t count, Site site = Site::here()) {
+    DumpTensor(tensor[start], label, count, site);
+}
+template <typename T>
+void DumpAccChkPoint(const GlobalTensor<T>& tensor, uint32_t label, uint32_t start, uint32_t count, Site site = Site::here()) {
+    DumpTensor(tensor[start], label, count, site);
+}
 
 #if __NPU_ARCH__ == 3510
 constexpr uint32_t GetUBSizeInBytes() { return 248 << 10; }
-constexpr uint32_t GetVecLen() { return 256; }
+constexpr uint32_t VECTOR_REG_WIDTH = 256;
+constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
 #endif
 
+// Each limit is a scalar, or fills a tensor. The 16-bit floats go by their bits.
+#define ASCEND_GUI_LIMIT(name, standard, half_bits, bfloat_bits)                                    \
+    static constexpr T name() {                                                                     \
+        if constexpr (std::is_same_v<T, half>) return __builtin_bit_cast(T, uint16_t(half_bits));   \
+        else if constexpr (std::is_same_v<T, bfloat16_t>) return __builtin_bit_cast(T, uint16_t(bfloat_bits)); \
+        else return standard;                                                                       \
+    }                                                                                               \
+    static void name(const LocalTensor<T>& dst, uint32_t count, Site site = Site::here()) { Duplicate(dst, name(), count, site); }
+template <typename T>
+struct NumericLimits {
+    using Standard = std::numeric_limits<T>;
+    ASCEND_GUI_LIMIT(Max, Standard::max(), 0x7BFF, 0x7F7F)
+    ASCEND_GUI_LIMIT(Lowest, Standard::lowest(), 0xFBFF, 0xFF7F)
+    ASCEND_GUI_LIMIT(Min, Standard::min(), 0x0400, 0x0080)
+    ASCEND_GUI_LIMIT(DeNormMin, Standard::denorm_min(), 1, 1)
+    ASCEND_GUI_LIMIT(Infinity, Standard::infinity(), 0x7C00, 0x7F80)
+    ASCEND_GUI_LIMIT(NegativeInfinity, -Standard::infinity(), 0xFC00, 0xFF80)
+    ASCEND_GUI_LIMIT(QuietNaN, Standard::quiet_NaN(), 0x7E00, 0x7FC0)
+    ASCEND_GUI_LIMIT(SignalingNaN, Standard::signaling_NaN(), 0x7D00, 0x7FA0)
+};
+#undef ASCEND_GUI_LIMIT
+
 }  // namespace AscendC
+
+// The C forms of DumpTensor, one for each memory.
+#define ASCEND_GUI_DUMP(name)                                                                          \
+    template <typename T>                                                                              \
+    void name(T* address, uint32_t label, uint32_t count, AscendC::Site site = AscendC::Site::here()) { \
+        AscendC::DumpTensor(AscendC::TensorAt(address), label, count, site);                           \
+    }
+ASCEND_GUI_DUMP(asc_dump) ASCEND_GUI_DUMP(asc_dump_gm) ASCEND_GUI_DUMP(asc_dump_ubuf)
+ASCEND_GUI_DUMP(asc_dump_l1buf) ASCEND_GUI_DUMP(asc_dump_cbuf)
+#undef ASCEND_GUI_DUMP
+inline void asc_time_stamp(uint32_t) {}
+inline void asc_prof_start() {}
+inline void asc_prof_stop() {}

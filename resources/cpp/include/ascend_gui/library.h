@@ -5,7 +5,16 @@
 
 namespace ascend_gui {
 inline constexpr int usual = 0;  // the default of any config
-}
+
+// An array that may also be given in braces.
+template <int count>
+struct Words {
+    template <typename... Numbers, typename = std::enable_if_t<sizeof...(Numbers) == count>>
+    Words(Numbers... numbers) : at{uint32_t(numbers)...} {}
+    Words(const uint32_t* numbers) { __builtin_memcpy(at, numbers, sizeof at); }
+    uint32_t at[count];
+};
+}  // namespace ascend_gui
 
 #define ASCEND_GUI_USING(name) \
     namespace AscendC { using tiling::name; } \
@@ -32,7 +41,32 @@ using IsNanConfig = ReuseConfig; using IsInfConfig = ReuseConfig; using SinCosCo
 using BitwiseAndConfig = ReuseConfig; using BitwiseOrConfig = ReuseConfig; using BitwiseXorConfig = ReuseConfig;
 using BitwiseNotConfig = ReuseConfig; using LogicalAndConfig = ReuseConfig; using LogicalOrConfig = ReuseConfig;
 using LogicalXorConfig = ReuseConfig; using LogicalNotConfig = ReuseConfig;
-struct AscendQuantConfig { uint32_t calcCount, offsetCount, scaleCount, workLocalSize; };
+
+struct AscendQuantConfig {
+    constexpr AscendQuantConfig(uint32_t count, uint32_t offsets, uint32_t scales, uint32_t work)
+        : calcCount(count), offsetCount(offsets), scaleCount(scales), workLocalSize(work) {}
+    constexpr AscendQuantConfig(bool has_offset = false, int32_t axis = 1, RoundMode mode = RoundMode::CAST_RINT)
+        : hasOffset(has_offset), kDim(axis), roundMode(mode) {}
+    uint32_t calcCount = 0, offsetCount = 0, scaleCount = 0, workLocalSize = 0;
+    bool hasOffset = false;
+    int32_t kDim = 1;
+    RoundMode roundMode = RoundMode::CAST_RINT;
+};
+struct AscendAntiQuantConfig { bool hasOffset, isTranspose; int32_t kDim = 1; };
+struct AscendDeQuantConfig { bool hasOffset; int32_t kDim = 1; };
+struct QuantizeConfig { QuantizePolicy policy; bool hasOffset; RoundMode roundMode = RoundMode::CAST_RINT; int32_t kDim = 1; };
+struct AntiQuantizeConfig { QuantizePolicy policy; bool hasOffset = false; int32_t kDim = 1; };
+struct QuantizeParams;
+struct AscendQuantParam;
+using DequantizeConfig = AntiQuantizeConfig;
+using AntiQuantizeParams = QuantizeParams; using DequantizeParams = QuantizeParams;
+using AscendAntiQuantParam = AscendQuantParam; using AscendDeQuantParam = AscendQuantParam;
+using AntiQuantizePolicy = QuantizePolicy; using DequantizePolicy = QuantizePolicy;
+using AscendQuantPolicy = QuantizePolicy; using AscendAntiQuantPolicy = QuantizePolicy;
+using AscendDeQuantPolicy = QuantizePolicy;
+
+using PhiloxKey = uint32_t[2];
+using PhiloxCounter = uint32_t[4];
 
 namespace Pattern::Reduce {
 struct RA { static constexpr int axis = 0; };

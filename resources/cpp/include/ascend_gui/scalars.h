@@ -15,6 +15,14 @@ constexpr T abs(T x) { return x < 0 ? -x : x; }
 template <typename T, typename = std::enable_if_t<!std::is_class_v<T>>>
 auto sqrt(T x) { return std::conditional_t<std::is_same_v<T, double>, double, float>(__builtin_sqrt(double(x))); }
 
+// A constant struct from its bytes, for tiling data that is known when the kernel is built.
+template <typename T>
+constexpr T convert_from_bytes(const uint8_t* bytes) {
+    struct { uint8_t at[sizeof(T)]; } copy{};
+    for (size_t at = 0; at < sizeof(T); ++at) copy.at[at] = bytes[at];
+    return __builtin_bit_cast(T, copy);
+}
+
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
@@ -65,6 +73,24 @@ using std::add_const, std::add_cv, std::add_pointer, std::add_volatile, std::rem
 using std::add_lvalue_reference, std::add_rvalue_reference, std::integer_sequence, std::bool_constant;
 using std::is_array, std::is_const, std::is_pointer, std::is_reference, std::is_void;
 using std::get, std::make_tuple, std::tuple, std::tuple_element, std::tuple_size;
+using std::is_base_of_v, std::is_convertible_v, std::is_array_v, std::is_const_v, std::is_pointer_v, std::is_void_v;
+using std::is_reference_v, std::remove_const_t, std::remove_pointer_t, std::remove_volatile_t, std::add_const_t;
+using std::add_cv_t, std::add_pointer_t, std::add_volatile_t, std::add_lvalue_reference_t, std::add_rvalue_reference_t;
+using std::make_integer_sequence, std::tuple_size_v, std::tie, std::forward_as_tuple, std::declval;
+template <size_t number>
+using Int = std::integral_constant<size_t, number>;
+template <typename T>
+using remove_cvref_t = std::remove_cv_t<std::remove_reference_t<T>>;
+template <typename T, typename... Others>
+struct is_one_of : std::bool_constant<(std::is_same_v<T, Others> || ...)> {};
+template <typename T, typename... Others>
+constexpr bool is_one_of_v = is_one_of<T, Others...>::value;
+template <typename>
+struct is_tuple : std::false_type {};
+template <typename... Parts>
+struct is_tuple<std::tuple<Parts...>> : std::true_type {};
+template <typename T>
+constexpr bool is_tuple_v = is_tuple<remove_cvref_t<T>>::value;
 using ::abs, ::max, ::min, ::sqrt;
 }  // namespace Std
 

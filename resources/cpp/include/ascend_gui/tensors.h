@@ -1,6 +1,8 @@
 // LocalTensor and GlobalTensor. They are plain values; the emulator checks them when an instruction uses them.
 #pragma once
 
+#include <ascend_gui/shared_types.h>
+
 namespace ascend_gui {
 
 // An index that knows its line, for operators, which cannot have default arguments.
@@ -15,7 +17,6 @@ struct Index {
 
 namespace AscendC {
 
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
 enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT };
 enum class CacheRwMode { READ = 1, WRITE, RW };
 
@@ -40,6 +41,9 @@ inline int GetShapeSize(const ShapeInfo& info) {
     for (int axis = 0; axis < info.shapeDim; ++axis) size *= info.shape[axis];
     return size;
 }
+
+using TBufHandle = uint8_t*;
+using TTagType = int32_t;
 
 struct TBuffAddr {
     uint32_t dataLen = 0, bufferAddr = 0;
@@ -115,6 +119,10 @@ struct LocalTensor : ascend_gui::Tensor<T> {
     // `z = x + y` and the like, of helpers.h.
     template <typename Operation, typename = decltype(&Operation::template apply<T>)>
     void operator=(const Operation& operation) const { operation.apply(*this); }
+
+    void SetUserTag(TTagType tag, Site site = Site::here()) const { KeepUserTag(*this, tag, site); }
+    TTagType GetUserTag(Site site = Site::here()) const { return UserTagOf(*this, site); }
+    void Print(uint32_t count = ~0u, Site site = Site::here()) const { DumpTensor(*this, 0, count, site); }
 
     void SetSize(uint32_t count) { this->size = this->offset + count * ascend_gui::bits_of<T>; }
     void SetBufferLen(uint32_t bytes) { this->size = this->offset + int64_t(bytes) * 8; }

@@ -62,6 +62,10 @@ struct LibraryCall {
 namespace AscendC {
 ASCEND_GUI_LIBRARY_CALLS(ASCEND_GUI_WORK_SIZES)
 ASCEND_GUI_WORK_SIZES(SoftMaxFlash) ASCEND_GUI_WORK_SIZES(SoftMaxFlashV2) ASCEND_GUI_WORK_SIZES(SoftMaxGrad)
+ASCEND_GUI_WORK_SIZES(SoftMaxFlashV3) ASCEND_GUI_TILING_FUNCTION(SoftMaxFlashV3TilingFunc)
+// The kernel's plain form is right for any tiling.
+template <class Tiling>
+bool IsBasicBlockInSoftMax(const Tiling&, uint32_t = 2) { return false; }
 ASCEND_GUI_HOST_CALL(GetSiluTmpSize, "WorkSizes", Silu, call.GiveSizes(reply))
 ASCEND_GUI_HOST_CALL(GetSwishTmpSize, "WorkSizes", Swish, call.GiveSizes(reply))
 ASCEND_GUI_HOST_CALL(GetSortTmpSize, "SortWork", Sort, uint32_t(reply.Number()))

@@ -55,7 +55,9 @@ public:
     ASCEND_GUI_SETTER(SetALayout) ASCEND_GUI_SETTER(SetBLayout) ASCEND_GUI_SETTER(SetCLayout)
     ASCEND_GUI_SETTER(SetBatchNum) ASCEND_GUI_SETTER(SetBatchInfoForNormal) ASCEND_GUI_SETTER(SetBufferSpace)
     ASCEND_GUI_SETTER(SetDequantType) ASCEND_GUI_SETTER(SetDoubleBuffer) ASCEND_GUI_SETTER(SetMadType)
+    ASCEND_GUI_SETTER(SetScaleAType) ASCEND_GUI_SETTER(SetScaleBType) ASCEND_GUI_SETTER(SetSparse)
     ASCEND_GUI_SETTER(SetMatmulConfigParams)
+    bool EnableL1BankConflictOptimise() const { return false; }
     void SetMatmulConfigParams(const MatmulConfigParams&) {}
 
     int64_t GetTiling(AscendC::tiling::TCubeTiling& tiling) { return Fill(&tiling); }
