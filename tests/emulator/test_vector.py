@@ -131,6 +131,15 @@ def test_compare_heeds_its_mask_and_nan_by_chip(chip, expected):
     assert on_core(body, chip)[0] == expected
 
 
+def test_a_310b_compares_a_count_that_is_no_whole_repeat():
+    def body(rig):
+        dst = rig.blank("uint8", 32)
+        asc.compare_scalar(dst, rig.local([0, 1] * 8, "float32"), 0, asc.CMPMODE.GT, 16)
+        return values(dst, 2).tolist()
+
+    assert on_core(body, "Ascend310B1")[0] == [0b10101010] * 2
+
+
 def test_a_mask_set_beforehand_and_counter_mode():
     def body(rig):
         dst = rig.blank("half", 512)

@@ -171,3 +171,10 @@ def test_inputs_that_are_tested_for_equality_are_equal_in_places(tmp_path, formu
     checked = check(Document.load(config), reference=formula)
     x, y = (checked.workspace.open(spec).values() for spec in checked.config.inputs)
     assert 60 < (x == y).sum() < 140 if has_ties else not (x == y).any()
+
+
+@pytest.mark.parametrize("formula", ["x.sum(-1)", "np.sum(x, axis=1, keepdims=True)", "(x * 1).sum((0, 1))"])
+def test_the_baseline_of_a_float16_sum_rounds_as_the_chips_tree_does(formula):
+    x = np.array([[2048.0, 1, 1, 0, 1]])  # each 1 is lost beside 2048, though the exact sum rounds to 2052
+    (baseline,) = evaluate_rounding(parse_formula(formula, ["x"]), {"x": x}, FLOAT16)
+    assert (baseline.ravel().tolist(), baseline.shape) == ([2048], np.shape(eval(formula)))

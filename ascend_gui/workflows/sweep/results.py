@@ -133,7 +133,9 @@ class Sweep:
             notes.append(message.format(count=self.left_out))
         reached = {outcome.tiling.key for outcome in self.ended}
         if unreached := [str(key) for key in self.tiling_keys if key not in reached]:
-            message = _("No case had the tiling key {keys}. Other attrs, or inputs of unequal shapes, may lead there.")
+            message = _(
+                "No case had the tiling key {keys}. Other attrs, unequal inputs or another chip may lead there."
+            )
             notes.append(message.format(keys=_(" or ").join(unreached)))
         return notes
 

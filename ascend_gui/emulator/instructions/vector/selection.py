@@ -182,8 +182,10 @@ def _compare(core: Core, form: Form, mode: CMPMODE, dst: Region, sources: tuple[
 
 
 def _effective(core: Core, form: Form) -> Form:
-    """The lanes that Compare really covers: it works on whole repeats."""
+    """The lanes that Compare really covers: it works on whole repeats, except on a 310B, which counts them."""
     if form.strides is None and form.total and (dropped := form.total % form.width):
+        if core.chip.family == "310B":
+            return form
         text = _("{instruction} works on whole repeats of 256 bytes, so it dropped the last {dropped} of {count}.")
         core.note(NoteKind.PITFALL, text.format(instruction=core.instruction.name, dropped=dropped, count=form.total))
         return form._replace(total=form.total - dropped, repeats=form.repeats - 1)
