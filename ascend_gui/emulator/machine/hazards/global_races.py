@@ -20,7 +20,7 @@ from ascend_gui.emulator.machine.hazards.scalar_cache import (
     start_of,
 )
 from ascend_gui.emulator.machine.hazards.source_text import is_polling
-from ascend_gui.emulator.machine.hazards.stamps import SITE_BITS, STEP_BITS, Stamps
+from ascend_gui.emulator.machine.hazards.stamps import SITE_BITS, STEP_BITS, Cells, Stamps
 from ascend_gui.emulator.machine.instruction import Instruction, Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Memory
 from ascend_gui.emulator.machine.notes import SourceLine
@@ -34,6 +34,9 @@ _CONFLICTS = (WRITE, ATOMIC), (WRITE, READ, ATOMIC), (WRITE, READ)  # of each of
 _SCALAR = Pipe.S
 _LARGEST_POLLED_BYTES = 4096  # a block for each core
 LARGEST_SIGN_BYTES, _MOST_SIGNS = 64, 4096  # of the stores that another core may be polling for
+
+
+_Race = tuple[Place, Cells]  # an earlier access, and the bytes that it shares with the later one
 
 
 class Party(Protocol):
@@ -60,8 +63,8 @@ class _Earlier(NamedTuple):
     stamp: int
     is_cached: bool
 
-    def addresses(self, access: Access, since: int = 0) -> Array:
-        return self.stamps.addresses(access, self.stamp - self.place.step + since, self.stamp)
+    def cells(self, access: Access, since: int = 0) -> Cells:
+        return self.stamps.stamped(access, self.stamp - self.place.step + since, self.stamp)
 
 
 class Stream(NamedTuple):
@@ -179,10 +182,10 @@ class GlobalRaces:
                     self._learn_by_polling(core, place)
             else:
                 known = core.order.other_cores
-                races.append((place, earlier.addresses(access, 0 if known is None else known[place.core, place.pipe])))
-        if kind == WRITE and later.pipe is not _SCALAR and any(place.writes for place, _addresses in races):
-            judged = np.concatenate([addresses[addresses < memory.used] for _place, addresses in races])
-            core.afterwards.append(partial(self._report_unless_same, races, later, memory, judged, memory.data[judged]))
+                races.append((place, earlier.cells(access, 0 if known is None else known[place.core, place.pipe])))
+        if kind == WRITE and later.pipe is not _SCALAR and any(place.writes for place, _cells in races):
+            before = _raced(races, memory.data[: memory.used])
+            core.afterwards.append(partial(self._report_unless_same, races, later, memory, before))
         else:
             self._report_races(races, later, memory, is_same=False)
 
@@ -194,19 +197,20 @@ class GlobalRaces:
         known = order.signal_to_cores(write.pipe, after, (clock, others))
         core.order.learn_from_cores(known)
 
-    def _report_unless_same(
-        self, races: list[tuple[Place, Array]], later: Place, memory: Memory, judged: Array, before: Array
-    ) -> None:
-        is_real = not judged.size or memory.shadow_from(int(judged.min()))[judged].all()
-        self._report_races(races, later, memory, is_same=bool(is_real) and np.array_equal(before, memory.data[judged]))
+    def _report_unless_same(self, races: list[_Race], later: Place, memory: Memory, before: list[Array]) -> None:
+        is_same = all(map(np.array_equal, before, _raced(races, memory.data[: memory.used])))
+        if is_same and not memory.is_solid(max(min(cells.ends[1] + 1, memory.used) for _place, cells in races)):
+            shadow = memory.shadow_from(min(cells.ends[0] for _place, cells in races))
+            is_same = all(marks.min(initial=1) for marks in _raced(races, shadow[: memory.used]))
+        self._report_races(races, later, memory, is_same=is_same)
 
-    def _report_races(self, races: list[tuple[Place, Array]], later: Place, memory: Memory, *, is_same: bool) -> None:
-        for earlier, addresses in races:
-            if addresses[0] >= memory.used:
+    def _report_races(self, races: list[_Race], later: Place, memory: Memory, *, is_same: bool) -> None:
+        for earlier, cells in races:
+            if cells.ends[0] >= memory.used:
                 excuse = _("These bytes are only padding past the tensor's end.")
             else:
                 excuse = _("The values are the same in this run.") if is_same else ""
-            what = partial(wording.bytes_of, memory, addresses[0], addresses[-1])
+            what = partial(wording.bytes_of, memory, *cells.ends)
             describe = partial(_core_race, earlier, later, what, excuse)
             self.hazards.report(HazardKind.CORE_RACE, (earlier, later), describe, is_error=not excuse)
 
@@ -217,7 +221,7 @@ class GlobalRaces:
         loaded_at = self.cores[later.core].cache.loaded_at if is_cached and not later.writes else {}
         if not dirty and not loaded_at:
             return False
-        for number in np.unique(earlier.addresses(access) // LINE_BYTES).tolist():
+        for number in np.unique(earlier.cells(access).addresses() // LINE_BYTES).tolist():
             if (line := line_at(memory, number * LINE_BYTES)) in dirty:
                 text = _("{write} leaves its value in the core's cache, where {later} does not see it.")
                 fix, at = _("Put “{code}” after {place}."), write.source
@@ -269,8 +273,11 @@ def _has_reached(written: WrittenLine, core: Party, line: Line) -> bool:
 
 
 def _bytes_in_common(earlier: _Earlier, access: Access) -> str:
-    addresses = earlier.addresses(access, earlier.place.step)
-    return wording.bytes_of(access.region.memory, addresses[0], addresses[-1])
+    return wording.bytes_of(access.region.memory, *earlier.cells(access, earlier.place.step).ends)
+
+
+def _raced(races: list[_Race], data: Array) -> list[Array]:
+    return [cells.bytes_in(data) for _place, cells in races]
 
 
 def _in_line(memory: Memory, line: Line) -> str:

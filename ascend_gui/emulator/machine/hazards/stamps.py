@@ -6,6 +6,7 @@ accesses so far allow. So the stamps grow with the tensor, and never with the le
 
 from functools import lru_cache, reduce
 from operator import or_
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,30 @@ STEP_BITS, SITE_BITS = 36, 14  # then comes the core's number
 _LARGEST_CELL = 512
 _MOST_PENDING = 1 << 16
 _STAMP_BYTES = 8
+
+
+class Cells(NamedTuple):
+    """Some bytes of a memory, in pieces of one size."""
+
+    numbers: Array  # rising
+    size: int
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        """The addresses of the first byte and the last."""
+        return self.numbers.item(0) * self.size, (self.numbers.item(-1) + 1) * self.size - 1
+
+    def addresses(self) -> Array:
+        return np.ravel(self.numbers[:, None] * self.size + np.arange(self.size))
+
+    def bytes_in(self, data: Array) -> Array:
+        """A copy of those that lie within the data."""
+        whole, (first, last) = data.size // self.size, self.ends
+        if last + 1 - first == self.numbers.size * self.size:  # no gap
+            return data[first : last + 1].copy()
+        rows, rest = data[: whole * self.size].reshape(whole, self.size), data[whole * self.size :]
+        picked = rows.take(self.numbers[self.numbers < whole], 0).ravel()
+        return np.concatenate([picked, rest]) if rest.size and whole in self.numbers else picked
 
 
 class Stamps:
@@ -57,15 +82,18 @@ class Stamps:
             changes = stamps[1:] != stamps[:-1]
             found.add(stamps.item(0))
             if np.count_nonzero(changes):
-                found.update(np.unique(stamps[1:][changes]).tolist())
+                found.update(_distinct(stamps[1:][changes]).tolist())
         return list({stamp >> STEP_BITS: stamp for stamp in sorted(found) if stamp}.values())
 
-    def addresses(self, access: Access, first: int, last: int) -> Array:
-        """The bytes of an access whose stamps lie in this range, in rising order."""
+    def stamped(self, access: Access, first: int, last: int) -> Cells:
+        """The bytes of an access whose stamps lie in this range."""
         cells = self._cells(access)
-        index = np.unique(cells.selector() if isinstance(cells, Grid) else np.r_[cells])
-        hits = reduce(or_, ((first <= layer[index]) & (layer[index] <= last) for layer in self._layers))
-        return np.ravel(index[hits, None] * self._cell + np.arange(self._cell))
+        if isinstance(cells, slice):
+            index = np.arange(cells.start, cells.stop)
+        else:
+            index = _distinct(cells.selector() if isinstance(cells, Grid) else cells)
+        found = (layer[index] for layer in self._layers)
+        return Cells(index[reduce(or_, ((first <= stamps) & (stamps <= last) for stamps in found))], self._cell)
 
     def _store_pending(self) -> None:
         for access, stamp in self._pending:
@@ -77,7 +105,7 @@ class Stamps:
             _store(self._layers[0], cells, stamp)
         self._pending.clear()
 
-    def _keep_other_cores(self, cells: "_Cells", old: Array, stamp: int) -> None:
+    def _keep_other_cores(self, cells: "_Index", old: Array, stamp: int) -> None:
         others = (old >> STEP_BITS + SITE_BITS != stamp >> STEP_BITS + SITE_BITS) & (old != 0)
         if np.count_nonzero(others):
             if len(self._layers) == 1:
@@ -87,7 +115,7 @@ class Stamps:
     def _blank(self) -> Array:
         return np.zeros(self._size // self._cell, np.int64)
 
-    def _cells(self, access: Access) -> "_Cells":
+    def _cells(self, access: Access) -> "_Index":
         """Which cells an access covers. They are first split, if it covers only part of one."""
         (region, pattern), start = access, access.region.address
         if type(pattern) is Span:
@@ -118,7 +146,7 @@ class Stamps:
         return self._cell
 
 
-_Cells = slice | Grid | Array
+_Index = slice | Grid | Array
 
 
 @lru_cache(maxsize=256)
@@ -136,14 +164,20 @@ def _runs(pattern: Pattern, bits: int) -> Grid | None:
     return Grid((*(count for _, count in loops), length), (*(stride for stride, _ in loops), 1), view.start)
 
 
-def _view(layer: Array, cells: _Cells) -> Array:
+def _distinct(numbers: Array) -> Array:
+    """In rising order. They mostly are already, and then this is many times as fast as np.unique."""
+    rising = np.sort(numbers, axis=None, kind="stable")
+    return rising.compress(np.concatenate([[True], rising[1:] != rising[:-1]]))
+
+
+def _view(layer: Array, cells: _Index) -> Array:
     if isinstance(cells, Grid):
         strides = [step * _STAMP_BYTES for step in cells.steps]
         return np.ndarray(cells.shape, np.int64, layer, cells.start * _STAMP_BYTES, strides)
     return layer[cells]
 
 
-def _store(layer: Array, cells: _Cells, stamps: Array | int) -> None:
+def _store(layer: Array, cells: _Index, stamps: Array | int) -> None:
     if isinstance(cells, Grid):
         _view(layer, cells)[...] = stamps
     else:
