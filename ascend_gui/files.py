@@ -16,6 +16,9 @@ from typing import BinaryIO, Literal, NamedTuple
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 
+CPP_SUFFIXES = ".cpp", ".cc", ".cxx", ".asc"
+HEADER_SUFFIXES = ".h", ".hpp", ".inc"
+CODE_SUFFIXES = *CPP_SUFFIXES, *HEADER_SUFFIXES, ".c", ".cce", ".py"
 _SIGNATURES = {"html": (b"<!doctype html>",), "png": (b"\x89PNG",), "csv": (), "svg": (), "gif": (b"GIF8",)}
 _RENAME_TRIES, _RENAME_PAUSE_SECONDS = 100, 0.1
 
@@ -69,6 +72,11 @@ def numbered(path: Path) -> Iterator[Path]:
     """x.bin, x_2.bin, x_3.bin and so on."""
     yield path
     yield from (path.with_stem(f"{path.stem}_{number}") for number in itertools.count(2))
+
+
+def unused(path: Path) -> Path:
+    """The first of the `numbered` names that no file has."""
+    return next(itertools.filterfalse(exists, numbered(path)))
 
 
 @contextmanager

@@ -31,7 +31,7 @@ def print_results(outcomes: Iterable[Outcome], arguments: Namespace, *, names_co
             sys.stdout.flush()  # so that a log of both streams keeps their order
             complain(outcome.error)
         elif not arguments.json:
-            _say_program_result(outcome) if isinstance(outcome, ProgramResult) else _say_result(outcome)
+            _say_result(outcome)
     passed = all_passed(entry["passed"] for entry in entries)
     if arguments.json:
         say_json({"passed": passed, "results": entries})
@@ -40,23 +40,21 @@ def print_results(outcomes: Iterable[Outcome], arguments: Namespace, *, names_co
     return 2 if any(entry["error"] is not None for entry in entries) else int(passed is False)
 
 
-def _say_result(result: Result) -> None:
+def _say_result(result: Result | ProgramResult) -> None:
     for output in result.outputs:
-        _say_output(result.source_of(output), output, result.hazards)
+        _say_output(result.source_of(output), output, result.hazards)  # type: ignore[arg-type]  # it is its own
     say_notes(result.notes)
+    if isinstance(result, ProgramResult):
+        _say_remarks(result)
     _say_hazards(result.hazards)
 
 
-def _say_program_result(result: ProgramResult) -> None:
-    for output in result.outputs:
-        _say_output(result.source_of(output), output, result.hazards)
-    say_notes(result.notes)
+def _say_remarks(result: ProgramResult) -> None:
     if result.remarks:
         colour = {True: "green", False: "red", None: "yellow"}[result.passed]
         say(f"{result.headline.upper()}: {result.maker}", f"bold {colour}")
     for remark in result.remarks:
         say(f"  {remark}")
-    _say_hazards(result.hazards)
 
 
 def _say_output(source: str, output: Output | ProgramOutput, hazards: Sequence[Hazard]) -> None:

@@ -14,7 +14,7 @@ from typing import IO
 
 from ascend_gui.cpp import arena as control
 from ascend_gui.cpp.arena import Arena
-from ascend_gui.cpp.compile_errors import quoted_line
+from ascend_gui.cpp.compile_errors import at_line
 from ascend_gui.cpp.lines import LineTable
 from ascend_gui.cpp.processes import limit_memory, started
 from ascend_gui.emulator.machine.core import KernelFault
@@ -111,7 +111,7 @@ class Child:
         frames = words[control.FRAMES : control.ANSWERS][: max(words[control.FRAME_COUNT], 0)]
         source = self.lines.first_of_user(frame - words[control.ORIGIN] for frame in frames)
         if source:
-            message = f"{source.file}:{source.line}: {problem}{quoted_line(source)}"
+            message = at_line(source, problem)
         elif source := last_call if last_call and last_call.line else None:
             message = _("After {place}: {problem}").format(place=f"{source.file}:{source.line}", problem=problem)
         else:

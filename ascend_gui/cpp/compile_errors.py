@@ -50,10 +50,15 @@ def build_error(log: str) -> BuildError:
             missing = undefined[1]
             text = _("{name} is declared but never defined, so the program cannot be linked.").format(name=missing)
     if source:
-        text = f"{source.file}:{source.line}: {text}{quoted_line(source)}"
+        text = at_line(source, text)
     error = BuildError(_("The build failed. {reason}").format(reason=text))
     error.source, error.log, error.missing = source, log[:_MOST_LOG], missing
     return error
+
+
+def at_line(source: SourceLine, text: str) -> str:
+    """A message with its place before it, and the line's text after it."""
+    return f"{source.file}:{source.line}: {text}{quoted_line(source)}"
 
 
 def quoted_line(source: SourceLine) -> str:

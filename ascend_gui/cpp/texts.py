@@ -1,7 +1,9 @@
 """The files of a user's folder, and their text."""
 
+import ast
 import os
 import re
+import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -33,6 +35,14 @@ def code_of(file: Path) -> str:
     return _COMMENT_OR_STRING.sub(
         lambda found: "\n" * found[0].count("\n") or " " if found[0][0] == "/" else found[0], text_of(file)
     )
+
+
+def syntax_tree(script: Path) -> ast.Module:
+    """Of a Python script. It is empty if the script cannot be parsed."""
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about the user's escapes
+        return ast.parse(text_of(script).encode(errors="replace").decode())
+    return ast.Module([], [])
 
 
 def includes_in(code: str) -> list[str]:

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.errors import EXPECTED
+from ascend_gui.files import CODE_SUFFIXES
 
-_SUFFIXES = {".py", ".cpp", ".cc", ".cxx", ".c", ".asc", ".h", ".hpp"}
 _MOST_FILES, _LONGEST_PATH = 200, 4096
 _LINE_NUMBER = re.compile(r"\.\w+:(\d{1,10})")
 
 
 def source_files(files: Iterable[Path]) -> list[Path]:
-    return [file for file in dict.fromkeys(files) if file.suffix.lower() in _SUFFIXES]
+    return [file for file in dict.fromkeys(files) if file.suffix.lower() in CODE_SUFFIXES]
 
 
 def sources_below(folder: Path) -> list[Path]:

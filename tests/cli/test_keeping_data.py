@@ -104,7 +104,7 @@ def test_a_failure_at_the_second_input_keeps_the_first(cli, tmp_path):
     assert (cli("generate", config, "--force").status, files(tmp_path)) == (2, before)
 
 
-@pytest.mark.parametrize("name", ["kernel.py", "helper.h", "make_data"])
+@pytest.mark.parametrize("name", ["kernel.py", "helper.h", "host.cxx", "run.sh", "make_data"])
 def test_data_never_replaces_source_code(cli, tmp_path, name):
     config = write_config(tmp_path, "Mine", {"x": entry(name)}, {})
     rewrite(config, '"data_script": ""', '"data_script": "make_data", "kernel_info": {"kernel_source": "kernel.py"}')

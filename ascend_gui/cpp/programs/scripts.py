@@ -2,14 +2,13 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ascend_gui.cpp.programs.shell import Command, known
-from ascend_gui.cpp.texts import joined, text_of
+from ascend_gui.cpp.texts import joined, syntax_tree, text_of
 from ascend_gui.files import stamp_if_any
 from ascend_gui.tensors.dtypes import DType, find_dtype
 
@@ -57,7 +56,7 @@ def _folded(name: str) -> str:
 
 def checks_of(verifier: Script) -> list[Check]:
     """By the files on its command line, or else those in its text."""
-    tree = _parsed(verifier.file)
+    tree = syntax_tree(verifier.file)
     constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
     names = [name for name in verifier.arguments if name.endswith(DATA_SUFFIXES)] or [
         name for name in constants if isinstance(name, str) and re.fullmatch(r"[\w./-]+/[\w-]+\.(bin|npy)", name)
@@ -91,15 +90,6 @@ def paired(outputs: Iterable[Path], goldens: Iterable[Path]) -> list[tuple[Path,
     if len(lone_outputs) == len(lone_goldens) == 1:
         pairs.append((lone_outputs[0], lone_goldens[0]))
     return pairs
-
-
-def _parsed(file: Path) -> ast.AST:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about the user's escapes
-            return ast.parse(text_of(file).encode(errors="replace").decode())
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ast.Module([], [])
 
 
 def _reworks_data(tree: ast.AST) -> bool:

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from ascend_gui.cpp.compile_errors import is_users_file, quoted_line
+from ascend_gui.cpp.compile_errors import at_line, is_users_file
 from ascend_gui.cpp.project import library_tiling, matmul_tiling, platform  # noqa: F401  # they declare host calls
 from ascend_gui.cpp.project.call import Call, HostError
 from ascend_gui.cpp.project.host_calls import HOST_CALLS
@@ -63,7 +63,7 @@ class Exchange:
     def error(self, text: str, source: SourceLine | None = None, kind: type[HostError] = HostError) -> HostError:
         """With the user's line, and the first errors that were logged."""
         if source and is_users_file(Path(source.file)):
-            text = f"{source.file}:{source.line}: {text}{quoted_line(source)}"
+            text = at_line(source, text)
         else:
             text, source = f"{self.registry.folder}: {text}", None
         error = kind("\n".join([text, *self.errors]))

@@ -1,7 +1,6 @@
 """The commands that write a config's data: inputs, a script's files, and goldens."""
 
 from collections.abc import Callable
-from itertools import filterfalse
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal, SignalInstance
@@ -13,7 +12,7 @@ from ascend_gui.config.entries import bin_name
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.errors import EXPECTED, UserError, explain
-from ascend_gui.files import exists, numbered
+from ascend_gui.files import exists, unused
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.jobs import Job
 from ascend_gui.window.editor.recipe_dialog import RecipeDialog
@@ -167,7 +166,7 @@ class Generating(QObject):
         values: dict[JsonPath, object] = {}
         for spec in specs:
             if not spec.data_file:
-                free = next(filterfalse(exists, numbered(folder / bin_name(prefix + spec.name))))
+                free = unused(folder / bin_name(prefix + spec.name))
                 values[(*spec.path, "data_file")] = free.name
         checked = check(session.document.apply(set_values(session.document, values)), session.chip, session.work_dir)
         return checked, [spec for spec in checked.config.tensors if spec.path in paths]

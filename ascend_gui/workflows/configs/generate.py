@@ -15,7 +15,7 @@ from ascend_gui.config.input_data import input_blocks
 from ascend_gui.config.model import TensorSpec
 from ascend_gui.config.provenance import record, recorded_recipe, stale_tensors
 from ascend_gui.errors import UserError
-from ascend_gui.files import exists, is_foreign, real, replacing
+from ascend_gui.files import CODE_SUFFIXES, exists, is_foreign, real, replacing
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, subjob
 from ascend_gui.tensors.dtypes import Array
@@ -25,7 +25,7 @@ from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.saved_goldens import remember_saved
 
 _BLOCK = 1 << 20
-_SOURCE_SUFFIXES = (".py", ".cpp", ".cc", ".c", ".h", ".hpp", ".asc", ".cce", ".json", ".ini")
+_KEPT_SUFFIXES = *CODE_SUFFIXES, ".sh", ".json", ".ini"
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,7 @@ def refuse_misnamed(checked: CheckedConfig, specs: Sequence[TensorSpec], taken: 
         if is_foreign(spec.data_file):
             raise UserError(why_foreign(spec))
         file = workspace.candidates(spec)[0]
-        if (place := real(file)) in used or (place.suffix.lower() in _SOURCE_SUFFIXES and exists(place)):
+        if (place := real(file)) in used or (place.suffix.lower() in _KEPT_SUFFIXES and exists(place)):
             message = _("{file} has another use, so it is not written. Give {name} a data_file of its own.")
             raise UserError(message.format(file=file, name=spec.name))
 

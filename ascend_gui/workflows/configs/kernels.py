@@ -19,12 +19,12 @@ from ascend_gui.emulator.kernel.jit import Kernel
 from ascend_gui.emulator.kernel.structs import Struct
 from ascend_gui.emulator.machine.core import KernelFault
 from ascend_gui.errors import UserError, suggest
-from ascend_gui.files import stamp
+from ascend_gui.files import CPP_SUFFIXES, stamp
 from ascend_gui.i18n import _
 from ascend_gui.termination import TimeUp, time_limit
 from ascend_gui.workflows.configs.user_files import is_users
 
-KERNEL_SUFFIXES = ".cpp", ".cc", ".cxx", ".asc", ".py"
+KERNEL_SUFFIXES = *CPP_SUFFIXES, ".py"
 _CPP_KERNEL = re.compile(r"\b__global__\b[^;{]{0,300}?\bvoid\s+(\w+)\s*\(")
 
 

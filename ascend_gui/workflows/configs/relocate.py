@@ -15,7 +15,7 @@ from ascend_gui.config.reference import function_in
 from ascend_gui.config.syntax import JsonFault, JsonPath
 from ascend_gui.config.workspace import Workspace
 from ascend_gui.emulator.machine.chips import Chip
-from ascend_gui.files import copy_file, exists, local_path, numbered, real, stamp_if_any
+from ascend_gui.files import copy_file, exists, local_path, numbered, real, stamp_if_any, unused
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.projects import project_of
 
@@ -42,8 +42,7 @@ def keep_files_found(checked: CheckedConfig, folder: Path, *, copy: bool) -> Edi
                 values[path] = Path(spec.data_file).with_name(kept.name).as_posix()
         elif copy and before.is_relative_to(old.folder):
             # A file that is still to be made must not turn out to be someone else's of that name.
-            free = (each for each in numbered(folder / before.name) if not exists(each))
-            kept = _copied(before, folder) if stamp_if_any(before) else next(free)
+            kept = _copied(before, folder) if stamp_if_any(before) else unused(folder / before.name)
             if after == before:  # it was given as an absolute path
                 values[path] = kept.as_posix()
             elif kept != after and (exists(kept) or exists(after)):
@@ -65,7 +64,7 @@ def keep_files_found(checked: CheckedConfig, folder: Path, *, copy: bool) -> Edi
 
 def copied_project(project: Path, folder: Path) -> str:
     """Gives the name of the copy."""
-    copy = next(each for each in numbered(folder / project.name) if not exists(each))
+    copy = unused(folder / project.name)
     for part in "op_host", "op_kernel":
         shutil.copytree(project / part, copy / part)
     return copy.name

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascend_gui.cpp.texts import text_of
+from ascend_gui.cpp.texts import syntax_tree
 from ascend_gui.tensors.dtypes import FLOAT32, FLOAT64, DType, dtype_named, find_dtype
 from ascend_gui.tensors.shapes import MAX_RANK, Shape
 
@@ -61,9 +61,9 @@ class ScriptText:
         self.constants: dict[str, Any] = {}  # the numbers, lists and texts that it names, which may be attrs
         self._globals: dict[str, Any] = {"__name__": "__main__"}
         self._steps = 0
-        with suppress(SyntaxError, ValueError, RecursionError, MemoryError, TimeoutError), warnings.catch_warnings():
+        with suppress(RecursionError, MemoryError, TimeoutError), warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            self._block(ast.parse(text_of(file).encode(errors="replace")).body, self._globals)
+            self._block(syntax_tree(file).body, self._globals)
 
     def _block(self, body: list[ast.stmt], names: dict[str, Any]) -> tuple[Any] | None:
         """Gives what a `return` gives. Where a condition is unknown, its first branch is taken."""

@@ -1,24 +1,20 @@
-"""Reductions. Sums go up a balanced tree of neighbouring lanes, and every node is rounded."""
+"""Reductions of each pair, block or repeat, and the registers that reductions leave their results in."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ascend_gui.emulator.instructions.overlap import check_repeats, work_space
-from ascend_gui.emulator.instructions.vector import arithmetic as do
+from ascend_gui.emulator.instructions.overlap import check_repeats
 from ascend_gui.emulator.instructions.vector.addressing import (
-    REPEAT_BYTES,
     Form,
     Mask,
-    count_form,
-    ending_fault,
     mask_form,
 )
+from ascend_gui.emulator.instructions.vector.reducing import RESULTS, extreme_lanes, reduced_by_tree, repeat_rows
 from ascend_gui.emulator.instructions.vector.settings import left_by
 from ascend_gui.emulator.machine.checks import (
     require_family,
@@ -33,21 +29,16 @@ from ascend_gui.emulator.machine.declaring import instruction, public, register
 from ascend_gui.emulator.machine.instruction import Instruction, Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.notes import NoteKind
-from ascend_gui.emulator.machine.patterns import Grid, Lanes, Span
+from ascend_gui.emulator.machine.patterns import Lanes
 from ascend_gui.emulator.machine.support import Support
 from ascend_gui.emulator.machine.trace import Record
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DTYPES, FLOAT16, UINT32, Array, DType
-from ascend_gui.tensors.rounding import integer_limits
-from ascend_gui.tensors.shapes import round_up
 
 _BLOCKS = Support("F | F | F | F | f16 | F")
 _PAIRS = Support("F | F | F | F | f16 |")
 _REPEATS = Support("H | F | F | F | f16 | F")
-_TENSORS = Support("F s32 u32 + b64 | F | F | F | f16 | F", approximate="A2")
-_EXTREMES = Support("H + b64 | F | F | F | f16 | F")
 _EXTREME_REGISTER = Support("| F | | F | |")
-_COMBINE = {"Sum": do.overflowing(np.add), "Max": do.maximum, "Min": do.minimum}
 
 
 @public
@@ -90,37 +81,6 @@ class _Groups:
         assert isinstance(lanes, Lanes)
         groups = lanes.slots() // self.width
         return [np.flatnonzero(groups == (position if self.with_empty else np.unique(groups)[position]))]
-
-
-class _Rows(NamedTuple):
-    """The source of a reduction as a matrix, with a row for each repeat."""
-
-    values: Array  # neutral in the lanes that are off; may be a view of the memory
-    on: Array | bool  # True if all are
-    real: Array | bool
-
-
-def _rows(read: Access, kind: str, dtype: DType) -> _Rows:
-    lanes = read.pattern
-    assert isinstance(lanes, Lanes)
-    shape, raw, defined = (lanes.repeats, lanes.width), read.read(), read.defined()
-    if raw.size == lanes.repeats * lanes.width:
-        values = raw.reshape(shape).astype(dtype.storage, copy=False)
-        return _Rows(values, True, defined is True or np.reshape(defined, shape))
-    low, high = integer_limits(dtype) if dtype.is_integral else (-np.inf, np.inf)
-    values = np.full(shape, {"Sum": 0, "Max": low, "Min": high}[kind], dtype.storage)
-    on, real, slots = np.zeros(shape, bool), np.ones(shape, bool), lanes.slots()
-    values.ravel()[slots], on.ravel()[slots], real.ravel()[slots] = raw, True, defined
-    return _Rows(values, on, defined is True or real)
-
-
-def _tree(core: Core, kind: str, dtype: DType, values: Array, width: int) -> Array:
-    """Reduces each `width` neighbouring values to one, pair by pair."""
-    values = values.ravel()
-    while width > 1:
-        values = do.result_raw(core, _COMBINE[kind](core, dtype, values[::2], values[1::2]), dtype)
-        width //= 2
-    return values
 
 
 def _all(real: Array | bool, width: int) -> Array | bool:
@@ -174,8 +134,8 @@ def _by_group(kind: str, *, by_pair: bool = False) -> Callable[..., None]:
         if live.bit_count() < groups and family != "A2" and not (by_pair and family == "310P"):
             text = _("What {chip} writes for a group with no lane on is not documented; here it writes nothing.")
             core.note(NoteKind.ASSUMED, text.format(chip=core.chip.name))
-        values, on, real = _rows(read, kind, dtype)
-        reduced, defined = _tree(core, kind, dtype, values, width), _all(real, width)
+        values, on, real = repeat_rows(read, kind, dtype)
+        reduced, defined = reduced_by_tree(core, kind, dtype, values, width), _all(real, width)
         if family == "310B" and dtype is FLOAT16 and on is not True:
             reduced = np.where(_all(np.logical_not(on), width), reduced.clip(-dtype.largest, dtype.largest), reduced)
         if (slots := results.slots()).size < reduced.size:
@@ -227,9 +187,9 @@ def _by_repeat(kind: str) -> Callable[..., None]:
         if not form.mask:
             return
         check_repeats(writes[0], read, form.width)
-        values, on, real = _rows(read, kind, dtype)
-        reduced = _tree(core, kind, dtype, values, form.width)
-        raws = [reduced if part == "value" else _winners(kind, dtype, values, on) for part in parts]
+        values, on, real = repeat_rows(read, kind, dtype)
+        reduced = reduced_by_tree(core, kind, dtype, values, form.width)
+        raws = [reduced if part == "value" else extreme_lanes(kind, dtype, values, on) for part in parts]
         if kind != "Sum" and reduced.size:
             _keep_extreme(core, kind, dtype, values, on, reduced)
         for write, raw in zip(writes, raws, strict=True):
@@ -242,7 +202,7 @@ def _keep_extreme(core: Core, kind: str, dtype: DType, values: Array, on: Array 
     """Leaves the extreme of all repeats, and its index, for GetReduceMaxMinCount."""
     if _EXTREME_REGISTER.takes(core.chip.family):
         repeat = int(by_repeat.argmax() if kind == "Max" else by_repeat.argmin())
-        lane = _winners(kind, dtype, values[repeat], on if isinstance(on, bool) else on[repeat])
+        lane = extreme_lanes(kind, dtype, values[repeat], on if isinstance(on, bool) else on[repeat])
         core.registers.results["extreme"] = by_repeat[repeat], repeat * values.shape[1] + int(lane)
 
 
@@ -257,140 +217,28 @@ def _require_aligned(dst: Region, size: int) -> None:
         raise fault(problem.format(address=dst.address, size=size))
 
 
-def _winners(kind: str, dtype: DType, values: Array, on: Array | bool) -> Array:
-    """The first lane of each row that is on and holds its extreme."""
-    wide = dtype.decode(values)
-    best = (wide.max if kind == "Max" else wide.min)(axis=-1, keepdims=True)
-    return np.asarray((((wide == best) | (wide != wide)) & on).argmax(axis=-1))
-
-
-def _whole_tensor(kind: str) -> Callable[..., None]:
-    def run(dst: Region, src: Region, shared_tmp_buffer: Region, *extent: Any, **named: Any) -> None:
-        core = current_core()
-        require_in_ub(dst, src, shared_tmp_buffer)
-        require_one_dtype(dst, src, shared_tmp_buffer)
-        dtype, masked = src.dtype, len(extent) > 2 or "mask" in named or "src_rep_stride" in named
-        in_turn = kind == "Sum" and core.chip.family == "A2" and not masked
-        keeps_mask = not named.pop("is_set_mask", True) and in_turn
-        keys = [*(("mask", "repeat_time", "src_rep_stride") if masked else ("count",)), "cal_index"]
-        given: dict[str, Any] = dict(zip(keys, extent, strict=False)) | named
-        if given.keys() - keys or len(extent) > len(keys) or {*keys[:-1]} - given.keys():
-            raise ending_fault("mask, repeat_time, src_rep_stride")
-        arguments = tuple(given[key] for key in keys if key in given)
-        require_support(dtype, masked=masked)
-        if masked:
-            stride = given["src_rep_stride"]
-            require_range("src_rep_stride", stride, 0, 65535)
-            repeats = given["repeat_time"]
-            form = mask_form(core, dtype, given["mask"], repeats, (), True, (), max_repeats=65535)
-        elif keeps_mask:
-            form, stride = mask_form(core, dtype, None, 1, (), False, ()), 8
-        else:
-            form, stride = count_form(core, dtype, given["count"]), 8
-        read = Access(src, form.lanes(dtype.per_block, 1, int(stride)))
-        writes = [Access(dst, Span(int(read.pattern.extent() > 0)))]
-        if given.get("cal_index") and kind != "Sum" and read.pattern.extent():
-            writes.append(Access(dst.typed(DTYPES[f"uint{dtype.bits}"]), Grid((1,), (1,), 1)))
-        has_work = not in_turn and core.chip.family != "950" and read.pattern.extent()
-        size = _work_elements(kind, dtype, form, with_index=len(writes) > 1) if has_work else 0
-        work, alignment = work_space(shared_tmp_buffer, dtype.nbytes(size)), len(writes) * dtype.sizeof()
-        core.issue((*writes, *work), (read,), shared_tmp_buffer, *arguments, write_alignment=alignment)
-        if core.chip.family != "950":  # the vendor's code ends on the scalar unit, which waits for V
-            core.order.join(Pipe.V, Pipe.S, core.device.steps)
-        if read.pattern.extent():
-            values, on, real = _rows(read, kind, dtype)
-            defined = bool(np.all(real))
-            index = _winners(kind, dtype, values.ravel(), np.ravel(on)) if writes[1:] else None
-            total = _total(core, kind, dtype, values, form, in_turn=in_turn).copy()
-            core.registers.results["sum" if kind == "Sum" else "extreme"] = total[0], 0
-            for each in work:
-                each.spoil()
-            writes[0].write(total, defined)
-            if index is not None:
-                writes[1].write(index.astype(writes[1].region.dtype.storage), defined)
-
-    return run
-
-
-def _work_elements(kind: str, dtype: DType, form: Form, *, with_index: bool) -> int:
-    """Each repeat leaves a sum, or a value and an index. To find the index, each round keeps those of the last."""
-    repeats = max(form.repeats if form.total is None else form.total // form.width, 1)
-    if not with_index:
-        return repeats if kind == "Sum" else 2 * repeats
-    start, size = 0, 2 * repeats
-    while size > 2:
-        start, size = start + round_up(size, dtype.per_block), 2 * -(-size // form.width)
-    return start and start + size
-
-
-def _total(core: Core, kind: str, dtype: DType, rows: Array, form: Form, *, in_turn: bool) -> Array:
-    if kind != "Sum":
-        wide = dtype.decode(rows)
-        best = wide.max() if kind == "Max" else wide.min()
-        if best and math.isfinite(best):  # only NaN, saturation and the sign of zero need the tree
-            return dtype.encode([best])
-    counted_bytes = (form.total or 0) * dtype.sizeof()
-    if core.chip.family == "950" and kind == "Sum" and (REPEAT_BYTES <= counted_bytes <= 1024 or dtype.bits == 64):
-        rows = _running(core, dtype, rows)
-    totals = _tree(core, kind, dtype, rows, form.width)
-    if in_turn and totals.size > 1:
-        core.note(
-            NoteKind.APPROXIMATE,
-            _("ReduceSum adds its repeats one after another. A chip may do so in a wider type than was used here."),
-        )
-        return _running(core, dtype, totals[:, None])
-    while totals.size > 1:
-        spare = np.full(-totals.size % form.width, 0 if kind == "Sum" else totals[-1], totals.dtype)
-        padded = np.concatenate([totals, spare])
-        totals = _tree(core, kind, dtype, padded, form.width)
-    return totals
-
-
-def _running(core: Core, dtype: DType, rows: Array) -> Array:
-    """The sum of the rows, from first to last."""
-    total: Array = np.add.accumulate(rows, dtype=rows.dtype)[-1]
-    if dtype is FLOAT16 and not np.isfinite(total).all():  # saturation would act at each step
-        total = rows[0]
-        for row in rows[1:]:
-            total = do.result_raw(core, total + row, dtype)
-    return total
-
-
 _STRIDES = "int32_t dst_rep_stride, int32_t src_blk_stride, int32_t src_rep_stride"
 _ORDER = ", ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX"
 
 
 def _declare(kind: str, result: str) -> None:
-    is_sum, strides = kind == "Sum", _STRIDES
+    is_sum = kind == "Sum"
     start = "<T, bool is_set_mask = true>(Local<T> dst, Local<T> src, "
-    grouped = f"{start}int32_t repeat, Mask mask, {strides})"
+    grouped = f"{start}int32_t repeat, Mask mask, {_STRIDES})"
     order = "" if is_sum else _ORDER
-    index = "" if is_sum else ", bool cal_index = false"
-    totals = [
-        f"{start}Local<T> shared_tmp_buffer, {extent}{index})"
-        for extent in ("int32_t count", "Mask mask, int32_t repeat_time, int32_t src_rep_stride")
-    ]
-    whole = f"{start}Mask mask, int32_t repeat_time, {strides}{order})"
+    whole = f"{start}Mask mask, int32_t repeat_time, {_STRIDES}{order})"
     rows = [
-        ("BlockReduce", "each 32-byte block", [grouped], Trait.LANES, _BLOCKS, _by_group(kind)),
-        ("WholeReduce", "each 256-byte repeat", [whole], Trait.LANES, _REPEATS, _by_repeat(kind)),
-        (
-            "Reduce",
-            "a tensor",
-            totals,
-            Trait.LANES | Trait.TOTAL,
-            _TENSORS if is_sum else _EXTREMES,
-            _whole_tensor(kind),
-        ),
-        ("PairReduce", "each two neighbours", [grouped], Trait.LANES, _PAIRS, _by_group(kind, by_pair=True)),
+        ("BlockReduce", "each 32-byte block", grouped, _BLOCKS, _by_group(kind)),
+        ("WholeReduce", "each 256-byte repeat", whole, _REPEATS, _by_repeat(kind)),
+        ("PairReduce", "each two neighbours", grouped, _PAIRS, _by_group(kind, by_pair=True)),
     ]
-    for prefix, scope, signatures, traits, support, run in rows if is_sum else rows[:-1]:
-        register(Instruction(prefix + kind, Pipe.V, (*signatures,), traits, support, f"The {result} of {scope}."), run)
+    for prefix, scope, signature, support, run in rows if is_sum else rows[:-1]:
+        summary = f"The {result} of {scope}."
+        register(Instruction(prefix + kind, Pipe.V, (signature,), Trait.LANES, support, summary), run)
 
 
-_declare("Sum", "sum")
-_declare("Max", "greatest element")
-_declare("Min", "least element")
+for _kind, _result in RESULTS.items():
+    _declare(_kind, _result)
 
 
 def _declare_by_type(name: str, summary: str, support: Support, run_of: Callable[[str], Callable[..., None]]) -> None:

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from ascend_gui.emulator.machine.notes import SourceLine
+from ascend_gui.files import CPP_SUFFIXES, HEADER_SUFFIXES
 
 _OWNER = r"(?:self\.|this->)?"
 _LOOP = re.compile(r"\s*(?:\}\s*)?(while|do|for)\b(.*)")
@@ -14,7 +15,7 @@ _LONGEST_LINE = 500  # the rest of a generated line would only make the patterns
 
 
 def is_python(source: SourceLine) -> bool:
-    return Path(source.file).suffix.lower() not in (".cpp", ".cc", ".cxx", ".asc", ".h", ".hpp", ".inc")
+    return Path(source.file).suffix.lower() not in (*CPP_SUFFIXES, *HEADER_SUFFIXES)
 
 
 def line_text(source: SourceLine) -> str:
