@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ascend_gui.cpp.arena import Arena
+from ascend_gui.cpp.arena import ORIGIN, Arena
 from ascend_gui.cpp.child import Answer
+from ascend_gui.cpp.constant_tables import ConstantTables
 from ascend_gui.cpp.types import (
     CPP_TYPES,
     DTYPE_CODES,
@@ -40,8 +41,9 @@ _NAMED_DTYPES = {name: DTYPES[dtype] for dtype, name in CPP_TYPES.items()}
 class Objects:
     """The queues and tensors of one core, by the handles that C++ knows them by."""
 
-    def __init__(self, arena: Arena, sizes: dict[Memory, int]) -> None:
+    def __init__(self, arena: Arena, sizes: dict[Memory, int], constants: ConstantTables | None) -> None:
         self.arena, self._sizes = arena, sizes  # in bytes, as the program asked for them
+        self._constants = constants
         self.handles: list[Any] = [None]
         self._tensors: dict[Hashable, Any] = {}
 
@@ -105,6 +107,9 @@ class Objects:
             return found
         if not pointer:
             raise fault(_("a GlobalTensor points nowhere. Call set_global_buffer first."))
+        if self._constants and (found := self._constants.find(pointer - self.arena.words[ORIGIN])):
+            self._sizes[found[0]] = found[0].size
+            return found
         raise fault(_("it was given an address that is not in the device's memory."))
 
 

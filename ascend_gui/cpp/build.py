@@ -36,7 +36,8 @@ ARCHITECTURES |= {"X90": (3003, 300), "9030": (3113, 311), "310P-VectorCore": (2
 # Unoptimised code builds fastest, and its faults stay on their lines. No multiply and add may be fused, as on a chip.
 _FLAGS = "-std=c++17", "-O0", "-w", "-fno-strict-aliasing", "-fwrapv", "-ffp-contract=off", "-fno-sanitize=undefined"
 _DIALECT = {
-    False: ("-fpermissive", "-Wno-narrowing", "-g1", "-fmax-errors=20", "-U_FORTIFY_SOURCE"),
+    # Merging keeps a constant initializer_list alive after its statement, as clang does.
+    False: ("-fmerge-all-constants", "-fpermissive", "-Wno-narrowing", "-g1", "-fmax-errors=20", "-U_FORTIFY_SOURCE"),
     True: ("-Wno-everything", "-Wno-c++11-narrowing", "-gline-tables-only", "-fno-strict-return"),
 }
 # Else zig asks for the sanitiser's library on Windows, and knows no thread_local in a preprocessed file on macOS.

@@ -9,6 +9,7 @@ from ascend_gui.cpp import arena as control
 from ascend_gui.cpp.arguments import Call, Objects, Words, answer_of, call_of, read_scalar, read_text, result_dtype
 from ascend_gui.cpp.child import Answer, Child
 from ascend_gui.cpp.compile_errors import quoted_line
+from ascend_gui.cpp.constant_tables import ConstantTables
 from ascend_gui.cpp.headers import call_table
 from ascend_gui.emulator.kernel.tensors import LocalTensor
 from ascend_gui.emulator.machine.core import KernelFault, OtherCoresWork, current_core, fault
@@ -40,6 +41,7 @@ class Session:
     calls: dict[int, Call] = field(default_factory=dict)
     table: list[tuple[str, str, int]] = field(default_factory=call_table)
     turns: int = 0
+    constants: ConstantTables | None = None  # only where there is no host code, whose constants no kernel can reach
 
     def line(self, file: int, line: int) -> SourceLine | None:
         """A raw access has no line, only the address of its code."""
@@ -55,7 +57,7 @@ class Session:
 class CppCore:
     def __init__(self, session: Session) -> None:
         self.session, self.child, self.core = session, session.child, current_core()
-        self.objects = Objects(self.child.arena, session.sizes)
+        self.objects = Objects(self.child.arena, session.sizes, session.constants)
         session.turns += 1
         self.turn, self.has_ended = session.turns, False
         core = self.core

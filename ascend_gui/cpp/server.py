@@ -16,6 +16,7 @@ from ascend_gui.cpp.arguments import Words, answer_of, read_text
 from ascend_gui.cpp.build import kernel_types_of
 from ascend_gui.cpp.child import Answer, Child, running
 from ascend_gui.cpp.compile_errors import quoted_line
+from ascend_gui.cpp.constant_tables import ConstantTables
 from ascend_gui.cpp.cores import CppCore, Session
 from ascend_gui.emulator.kernel.launch import allocate, require_core_count
 from ascend_gui.emulator.kernel.tensors import GlobalAddress
@@ -63,6 +64,7 @@ def run_kernel(
     size = _ROOM_FOR_CORES + sum(memory.size + UB_ALIGNMENT for memory in memories)
     with TemporaryDirectory() as folder, running(executable, (), Path(folder), size) as child, ExitStack() as shared:
         program = Program(device, child, executable, {})
+        program.session.constants = ConstantTables(executable)
         program.entry = blocks, workspace, key, *arguments
         for memory in memories:  # nothing reads the workspace afterwards, and it is large
             shared.callback(memory.release if workspace and memory is workspace.memory else memory.unshare)

@@ -299,3 +299,19 @@ def test_the_control_register_shows_and_sets_the_modes():
         return [*seen, least[0]]
 
     assert on_core(body, "950")[0] == [4, 1, 1, 0, 65504, 1, np.inf, 5]
+
+
+def test_and_or_and_not_keep_track_of_unwritten_bits_one_by_one():
+    def body(rig):
+        x, low, high = rig.blank("float32", 64), rig.blank("uint16", 16), rig.blank("uint16", 16)
+        asc.duplicate(x, 3, 3)
+        asc.compare_scalar(low.reinterpret_cast(asc.uint8), x, 1, asc.CMPMODE.GT, 64)
+        asc.bitwise_and(high, low, low, 4)
+        asc.select(x, high, x, 0, asc.SelMode.VSEL_TENSOR_SCALAR_MODE, 64)
+        blank, inverse = rig.blank("uint16", 16), rig.blank("uint16", 16)
+        asc.bitwise_not(inverse, blank, 16)
+        asc.bitwise_and(blank, blank, inverse, 16)
+        return [Access(each, Span(each.size)).defined() for each in (x, inverse, blank)]
+
+    selected, inverted, cleared = on_core(body)[0]
+    assert (np.flatnonzero(selected).tolist(), inverted.any(), cleared) == ([0, 1, 2], False, True)

@@ -166,6 +166,7 @@ class Core:
         self.instruction: Any = None  # the Instruction that is running, if any
         self.source = SourceLine("", 0)  # the kernel's line that called it
         self.registers = Registers()
+        self.inverted: set[tuple[Memory, int]] = set()  # where the two operands of the last Not start
         # A loop repeats its calls, which need checking only once.
         self.checked_calls = self.checker.footprints.checked_calls
         self.footprints: list[Footprint] | None = None  # of the last record, for `record_again`

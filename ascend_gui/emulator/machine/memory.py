@@ -219,6 +219,15 @@ class Access(NamedTuple):
         elif not memory.is_solid(self.end()):
             self._store(memory.shadow_from(start), _marks(dtype)[0])
 
+    def real_bits(self) -> Array:
+        """Shaped as `read` gives them: for each element, a mask of its bits that hold real values."""
+        return self._pick(self.region.memory.shadow_from(self.region.address))
+
+    def write_bits(self, raw: Array, real_bits: Array) -> None:
+        """For elements that may be real in part, such as the words of a mask."""
+        self._store(self.region.memory.data, raw)
+        self._store(self.region.memory.shadow_from(self.region.address), real_bits)
+
     def mark_written(self) -> None:
         region, pattern = self
         if (end := self.end()) > region.memory.size:

@@ -25,7 +25,7 @@ from ascend_gui.cpp.project.host_calls import reply_line
 from ascend_gui.cpp.project.tiling import Tiling
 from ascend_gui.cpp.server import Program, Request
 from ascend_gui.cpp.texts import walk
-from ascend_gui.emulator.machine.notes import SourceLine
+from ascend_gui.emulator.machine.notes import NoteKind, SourceLine
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
@@ -108,7 +108,11 @@ class AclnnCalls(ExitStack):
 
     def _project_of(self, op_type: str) -> Project | None:
         if op_type not in self._launched:
-            self._launched[op_type] = launched_operator(op_type, [each.project for each in self.operators.values()])
+            own = [each.project for each in self.operators.values()]
+            project = self._launched[op_type] = launched_operator(op_type, own)
+            if project and project not in own:
+                text = _("The call launches {operator}, of the project {folder}.")
+                self.runtime.device.note(NoteKind.INFO, text.format(operator=op_type, folder=project.folder))
         return self._launched[op_type]
 
     def _launch(self, executor: Executor, op_type: str, parts: Parts) -> Job[None]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ascend_gui.cpp.brackets import closing
 from ascend_gui.cpp.build import Unit
+from ascend_gui.cpp.programs.aclnn.level0 import LEVEL0_NAMES
 from ascend_gui.cpp.project.folder import Project
 from ascend_gui.cpp.texts import code_of, with_headers
 
@@ -42,10 +43,11 @@ def interface_code(project: Project) -> dict[Path, dict[Path, str]]:
     """The code of each source and of its headers."""
     includes = project.interface_options()[1]
     code = {file: with_headers([file], includes) for file in project.interface_sources()}
-    # A source of helpers may be left out of the build, since CANN's library has a copy.
-    headers = {file: text for files in code.values() for file, text in files.items() if "namespace l0op" not in text}
-    helpers = {file.with_suffix(".cpp") for file in headers} - {*code, *project.host_sources()}
-    return code | {file: with_headers([file], includes) for file in sorted(helpers) if "opdev/" in code_of(file)}
+    # The build may leave out a source of which CANN's library has a copy.
+    headers = {file: text for files in code.values() for file, text in files.items()}
+    needed = (file for file, text in headers.items() if {each.name for each in functions_in(text)} - LEVEL0_NAMES)
+    others = {file.with_suffix(".cpp") for file in needed} - {*code, *project.host_sources()}
+    return code | {file: with_headers([file], includes) for file in sorted(others) if "opdev/" in code_of(file)}
 
 
 def interface_units(

@@ -166,6 +166,7 @@ VIEWS: dict[str, Callable[..., View | None]] = {
         ["TransData", "TransDataSpecial"], lambda x, name, _groups: x if x.storage_format == name else None
     ),
 }
+LEVEL0_NAMES = {*COMPUTATIONS, *VIEWS, "ViewCopy"}
 
 
 def converted(x: View, name: str, groups: int, *, is_special: bool) -> tuple[View, Computation]:

@@ -76,6 +76,7 @@ class Elementwise(Instruction):
     mixed: tuple[DType, DType] | None = None  # a (src, dst) pair that it takes besides equal ones
     converts: bool = False  # its support lists (src, dst) pairs
     is_bitwise: bool = False  # so its result is never saturated
+    keeps_bits_apart: bool = False  # each bit comes from the bits in its place, so shadows go bit by bit
     has_running_total: bool = False  # src1 may be what the repeat before wrote
     has_scalar: bool = False
 
@@ -126,7 +127,22 @@ class Elementwise(Instruction):
             values.append(do.operand_values(raw, read.region.dtype))
             defined = is_real if defined is True else defined & is_real
         result = self.compute(core, dtype, *values, *constants)
-        target.write(result if self.is_bitwise else do.result_raw(core, result, dtype), defined)
+        if defined is not True and self.keeps_bits_apart:
+            target.write_bits(result, _real_bits(core, target, reads, values))
+        else:
+            target.write(result if self.is_bitwise else do.result_raw(core, result, dtype), defined)
+
+
+def _real_bits(core: Core, target: Access, reads: list[Access], values: list[Array]) -> Array:
+    """Of And, Or and Not. Kernels clear a mask as `x & ~x`, which is real whatever x was."""
+    real = reads[0].real_bits() & reads[-1].real_bits()
+    places = {(each.region.memory, each.region.address) for each in reads}
+    if len(reads) == 1:
+        core.inverted = {*places, (target.region.memory, target.region.address)}
+    elif places == core.inverted:
+        real |= values[0] ^ values[1]
+        core.inverted = set()
+    return real
 
 
 _SUMS = Support("G u16 u32 bf16 + b8 b64 c64 | G | G | G | F s32 | G")
@@ -232,7 +248,7 @@ def _declare(
 _total = partial(binary, has_running_total=True)
 _either_side = partial(with_scalar, either_side=True)
 _shift = partial(with_scalar, support=_SHIFTS, is_bitwise=True)
-_bitwise = partial(binary, support=_BITWISE, is_bitwise=True)
+_bitwise = partial(binary, support=_BITWISE, is_bitwise=True, keeps_bits_apart=True)
 ELEMENTWISE = (
     _total("Add", N_("Adds two tensors element by element."), do.overflowing(np.add), _SUMS),
     _total("Sub", N_("Subtracts the second tensor from the first."), do.overflowing(np.subtract), _SUMS),
@@ -287,5 +303,13 @@ ELEMENTWISE = (
         Support("F + b64 | F | F | F | F | F", approximate="*"),
     ),
     unary("Relu", N_("Makes negative elements 0."), do.relu, Support("F s32 + s64" + "| F s32" * 3 + "| f16 | F s32")),
-    unary("Not", N_("Inverts every bit."), do.plain(do.invert), _INVERSES, is_bitwise=True, python_name="bitwise_not"),
+    unary(
+        "Not",
+        N_("Inverts every bit."),
+        do.plain(do.invert),
+        _INVERSES,
+        is_bitwise=True,
+        keeps_bits_apart=True,
+        python_name="bitwise_not",
+    ),
 )

@@ -96,6 +96,8 @@ inline aclError aclrtFree(void* address, ASCEND_GUI_SITE) {
     if (!error) ascend_gui::release(address);
     return error;
 }
+// Chosen only where its address is taken, as for the deleter of a unique_ptr.
+template <typename Error> Error aclrtFree(void* address) { return aclrtFree(address, ascend_gui::Site::here()); }
 inline aclError aclrtMallocHost(void** address, size_t bytes) {
     if (!bytes || !address) return ACL_ERROR_INVALID_PARAM;
     return (*address = __builtin_calloc(bytes + 4096, 1)) ? ACL_SUCCESS : ACL_ERROR_BAD_ALLOC;  // it comes in pages

@@ -1,6 +1,7 @@
 // All that an aclnn interface which is written by hand has from CANN.
 #pragma once
 
+#include <mutex>
 #include <numeric>
 #include <unordered_set>
 

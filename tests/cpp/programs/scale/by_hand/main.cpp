@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <memory>
+
 #include "acl/acl.h"
 #include "aclnnop/aclnn_turn.h"
 
@@ -24,6 +26,7 @@ int main(int, char** arguments) {
     int factor = atoi(arguments[1]);
     if (aclnnTurnGetWorkspaceSize(input, aclCreateScalar(&factor, ACL_INT32), output, &size, &executor)) return 1;
     aclrtMalloc(&workspace, size, ACL_MEM_MALLOC_HUGE_FIRST);
+    std::unique_ptr<void, aclError (*)(void*)> owner(workspace, aclrtFree);
     aclnnTurn(workspace, size, executor, nullptr);
     aclrtSynchronizeStream(nullptr);
     aclrtMemcpy(stored, sizeof stored, y, sizeof stored, ACL_MEMCPY_DEVICE_TO_HOST);
