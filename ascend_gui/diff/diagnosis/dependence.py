@@ -10,6 +10,7 @@ from ascend_gui.diff.diagnosis.sampling import correlation
 from ascend_gui.i18n import _
 
 _MOST_OPERANDS = 5
+_NOISE = 1e-12  # a share of the squared error that only rounding leaves, and no second term should fit
 
 
 class Dependence(NamedTuple):
@@ -23,7 +24,8 @@ def linear_terms(evidence: Evidence) -> Dependence | None:
     failing = evidence.failing.finite()
     golden, *inputs = (values for _name, values in evidence.operands(failing)[:_MOST_OPERANDS])
     terms = {source.label: values for source, values in zip(evidence.inputs, inputs, strict=False)}
-    terms |= {f"{a} × {b}": terms[a] * terms[b] for a, b in combinations_with_replacement(terms, 2)}
+    varying = [name for name, values in terms.items() if (values != values[:1]).any()]  # a constant only scales
+    terms |= {f"{a} × {b}": terms[a] * terms[b] for a, b in combinations_with_replacement(varying, 2)}
     terms = {name: values for name, values in terms.items() if np.isfinite(values).all()}
     if not terms or failing.at.size < 16:
         return None
@@ -42,7 +44,7 @@ def linear_terms(evidence: Evidence) -> Dependence | None:
         )
 
     one, two = (min(map(solve, combinations(terms, count))) for count in (1, 2))
-    left, names, factors = two if two[0] < min(one[0] / 4, 0.1) else one
+    left, names, factors = two if one[0] > _NOISE and two[0] < min(one[0] / 4, 0.1) else one
     if not left < solve((_("golden"),))[0] / 2:
         return None
     parts = {_("golden"): 0.0} | dict(zip(names, factors, strict=True))

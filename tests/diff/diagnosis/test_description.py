@@ -81,6 +81,14 @@ def test_a_missing_clamp():
     assert "The golden is cut off at 0, and the actual goes beyond" in told(actual, np.maximum(actual, 0))
 
 
+def test_a_formula_has_no_term_for_rounding_and_no_product_with_a_constant():
+    x, y = np.arange(256.0), np.full(256, 100.0)
+    hints = Hints((from_array(x, label="x"), from_array(y, label="y")))
+    found = diagnosed(from_array(x - y), from_array(x + y), None, hints)
+    formulas = [text for text in (*found.description, *(cause.summary for cause in found.causes)) if "actual =" in text]
+    assert formulas and all("actual = 1 × golden -2 × y." in text for text in formulas), formulas
+
+
 def test_an_input_that_is_missing_or_has_the_wrong_sign():
     x, y, bias = normal(40, 64), normal(40, 64, seed=1), normal(64, seed=2)
     hints = Hints(tuple(from_array(each, label=name) for name, each in (("x", x), ("y", y), ("bias", bias))))
