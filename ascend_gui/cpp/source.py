@@ -15,7 +15,9 @@ from ascend_gui.emulator.machine.notes import SourceLine
 # What ascend_gui/keywords.h turns `__global__` and the kernel types into.
 _GLOBAL = "ASCEND_GUI_GLOBAL"
 _TYPE = re.compile(r"ASCEND_GUI_TYPE\(([^()]*)\)")
-_LINE_MARKER = re.compile(r'^# (\d{1,10}) "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
+# These two begin with plain text and look behind it, since re finds such a beginning ten times as fast.
+_GLOBAL_WORD = re.compile(rf"{_GLOBAL}\b(?<!\w{_GLOBAL})")
+_LINE_MARKER = re.compile(r'# (?<![^\n]# )(\d{1,10}) "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
 _ESCAPE = re.compile(r"\\(?:([0-3][0-7]{2})|(.))")
 _LAUNCH_OR_LITERAL = re.compile(LITERAL + r"|(?<!operator)<<<")
 _GAP = r"\s*(?:#.*\n\s*)*"  # blanks and line markers
@@ -64,7 +66,7 @@ def find_entries(text: str, own_folders: tuple[str, ...]) -> list[Entry]:
     """The kernels that the text defines. `own_folders` hold our headers."""
     entries, markers, done = [], list(_LINE_MARKER.finditer(text)), 0
     likely_type = cache(lambda: _likely_type(_users_part(text, markers, own_folders)))
-    for found in re.finditer(rf"\b{_GLOBAL}\b", text):
+    for found in _GLOBAL_WORD.finditer(text):
         if found.start() < done:
             continue
         start = max(done, *(text.rfind(mark, done, found.start()) + 1 for mark in ";{}"))
