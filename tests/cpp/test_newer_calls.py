@@ -97,6 +97,24 @@ __global__ __vector__ void image(__gm__ uint8_t* pixels, __gm__ half* z) {
     DataCopy(TensorAt(z), local, 16);
 }
 
+__global__ __vector__ void traits(__gm__ float* z) {
+    using Row = TensorTrait<float, TPosition::VECIN, Layout<Shape<Std::Int<2>, Std::Int<32>>, Stride<>>>;
+    GlobalTensor<Row> result;
+    result.SetGlobalBuffer(z);
+    LocalMemAllocator<> allocator;
+    LocalTensor<Row> row = allocator.Alloc<Row>(), same(0);
+    LocalTensor<float> plain = row.ReinterpretCast<float>(), one = allocator.Alloc<float, 8>();
+    LocalTensor<uint8_t> bits = allocator.Alloc<uint8_t, 32>();
+    Duplicate(row, 3, row.GetSize()), Muls(row, same, 2, 32);
+    DuplicateImpl((float*)one.GetPhyAddr(), 4, 8);
+    constexpr static BinaryConfig FIRST{0};
+    Compares<BinaryDefaultType, BinaryDefaultType, true, FIRST>(bits, one, plain, CMPMODE::LT, 64);  // 4 < x
+    TPipe pipe;
+    pipe.InitSpmBuffer(TensorAt(z), 256);
+    pipe.WriteSpmBuffer(plain, 16, 8), pipe.ReadSpmBuffer(one, 8, 16);
+    result.SetValue(48, bits.GetValue(3) - bits.GetValue(4) + one.GetValue(7) + same.GetValue(63));
+}
+
 int main() {
     matmul_tiling::MatmulApiTiling planner;
     planner.SetOrgShape(M, N, K), planner.SetFixSplit(16, 16, 16);
@@ -120,6 +138,8 @@ int main() {
     for (int at = 0; at < 12; ++at) bytes[at] = at;
     image<<<1, nullptr, nullptr>>>(bytes, a);
     if (a[4] != half(2.5) || a[5] != half(4) || a[6] != half(3) || a[7] != half(7)) return 3;
+    traits<<<1, nullptr, nullptr>>>(z);
+    if (z[48] != 255 + 6 + 3) return 4;
     puts("test pass");
 }
 """

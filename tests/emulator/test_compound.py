@@ -258,3 +258,11 @@ def test_a_cast_may_widen_the_upper_half_of_its_own_buffer():
         return values(wide)
 
     assert_same(on_core(body)[0], A)
+
+
+def test_muls_cast_rounds_ties_away_from_zero():
+    def body(rig):
+        asc.muls_cast(dst := rig.blank("float16", 2), 0.5, rig.local(np.float32([4098, -4106])), 2)
+        return values(dst, 2).tolist()
+
+    assert on_core(body, "950")[0] == [2050, -2054]

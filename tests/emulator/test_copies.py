@@ -161,3 +161,16 @@ def test_with_no_padding_asked_for_only_the_950_fills_the_block_with_the_value(c
         return values(dst)
 
     assert on_core(body, chip)[0].tolist() == [*range(1, 41), *[filler] * 24]
+
+
+def test_padded_rows_reach_l1_in_nz_and_come_back():
+    rows = np.arange(3 * 48, dtype="f2").reshape(3, 48)  # each has 20 elements, padding to 32, and a gap of a block
+
+    def body(rig):
+        l1, back = asc.LocalTensor(asc.float16, asc.TPosition.TSCM, 0, 96), rig.blank("float16", 96)
+        pieces, matrix = asc.DataCopyExtParams(3, 40, 1, 8), asc.Nd2NzParams(1, 3, 20, 0, 24, 3, 1, 0)
+        asc.copy_pad_to_l1(l1, rig.local(rows), pieces, matrix)
+        asc.data_copy_l1_to_ub(back, l1, 96)
+        return np.hstack(back.raw.reshape(2, 3, 16))
+
+    assert np.array_equal(on_core(body, "950")[0], np.pad(rows[:, :20], [(0, 0), (0, 12)]))

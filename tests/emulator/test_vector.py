@@ -315,3 +315,14 @@ def test_and_or_and_not_keep_track_of_unwritten_bits_one_by_one():
 
     selected, inverted, cleared = on_core(body)[0]
     assert (np.flatnonzero(selected).tolist(), inverted.any(), cleared) == ([0, 1, 2], False, True)
+
+
+@pytest.mark.parametrize(
+    ("chip", "bits"), [("A2", [255] * 8 + [7] * 8), *((chip, [255] * 9 + [0] * 7) for chip in ("310B", "950"))]
+)
+def test_only_the_newer_chips_compare_the_tail_of_a_repeat(chip, bits):
+    def body(rig):
+        asc.compare_scalar(dst := rig.local(np.full(32, 7, "u1")), rig.local(np.ones(72, "f4")), 0, asc.CMPMODE.GT, 72)
+        return values(dst, 16).tolist()
+
+    assert on_core(body, chip)[0] == bits

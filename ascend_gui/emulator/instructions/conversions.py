@@ -84,7 +84,7 @@ def _to_nz(dst: Region, src: Region, params: Nd2NzParams | Dn2NzParams, *, is_sm
     lows = 0, 0, 0, 0, height > 1, width > src.dtype.per_block, height > 1 and not is_small, 0
     highs = 4095, 16384, _SMALL_C0 if is_small else wide, wide, wide, 16384, 16384, matrix_stride if count > 1 else wide
     require_limits(params, {name: (int(low), high) for name, low, high in zip(fields, lows, highs, strict=True)})
-    nd, nz, *spare = _nz_patterns(src.dtype.per_block, is_small, isinstance(params, Dn2NzParams), *fields.values())
+    nd, nz, *spare = nz_patterns(src.dtype.per_block, is_small, isinstance(params, Dn2NzParams), *fields.values())
     target, source, fillers = Access(dst, nz), Access(src, nd), [Access(dst, pattern) for pattern in spare]
     core.issue((target, *fillers), (source,), params, flow=with_filler)
     for filler in fillers:
@@ -93,7 +93,7 @@ def _to_nz(dst: Region, src: Region, params: Nd2NzParams | Dn2NzParams, *, is_sm
 
 
 @lru_cache(maxsize=64)
-def _nz_patterns(c0: int, is_small: bool, by_column: bool, *fields: int) -> list[Strided]:
+def nz_patterns(c0: int, is_small: bool, by_column: bool, *fields: int) -> list[Strided]:
     """The patterns of the source, of the target, and of the filler in the target's last blocks if there is any."""
     params = Nd2NzParams(*fields)
     count, height, width = params.nd_num, params.n_value, params.d_value

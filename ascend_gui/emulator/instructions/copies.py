@@ -122,9 +122,13 @@ def data_copy(
     if dst.memory.name in _TABLES:
         _copy_to_table(core, dst, src, how)
         return
-    dtype = src.dtype
+    copy_plainly(dst, src, how)
+
+
+def copy_plainly(dst: Region, src: Region, how: Any, sub_block: int = 0) -> None:
+    core, dtype = current_core(), src.dtype
     if core.launch.is_mixed:
-        dst = reached(core, dst, src)
+        dst = reached(core, dst, src, sub_block)
     if (key := (dst.memory, src.memory, dst.dtype, dtype)) not in core.checked_calls:
         core.checked_calls[key] = _require_plain_copy(dst, src)
     per_block = dtype.per_block

@@ -62,6 +62,7 @@ class LocalMemAllocator:
         "<TPosition pos, T data_type>(uint32_t tile_size) -> Local<T>",
         "<T data_type, uint32_t tile_size>() -> Local<T>",
         "<T data_type>(uint32_t tile_size) -> Local<T>",
+        "<T data_type>(TPosition pos = @T::tPos, uint32_t tile_size = @T::size()) -> Local<T>",  # of a TensorTrait
     )
     def alloc(self, pos: TPosition | None = None, data_type: Any = None, tile_size: int = 0) -> LocalTensor:
         """The next `tile_size` elements. Nothing aligns them."""

@@ -168,7 +168,7 @@ class TQueBind(BufferOwner):
     @instruction(
         "TQueBind::DeQue",
         None,
-        "<T dtype>() -> Local<T>",
+        "<T dtype = uint8_t>() -> Local<T>",
         f"<{_OWN_POSITIONS}, T dtype>() -> Local<T>",
         "<T>(Local<T> tensor)",
         traits=Trait.SYNC,

@@ -56,7 +56,8 @@ def welford_update(
     """Takes one more row into each column's mean and sum of squared deviations."""
 
     def formula(old_mean: Array, old_squares: Array, x: Array) -> tuple[Array, Array]:
-        new_mean = old_mean + (x - old_mean) * para.n_rec
+        old_mean, old_squares, x = (each.astype(np.float32) for each in (old_mean, old_squares, x))  # as on a chip
+        new_mean = old_mean + (x - old_mean) * np.float32(para.n_rec)
         return new_mean, old_squares + (x - old_mean) * (x - new_mean)
 
     require_tensors(dst_mean, dst_squares, mean, squares, src)

@@ -2,12 +2,23 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ascend_gui.emulator.instructions.vector import arithmetic as do
 from ascend_gui.emulator.instructions.vector.addressing import count_form
-from ascend_gui.emulator.instructions.vector.elementwise import Elementwise, binary, unary, with_scalar
+from ascend_gui.emulator.instructions.vector.elementwise import (
+    DEFAULT_BINARY_CONFIG,
+    BinaryConfig,
+    Elementwise,
+    binary,
+    unary,
+    with_element,
+    with_scalar,
+)
+from ascend_gui.emulator.instructions.vector.settings import SaturationMode, saturates
+from ascend_gui.emulator.kernel.tensors import scalar_raw
 from ascend_gui.emulator.machine.checks import require_in_ub, require_one_dtype, require_range, require_support
 from ascend_gui.emulator.machine.core import Core, current_core
 from ascend_gui.emulator.machine.declaring import instruction, public, register
@@ -18,7 +29,7 @@ from ascend_gui.emulator.machine.overloads import snake_case
 from ascend_gui.emulator.machine.support import BEFORE_950, Support
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DTYPES, FLOAT16, FLOAT32, Array, DType
-from ascend_gui.tensors.rounding import to_integer
+from ascend_gui.tensors.rounding import RoundMode, to_float, to_integer
 
 _TWO_ROUNDINGS = partial(Support, approximate=BEFORE_950)
 
@@ -156,6 +167,33 @@ def mull(dst0: Region, dst1: Region, src0: Region, src1: Region, count: int) -> 
     low.write(product.astype(dst0.dtype.storage), defined)
     core.issue((high,), (first, second), *operands, count)
     high.write((product >> 32).astype(dst0.dtype.storage), defined)
+
+
+@instruction(
+    "MulsCast",
+    Pipe.V,
+    *(
+        f"<U = void, V = void, BinaryConfig config = DEFAULT_BINARY_CONFIG>(Local<half> dst, {operands}, uint32_t count)"
+        for operands in (
+            "Local<float> src0, float src1",
+            "float src0, Local<float> src1",
+            "Local<float> src0, Local<float> src1",
+        )
+    ),
+    traits=Trait.LANES,
+    support=Support("f32,f16 | | | | |"),
+)
+def muls_cast(dst: Region, src0: Any, src1: Any, count: int, config: BinaryConfig = DEFAULT_BINARY_CONFIG) -> None:
+    """Multiplies float32 elements by a scalar, and rounds to float16 with ties away from 0."""
+    if isinstance(src0, Region) and isinstance(src1, Region):
+        src0, src1 = with_element(src0, src1, config)
+    core, (src, scalar) = current_core(), (src0, src1) if isinstance(src0, Region) else (src1, src0)
+    require_in_ub(dst, src)
+    require_support(src.dtype, dst.dtype)
+    write, read = count_form(core, FLOAT32, count).accesses(dst, src)
+    core.issue((write,), (read,), scalar, count)
+    products, saturate = read.read() * scalar_raw(scalar, FLOAT32), saturates(core, SaturationMode.FLOAT)
+    write.write(to_float(products, FLOAT16, RoundMode.CAST_ROUND, saturate=saturate), read.defined())
 
 
 def _by_tensor(shift: do.Compute) -> do.Compute:

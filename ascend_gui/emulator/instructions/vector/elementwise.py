@@ -182,7 +182,7 @@ def with_scalar(name: str, summary: str, compute: do.Compute, support: Support, 
     def run(dst: Region, src: Any, scalar: Any = None, *extent: Any, first: Any = None, **named: Any) -> None:
         core, chosen = current_core(), row
         if reverse and isinstance(src, Region) and isinstance(scalar, Region):
-            src, scalar = _with_element(src, scalar, named.pop("config", DEFAULT_BINARY_CONFIG))
+            src, scalar = with_element(src, scalar, named.pop("config", DEFAULT_BINARY_CONFIG))
         if reverse and (first is not None or isinstance(scalar, Region)):
             require_family(_("a scalar before the tensor"), "950")
             chosen, (src, scalar) = reverse, (scalar, src) if first is None else (src, first)
@@ -212,7 +212,7 @@ def with_scalar(name: str, summary: str, compute: do.Compute, support: Support, 
     return row
 
 
-def _with_element(left: Any, right: Any, config: BinaryConfig) -> tuple[Any, Any]:
+def with_element(left: Any, right: Any, config: BinaryConfig) -> tuple[Any, Any]:
     """The two operands, where the scalar is given as the first element of a tensor."""
     require_family(_("a tensor as the scalar"), "950")
     require_type("config", config, BinaryConfig)

@@ -17,6 +17,7 @@ from ascend_gui.emulator.instructions.vector.addressing import (
     both_forms,
     read_form,
 )
+from ascend_gui.emulator.instructions.vector.elementwise import DEFAULT_BINARY_CONFIG, with_element
 from ascend_gui.emulator.kernel.tensors import scalar_raw
 from ascend_gui.emulator.machine.checks import (
     require_family,
@@ -31,7 +32,7 @@ from ascend_gui.emulator.machine.declaring import CPP_NAMES, instruction, public
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region, Scratch
 from ascend_gui.emulator.machine.notes import NoteKind
-from ascend_gui.emulator.machine.patterns import Span
+from ascend_gui.emulator.machine.patterns import Grid, Span
 from ascend_gui.emulator.machine.support import Support
 from ascend_gui.emulator.machine.trace import with_filler
 from ascend_gui.i18n import _
@@ -62,6 +63,7 @@ class SelMode(IntEnum):
     VSEL_TENSOR_TENSOR_MODE = 2
 
 
+_MIRRORED = {CMPMODE.LT: CMPMODE.GT, CMPMODE.GT: CMPMODE.LT, CMPMODE.LE: CMPMODE.GE, CMPMODE.GE: CMPMODE.LE}
 CPP_NAMES[SelMode] = "SELMODE"
 _COMPARED = "Local<U> dst, Local<T> src0, {}, CMPMODE cmp_mode"
 _SELECTED = "Local<T> dst, Local<U> sel_mask, Local<T> src0, {} src1, SelMode sel_mode"
@@ -139,17 +141,27 @@ def _compare_tensors(dst: Region, src0: Region, src1: Region, cmp_mode: CMPMODE,
     "CompareScalar",
     Pipe.V,
     *both_forms("T, U", _COMPARED.format("T src1_scalar"), UNARY_PARAMS),
+    *both_forms("T, U", "Local<U> dst, T src0, Local<T> src1_scalar, CMPMODE cmp_mode", UNARY_PARAMS),
+    *(
+        form.replace(">(", ", BinaryConfig config = DEFAULT_BINARY_CONFIG, T, U>(", 1)
+        for form in both_forms("V = void, W = void", _COMPARED.format("Local<T> src1_scalar"), UNARY_PARAMS)
+    ),
     traits=Trait.LANES,
     support=_COMPARE_SCALAR,
     called_as="CompareScalar Compares",
 )
-def compare_scalar(dst: Region, src0: Region, src1_scalar: Any, cmp_mode: CMPMODE, *extent: Any, **named: Any) -> None:
-    """Compares each element with a scalar, and writes one bit for it."""
-    core = current_core()
-    require_in_ub(dst, src0)
-    form = read_form(core, src0.dtype, UnaryRepeatParams, *extent, **named)
-    require_support(src0.dtype, masked=form.strides is not None)
-    _compare(core, form, cmp_mode, dst, (src0,), src1_scalar)
+def compare_scalar(dst: Region, src0: Any, src1_scalar: Any, cmp_mode: CMPMODE, *extent: Any, **named: Any) -> None:
+    """Compares each element with a scalar, and writes one bit for it. On the 950 the scalar may come first."""
+    core, tensor, scalar = current_core(), src0, src1_scalar
+    if isinstance(tensor, Region) and isinstance(scalar, Region):
+        tensor, scalar = with_element(tensor, scalar, named.pop("config", DEFAULT_BINARY_CONFIG))
+    if isinstance(scalar, Region):
+        require_family(_("a scalar before the tensor"), "950")
+        tensor, scalar, cmp_mode = scalar, tensor, _MIRRORED.get(cmp_mode, cmp_mode)
+    require_in_ub(dst, tensor)
+    form = read_form(core, tensor.dtype, UnaryRepeatParams, *extent, **named)
+    require_support(tensor.dtype, masked=form.strides is not None)
+    _compare(core, form, cmp_mode, dst, (tensor,), scalar)
 
 
 def _compare(core: Core, form: Form, mode: CMPMODE, dst: Region, sources: tuple[Region, ...], *scalar: Any) -> None:
@@ -165,6 +177,8 @@ def _compare(core: Core, form: Form, mode: CMPMODE, dst: Region, sources: tuple[
     writes = [form.in_order(bits)]
     if form.mask != everything:
         writes.append(form._replace(mask=everything ^ form.mask).in_order(bits))
+    if form.strides is None and form.total and (spare := -form.total % form.width):
+        writes.append(Access(bits, Grid((spare,), (1,), form.total)))
     reads = form.accesses(dst, *sources)[1:]
     is_in_ub = dst.memory is sources[0].memory
     core.issue(tuple(writes), tuple(reads), *(scalar if is_in_ub else sources), mode, *form.arguments, flow=with_filler)
@@ -182,14 +196,14 @@ def _compare(core: Core, form: Form, mode: CMPMODE, dst: Region, sources: tuple[
 
 
 def _effective(core: Core, form: Form) -> Form:
-    """The lanes that Compare really covers: it works on whole repeats, except on a 310B, which counts them."""
+    """The lanes that Compare really covers. The 950 and the 310B do as they are told; the others do whole repeats."""
+    if core.chip.family in ("950", "310B"):
+        return form
     if form.strides is None and form.total and (dropped := form.total % form.width):
-        if core.chip.family == "310B":
-            return form
         text = _("{instruction} works on whole repeats of 256 bytes, so it dropped the last {dropped} of {count}.")
         core.note(NoteKind.PITFALL, text.format(instruction=core.instruction.name, dropped=dropped, count=form.total))
         return form._replace(total=form.total - dropped, repeats=form.repeats - 1)
-    if form.mask != (everything := (1 << form.width) - 1) and core.chip.family not in ("950", "310B"):
+    if form.mask != (everything := (1 << form.width) - 1):
         core.note(
             NoteKind.PITFALL,
             _("{instruction} ignores its mask on {chip}.").format(

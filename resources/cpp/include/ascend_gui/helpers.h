@@ -205,14 +205,18 @@ struct NumericLimits {
 
 }  // namespace AscendC
 
-// The C forms of DumpTensor, one for each memory.
-#define ASCEND_GUI_DUMP(name)                                                                          \
-    template <typename T>                                                                              \
+// The C forms of DumpTensor. A pointer into L1 or L0C is only an address there.
+#define ASCEND_GUI_DUMP(name, tensor)                                                                   \
+    template <typename T>                                                                               \
     void name(T* address, uint32_t label, uint32_t count, AscendC::Site site = AscendC::Site::here()) { \
-        AscendC::DumpTensor(AscendC::TensorAt(address), label, count, site);                           \
+        using namespace AscendC;                                                                        \
+        DumpTensor(tensor, label, count, site);                                                         \
     }
-ASCEND_GUI_DUMP(asc_dump) ASCEND_GUI_DUMP(asc_dump_gm) ASCEND_GUI_DUMP(asc_dump_ubuf)
-ASCEND_GUI_DUMP(asc_dump_l1buf) ASCEND_GUI_DUMP(asc_dump_cbuf)
+ASCEND_GUI_DUMP(asc_dump, TensorAt(address))
+ASCEND_GUI_DUMP(asc_dump_gm, TensorAt(address))
+ASCEND_GUI_DUMP(asc_dump_ubuf, TensorAt(address))
+ASCEND_GUI_DUMP(asc_dump_l1buf, LocalTensor<T>(TPosition::A1, uint64_t(address), count, site))
+ASCEND_GUI_DUMP(asc_dump_cbuf, LocalTensor<T>(TPosition::CO1, uint64_t(address), count, site))
 #undef ASCEND_GUI_DUMP
 inline void asc_time_stamp(uint32_t) {}
 inline void asc_prof_start() {}

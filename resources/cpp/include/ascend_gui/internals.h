@@ -1,5 +1,5 @@
-// CANN's inner functions and the compiler's raw instructions. Real kernels name them in code for other chips or cases.
-// So they build, and stop the run only if they are reached.
+// CANN's inner functions and the compiler's raw instructions. Some are other names of calls.
+// Real kernels name the rest in code for other chips or cases. So they build, and stop the run only if they are reached.
 #pragma once
 
 namespace ascend_gui {
@@ -26,9 +26,40 @@ struct Ignored {
     }
 
 namespace AscendC {
-ASCEND_GUI_ABSENT(DuplicateImpl)
-ASCEND_GUI_ABSENT(DataCopyUB2GMImpl)
-ASCEND_GUI_ABSENT(DataCopyPadGm2UBImpl)
+
+// From a pointer into UB to its end.
+template <typename T>
+LocalTensor<T> UbFrom(T* pointer, Site site) {
+    uint32_t address = uint64_t(pointer) & 0xFFFFF;
+    return LocalTensor<T>(TPosition::VECCALC, address, (GetRuntimeUBSize(site) - address) / sizeof(T), site);
+}
+
+template <typename T>
+void DuplicateImpl(T* dst, ascend_gui::Element<T> value, int32_t count, Site site = Site::here()) {
+    Duplicate(UbFrom(dst, site), value, count, site);
+}
+template <typename T>
+void DataCopyUB2GMImpl(T* dst, T* src, const DataCopyParams& params, Site site = Site::here()) {
+    DataCopy(TensorAt(dst), UbFrom(src, site), params, site);
+}
+template <typename T>
+void DataCopyGM2UBImpl(T* dst, T* src, const DataCopyParams& params, Site site = Site::here()) {
+    DataCopy(UbFrom(dst, site), TensorAt(src), params, site);
+}
+template <typename T>
+void DataCopyPadGm2UBImpl(T* dst, T* src, const DataCopyExtParams& params, const DataCopyPadExtParams<T>& padding,
+                          Site site = Site::here()) {
+    DataCopyPad(UbFrom(dst, site), TensorAt(src), params, padding, site);
+}
+inline void Load3DSetFMatrixCal(uint16_t height, uint16_t width, const uint8_t pads[], Site site = Site::here()) {
+    SetFmatrix(height, width, pads, FmatrixMode::FMATRIX_LEFT, site);
+}
+inline void Load3DSetFMatrixBCal(uint16_t height, uint16_t width, const uint8_t pads[], Site site = Site::here()) {
+    SetFmatrix(height, width, pads, FmatrixMode::FMATRIX_RIGHT, site);
+}
+template <typename T>
+void Load3DSetPaddingCal(T value, Site site = Site::here()) { SetLoadDataPaddingValue(value, site); }
+
 }  // namespace AscendC
 
 enum ub_addr8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };

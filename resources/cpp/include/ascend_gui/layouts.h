@@ -74,6 +74,24 @@ constexpr int64_t Crd2Idx(const Place& place, const Sizes& sizes, const Steps& s
 template <typename Place, typename Sizes, typename Steps>
 constexpr int64_t Crd2Idx(const Place& place, const Layout<Sizes, Steps>& layout) { return layout(place); }
 
+// As the argument of a tensor it stands for its element type.
+template <typename T, TPosition position = TPosition::GM, typename Kind = Layout<Shape<>, Stride<>>>
+struct TensorTrait {
+    using LiteType = T;
+    using LiteLayoutType = Kind;
+    static constexpr TPosition tPos = position;
+    static constexpr uint32_t size() { return Kind().GetSize(); }
+    constexpr TensorTrait(const Kind& layout = {}) : layout(layout) {}
+    constexpr const Kind& GetLayout() const { return layout; }
+    constexpr void SetLayout(const Kind& other) { layout = other; }
+    Kind layout;
+};
+template <typename T, TPosition position, typename Kind>
+constexpr TensorTrait<T, position, Kind> MakeTensorTrait(const Kind& layout) { return layout; }
+template <typename T>
+struct is_tensorTrait : std::bool_constant<!std::is_same_v<PrimT<T>, T>> {};
+template <typename T> constexpr bool is_tensorTrait_v = is_tensorTrait<T>::value;
+
 template <typename Source, typename Target>
 struct TransDataParams {
     Source srcLayout;
@@ -83,6 +101,9 @@ struct TransDataParams {
 }  // namespace AscendC
 
 namespace ascend_gui {
+
+template <typename T, AscendC::TPosition position, typename Kind>
+struct ElementOf<AscendC::TensorTrait<T, position, Kind>> { using type = T; };
 
 // Of the two layouts of a TransData, the sizes of the one with five axes.
 struct Ncdhw {

@@ -56,20 +56,22 @@ namespace ascend_gui {
 
 template <typename T>
 struct Tensor : TensorData {
-    using PrimType = T;
+    using PrimType = Element<T>;
     Tensor() { dtype = code_of<T>; }
 
-    T GetValue(int64_t index, Site site = Site::here()) const {
-        T value;
+    PrimType GetValue(int64_t index, Site site = Site::here()) const {
+        PrimType value;
         get_value(*this, index, &value, sizeof value, site);
         return value;
     }
     template <typename Number>
     void SetValue(int64_t index, Number number, Site site = Site::here()) const {
-        T value = static_cast<T>(number);
+        auto value = static_cast<PrimType>(number);
         set_value(*this, index, &value, sizeof value, site);
     }
-    T& operator()(Index index) const { return *static_cast<T*>(element_at(*this, index.value, sizeof(T), index.site)); }
+    PrimType& operator()(Index index) const {
+        return *static_cast<PrimType*>(element_at(*this, index.value, sizeof(PrimType), index.site));
+    }
     void SetShapeInfo(const AscendC::ShapeInfo& info) { shape_info = info; }
     AscendC::ShapeInfo GetShapeInfo() const { return shape_info; }
 
@@ -86,6 +88,7 @@ struct LocalTensor : ascend_gui::Tensor<T> {
     LocalTensor(TPosition position, uint32_t address, uint32_t count, Site site = Site::here()) : LocalTensor() {
         this->base = ascend_gui::place_tensor(int(position), address, count * ascend_gui::bits_of<T> / 8, site);
     }
+    explicit LocalTensor(uint32_t address, Site site = Site::here()) : LocalTensor(T::tPos, address, T::size(), site) {}  // of a TensorTrait
     // The tensor that the last call gives.
     static LocalTensor promised() {
         LocalTensor tensor;
@@ -140,8 +143,9 @@ private:
 
 template <typename T>
 struct GlobalTensor : ascend_gui::Tensor<T> {
-    void SetGlobalBuffer(const T* address) { this->base = int64_t(address), this->offset = 0, this->size = -1; }
-    void SetGlobalBuffer(const T* address, uint64_t count) {
+    using Element = ascend_gui::Element<T>;
+    void SetGlobalBuffer(const Element* address) { this->base = int64_t(address), this->offset = 0, this->size = -1; }
+    void SetGlobalBuffer(const Element* address, uint64_t count) {
         SetGlobalBuffer(address);
         this->size = count * ascend_gui::bits_of<T>;
     }
@@ -156,7 +160,7 @@ struct GlobalTensor : ascend_gui::Tensor<T> {
         other.base = this->base, other.offset = this->offset, other.size = this->size;
         return other;
     }
-    T* GetPhyAddr(uint64_t start = 0) const { return (T*)(this->base + (*this)[start].offset / 8); }
+    Element* GetPhyAddr(uint64_t start = 0) const { return (Element*)(this->base + (*this)[start].offset / 8); }
     uint64_t GetSize(Site site = Site::here()) const {
         return this->size < 0 ? UnsetSize(*this, site) : (this->size - this->offset) / ascend_gui::bits_of<T>;
     }

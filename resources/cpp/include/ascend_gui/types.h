@@ -53,10 +53,10 @@ constexpr int64_t self() { return 0; }  // a function has no object; Object::sel
 namespace ascend_gui {
 
 template <typename T>
-struct Identity { using type = T; };
+struct ElementOf { using type = T; };  // layouts.h looks into a TensorTrait
 // As a parameter's type, it converts the argument and takes no part in finding T.
 template <typename T>
-using Element = typename Identity<T>::type;
+using Element = typename ElementOf<T>::type;
 
 template <typename T>
 inline constexpr int dtype_code = -1;
@@ -71,11 +71,12 @@ constexpr int find_code() {
     }
 }
 template <typename T>
-inline constexpr int code_of = find_code<std::remove_cv_t<T>>();
+inline constexpr int code_of = find_code<Element<std::remove_cv_t<T>>>();
 
 template <typename T>
-inline constexpr int64_t bits_of =
-    std::is_same_v<T, int4b_t> || std::is_same_v<T, fp4x2_e2m1_t> || std::is_same_v<T, fp4x2_e1m2_t> ? 4 : sizeof(T) * 8;
+inline constexpr bool has_4_bits = std::is_same_v<T, int4b_t> || std::is_same_v<T, fp4x2_e2m1_t> || std::is_same_v<T, fp4x2_e1m2_t>;
+template <typename T>
+inline constexpr int64_t bits_of = has_4_bits<Element<T>> ? 4 : sizeof(Element<T>) * 8;
 
 // A result of the last Call::ask. Python gives each as a whole number and as a real one.
 template <typename T>
