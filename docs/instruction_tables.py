@@ -43,11 +43,11 @@ NOT_EMULATED = """
 A kernel that uses one of these stops, with its name and line.
 
 - Families: MicroAPI, SIMT, the C API, HCCL, the tensor API, and the parameter records that end in `BitModeParam`.
-- Images: `SetAippFunctions`, `LoadImageToLocal`.
-- The cube: `MmadMx`, `LoadDataUnzip`, `SetFixPipeClipRelu`, `SetFixPipeAddr`, the deprecated `Conv2D` and `Gemm`.
-- Copies: `DataCopyL1ToUB`, and `DataCopyPad` from UB to L1.
-- The 950's `Compares` with a tensor's element as its scalar.
-- Others: `MulsCast`, `GetArchVersion`, `GetProgramCounter`, `GetSpr`, `CheckLocalMemoryIA`, and the SPM buffer.
+- Libraries: `Conv3D`, `Conv3DBackpropInput`, `Conv3DBackpropFilter`, and `CubeResGroupHandle` with its messages.
+- Matmul: a policy of your own, `intraBlockPartSum`, and batches with callbacks, scales or `enPartialSum`.
+- The cube: `LoadDataUnzip`, `SetFixPipeClipRelu`, `SetFixPipeAddr`, the deprecated `Conv2D` and `Gemm`.
+- Others: `GetArchVersion`, `GetProgramCounter`, `GetSpr`, `CheckLocalMemoryIA`, `SetStoreAtomicConfig`, and bits 45, 50
+  and 60 of `SetCtrlSpr` at other values than their defaults.
 """
 
 

@@ -173,7 +173,8 @@ def mull(dst0: Region, dst1: Region, src0: Region, src1: Region, count: int) -> 
     "MulsCast",
     Pipe.V,
     *(
-        f"<U = void, V = void, BinaryConfig config = DEFAULT_BINARY_CONFIG>(Local<half> dst, {operands}, uint32_t count)"
+        "<U = void, V = void, BinaryConfig config = DEFAULT_BINARY_CONFIG>"
+        f"(Local<half> dst, {operands}, uint32_t count)"
         for operands in (
             "Local<float> src0, float src1",
             "float src0, Local<float> src1",
