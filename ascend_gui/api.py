@@ -187,7 +187,7 @@ def _value_failure(result: Verdict | TableVerdict, equal_nan: bool) -> str:
         if isinstance(result, TableVerdict) and not result:
             say_table(result.table)
         elif isinstance(result, Verdict) and not result:
-            say_comparison(str(result.pair.actual.path or result.pair.actual.label), result)
+            say_comparison(result.pair.actual.shown_name, result)
     if not result:
         return text.getvalue()
     if isinstance(result, Verdict):

@@ -64,11 +64,11 @@ def add_work_dir_option(parser: ArgumentParser) -> None:
 
 
 def add_reference_option(parser: ArgumentParser) -> None:
-    from ascend_gui.config.reference import anchored  # `compare` starts sooner without configs
+    from ascend_gui.config.reference import with_absolute_path  # `compare` starts sooner without configs
 
     parser.add_argument(
         "--reference",
-        type=lambda text: anchored(text, Path.cwd()),
+        type=lambda text: with_absolute_path(text, Path.cwd()),
         metavar="R",
         help=_("compute the goldens with a NumPy formula, or with FILE.py:FUNC"),
     )

@@ -44,6 +44,4 @@ def say_table(table: Table) -> None:
     if row := next((row for row in candidates if row.diagnosis), None):
         assert row.diagnosis
         say()
-        say_comparison(
-            f"{row.name}: {row.diagnosis.pair.actual.path or row.diagnosis.pair.actual.label}", row.diagnosis
-        )
+        say_comparison(f"{row.name}: {row.diagnosis.pair.actual.shown_name}", row.diagnosis)

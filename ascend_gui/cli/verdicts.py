@@ -14,7 +14,7 @@ _LISTED = 8
 
 
 def print_comparison(comparison: Diagnosis, arguments: Namespace) -> int:
-    source = str(comparison.pair.actual.path or comparison.pair.actual.label)
+    source = comparison.pair.actual.shown_name
     if arguments.report:
         from ascend_gui.workflows.compare.report import Section, write_report
 
@@ -27,8 +27,7 @@ def print_comparison(comparison: Diagnosis, arguments: Namespace) -> int:
 
 
 def say_comparison(source: str, comparison: Diagnosis, *, is_wrong_on_chip: bool = False) -> None:
-    golden = comparison.pair.golden
-    say(_("{actual} against {golden}").format(actual=source, golden=golden.path or golden.label))
+    say(_("{actual} against {golden}").format(actual=source, golden=comparison.pair.golden.shown_name))
     headline = _("Wrong on a chip") if is_wrong_on_chip and comparison.passed else comparison.headline
     style = "bold green" if comparison.passed and not is_wrong_on_chip else "bold red"
     say(f"{headline.upper()}: {comparison.count_text}", style)

@@ -22,7 +22,7 @@ from ascend_gui.tensors.generating import PATTERNS, Recipe
 RECORD = ".ascend-gui-generated.json"
 
 
-def record(
+def record_generated(
     made: Iterable[tuple[Path, TensorSpec]], scripted: Config | None = None, recipes: Mapping[Path, Recipe | None] = {}
 ) -> None:
     """Record what the files were made for. A script reads the whole config, so its files depend on all of it."""
@@ -64,7 +64,7 @@ def record_copy(file: Path, copy: Path) -> None:
         _store({copy: entry})
 
 
-def generated(files: Iterable[Path]) -> set[Path]:
+def unchanged_generated(files: Iterable[Path]) -> set[Path]:
     """The files that still hold the bytes that we generated."""
     read = cache(_read_generated)
     return {file for file in files if (entry := read(file.parent).get(file.name)) and _is_intact(file, entry)}

@@ -40,7 +40,7 @@ def function_in(reference: str, folder: Path) -> Function | None:
     return Function((folder / local_path(found["file"])).absolute(), found["name"] or "", bool(found["msopst"]))
 
 
-def anchored(reference: str, folder: Path) -> str:
+def with_absolute_path(reference: str, folder: Path) -> str:
     """The reference with an absolute path, so that it means the same in any folder."""
     return str(function_in(reference, folder) or reference.strip())
 

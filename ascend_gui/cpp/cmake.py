@@ -9,8 +9,16 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 
-from ascend_gui.cpp.cmake_syntax import Call, assigned_by_string, body_of, calls_in, expanded, generated, holds
-from ascend_gui.cpp.texts import SOURCE_SUFFIXES, joined, text_of, walk
+from ascend_gui.cpp.cmake_syntax import (
+    Call,
+    assigned_by_string,
+    body_of,
+    calls_in,
+    condition_holds,
+    expanded,
+    with_generator_values,
+)
+from ascend_gui.cpp.texts import SOURCE_SUFFIXES, normalised_path, text_of, walk
 from ascend_gui.errors import UserError
 from ascend_gui.files import real
 from ascend_gui.i18n import _
@@ -118,7 +126,7 @@ class CMakeProject:
         return words
 
     def _holds(self, call: Call) -> bool:
-        return holds(self._expanded(call.arguments), self.variables)
+        return condition_holds(self._expanded(call.arguments), self.variables)
 
     def _obey(self, command: str, words: list[str]) -> None:
         variables = self.variables
@@ -144,23 +152,25 @@ class CMakeProject:
             case ["aux_source_directory", folder, name]:
                 variables[name] = variables.get(name, "") + ";" + self._glob([f"{folder}/*"], is_recursive=False)
             case ["include", file, *_how]:
-                self._read(joined(self._folder, file))
+                self._read(normalised_path(self._folder, file))
             case ["add_subdirectory", folder, *_how]:
-                self._read_folder(joined(self._folder, folder))
+                self._read_folder(normalised_path(self._folder, folder))
             case ["message", "FATAL_ERROR", *text]:
                 self.refusals.append("".join(text))
             case ["add_executable" | "add_library" | "ascendc_library" | "target_sources", name, *files]:
                 self.targets[name].is_executable |= command == "add_executable"
-                self.targets[name].sources += self._paths(f for f in generated(files) if f.endswith(SOURCE_SUFFIXES))
+                self.targets[name].sources += self._paths(
+                    f for f in with_generator_values(files) if f.endswith(SOURCE_SUFFIXES)
+                )
             case ["target_link_libraries", name, *libraries]:
-                self.targets[name].libraries += generated(libraries)
+                self.targets[name].libraries += with_generator_values(libraries)
             case [_command, name, *values] if command.startswith(("target_", "ascendc_")):
                 self._configure(self.targets[name], command, values)
             case _:
                 self._configure(self.common, command, words)
 
     def _configure(self, target: Target, command: str, words: list[str]) -> None:
-        values = [word for word in generated(words) if word not in _SCOPES]
+        values = [word for word in with_generator_values(words) if word not in _SCOPES]
         if command.endswith("compile_definitions"):
             target.options += ["-D" + value.removeprefix("-D") for value in values]
         elif command.endswith("compile_options") or command == "add_definitions":
@@ -171,7 +181,7 @@ class CMakeProject:
             target.includes += self._paths(values)
 
     def _paths(self, names: Iterable[str]) -> list[Path]:
-        return [joined(self._folder, name) for name in names]
+        return [normalised_path(self._folder, name) for name in names]
 
     def _glob(self, patterns: list[str], *, is_recursive: bool) -> str:
         found: list[str] = []

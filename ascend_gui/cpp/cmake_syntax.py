@@ -68,7 +68,7 @@ def expanded(arguments: list[str], variables: Mapping[str, str]) -> Iterator[str
         yield from [Quoted(text)] if is_quoted else filter(None, text.split(";"))
 
 
-def generated(words: list[str]) -> list[str]:
+def with_generator_values(words: list[str]) -> list[str]:
     """With the generator expressions worked out. One may span several words."""
     return list(filter(None, _innermost_first(_GENERATOR, ";".join(words), _generate).split(";")))
 
@@ -132,7 +132,7 @@ def _is_true(value: str) -> bool:
     return value.upper() not in ("", "0", "OFF", "NO", "FALSE", "N", "IGNORE") and not value.endswith("NOTFOUND")
 
 
-def holds(words: list[str], variables: Mapping[str, str]) -> bool:
+def condition_holds(words: list[str], variables: Mapping[str, str]) -> bool:
     """The condition of an `if`."""
     groups: list[list[str]] = [[]]
     for word in words:

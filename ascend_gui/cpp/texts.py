@@ -88,6 +88,6 @@ def _is_worth_entering(path: Path, above: Iterable[Path]) -> bool:
     return not any(each.is_relative_to(target) for each in above)  # which leads back
 
 
-def joined(folder: Path, name: str) -> Path:
+def normalised_path(folder: Path, name: str) -> Path:
     """Without `..`, also where the folder does not exist yet."""
     return Path(os.path.normpath(folder / name))

@@ -16,7 +16,7 @@ class MemoryPosition(NamedTuple):
     lane: int  # in its repeat of 256 bytes
 
 
-def place(dtype: DType, index: int) -> MemoryPosition:
+def place_of_element(dtype: DType, index: int) -> MemoryPosition:
     byte = index * dtype.bits // 8
     return MemoryPosition(byte, byte // BLOCK_BYTES, index % (BLOCKS_PER_REPEAT * dtype.per_block))
 

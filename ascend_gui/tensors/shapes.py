@@ -75,7 +75,7 @@ def fitting_shapes(size: int, dtype: DType, shape: Shape) -> list[Shape]:
     ] or [(count,)]
 
 
-def misfit(file: object, size: int, dtype: DType, shape: Shape) -> str:
+def misfit_message(file: object, size: int, dtype: DType, shape: Shape) -> str:
     """Why `size` bytes are not this tensor, and what they could be."""
     sentences = [
         _("{file} has {size:,} bytes, but {dtype} {shape} needs {needed:,}.").format(

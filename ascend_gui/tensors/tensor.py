@@ -60,6 +60,10 @@ class Tensor:
         return self.layout or Layout.plain(self.shape)
 
     @property
+    def shown_name(self) -> str:
+        return str(self.path or self.label)
+
+    @property
     def path(self) -> Path | None:
         return self.data.path if isinstance(self.data, FileData) else self.origin
 

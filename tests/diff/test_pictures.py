@@ -4,7 +4,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from ascend_gui.diff.element import bit_fields, other_readings, place
+from ascend_gui.diff.element import bit_fields, other_readings, place_of_element
 from ascend_gui.diff.pictures.colours import Scale, marks_in, paint
 from ascend_gui.diff.pictures.grids import borders, every
 from ascend_gui.diff.pictures.histogram import histogram
@@ -175,7 +175,7 @@ def test_an_element_in_full():
     tensor = from_array(np.array([1.372, -1], "f2"))
     assert bit_fields(tensor, 0) == [("0", "01111", "0101111101")]
     assert other_readings(tensor, 1)["bfloat16"] == "-0.007812"
-    assert place(FLOAT16, 992) == (1984, 62, 96)
+    assert place_of_element(FLOAT16, 992) == (1984, 62, 96)
 
 
 def test_grid_lines_follow_units_that_do_not_divide_a_row():

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ascend_gui.cpp.cmake import CMakeProject, Target
 from ascend_gui.cpp.programs.scripts import Check, Script, checks_of, script_in
-from ascend_gui.cpp.programs.shell import UNKNOWN, Command, known, read_commands, shell_blocks
-from ascend_gui.cpp.texts import SOURCE_SUFFIXES, code_of, joined, text_of, walk
+from ascend_gui.cpp.programs.shell import UNKNOWN, Command, known_words, read_commands, shell_blocks
+from ascend_gui.cpp.texts import SOURCE_SUFFIXES, code_of, normalised_path, text_of, walk
 from ascend_gui.emulator.machine.chips import Chip, chip_named
 from ascend_gui.errors import UserError
 from ascend_gui.files import exists, real, stamp_if_any
@@ -102,7 +102,7 @@ def read_program(folder: Path, overrides: Overrides = Overrides()) -> ProgramFol
 def _made_folders(commands: list[Command]) -> Iterator[Path]:
     for (program, *arguments), cwd in commands:
         if program == "mkdir":
-            yield from (joined(cwd, word) for word in known(arguments) if not word.startswith("-"))
+            yield from (normalised_path(cwd, word) for word in known_words(arguments) if not word.startswith("-"))
 
 
 def _notes(commands: list[Command], name: str, pinned: Mapping[str, str]) -> Iterator[str]:
@@ -160,7 +160,7 @@ def _configures(command: Command) -> bool:
 
 def _configured(folder: Path, commands: list[Command], pinned: Mapping[str, str]) -> CMakeProject:
     words, cwd = next(filter(_configures, commands), Command([], folder))
-    named = (joined(cwd, word.removeprefix("-S")) for word in words[1:] if UNKNOWN not in word)
+    named = (normalised_path(cwd, word.removeprefix("-S")) for word in words[1:] if UNKNOWN not in word)
     homes = (home for home in (*named, folder, folder / "src") if home.is_relative_to(folder))
     home = next((home for home in homes if exists(home / "CMakeLists.txt")), folder)
     cache = dict(re.findall(rf"(?m)^-D(\w+)(?::\w+)?=([^{UNKNOWN}\n]*)$", "\n".join(words)))
@@ -228,7 +228,7 @@ def _call_of(command: Command, name: str) -> tuple[str, ...] | None:
         return None
     for at, word in enumerate(command.words):
         if word.removeprefix("--application=").split("/")[-1] == name:
-            return tuple(known(command.words[at + 1 :])) * ("=" not in word)
+            return tuple(known_words(command.words[at + 1 :])) * ("=" not in word)
     return None
 
 

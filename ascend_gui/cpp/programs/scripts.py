@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ascend_gui.cpp.programs.shell import Command, known
-from ascend_gui.cpp.texts import joined, syntax_tree, text_of
+from ascend_gui.cpp.programs.shell import Command, known_words
+from ascend_gui.cpp.texts import normalised_path, syntax_tree, text_of
 from ascend_gui.files import stamp_if_any
 from ascend_gui.tensors.dtypes import DType, find_dtype
 
@@ -41,9 +41,9 @@ def script_in(command: Command, pinned: Mapping[str, str]) -> Script | None:
         words = [*words[1:]]
         while words and words[0] in ("-u", "-B"):
             del words[0]
-    if not words or not words[0].endswith(".py") or not stamp_if_any(file := joined(cwd, words[0])):
+    if not words or not words[0].endswith(".py") or not stamp_if_any(file := normalised_path(cwd, words[0])):
         return None
-    arguments = known(words[1:])
+    arguments = known_words(words[1:])
     options = re.findall(r"""add_argument\(\s*["'](-[\w-]+)""", text_of(file))
     values = {_folded(name): value for name, value in pinned.items()}
     arguments += [f"{option}={values[_folded(option)]}" for option in options if _folded(option) in values]
@@ -61,7 +61,7 @@ def checks_of(verifier: Script) -> list[Check]:
     names = [name for name in verifier.arguments if name.endswith(DATA_SUFFIXES)] or [
         name for name in constants if isinstance(name, str) and re.fullmatch(r"[\w./-]+/[\w-]+\.(bin|npy)", name)
     ]
-    files = [joined(verifier.cwd, name) for name in dict.fromkeys(names)]
+    files = [normalised_path(verifier.cwd, name) for name in dict.fromkeys(names)]
     goldens, outputs = list(filter(is_golden, files)), [file for file in files if not is_golden(file)]
     dtype, is_plain = next(filter(None, map(find_dtype, verifier.arguments)), None), False
     with suppress(RecursionError):  # an expression of hundreds of terms
@@ -69,7 +69,7 @@ def checks_of(verifier: Script) -> list[Check]:
     if len(files) == 2 and len(goldens) != 1:
         return [Check(files[0], files[1], dtype, is_plain)]
     is_in_order = len(outputs) == len(goldens) and len(names) == len(verifier.arguments)
-    pairs = zip(outputs, goldens, strict=True) if is_in_order else paired(outputs, goldens)
+    pairs = zip(outputs, goldens, strict=True) if is_in_order else paired_by_name(outputs, goldens)
     return [Check(output, golden, dtype, is_plain) for output, golden in pairs]
 
 
@@ -77,7 +77,7 @@ def is_golden(file: Path) -> bool:
     return bool(_GOLDEN.search(file.stem))
 
 
-def paired(outputs: Iterable[Path], goldens: Iterable[Path]) -> list[tuple[Path, Path]]:
+def paired_by_name(outputs: Iterable[Path], goldens: Iterable[Path]) -> list[tuple[Path, Path]]:
     """By what is left of their names, as output_y with golden_y. Then the last of each go together."""
     lone_outputs, lone_goldens, pairs = [], list(goldens), []
     for output in outputs:

@@ -11,7 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from ascend_gui.cpp.texts import joined
+from ascend_gui.cpp.texts import normalised_path
 
 UNKNOWN = "\0"  # stands in a word for a value that only a running shell would have
 PRINTED = "\3"  # with a script's name after it, stands for what that script prints
@@ -40,7 +40,7 @@ class Command(NamedTuple):
     cwd: Path
 
 
-def known(words: Sequence[str]) -> list[str]:
+def known_words(words: Sequence[str]) -> list[str]:
     """Without what is unknown, and without the option before it, which then has its default."""
     pairs = zip(words, [*words[1:], ""], strict=False)
     return [word for word, after in pairs if UNKNOWN not in word and not (word[:1] == "-" and UNKNOWN in after)]
@@ -122,7 +122,7 @@ class _Shell:
                 self.variables[name] = value
         match words := words[len(leading) :]:
             case ["cd", *_options, name] if UNKNOWN not in name:
-                target = self.previous_cwd if name == "-" else joined(self.cwd, name)
+                target = self.previous_cwd if name == "-" else normalised_path(self.cwd, name)
                 is_inside = target.is_relative_to(self.folder) and len(target.parts) < _MAX_DEPTH
                 self.previous_cwd, self.cwd = self.cwd, target if is_inside else self.folder
             case [name, *arguments] if name in self.functions and self.calls < _MAX_CALLS:

@@ -89,8 +89,10 @@ class Project:
     def kernel_file(self, definition: Definition, chip: Chip) -> Path:
         """That of the operator's name, which files spell as add_custom; else the only one with a kernel."""
         files = _sources_in(self.kernel_folder, chip)
-        for name in definition.settings.get("opFile.value"), definition.op_type:
-            if named := [file for file in files if name and folded(file.stem).removesuffix("kernel") == folded(name)]:
+        for name in filter(None, (definition.settings.get("opFile.value"), definition.op_type)):
+            if named := [
+                file for file in files if name and folded_name(file.stem).removesuffix("kernel") == folded_name(name)
+            ]:
                 return named[0]
         if len(kernels := [file for file in files if "__global__" in code_of(file)]) != 1:
             message = _("{folder} has no kernel file named after {operator}, as add_custom.cpp is after AddCustom.")
@@ -131,7 +133,7 @@ def project_around(file: Path) -> Path | None:
     return next(filter(is_project, file.absolute().parents), None)
 
 
-def folded(name: str) -> str:
+def folded_name(name: str) -> str:
     return name.replace("_", "").lower()
 
 

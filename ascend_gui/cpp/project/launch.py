@@ -12,7 +12,7 @@ from ascend_gui.cpp.compile_errors import BuildError
 from ascend_gui.cpp.entry import run_entry
 from ascend_gui.cpp.project.call import Call, Operand, graph_dtype
 from ascend_gui.cpp.project.definition import Definition, Port
-from ascend_gui.cpp.project.folder import folded
+from ascend_gui.cpp.project.folder import folded_name
 from ascend_gui.cpp.project.host import Host
 from ascend_gui.cpp.project.kernel import kernel_source, template_arguments
 from ascend_gui.cpp.project.platform import system_workspace
@@ -79,8 +79,8 @@ def _launch(device: Device, host: Host, call: Call, tiling: Tiling) -> Job[None]
 
 
 def _entry(definition: Definition, entries: list[Entry], file: Path | None) -> Entry:
-    names = folded(definition.settings.get("opInterface.value", "")), folded(definition.op_type)
-    named = [entry for name in names for entry in entries if folded(entry.name) == name]
+    names = folded_name(definition.settings.get("opInterface.value", "")), folded_name(definition.op_type)
+    named = [entry for name in names for entry in entries if folded_name(entry.name) == name]
     if not named and len(entries) != 1:
         message = _("{file} has no kernel named after {operator}, as add_custom is after AddCustom.")
         raise UserError(message.format(file=file, operator=definition.op_type))

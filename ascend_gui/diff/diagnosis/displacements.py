@@ -11,7 +11,7 @@ from ascend_gui.diff.diagnosis.element_sets import ElementSet, everywhere
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, Evidence
 from ascend_gui.diff.diagnosis.failing_runs import FailingRuns
 from ascend_gui.diff.diagnosis.findings import Theory
-from ascend_gui.diff.diagnosis.sampling import STRETCH, Sample, real, values_at
+from ascend_gui.diff.diagnosis.sampling import STRETCH, Sample, real_values, values_at
 from ascend_gui.diff.diagnosis.views import rearranged
 from ascend_gui.tensors.dtypes import Array
 
@@ -39,13 +39,13 @@ class Displacements:
             return []
         low = max(0, min(evidence.first - _REACH, evidence.size - 2 * _REACH))
         pool = evidence.pair.golden.values(low, min(evidence.size, low + 2 * _REACH))
-        pool = pool if pool.dtype == np.float32 else real(pool)
+        pool = pool if pool.dtype == np.float32 else real_values(pool)
         length = max(3, evidence.matches_needed(100 * pool.size))
         probes = self._probes(length)
 
         @cache
         def trace(at: int) -> int | None:
-            values, near = real(evidence.pair.actual.values(at, at + length)), max(0, at - low - STRETCH // 4)
+            values, near = real_values(evidence.pair.actual.values(at, at + length)), max(0, at - low - STRETCH // 4)
             found = self._locate(pool[near : near + STRETCH // 2], at - low - near, values)
             return found or (self._locate(pool, at - low, values) if pool.size > STRETCH // 4 else None)
 

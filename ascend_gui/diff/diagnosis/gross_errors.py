@@ -4,7 +4,7 @@ import numpy as np
 
 from ascend_gui.diff.diagnosis.claims import Clues
 from ascend_gui.diff.diagnosis.evidence import Aside, Evidence
-from ascend_gui.diff.diagnosis.sampling import Sample, Samples, around, percentile
+from ascend_gui.diff.diagnosis.sampling import Sample, Samples, percentile, sample_around
 
 _SIGMAS = 8  # of the noise, from which an error is gross
 
@@ -16,7 +16,7 @@ def without_noise(evidence: Evidence, worst: int) -> Clues | None:
         return None
     samples = evidence.samples
     if not evidence.is_whole:  # few gross errors among much noise are missing from the sample
-        near = around(evidence.pair, worst)
+        near = sample_around(evidence.pair, worst)
         samples = Samples(samples.spread, near.where(near.fails), [near])
     failing = evidence.relative(samples.failing)
     # Half of a normal distribution lies within 0.67 sigma and a sixth within 0.2. The second holds if most is gross.

@@ -35,7 +35,7 @@ from ascend_gui.diff.diagnosis.facts import describe
 from ascend_gui.diff.diagnosis.findings import Diagnosis, Finding, Hints
 from ascend_gui.diff.diagnosis.gross_errors import without_noise
 from ascend_gui.diff.diagnosis.notes import notes_on
-from ascend_gui.diff.diagnosis.sampling import take
+from ascend_gui.diff.diagnosis.sampling import take_samples
 from ascend_gui.diff.diagnosis.wording import ranges
 from ascend_gui.diff.verdict.comparison import Comparison
 from ascend_gui.diff.verdict.mismatches import first_runs, worst_mismatch
@@ -91,7 +91,7 @@ def explain(comparison: Comparison, hints: Hints) -> Job[Diagnosis]:
         axes, position = (yield from _axes(comparison)), comparison.pair.layout.position(worst)
         return Diagnosis.of(comparison, description=description, axes=axes, worst_mismatch=position)
     with np.errstate(all="ignore"):
-        evidence = Clues(comparison, hints, take(comparison))
+        evidence = Clues(comparison, hints, take_samples(comparison))
     claims = yield from subjob(_claims(evidence), 0.2, 0.5)
     with np.errstate(all="ignore"):
         gross = without_noise(evidence, worst) if claims.best < Strength.VALUES else None

@@ -58,7 +58,7 @@ class Samples(NamedTuple):
     stretches: list[Sample]  # unbroken and in order; the first holds the first failure, and the last the last
 
 
-def take(comparison: Comparison) -> Samples:
+def take_samples(comparison: Comparison) -> Samples:
     """Samples a comparison with failures."""
     pair, counts = comparison.pair, np.array(comparison.slice_failures)
     if pair.actual.size <= STRETCH:
@@ -74,7 +74,7 @@ def take(comparison: Comparison) -> Samples:
     return Samples(without_filler(spread), failing, list(map(without_filler, stretches)))
 
 
-def around(pair: Pair, index: int) -> Sample:
+def sample_around(pair: Pair, index: int) -> Sample:
     return _stretch(pair, max(index - STRETCH // 2, 0), min(index + STRETCH // 2, pair.actual.size))
 
 
@@ -94,7 +94,7 @@ def percentile(values: Array, percent: int) -> np.float64:
     return np.float64(np.sort(values)[values.size * percent // 100])
 
 
-def real(values: Array) -> Array:
+def real_values(values: Array) -> Array:
     """Values as float64. A complex value is projected on a slanted line, which keeps zeros, copies and real factors."""
     if values.dtype.kind == "c":
         values = values.real + 0.618 * values.imag.astype(np.float64)
@@ -102,12 +102,12 @@ def real(values: Array) -> Array:
 
 
 def values_at(tensor: Tensor, at: Array) -> Array:
-    return real(tensor.dtype.decode(gather(tensor, at)))
+    return real_values(tensor.dtype.decode(gather(tensor, at)))
 
 
 def _picked(judged: JudgedRange | JudgedChunks, chosen: Array | slice, at: Array) -> Sample:
     actual, golden, fails = (column.ravel()[chosen] for column in (judged.actual, judged.golden, judged.fails))
-    return Sample(at, real(actual), real(golden), fails.copy())
+    return Sample(at, real_values(actual), real_values(golden), fails.copy())
 
 
 def _stretch(pair: Pair, start: int, stop: int) -> Sample:

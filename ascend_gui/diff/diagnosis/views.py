@@ -28,7 +28,7 @@ def derived(tensor: Tensor, dtype: DType, compute: Callable[[Reader, int, int], 
     return replace(tensor, dtype=dtype, data=reader, unwritten=None)
 
 
-def viewed(tensor: Tensor, dtype: DType, count: int) -> Tensor:
+def reinterpreted(tensor: Tensor, dtype: DType, count: int) -> Tensor:
     """The first `count` elements that the tensor's bytes hold as `dtype`."""
     own, other = tensor.dtype.sizeof(), dtype.sizeof()
 

@@ -150,7 +150,7 @@ def dry_run(run: Run, case: Case, chip: Chip) -> str | None:
         with closing(run(case, _DryRun(chip, stops_at_overrun=True), inputs, outputs)) as job:
             next(job, None)
     except KernelFault as fault:
-        if fault.instruction == "InitBuffer":
+        if fault.instruction == "AllocTensor":
             message = _("This case needs whole tensors in UB, and they do not fit the {size:,} bytes of {chip}.")
             return message.format(size=chip.ub_bytes, chip=chip.name)
         return f"{fault.instruction}: {fault.problem}"

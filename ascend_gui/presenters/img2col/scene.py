@@ -25,7 +25,7 @@ OPERATORS = {"Load3D": load3d, "Conv2D": conv2d}
 SIDES = N_("left"), N_("right"), N_("top"), N_("bottom")  # of padList
 
 
-def applies(checked: CheckedConfig | None) -> bool:
+def has_img2col(checked: CheckedConfig | None) -> bool:
     return bool(checked and checked.operator and checked.operator.name in OPERATORS)
 
 
@@ -44,7 +44,7 @@ def _not_about_outputs(case: Case, problems: list[Problem]) -> list[Problem]:
     return [problem for problem in problems if problem.path not in harmless]
 
 
-def bound(checked: CheckedConfig) -> Case | None:
+def bound_case(checked: CheckedConfig) -> Case | None:
     """The case, valid or not, if it has the images that the controls act on."""
     assert checked.operator
     try:
@@ -67,7 +67,7 @@ class Scene:
     @classmethod
     def of(cls, checked: CheckedConfig, chip: Chip | None = None) -> "Scene | None":
         """None while the config has an error that leaves the matrix unknown. `chip` is the user's choice."""
-        operator, case = checked.operator, bound(checked)
+        operator, case = checked.operator, bound_case(checked)
         errors = [error for error in checked.errors if not error.about_data and error.path != ("op_type",)]
         if not operator or not case or _not_about_outputs(case, errors) or drawing_errors(operator, case):
             return None

@@ -13,7 +13,7 @@ from ascend_gui.operators import find_operator
 from ascend_gui.operators.cube.staging import logical_layout
 from ascend_gui.operators.declaration import Case, Operand
 from ascend_gui.presenters.img2col.input_data import counting_period
-from ascend_gui.presenters.img2col.scene import applies, bound
+from ascend_gui.presenters.img2col.scene import bound_case, has_img2col
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.workflows.configs.check import CheckedConfig
 
@@ -50,9 +50,9 @@ class CountingData:
     def renew(self, checked: CheckedConfig) -> bool:
         """Returns whether it changed a file."""
         specs = [spec for spec in checked.config.inputs if spec.is_stored and spec.data_file == bin_name(spec.name)]
-        if specs == self._written or not applies(checked) or sum(spec.size for spec in specs) > _MOST_COUNTED:
+        if specs == self._written or not has_img2col(checked) or sum(spec.size for spec in specs) > _MOST_COUNTED:
             return False
-        if not (case := bound(checked)):
+        if not (case := bound_case(checked)):
             return False
         files = {spec.path: checked.workspace.folder / spec.data_file for spec in specs}
         with suppress(*EXPECTED):  # the checks say what is wrong

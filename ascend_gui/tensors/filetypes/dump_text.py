@@ -9,7 +9,7 @@ import numpy as np
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DType, dtype_named
-from ascend_gui.tensors.filetypes.number_lists import OPENING, CutShort, closed, count_numbers, listed_tensor
+from ascend_gui.tensors.filetypes.number_lists import OPENING, CutShort, count_numbers, listed_tensor, require_closed
 from ascend_gui.tensors.tensor import Tensor
 
 _HEADER = re.compile(r"DumpTensor: *desc=(\d{1,20}),(.*)")
@@ -71,10 +71,10 @@ def _dump(header: str, text: str, label: str) -> Tensor:
     if not named or not bodies or (ends_in_list and not (size and fitting)):
         raise CutShort(_("Its type or its values are missing or cut short."))
     if not fitting:
-        count = count_numbers(closed(bodies[0]))
+        count = count_numbers(require_closed(bodies[0]))
         raise UserError(_("It has {count} values, but its dump_size is {size}.").format(count=count, size=size))
     dtype = dtype_named(named[1])
-    dump = listed_tensor(closed(_dumped_list(fitting, dtype)), dtype, label)
+    dump = listed_tensor(require_closed(_dumped_list(fitting, dtype)), dtype, label)
     return replace(dump, blur=0 if dtype.is_integral else _PRINTED_STEP)
 
 

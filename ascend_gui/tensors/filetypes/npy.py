@@ -21,7 +21,7 @@ from ascend_gui.tensors.dtypes import DType
 from ascend_gui.tensors.filetypes.members import file_bytes, tensor_within
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.logical_order import in_logical_order
-from ascend_gui.tensors.shapes import Shape, format_shape, misfit
+from ascend_gui.tensors.shapes import Shape, format_shape, misfit_message
 from ascend_gui.tensors.tensor import Tensor
 
 MAX_HEADER_BYTES = 1 << 14  # more than NumPy reads
@@ -52,7 +52,7 @@ def tensor_in(block: Tensor, name: object, dtype: DType | None, shape: Shape | N
         start, size = header.tell(), block.size - header.tell()
         element = element_type(name, stored, dtype, "float8_e5m2" if is_e5m2 else stored.name)
         if element.bits >= 8 and size != element.nbytes(math.prod(stored_shape)):
-            raise UserError(misfit(name, size, element, stored_shape))
+            raise UserError(misfit_message(name, size, element, stored_shape))
         _check_npy_shape(size, stored_shape, stored)
         if not stored.isnative or element.bits < 8:  # NumPy does not pack
             items = block.raw(start, start + math.prod(stored_shape) * stored.itemsize).view(stored)

@@ -22,7 +22,7 @@ class CutShort(UserError):
     """The text ends within a dump."""
 
 
-def closed(body: str) -> str:
+def require_closed(body: str) -> str:
     if body.count("[") != body.count("]"):
         raise CutShort(_("Its type or its values are missing or cut short."))
     return body

@@ -11,7 +11,13 @@ import numpy as np
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import DType, dtype_named
-from ascend_gui.tensors.filetypes.number_lists import CutShort, closed, count_numbers, listed_tensor, raw_elements
+from ascend_gui.tensors.filetypes.number_lists import (
+    CutShort,
+    count_numbers,
+    listed_tensor,
+    raw_elements,
+    require_closed,
+)
 from ascend_gui.tensors.tensor import Tensor
 
 _START = re.compile(
@@ -34,7 +40,7 @@ def bare_list(text: str, dtype: DType) -> Tensor:
     """Values in brackets or with commas. NumPy's `print` parts them with spaces."""
     if "..." in text:
         raise UserError(_("Most values are left out. Print them after set_printoptions(threshold=sys.maxsize)."))
-    text = re.sub(r"(?<=[\d.])\s+(?=[-+][\d.e+-]+j)", "", closed(text))  # within a complex number
+    text = re.sub(r"(?<=[\d.])\s+(?=[-+][\d.e+-]+j)", "", require_closed(text))  # within a complex number
     text = re.sub(r"(?<=[\w.\]])\s+(?=[-+\w.\[])", ",", text)
     tensor = listed_tensor(text, dtype, "")
     row_lengths = {count_numbers(row) for row in re.findall(r"\[([^\[\]]*)\]", text)}

@@ -12,7 +12,7 @@ from ascend_gui.tensors.arrays import DTypeNeeded, Loader
 from ascend_gui.tensors.dtypes import DType
 from ascend_gui.tensors.filetypes.dump_names import facts_in_name
 from ascend_gui.tensors.filetypes.members import in_format, loader_of
-from ascend_gui.tensors.shapes import Shape, misfit
+from ascend_gui.tensors.shapes import Shape, misfit_message
 from ascend_gui.tensors.tensor import FileData, Tensor
 
 _HEAD_BYTES = 4096
@@ -48,7 +48,7 @@ def open_raw(path: Path, dtype: DType | None, shape: Shape | None) -> Tensor:
         )
     shape = (data.stamp.size * 8 // dtype.bits,) if shape is None else shape
     if data.stamp.size != dtype.nbytes(math.prod(shape)):
-        raise UserError(misfit(path, data.stamp.size, dtype, shape))
+        raise UserError(misfit_message(path, data.stamp.size, dtype, shape))
     return Tensor(dtype, shape, data, path.name)
 
 

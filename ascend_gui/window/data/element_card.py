@@ -8,7 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from ascend_gui.diff.element import bit_fields, other_readings, place
+from ascend_gui.diff.element import bit_fields, other_readings, place_of_element
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
 from ascend_gui.presenters.steps.origin import ElementOrigin
@@ -59,7 +59,9 @@ class ElementCard(Card):
         tensor = next(iter(sides.values()))
         layout, position = tensor.arrangement, tensor.arrangement.position(index)
         self.title.setText(_("Element {position}").format(position=format_shape(position)))
-        facts = [_("byte {byte:,} · block {block:,} · lane {lane}").format(**place(tensor.dtype, index)._asdict())]
+        facts = [
+            _("byte {byte:,} · block {block:,} · lane {lane}").format(**place_of_element(tensor.dtype, index)._asdict())
+        ]
         if not layout.is_data(index):
             facts.append(_("filler, which is not judged"))
         elif tensor.unwritten is not None and tensor.unwritten[index]:

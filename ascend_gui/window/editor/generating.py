@@ -24,11 +24,11 @@ from ascend_gui.workflows.configs.check import CheckedConfig, check
 from ascend_gui.workflows.configs.data_script import run_script, script_files
 from ascend_gui.workflows.configs.generate import (
     Written,
+    files_to_write,
     generate_inputs,
     refuse_unsound,
     save_golden,
     stored_inputs,
-    targets,
 )
 from ascend_gui.workflows.run.results import Output
 
@@ -105,7 +105,7 @@ class Generating(QObject):
             return
         checked, (spec,) = self._with_files([output.spec], "golden_")
         try:
-            (file,) = targets(checked, [spec])
+            (file,) = files_to_write(checked, [spec])
         except UserError as error:
             self.session.failed.emit(str(error))
             return

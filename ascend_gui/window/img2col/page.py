@@ -13,7 +13,7 @@ from ascend_gui.presenters.img2col.code import ascend_c
 from ascend_gui.presenters.img2col.grid import CellGrid, Focus
 from ascend_gui.presenters.img2col.load_grids import Buffer, FeatureMap, Matrix
 from ascend_gui.presenters.img2col.products import OutputGrid, Products, Weights
-from ascend_gui.presenters.img2col.scene import Scene, applies, bound
+from ascend_gui.presenters.img2col.scene import Scene, bound_case, has_img2col
 from ascend_gui.window.img2col.controls import Controls
 from ascend_gui.window.img2col.linked_views import LinkedViews
 from ascend_gui.window.img2col.view_bar import ViewBar
@@ -50,7 +50,7 @@ class Img2colPage(QWidget):
 
     def refresh(self) -> None:
         checked = self.session.checked
-        case = bound(checked) if checked and applies(checked) else None
+        case = bound_case(checked) if checked and has_img2col(checked) else None
         self.scene, warnings = None, []
         if checked and case:
             warnings += self._show_settings(checked, case)
@@ -106,7 +106,7 @@ class Img2colPage(QWidget):
 
     def _edit(self, name: str, value: object) -> None:
         checked = self.session.checked
-        if checked and checked.operator and applies(checked) and (case := bound(checked)):
+        if checked and checked.operator and has_img2col(checked) and (case := bound_case(checked)):
             edit = controls.change(checked.document, checked.operator, case, name, value)
             self._editing = "" if _config_errors(checked) else name
             self.session.edit(edit, _("Set {name}").format(name=name))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ascend_gui.config.document import Document
 from ascend_gui.i18n import _
 from ascend_gui.presenters.img2col.grid import Focus
-from ascend_gui.presenters.img2col.scene import applies
+from ascend_gui.presenters.img2col.scene import has_img2col
 from ascend_gui.presenters.img2col.teaching import CountingData, teaching_config
 from ascend_gui.window.state.commands import Command
 from ascend_gui.window.state.session import Session
@@ -30,7 +30,7 @@ class Img2colPane(LazyPane):
         session.changed.connect(self._refresh)
 
     def applies(self) -> bool:
-        return applies(self.session.checked)
+        return has_img2col(self.session.checked)
 
     def commands(self) -> list[Command]:
         return [

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from ascend_gui.config.reference import anchored
+from ascend_gui.config.reference import with_absolute_path
 from ascend_gui.i18n import _
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.basics import confirm
@@ -22,7 +22,7 @@ def untrusted(session: Session) -> list[str]:
         if checked.kernel and checked.kernel.file not in session.trusted
         else []
     )
-    return kernels if is_allowed else [*kernels, anchored(reference, checked.workspace.folder)]
+    return kernels if is_allowed else [*kernels, with_absolute_path(reference, checked.workspace.folder)]
 
 
 def may_run(parent: QWidget, session: Session) -> bool:

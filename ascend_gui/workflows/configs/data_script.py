@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from ascend_gui.config.document import Document
 from ascend_gui.config.edits import make_strict
 from ascend_gui.config.model import TensorSpec
-from ascend_gui.config.provenance import generated, record, stale_tensors
+from ascend_gui.config.provenance import record_generated, stale_tensors, unchanged_generated
 from ascend_gui.config.workspace import Workspace, base_name
 from ascend_gui.errors import UserError
 from ascend_gui.files import copy_file, exists, stamp, stamp_if_any
@@ -39,7 +39,7 @@ def run_script(checked: CheckedConfig, show: Callable[[str], object], *, force: 
     refuse_misnamed(checked, specs)
     stale = {spec.path for spec in stale_tensors(workspace)}
     files = script_files(checked)
-    spare = generated(files) if stale else set()  # the script makes them all together
+    spare = unchanged_generated(files) if stale else set()  # the script makes them all together
     present = [workspace.data_path(spec) for spec in specs if workspace.has_data(spec)]
     if not force:
         if present and len(present) == len(specs) and not stale:
@@ -59,7 +59,7 @@ def run_script(checked: CheckedConfig, show: Callable[[str], object], *, force: 
             raise UserError(message.format(script=workspace.script, files=", ".join(missing)))
         firsts = {spec.path: file for file, spec in reversed(made)}
         found = [(_found(workspace, spec, firsts[spec.path]), spec) for spec in specs if spec.path in done]
-        record([*made, *found], checked.config)
+        record_generated([*made, *found], checked.config)
     return Written(list(dict.fromkeys(file for file, _spec in found)))
 
 

@@ -13,7 +13,7 @@ from numpy.lib import format as npy
 from ascend_gui.config.checks.files import why_foreign
 from ascend_gui.config.input_data import input_blocks
 from ascend_gui.config.model import TensorSpec
-from ascend_gui.config.provenance import record, recorded_recipe, stale_tensors
+from ascend_gui.config.provenance import record_generated, recorded_recipe, stale_tensors
 from ascend_gui.errors import UserError
 from ascend_gui.files import CODE_SUFFIXES, exists, is_foreign, real, replacing
 from ascend_gui.i18n import _
@@ -86,7 +86,7 @@ def generate_inputs(
     """
     refuse_unsound(checked, specs)
     plans: dict[Path, tuple[TensorSpec, Iterator[Array]]] = {}
-    files = list(targets(checked, specs))
+    files = list(files_to_write(checked, specs))
     for spec, file in zip(specs, files, strict=True):
         blocks = input_blocks(spec, recipe, None if overrule else spec.recipe)
         first, _its_blocks = plans.setdefault(file, (spec, blocks))
@@ -96,7 +96,7 @@ def generate_inputs(
     with ExitStack() as drafts:
         for number, (file, (spec, blocks)) in enumerate(plans.items()):
             yield from subjob(_write(drafts, file, spec, blocks), number / len(plans), (number + 1) / len(plans))
-    record(zip(files, specs, strict=True), recipes=dict.fromkeys(files, recipe))
+    record_generated(zip(files, specs, strict=True), recipes=dict.fromkeys(files, recipe))
     workspace = checked.workspace
     stale = [spec.data_file for spec in checked.config.outputs if plans and workspace.has_data(spec)]
     note = _("The goldens are stale now, since they belong to other inputs: {files}.").format(files=", ".join(stale))
@@ -104,7 +104,7 @@ def generate_inputs(
 
 
 def save_golden(checked: CheckedConfig, spec: TensorSpec, tensor: Tensor) -> Job[Written]:
-    (file,) = targets(checked, [spec])
+    (file,) = files_to_write(checked, [spec])
     with ExitStack() as drafts, tensor.reader() as read:
         blocks = (read(start, min(start + _BLOCK, tensor.size)) for start in range(0, tensor.size, _BLOCK))
         yield from _write(drafts, file, spec, blocks)
@@ -112,7 +112,7 @@ def save_golden(checked: CheckedConfig, spec: TensorSpec, tensor: Tensor) -> Job
     return Written([file])
 
 
-def targets(checked: CheckedConfig, specs: Sequence[TensorSpec]) -> Iterator[Path]:
+def files_to_write(checked: CheckedConfig, specs: Sequence[TensorSpec]) -> Iterator[Path]:
     """The file to write for each tensor. It must lie in our folders, since the config may come from a stranger."""
     workspace, directions = checked.workspace, {spec.direction for spec in specs}
     folders = [real(folder) for folder in (workspace.folder, *workspace.operator_dirs)]

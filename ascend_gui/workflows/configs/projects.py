@@ -12,8 +12,8 @@ from ascend_gui.config.model import Config
 from ascend_gui.config.problem import Problem
 from ascend_gui.cpp.project.definition import Definition
 from ascend_gui.cpp.project.definition_text import read_definitions
-from ascend_gui.cpp.project.folder import Project, folded, project_around
-from ascend_gui.cpp.texts import joined
+from ascend_gui.cpp.project.folder import Project, folded_name, project_around
+from ascend_gui.cpp.texts import normalised_path
 from ascend_gui.emulator.machine.chips import CHIPS, Chip
 from ascend_gui.errors import EXPECTED, UserError, explain, suggest
 from ascend_gui.i18n import _
@@ -25,7 +25,7 @@ _OP_INFO = "op_host/config/*/*_binary.json", "*.json", "build_out/autogen/aic-*-
 def project_of(config: Config, file: Path) -> Path | None:
     """The one that the config names; else, unless it names a kernel, the one that its file lies in."""
     if config.project:
-        return joined(file.absolute().parent, config.project)
+        return normalised_path(file.absolute().parent, config.project)
     return None if config.kernel_source else project_around(file)
 
 
@@ -76,10 +76,10 @@ def _templates(definition: Definition) -> Iterator[Template]:
 
 def _from_op_info(project: Project) -> list[Template]:
     """Those of the first file that describes an operator with a kernel file here."""
-    kernels = {folded(file.stem) for file in project.kernel_folder.iterdir()}
+    kernels = {folded_name(file.stem) for file in project.kernel_folder.iterdir()}
     for file in (file for pattern in _OP_INFO for file in sorted(project.folder.glob(pattern))):
         with suppress(*EXPECTED):
             templates = read_templates(document) if is_template(document := Document.load(file)) else []
-            if own := [each for each in templates if folded(each.op_type) in kernels]:
+            if own := [each for each in templates if folded_name(each.op_type) in kernels]:
                 return own
     return []

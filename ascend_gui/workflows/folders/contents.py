@@ -13,7 +13,7 @@ from ascend_gui.config.importers import read_templates
 from ascend_gui.config.importers.cases import is_cases
 from ascend_gui.config.workspace import config_in
 from ascend_gui.cpp.programs.folder import program_folders
-from ascend_gui.cpp.project.folder import folded, is_project, project_around
+from ascend_gui.cpp.project.folder import folded_name, is_project, project_around
 from ascend_gui.cpp.texts import MAX_FILES, walk
 from ascend_gui.errors import EXPECTED
 from ascend_gui.files import real, stamp_if_any
@@ -91,8 +91,8 @@ def _folders_in(folder: Path) -> list[Path]:
 
 def _tests(home: Path, project: Path, op_type: str) -> bool:
     """Whether a case is this operator's: its program calls it, or it has no such program and lies in the project."""
-    called = {folded(name) for name in re.findall(r"\baclnn(\w+)GetWorkspaceSize", program_text(home))}
-    return folded(op_type) in called if called else home.is_relative_to(project)
+    called = {folded_name(name) for name in re.findall(r"\baclnn(\w+)GetWorkspaceSize", program_text(home))}
+    return folded_name(op_type) in called if called else home.is_relative_to(project)
 
 
 def _listed_drafts(project: Path, op_type: str) -> Iterator[Draft]:

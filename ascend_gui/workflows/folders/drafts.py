@@ -15,7 +15,7 @@ from ascend_gui.config.input_names import holds_indices, likely_shape
 from ascend_gui.config.model import TensorSpec, read_config
 from ascend_gui.config.reference import parse_formula
 from ascend_gui.config.values import attr_dtype, fits
-from ascend_gui.cpp.project.folder import folded
+from ascend_gui.cpp.project.folder import folded_name
 from ascend_gui.errors import EXPECTED, UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array, find_dtype
@@ -78,7 +78,8 @@ def _matched(entries: list[Entry], files: list[DataFile]) -> list[DataFile | Non
     """By name if that accounts for every file or every tensor, and else in order."""
     named = {file.tensor_name: file for file in reversed(files)}
     by_name = [
-        named.get(folded(entry["name"])) or named.get(folded(entry["name"]).removeprefix("input")) for entry in entries
+        named.get(folded_name(entry["name"])) or named.get(folded_name(entry["name"]).removeprefix("input"))
+        for entry in entries
     ]
     if sum(map(bool, by_name)) == min(len(entries), len(files)):
         return by_name
@@ -126,9 +127,9 @@ def _fits(entry: Entry, file: Path) -> bool:
 
 
 def _fill_attrs(draft: Draft, data: CaseData | None) -> None:
-    constants = {folded(name): value for name, value in data.constants.items()} if data else {}
+    constants = {folded_name(name): value for name, value in data.constants.items()} if data else {}
     for attr in draft.config.get("attrs", ()):
-        value, dtype = constants.get(folded(attr["name"])), attr_dtype(attr["dtype"]) or ""
+        value, dtype = constants.get(folded_name(attr["name"])), attr_dtype(attr["dtype"]) or ""
         value = [value] if dtype.startswith("list_") and isinstance(value, int | float) else value
         if data and data.script and value is not None and dtype and fits(value, dtype):
             attr["value"], draft.origins[attr["name"]] = value, data.script.name

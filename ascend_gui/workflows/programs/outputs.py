@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ascend_gui.cpp.programs.acl import Stored
-from ascend_gui.cpp.programs.scripts import DATA_SUFFIXES, Check, is_golden, paired
+from ascend_gui.cpp.programs.scripts import DATA_SUFFIXES, Check, is_golden, paired_by_name
 from ascend_gui.emulator.machine.hazards.findings import Hazards
 from ascend_gui.emulator.machine.hazards.undefined import report_undefined
 from ascend_gui.emulator.machine.memory import Memory, Region
@@ -58,7 +58,7 @@ class Outputs:
         goldens = [
             f for f in dict.fromkeys(candidates) if f.suffix in DATA_SUFFIXES and is_golden(f) and f not in taken
         ]
-        checks += [Check(output, golden) for output, golden in paired(others, goldens)]
+        checks += [Check(output, golden) for output, golden in paired_by_name(others, goldens)]
         self.lone_goldens = [file for file in goldens if all(file != check.golden for check in checks)]
         self.found = [self._opened(check.output, check) for check in checks]
         self.from_host += [check.output for check in checks if check.golden in written]

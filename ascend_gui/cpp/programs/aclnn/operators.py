@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ascend_gui.cpp.project.folder import Project, folded, is_project
+from ascend_gui.cpp.project.folder import Project, folded_name, is_project
 from ascend_gui.cpp.texts import MAX_FILES, SOURCE_SUFFIXES, code_of, walk
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
@@ -68,5 +68,5 @@ def _operators_named(project: Path, wanted: str) -> list[str]:
     code = {file: code_of(file) for file in walk(project / "op_host") if file.suffix in SOURCE_SUFFIXES}
     names = dict.fromkeys(name for text in code.values() for name in _REGISTERED.findall(text))
     if not names:  # a macro registers it, so go by the file's name
-        return [wanted] * any(folded(file.stem.removesuffix("_def")) == folded(wanted) for file in code)
-    return [name for name in names if folded(name) == folded(wanted)]
+        return [wanted] * any(folded_name(file.stem.removesuffix("_def")) == folded_name(wanted) for file in code)
+    return [name for name in names if folded_name(name) == folded_name(wanted)]

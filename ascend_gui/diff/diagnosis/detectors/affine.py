@@ -6,7 +6,7 @@ from ascend_gui.diff.diagnosis.claims import Claim, Clues, Strength
 from ascend_gui.diff.diagnosis.dependence import linear_terms
 from ascend_gui.diff.diagnosis.findings import Theory
 from ascend_gui.diff.diagnosis.fitting import Fit
-from ascend_gui.diff.diagnosis.sampling import real
+from ascend_gui.diff.diagnosis.sampling import real_values
 from ascend_gui.diff.diagnosis.views import derived
 from ascend_gui.diff.diagnosis.wording import factor_text
 from ascend_gui.i18n import _, join_sentences
@@ -97,7 +97,7 @@ def _theory(clues: Clues, fit: Fit) -> Theory | None:
 
     def compute(read: Reader, start: int, stop: int) -> Array:
         values = golden.dtype.decode(read(start, stop))
-        side = (real(values) >= 0).astype(int)
+        side = (real_values(values) >= 0).astype(int)
         fitted = values * factors[side] + offsets[side]
         return dtype.encode(np.rint(fitted) if dtype.is_integral else fitted)
 

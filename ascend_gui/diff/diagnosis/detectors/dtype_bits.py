@@ -8,8 +8,8 @@ import numpy as np
 from ascend_gui.diff.diagnosis.claims import Claim, Clues, Strength
 from ascend_gui.diff.diagnosis.evidence import NEARLY_ALL, epsilon, noise
 from ascend_gui.diff.diagnosis.findings import Theory
-from ascend_gui.diff.diagnosis.sampling import percentile, real, values_at
-from ascend_gui.diff.diagnosis.views import derived, viewed
+from ascend_gui.diff.diagnosis.sampling import percentile, real_values, values_at
+from ascend_gui.diff.diagnosis.views import derived, reinterpreted
 from ascend_gui.diff.element import COMMON_DTYPES
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import BFLOAT16, DTYPES, FLOAT16, FLOAT32, FLOAT64, UINT16, Array, DType
@@ -52,7 +52,7 @@ def _relabelled(tensor: Tensor, read_as: DType, held: DType) -> Tensor:
 
 
 def _low_halves(dtype: DType, read: Reader, start: int, stop: int) -> Array:
-    return real(dtype.decode(read(start, stop))).astype(np.float32).view(np.uint32).astype(np.uint16)
+    return real_values(dtype.decode(read(start, stop))).astype(np.float32).view(np.uint32).astype(np.uint16)
 
 
 def _one_side_misread(actual: Tensor, golden: Tensor) -> Iterator[tuple[str, Theory]]:
@@ -63,7 +63,7 @@ def _one_side_misread(actual: Tensor, golden: Tensor) -> Iterator[tuple[str, The
             count = min(side.size, side.size * side.dtype.sizeof() // dtype.sizeof())
             if dtype is side.dtype or not count:
                 continue
-            view, kept = viewed(side, dtype, count), viewed(other, other.dtype, count)
+            view, kept = reinterpreted(side, dtype, count), reinterpreted(other, other.dtype, count)
             if side is actual:
                 summary = _("The actual's bytes are right as {dtype}, but are read as {own}.")
                 theory = Theory(_("View the actual as {dtype}").format(dtype=dtype), view, kept)
@@ -84,13 +84,15 @@ def _theories(actual: Tensor, golden: Tensor) -> Iterator[tuple[str, Theory]]:
             yield summary.format(held=held, read_as=read_as), Theory(title, _relabelled(actual, read_as, held), golden)
     if own.bits == 16:
         halves = derived(golden, UINT16, partial(_low_halves, golden.dtype))
-        theory = Theory(_("View the low halves of float32"), viewed(actual, UINT16, actual.size), halves)
+        theory = Theory(_("View the low halves of float32"), reinterpreted(actual, UINT16, actual.size), halves)
         yield _("The actual holds the low 16 bits of each golden value as float32, instead of the high ones."), theory
     if own.sizeof() > 1:
         swapped = derived(actual, own, lambda read, start, stop: read(start, stop).byteswap())
         yield _("The actual is right but for its byte order."), Theory(_("Swap the actual's bytes"), swapped, golden)
     if own is golden.dtype and own.bits < 32 and (count := own.nbytes(actual.size) // 4):
-        theory = Theory(_("View both as float32"), viewed(actual, FLOAT32, count), viewed(golden, FLOAT32, count))
+        theory = Theory(
+            _("View both as float32"), reinterpreted(actual, FLOAT32, count), reinterpreted(golden, FLOAT32, count)
+        )
         yield _("Both files seem to hold float32, and match as that; they are read as {own}.").format(own=own), theory
 
 
@@ -104,7 +106,7 @@ def _agreement(theory: Theory, at: Array) -> float:
 def _is_telling(clues: Clues, theory: Theory) -> bool:
     """A view must not agree merely because it drops the bits that differ, or finds only zeros."""
     count, actual, golden = min(theory.golden.size, 1024), clues.pair.actual, clues.pair.golden
-    if np.count_nonzero(real(theory.golden.values(0, count))) < 4:
+    if np.count_nonzero(real_values(theory.golden.values(0, count))) < 4:
         return False
     views_both = theory.actual.dtype is theory.golden.dtype is FLOAT32 and FLOAT32 not in (actual.dtype, golden.dtype)
     if not views_both:
