@@ -22,6 +22,16 @@ class Timing:
         return f"| {' | '.join(cells)} |"
 
 
+class Memory(Timing):
+    """A row whose figures are peak megabytes."""
+
+    def __str__(self):
+        ratio = self.ours / self.theirs
+        target = f"{self.at_most}x its memory: {'met' if ratio <= self.at_most else 'MISSED'}"
+        cells = self.work, f"{self.ours:.0f} MB", self.baseline, f"{self.theirs:.0f} MB", f"{ratio:.2f}x its memory"
+        return f"| {' | '.join(cells)} | {target} |"
+
+
 def _time(seconds):
     unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
     return f"{seconds * scale:.3g} {unit}"

@@ -18,7 +18,7 @@ from ascend_gui.workflows.sweep.saving import save_case
 from ascend_gui.workflows.sweep.separating import separating_rule
 from ascend_gui.workflows.sweep.sweeping import sweep
 from ascend_gui.workflows.sweep.trial import Outcome
-from tests.configs import write_config
+from tests.configs import rewrite, write_config
 from tests.sweep_kernel import KERNEL, LOST_TAIL, write_doubling
 from tests.sweep_project import write_scale
 from tests.sweep_rows_project import BUGS as ROW_BUGS
@@ -91,6 +91,20 @@ def test_with_no_reference_infer_shape_gives_the_outputs_shape(cli, tmp_path):
     assert [file.stat().st_size for file in Path("out").glob("*/*.bin")] == [30]
     ran = cli("sweep", config, "--reference", "", *shapes("3,5", "300"), "--json")
     assert (ran.status, statuses(ran)) == (1, ["uncompared", "hazard"])
+
+
+def test_a_project_with_no_output_is_swept_on_the_input_that_it_changes(cli, tmp_path):
+    changes = [('this->Output("y")', "// "), ("GM_ADDR y, ", ""), ("(__gm__ T*)y", "(__gm__ T*)x")]
+    config = write_scale(tmp_path, changes)
+    rewrite(config, '"y"', '"x"')
+    assert statuses(cli("sweep", config, *shapes("5"), "--json")) == ["pass"]
+
+
+def test_fractions_are_no_golden_for_integers(cli, tmp_path):
+    config = write_config(tmp_path, "Add", {"x": tensor(64), "y": tensor(64)}, {"z": tensor(64)})
+    options = "--reference", "(x + y) / 1.0 + (x.dtype.kind == 'i') / 4", "--dtype", "half", "--dtype", "int32"
+    ran = cli("sweep", config, *options, *shapes("64"), "--json")
+    assert (statuses(ran), "np.trunc" in ran.json["cases"][1]["message"]) == (["pass", "refused"], True)
 
 
 def test_indices_stay_within_the_axis_that_they_point_along(tmp_path):

@@ -38,9 +38,10 @@ class ExcerptView(QWidget):
         theme, metrics, height = colours(), self.fontMetrics(), self._row_height
         captions = _("Actual"), _("Golden"), "", _("Whole output")
         left, width = max(map(metrics.horizontalAdvance, captions)) + 10, metrics.horizontalAdvance("0" * _DIGITS)
-        count = min(max((self.width() - left) // width, 1), len(excerpt.fails))
-        first = excerpt.fails.index(True) if any(excerpt.fails) else 0
-        start = max(min(first - count // 2, len(excerpt.fails) - count), 0)
+        actual, golden, fails = zip(*excerpt.elements(), strict=True)
+        count = min(max((self.width() - left) // width, 1), len(fails))
+        first = fails.index(True) if any(fails) else 0
+        start = max(min(first - count // 2, len(fails) - count), 0)
         with QPainter(self) as painter:
             painter.setPen(QColor(theme.muted))
             for row, caption in enumerate(captions):
@@ -51,10 +52,10 @@ class ExcerptView(QWidget):
             for column, at in enumerate(range(start, start + count)):
                 cells = (
                     (
-                        _number(excerpt.actual[at]),
-                        *((FAILS, "white") if excerpt.fails[at] else (theme.backdrop, theme.text)),
+                        _number(actual[at]),
+                        *((FAILS, "white") if fails[at] else (theme.backdrop, theme.text)),
                     ),
-                    (_number(excerpt.golden[at]), theme.backdrop, theme.text),
+                    (_number(golden[at]), theme.backdrop, theme.text),
                     (str(excerpt.start + at), theme.surface, theme.muted),
                 )
                 for row, (text, fill, ink) in enumerate(cells):
@@ -64,8 +65,8 @@ class ExcerptView(QWidget):
                     painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, text)
             bar = QRectF(left, 3 * height + 6, self.width() - left, height - 12)
             painter.fillRect(bar, QColor(theme.border))
-            step = bar.width() / len(excerpt.failing_bins)
-            for number in (number for number, fails in enumerate(excerpt.failing_bins) if fails):
+            step = bar.width() / max(len(excerpt.failing_bins), 1)
+            for number in (number for number, is_failing in enumerate(excerpt.failing_bins) if is_failing):
                 painter.fillRect(QRectF(left + number * step, bar.top(), step + 0.5, bar.height()), QColor(FAILS))
 
 

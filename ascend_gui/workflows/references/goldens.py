@@ -93,6 +93,19 @@ def as_goldens(config: Config, results: Sequence[Computed]) -> dict[JsonPath, Go
     return {spec.path: _golden(spec, result) for spec, result in zip(config.used_outputs, results, strict=True)}
 
 
+def fraction_notes(config: Config, goldens: dict[JsonPath, Golden]) -> list[str]:
+    """As for `x / y` on integers, where only the user knows how the operator rounds."""
+    message = _("The reference gives fractions for {name}, which is {dtype}. Round them, as with np.trunc or np.rint.")
+    whole = (spec for spec in config.used_outputs if spec.path in goldens and spec.dtype and spec.dtype.is_integral)
+    with np.errstate(invalid="ignore"):
+        fractional = [spec for spec in whole if _has_fractions(goldens[spec.path].tensor)]
+    return [message.format(name=spec.name, dtype=spec.dtype) for spec in fractional]
+
+
+def _has_fractions(golden: Tensor) -> bool:
+    return golden.dtype is FLOAT64 and bool((golden.values() % 1 > 0).any())
+
+
 def other_shapes(config: Config, results: Sequence[Computed]) -> dict[JsonPath, object]:
     given = zip(config.used_outputs, (result.values for result in results), strict=True)
     return {(*spec.path, "shape"): list(values.shape or [1]) for spec, values in given if not _fits(values, spec)}

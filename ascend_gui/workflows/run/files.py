@@ -17,7 +17,7 @@ from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.user_files import Stamps, recording_reads
-from ascend_gui.workflows.references.goldens import reference_goldens
+from ascend_gui.workflows.references.goldens import fraction_notes, reference_goldens
 from ascend_gui.workflows.run.case import run_case
 from ascend_gui.workflows.run.results import Result
 from ascend_gui.workflows.run.stop import RunStopped
@@ -40,7 +40,7 @@ def emulate(checked: CheckedConfig, observer: Observer | None = None) -> Job[Res
     except RunStopped as stopped:
         stopped.made_from = made_from
         raise
-    notes = [*_generated_notes(checked), *result.notes]
+    notes = [*_generated_notes(checked), *fraction_notes(checked.config, goldens), *result.notes]
     return replace(result, made_from=made_from, goldens=goldens, notes=notes)
 
 

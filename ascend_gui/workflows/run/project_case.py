@@ -92,8 +92,7 @@ def _note_inference(host: Host, device: Device, call: Call, specs: Sequence[Tens
 
 
 def tensors_by_port(config: Config, definition: Definition) -> list[list[TensorSpec]]:
-    sides = (config.inputs, definition.inputs), (config.outputs, definition.outputs)
-    return [specs for side in sides for specs in _by_port(config.op_type, *side)]
+    return [specs for side in _sides(config, definition) for specs in side]
 
 
 def _outputs(config: Config, definition: Definition) -> list[TensorSpec]:

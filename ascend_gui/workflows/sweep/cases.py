@@ -24,7 +24,7 @@ from ascend_gui.workflows.configs.check import CheckedConfig
 _SAMPLED = 1 << 16  # elements of a user's file that give the range of its values
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Case:
     shape: Shape  # of the first input
     dtype: DType  # likewise

@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import Any
@@ -90,7 +90,7 @@ class Pool:
             text = _("The process that ran the case ended with status {status}.")
             return self._lost(worker, case, text.format(status=worker.process.exitcode))
         self.made_from.update(reply[1] | self.made_from)
-        return reply[0]
+        return replace(reply[0], case=case) if reply[0].case == case else reply[0]  # so that it is kept once
 
     def _lost(self, worker: _Worker, case: Case, message: str) -> Outcome:
         self.workers.remove(worker)

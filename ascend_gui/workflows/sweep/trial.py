@@ -26,7 +26,7 @@ from ascend_gui.i18n import join_sentences
 from ascend_gui.jobs import run_job
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.configs.check import CheckedConfig, derived_shapes
-from ascend_gui.workflows.references.goldens import Golden, as_goldens, other_shapes, run_reference
+from ascend_gui.workflows.references.goldens import Golden, as_goldens, fraction_notes, other_shapes, run_reference
 from ascend_gui.workflows.references.process import BadReference
 from ascend_gui.workflows.run.blame import is_beside_the_values
 from ascend_gui.workflows.run.case import run_case
@@ -52,13 +52,16 @@ class Excerpt(NamedTuple):
     name: str
     size: int
     start: int
-    actual: list[Any]
-    golden: list[Any]
-    fails: list[bool]
-    failing_bins: bytes
+    packed: bytes  # a sweep keeps thousands, and lists of numbers are several times as large
+    layout: str  # of `packed`, for NumPy
+    failing_bins: bytes  # empty if none fails
+
+    def elements(self) -> list[tuple[Any, Any, bool]]:
+        """For each: the actual, the golden, and whether it fails."""
+        return np.frombuffer(self.packed, self.layout).tolist()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Outcome:
     case: Case  # once it has run, with the shapes of its outputs
     status: Status
@@ -147,6 +150,8 @@ class Trials:
         except EXPECTED as error:  # the case lies outside what the operator or the reference takes
             message = _without_place(explain(error), base)
             return Outcome(case, "refused", message, is_unusable=isinstance(error, BadReference))
+        if self.rule == Rule() and (notes := fraction_notes(checked.config, goldens)):  # no kernel could pass
+            return Outcome(case, "refused", notes[0])
         try:
             result = run_job(run_case(checked, read, host=host))
         except RunStopped as error:
@@ -228,9 +233,10 @@ def _excerpt(name: str, comparison: Diagnosis) -> Excerpt:
         first = int(places[0]) if first is None else first
     start = max(min((first or 0) - _SHOWN // 2, size - _SHOWN), 0)
     shown = comparison.pair.judge_range(start, start + _SHOWN)
-    return Excerpt(
-        name, size, start, shown.actual.tolist(), shown.golden.tolist(), shown.fails.tolist(), bins.tobytes()
-    )
+    columns = shown.actual, shown.golden, shown.fails
+    layout = ",".join(column.dtype.str for column in columns)
+    packed = np.rec.fromarrays(columns, layout).tobytes()
+    return Excerpt(name, size, start, packed, layout, bins.tobytes() * (first is not None))
 
 
 def case_json(outcome: Outcome, config: Config) -> dict[str, Any]:
