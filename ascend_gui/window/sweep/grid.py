@@ -26,11 +26,11 @@ class _Label(NamedTuple):
 def status_colours(status: str) -> tuple[QColor, QColor]:
     """A cell's fill, and its symbol."""
     theme = colours()
-    if status in ("mismatch", "hazard", "fault"):
+    if status in ("mismatch", "hazard"):
         return QColor(FAILS), QColor("white")
-    ink = QColor(theme.good if status == "pass" else theme.muted)
+    ink = QColor({"pass": theme.good, "fault": theme.warning}.get(status, theme.muted))
     fill = QColor(ink)
-    fill.setAlphaF(0.16)
+    fill.setAlphaF(0.35 if status == "fault" else 0.16)
     return fill, ink
 
 

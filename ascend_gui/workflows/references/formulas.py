@@ -45,7 +45,7 @@ class _Halves(np.ndarray[Any, Any]):
 
     def sum(self, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, **more: Any) -> Any:  # type: ignore[override]
         plain = np.asarray(self)
-        exact = plain.sum(axis, dtype, out, keepdims, **more)
+        exact = plain.sum(axis, dtype, out, keepdims=keepdims, **more)
         if dtype or more or not _is_float(plain) or not plain.size:
             return exact
         axes = np.ravel(range(plain.ndim) if axis is None else axis).astype(int).tolist()

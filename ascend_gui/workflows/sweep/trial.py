@@ -58,7 +58,7 @@ class Excerpt(NamedTuple):
 
     def elements(self) -> list[tuple[Any, Any, bool]]:
         """For each: the actual, the golden, and whether it fails."""
-        return np.frombuffer(self.packed, self.layout).tolist()
+        return list(np.frombuffer(self.packed, self.layout).tolist())
 
 
 @dataclass(frozen=True, slots=True)
