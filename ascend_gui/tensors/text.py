@@ -52,8 +52,9 @@ def _spellings(value: complex) -> Iterator[str]:
     else:
         if complex(exact := f"{value:.4g}") == value:
             yield exact
-        point = "#" if abs(value) >= 1 else ""  # so that 255.6 becomes “256.” and does not pass for a whole number
-        yield from (f"{value:{point}.{digits}g}" for digits in (4, 3, 2, 1))
+        point = "#" if abs(value) >= 1 else ""  # 255.6 becomes “~256”, so that it does not pass for a whole number
+        rounded = (f"{value:{point}.{digits}g}" for digits in (4, 3, 2, 1))
+        yield from (f"~{text[:-1]}" if text.endswith(".") else text for text in rounded)
     yield f"{value:.0e}"
 
 

@@ -67,9 +67,8 @@ class Scale(NamedTuple):
 
     @property
     def failing_marks(self) -> list[MarkStyle]:
-        above = [f"> {step:.2g}" for step in (0, *self.steps)]
-        below = [f"< {0 - step:.2g}" for step in (*reversed(self.steps), 0)]
-        names = (_("fails, {range}").format(range=each) for each in below + above)
+        sizes = ["", *(f" > {step:g}" for step in self.steps)]
+        names = [*(_("too low") + size for size in reversed(sizes)), *(_("too high") + size for size in sizes)]
         return list(map(MarkStyle, _FAILING_SHADES, _FAILING_SHADES, "dcbaABCD", names))
 
     def marks(self, raster: Raster) -> Array:

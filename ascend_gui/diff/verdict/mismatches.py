@@ -116,5 +116,7 @@ def run_headings() -> list[str]:
 
 def run_row(comparison: Comparison, run: FailingRun) -> list[str]:
     pair = comparison.pair
-    values = number_text(run.actual, pair.actual.dtype), number_text(run.golden, pair.golden.dtype)
+    values = [number_text(run.actual, pair.actual.dtype), number_text(run.golden, pair.golden.dtype)]
+    if pair.golden.dtype.name == "float64" and pair.actual.dtype.bits < 64:  # the rest is far below the actual's digits
+        values[1] = f"{run.golden:.{pair.actual.dtype.bits // 4 + 2}g}"
     return [format_shape(pair.layout.position(run.start)), str(run.length), *values, f"{run.worst:.4g}"]
