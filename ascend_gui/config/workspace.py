@@ -20,6 +20,7 @@ from ascend_gui.tensors.filetypes import open_laid_out
 from ascend_gui.tensors.tensor import Tensor
 
 DEFAULT_WORK_DIR = "debug_workspace"
+LESSON_SUFFIX = ".lesson.json"
 SCRATCH_PREFIX = "ascend-gui-unsaved-"
 BACKENDS = ("cpu", "simulator", "npu")
 _EQUALITY = re.compile(r"(?:(?:equal|isclose|\b(?:eq|ne|le|ge))\(\s*(\w+)\s*,|\b(\w+)\s*[=!<>]=)\s*(\w+)")
@@ -76,6 +77,11 @@ class Workspace:
     def is_scratch(self) -> bool:
         """Whether the config is unsaved and lies in a temporary folder."""
         return any(part.startswith(SCRATCH_PREFIX) for part in self.folder.parts)
+
+    @property
+    def is_lesson(self) -> bool:
+        """A lesson's paths are relative, so that its folder can be sent to others."""
+        return exists(self.folder / f"{Path(self.name).stem}{LESSON_SUFFIX}")
 
     def without_scratch(self, message: str) -> str:
         """Remove the temporary folder's name from a message, since it tells the user nothing."""

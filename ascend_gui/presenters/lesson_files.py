@@ -10,6 +10,7 @@ from ascend_gui.config.document import Document
 from ascend_gui.config.edits import set_values
 from ascend_gui.config.reference import function_in
 from ascend_gui.config.syntax import JsonPath
+from ascend_gui.config.workspace import LESSON_SUFFIX
 from ascend_gui.errors import UserError
 from ascend_gui.files import copy_file, exists, numbered, stamp_if_any
 from ascend_gui.i18n import _
@@ -17,13 +18,12 @@ from ascend_gui.presenters.lessons import Lesson, Marking, lessons
 from ascend_gui.workflows.configs.check import CheckedConfig, check
 from ascend_gui.workflows.configs.relocate import copied_project
 
-_SUFFIX = ".lesson.json"
 _TEXTS = "title", "text", "task", "hint", "done"
 _HEADERS = "*.h", "*.hpp"
 
 
 def lesson_file(config: Path) -> Path:
-    return config.with_suffix(_SUFFIX)
+    return config.with_suffix(LESSON_SUFFIX)
 
 
 def read_lesson(config: Path) -> Lesson | None:

@@ -118,4 +118,5 @@ def test_the_diagnosis_names_the_fault_that_a_lesson_teaches(name, pattern, cli,
 def test_every_copied_sample_runs(cli):
     configs = cli("samples", "all").out.splitlines()
     assert len(configs) == len(lessons()) >= 15
+    assert "relative" not in cli("check", *configs).out
     assert {cli("run", config).status for config in configs if "ub_size" not in config} == {0, 1}

@@ -153,7 +153,7 @@ def path_problems(workspace: Workspace) -> Iterator[Problem]:
                 "ascendebug copies both into one folder, where one replaces the other."
             ).format(output=spec.name, input=twin.name, file=base_name(spec.data_file))
             yield Problem(message, (*spec.path, "data_file"), "warning", about_data=True)
-    if not (config.gen_data or workspace.is_scratch):  # ascendebug cannot be given a config before it is saved
+    if not (config.gen_data or workspace.is_scratch or workspace.is_lesson):  # those two are not for ascendebug
         yield from _relative_path_problems(workspace)
 
 
