@@ -23,7 +23,7 @@ def with_terms(text: str, link_style: str, seen: set[str]) -> str:
     """Plain text as HTML. Backticks mark code. A term that is not yet in `seen` becomes a link to itself."""
     terms = {term.casefold(): term for term in glossary()}
     names = "|".join(map(re.escape, sorted(terms, key=len, reverse=True)))
-    pieces = re.compile(rf"`([^`]+)`|(?<![a-z0-9_])({names})s?(?![a-z0-9_])|.", re.IGNORECASE | re.DOTALL)
+    pieces = re.compile(rf"`([^`]+)`|(?<![a-z0-9_])({names})s?(?![a-z0-9_]|\.[a-z])|.", re.IGNORECASE | re.DOTALL)
 
     def marked(match: re.Match[str]) -> str:
         if match[1]:

@@ -72,6 +72,11 @@ class Lesson:
     def document(self) -> Document:
         return Document.load(sample_file(self.name, f"{self.name}.json"))
 
+    @cached_property
+    def sources(self) -> dict[str, str]:
+        """The code as the lesson starts, by its paths in the sample."""
+        return {file: code.decode() for file, code in _code_in(sample_file(self.name, "")).items()}
+
     def solving_edit(self, document: Document) -> Edit:
         """The edit that turns any text into the solved config."""
         values = {json_path(path): value for path, value in self.solution.values.items()}
@@ -81,19 +86,13 @@ class Lesson:
         """The sources that the solution changes, by their paths in the sample."""
         if self.solution.kernel:
             wrong, right = self.solution.kernel
-            return {self.file: sample_file(self.name, self.file).read_text(encoding="utf-8").replace(wrong, right)}
+            return {self.file: self.sources[self.file].replace(wrong, right)}
         return {file: code.decode() for file, code in _code_in(sample_file(self.name, "solution")).items()}
-
-    def holds_only_solution(self, document: Document) -> bool:
-        """Whether a copy of the lesson has no changes apart from the solution."""
-        is_solution = document.apply(self.solving_edit(document)).text == document.text
-        return is_solution and self.has_own_code(document.path.parent)
 
     def has_own_code(self, folder: Path) -> bool:
         """Whether a copy holds the bundled code and no other, unchanged or solved."""
-        own = _code_in(sample_file(self.name, ""))
-        solved = own | {file: code.encode() for file, code in self.solved_files().items()}
-        return not self.file or _code_in(folder) in (own, solved)
+        found = {file: code.decode(errors="replace") for file, code in _code_in(folder).items()}
+        return not self.file or found in (self.sources, self.sources | self.solved_files())
 
 
 def json_path(text: str) -> JsonPath:

@@ -38,7 +38,8 @@ def sources_of(checked: CheckedConfig, spec: TensorSpec, result: Result | None) 
         found.append(Source(GOLDEN, _("generated in memory"), (spec, str(spec.recipe)), partial(workspace.open, spec)))
     elif spec.data_file:
         source = file_source(workspace.data_path(spec), spec)
-        label = _("golden {file}").format(file=source.label) if spec.direction == "output" else source.label
+        needs_role = spec.direction == "output" and "golden" not in source.label.casefold()
+        label = _("golden {file}").format(file=source.label) if needs_role else source.label
         if not workspace.has_data(spec):
             source = replace(source, open=partial(workspace.open, spec))  # its error says how to get the data
         notes = tuple(golden_notes(checked, spec))

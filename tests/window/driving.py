@@ -75,3 +75,8 @@ def shaded_pixels(widget):
 def failing_pixels(widget):
     """Rows and columns."""
     return np.argwhere((pixels(widget) == FAIL_COLOUR).all(axis=2))
+
+
+def verdict_text(window, separator):
+    sidebar = window.data.sidebar
+    return f"{sidebar.headline.text()}{separator}" + f"{sidebar.sides.text()}\n{sidebar.detail.text()}".strip()

@@ -16,7 +16,17 @@ from ascend_gui.window.shell.app import settle
 from ascend_gui.window.widgets.basics import later
 from tests.configs import write_config
 from tests.window.dialogs import answering
-from tests.window.driving import FAIL_COLOUR, click, failing_pixels, open_files, open_pair, pixels, press, with_faults
+from tests.window.driving import (
+    FAIL_COLOUR,
+    click,
+    failing_pixels,
+    open_files,
+    open_pair,
+    pixels,
+    press,
+    verdict_text,
+    with_faults,
+)
 
 
 def choose(window, box, text):
@@ -31,7 +41,7 @@ def point_of(heatmap, row, column):
 
 
 def verdict(window):
-    return window.data.sidebar.headline.text() + window.data.sidebar.detail.text()
+    return verdict_text(window, "")
 
 
 @pytest.mark.parametrize("place", [(0, 0), (0, 2050), (1030, 0), (1030, 2050), (517, 1024)])

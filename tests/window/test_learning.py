@@ -1,12 +1,13 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QToolButton
+from PySide6.QtWidgets import QMessageBox, QToolButton
 
 from ascend_gui.config.document import Edit
 from ascend_gui.presenters.lessons import lessons
 from ascend_gui.window.shell.app import settle
 from ascend_gui.window.state import trust
+from tests.window.dialogs import answering
 from tests.window.driving import click, open_files, press, type_in_tree
 
 
@@ -31,14 +32,18 @@ def link_in(widget, text):
 def test_a_lesson_is_played_from_its_start_to_solved(window, questions, name):
     learning, links, lesson = window.learning, window.learning.card.links, lessons()[name]
     begin(window, name)
-    pages = {"data": window.data, "steps": window.steps, "img2col": window.img2col, "kernel": window.source}
+    pages = {"data": window.data, "steps": window.steps, "img2col": window.img2col}
     assert pages[lesson.tab].isVisible()
     assert window.session.outcome
+    if lesson.file and not lesson.solution.values:  # the run has not taken the editor elsewhere
+        editor = window.source.editor
+        assert editor.hasFocus() and editor.file.path.match(lesson.file)
+        assert editor.viewport().rect().contains(editor.cursorRect().center())
     assert not learning.is_solved
     click(window, links["learn.hint"])
     assert learning.card.said.endswith(lesson.hint)
     click(window, links["learn.solve"])
-    assert learning.card.said == f"✓ {lesson.done}"
+    assert learning.card.said == f"✓ Solved. {lesson.done}"
     assert links["learn.next"].isEnabled() == (lesson.number < len(lessons()))
     assert not questions
     assert window.settings.get_list("solved", str) == [name]
@@ -61,16 +66,50 @@ def test_the_check_follows_the_learners_own_edits(window):
     assert not window.learning.card.reply.isVisible()
 
 
-def test_leaving_a_solved_lesson_asks_about_edits_beyond_the_solution(window):
-    begin(window, "add_custom")
-    type_in_tree(window, ("attrs", 0), 2, "32")
+def test_the_work_on_a_lesson_is_kept_without_a_question_and_is_not_run(window, start_window, questions):
+    begin(window, "bug_echo")
     window.session.edit(Edit(0, 0, "// my notes\n"), "type")
-    settle(window)
-    assert window.learning.is_solved
-    window.files.may_discard = window.session.history.isClean  # as if the question were cancelled
-    window.learning.open("masks")
+    QTest.keyClicks(window.source.editor, "pass; ")
+    with answering(window):
+        press(window, "F5")
+        press(window, "Ctrl+]")
+    assert not window.isWindowModified()
+    begin(later := start_window(), "bug_echo")
+
+    def texts():
+        return later.session.document.text[:5], later.source.editor.toPlainText()[:5]
+
+    assert (texts(), later.session.outcome) == (("// my", "pass;"), None)
+    later.commands.perform("learn.again")
+    settle(later)
+    assert (texts(), bool(later.session.result), questions) == (("{\n   ", '"""z '), True, [])
+
+
+@pytest.mark.parametrize("reason", ["a full disk", "code from outside"])
+def test_work_that_cannot_be_kept_is_asked_about(window, reason):
+    begin(window, "bug_echo")
+    window.session.edit(Edit(0, 0, "// my notes\n"), "type")
+    if reason == "a full disk":
+        window.settings.update(theme="")  # which makes the folder
+        (window.settings.folder / "lessons").touch()
+    else:
+        window.source.path.write_text("print()\n", encoding="utf-8")
+    with answering(window, QMessageBox.StandardButton.Cancel):
+        window.learning.open("masks")
     assert window.session.document.text.startswith("// my notes")
-    del window.files.may_discard
+
+
+def test_a_new_project_has_the_users_name_and_passes(window):
+    def name_it(dialog):
+        dialog.setTextValue("SinhCustom")
+        dialog.accept()
+
+    with answering(window, name_it):
+        press(window, "F1")
+        click(window, link_in(window.learning.start_page, "New project"))
+    names = [window.session.document.path.name, *(path.name for path in window.session.sources.paths)]
+    assert names == ["sinh_custom.json", "sinh_custom.cpp", "sinh_custom.cpp", "sinh_custom_tiling.h"]
+    assert (window.session.checked.config.op_type, window.data.sidebar.headline.text()) == ("SinhCustom", "✓ Pass")
 
 
 def test_the_img2col_lesson_is_solved_with_the_previews_controls(window):

@@ -11,11 +11,11 @@ from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.window.shell.app import settle
 from tests.layer_dumps import layers, write_folder
 from tests.tensors.test_filetypes import COUNTING, SAVED
-from tests.window.driving import click, failing_pixels, open_files, open_pair, press
+from tests.window.driving import click, failing_pixels, open_files, open_pair, press, verdict_text
 
 
 def card(window):
-    return f"{window.data.sidebar.headline.text()}: {window.data.sidebar.detail.text()}"
+    return verdict_text(window, ": ")
 
 
 def names(panel):

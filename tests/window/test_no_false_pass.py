@@ -12,7 +12,7 @@ from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.window.shell.app import settle
 from tests.configs import rewrite, write_config
 from tests.kernels import write_kernel_case
-from tests.window.driving import click, click_command, open_files, open_pair, press, with_faults
+from tests.window.driving import click, click_command, open_files, open_pair, press, verdict_text, with_faults
 
 X = np.arange(1, 33, dtype=np.int32)
 
@@ -35,7 +35,7 @@ def card(window):
     settle(window)
     sidebar = window.data.sidebar
     assert (sidebar.verdict.property("tone") == "good") == (sidebar.headline.text() == "✓ Pass")
-    return f"{sidebar.headline.text()}: {sidebar.detail.text()}"
+    return verdict_text(window, ": ")
 
 
 def use_kernel(window, folder):

@@ -58,11 +58,23 @@ def test_a_fault_is_marked_in_the_source_and_linked_from_the_output(window, kern
     editor, line = window.source.editor, line_of("share = ")
     assert [mark[:2] for mark in editor.marks] == [(line, "bad")]
     assert window.output.isVisible() and not window.banner.isVisible()
-    assert window.output.toPlainText().startswith(f"before\n{kernel}:{line}: ZeroDivisionError")
+    assert window.output.toPlainText().startswith(f"before\nmine.py:{line}: ZeroDivisionError")
     window.output.verticalScrollBar().setValue(0)
     link = window.output.cursorRect(QTextCursor(window.output.document().findBlockByNumber(1))).center()
     click(window, window.output.viewport(), link + QPoint(20, 0))
     assert editor.textCursor().blockNumber() + 1 == line
+
+
+def test_a_file_in_gbk_is_read_as_such_when_asked_and_keeps_its_bytes(window, kernel):
+    kernel.write_bytes(before := "# 搬入数据\n".encode("gbk") + kernel.read_bytes())
+    window.source.timer.timeout.emit()
+    click(window, window.source.as_gbk)
+    editor = window.source.editor
+    assert editor.toPlainText().startswith("# 搬入数据\n") and not window.source.notice.isVisible()
+    editor.moveCursor(QTextCursor.MoveOperation.End)
+    editor.insertPlainText("# 搬出")
+    window.session.sources.save()
+    assert kernel.read_bytes() == before + "# 搬出".encode("gbk")
 
 
 @pytest.mark.parametrize("saved_in", ["window", "another editor"])

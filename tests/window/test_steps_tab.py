@@ -104,10 +104,10 @@ def test_fields_rerun_the_case_and_outlive_an_error(window, add):
     assert page.call.text() == "Add(zLocal, xLocal, yLocal, 64, 4, {1, 1, 1, 8, 8, 8});"
     page.editor.vector.fields["src0RepStride"].setValue(200)
     settle(window)
-    assert "reaches element" in page.message.text() and page.editor.vector.isVisible()
+    assert "reaches element" in page.empty.message.text() and page.editor.vector.isVisible()
     page.editor.vector.fields["src0RepStride"].setValue(0)
     settle(window)
-    assert (page.call.text().endswith("{1, 1, 1, 8, 0, 8});"), page.message.isVisible()) == (True, False)
+    assert (page.call.text().endswith("{1, 1, 1, 8, 0, 8});"), page.empty.isVisible()) == (True, False)
     click(window, page.editor.vector.count)
     assert page.call.text() == "Add(zLocal, xLocal, yLocal, 256);"
 
@@ -158,7 +158,7 @@ def test_a_kernel_is_replayed_only_as_it_was_run(window, tmp_path):
     config, file = write_kernel_case(tmp_path), tmp_path / "mine.py"
     rewrite(config, '"gen_data"', OWN_KERNEL)
     page = step_through(window, config)
-    assert "Press Run" in page.message.text()
+    assert page.empty.button.isVisible() and page.empty.button.text() == "Run"
     window.session.trusted.add(file)
     click_command(window, "run.run")
     assert (6, "accent", "") in window.source.editor.marks

@@ -86,13 +86,6 @@ def test_the_start_page_goes_on_with_the_first_unsolved_lesson(window):
     assert window.learning.lesson.name == "add_custom"
 
 
-def test_a_new_project_passes(window):
-    press(window, "F1")
-    click(window, link_in(window.learning.start_page, "New project"))
-    assert window.data.sidebar.headline.text().endswith("Pass")
-    assert window.source.isVisible()
-
-
 def test_a_term_is_explained_under_the_pointer(window):
     begin(window, "first_add")
     assert 'href="UB"' in window.learning.card.text.text()

@@ -25,6 +25,7 @@ class Occupant(NamedTuple):
     name: str
     start: int  # in bytes
     stop: int
+    queue: str = ""  # the name that it shares with the other buffers of its InitBuffer call
 
     @property
     def size(self) -> int:
@@ -100,12 +101,17 @@ class Buffers:
             names = _names(allocations)
             totals, seen = Counter(names), Counter[str]()
             named = self._named[memory] = []
-            for label, (_core, step, _label, region, _source) in zip(names, allocations, strict=True):
+            for label, (_core, step, position, region, _source) in zip(names, allocations, strict=True):
                 name = label
                 if totals[label] > 1:
                     name += f"_{seen[label]}"
                 seen[label] += 1
-                named.append((step, Occupant(name, region.address, region.span.stop)))
+                named.append(
+                    (
+                        step,
+                        Occupant(name, region.address, region.span.stop, label * (position in TPosition.__members__)),
+                    )
+                )
         return self._named[memory]
 
 

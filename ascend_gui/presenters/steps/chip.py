@@ -52,6 +52,13 @@ class ChipScene:
         self.flow, self.step, self.record = flow, step, flow.buffers.trace[step]
         self.core = self.record.core
         self._occupants = flow.buffers.occupants(step)
+        self._columns = {  # a buffer that is never used stands with the others of its queue
+            (memory, _queue_of(each)): column
+            for column, used in ((4, flow.emptied), (1, flow.filled))
+            for memory, held in self._occupants.items()
+            for each in held
+            if (memory, each.start) in used
+        }
         self.boxes = [
             self._box(memory, each)
             for memory, held in self._occupants.items()
@@ -89,11 +96,15 @@ class ChipScene:
 
     def _box(self, memory: Memory, occupant: Occupant) -> BufferBox:
         flow, key, record = self.flow, (memory, occupant.start), self.record
-        column = _COLUMNS.get(memory.name, 1 if key in flow.filled else 4 if key in flow.emptied else 3)
+        column = _COLUMNS.get(memory.name, self._columns.get((memory, _queue_of(occupant)), 3))
         call = flow.last_queue_call(key, self.step)
         tile = None if call == "FreeTensor" else flow.content(key, self.step)
         box = BufferBox(memory, occupant, column, tile, _(_QUEUE_STATES[call]) if call in _QUEUE_STATES else "", False)
         return box._replace(is_used=any(map(box.holds, record.reads + record.writes + queue_buffer(record))))
+
+
+def _queue_of(occupant: Occupant) -> str:
+    return occupant.queue or occupant.name
 
 
 def moves(record: Record) -> list[Move]:

@@ -16,7 +16,7 @@ from ascend_gui.presenters.steps.repeats import after_repeats
 from ascend_gui.presenters.steps.replay import Snapshot
 from ascend_gui.tensors.dtypes import Array
 
-_MOST_COLUMNS = 16  # so that a number fits each; twice as many for single bits
+MOST_COLUMNS = 16  # so that a number fits each; twice as many for single bits
 
 
 class State(IntEnum):
@@ -40,12 +40,12 @@ class CellValues(NamedTuple):
 class OperandGrid:
     """Cells count through the operand's blocks. A line is a block, part of a block of narrow elements, or a gap."""
 
-    def __init__(self, record: Record, operand: StepOperand) -> None:
+    def __init__(self, record: Record, operand: StepOperand, most_columns: int) -> None:
         self.operand = operand
         self.region, pattern = operand.access
         self.dtype, self.blocks = self.region.dtype, operand.blocks()
         self.size = self.blocks.size * self.dtype.per_block
-        self.columns = min(self.dtype.per_block, _MOST_COLUMNS * (2 if self.dtype.bits == 1 else 1))
+        self.columns = min(self.dtype.per_block, 2 * MOST_COLUMNS if self.dtype.bits == 1 else most_columns)
         self.cells, self.turns = self._cells_and_turns(record, operand.access)
         self.lanes = pattern if isinstance(pattern, Lanes) else None
         self._lane_cells = self.cells_of(Access(self.region, all_lanes(self.lanes))) if self.lanes else self.cells[:0]
@@ -157,10 +157,10 @@ def _pad_positions(record: Record) -> Array:
 
 
 class StepGrids:
-    def __init__(self, chip: Chip, record: Record, snapshot: Snapshot | None) -> None:
+    def __init__(self, chip: Chip, record: Record, snapshot: Snapshot | None, most_columns: int = MOST_COLUMNS) -> None:
         self.chip, self.snapshot = chip, snapshot
         self.record, self.repeats = record, repeats(record)
-        self.grids = [OperandGrid(record, operand) for operand in operands(record)]
+        self.grids = [OperandGrid(record, operand, most_columns) for operand in operands(record)]
         self.target = self.grids[-1] if record.writes else None
         self._held = []  # by grid, and then the target's after the instruction
         if snapshot:

@@ -15,7 +15,8 @@ from ascend_gui.jobs import Job, subjob
 from ascend_gui.window.data.axis import Labels
 from ascend_gui.window.data.heatmap import Heatmap, Shown
 from ascend_gui.window.data.legend import Legend
-from ascend_gui.window.state.runner import Runner
+from ascend_gui.window.state.empty_state import EmptyState
+from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.basics import label
 from ascend_gui.window.widgets.theme import DARK, colours
 
@@ -27,9 +28,9 @@ class Canvas(QWidget):
     flipped = Signal(bool)
     drawn = Signal()  # `scale` is new
 
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self.runner = runner
+        self.runner = session.runner
         self.plane = Plane.folded(1)
         self.row_labels = Labels()
         self.errors: ErrorLayer | None = None  # with them, the numbers of a side show which fail
@@ -39,8 +40,7 @@ class Canvas(QWidget):
         self.heatmaps: list[Heatmap] = []
         self.titles = [label(tone="muted"), label(tone="muted")]
         self.legend = Legend()
-        self.empty = label(tone="muted", wrap=True)
-        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.empty = EmptyState(session)
         self._on_scale: Sequence[Layer] = ()
         self._pyramids: dict[Layer, Pyramid] = {}
         self.grid = QGridLayout(self)
@@ -62,7 +62,7 @@ class Canvas(QWidget):
     def show_nothing(self, message: str) -> None:
         self.runner.cancel("overview")
         self.layers, self.scale, self._pyramids = {}, None, {}
-        self.empty.setText(message)
+        self.empty.say(message)
         self._arrange()
         for heatmap in self.heatmaps:
             heatmap.display(None)

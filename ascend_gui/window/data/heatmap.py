@@ -25,7 +25,7 @@ from ascend_gui.window.state.session import unreported
 from ascend_gui.window.widgets.theme import colours
 
 _LEAST_PIXELS = 2  # for a cell of the image, so that one failing element can be seen
-_NUMBER_PIXELS = 34, 15
+_NUMBER_PIXELS = 22, 15
 _GRID_PIXELS = 3  # between lines, at least
 _AIM_PIXELS = 4
 _READING_PIXELS = 64, 26

@@ -48,7 +48,7 @@ class DataPane(QWidget):
         self.columns = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=4)
         self.many = ManyTensors(self.columns, self.inspector)
         self.loose = LooseFiles(self, self.inspector, RecentTensors(settings), self.many)
-        self.canvas, self.details = Canvas(session.runner), Details(session.runner)
+        self.canvas, self.details = Canvas(session), Details(session.runner)
         self.heatmap = self.canvas.heatmap
         self.sources, self.slicer = SourceBar(self.inspector), Slicer()
         self.navigator, self.sidebar = Navigator(session), Sidebar(session)
@@ -129,6 +129,7 @@ class DataPane(QWidget):
         self.canvas.flipped.connect(self._flip)
         self.canvas.drawn.connect(self._follow_cursor)
         self.canvas.picked.connect(self.navigator.go)
+        self.canvas.picked.connect(self.sidebar.reveal_element)
         self.details.chosen.connect(self.navigator.go)
         self.navigator.moved.connect(self._reveal_cursor)
 
@@ -170,6 +171,10 @@ class DataPane(QWidget):
             self.sidebar.show_verdict(
                 comparison, inspector.sides, inspector.notes, inspector.reservation, is_theory=bool(inspector.theory)
             )
+        elif self.session.stop and not inspector.comparisons.loose:
+            self.sidebar.show_stop()
+        elif self.session.is_running:
+            self.sidebar.show_message(self.session.run_failure, "", [])
         else:
             tensor = opened_pair.actual or opened_pair.golden
             basis = tensor_text(tensor) if tensor else ""
@@ -199,8 +204,9 @@ class DataPane(QWidget):
         self.slicer.setVisible(has_picture)
         self.slicer.others.setVisible(has_picture and bool(self.slicer.sliders))
         self.grid.setVisible(has_picture)
+        self.details.setVisible(has_picture)
         if not first or not has_picture:
-            self.canvas.show_nothing(_("This tensor is empty.") if first else self.inspector.why_no_verdict)
+            self.canvas.show_nothing(_("This tensor is empty.") if first else _("There is nothing to draw yet."))
             return
         are_sides_alike = self.errors and first is not self.errors  # so that flipping between them keeps the colours
         self.slicer.set_layout(first.tensor.arrangement)

@@ -91,14 +91,15 @@ class _Preview(QTreeWidgetItem):
 
     def __init__(self, first: Tensor, *others: Tensor) -> None:
         """It shows both sides, since a broken actual may be all zeros."""
-        super().__init__([first.dtype.name, f"{first.size:,}", ""])
+        super().__init__([first.dtype.name, f"{first.size:,}", "", ""])
         count = _PREVIEWED // (1 + len(others))
         self.dtype, self.sides = first.dtype, [each.raw(0, min(count, each.size)) for each in (first, *others)]
 
     def data(self, column: int, role: int) -> Any:
-        if column == _VALUES and role == Qt.ItemDataRole.DisplayRole:
-            sides = map(self.dtype.decode, self.sides)
-            return "   |   ".join(", ".join(number_text(value, self.dtype) for value in side) for side in sides)
+        if 0 <= column - _VALUES < len(self.sides) and role == Qt.ItemDataRole.DisplayRole:
+            return ", ".join(
+                number_text(value, self.dtype) for value in self.dtype.decode(self.sides[column - _VALUES])
+            )
         return super().data(column, role)
 
 
@@ -119,7 +120,10 @@ class ReadingDialog(QDialog):
         self.golden_format.addItems([_("the same"), *FORMATS])
         self.golden_dtype.addItems([_("the same"), *DTYPES])
         self.dtypes = QTreeWidget()
-        self.dtypes.setHeaderLabels([_("Dtypes that fit"), _("Elements"), _("First values")])
+        values = [_("Actual"), _("Golden")] if len(raw) == 2 else [_("First values")]
+        self.dtypes.setHeaderLabels([_("Dtypes that fit"), _("Elements"), *values])
+        self.dtypes.header().setSectionResizeMode(_VALUES, self.dtypes.header().ResizeMode.Stretch)
+        self.dtypes.header().setSectionResizeMode(1 + len(values), self.dtypes.header().ResizeMode.Stretch)
         self.dtypes.setRootIsDecorated(False)
         self.dtypes.setUniformRowHeights(True)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)

@@ -18,6 +18,7 @@ class RunList(QTreeWidget):
     def __init__(self) -> None:
         super().__init__()
         self.runs: list[FailingRun] = []
+        self._none_fails = False
         self.setHeaderLabels(run_headings())
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
@@ -30,7 +31,8 @@ class RunList(QTreeWidget):
 
     def fill(self, comparison: Comparison | None, runs: list[FailingRun]) -> None:
         self.clear()
-        self.runs = runs
+        self.runs, self._none_fails = runs, bool(comparison and not comparison.mismatches)
+        self.setHeaderHidden(not runs)
         if comparison and runs:
             rows = [run_row(comparison, run) for run in runs]
             self.addTopLevelItems([QTreeWidgetItem(cells) for cells in rows])
@@ -51,7 +53,7 @@ class RunList(QTreeWidget):
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QColor(colours().muted))
                 painter.setFont(QApplication.font())
-                text = _("Failing elements are listed here.")
+                text = _("No element fails.") if self._none_fails else _("Failing elements are listed here.")
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, text)
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:

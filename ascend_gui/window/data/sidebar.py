@@ -7,15 +7,19 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QScrollArea, QVBoxLayout, QWidget
 
 from ascend_gui.diff.diagnosis.findings import Diagnosis, Finding
+from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.i18n import _
 from ascend_gui.presenters.lessons import lessons_about
 from ascend_gui.presenters.run_verdict import RunVerdict
+from ascend_gui.presenters.source_lines import faulty_line
 from ascend_gui.tensors.text import tensor_text
 from ascend_gui.window.data.element_card import ElementCard
 from ascend_gui.window.data.tolerances import Tolerances
 from ascend_gui.window.state.session import Session
-from ascend_gui.window.widgets.basics import Card, button, discard, heading, label, link, row, set_tone
+from ascend_gui.window.widgets.basics import Card, button, column, discard, heading, label, later, link, row, set_tone
 from ascend_gui.workflows.compare.report import Reservation
+
+_READING_MS = 60  # until the element's card has its values, and so its height
 
 
 class CauseCard(Card):
@@ -39,16 +43,23 @@ class Sidebar(QScrollArea):
 
     def __init__(self, session: Session) -> None:
         super().__init__(widgetResizable=True)
+        self.session = session
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAccessibleName(_("Verdict"))
         self.restyle()
         self.headline, self.detail, self.basis = heading(), label(wrap=True), label(tone="muted", wrap=True)
+        self.sides = label(tone="muted", wrap=True)
+        self.to_line = button(_("Show the line"))
+        self.to_line.clicked.connect(self._show_line)
         self.back = button(_("Back to the real data"))
         self.back.clicked.connect(self._drop_theory)
         self.tolerances = Tolerances()
         self.tolerances.edited.connect(self.rule_edited)
         self.tolerances.refused.connect(session.failed)
-        self.verdict = Card(self.headline, self.detail, self.basis, self.tolerances, row(self.back, None))
+        small_print = column(self.sides, self.basis, spacing=0)
+        self.verdict = Card(
+            self.headline, self.detail, small_print, self.tolerances, row(self.back, self.to_line, None)
+        )
         self.causes: list[CauseCard] = []
         self.description = label(wrap=True)
         self.description_card = Card(label(_("What fails"), bold=True), self.description)
@@ -64,7 +75,7 @@ class Sidebar(QScrollArea):
         holder.setObjectName("backdrop")
         self.column = QVBoxLayout(holder)
         self.column.setContentsMargins(0, 0, 0, 0)
-        for card in (self.verdict, self.description_card, self.element, self.notes_card, self.metrics_card):
+        for card in (self.verdict, self.element, self.description_card, self.notes_card, self.metrics_card):
             self.column.addWidget(card)
         self.column.addStretch()
         self.setWidget(holder)
@@ -82,19 +93,21 @@ class Sidebar(QScrollArea):
         *,
         is_theory: bool,
     ) -> None:
-        detail = f"{sides}\n{comparison.count_text}\n{comparison.margin_text}".strip()
+        count = comparison.count_text
+        detail = f"{count[:1].upper()}{count[1:]}\n{comparison.margin_text}".strip()
         if comparison.passed and reservation:
             self._show_headline(reservation.headline, f"{detail}\n{reservation.reason}".strip(), "muted")
         else:
             tone, sign = ("good", "✓") if comparison.passed else ("bad", "✗")
             self._show_headline(f"{sign} {comparison.headline}", detail, tone)
         self._show_notes([*notes, *comparison.notes])
+        self.sides.setText(sides)
         self.basis.setText(f"{tensor_text(comparison.pair.actual)}\n{comparison.rule_text}")
         self.tolerances.show_rule_of(comparison)
         rows = (f"<tr><td>{name}<td align=right>{value}" for name, value in comparison.figures())
         self.metrics.setText(f"<table width=100%>{''.join(rows)}</table>")
         self.metrics_card.setEnabled(True)
-        for widget in (self.basis, self.tolerances, self.metrics_card):
+        for widget in (self.sides, self.basis, self.tolerances, self.metrics_card):
             widget.show()
         self.back.setVisible(is_theory)
         self.description.setText("\n".join(f"• {fact}" for fact in comparison.description))
@@ -105,10 +118,29 @@ class Sidebar(QScrollArea):
     def show_message(self, headline: str, detail: str, notes: Sequence[str], basis: str = "") -> None:
         self._show_headline(headline, detail, "muted")
         self._show_notes(notes)
+        self.sides.clear()
         self.basis.setText(basis)
         self.basis.setVisible(bool(basis))
-        for widget in (self.tolerances, self.back, self.metrics_card):
+        for widget in (self.sides, self.tolerances, self.back, self.metrics_card):
             widget.hide()
+
+    def show_stop(self) -> None:
+        """The one place that says why a run failed."""
+        self.show_message("", "", [])
+        self._show_headline("✗ " + _("Stopped"), self.session.run_failure, "bad")
+        self.to_line.setVisible(self._faulty_line is not None)
+
+    def reveal_element(self) -> None:
+        later(self, lambda: self.ensureWidgetVisible(self.element, 0, 0), _READING_MS)
+
+    @property
+    def _faulty_line(self) -> SourceLine | None:
+        stop = self.session.stop
+        return faulty_line(stop.message, self.session.sources.paths) if stop else None
+
+    def _show_line(self) -> None:
+        if line := self._faulty_line:
+            self.session.line_wanted.emit(line)
 
     def show_run_verdict(self, verdict: RunVerdict) -> None:
         """Replaces the headline of a Pass, or of a missing verdict. A Pass that has a reservation stays grey."""
@@ -123,9 +155,10 @@ class Sidebar(QScrollArea):
         """Adds a card about the run, below the verdict."""
         self.column.insertWidget(self.column.indexOf(self.element), card)
 
-    def show_pending(self, headline: str, detail: str) -> None:
+    def show_pending(self, headline: str, sides: str) -> None:
         """Withdraws the verdict, but keeps the layout still for the next one."""
-        self._show_headline(headline, detail, "muted")
+        self._show_headline(headline, "", "muted")
+        self.sides.setText(sides)
         self.metrics_card.setEnabled(False)
 
     def _show_headline(self, headline: str, detail: str, tone: str) -> None:
@@ -134,6 +167,7 @@ class Sidebar(QScrollArea):
         set_tone(self.headline, tone)
         set_tone(self.verdict, tone)
         self.description_card.hide()
+        self.to_line.hide()
         while self.causes:
             discard(self.causes.pop())
 

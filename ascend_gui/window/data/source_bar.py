@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _
+from ascend_gui.presenters.sources import GOLDEN
 from ascend_gui.tensors.filetypes.containers import open_container
 from ascend_gui.tensors.filetypes.members import member_label
 from ascend_gui.window.data.inspector import Inspector
@@ -33,13 +34,16 @@ class SourceBar(QWidget):
     def _list(self) -> None:
         inspector = self.inspector
         self.setVisible(bool(inspector.sources or inspector.spec))
-        for box, chosen in zip(
-            (self.actual, self.golden), (inspector.request.actual, inspector.request.golden), strict=True
+        checked, request = inspector.session.checked, inspector.request
+        is_computed = checked and checked.config.reference and not any(each.key == GOLDEN for each in inspector.sources)
+        for box, chosen, absent in (
+            (self.actual, request.actual, _("no result")),
+            (self.golden, request.golden, _("no golden yet") if is_computed else _("no golden")),
         ):
             box.clear()
             for source in inspector.sources:
                 box.addItem(source.label, source.key)
-            box.addItem(_("nothing"), "")
+            box.addItem(absent, "")
             box.addItem(_("Other file…"))
             box.setCurrentIndex(box.findData(chosen.key if chosen else ""))
             box.setToolTip(tooltip(str(chosen.path or chosen.description) if chosen else ""))

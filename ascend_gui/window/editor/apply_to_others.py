@@ -13,6 +13,7 @@ from ascend_gui.window.widgets.basics import Banner
 
 SHARED_KEYS = ("dtype", "format", "shape")
 _MAX_NAMED = 4
+_LONGEST_NAMES = 16  # characters, on the button
 
 
 class ApplyToOthers(QObject):
@@ -21,7 +22,7 @@ class ApplyToOthers(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.session = session
-        self.banner = Banner(calm=True)
+        self.banner = Banner(calm=True, is_narrow=True)
         self.values: dict[JsonPath, object] = {}  # the offered changes
         session.opened.connect(self._withdraw)
         session.history.indexChanged.connect(self._withdraw)
@@ -51,9 +52,8 @@ class ApplyToOthers(QObject):
         names = ", ".join(spec.name for spec in peers[:_MAX_NAMED]) + ("…" if peers[_MAX_NAMED:] else "")
         message = ngettext("{names} also has {old}.", "{names} also have {old}.", len(peers))
         shown = " ".join(map(as_text, old.values()))
-        self.banner.announce(
-            message.format(names=names, old=shown), {_("Apply to {names}").format(names=names): self.apply}
-        )
+        title = _("Apply to {names}").format(names=names) if len(names) < _LONGEST_NAMES else _("Apply to them")
+        self.banner.announce(message.format(names=names, old=shown), {title: self.apply})
         self.banner.buttons[0].setToolTip("Ctrl+Enter")
         self.offered.emit()
 

@@ -35,6 +35,11 @@ def listed(values: Any) -> str:
     return ", ".join(item if isinstance(item, str) else written(item) for item in items)
 
 
+def shows_axes(checked: CheckedConfig) -> bool:
+    """Axes serve a sweep. A built-in operator that has none shows plain shapes, which say more."""
+    return not checked.operator or checked.runs_users_code or bool(checked.document.root.child("sweep"))
+
+
 def any_field_at(checked: CheckedConfig, path: JsonPath) -> FieldType:
     known, stored = axes.axes_of(checked.document, checked.config), checked.document.value_at(path)
     match path:
@@ -52,7 +57,9 @@ def any_field_at(checked: CheckedConfig, path: JsonPath) -> FieldType:
             hint = _("Values to sweep, such as 0.5, 2; or the axes whose product it is, such as B*N.")
             return _list_field(path, stored, partial(_attr_values, known), hint)
     field, spec = field_at(checked, path), checked.config.tensor_at(path[:-1])
-    return _shape_field(field, spec, known) if spec and path[-1] == "shape" and spec.path in known.names else field
+    if not (spec and path[-1] == "shape" and spec.path in known.names):
+        return field
+    return replace(_shape_field(field, spec, known), text=known.text(spec) if shows_axes(checked) else field.text)
 
 
 def _renaming(axis: str, text: str) -> Typed:
@@ -119,4 +126,4 @@ def _shape_field(plain: FieldType, spec: TensorSpec, known: axes.Axes) -> FieldT
     def described(value: Any) -> str:
         return _("A new name unties an axis, and a number fixes it.") if isinstance(value, Typed) else plain.hint(value)
 
-    return replace(plain, parse=parse, hint=described, text=known.text(spec))
+    return replace(plain, parse=parse, hint=described)

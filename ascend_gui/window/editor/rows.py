@@ -10,7 +10,7 @@ from ascend_gui.config.problem import Problem
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.files import exists
 from ascend_gui.i18n import N_, _, ngettext
-from ascend_gui.window.editor.axis_fields import AXES, DTYPES, listed
+from ascend_gui.window.editor.axis_fields import AXES, DTYPES, listed, shows_axes
 from ascend_gui.window.editor.fields import as_text, declared_attr, size_text
 from ascend_gui.window.state.session import Session
 
@@ -79,8 +79,9 @@ class _Builder:
         settings = {"data_script": "", "gen_data": False}
         settings |= {key: value for key, value in top.items() if key not in (*_SECTIONS, "sweep")}
         title = self.cell(("op_type",), settings.pop("op_type", ""))._replace(bold=True)
-        rows = [self.row(("op_type",), [title], self.fields((), settings))]
-        rows.append(self.row(("sweep",), [Cell(_("Axes"), bold=True)], self.axis_rows(), unfolded=True))
+        rows = [self.row(("op_type",), [title._replace(text=f"op_type: {title.text}")], self.fields((), settings))]
+        axes = self.axis_rows()
+        rows.append(self.row(("sweep",), [Cell(_("Axes"), bold=True)], axes, unfolded=shows_axes(self.checked)))
         usual = ("params",) if "params" in top else ("inputs", "outputs", "attrs")
         for section, heading in _SECTIONS.items():
             if section in top or section in usual:
@@ -106,7 +107,8 @@ class _Builder:
 
     def swept_value(self, name: str, path: JsonPath, usual: str = "") -> Cell:
         """Of an attr or a Scalar, which may follow the axes."""
-        return self.swept(("sweep", "attrs", name), "*".join(self.axes.followers.get(path, ())) or usual)
+        followed = self.axes.followers.get(path, ()) if shows_axes(self.checked) else ()
+        return self.swept(("sweep", "attrs", name), "*".join(followed) or usual)
 
     def marked(self, cell: Cell, problems: list[Problem]) -> Cell:
         if not problems:
@@ -161,7 +163,7 @@ class _Builder:
         file, verdict = self.checked.workspace.data_path(spec), self.verdicts.get(spec.path)
         outcome = verdict and (verdict.passed, verdict.mismatches)
         ours = (
-            self.axes.names.get(spec.path),
+            shows_axes(self.checked) and self.axes.names.get(spec.path),
             self.checked.config.reference,
             spec.path in self.checked.workspace.in_memory,
         )
@@ -193,7 +195,7 @@ class _Builder:
             cells[DATA] = self.data(spec, cells)
         if spec.is_stored and spec.dtype and cells[VALUE].tone == "text":
             cells[VALUE] = cells[VALUE]._replace(tip=f"{cells[VALUE].text}\n{size_text(spec)}")
-        if spec.path in self.axes.names:
+        if spec.path in self.axes.names and shows_axes(self.checked):
             cells[VALUE] = cells[VALUE]._replace(text=self.axes.text(spec))
         return self.row(spec.path, cells, rest)
 

@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -10,7 +10,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from ascend_gui.config.document import Document
 from ascend_gui.config.entries import Entry
@@ -38,7 +38,7 @@ from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.configs.generate import generate_missing
 from ascend_gui.workflows.configs.new import config_in, new_config, refuse_source
 from ascend_gui.workflows.configs.relocate import ascendebug_command, keep_files_found
-from ascend_gui.workflows.configs.samples import STARTER, copy_samples
+from ascend_gui.workflows.configs.samples import copy_samples, start_project
 
 Button = QMessageBox.StandardButton
 _MAX_RECENT = 10
@@ -60,6 +60,7 @@ class Files(QObject):
         self.window, self.session, self.loose = window, session, loose
         self.settings, self.disk_watch = settings, disk_watch
         self.source: Path | None = None  # the template that the open config was made from
+        self.put_away: Callable[[], bool] = lambda: False  # keeps the open work elsewhere, if it can
         self._data_folder = Path.cwd()
         self._scratch: list[Path] = []
         session.opened.connect(self._forget_source)
@@ -96,9 +97,13 @@ class Files(QObject):
 
     def new_project(self) -> None:
         session = self.session
-        if self.may_discard():
-            with self.reporting():
-                session.open(Document.load(*copy_samples([STARTER], self._scratch_folder())), untitled=True)
+        name, is_given = QInputDialog.getText(
+            self.window, _("New project"), _("Name of the operator:"), text="MyCustom"
+        )
+        with self.reporting():
+            config = start_project(name.strip(), self._scratch_folder()) if is_given else None
+            if config and self.may_discard():
+                session.open(Document.load(config), untitled=True)
                 assert session.checked and session.checked.kernel
                 session.trusted.add(session.checked.kernel.file)
                 session.typed_references.add(session.checked.config.reference)
@@ -185,7 +190,7 @@ class Files(QObject):
     def may_discard(self) -> bool:
         finish_typing(self.window)
         session = self.session
-        if not session.is_modified:
+        if self.put_away() or not session.is_modified:
             return True
         paths = [
             *([] if session.history.isClean() else [session.document.path]),

@@ -1,6 +1,6 @@
 """A lesson's text, beside the config that it is about."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 
 from PySide6.QtCore import Qt
@@ -25,13 +25,16 @@ class Prose(QLabel):
         self.linkHovered.connect(self._explain)
         self.linkActivated.connect(self._explain)
         self.paragraphs: Sequence[str] = ()
+        self.terms: set[str] = set()  # that are known once this has been read
+        self._known: set[str] = set()
 
-    def show_text(self, *paragraphs: str) -> None:
-        self.paragraphs = paragraphs
+    def show_text(self, *paragraphs: str, known: Iterable[str] = ()) -> None:
+        """The `known` terms get no link."""
+        self.paragraphs, self._known = paragraphs, set(known)
         self.restyle()
 
     def restyle(self) -> None:
-        seen: set[str] = set()
+        seen = self.terms = set(self._known)
         style = f"color: {colours().accent}; text-decoration: none"
         self.setText(
             "".join(f"<p style='margin: 0 0 5px'>{with_terms(each, style, seen)}</p>" for each in self.paragraphs)
@@ -74,7 +77,7 @@ class LessonCard(QWidget):
         self.text.show_text(*map(_, filter(None, lesson.text)))
         self.code.setText("<br>".join(f"<code>{escape(line)}</code>" for line in lesson.code))
         self.code.setVisible(bool(lesson.code))
-        self.task.show_text(_("Your task: {task}").format(task=_(lesson.task)))
+        self.task.show_text(_("Your task: {task}").format(task=_(lesson.task)), known=self.text.terms)
         self.pages.verticalScrollBar().setValue(0)
         self.answer("")
 
@@ -84,7 +87,7 @@ class LessonCard(QWidget):
         self.reply.setVisible(bool(text))
         if text != self.said:
             self.said, self._is_reply_news = text, bool(text) and scrolls
-            self.reply.show_text(*text.splitlines())
+            self.reply.show_text(*text.splitlines(), known=glossary())  # links would hide its tone
             set_tone(self.reply, tone)
             self._scroll_to_reply()
 

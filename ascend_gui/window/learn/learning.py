@@ -8,16 +8,18 @@ from PySide6.QtCore import QObject, Signal
 
 from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.files import exists
-from ascend_gui.i18n import N_, _
+from ascend_gui.i18n import _, join_sentences
 from ascend_gui.presenters.lesson_files import lesson_file, read_lesson, write_lesson
 from ascend_gui.presenters.lessons import Lesson, lessons
 from ascend_gui.presenters.marking import Mark, mark
 from ascend_gui.window.files.file_commands import Files
 from ascend_gui.window.learn.card import LessonCard
+from ascend_gui.window.learn.kept_work import KeptWork
 from ascend_gui.window.learn.start_page import StartPage
 from ascend_gui.window.learn.teaching import LessonDialog
 from ascend_gui.window.state.commands import Command, Submenu
 from ascend_gui.window.state.session import Session
+from ascend_gui.window.state.trust import untrusted
 from ascend_gui.workflows.run.results import Result
 
 _CHANNEL = "marking"
@@ -37,6 +39,7 @@ class Learning(QObject):
         self._bundled_kernel: Path | None = None  # it runs without the trust question
         self._mark = Mark(False)
         self._marked: Result | None = None
+        self.work = KeptWork(session, files.settings.folder)
         self.start_page = StartPage(files, self.open)
         self._commands = self._lesson_commands()
         back, onward, hint, solve, _again = self._commands
@@ -44,6 +47,7 @@ class Learning(QObject):
             [replace(back, title="‹ " + _("Back")), replace(onward, title=_("Next") + " ›")],
             [replace(hint, title=_("Hint")), replace(solve, title=_("Solve")), self._start_command(_("Lessons"))],
         )
+        files.put_away = self._keep_work
         files.sample_opened.connect(self._begin)
         session.opened.connect(self._take_config)
         session.saved.connect(self._keep_card)
@@ -59,6 +63,11 @@ class Learning(QObject):
     def is_at_start(self) -> bool:
         return self._runs <= 1
 
+    @property
+    def is_in_course(self) -> bool:
+        """Whether a lesson of the course is open, and not a copy that the user has saved."""
+        return bool(self.lesson and self.lesson.name and self.session.untitled)
+
     def commands(self) -> list[Command | Submenu]:
         return [
             self._start_command(_("Start page")),
@@ -68,8 +77,6 @@ class Learning(QObject):
         ]
 
     def open(self, name: str) -> None:
-        if self.lesson and self.session.untitled and self.lesson.holds_only_solution(self.session.document):
-            self.session.history.setClean()  # Solve can make these edits again
         self.files.open_sample(name)
 
     def solve(self) -> None:
@@ -100,9 +107,7 @@ class Learning(QObject):
             step("learn.next", _("Next lesson"), 1, "Ctrl+]"),
             Command("learn.hint", _("Show a hint"), self._hint, ("Shift+F1",), has_hint),
             Command("learn.solve", _("Show the solution"), self.solve, (), is_unsolved),
-            Command(
-                "learn.again", _("Start the lesson again"), partial(self._step, 0), (), lambda: bool(self._neighbour(0))
-            ),
+            Command("learn.again", _("Start the lesson again"), self._start_again, (), lambda: self.is_in_course),
         ]
 
     def _lessons(self) -> list[Command]:
@@ -128,16 +133,35 @@ class Learning(QObject):
             session.trusted.add(kernel.file)
             session.typed_references.add(session.checked.config.reference)
             session.cores_wanted.emit(lesson.marking.launch)
+        if self.work.restore(lesson):  # opening runs only our own code
+            self._runs = 1
+            session.said.emit(_("Your earlier work is back. Learn > Start the lesson again clears it."))
+        elif kernel:
             session.command_wanted.emit("run.run")
         session.tab_wanted.emit(lesson.tab)
         if session.checked.config.attrs and any(path.startswith("attrs") for path in lesson.solution.values):
             session.select(("attrs", len(session.checked.config.attrs) - 1))  # scrolls past them all
             session.select(("attrs",))
-        if lesson.tab == "kernel":
+        if lesson.file and not lesson.solution.values:
             file = session.document.path.parent / lesson.file
             before, todo, _after = session.sources.get(file).text.partition("TODO")
             session.line_wanted.emit(SourceLine(str(file), before.count("\n") + 1 if todo else 1))
         self.begun.emit(lesson)
+
+    def _start_again(self) -> None:
+        assert self.lesson
+        self.work.put(self.lesson, {})
+        self.session.cores_wanted.emit(self.lesson.marking.launch)
+        if self.lesson.file:
+            self.session.command_wanted.emit("run.run")
+
+    def _keep_work(self) -> bool:
+        """Code that another program put there is not kept, or it would come back as trusted."""
+        if not (self.lesson and self.is_in_course):
+            return False
+        self._limit_trust()
+        is_trusted = not self.lesson.file or not untrusted(self.session)
+        return is_trusted and self.work.keep(self.lesson)
 
     def _take_config(self) -> None:
         """A config with a lesson file beside it opens as that lesson."""
@@ -160,6 +184,7 @@ class Learning(QObject):
         if self.lesson and not exists(lesson_file(self.session.document.path)):
             with self.files.reporting():
                 write_lesson(self.lesson, self.session.document.path)
+            self.session.recheck()  # a lesson may have relative paths
 
     def _teach(self) -> None:
         dialog = LessonDialog(self.files)
@@ -208,12 +233,12 @@ class Learning(QObject):
         lesson, session = self.lesson, self.session
         assert lesson
         if self.is_solved:
-            self.card.answer("✓ " + _(lesson.done or N_("Solved.")), "good")
+            self.card.answer("✓ " + join_sentences(_("Solved."), lesson.done and _(lesson.done)), "good")
         elif lesson.marking.sweep and session.runner.is_running(_CHANNEL) and not self.is_at_start:
             self.card.answer(_("Marking your answer at other shapes…"), "muted")
         elif lines := list(filter(None, [self._mark.reason, self._hinted and _(lesson.hint)])):
             self.card.answer("\n".join(map(str, lines)), "warning", scrolls=self._hinted or not self.is_at_start)
         else:
-            # The card hides the list of problems. Any other failure has the window's banner.
-            has_errors = session.stop or (session.checked and session.checked.errors)
+            # The card hides the list of problems. Any other failure has the verdict's card or the window's banner.
+            has_errors = session.checked and session.checked.errors
             self.card.answer(session.run_failure if has_errors else "", "bad", scrolls=not self.is_at_start)

@@ -6,13 +6,13 @@ from itertools import groupby
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QScrollArea, QToolButton, QWidget
 
 from ascend_gui.i18n import _
 from ascend_gui.presenters.lessons import Lesson, lessons
 from ascend_gui.window.files.file_commands import Files
 from ascend_gui.window.learn import job_pictures
-from ascend_gui.window.widgets.basics import Card, button, column, heading, label, link, row, tooltip
+from ascend_gui.window.widgets.basics import Card, button, column, heading, label, later, link, row, tooltip
 from ascend_gui.window.widgets.flow_layout import FlowLayout
 
 _MOST_RECENT = 5
@@ -29,6 +29,11 @@ class StartPage(QScrollArea):
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
             self.restyle()
+            later(self, self._focus_first_job)
+
+    def _focus_first_job(self) -> None:
+        if self.isVisible() and (first := self.findChild(QToolButton, "primary")):
+            first.setFocus()
 
     def restyle(self) -> None:
         if self.isVisible():
@@ -54,6 +59,8 @@ class StartPage(QScrollArea):
         files, course = self.files, list(lessons().values())
         following = next((lesson for lesson in course if lesson.name not in solved), course[0])
         onward = _("Go on with lesson {number}").format(number=following.number) if solved else _("Start the course")
+        if following.name in solved:
+            onward = _("Open the first lesson")
         return _side_by_side(
             _job(
                 job_pictures.project,
@@ -82,7 +89,7 @@ class StartPage(QScrollArea):
             chapter = column(label(_(title), bold=True), *(self._lesson(each, solved) for each in members), spacing=1)
             columns[members[0].number * _COLUMNS // (len(lessons()) + 1)].append(chapter)
         done = len(solved & lessons().keys())
-        progress = _("{done} of {count} solved. Each opens a copy.").format(done=done, count=len(lessons()))
+        progress = _("{done} of {count} solved. Your work on each is kept.").format(done=done, count=len(lessons()))
         return column(
             row(label(_("Lessons"), bold=True), label(progress, "muted"), None),
             _side_by_side(*(column(*each, None, spacing=10) for each in columns)),
@@ -90,11 +97,10 @@ class StartPage(QScrollArea):
         )
 
     def _lesson(self, lesson: Lesson, solved: set[str]) -> QWidget:
-        mark = label("✓", "good", bold=True) if lesson.name in solved else label(str(lesson.number), "muted")
-        mark.setFixedWidth(self.fontMetrics().horizontalAdvance("000"))
-        return row(
-            mark, link(_(lesson.title), partial(self.open_lesson, lesson.name), _(lesson.summary)), None, spacing=0
-        )
+        number, tick = label(str(lesson.number), "muted"), label("✓" * (lesson.name in solved), "good", bold=True)
+        number.setFixedWidth(self.fontMetrics().horizontalAdvance("000"))
+        title = link(_(lesson.title), partial(self.open_lesson, lesson.name), _(lesson.summary))
+        return row(number, title, tick, None, spacing=0)
 
 
 def _job(draw: Callable[[QPainter], None], title: str, text: str, actions: dict[str, Callable[[], object]]) -> Card:

@@ -154,6 +154,8 @@ class RunController(QObject):
             self.bar.follow(path, str(own or ""))
         elif session.program:
             self.bar.follow(session.program.folder, "main()")
+        else:
+            self.bar.follow(self.bar.config, "")
         if checked and checked.operator and not checked.runs_users_code and tensor_bytes(checked) <= SMALL_BYTES:
             self._commanded = self._stopping = None
             session.runner.start("run", or_stop(emulate(checked)), self._show, self._preview_failed)

@@ -35,9 +35,9 @@ class LessonRoom(QObject):
             self.give_back()
 
     def _raise_card(self) -> None:
-        """A kernel's output may have covered the card, which says whether the lesson is solved."""
+        """A kernel's output may have covered the card, which has the task and says whether it is solved."""
         learning, session = self.learning, self.learning.session
-        if learning.lesson and session.sources.paths and (session.result or learning.is_at_start):
+        if learning.lesson and session.sources.paths and session.outcome:
             self.tabs.setCurrentWidget(self.learning.card)
 
     def _borrow(self) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QToolBar, QVBoxLayout, QWidget
 
@@ -24,6 +24,7 @@ from ascend_gui.window.run.hazard_cards import HazardCards
 from ascend_gui.window.run.program_pane import ProgramPane
 from ascend_gui.window.run.run_controller import RunController
 from ascend_gui.window.run.tiling_card import TilingCard
+from ascend_gui.window.shell.focus import pane_commands
 from ascend_gui.window.shell.geometry import remember_geometry, restore_geometry
 from ascend_gui.window.shell.help import Help
 from ascend_gui.window.shell.lesson_room import LessonRoom
@@ -40,13 +41,13 @@ from ascend_gui.window.steps.pane import StepsPane
 from ascend_gui.window.sweep.golden_field import GoldenField
 from ascend_gui.window.sweep.pane import CasesPane
 from ascend_gui.window.widgets.basics import Banner, TabCard, button, captioned, column, later
-from ascend_gui.window.widgets.icons import OF_COMMANDS, icon
+from ascend_gui.window.widgets.icons import OF_COMMANDS, dress_file_dialog, icon
 from ascend_gui.window.widgets.picture import Picture
 from ascend_gui.window.widgets.theme import colours
 
-_TOOLBAR = ("learn.start", "file.open", "file.save", "run.run", "run.sweep")
+_TOOLBAR = ("learn.start", "file.open_folder", "file.open", "file.save", "run.run", "run.sweep")
 _CAPTIONED = ("run.run", "run.sweep")
-_SOURCE_DIGITS = 72
+_SOURCE_DIGITS = 90
 
 
 class MainWindow(QMainWindow):
@@ -75,6 +76,7 @@ class MainWindow(QMainWindow):
         self.learning = Learning(session, self.files)
         self.lesson_room = LessonRoom(self.editor, self.learning)
         self.help, self.pictures = Help(self), Pictures(self, session, self._picture)
+        self.right = column(self.data.sidebar, self.cases.findings, spacing=0)
         self._build_tabs()
         rows = self._all_commands()
         for pane in (self.img2col, self.source):
@@ -105,6 +107,11 @@ class MainWindow(QMainWindow):
                 action.setIcon(icon(OF_COMMANDS[name], colours().surface if name == "run.run" else ""))
         self.commands.actions["run.run"].setIconVisibleInMenu(False)
         self.toolbar.setIconSize(QSize(1, 1) * (self.fontMetrics().height() + 2))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange:
+            dress_file_dialog()
+        super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_discard():
@@ -144,6 +151,14 @@ class MainWindow(QMainWindow):
             *self.data.commands(),
             *self.steps.commands(),
             *self.img2col.commands(),
+            *pane_commands(
+                {
+                    _("Go to the config or source"): self.editor.views.tabs,
+                    _("Go to the problems, output or lesson"): self.editor.problems_card.tabs,
+                    _("Go to the picture"): self.views.tabs,
+                    _("Go to the verdict"): self.right,
+                }
+            ),
             *self.pictures.commands(),
             *self.preferences.commands(),
             *self.learning.commands(),
@@ -246,7 +261,6 @@ class MainWindow(QMainWindow):
     def _build_panes(self) -> None:
         self.columns = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=6)
         self.columns.setObjectName("columns")
-        self.right = column(self.data.sidebar, self.cases.findings, spacing=0)
         for pane in (self.editor, self.views, self.right):
             self.columns.addWidget(pane)
         self.columns.setStretchFactor(1, 1)
@@ -291,9 +305,7 @@ class MainWindow(QMainWindow):
         """Source needs a wider column than the config does."""
         editor, views, sidebar = self.columns.sizes()
         if self.editor.views.tabs.currentWidget() is self.source:
-            wanted = min(_SOURCE_DIGITS * self.fontMetrics().horizontalAdvance("0"), self.width() // 3)
-            if self.learning.lesson:  # whose work is all in this column
-                wanted = self.width() * 2 // 5
+            wanted = min(_SOURCE_DIGITS * self.fontMetrics().horizontalAdvance("0"), self.width() * 2 // 5)
             change = self._widened = max(wanted - editor, 0)
         else:
             change, self._widened = -self._widened, 0
@@ -352,7 +364,9 @@ class MainWindow(QMainWindow):
         session = self.session
         path = session.document.path if session.checked else session.program.folder if session.program else Path()
         name = path.name.replace("[*]", "[*][*]")
-        if session.untitled:
+        if self.learning.lesson and self.learning.is_in_course:
+            name = self.learning.lesson.heading
+        elif session.untitled:
             name = _("{name} (not saved yet)").format(name=name)
         self.setWindowTitle(f"{name}[*] — Ascend GUI" if name else "Ascend GUI[*]")
         self.setWindowModified(session.is_modified)

@@ -59,18 +59,18 @@ class SourceEditor(NumberedText):
         self._marks = self._anchored(marks)
         self._colour_lines()
 
-    def set_current(self, line: int | None) -> None:
+    def set_current(self, line: int | None, *, reveals: bool) -> None:
         """Marks the line of the current step. Once the text is edited, the run's line numbers no longer fit it."""
         is_known = line is not None and not self.file.isModified()
         self._current = self._anchored([LineMark(line, "accent")]) if line and is_known else []
         self._colour_lines()
-        if line and is_known:
+        if line and is_known and reveals:
             self.reveal(line)
 
     def reveal(self, line: int) -> None:
         """Scrolls a line to the middle if it is out of sight. The text cursor stays where it is."""
         bar, rows = self.verticalScrollBar(), self.viewport().height() // self.fontMetrics().lineSpacing()
-        if not bar.value() < line < bar.value() + rows:
+        if not bar.value() < line < bar.value() + rows - 1:
             bar.setValue(line - rows // 2)
 
     def go_to(self, line: int) -> None:

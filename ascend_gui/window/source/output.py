@@ -1,17 +1,22 @@
 """The Output tab: what a kernel prints, and why a run failed. Each `file:line` in it is a link."""
 
+import os
+import re
+
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QSyntaxHighlighter, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
+from ascend_gui.bundled import resource
 from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.i18n import _
-from ascend_gui.presenters.source_lines import first_error, named_lines
+from ascend_gui.presenters.source_lines import faulty_line, first_error, named_lines
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.highlighting import units
 from ascend_gui.window.widgets.theme import colours, monospace
 
 _MOST_LINES, _LONGEST_SEARCHED = 10_000, 1000  # the second counts the characters of a line
+_INCLUDED_FROM_OURS = re.compile(r"^(?:In file included| +) from .*\bgenerated\.cpp:\d+[:,]\n", re.MULTILINE)
 
 
 class OutputPane(QPlainTextEdit):
@@ -63,16 +68,29 @@ class OutputPane(QPlainTextEdit):
         if text and self.document().isEmpty():
             self.wanted.emit()
         self.moveCursor(QTextCursor.MoveOperation.End)
-        self.insertPlainText(text)
+        self.insertPlainText(self._shortened(text))
+
+    def _shortened(self, text: str) -> str:
+        text = _INCLUDED_FROM_OURS.sub("", text).replace(f"{resource('cpp')}{os.sep}", "")
+        if program := self.session.program:
+            return text.replace(f"{program.folder}{os.sep}", "")
+        return self.session.checked.shortened(text) if self.session.checked else text
 
     def _show_failure(self) -> None:
-        stop, checked = self.session.stop, self.session.checked
-        if stop and not (checked and checked.operator):
-            self.error = first_error(stop.message)
+        """The verdict's card says why a run failed. Here are the details: the compiler's words, or the calls."""
+        stop, checked, paths = self.session.stop, self.session.checked, self.session.sources.paths
+        if not stop or (checked and checked.operator):
+            return
+        place, lines = faulty_line(stop.message, paths), self.toPlainText().splitlines()
+        said = (line for line in lines if "error" in line and faulty_line(line[:_LONGEST_SEARCHED], paths) == place)
+        self.error = next(said, "") if place else ""
+        if not self.error and "\n" in stop.message:
+            self.error = first_error(self._shortened(stop.message))
             self._append("\n" * bool(self.document().lastBlock().text()) + stop.message)
+        if self.error:
+            self.links.rehighlight()
             self.wanted.emit()
-            found = self.document().find(self.error, self.textCursor(), self.document().FindFlag.FindBackward)
-            self.verticalScrollBar().setValue(found.block().firstLineNumber())
+            self.verticalScrollBar().setValue(self.document().find(self.error).block().firstLineNumber())
 
 
 class _Links(QSyntaxHighlighter):

@@ -1,6 +1,7 @@
 """The tab with the source of the user's kernel. It follows the Steps tab, and marks the lines that went wrong."""
 
 from collections.abc import Callable
+from functools import partial
 from os.path import commonpath
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from ascend_gui.presenters.source_lines import faulty_line, source_files, source
 from ascend_gui.window.source.editor import LineMark, SourceEditor
 from ascend_gui.window.state.polling import PollTimer
 from ascend_gui.window.state.session import Session
-from ascend_gui.window.widgets.basics import discard, label, later, tooltip
+from ascend_gui.window.widgets.basics import button, discard, label, later, row, tooltip
 
 _POLL_MS = 400
 
@@ -32,17 +33,24 @@ class SourcePane(QWidget):
         self._own: list[Path] = []  # the files that are known before a run
         self._listed: object = None  # what they were found from
         self._current: SourceLine | None = None
+        self._is_placed = False  # the user has gone to a file or a line since the run began
         self.chooser, self.stack, self.notice = QComboBox(), QStackedWidget(), label(tone="warning", wrap=True)
+        self.as_gbk = button(_("Read it as GBK"))
+        self.as_gbk.clicked.connect(self._read_as_gbk)
         self.chooser.setAccessibleName(_("Source file"))
         self.chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 4, 4, 4)
         layout.setSpacing(4)
-        for widget in (self.chooser, self.notice, self.stack):
+        self._notice_row = row(self.notice, self.as_gbk)
+        for widget in (self.chooser, self._notice_row, self.stack):
             layout.addWidget(widget, int(widget is self.stack))
         self.timer = PollTimer(self, self._poll, _POLL_MS)
         self.timer.start()
         self.chooser.activated.connect(self._show_chosen)
+        self.chooser.activated.connect(self._stay)
+        self.sources.edited.connect(self._stay)
+        session.commanded.connect(self._let_run_lead)
         self.sources.listed.connect(self._list_files)
         self.sources.modified_changed.connect(self.retitled)
         session.changed.connect(self._follow_config)
@@ -77,10 +85,19 @@ class SourcePane(QWidget):
         if self._choose(line):
             self.wanted.emit()
             self.editor.go_to(line.line)
+            self.editor.setFocus()
+            self._stay()
+            later(self.editor, partial(self.editor.reveal, line.line))  # once it has its size
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_chosen()
         later(self, self._pass_focus_on)
+
+    def _stay(self) -> None:
+        self._is_placed = True
+
+    def _let_run_lead(self) -> None:
+        self._is_placed = False
 
     def _pass_focus_on(self) -> None:
         """Qt gives a new tab's focus to its first field, where the arrow keys would switch files."""
@@ -101,7 +118,7 @@ class SourcePane(QWidget):
             self.setFocusProxy(self.editor)
             self.chooser.setToolTip(tooltip(str(self.path)))
             self._poll()
-            self._follow_step(self._current if self._current and Path(self._current.file) == self.path else None)
+            self._follow_step(self._current, is_chosen=False)
 
     def _list_files(self) -> None:
         paths, chosen = self.sources.paths, self.chooser.currentData()
@@ -132,41 +149,46 @@ class SourcePane(QWidget):
         sources.reload_outdated()
         self.marks = {}
         if session.stop and (line := faulty_line(session.stop.message, sources.paths)):
-            self.marks[line] = LineMark(line.line, "bad", "✗ " + _("stops here"))
+            self.marks[line] = LineMark(line.line, "bad", "✗ " + _("error"))
         for hazard in session.hazards:
             for place in hazard.places:
                 self.marks.setdefault(place.source, LineMark(place.source.line, "warning", "▲ " + _tag(hazard, place)))
         for path in self.editors:
             self._mark(path)
-        self._follow_step(None)
-        if (
-            (session.stop or errors_among(session.hazards))
-            and (first := next(iter(self.marks), None))
-            and self._choose(first)
-        ):
+        self._follow_step(None, is_chosen=False)
+        first = next(iter(self.marks), None) if session.stop or errors_among(session.hazards) else None
+        if first and not self._is_placed and self._choose(first):
             self.wanted.emit()
             self.editor.reveal(first.line)
 
     def _mark(self, path: Path) -> None:
         self.editors[path].set_marks([mark for line, mark in self.marks.items() if Path(line.file) == path])
 
-    def _follow_step(self, line: SourceLine | None) -> None:
+    def _follow_step(self, line: SourceLine | None, is_chosen: bool) -> None:
+        """The step on which a run opens is only marked, or the text would move under the user's hands."""
         self._current = line
-        is_shown = line is not None and self._choose(line)
+        if line and is_chosen:
+            self._choose(line)
         for path, editor in self.editors.items():
-            editor.set_current(line.line if line and is_shown and path == self.path else None)
+            editor.set_current(line.line if line and Path(line.file) == path else None, reveals=is_chosen)
 
     def _pick_line(self, line: int, is_number: bool) -> None:
         if not self.editor.file.isModified():
             self.session.line_picked.emit(SourceLine(str(self.path), line), is_number)
+
+    def _read_as_gbk(self) -> None:
+        self.editor.file.read_as("gb18030")  # which holds all of GBK
+        self._poll()
 
     def _poll(self) -> None:
         self.sources.reload_outdated()
         if self.path and self.isVisible():
             file = self.editor.file
             conflict = _("This file has changed on disk, and you have edits that are not saved.")
-            self.notice.setText(file.failure or (conflict if file.is_outdated else ""))
-            self.notice.setVisible(bool(self.notice.text()))
+            foreign = _("This file is not UTF-8, so some characters show as boxes. Saving keeps them.")
+            self.notice.setText(file.failure or (conflict if file.is_outdated else foreign * file.has_foreign_bytes))
+            self.as_gbk.setVisible(self.notice.text() == foreign and not file.isModified())
+            self._notice_row.setVisible(bool(self.notice.text()))
             self.editor.setReadOnly(bool(file.failure))
 
 

@@ -40,7 +40,7 @@ class Session(QObject):
     selected = Signal()
     element_selected = Signal()  # `element` is new
     traced = Signal(object)  # the ElementOrigin of `element`, or None
-    stepped = Signal(object)  # the SourceLine of the current step, or None
+    stepped = Signal(object, bool)  # the SourceLine of the current step, and whether the user chose that step
     line_wanted = Signal(object)  # a SourceLine to show in its file
     line_picked = Signal(object, bool)  # a SourceLine to show in Steps, and whether that tab should come to the front
     place_wanted = Signal(object)  # a hazard's Place, to show in Steps and in its file
@@ -98,6 +98,11 @@ class Session(QObject):
     def hazards(self) -> Sequence[Hazard]:
         return self.outcome.hazards if self.outcome else ()
 
+    @property
+    def is_running(self) -> bool:
+        """Whether Run was pressed, and there is no result yet."""
+        return self.run_failure == _("Running…")
+
     def can_run(self) -> bool:
         return bool(self.checked or self.program)
 
@@ -108,6 +113,7 @@ class Session(QObject):
         self, document: Document | None, *, untitled: bool = False, program: "ProgramFolder | None" = None
     ) -> None:
         self.history.clear()
+        self.history.setClean()  # clearing an empty stack leaves it as modified as it was
         self.sources.discard_edits()
         self.typed_references.clear()
         self.untitled, self.program, self.program_result = untitled, program, None

@@ -1,5 +1,6 @@
 """The source files of the user's kernel, with the edits that have not been saved."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,7 +27,9 @@ class SourceFile(QTextDocument):
         self.setDocumentLayout(QPlainTextDocumentLayout(self))
         self.path = path
         self.failure = ""  # why the file could not be read
+        self.has_foreign_bytes = False
         self._disk = Document("", path)
+        self._encoding = ""  # as the user named it
         self._stamp: Stamp | None = None
         self.setUndoRedoEnabled(False)
         self.reload()
@@ -60,13 +63,22 @@ class SourceFile(QTextDocument):
         if draft.get("base") != self.draft["base"]:
             self._stamp = None
 
+    def read_as(self, encoding: str) -> None:
+        self._encoding = encoding
+        self.reload()
+        self.clearUndoRedoStacks()  # the older texts stand for other bytes
+
     def reload(self) -> None:
         self._stamp, self.failure = stamp_if_any(self.path), ""
         try:
             self._disk = Document.load(self.path)
+            if self._encoding:
+                text = self.path.read_bytes().decode(self._encoding, "surrogateescape")
+                self._disk = Document(text, self.path, self._encoding)
         except EXPECTED as error:
             self.failure = explain(error)
         else:
+            self.has_foreign_bytes = bool(re.search("[\udc80-\udcff]", self._disk.text))
             self.replace_text(self._disk.text.replace("\r\n", "\n").replace("\r", "\n").translate(_TO_SHOWN))
             self.setModified(False)
 

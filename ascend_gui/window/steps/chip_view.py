@@ -86,7 +86,10 @@ class ChipView(QWidget):
             names = [painter.fontMetrics().horizontalAdvance(memory.name) for memory in inputs + outputs]
             left = min(max(names, default=0), width // 5) + _PADDING
             painter.setPen(QColor(colours().muted))
-            painter.drawText(QRectF(0, 0, width, row), LEFT, _("Global memory (GM), cut into tiles"))
+            title = (
+                _("Global memory (GM), cut into tiles") if names else _("No instruction touches global memory (GM).")
+            )
+            painter.drawText(QRectF(0, 0, width, row), LEFT, title)
             top, bottom = (len(inputs) + 1) * row, self.height() - len(outputs) * row
             for start, tensors in ((row, inputs), (bottom, outputs)):
                 for index, memory in enumerate(tensors):

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from ascend_gui.i18n import N_, _
@@ -26,6 +26,7 @@ class CellLegend(QWidget):
     def __init__(self, views: Sequence[BlockView]) -> None:
         super().__init__()
         self.views = views
+        self._entries: dict[str, tuple[CellStyle, str]] = {}
         self.setFixedHeight(self.fontMetrics().height() + 2)
         self.setAccessibleName(_("Legend"))
 
@@ -46,11 +47,19 @@ class CellLegend(QWidget):
             found[_("never written")] = plain[State.UNTOUCHED], NEVER_WRITTEN
         return found
 
+    def renew(self) -> None:
+        metrics, self._entries = QFontMetrics(smaller(self.font())), self.entries()
+        self.setFixedWidth(sum(metrics.horizontalAdvance(name) + self.height() + 9 for name in self._entries))
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         side, left = self.height() - 5, 0
         with QPainter(self) as painter:
             painter.setFont(smaller(self.font()))
-            for name, (style, symbol) in self.entries().items():
+            for name, (style, symbol) in self._entries.items():
                 box, width = QRectF(left, 2, side, side), painter.fontMetrics().horizontalAdvance(name)
                 style.cover(painter, box)
                 painter.setPen(QColor(colours().border))

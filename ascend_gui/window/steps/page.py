@@ -1,16 +1,18 @@
 """The Steps tab: play controls, the chip, the operands of the current instruction, and all instructions."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics
+from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabWidget, QVBoxLayout, QWidget
 
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.i18n import _, join_sentences
 from ascend_gui.presenters.steps.chip import ChipScene
+from ascend_gui.presenters.steps.grids import MOST_COLUMNS
 from ascend_gui.presenters.steps.matrices import matrices
 from ascend_gui.presenters.steps.pipes import Schedule
 from ascend_gui.presenters.steps.steppable_run import SteppableRun
 from ascend_gui.presenters.steps.words import call_text, no_data_text
+from ascend_gui.window.state.empty_state import EmptyState
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.steps.case_editor import CaseEditor
 from ascend_gui.window.steps.chip_view import ChipView
@@ -24,6 +26,7 @@ from ascend_gui.window.steps.pipes_view import PipesView
 from ascend_gui.window.steps.player import Player
 from ascend_gui.window.steps.transport import Transport
 from ascend_gui.window.widgets.basics import Card, button, column, label, row, set_tone
+from ascend_gui.window.widgets.flow_layout import FlowLayout
 from ascend_gui.window.widgets.theme import monospace
 
 
@@ -37,27 +40,29 @@ class StepsPage(QWidget):
         self.as_blocks = button(_("As blocks"), _("Show the matrices as they lie in memory"), checkable=True)
         self.explanation, self.pipes, self.tabs = label(wrap=True), PipesView(), QTabWidget()
         self.legend, self.fill, self.convert = CellLegend(self.operands.views), FillPicture(), ConvertPicture()
-        self.message = label(wrap=True)  # in place of the steps
+        self.empty = EmptyState(session)  # in place of the steps
         self.fault = label(wrap=True)  # below them
         self._is_arranged = False
         self._build()
         self._connect()
 
-    def show_run(self, run: SteppableRun | None) -> None:
-        failure = self.session.run_failure
+    def show_run(self, run: SteppableRun | None, *, is_chosen: bool) -> None:
+        """Beside a kernel of the user's stands the verdict's card, which says why a run failed."""
+        session = self.session
+        has_card = bool(session.sources.paths)
+        failure = "" if has_card else session.run_failure
         if run:
             try:
-                self._load(run)
+                self._load(run, is_chosen)
             except EXPECTED as error:
                 run, failure = None, explain(error)
         if not run:
             self.player.unload()
-            self.message.setText(failure or self._advice())
-            is_wrong = self.session.stop or (self.session.checked and self.session.checked.errors)
-            set_tone(self.message, "bad" if is_wrong else "muted")  # the failure may only say “Running…”
+            is_wrong = failure and (session.stop or (session.checked and session.checked.errors))
+            self.empty.say(failure or self._advice(), "bad" if is_wrong else "muted")
         self.fault.setText(run.fault if run else "")
-        self._fault_card.setVisible(bool(self.fault.text()))
-        self.message.setVisible(run is None)
+        self._fault_card.setVisible(bool(self.fault.text()) and not has_card)
+        self.empty.setVisible(run is None)
         self.rows.setVisible(run is not None)
         self.transport.setVisible(run is not None and not self.tabs.isHidden())
 
@@ -66,16 +71,25 @@ class StepsPage(QWidget):
         self.player.go(step)
 
     def restyle(self) -> None:
+        self._fold()
         self._show_place()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fold()
+
+    def _fold(self) -> None:
+        """Half a block to a line, where a whole one would leave its cells no room for a number."""
+        is_roomy = self.width() > (5 * MOST_COLUMNS + 12) * self.fontMetrics().horizontalAdvance("0")
+        self.player.fold_at(MOST_COLUMNS if is_roomy else MOST_COLUMNS // 2)
 
     def _advice(self) -> str:
         if not self.session.can_run():
             return _("Open a config, or start one with File > New, to step through its run.")
         if result := self.session.result or self.session.program_result:
             return join_sentences(_("This run left no instructions to step through."), *result.notes[-1:])
-        return _("Press Run (F5), and then step through the instructions here.")
+        return _("The instructions of a run appear here, one step at a time.")
 
-    def _load(self, run: SteppableRun) -> None:
+    def _load(self, run: SteppableRun, is_chosen: bool) -> None:
         result, operator = self.session.result, run.operator
         special: dict[str, FillPicture | ConvertPicture] = {"Fill": self.fill, "ConvertToTensor": self.convert}
         picture = special.get(operator.name) if result and operator else None
@@ -92,21 +106,19 @@ class StepsPage(QWidget):
             self.tabs.setCurrentWidget(self.listing if operator else self.pipes)
         self._fit_chip()
         self.listing.load(run)
-        self.player.load(run, needs_values=picture is None)
+        self.player.load(run, needs_values=picture is None, is_chosen=is_chosen)
 
     def _build(self) -> None:
-        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._fault_card = Card(self.fault, margin=7)
         self._fault_card.setProperty("tone", "bad")
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)  # a long one moves nothing
-        self.legend.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.transport.repeats.slider.setFixedWidth(4 * self.fontMetrics().height())
         self.transport.repeats.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.explanation.setAlignment(Qt.AlignmentFlag.AlignTop)
         for picture in (self.operands, self.matrices, self.explanation):
             picture.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        footer = row(self.legend, self.as_blocks, self.transport.pace, self.transport.repeats)
-        footer.setMinimumHeight(self.transport.repeats.sizeHint().height())
+        footer = QWidget()
+        footer.setLayout(FlowLayout(self.legend, self.as_blocks, row(self.transport.pace, self.transport.repeats)))
         self.blocks = column(self.operands, self.matrices, self.explanation, self.caption, footer, spacing=1)
         self.pictures = QStackedWidget()
         self.pictures.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -123,7 +135,7 @@ class StepsPage(QWidget):
         rows.setContentsMargins(9, 7, 9, 5)
         rows.addWidget(self.editor)
         rows.addWidget(self.transport)
-        rows.addWidget(self.message, 1)
+        rows.addWidget(self.empty, 1)
         rows.addWidget(self.rows, 1)
         rows.addWidget(self._fault_card)
 
@@ -154,7 +166,7 @@ class StepsPage(QWidget):
         buffers, step, picture, record = player.run.buffers, player.step, player.picture, player.picture.record
         self.transport.show_place(step, len(buffers.trace), player.repeat, picture.repeats)
         self.listing.select(step)
-        self.session.stepped.emit(record.source)
+        self.session.stepped.emit(record.source, player.is_chosen)
         self._show_call(f"{call_text(buffers, step)};")
         self.transport.cores.setCurrentIndex(self.transport.cores.findData(record.core))
         self.fill.show_step(step)
@@ -171,7 +183,7 @@ class StepsPage(QWidget):
             else:
                 self.operands.set_clickable(self.editor.lanes is not None)
                 self.operands.show_picture(picture, buffers, step, player.repeat, player.address)
-            self.legend.update()
+            self.legend.renew()
         self._show_core()
 
     def _show_core(self) -> None:

@@ -62,7 +62,7 @@ class StepsPane(LazyPane):
             from ascend_gui.window.steps.page import StepsPage
 
             self.hold(StepsPage(self.session))
-        self._refresh()
+        self._refresh(is_chosen=True)
 
     def _show_line(self, line: SourceLine, to_front: bool) -> None:
         if not self.run or not (to_front or self.isVisible()):
@@ -99,9 +99,9 @@ class StepsPane(LazyPane):
             self.page.player.unload()
         self._refresh()
 
-    def _refresh(self) -> None:
+    def _refresh(self, *, is_chosen: bool = False) -> None:
         if self.page and self.isVisible():
             self.page.editor.refresh()
             if self._is_stale:
                 self._is_stale = False
-                self.page.show_run(self.run)
+                self.page.show_run(self.run, is_chosen=is_chosen)

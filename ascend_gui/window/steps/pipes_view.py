@@ -25,7 +25,7 @@ from ascend_gui.presenters.steps.pipes import LANES, Schedule, Slot, Wait
 from ascend_gui.presenters.steps.words import call_text
 from ascend_gui.window.steps.shapes import curve, draw_arrow, draw_box
 from ascend_gui.window.widgets.basics import tooltip
-from ascend_gui.window.widgets.drawing import LEFT, blend, smaller
+from ascend_gui.window.widgets.drawing import CENTRED, LEFT, blend, smaller
 from ascend_gui.window.widgets.theme import colours
 
 _TONES = {Pipe.MTE2: "accent", Pipe.MTE1: "accent", Pipe.V: "keyword", Pipe.M: "keyword", Pipe.S: "muted"}
@@ -105,6 +105,8 @@ class PipesView(QAbstractScrollArea):
         with QPainter(self.viewport()) as painter:
             painter.fillRect(whole, QColor(theme.surface))
             if not self.flow or not self.schedule.slots:
+                painter.setPen(QColor(theme.muted))
+                painter.drawText(whole, CENTRED, _("No pipe of this core has any work.") if self.flow else "")
                 return
             painter.setFont(smaller(self.font()))
             self._paint_lanes(painter, whole)

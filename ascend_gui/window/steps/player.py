@@ -9,7 +9,7 @@ from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, subjob
 from ascend_gui.presenters.steps.data_flow import DataFlow
-from ascend_gui.presenters.steps.grids import StepGrids
+from ascend_gui.presenters.steps.grids import MOST_COLUMNS, StepGrids
 from ascend_gui.presenters.steps.operands import repeats
 from ascend_gui.presenters.steps.pipes import Schedule, schedules
 from ascend_gui.presenters.steps.replay import Snapshot, Snapshots
@@ -34,25 +34,28 @@ class Player(QObject):
         self.address: int | None = None  # of an element to point at
         self.picture: StepGrids | None = None
         self.remark = ""  # why the picture has no values
+        self.is_chosen = False  # the user asked for this step; else the run has opened on it
+        self.most_columns = MOST_COLUMNS
         self._instruction = ""  # the name at `step`; the next run keeps the step if it has the same
         self._snapshots, self._failure = Snapshots(), ""
         self._is_replaying = self._needs_values = False
         self._replay_wait = QTimer(self, singleShot=True, interval=_REPLAY_WAIT_MS)
         self._replay_wait.timeout.connect(self.moved)
 
-    def load(self, run: SteppableRun, *, needs_values: bool) -> None:
-        """Keeps the step if the new run has the same instruction there, unless there is a fault or a hazard to show."""
+    def load(self, run: SteppableRun, *, needs_values: bool, is_chosen: bool) -> None:
+        """Keeps a step that the user chose, if it has the same instruction and there is no fault or hazard to show."""
         self.unload()
-        self.run, self._needs_values = run, needs_values
+        self.run, self._needs_values, self.is_chosen = run, needs_values, is_chosen
         self.runner.start("flow", _analyse(run), self._take_flow, unreported)
         if (
             not (run.fault or errors_among(run.hazards))
             and self.step < len(run.trace)
             and run.trace[self.step].name == self._instruction
         ):
-            self.go(self.step, self.repeat)
+            self._move(self.step, self.repeat)
         else:
-            self.go(run.opening_step)
+            self.forget_place()
+            self._move(run.opening_step)
 
     def forget_place(self) -> None:
         self._instruction = ""
@@ -65,18 +68,32 @@ class Player(QObject):
         self._snapshots, self._failure, self._is_replaying = Snapshots(), "", False
 
     def go(self, step: int, repeat: int = 0, address: int | None = None) -> None:
+        self.is_chosen = True
+        self._move(step, repeat, address)
+        if self.run and not self.run.fault:
+            self._instruction = self.run.trace[self.step].name
+
+    def _move(self, step: int, repeat: int = 0, address: int | None = None) -> None:
         if not self.run:
             return
         trace, is_first = self.run.trace, self.picture is None
         step = min(max(step, 0), len(trace) - 1)
         if is_first or step != self.step:
-            self.step, self._instruction = step, "" if self.run.fault else trace[step].name
+            self.step = step
             self._draw(self.run)
         self.repeat, self.address = min(max(repeat, 0), repeats(trace[step]) - 1), address
         if is_first and self._is_replaying:
             self._replay_wait.start()
         else:
             self.moved.emit()
+
+    def fold_at(self, columns: int) -> None:
+        """Draws a block on several lines if it has more elements than this."""
+        if columns != self.most_columns:
+            self.most_columns = columns
+            if self.run and self.picture:
+                self._draw(self.run)
+                self.moved.emit()
 
     def go_to_repeat(self, repeat: int) -> None:
         self.go(self.step, repeat)
@@ -103,7 +120,7 @@ class Player(QObject):
 
     def _draw(self, run: SteppableRun) -> None:
         snapshot = self._snapshot(run) if self._needs_values else None
-        self.picture = StepGrids(run.chip, run.trace[self.step], snapshot)
+        self.picture = StepGrids(run.chip, run.trace[self.step], snapshot, self.most_columns)
         if snapshot or not self._needs_values:
             self.remark = ""
         elif self._failure:

@@ -4,6 +4,7 @@ import html
 from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -49,6 +50,12 @@ class _ToolButton(QToolButton):
     def __init__(self) -> None:
         super().__init__()
         self.clicked.connect(self._finish_typing)  # first, so before whatever the button does
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):  # Qt takes only Space
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
     def _finish_typing(self) -> None:
         finish_typing(self)
@@ -161,13 +168,15 @@ class TabCard(Card):
 class Banner(QFrame):
     """A bar that shows an error, or with `calm` a notice. It is not modal."""
 
-    def __init__(self, *, calm: bool = False) -> None:
+    def __init__(self, *, calm: bool = False, is_narrow: bool = False) -> None:
         super().__init__()
         self.setObjectName("card" if calm else "banner")
         self.message = label(wrap=True)
         self.buttons: list[QToolButton] = []
-        self._line = QHBoxLayout(self)
-        self._line.addWidget(self.message, 1)
+        whole, self._line = (QVBoxLayout if is_narrow else QHBoxLayout)(self), QHBoxLayout()
+        whole.addWidget(self.message, 1)
+        whole.addLayout(self._line)
+        self._line.addStretch()
         self.hide()
 
     def announce(self, message: str, answers: Mapping[str, Callable[[], object]] | None = None) -> None:

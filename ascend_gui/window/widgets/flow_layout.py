@@ -1,6 +1,6 @@
 """Widgets in a row that wraps, so that the controls fit a narrow pane."""
 
-from PySide6.QtCore import QPoint, QRect, QSize
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
 from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 
 _LINE_GAP = 4
@@ -30,6 +30,9 @@ class FlowLayout(QLayout):
 
     def sizeHint(self) -> QSize:
         return QSize()
+
+    def expandingDirections(self) -> Qt.Orientation:
+        return Qt.Orientation.Horizontal
 
     def hasHeightForWidth(self) -> bool:
         return True

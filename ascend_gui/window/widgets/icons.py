@@ -2,6 +2,7 @@
 
 import qtawesome
 from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication, QFileDialog, QToolButton
 
 from ascend_gui.window.widgets.theme import colours
 
@@ -31,6 +32,24 @@ OF_COMMANDS = {
     "help.keys": "keyboard-outline",
     "help.about": "information-outline",
 }
+
+
+_OF_FILE_DIALOG = {
+    "backButton": "arrow-left",
+    "forwardButton": "arrow-right",
+    "toParentButton": "arrow-up",
+    "newFolderButton": "folder-plus-outline",
+    "listModeButton": "view-grid-outline",
+    "detailModeButton": "view-list-outline",
+}
+
+
+def dress_file_dialog() -> None:
+    """Qt's own file dialog has black arrows in any theme."""
+    if isinstance(dialog := QApplication.activeModalWidget(), QFileDialog):
+        for each in dialog.findChildren(QToolButton):
+            if each.objectName() in _OF_FILE_DIALOG:
+                each.setIcon(icon(_OF_FILE_DIALOG[each.objectName()]))
 
 
 def icon(name: str, colour: str = "") -> QIcon:

@@ -18,7 +18,9 @@ from ascend_gui.bundled import resource
 class Theme:
     backdrop: str
     surface: str
+    raised: str  # a button
     border: str
+    edge: str  # of a field
     text: str
     muted: str
     accent: str
@@ -37,7 +39,9 @@ class Look(NamedTuple):
 LIGHT = Theme(
     backdrop="#f1f3f7",
     surface="#ffffff",
+    raised="#f5f6f9",
     border="#d9dde5",
+    edge="#98a1b2",
     text="#1f2430",
     muted="#667085",
     accent="#2563eb",
@@ -50,7 +54,9 @@ LIGHT = Theme(
 DARK = Theme(
     backdrop="#14171d",
     surface="#1e222b",
+    raised="#2b313d",
     border="#39404e",
+    edge="#667085",
     text="#e4e8f0",
     muted="#98a2b3",
     accent="#6ea1ff",

@@ -1,5 +1,6 @@
 """The bundled samples. People work on copies of them."""
 
+import re
 import runpy
 import shutil
 from pathlib import Path
@@ -7,12 +8,14 @@ from pathlib import Path
 from ascend_gui.bundled import resource
 from ascend_gui.config.document import Document
 from ascend_gui.config.model import read_config
+from ascend_gui.emulator.machine.overloads import snake_case
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 
 STARTER = "starter"  # the project of File > New
 _DATA_FILE = "data.py"
+_OP_TYPE = re.compile("[A-Z][A-Za-z0-9]{0,63}")
 
 
 def sample_file(name: str, file: str) -> Path:
@@ -30,6 +33,22 @@ def copy_samples(names: list[str], folder: Path) -> list[Path]:
         if (folder / name).exists():
             raise UserError(_("{folder} exists already. Choose another folder.").format(folder=folder / name))
     return [_copy(name, folder / name) for name in names]
+
+
+def start_project(op_type: str, folder: Path) -> Path:
+    """Copy the starter project into a folder, under the operator's name. Returns the path of its config."""
+    if not _OP_TYPE.fullmatch(op_type):
+        raise UserError(_("An operator's name starts with a capital, and has only letters and digits: SinhCustom."))
+    stem = snake_case(op_type)
+
+    def renamed(text: str) -> str:
+        return re.sub("MyOperator|my_operator", lambda name: op_type if name[0][0] == "M" else stem, text)
+
+    config = _copy(STARTER, folder / stem)
+    for file in [config, *config.parent.glob("op_*/*")]:
+        file.write_text(renamed(file.read_text(encoding="utf-8")), encoding="utf-8")
+        file.rename(file.with_name(renamed(file.name)))
+    return config.rename(config.with_stem(stem))
 
 
 def _copy(name: str, folder: Path) -> Path:

@@ -1,5 +1,5 @@
 import numpy as np
 
-x = np.arange(1, 65, dtype=np.float16)
-y = np.full(64, 100, np.float16)
+x = np.tile(np.arange(3, 19, dtype=np.float16), 4)
+y = (np.arange(64) * 3 % 5 + 2).astype(np.float16)
 z = x + y

@@ -1,0 +1,34 @@
+"""Moving the keyboard's focus from pane to pane, without passing every field on the way."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QScrollArea, QTabWidget, QWidget
+
+from ascend_gui.window.state.commands import Command
+
+
+def pane_commands(panes: Mapping[str, QWidget]) -> list[Command]:
+    """`panes` is by the title of its command."""
+    return [
+        Command(f"view.pane_{number}", title, partial(enter, pane), (f"Alt+{number}",), starts_group=number == 1)
+        for number, (title, pane) in enumerate(panes.items(), 1)
+    ]
+
+
+def enter(pane: QWidget) -> None:
+    """Focuses the pane's main part. If the focus is in the pane already, its next tab comes to the front."""
+    if isinstance(pane, QTabWidget) and pane.isAncestorOf(pane.window().focusWidget() or pane.window()):
+        tabs = [(pane.currentIndex() + by) % pane.count() for by in range(1, pane.count() + 1)]
+        pane.setCurrentIndex(next(filter(pane.isTabVisible, tabs), 0))
+    page = pane.currentWidget() if isinstance(pane, QTabWidget) else pane
+    parts = [
+        each
+        for each in (page, *page.findChildren(QWidget))
+        if each.isVisible() and each.isEnabled() and each.focusPolicy() & Qt.FocusPolicy.TabFocus
+    ]
+    views = [each for each in parts if isinstance(each, QAbstractScrollArea) and not isinstance(each, QScrollArea)]
+    buttons = [each for each in parts if isinstance(each, QAbstractButton)]
+    largest = max(views, key=lambda view: view.width() * view.height(), default=None)
+    (largest or next(iter(buttons or parts), pane)).setFocus(Qt.FocusReason.TabFocusReason)
