@@ -311,9 +311,11 @@ def test_and_or_and_not_keep_track_of_unwritten_bits_one_by_one():
         blank, inverse = rig.blank("uint16", 16), rig.blank("uint16", 16)
         asc.bitwise_not(inverse, blank, 16)
         asc.bitwise_and(blank, blank, inverse, 16)
-        return [Access(each, Span(each.size)).defined() for each in (x, inverse, blank)]
+        asc.bitwise_or(high, inverse, rig.local(np.array([0, 0xFFFF] * 8, "u2")), 16)
+        return [Access(each, Span(each.size)).defined() for each in (x, inverse, blank, high)]
 
-    selected, inverted, cleared = on_core(body)[0]
+    selected, inverted, cleared, forced = on_core(body)[0]
+    assert forced.tolist() == [False, True] * 8
     assert (np.flatnonzero(selected).tolist(), inverted.any(), cleared) == ([0, 1, 2], False, True)
 
 

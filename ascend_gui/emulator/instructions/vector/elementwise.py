@@ -128,14 +128,17 @@ class Elementwise(Instruction):
             defined = is_real if defined is True else defined & is_real
         result = self.compute(core, dtype, *values, *constants)
         if defined is not True and self.keeps_bits_apart:
-            target.write_bits(result, _real_bits(core, target, reads, values))
+            target.write_bits(result, _real_bits(core, target, reads, values, self.name == "Or"))
         else:
             target.write(result if self.is_bitwise else do.result_raw(core, result, dtype), defined)
 
 
-def _real_bits(core: Core, target: Access, reads: list[Access], values: list[Array]) -> Array:
-    """Of And, Or and Not. Kernels clear a mask as `x & ~x`, which is real whatever x was."""
-    real = reads[0].real_bits() & reads[-1].real_bits()
+def _real_bits(core: Core, target: Access, reads: list[Access], values: list[Array], is_or: bool) -> Array:
+    """Of And, Or and Not. Whatever x holds, `x & 0`, `x | 1` and `x & ~x` are real."""
+    known = [each.real_bits() for each in reads]
+    real = known[0] & known[-1]
+    for bits, value in zip(known, values, strict=True):
+        real |= bits & (value if is_or else ~value)
     places = {(each.region.memory, each.region.address) for each in reads}
     if len(reads) == 1:
         core.inverted = {*places, (target.region.memory, target.region.address)}
