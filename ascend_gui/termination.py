@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
@@ -55,20 +56,50 @@ class TimeUp(BaseException):
 TIME_UP_SIGNAL = signal.Signals["SIGBREAK" if sys.platform == "win32" else "SIGALRM"]
 
 
+class _UsersClock:
+    """The time that a limit counts. An aclnn program builds its kernels as it runs, and that is not its time."""
+
+    def __init__(self) -> None:
+        self._lost = 0.0
+        self._stopped_at: float | None = None
+
+    def now(self) -> float:
+        return self._stopped_at or time.monotonic() - self._lost
+
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        self._stopped_at = at = self.now()
+        try:
+            yield
+        finally:
+            self._lost, self._stopped_at = time.monotonic() - at, None
+
+
+USERS_CLOCK = _UsersClock()
+
+
 @contextmanager
 def time_limit(seconds: float | None) -> Iterator[None]:
     """Raises TimeUp in the block after so many seconds. Only the main thread can be interrupted."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    usual, timer = signal.signal(TIME_UP_SIGNAL, _raise_time_up), threading.Timer(seconds or 0, end_time)
+    usual, has_ended = signal.signal(TIME_UP_SIGNAL, _raise_time_up), threading.Event()
     try:
         if seconds is not None:
-            timer.start()
+            threading.Thread(target=_watch, args=(USERS_CLOCK.now() + seconds, has_ended), daemon=True).start()
         yield
     finally:
-        timer.cancel()
+        has_ended.set()
         signal.signal(TIME_UP_SIGNAL, usual)
+
+
+def _watch(deadline: float, has_ended: threading.Event) -> None:
+    while (left := deadline - USERS_CLOCK.now()) > 0:
+        if has_ended.wait(min(left + 0.001, threading.TIMEOUT_MAX)):
+            return
+    if not has_ended.is_set():
+        end_time()
 
 
 def _raise_time_up(_number: int, _frame: object) -> None:

@@ -338,8 +338,8 @@ constexpr bool matmul_on_cube_only = true, matmul_for_vectors = false;
 
 // The arguments are Matmul objects, each of which may be followed by its tiling.
 template <typename Object, typename... Rest>
-void register_matmul(Site site, Object& object, const TCubeTiling* tiling, Rest&&... rest) {
-    object.Init(tiling, nullptr, site);
+void register_matmul(Site site, Object& object, const void* tiling, Rest&&... rest) {
+    object.Init(static_cast<const TCubeTiling*>(tiling), nullptr, site);
     if constexpr (sizeof...(rest) > 0) register_matmul(site, rest...);
 }
 
