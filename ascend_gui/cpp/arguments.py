@@ -118,6 +118,9 @@ def _view(whole: LocalTensor, offset: int, size: int, code: int) -> LocalTensor:
     dtype = dtype_of(code)
     if not offset and size < 0 and dtype is whole.dtype:
         return whole
+    if offset < 0:  # NumPy would take such an address, and reach outside the memory
+        problem = _("it reaches {count:,} elements before the start of its tensor.")
+        raise fault(problem.format(count=-offset // dtype.bits))
     bits, view = whole.size * whole.dtype.bits if size < 0 else size, whole[0]
     view.dtype, view.address = dtype, whole.address + offset // 8
     view.size = max(min(bits - offset, 8 * (view.memory.size - view.address)), 0) // dtype.bits

@@ -97,13 +97,18 @@ class Program:
                     self.child.resume(0, (yield from self._answer(iter(words))))
         except TimeUp:
             self.child.is_out_of_time = True
-        except (StopIteration, RuntimeError, LookupError) as error:
-            if self.arena.is_intact:
-                raise
-            raise UserError(
-                _("The program has overwritten the memory through which it talks to the emulator.")
-            ) from error
+        except (StopIteration, RuntimeError, LookupError, AttributeError) as error:
+            raise UserError(self._why_unreadable(error)) from error
         return self.child.status()
+
+    def _why_unreadable(self, error: Exception) -> str:
+        if not self.arena.is_intact:
+            return _("The program has overwritten the memory through which it talks to the emulator.")
+        message = _(
+            "The emulator cannot follow a call of the program ({reason}). If the program does not overwrite its own "
+            "variables, as by writing past a local array, this is an error of Ascend GUI's own."
+        )
+        return message.format(reason=repr(error))
 
     def _answer(self, words: Words) -> Job[list[Answer]]:
         """The host waits for an answer to each of its calls, so there is one at a time."""

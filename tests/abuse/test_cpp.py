@@ -4,10 +4,12 @@ import json
 import os
 import subprocess
 import sys
+from random import Random
 
 import numpy as np
 import pytest
 
+from ascend_gui.cpp.child import Child
 from ascend_gui.cpp.compiler import find_compiler
 from ascend_gui.errors import UserError
 from ascend_gui.jobs import run_job
@@ -34,6 +36,39 @@ def test_a_kernel_that_misbehaves_gives_one_message(cli, tmp_path_factory, numbe
     kernel.write_text("#include <unistd.h>\n" + kernel.read_text())
     ran = cli("run", config, "--kernel", kernel, "--timeout", 20)
     assert ran.status == 2 and ABUSES[number][1] in ran.err and "Traceback" not in ran.err
+
+
+MANY_CALLS = """TQue<QuePosition::VECIN, 1> queue; pipe.InitBuffer(queue, 1, 256); auto in = queue.AllocTensor<float>();
+DataCopyPad(in, x, DataCopyExtParams{1, 256, 0, 0, 0}, DataCopyPadExtParams<float>{true, 0, 0, 0});
+queue.EnQue(in); in = queue.DeQue<float>();
+Muls(ub, in, 2.f, 64); Add(ub, ub, in, 64, 1, {1, 1, 1, 8, 8, 8}); ReduceSum(ub[64], ub, ub[128], 64);
+DataCopy(z, ub, 56); zp[60] = xp[1] + ub.GetValue(0); queue.FreeTensor(in);"""
+WRONG_WORDS = 0, 1, -1, -7, 3, 33, 255, 1 << 16, 1 << 31, 1 << 40, -(1 << 63), (1 << 63) - 1
+
+
+def test_a_wrong_word_in_the_childs_log_gives_a_result_or_one_message(cli, tmp_path, monkeypatch):
+    config, random, read_log = write_body(tmp_path, MANY_CALLS, X, X), Random(0), Child.calls
+
+    def spoilt(child):
+        nonlocal place
+        words = yield from read_log(child)
+        if 0 <= place < len(words):
+            words[place] = random.choice(WRONG_WORDS)
+        place -= len(words)
+        return words
+
+    monkeypatch.setattr(Child, "calls", spoilt)
+    for place in random.sample(range(200), 40):  # noqa: B007
+        assert "Traceback" not in cli("run", config, "--kernel", "kernel.cpp", "--timeout", 5).err
+
+
+def test_a_view_before_the_start_of_ub_is_a_fault(cli, tmp_path):
+    """Such a tensor comes of an overwritten variable."""
+    body = """auto bad = ub[8];
+    for (auto* at = (int64_t*)&bad; at < (int64_t*)(&bad + 1); ++at) if (*at == 8 * 32) *at = -(1LL << 40);
+    Adds(ub, bad, 1.f, 8);"""
+    ran = cli("run", write_body(tmp_path, body, X, X), "--kernel", "kernel.cpp")
+    assert ran.status == 2 and "before the start of its tensor" in ran.err
 
 
 def test_two_runs_share_a_new_cache_and_a_third_mends_it(cli, tmp_path, monkeypatch):

@@ -180,6 +180,8 @@ def test_assert_close_fails_with_the_terminals_text():
         with pytest.raises(AssertionError) as failure:
             ascend_gui.assert_close(*sides, msg="layer 3")
         assert all(words in str(failure.value) for words in ("layer 3", "512 of 64,000", "Likely cause", "..X\n"))
+    with pytest.raises(AssertionError, match=r"^actual against golden\n"):
+        ascend_gui.assert_close(actual, golden)
 
 
 NAN = np.array([1, math.nan])

@@ -252,3 +252,12 @@ def test_a_loose_rtol_does_not_hide_errors_from_msprobes_cosine():
 )
 def test_a_huge_complex_value_hides_no_error(actual, golden, dtype, rule):
     assert ascend_gui.compare(np.array([actual], dtype), np.array([golden], dtype), rule=rule).mismatches == 1
+
+
+@pytest.mark.parametrize("rule", ["isclose", "cann"])
+def test_only_the_default_rule_takes_a_baseline(rule):
+    golden = np.linspace(1, 2, 512)
+    off = (golden * 1.02).astype("f2")
+    assert ascend_gui.compare(off, golden, baseline=off.copy())
+    assert not ascend_gui.compare(off, golden, baseline=off.copy(), rule=rule)
+    assert not ascend_gui.compare(golden.astype("f2") + np.float16(2**-10), golden, rule=rule, rtol=0.01).notes

@@ -56,3 +56,9 @@ def test_a_byte_that_was_half_written_becomes_whole():
     assert Access(halves, Span(2)).defined().tolist() == [True, False]
     Access(halves.typed(UINT8), Span(1)).write(np.ones(1, "u1"))
     assert Access(halves, Span(2)).defined() is True
+
+
+def test_marking_a_pattern_leaves_its_gaps_unwritten():
+    region = Region(Memory.blank("UB", 16), UINT16, 0, 8)
+    Access(region, Strided((Axis(3, 2),))).mark_written()
+    assert Access(region, Span(8)).defined().tolist() == [1, 0, 1, 0, 1, 0, 0, 0]

@@ -39,6 +39,16 @@ def test_tensors_are_cut_by_core_and_buffers_say_which_tile_they_hold(window, tm
     ]
     go_to(page, "Add", 2)
     assert [box.tile for box in page.chip.buffers if box.is_used] == [2, 2, 2]
+    go_to(page, "DataCopy")
+    assert page.chip.scene.unit_title == "Vector"
+
+
+def test_a_view_into_a_buffer_belongs_to_that_buffer(window, tmp_path):
+    write_kernel_case(tmp_path)
+    rewrite(tmp_path / "mine.py", "asc.add(z, x, y, count=tile)", "asc.add(z[8:], x[8:], y[8:], count=8)")
+    page = run_on_two_cores(window, tmp_path)
+    go_to(page, "Add", 2)
+    assert [box.tile for box in page.chip.buffers if box.is_used] == [2, 2, 2]
 
 
 def test_a_tile_and_the_list_of_cores_lead_to_their_steps(window, tmp_path):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from ascend_gui.emulator.machine.instruction import Pipe
+from ascend_gui.window.steps import chip_view
 from tests.configs import rewrite, write_config
 from tests.window.driving import click, click_command, open_files, press
 
@@ -59,12 +60,14 @@ def test_pipes_overlap_as_far_as_the_queues_let_them(window, kernel):
         (Pipe.MTE2, "DeQue"),
         (Pipe.MTE3, "AllocTensor"),
     ]
+    picture = page.pipes.viewport().grab().toImage()
+    assert picture.pixel(page.pipes.box(third).center().toPoint()) != picture.pixel(picture.rect().bottomRight())
     click(window, page.pipes.viewport(), page.pipes.box(third).center().toPoint())
     assert page.call.text() == "Muls(outgoing_0, incoming_0, 2, 64);"
 
 
 @pytest.mark.parametrize("has_golden", [True, False])
-def test_a_race_is_wrong_on_a_chip_and_both_its_lines_are_shown(window, kernel, has_golden):
+def test_a_race_is_wrong_on_a_chip_and_both_its_lines_are_shown(window, kernel, has_golden, monkeypatch):
     rewrite(kernel, HANDOVER, "pass")
     if not has_golden:
         rewrite(config := window.session.document.path, '"y.bin"', '""')
@@ -78,5 +81,9 @@ def test_a_race_is_wrong_on_a_chip_and_both_its_lines_are_shown(window, kernel, 
     page = window.steps.page
     assert (page.call.text()[:12], page.chip.rival.name) == ("DataCopy(yGm", "Muls")
     assert columns(page, Pipe.MTE3)[0] <= columns(page, Pipe.V)[0]
+    notes = []
+    monkeypatch.setattr(chip_view, "draw_note", lambda _painter, _point, text, *_style: notes.append(text))
+    page.chip.grab()
+    assert "Nothing orders this against Muls on V" in notes
     click(window, card.links[0])
     assert page.call.text().startswith("Muls") and window.source.editor.textCursor().blockNumber() + 1 == MULS

@@ -6,6 +6,8 @@ import sys
 import pytest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from ascend_gui.errors import UserError
+from ascend_gui.window.shell.app import open_window
 from ascend_gui.window.widgets.basics import later
 from tests.configs import rewrite
 from tests.window.driving import click_command, failing_pixels, open_files, press, shaded_pixels, type_in_tree
@@ -72,6 +74,12 @@ def test_closing_asks_before_edits_are_lost(window, add_custom):
 def test_commands_have_their_own_ids_and_keys(window):
     names = [name for command in window.commands.commands for name in (command.id, *command.keys)]
     assert len(names) == len(set(names))
+
+
+def test_a_config_on_the_command_line_is_opened_as_one(add_custom):
+    add_custom.write_bytes(b"\0")
+    with pytest.raises(UserError, match="binary data"):
+        open_window(add_custom, screenshot=add_custom.with_suffix(".png"))
 
 
 @pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")

@@ -39,7 +39,7 @@ class DataFile:
     def tensor_name(self) -> str:
         """Folded, and without the words for its role, dtype and shape."""
         words = re.split(r"[\W_]+", _ROLE_WORDS.sub("", _SHAPE_IN_NAME.sub("", Path(self.name).stem)))
-        return "".join(word for word in words if not _dtype_word(word)).lower()
+        return "".join(word for word in words if not find_dtype(word)).lower()
 
 
 class CaseData(NamedTuple):
@@ -91,13 +91,9 @@ def read_case_data(home: Path) -> CaseData:
     return CaseData(home, script, files, text.constants if text else {})
 
 
-def _dtype_word(word: str) -> bool:
-    return len(word) > 3 and find_dtype(word) is not None
-
-
 def _stated_in_name(name: str) -> StatedArray:
     """As in `x_float16_8x2048.bin`."""
     stem = Path(name).stem
-    dtype = next((find_dtype(word) for word in re.split(r"[\W_]+", stem) if _dtype_word(word)), None)
+    dtype = next(filter(None, map(find_dtype, re.split(r"[\W_]+", stem))), None)
     found = _SHAPE_IN_NAME.search(stem)
     return StatedArray(tuple(map(int, re.split("[x_]", found[1] or found[2]))) if found else None, dtype)

@@ -243,3 +243,12 @@ def test_a_loop_that_only_counts_is_no_poll():
             core += 1
 
     assert found(kernel, 2) == ["core-race"]
+
+
+@pytest.mark.parametrize(("start", "expected"), [(1, []), (6, ["core-race"])])
+def test_cores_that_store_every_other_element_race_only_where_they_meet(start, expected):
+    def kernel(x, z):
+        core, every_other = asc.get_block_idx(), asc.DataCopyExtParams(4, 4, 0, 4)
+        asc.data_copy_pad(gm(z + core * start), filled(core), every_other)
+
+    assert found(kernel, 2) == expected
