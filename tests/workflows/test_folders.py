@@ -104,3 +104,11 @@ def test_a_guessed_shape_goes_by_the_name_and_follows_the_first_input(tmp_path, 
     (draft,) = project_drafts(tmp_path)
     take_shape(draft, draft.entries[0], [5, 7])
     assert [entry["shape"] for entry in draft.entries] == [[5, 7], shape, [5, 7]]
+
+
+def test_the_axes_of_a_square_case_are_not_tied(tmp_path):
+    write_scale(tmp_path / "Scale")
+    write_case(tmp_path / "Test")
+    (tmp_path / "Test/scripts/gen_data.py").write_text(SCRIPT.replace("2 * 25", "ROWS"))
+    (draft,) = project_drafts(tmp_path / "Scale")
+    assert draft.config["sweep"] == {"axes": {"x": ["B", "N"], "y": ["B", "N"]}}

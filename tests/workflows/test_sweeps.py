@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 
 from ascend_gui.config.document import Document
+from ascend_gui.config.edits import set_values
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.jobs import run_job
 from ascend_gui.tensors.dtypes import FLOAT16, FLOAT32
 from ascend_gui.workflows.configs.check import check
 from ascend_gui.workflows.sweep.budget import next_cases
 from ascend_gui.workflows.sweep.cases import Case, CaseMaker
+from ascend_gui.workflows.sweep.other_ranks import off_grid_cases
 from ascend_gui.workflows.sweep.plan import Choices, Tiling
 from ascend_gui.workflows.sweep.saving import save_case
 from ascend_gui.workflows.sweep.separating import separating_rule
@@ -76,6 +78,25 @@ def test_a_project_is_swept_over_tall_shapes_another_rank_and_its_tile(cli, tmp_
     failing = [case["shapes"]["x"] for case in ran.json["cases"] if case["status"] != "pass"]
     assert all(shape in failing for shape in ([2, 16, 1024], [8 * 256 + 3, 16], [1, 5760]))
     assert "No case had the tiling key 7." in ran.json["summary"][-1]
+
+
+@pytest.mark.parametrize(
+    ("read", "expected"), [("GetInputShape(0)", []), ("GetInputShape(1)", [[1, 64], [3, 1], [64]])]
+)
+def test_inputs_broadcast_where_the_host_reads_their_shapes(tmp_path, read, expected):
+    config = write_center(tmp_path, [("CenterTiling tiling;", f"CenterTiling tiling; context->{read};")])
+    checked = check(Document.load(config), reference="x + bias")
+    checked = checked.with_document(
+        checked.document.apply(set_values(checked.document, {("inputs", 1, "shape"): [16, 1024]}))
+    )
+    taller, *broadcast = off_grid_cases(CaseMaker(checked), FLOAT16, {})
+    assert [case.applied(checked.document).value_at(("inputs", 1, "shape")) for case in broadcast] == expected
+    assert separating_rule(broadcast, [taller]) == ("an input is broadcast" if expected else "")
+
+
+def test_a_sweep_of_squares_says_so(cli, tmp_path):
+    ran = cli("sweep", write_doubling(tmp_path, shape=(4, 4), sweep={"sizes": {"N": [3]}}), "--json")
+    assert (ran.json["cases"][0]["shapes"]["x"], "swept as [N, N]" in ran.json["summary"][-1]) == ([3, 3], True)
 
 
 def test_with_no_reference_infer_shape_gives_the_outputs_shape(cli, tmp_path):

@@ -74,7 +74,7 @@ class CaseGrid(QWidget):
                     left = margin
                 lines[-1][column], left = (left, width), left + width + _GAP
             for line in lines:
-                corner = block.corner if line is lines[0] else "…"
+                corner = block.corner if line is lines[0] else block.corner.removeprefix(block.title).lstrip(", ")
                 self._labels.append(_Label(QRect(_MARGIN, top, margin - 2 * _MARGIN, height), corner, False))
                 self._labels += [_Label(QRect(x, top, width, height), text, True) for text, (x, width) in line.items()]
                 for text, cells in block.rows.items():

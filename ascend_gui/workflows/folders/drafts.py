@@ -147,10 +147,20 @@ def _choose_goldens(draft: Draft, tensors: list[tuple[Entry, DataFile | None]], 
     if formula := offered_formula(read_config(new_document(draft.config, Path()))):
         draft.config["reference"], draft.origins["reference"] = formula, _("the usual formula of this operator's name")
         shape_by_formula(draft)
+        if "@" not in formula:
+            _untie_axes(draft)
     elif data and data.script and all(file for _entry, file in stored):
         draft.config |= {"data_script": data.script.as_posix(), "gen_data": True}
         for entry, file in stored:
             entry["data_file"] = file.name if file else ""
+
+
+def _untie_axes(draft: Draft) -> None:
+    """Where all tensors have one shape, equal lengths in it are chance. Tied, they would be swept only as squares."""
+    shape, *others = (entry["shape"] for entry in draft.entries)
+    if shape and all(each == shape for each in others) and len(set(shape)) < len(shape) and min(shape) > 1:
+        names = [*"BMKPQRS"[: len(shape) - 1], "N"]
+        draft.config["sweep"] = {"axes": {entry["name"]: names for entry in draft.entries}}
 
 
 def shape_by_formula(draft: Draft) -> None:

@@ -32,7 +32,8 @@ class Case:
     lengths: dict[str, int] = field(default_factory=dict)  # of the named axes
     attrs: dict[str, Any] = field(default_factory=dict)  # those that the sweep varies
     other_axes: tuple[str, ...] = ()  # those that the first input lacks
-    is_off_grid: bool = False  # it has another rank than the named axes give
+    is_off_grid: bool = False  # its shapes are not those that the named axes give
+    other_shapes: Mapping[str, list[int]] | None = None  # of the inputs that broadcast
     budget: float = field(default=math.inf, compare=False)  # it is left out if it would take more instructions
     steps: int = field(default=0, compare=False)  # the instructions that it is expected to take, at most
 
@@ -41,8 +42,12 @@ class Case:
         return math.prod(self.shape)
 
     @property
+    def settings(self) -> dict[str, Any]:
+        return {**(self.other_shapes or {}), **self.attrs}
+
+    @property
     def title(self) -> str:
-        others = {name: self.lengths[name] for name in self.other_axes} | self.attrs
+        others = {name: self.lengths[name] for name in self.other_axes} | self.settings
         return ", ".join(filter(None, [f"{self.dtype} {format_shape(self.shape)}", equations(others)]))
 
     def applied(self, document: Document) -> Document:

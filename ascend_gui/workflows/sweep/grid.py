@@ -34,7 +34,7 @@ def grid_of(sweep: Sweep) -> list[Block]:
         block = blocks.setdefault((case.dtype.name, last), Block(case.dtype.name, last))
         column = str(case.lengths[last]) if last else format_shape(case.shape)
         label = row = equations(
-            {name: size for name, size in case.lengths.items() if last and name != last} | case.attrs
+            {name: size for name, size in case.lengths.items() if last and name != last} | case.settings
         )
         repeats = 1
         while column in block.rows.setdefault(row, {}):  # a case file may list one shape several times

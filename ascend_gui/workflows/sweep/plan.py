@@ -19,6 +19,7 @@ from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import BLOCKS_PER_REPEAT, DType, dtype_named
 from ascend_gui.tensors.shapes import Shape
 from ascend_gui.workflows.sweep.cases import Case, CaseMaker
+from ascend_gui.workflows.sweep.other_ranks import off_grid_cases
 
 MAX_CASES = 10_000
 _MAX_REPEATS = 255
@@ -74,8 +75,8 @@ def _cases(maker: CaseMaker, choices: Choices, tiling: Callable[[DType], Tiling]
             continue
         for lengths, budget in _grid(maker, dtype, tiling(dtype), is_thorough=not number):
             yield replace(maker.at_lengths(lengths, dtype, chosen), budget=budget)
-        if not number and (shape := _with_another_axis(maker)):
-            yield replace(maker.at_shape(shape, dtype, chosen), budget=_MANY_STEPS, is_off_grid=True)
+        if not number and not _stated_sizes(maker):
+            yield from (replace(case, budget=_MANY_STEPS) for case in off_grid_cases(maker, dtype, chosen))
 
 
 def edge_sizes(dtype: DType, tiling: Tiling, ub_bytes: int) -> list[int]:
@@ -121,17 +122,6 @@ def _grid(
                 yield lengths, math.inf
             elif lengths == own or largest <= (_LARGE if is_long else _SMALL):
                 yield lengths, _MANY_STEPS if is_long and is_thorough else _FEW_STEPS
-
-
-def _with_another_axis(maker: CaseMaker) -> Shape | None:
-    """A TilingFunc gets any rank, unless it refuses it. This is tried where the operator works on elements or rows."""
-    axes, first = maker.axes, maker.first
-    others = (spec for spec in maker.config.inputs if spec.is_stored and spec.shape != first.shape)
-    fits_rows = all(spec.size == 1 or axes.names.get(spec.path) == maker.first_axes[-1:] for spec in others)
-    is_free = len(maker.first_axes) in (1, 2) and all(maker.first_axes) and not _stated_sizes(maker)
-    if not (maker.checked.project and first.shape and first.format == "ND" and is_free and fits_rows):
-        return None
-    return 2, *first.shape
 
 
 def _stated_sizes(maker: CaseMaker) -> dict[str, list[int]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from ascend_gui.config.axes import axes_of, settable_values
+from ascend_gui.config.axes import axes_of, first_input, settable_values
 from ascend_gui.i18n import N_, _, ngettext
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.configs.user_files import Stamps
@@ -118,12 +118,16 @@ class Sweep:
     def notes(self) -> list[str]:
         """What the sweep assumed, and what it did not cover."""
         checked = self.checked
-        followers = axes_of(checked.document, checked.config).followers
-        named = ((name, followers.get(path)) for name, path in settable_values(checked.config).items())
+        own, first = axes_of(checked.document, checked.config), first_input(checked.config)
+        named = ((name, own.followers.get(path)) for name, path in settable_values(checked.config).items())
         message = _("{name} followed the shape, as {product}.")
         notes = [message.format(name=name, product=" * ".join(axes)) for name, axes in named if axes]
         if not checked.config.reference:
             notes.append(_("No values were compared. Give a formula for the golden."))
+        names = [name for name in own.names.get(first.path, ()) if name] if first else []
+        if first and len(set(names)) < len(names) and not self.lists_shapes:
+            message = _("{name} was swept as {axes}. If its axes may differ in length, give each its own name.")
+            notes.append(message.format(name=first.name, axes=own.text(first)))
         if self.left_out:
             message = ngettext(
                 "{count:,} large case was left out, since it would take long.",

@@ -20,6 +20,8 @@ def separating_rule(failing: Sequence[Case], passing: Sequence[Case]) -> str:
     """A condition in words that holds for every failing case and for no passing one. Empty if none is found."""
     if not failing or not passing:
         return ""
+    if all(case.other_shapes for case in failing):  # any other rule would fit only by chance
+        return "" if any(case.other_shapes for case in passing) else _("an input is broadcast")
     if rule := _by_choice(failing, passing) or _by_size(failing, passing):
         return rule
     for choice in _choices(failing):  # within the dtypes, or the values of an attr, that fail at all
