@@ -16,7 +16,7 @@ from ascend_gui.cpp import arena as control
 from ascend_gui.cpp.arena import Arena
 from ascend_gui.cpp.compile_errors import at_line
 from ascend_gui.cpp.lines import LineTable
-from ascend_gui.cpp.processes import limit_memory, started
+from ascend_gui.cpp.processes import limit_memory, limit_printed, started
 from ascend_gui.emulator.machine.core import KernelFault
 from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.errors import UserError
@@ -24,7 +24,6 @@ from ascend_gui.i18n import N_, _
 from ascend_gui.jobs import Job
 from ascend_gui.termination import TimeUp
 
-MAX_PRINTED = 64 << 20  # bytes
 _PAUSE_SECONDS = 0.05
 _SIGNALS = {
     "SIGSEGV": N_("the program crashed: it used a bad pointer, or its stack overflowed."),
@@ -80,8 +79,7 @@ class Child:
 
     def pass_on_output(self) -> None:
         """Prints what the program has printed since the last call."""
-        if (size := os.fstat(self._output.fileno()).st_size) > MAX_PRINTED:
-            raise UserError(_("The program printed more than 64 MiB, the limit for one run."))
+        limit_printed(size := os.fstat(self._output.fileno()).st_size)
         if size > self._passed_on:
             self._output.seek(self._passed_on)
             text = self._output.read(size - self._passed_on)

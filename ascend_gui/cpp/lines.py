@@ -4,6 +4,7 @@ import json
 import os
 from bisect import bisect_right
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,8 +17,6 @@ Row = tuple[int, str, int]  # an address, counted from the runtime's origin; its
 
 
 class LineTable:
-    """Empty for the executables of Windows and macOS, whose formats are not read."""
-
     def __init__(self, program: Path) -> None:
         self.program = program
 
@@ -32,21 +31,24 @@ class LineTable:
     def _rows(self) -> list[Row]:
         if not cache.is_cached(file := self.program.with_suffix(".lines")):
             with cache.making(file) as draft:
-                draft.write_text(json.dumps(_read_rows(self.program)))
+                draft.write_text(json.dumps(read_line_rows(self.program)))
         rows: list[Row] = json.loads(file.read_bytes())
         return rows
 
 
-def _read_rows(program: Path) -> list[Row]:
-    from elftools.common.exceptions import ELFError
+def read_line_rows(program: Path) -> list[Row]:
+    """Empty for a program that is stripped or damaged, and on Windows and macOS, whose formats are not read."""
+    with suppress(Exception):  # pyelftools has no one error for those
+        return _rows_in(program)
+    return []
+
+
+def _rows_in(program: Path) -> list[Row]:
     from elftools.elf.elffile import ELFFile
 
     rows = []
     with program.open("rb") as stream:
-        try:
-            elf: Any = ELFFile(stream)
-        except ELFError:
-            return []
+        elf: Any = ELFFile(stream)
         origin = elf.get_section_by_name(".symtab").get_symbol_by_name("ascend_gui_origin")[0]["st_value"]
         dwarf = elf.get_dwarf_info(relocate_dwarf_sections=False)
         for unit in dwarf.iter_CUs():

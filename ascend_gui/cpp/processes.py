@@ -8,7 +8,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ascend_gui.errors import UserError
+from ascend_gui.i18n import _
 from ascend_gui.termination import kill_group
+
+MAX_PRINTED = 64 << 20  # bytes
 
 
 @contextmanager
@@ -21,6 +25,11 @@ def started(command: Sequence[str | Path], **options: Any) -> Iterator["subproce
         finally:
             process.kill()
             kill_group(process.pid)
+
+
+def limit_printed(size: int) -> None:
+    if size > MAX_PRINTED:
+        raise UserError(_("The program printed more than 64 MiB, the limit for one run."))
 
 
 def limit_memory(process: "subprocess.Popen[bytes]") -> None:

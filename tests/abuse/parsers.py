@@ -16,6 +16,7 @@ from ascend_gui.config.syntax import Parsed
 from ascend_gui.config.values import ATTR_DTYPES, typed_value
 from ascend_gui.cpp import source
 from ascend_gui.cpp.compile_errors import build_error
+from ascend_gui.cpp.lines import read_line_rows
 from ascend_gui.cpp.programs.folder import read_program
 from ascend_gui.cpp.programs.printed import Printed
 from ascend_gui.cpp.project.tiling import fields_of, structs_in
@@ -125,6 +126,10 @@ def compiler_messages(file):
     list(named_lines(f"{error}\n{error.log}", [file]))
 
 
+def elf_lines(file):
+    assert (addresses := [row[0] for row in read_line_rows(file)]) == sorted(addresses)
+
+
 def printed_verdict(file):
     (printed := Printed(None)).write(file.read_text("utf-8", "replace"))
     printed.finish()
@@ -173,6 +178,7 @@ PARSERS = {  # the function, the file that it is given, and the files around tha
     "kernels and launches": (preprocessed, "a.ii", {}),
     "kernel lines": (kernel_lines, "a.cpp", {}),
     "compiler messages": (compiler_messages, "a.txt", {}),
+    "ELF lines": (elf_lines, "a.program", {}),
     "printed verdict": (printed_verdict, "a.txt", {}),
     "DumpTensor": (tensors, "a.log", {}),
     "printed tensors": (tensors, "a.log", {}),

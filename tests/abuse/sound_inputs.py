@@ -7,6 +7,8 @@ import zipfile
 import numpy as np
 
 from ascend_gui.bundled import resource
+from ascend_gui.cpp.compiler import find_compiler, run_tool
+from ascend_gui.jobs import run_job
 from ascend_gui.operators import all_operators
 from ascend_gui.workflows.configs.new import new_config
 from tests.cli import test_convert as imported
@@ -169,6 +171,12 @@ def descriptions(_folder):
     return [imported.INI, *map(json.dumps, others)]
 
 
+def executables(folder):
+    (source := folder / "small.cpp").write_text("int ascend_gui_origin;\nint main() {\n    return 0;\n}\n")
+    assert not run_job(run_tool([*run_job(find_compiler()).command, "-g", source, "-o", folder / "small"]))[0]
+    return [(folder / "small").read_bytes()]
+
+
 def saved(save, *arrays):
     save(stream := io.BytesIO(), *arrays)
     return stream.getvalue()
@@ -198,6 +206,7 @@ SOUND_INPUTS = {  # a list, or a function that makes one for a folder
     "kernels and launches": [PREPROCESSED],
     "kernel lines": [KERNEL_LINES],
     "compiler messages": [log.format(file=__file__) for log in COMPILER_LOGS],
+    "ELF lines": executables,
     "printed verdict": ["[ERROR] result error\n0 mismatches, error: 0.0\ntest case is ok\n结果正确"],
     "DumpTensor": [DUMP],
     "printed tensors": PRINTED,

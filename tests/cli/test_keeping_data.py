@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from ascend_gui.config.document import Document
+from ascend_gui.errors import UserError
 from ascend_gui.jobs import run_job
 from ascend_gui.tensors.generating import Recipe
 from ascend_gui.workflows.configs.check import check
@@ -90,6 +91,12 @@ def test_a_kill_during_a_script_leaves_the_data_as_it_was(tmp_path, tmp_path_fac
     # It returns once the guard, which shares its output, has ended too.
     assert run("generate", config, "--force", TMPDIR=str(temporary)).status == -9
     assert (files(tmp_path), list(temporary.glob("*backup*"))) == (before, [])
+
+
+def test_a_script_that_prints_without_end_is_stopped(tmp_path):
+    config = scripted(tmp_path, "while True: print(' ' * 10**6)")
+    with pytest.raises(UserError, match="more than 64 MiB"):
+        run_job(run_script(check(Document.load(config)), len))
 
 
 def test_a_failed_script_does_not_cost_a_file_that_came_meanwhile(cli, tmp_path):

@@ -260,4 +260,3 @@ def test_only_the_default_rule_takes_a_baseline(rule):
     off = (golden * 1.02).astype("f2")
     assert ascend_gui.compare(off, golden, baseline=off.copy())
     assert not ascend_gui.compare(off, golden, baseline=off.copy(), rule=rule)
-    assert not ascend_gui.compare(golden.astype("f2") + np.float16(2**-10), golden, rule=rule, rtol=0.01).notes

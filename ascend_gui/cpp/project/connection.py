@@ -11,7 +11,7 @@ from queue import Empty, Queue
 from threading import Thread
 from typing import Any
 
-from ascend_gui.cpp.processes import started
+from ascend_gui.cpp.processes import limit_memory, limit_printed, started
 from ascend_gui.jobs import Job
 
 _SEPARATOR = "\x1e"  # before each message
@@ -29,6 +29,7 @@ class Connection:
         self._stack = ExitStack()
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         self._process = self._stack.enter_context(started([executable], cwd=folder, **pipes))
+        limit_memory(self._process)
         self._lines = Queue[bytes](_LINES_AHEAD)
         self._reader = Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -49,15 +50,18 @@ class Connection:
 
     def receive(self) -> Job[tuple[str, list[Any]]]:
         """The name and the arguments of the next message. What the user's code prints goes to standard output."""
+        size = 0
         for line in self._arriving():
             if line is None:
                 yield 0
                 continue
+            limit_printed(size := size + len(line))
             printed, separator, message = line.decode(errors="replace").rpartition(_SEPARATOR)
-            with suppress(ValueError):
-                name, arguments = json.loads(message if separator else "")
-                sys.stdout.write(printed)
-                return name, arguments
+            with suppress(ValueError, RecursionError):
+                match json.loads(message if separator else ""):
+                    case [str(name), list(arguments)]:
+                        sys.stdout.write(printed)
+                        return name, arguments
             sys.stdout.write(printed + message)
         raise Ended(self._process.wait())
 

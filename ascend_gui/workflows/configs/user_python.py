@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ascend_gui.cpp.processes import limit_printed
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
@@ -55,6 +56,7 @@ def _execute(command: list[str], folder: Path, log: Path, show: Callable[[str], 
                     yield 0
                     with suppress(subprocess.TimeoutExpired):
                         child.wait(_POLL_SECONDS)
+                    limit_printed(log.stat().st_size)
                     if text := output.read():
                         show(text)
         finally:

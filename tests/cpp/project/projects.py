@@ -38,6 +38,9 @@ static ge::graphStatus TilingFunc(gert::TilingContext* context) {
     if (mode == "exit") exit(3);
     while (mode == "loop") {}
     if (mode == "print") std::cout << "count is " << count << std::endl;
+    if (mode == "garbage") printf("%c5\\n%c[[], 1]\\n%c%c[\\n", 30, 30, 255, 30);
+    while (mode == "flood") printf("%1000000d", 1);
+    while (mode == "hoard") new char[1 << 30];
     if (mode == "peek") count = *context->GetInputTensor(0)->GetData<float>();
     platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
     uint64_t ub;

@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -78,6 +79,13 @@ def test_a_failure_of_the_tiling_func_is_told_with_its_line(run, mode, line, wor
 
 def test_an_endless_tiling_func_ends_at_the_timeout(run):
     assert "TilingFunc was stopped" in run("--timeout", "0.3", mode="loop")["error"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs the limit on memory")
+def test_host_code_that_prints_garbage_or_never_has_enough(run):
+    assert run(mode="garbage")["passed"]
+    assert "more than 64 MiB" in run("--timeout", 30, mode="flood")["error"]
+    assert "threw an exception" in run("--timeout", 30, mode="hoard")["error"]
 
 
 def test_what_host_code_prints_is_passed_on(run):
