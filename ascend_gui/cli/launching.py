@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from pathlib import Path
 
 from ascend_gui.cli import options
 from ascend_gui.config.document import Document
@@ -31,9 +30,9 @@ def add_launch_options(parser: ArgumentParser) -> None:
     options.add_build_options(parser)
 
 
-def launched_config(path: Path, arguments: Namespace) -> CheckedConfig:
+def launched_config(document: Document, arguments: Namespace) -> CheckedConfig:
     checked = check(
-        Document.load(path),
+        document,
         arguments.chip_version,
         arguments.work_dir,
         arguments.kernel,

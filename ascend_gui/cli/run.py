@@ -9,6 +9,7 @@ from pathlib import Path
 from ascend_gui.cli import options
 from ascend_gui.cli.launching import add_launch_options, launched_config
 from ascend_gui.cli.results import print_results
+from ascend_gui.config.document import Document
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.jobs import run_job
 from ascend_gui.workflows.run.files import emulate, write_outputs
@@ -35,7 +36,7 @@ def _outcome(path: Path, arguments: Namespace) -> Outcome:
             from ascend_gui.cli.programs import folder_result
 
             return folder_result(path, arguments)
-        checked = launched_config(path, arguments)
+        checked = launched_config(Document.load(path), arguments)
         rule = options.chosen_rule(arguments, usual_rule(checked))
         with redirect_stdout(sys.stderr if arguments.json else sys.stdout):  # a kernel may print
             result = run_job(emulate(checked))

@@ -2,17 +2,24 @@
 
 import shutil
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ascend_gui.cli import options
 from ascend_gui.cli.launching import add_launch_options, launched_config
 from ascend_gui.cli.terminal import complain, finish_visibly, say, say_json
+from ascend_gui.config.document import Document
+from ascend_gui.config.edits import set_values
+from ascend_gui.config.entries import new_document
+from ascend_gui.config.model import read_config
 from ascend_gui.config.values import typed_list
+from ascend_gui.config.workspace import file_name
+from ascend_gui.cpp.project.folder import is_project
 from ascend_gui.errors import UserError
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import dtype_named
-from ascend_gui.tensors.shapes import parse_shape
+from ascend_gui.tensors.shapes import Shape, parse_shape
 from ascend_gui.workflows.run.judging import usual_rule
 from ascend_gui.workflows.sweep.grid import SYMBOLS, grid_of, wrapped
 from ascend_gui.workflows.sweep.plan import Choices
@@ -23,7 +30,7 @@ from ascend_gui.workflows.sweep.sweeping import sweep
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("config", type=Path, metavar="CONFIG")
+    parser.add_argument("config", type=Path, metavar="CONFIG", help=_("or the folder of an operator project"))
     add_launch_options(parser)
     group = parser.add_argument_group(_("cases; default: sizes at which kernels often break"))
     group.add_argument(
@@ -43,7 +50,7 @@ def execute(arguments: Namespace) -> int:
         raise UserError(_("--cases goes without --shape, --dtype and --attr."))
     if arguments.save_cases:
         require_empty(arguments.save_cases)
-    checked = launched_config(arguments.config, arguments)
+    checked = launched_config(_document(arguments.config, arguments.shape or ()), arguments)
     choices = Choices(arguments.shape or (), arguments.dtype or (), dict(arguments.attr or ()), arguments.cases)
     result = finish_visibly(sweep(checked, choices, options.chosen_rule(arguments, usual_rule(checked))))
     if arguments.json:
@@ -60,6 +67,18 @@ def execute(arguments: Namespace) -> int:
             write_cases([each.case for each in result.ended if each.status != "refused"], arguments.save_cases, checked)
         )
     return int(bool(result.failing))
+
+
+def _document(path: Path, shapes: Sequence[Shape]) -> Document:
+    """A project's folder stands for its first case. Shapes that are still to fill in take the first that is given."""
+    if is_project(path):
+        from ascend_gui.workflows.folders.contents import project_drafts
+
+        config = project_drafts(path.absolute())[0].config
+        return new_document(config, path / f"{file_name(config['op_type'])}.json")
+    document = Document.load(path)
+    unfilled = [spec for spec in read_config(document).tensors if shapes and min(spec.shape or [0]) < 0]
+    return document.apply(set_values(document, {(*spec.path, "shape"): list(shapes[0]) for spec in unfilled}))
 
 
 def _attr(text: str) -> tuple[str, list[Any]]:

@@ -114,6 +114,14 @@ def test_with_no_reference_infer_shape_gives_the_outputs_shape(cli, tmp_path):
     assert (ran.status, statuses(ran)) == (1, ["uncompared", "hazard"])
 
 
+def test_a_projects_folder_and_a_converted_config_are_swept_as_they_are(cli, tmp_path):
+    write_scale(tmp_path / "Scale").unlink()
+    assert cli("convert", "Scale", "-o", "c.json").status == 0
+    for target in ("Scale", "c.json"):
+        assert statuses(cli("sweep", target, "--reference", "alpha * x", *shapes("3,5", "7"), "--json")) == ["pass"] * 2
+    assert "needs a reference" in cli("sweep", "c.json", *shapes("7")).err
+
+
 def test_a_project_with_no_output_is_swept_on_the_input_that_it_changes(cli, tmp_path):
     changes = [('this->Output("y")', "// "), ("GM_ADDR y, ", ""), ("(__gm__ T*)y", "(__gm__ T*)x")]
     config = write_scale(tmp_path, changes)

@@ -23,7 +23,7 @@ from ascend_gui.workflows.sweep.other_ranks import off_grid_cases
 
 MAX_CASES = 10_000
 _MAX_REPEATS = 255
-_SMALL, _LARGE = 1 << 17, 1 << 22  # elements; only cases that are long along a single axis are larger than the first
+_SMALL, _LARGE = 1 << 17, 1 << 22  # elements: of a case, unless the config's is larger; of one long along one axis
 _MANY_STEPS, _FEW_STEPS = 250_000, 30_000  # budgets: of such a case in the first dtype, and of any other
 _PRIMES = 1009, 100_003
 
@@ -113,6 +113,7 @@ def _grid(
     for name in free if is_thorough and last not in stated else ():
         points.append((own | {name: own[name] + 1}, True))
         points.append((ones | {name: tiling.cores * (_MAX_REPEATS + 1) + 3, last: dtype.per_block}, True))
+    usual = min(max(_SMALL, *(spec.size for spec in maker.stored)), _LARGE)
     fixed = {name: each for name, each in stated.items() if name != last}
     for chosen in itertools.product(*fixed.values()):
         for lengths, is_long in {tuple(sorted(each[0].items())): each for each in reversed(points)}.values():
@@ -120,7 +121,7 @@ def _grid(
             largest = max(math.prod(maker.axes.shape_of(spec, lengths)) for spec in maker.stored)
             if last in stated or (lengths == own and is_thorough):
                 yield lengths, math.inf
-            elif lengths == own or largest <= (_LARGE if is_long else _SMALL):
+            elif lengths == own or largest <= (_LARGE if is_long else usual):
                 yield lengths, _MANY_STEPS if is_long and is_thorough else _FEW_STEPS
 
 

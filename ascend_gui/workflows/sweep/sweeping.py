@@ -30,8 +30,9 @@ _SHRINK_SECONDS = 15
 
 
 def require_sweepable(checked: CheckedConfig) -> None:
-    """A project needs no reference, since its InferShape gives the outputs' shapes. Then nothing is compared."""
-    if not (checked.config.reference or checked.project) and all(error.about_data for error in checked.errors):
+    """A project that names no golden needs no reference: InferShape gives the shapes, and nothing is compared."""
+    may_do_without = checked.project and not any(spec.data_file for spec in checked.config.outputs)
+    if not (checked.config.reference or may_do_without) and all(error.about_data for error in checked.errors):
         message = _("A sweep needs a reference, to compute the golden of each case. Give a formula or a function.")
         offer = offered_formula(checked.config)
         raise UserError(join_sentences(message, offer and _("This may fit: {formula}").format(formula=offer)))
