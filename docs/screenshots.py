@@ -9,10 +9,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from ascend_gui.config.document import Document
+from ascend_gui.config.edits import set_values
 from ascend_gui.config.entries import config_entry, new_document, tensor_entry
 from ascend_gui.i18n import use_language
 from ascend_gui.window.shell.app import settle
 from ascend_gui.window.shell.main_window import MainWindow
+from ascend_gui.window.state.trust import allow
 from ascend_gui.window.widgets.theme import apply_theme
 from ascend_gui.workflows.configs.samples import copy_samples
 
@@ -70,6 +72,18 @@ def racing_project(folder: Path) -> Path:
     return config
 
 
+def ragged_project(folder: Path) -> Document:
+    """The Axpy sample, with a copy out that drops what does not fill a block."""
+    (config,) = copy_samples(["cpp_axpy"], folder)
+    kernel = config.parent / "op_kernel/axpy_custom.cpp"
+    kernel.write_text(
+        kernel.read_text("utf-8").replace("DataCopyPad(zGm[start], z, bytes)", "DataCopy(zGm[start], z, count)"),
+        "utf-8",
+    )
+    document = Document.load(config)
+    return document.apply(set_values(document, {("reference",): "alpha * x + y"}))
+
+
 def save(window: MainWindow, name: str) -> None:
     settle(window)
     window.grab().save(str(IMAGES / f"{name}.png"))
@@ -104,6 +118,13 @@ def main(folder: Path) -> None:
     settle(window)
     QTest.qWait(500)  # until the data has arrived
     save(window, "kernel")
+    window.session.open(ragged_project(folder / "ragged"))
+    allow(window.session)
+    window.cases.start()
+    settle(window)
+    assert window.cases.sweep
+    window.cases.grid.choose([case.shape for case in window.cases.sweep.cases].index((1, 17)))
+    save(window, "sweep")
     window.close()
 
 

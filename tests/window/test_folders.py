@@ -8,7 +8,7 @@ from ascend_gui.window.shell.app import settle
 from tests.configs import write_config
 from tests.sweep_project import write_scale
 from tests.window.dialogs import answering
-from tests.window.driving import open_files
+from tests.window.driving import click_command, open_files
 from tests.workflows.test_folders import write_case
 
 
@@ -86,6 +86,15 @@ def test_a_typed_formula_shapes_the_output_and_a_project_runs_with_none(window, 
     with answering(window, partial(typing, "")):
         open_files(window, project)
     assert (window.session.checked.errors, window.session.result.outputs[0].tensor.size) == ([], 8 * 2048)
+
+
+def test_saving_a_fix_to_the_kernel_asks_for_no_config_name(window, project):
+    with answering(window, lambda dialog: dialog.opening.click()):
+        open_files(window, project)
+    window.source.editor.insertPlainText("// fixed\n")
+    with answering(window):
+        click_command(window, "file.save")
+    assert "// fixed" in (project / "Scale/op_kernel/scale.cpp").read_text()
 
 
 def test_a_folder_with_nothing_says_so(window, tmp_path):

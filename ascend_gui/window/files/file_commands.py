@@ -74,7 +74,7 @@ class Files(QObject):
             Command("file.open", _("Open…"), self.choose, ("Ctrl+O",)),
             Command("file.open_folder", _("Open folder…"), self.choose_folder, ("Ctrl+K",)),
             Submenu("file.recent", _("Open recent"), self._recent_commands),
-            Command("file.save", _("Save"), self.save, ("Ctrl+S",), self.session.can_run, starts_group=True),
+            Command("file.save", _("Save"), self._save_edits, ("Ctrl+S",), self.session.can_run, starts_group=True),
             Command("file.save_as", _("Save as…"), self.save_as, ("Ctrl+Shift+S",), has_config),
             Command(
                 "file.copy_command", _("Copy ascendebug command"), self.copy_command, (), has_config, starts_group=True
@@ -163,6 +163,13 @@ class Files(QObject):
         """Opens a config that was made from `source`. Save as starts in the folder that holds that."""
         self.session.open(config_in(self._scratch_folder(), config), untitled=True)
         self.source = source
+
+    def _save_edits(self) -> None:
+        """Who saves a fix to a kernel is not asked to name a config that was only drafted."""
+        if self.session.untitled and self.session.sources.modified:
+            save_sources(self.window, self.session)
+        else:
+            self.save()
 
     def save(self) -> bool:
         if self.session.untitled:
