@@ -37,8 +37,7 @@ def check(program: Path, folder: Path, *, window: bool) -> None:
     assert "29 of 32" in call("run", sample, "--report", "report.html", status=1)
     assert "data:image/png" in (folder / "report.html").read_text(encoding="utf-8")
     assert "元素" in call("run", sample, status=1, language="zh_CN")
-    for config in folder.glob("*/*.json"):
-        call("check", str(config))
+    call("check", *(str(file) for file in folder.glob("*/*.json") if file.stem == file.parent.name))
 
     config = json.loads((folder / sample).read_bytes())
     (folder / "typo.json").write_text(json.dumps(config | {"gen_data": "no"}))
