@@ -17,6 +17,7 @@ from ascend_gui.workflows.configs.relocate import ascendebug_command, keep_files
 from ascend_gui.workflows.configs.usual_formulas import offered_formula
 from ascend_gui.workflows.references.formulas import evaluate, evaluate_rounding
 from tests.configs import add_keys, rewrite, write_config
+from tests.sweep_kernel import KERNEL
 
 TENSOR = {"dtype": "float16", "shape": [4, 48], "data_file": ""}
 
@@ -173,8 +174,14 @@ def test_inputs_that_are_tested_for_equality_are_equal_in_places(tmp_path, formu
     assert 60 < (x == y).sum() < 140 if has_ties else not (x == y).any()
 
 
-@pytest.mark.parametrize("formula", ["x.sum(-1)", "np.sum(x, axis=1, keepdims=True)", "(x * 1).sum((0, 1))"])
-def test_the_baseline_of_a_float16_sum_rounds_as_the_chips_tree_does(formula):
-    x = np.array([[2048.0, 1, 1, 0, 1]])  # each 1 is lost beside 2048, though the exact sum rounds to 2052
-    (baseline,) = evaluate_rounding(parse_formula(formula, ["x"]), {"x": x}, FLOAT16)
-    assert (baseline.ravel().tolist(), baseline.shape) == ([2048], np.shape(eval(formula)))
+def test_a_sum_in_float16_fails_and_is_named(cli, tmp_path):
+    rows = "asc.whole_reduce_sum(local[1024:], local, 128, 8, 1, 1, 8)"
+    kernel = KERNEL.replace("asc.muls(local, local, 2, count)", rows).replace("TILE * size", "2 * TILE * size")
+    (tmp_path / "k.py").write_text(
+        kernel.replace("local, piece)\n", "local[1024:], asc.DataCopyExtParams(1, 16, 0, 0))\n")
+    )
+    x, z = TENSOR | {"shape": [8, 128]}, TENSOR | {"shape": [8]}
+    run = "run", write_config(tmp_path, "Sum", {"x": x}, {"z": z}, {"total": 1024}), "--kernel", "k.py", "--reference"
+    right, wrong = (cli(*run, formula) for formula in ("x.sum(1)", "x[:, 1:].sum(1)"))
+    assert [(each.status, "sums in float16" in each.out) for each in (right, wrong)] == [(1, True), (1, False)]
+    assert cli(*run, "x.sum(1)", "--rtol", "0.002").status == 0

@@ -29,6 +29,7 @@ class Hints(NamedTuple):
     tile: int | None = None
     touches_padding: ElementSet | None = None
     blame: Callable[[Array, Array, bool], Job[Blame | None]] | None = None  # from failing and passing elements
+    half_sum: str = ""  # a line of the kernel that sums in float16
     rerun: Tensor | None = None  # the same kernel's output on the same inputs
 
 

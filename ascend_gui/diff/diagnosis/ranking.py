@@ -138,6 +138,8 @@ def _strongest(claims: _Claims) -> list[Finding]:
 
 def _with_run(evidence: Evidence, causes: list[Finding]) -> Job[list[Finding]]:
     """Adds the lines of the kernel that a run points at."""
+    if finding := _half_sum(evidence):
+        return [finding]
     if not evidence.hints.blame:
         return causes
     good = evidence.witnesses.where(~evidence.witnesses.fails & (np.abs(evidence.witnesses.golden) >= evidence.typical))
@@ -147,6 +149,20 @@ def _with_run(evidence: Evidence, causes: list[Finding]) -> Job[list[Finding]]:
     if causes:
         return [replace(causes[0], summary=join_sentences(causes[0].summary, blame.summary)), *causes[1:]]
     return [Finding("traced", blame.title, 1, blame.summary, blame.fix, everywhere)]
+
+
+def _half_sum(evidence: Evidence) -> Finding | None:
+    """Each node of a sum's tree is rounded, which leaves errors of a step or two of the typical result."""
+    figures = evidence.comparison.metrics
+    step = 2**-10 * figures["golden_rms"]
+    is_small = figures["rmse"] <= 2 * step and figures["max_abs"] <= 16 * step
+    if not (evidence.hints.half_sum and is_small and np.isfinite(evidence.failing.actual).all()):
+        return None
+    summary = _("The errors are of the size that summing in float16 gives, and {line} sums in float16.")
+    fix = _("Cast to float32 before the sum. If this precision is enough, give a tolerance, such as rtol 0.002.")
+    return Finding(
+        "traced", _("A sum is rounded at every step"), 1, summary.format(line=evidence.hints.half_sum), fix, everywhere
+    )
 
 
 def _axes(comparison: Comparison) -> Job[list[dict[str, object]]]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ascend_gui.i18n import _
-from ascend_gui.tensors.dtypes import FLOAT16, Array, DType
+from ascend_gui.tensors.dtypes import Array, DType
 from ascend_gui.workflows.references.process import BadReference
 
 _ROUND = "<round>"  # no input can have this name in a formula
@@ -28,31 +28,15 @@ def evaluate(formula: ast.Expression, arguments: dict[str, Any]) -> list[Array]:
 
 def evaluate_rounding(formula: ast.Expression, arguments: dict[str, Any], dtype: DType) -> list[Array]:
     """Each operation computes in float32 and rounds to `dtype`. Empty if the formula fails that way."""
-    kind = _Halves if dtype is FLOAT16 else np.ndarray
 
     def rounded(value: Any) -> Any:
-        return np.asarray(dtype.decode(dtype.encode(np.asarray(value)))).view(kind) if _is_float(value) else value
+        return dtype.decode(dtype.encode(value)) if _is_float(value) else value
 
-    narrow = {name: each.astype(np.float32).view(kind) if _is_float(each) else each for name, each in arguments.items()}
+    narrow = {name: value.astype(np.float32) if _is_float(value) else value for name, value in arguments.items()}
     try:
         return evaluate(ast.fix_missing_locations(_Rounding().visit(deepcopy(formula))), narrow | {_ROUND: rounded})
     except (BadReference, RecursionError):
         return []
-
-
-class _Halves(np.ndarray[Any, Any]):
-    """Sums as a chip's own instructions do in float16: up a tree of neighbours, with each node rounded."""
-
-    def sum(self, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, **more: Any) -> Any:  # type: ignore[override]
-        plain = np.asarray(self)
-        exact = plain.sum(axis, dtype, out, keepdims=keepdims, **more)
-        if dtype or more or not _is_float(plain) or not plain.size:
-            return exact
-        axes = np.ravel(range(plain.ndim) if axis is None else axis).astype(int).tolist()
-        rows = np.moveaxis(plain, axes, range(-len(axes), 0)).reshape(exact.size, -1).astype(np.float16)
-        while (length := rows.shape[1]) > 1:
-            rows = np.hstack([rows[:, : length - 1 : 2] + rows[:, 1::2], rows[:, length - length % 2 :]])
-        return rows.astype(np.float32).reshape(exact.shape)
 
 
 class _Rounding(ast.NodeTransformer):

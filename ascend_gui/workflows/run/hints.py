@@ -14,7 +14,7 @@ from ascend_gui.emulator.machine.lineage import output_memory
 from ascend_gui.emulator.machine.patterns import Span
 from ascend_gui.emulator.machine.trace import Trace
 from ascend_gui.errors import UserError
-from ascend_gui.tensors.dtypes import Array
+from ascend_gui.tensors.dtypes import FLOAT16, Array
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.run.blame import blame
@@ -32,7 +32,7 @@ def hints_for(result: Result, output: Output) -> Hints:
     if result.trace:
         hints = with_trace(hints, result.trace, result.hazards, output.spec.name, output.tensor)
     is_built_in = result.checked.operator and not result.checked.kernel  # its lines are not the user's
-    return hints._replace(blame=None) if is_built_in else hints
+    return hints._replace(blame=None, half_sum="") if is_built_in else hints
 
 
 def _padded(checked: CheckedConfig) -> Array | None:
@@ -54,4 +54,10 @@ def with_trace(hints: Hints, trace: Trace, hazards: Sequence[Hazard], name: str,
         cores[start:][index if isinstance(index, slice) else index[index < cores.size - start]] = core
     tiles = Counter(write.pattern.extent() for _core, write in stores if isinstance(write.pattern, Span))
     tile = max(tiles, key=tiles.__getitem__, default=None)
+    sums = (
+        each
+        for each in trace
+        if each.name.endswith("ReduceSum") and any(read.region.dtype is FLOAT16 for read in each.reads)
+    )
+    hints = hints._replace(half_sum=next((f"{each.name} ({each.source})" for each in sums), ""))
     return hints._replace(core_of=cores.take, tile=tile, blame=partial(blame, trace, hazards, memory, bits))
