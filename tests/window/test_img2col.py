@@ -287,7 +287,7 @@ def test_for_the_910_the_copied_code_loops_over_the_first_version(window, tmp_pa
         "AscendC::LoadData3DParamsV1<half> params;",
         "params.repeatTime = 9;",
         "for (int row = 0; row < 32; row += 16) {",
-        "    params.leftTopH = row / 8 * 1 - 1;",
+        "    params.leftTopH = row / 8 - 1;",
         "    AscendC::LoadData<half, CONFIG>(a2Local[row * 144], a1Local, params);",
     } <= set(QGuiApplication.clipboard().text().splitlines())
 

@@ -50,22 +50,21 @@ def _lines(scene: Scene) -> Iterator[str]:
     if setter:
         yield f"AscendC::SetLoadDataPaddingValue({_literal(setter)});"
     yield f"static constexpr AscendC::IsResetLoad3dConfig CONFIG = {{true, {cpp_value(is_set_padding)}}};"
-    if is_v1:
-        yield from _loop_over_rows(window, element)
-        return
     side = "a" if scene.buffer == "L0A" else "b"
-    yield f"AscendC::LoadData<{element}, CONFIG>({side}2Local, {side}1Local, params);"
+    call = f"AscendC::LoadData<{element}, CONFIG>({side}2Local{{}}, {side}1Local, params);"
+    yield from _loop_over_rows(window, call) if is_v1 else [call.format("")]
 
 
-def _loop_over_rows(window: Taps, element: str) -> Iterator[str]:
+def _loop_over_rows(window: Taps, call: str) -> Iterator[str]:
     """Load3Dv1 takes 16 rows at a time, and finds them by the corner of the first one's window."""
     geometry, rows, columns = window
     down, across = geometry.down, geometry.across
     yield f"for (int row = {rows.start}; row < {rows.stop}; row += {FRACTAL_ROWS}) {{"
-    yield f"    params.leftTopH = row / {across.stops} * {down.stride} - {down.before};"
-    yield f"    params.leftTopW = row % {across.stops} * {across.stride} - {across.before};"
+    for name, sign, axis in (("H", "/", down), ("W", "%", across)):
+        terms = f" * {axis.stride}" * (axis.stride > 1) + f" - {axis.before}" * (axis.before > 0)
+        yield f"    params.leftTop{name} = row {sign} {across.stops}{terms};"
     offset = f"{f'(row - {rows.start})' if rows.start else 'row'} * {round_up(len(columns), geometry.c0)}"
-    yield f"    AscendC::LoadData<{element}, CONFIG>(a2Local[{offset}], a1Local, params);"
+    yield "    " + call.format(f"[{offset}]")
     yield "}"
 
 
