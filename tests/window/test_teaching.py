@@ -1,9 +1,11 @@
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import QUrl
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QFileDialog, QToolTip
 
 from ascend_gui.window.learn.teaching import LessonDialog
@@ -29,6 +31,13 @@ def test_a_picture_is_copied_and_saved(window, name, save_to, tmp_path):
         assert picture.size == QGuiApplication.clipboard().pixmap().size().toTuple()
         assert len(picture.getcolors(1 << 24)) > 10
     assert len(ElementTree.parse(tmp_path / "picture.svg").findall(".//{*}text")) > 3
+    drawn = QImage(tmp_path.joinpath("picture.png").as_posix())
+    saved = np.array(drawn.constBits()).astype(int)
+    drawn.fill(0)
+    with QPainter(drawn) as painter:
+        QSvgRenderer(str(tmp_path / "picture.svg")).render(painter)
+    assert (abs(np.array(drawn.constBits()) - saved) > 40).mean() < 0.08  # the rest is text, which is hinted otherwise
+    assert "<image" not in (tmp_path / "picture.svg").read_text("utf-8")  # other programs would blur its cells
     QGuiApplication.clipboard().clear()
 
 

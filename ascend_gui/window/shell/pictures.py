@@ -5,14 +5,14 @@ from io import BytesIO
 from pathlib import Path
 from typing import Literal
 
-from PySide6.QtCore import QBuffer, QObject, QPoint, QTimer
-from PySide6.QtGui import QGuiApplication, QPainter
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtCore import QBuffer, QObject, QTimer
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from ascend_gui.files import exists, exporting
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job
+from ascend_gui.window.shell.svg import svg_of
 from ascend_gui.window.state.commands import Command
 from ascend_gui.window.state.session import Session
 from ascend_gui.window.widgets.basics import confirm
@@ -50,7 +50,7 @@ class Pictures(QObject):
 
     def save(self) -> None:
         if picture := self.shown():
-            png, svg = _png(picture.widget), _svg(picture.widget)  # before the dialog, behind which it may change
+            png, svg = _png(picture.widget), svg_of(picture.widget)  # before the dialog, behind which it may change
             if file := self._ask(f"{picture.name}.png", "PNG (*.png);;SVG (*.svg)"):
                 self._write(
                     file, _still(file, "svg", svg) if file.suffix.lower() == ".svg" else _still(file, "png", png)
@@ -93,17 +93,6 @@ class Pictures(QObject):
 
 def _png(widget: QWidget) -> bytes:
     widget.grab().save(buffer := QBuffer(), "PNG")
-    return bytes(buffer.data().data())
-
-
-def _svg(widget: QWidget) -> bytes:
-    generator = QSvgGenerator()
-    generator.setOutputDevice(buffer := QBuffer())
-    generator.setSize(widget.size())
-    generator.setViewBox(widget.rect())
-    generator.setResolution(widget.logicalDpiX())
-    with QPainter(generator) as painter:
-        widget.render(painter, QPoint())
     return bytes(buffer.data().data())
 
 
