@@ -123,3 +123,26 @@ def test_the_tree_has_the_first_focus_and_every_field_a_name(sample):
     panes = sample.toolbar, sample.editor, sample.img2col, sample.data.sidebar
     fields = [each for pane in panes for each in pane.findChildren(QWidget) if isinstance(each, kinds)]
     assert not [each for each in fields if not each.accessibleName() and not isinstance(each.parent(), kinds)]
+
+
+def test_a_lesson_is_taken_from_the_keyboard_alone(window):
+    for keys in ("F1", "Tab", "Tab", "Tab", "Return", "Alt+3", "Right"):
+        press(window, keys)
+    assert (window.learning.lesson.number, window.data.navigator.index) == (1, 1)
+    for keys in ("Alt+1", "Return"):
+        press(window, keys)
+    QTest.keyClicks(QApplication.focusWidget(), "Add\r")
+    settle(window)
+    assert window.learning.is_solved
+    press(window, "Alt+1")
+    assert window.editor.text.hasFocus()
+
+
+def test_the_task_and_a_small_img2col_are_in_sight_with_larger_text(window):
+    window.preferences.choose("text_size", "larger")
+    window.resize(1360, 728)
+    window.learning.open("padding_register")
+    settle(window)
+    task, views = window.learning.card.task, window.img2col.page.views
+    assert task.visibleRegion().boundingRect().height() >= task.heightForWidth(task.width())
+    assert views.matrix.horizontalScrollBar().maximum() == views.image.verticalScrollBar().maximum() == 0

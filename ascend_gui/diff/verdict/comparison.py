@@ -8,6 +8,7 @@ from typing import Any
 
 from ascend_gui.diff.verdict.criteria import Criterion, Default, default_atol
 from ascend_gui.diff.verdict.pair import JudgedRange, Pair
+from ascend_gui.diff.verdict.rules import rule_title
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.shapes import Shape
@@ -91,7 +92,9 @@ class Comparison:
             numbers = _("{numbers} beyond the baseline's error").format(numbers=numbers)
         if self.pair.rule.judge_as:
             numbers = _("as {dtype}, {numbers}").format(dtype=self.pair.dtype, numbers=numbers)
-        return _("rule {name}: {numbers}, {allowed}").format(name=self.pair.rule.name, numbers=numbers, allowed=allowed)
+        return _("rule {name}: {numbers}, {allowed}").format(
+            name=rule_title(self.pair.rule.name), numbers=numbers, allowed=allowed
+        )
 
     @property
     def passing_atol(self) -> float | None:

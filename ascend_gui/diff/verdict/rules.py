@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ascend_gui.errors import UserError, suggest
-from ascend_gui.i18n import _
+from ascend_gui.i18n import _, pgettext
 from ascend_gui.tensors.dtypes import DType
 from ascend_gui.tensors.tensor import Tensor
 
@@ -34,3 +34,8 @@ class Rule:
     @property
     def has_tolerance(self) -> bool:
         return self.rtol is not None or self.atol is not None
+
+
+def rule_title(name: str) -> str:
+    """The other names are those of the vendors' tools, in every language."""
+    return pgettext("rule", "default") if name == "default" else name

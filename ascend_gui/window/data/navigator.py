@@ -33,10 +33,10 @@ class Navigator(QWidget):
 
     def commands(self) -> list[Command]:
         return [
-            Command("view.next", _("Next mismatch"), self.next, ("F3",), starts_group=True),
-            Command("view.previous", _("Previous mismatch"), self.previous, ("Shift+F3",)),
-            Command("view.worst", _("Worst mismatch"), self.worst, ("F4",)),
-            Command("view.go_to", _("Go to index…"), self.ask_index, ("Ctrl+G",)),
+            Command("go.next", _("Next mismatch"), self.next, ("F3",)),
+            Command("go.previous", _("Previous mismatch"), self.previous, ("Shift+F3",)),
+            Command("go.worst", _("Worst mismatch"), self.worst, ("F4",)),
+            Command("go.go_to", _("Go to index…"), self.ask_index, ("Ctrl+G",)),
         ]
 
     def start(self, arrangement: Layout | None, comparison: Comparison | None) -> None:

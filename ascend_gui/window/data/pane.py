@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QComboBox, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QButtonGroup, QSplitter, QVBoxLayout, QWidget
 
 from ascend_gui.diff.diagnosis.findings import Finding
 from ascend_gui.diff.pictures.layers import ErrorLayer, Layer, ValueLayer
-from ascend_gui.diff.verdict.rules import RULES, Rule
+from ascend_gui.diff.verdict.rules import RULES, Rule, rule_title
 from ascend_gui.i18n import N_, _
 from ascend_gui.tensors.tensor import Tensor
 from ascend_gui.tensors.text import tensor_text
@@ -54,8 +54,7 @@ class DataPane(QWidget):
         self.navigator, self.sidebar = Navigator(session), Sidebar(session)
         self.exports = Exports(self.canvas, self.inspector, self.many)
         self.measure = choice({"absolute": _("absolute"), "relative": _("relative"), "ulp": _("ULP")})
-        self.grid, self.rule_box = GridChoice(), QComboBox()
-        self.rule_box.addItems(RULES)  # their names are the same in every language
+        self.grid, self.rule_box = GridChoice(), choice({name: rule_title(name) for name in RULES})
         self.modes = QButtonGroup(self)
         for mode, title in enumerate(_MODES):
             self.modes.addButton(button(_(title), f"{_(title)} (Ctrl+{mode + 1})", checkable=True), mode)
@@ -273,7 +272,7 @@ class DataPane(QWidget):
             self._draw()
 
     def _choose_rule(self) -> None:
-        self.inspector.set_rule(Rule(self.rule_box.currentText()))
+        self.inspector.set_rule(Rule(self.rule_box.currentData()))
 
     def _show_rule(self) -> None:
-        self.rule_box.setCurrentText(self.inspector.request.rule.name)
+        self.rule_box.setCurrentIndex(self.rule_box.findData(self.inspector.request.rule.name))

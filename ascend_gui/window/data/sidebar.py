@@ -57,9 +57,9 @@ class Sidebar(QScrollArea):
         self.tolerances.edited.connect(self.rule_edited)
         self.tolerances.refused.connect(session.failed)
         small_print = column(self.sides, self.basis, spacing=0)
-        self.verdict = Card(
-            self.headline, self.detail, small_print, self.tolerances, row(self.back, self.to_line, None)
-        )
+        self.verdict = Card(self.headline, self.detail, small_print, self.tolerances, self.back, self.to_line)
+        for each in (self.back, self.to_line):
+            self.verdict.column.setAlignment(each, Qt.AlignmentFlag.AlignLeft)
         self.causes: list[CauseCard] = []
         self.description = label(wrap=True)
         self.description_card = Card(label(_("What fails"), bold=True), self.description)
@@ -147,9 +147,9 @@ class Sidebar(QScrollArea):
         if not (verdict.passed and self.metrics_card.isVisibleTo(self)):
             tone, sign = {True: ("good", "✓ "), False: ("bad", "✗ "), None: ("muted", "")}[verdict.passed]
             self._show_headline(sign + verdict.headline, self.detail.text(), tone)
-        self.detail.setText(
-            "\n".join(filter(None, [verdict.reason, *self.detail.text().replace(verdict.reason, "").splitlines()]))
-        )
+        lines = verdict.reason, *self.detail.text().replace(verdict.reason, "").splitlines()
+        self.detail.setText("\n".join(filter(None, lines)))
+        self.detail.setVisible(any(lines))
 
     def add_card(self, card: QWidget) -> None:
         """Adds a card about the run, below the verdict."""
@@ -164,6 +164,7 @@ class Sidebar(QScrollArea):
     def _show_headline(self, headline: str, detail: str, tone: str) -> None:
         self.headline.setText(headline)
         self.detail.setText(detail)
+        self.detail.setVisible(bool(detail))
         set_tone(self.headline, tone)
         set_tone(self.verdict, tone)
         self.description_card.hide()

@@ -17,7 +17,7 @@ class LinkedViews(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.views = self.image, self.output, self.matrix, self.weights = [GridView() for _view in range(4)]
-        self.weights.setFixedHeight(6 * self.fontMetrics().height())
+        self.weights.setFixedHeight(3 * self.fontMetrics().height() + 32)
         self.focus = Focus()
         self._is_held = False  # the pointer has taken over from Play
         self._row = -1

@@ -98,6 +98,7 @@ class Img2colPage(QWidget):
         bar.mode_chosen.connect(self._draw_matrix)
         bar.plane_chosen.connect(self._draw)
         bar.zoomed.connect(views.zoom_by)
+        bar.settings.toggled.connect(self.controls.setVisible)
         bar.play.toggled.connect(views.start_walk)
         bar.play.timer.timeout.connect(views.step)
         views.focused.connect(self._explain)

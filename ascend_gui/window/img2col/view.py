@@ -27,7 +27,8 @@ from ascend_gui.window.widgets.theme import colours
 ZOOM_STEP = 1.4
 _LARGEST_CELL, _SMALLEST_CELL, _MARGIN = 58, 2, 4
 _TALLEST_ROW, _FRACTAL_CELL, _SCROLL_BAR = 40, 7, 12
-_TEXT_SCALES = 2.7, 1.95, 1.4, 1, 0.87, 0.75
+_TEXT_SCALES = 2.7, 1.95, 1.4, 1, 0.87, 0.75, 0.66, 0.58
+_LEAST_POINTS = 6.7  # of a digit
 _ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
 
 
@@ -107,11 +108,15 @@ class GridView(QAbstractScrollArea):
         metrics, width = QFontMetrics(scaled(self.font(), text_scale)), _SMALLEST_CELL
         with suppress(*EXPECTED):  # it samples the data; painting says why that failed
             width = metrics.horizontalAdvance("0" * grid.characters) + CELL_MARGINS
-        return width, metrics.height() + 2
+        return width, metrics.height() + 2 if text_scale >= 1 else metrics.ascent() + 3  # digits have no descent
+
+    @property
+    def _scales(self) -> list[float]:
+        return [scale for scale in _TEXT_SCALES if scale >= 1 or scale * self.font().pointSizeF() >= _LEAST_POINTS]
 
     def _number_font(self, grid: CellGrid) -> QFont:
         """The digits grow with the zoom, as far as the cells let them."""
-        for scale in (scale for scale in _TEXT_SCALES if scale <= max(self.zoom, 1)):
+        for scale in (scale for scale in self._scales if scale <= max(self.zoom, 1)):
             width, height = self._least_cell(grid, scale)
             if width <= self._cell[0] and height <= self._cell[1]:
                 return scaled(self.font(), scale)
@@ -122,7 +127,7 @@ class GridView(QAbstractScrollArea):
         left, top = self.margins
         room = self.contentsRect().adjusted(left, top, -_MARGIN - _SCROLL_BAR, -_MARGIN - _SCROLL_BAR)
         narrowest, lowest = self._least_cell(grid, 1)
-        tight = self._least_cell(grid, _TEXT_SCALES[-1])
+        tight = self._least_cell(grid, self._scales[-1])
         if tight[0] * grid.columns <= room.width():  # smaller digits are better than a scroll bar
             narrowest = tight[0]
         if tight[1] * grid.rows <= room.height():

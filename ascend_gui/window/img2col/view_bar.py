@@ -42,7 +42,10 @@ class ViewBar(QWidget):
         self.play = PlayButton(_("Walks the window over the image."), _BEAT_MS)
         self.zoom_out = self._zoom_button("−", _("Zoom out (Ctrl+wheel)"), 1 / ZOOM_STEP)
         self.zoom_in = self._zoom_button("+", _("Zoom in (Ctrl+wheel)"), ZOOM_STEP)
-        tools = row(self.play, self.zoom_out, self.zoom_in, spacing=4)
+        self.settings = button(_("Settings"), _("Show the settings. Without them, the pictures have more room."))
+        self.settings.setCheckable(True)
+        self.settings.setChecked(True)
+        tools = row(self.play, self.zoom_out, self.zoom_in, self.settings, spacing=4)
         self.setLayout(FlowLayout(row(*self.modes.values(), spacing=4), *self._pickers, tools))
 
     @property

@@ -5,7 +5,7 @@ from html import escape
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor
-from PySide6.QtWidgets import QLabel, QScrollArea, QToolTip, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QScrollArea, QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
 from ascend_gui.i18n import _
 from ascend_gui.presenters.glossary import glossary, with_terms
@@ -53,23 +53,26 @@ class LessonCard(QWidget):
         self.code = label(wrap=True)
         self.code.setTextFormat(Qt.TextFormat.RichText)
         self.code.setObjectName("code")
-        self.words = column(self.title, self.text, self.code, self.task, self.reply, margin=9, spacing=7)
+        self.words = column(self.title, self.text, self.code, margin=9, spacing=7)
+        self.dialogue = column(self.task, self.reply, spacing=0)  # always in sight, while the text above it scrolls
+        self.dialogue.setObjectName("task")
+        self.dialogue.setContentsMargins(9, 6, 9, 0)
         self.pages = QScrollArea(widgetResizable=True)
         self.pages.setObjectName("plain")
         self.pages.setAccessibleName(_("Lesson"))
         self.pages.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.pages.setWidget(column(self.words, None))
-        self.pages.verticalScrollBar().rangeChanged.connect(self._scroll_to_reply)
+        self.pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._commands = [*left, *right]
         self.links = {command.id: link(command.title, command.run, command.tip) for command in self._commands}
         links = list(self.links.values())
         self.footer = row(*links[: len(left)], None, *links[len(left) :], spacing=0)
         self.said = ""
-        self._is_reply_news = False
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 3)
         layout.setSpacing(0)
-        layout.addWidget(self.pages)
+        layout.addWidget(self.pages, 1)
+        layout.addWidget(self.dialogue)
         layout.addWidget(self.footer)
 
     def show_lesson(self, lesson: Lesson) -> None:
@@ -81,21 +84,16 @@ class LessonCard(QWidget):
         self.pages.verticalScrollBar().setValue(0)
         self.answer("")
 
-    def answer(self, text: str, tone: str = "", *, scrolls: bool = True) -> None:
+    def answer(self, text: str, tone: str = "") -> None:
         for command in self._commands:
             self.links[command.id].setEnabled(command.enabled())
         self.reply.setVisible(bool(text))
         if text != self.said:
-            self.said, self._is_reply_news = text, bool(text) and scrolls
+            self.said = text
             self.reply.show_text(*text.splitlines(), known=glossary())  # links would hide its tone
             set_tone(self.reply, tone)
-            self._scroll_to_reply()
 
     def wanted_height(self) -> int:
-        """The height of the card, with room for a reply of three lines."""
-        reply = 3 * self.fontMetrics().lineSpacing() + 12
-        return self.words.heightForWidth(self.width()) + reply + self.footer.sizeHint().height()
-
-    def _scroll_to_reply(self) -> None:
-        if self._is_reply_news:
-            self.pages.verticalScrollBar().setValue(self.pages.verticalScrollBar().maximum())
+        """The height of the card, with room for a reply of two lines."""
+        texts = self.words.heightForWidth(self.width()) + self.task.heightForWidth(self.width() - 18)
+        return texts + 2 * self.fontMetrics().lineSpacing() + 20 + self.footer.sizeHint().height()

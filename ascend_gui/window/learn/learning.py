@@ -229,7 +229,6 @@ class Learning(QObject):
         self.marked.emit()
 
     def _answer(self) -> None:
-        """The first run's reply does not scroll the card, as the text is still to be read."""
         lesson, session = self.lesson, self.session
         assert lesson
         if self.is_solved:
@@ -237,8 +236,8 @@ class Learning(QObject):
         elif lesson.marking.sweep and session.runner.is_running(_CHANNEL) and not self.is_at_start:
             self.card.answer(_("Marking your answer at other shapes…"), "muted")
         elif lines := list(filter(None, [self._mark.reason, self._hinted and _(lesson.hint)])):
-            self.card.answer("\n".join(map(str, lines)), "warning", scrolls=self._hinted or not self.is_at_start)
+            self.card.answer("\n".join(map(str, lines)), "warning")
         else:
             # The card hides the list of problems. Any other failure has the verdict's card or the window's banner.
             has_errors = session.checked and session.checked.errors
-            self.card.answer(session.run_failure if has_errors else "", "bad", scrolls=not self.is_at_start)
+            self.card.answer(session.run_failure if has_errors else "", "bad")

@@ -41,7 +41,7 @@ class LaunchBar(QObject):
             _("Cores to run on. auto: 1 for your kernel, and the chip's for a built-in operator.")
         )
         self.kernel_box = QComboBox()
-        for box, characters in ((self.chip_box, 10), (self.kernel_box, 14)):
+        for box, characters in ((self.chip_box, 10), (self.kernel_box, 11)):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.setMinimumContentsLength(characters)
             box.view().setMinimumWidth(240)

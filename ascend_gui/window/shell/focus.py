@@ -12,7 +12,7 @@ from ascend_gui.window.state.commands import Command
 def pane_commands(panes: Mapping[str, QWidget]) -> list[Command]:
     """`panes` is by the title of its command."""
     return [
-        Command(f"view.pane_{number}", title, partial(enter, pane), (f"Alt+{number}",), starts_group=number == 1)
+        Command(f"go.pane_{number}", title, partial(enter, pane), (f"Alt+{number}",), starts_group=number == 1)
         for number, (title, pane) in enumerate(panes.items(), 1)
     ]
 

@@ -51,6 +51,7 @@ class Manual(QDialog):
         self.text.setAccessibleName(_("Manual"))
         self.text.document().setDocumentMargin(16)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.contents.ensurePolished()  # or its rows are measured without their padding
         self.contents.addItems([text.partition("\n")[0].lstrip("# ").replace("`", "") for text in self.pages.values()])
         layout = QHBoxLayout(self)
         layout.addWidget(column(self.filter, self.contents), 1)
@@ -82,7 +83,9 @@ class Manual(QDialog):
         self.text.setHtml(html)
         for name in re.findall(r'<img src="(.*?)"', html):
             picture = QImage(str(manual_folder() / name))
-            picture.setDevicePixelRatio(max(picture.width() / _PICTURE_WIDTH, 1))
+            width = min(round(_PICTURE_WIDTH * self.devicePixelRatioF()), picture.width())
+            picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+            picture.setDevicePixelRatio(max(width / _PICTURE_WIDTH, 1))
             document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), picture)
         document.markContentsDirty(0, document.characterCount())
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 
 from ascend_gui.i18n import _
 from ascend_gui.window.state.commands import Command
+from ascend_gui.window.widgets.basics import tooltip
 from ascend_gui.window.widgets.chooser import Chooser
 from ascend_gui.window.widgets.theme import colours
 
@@ -20,11 +21,14 @@ class Palette(Chooser):
         self.filter.setPlaceholderText(_("Type a few letters of a command or a key"))
         self.list.setColumnCount(3)
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)  # a term's meaning is long
+        self.list.header().setStretchLastSection(False)
         self.buttons.hide()
         self.filter.returnPressed.connect(self.accept)
         muted = QColor(colours().muted)
         for item, (menu, command) in zip(self.items, commands, strict=True):
             item.setText(2, menu)
+            item.setToolTip(0, tooltip(command.title))
             for column in (2,) if command.enabled() else range(3):
                 item.setForeground(column, muted)
 

@@ -97,7 +97,8 @@ class SourceEditor(NumberedText):
             self.clicked.emit(self.textCursor().blockNumber() + 1, False)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if watched is self.numbers and isinstance(event, QMouseEvent) and event.type() == event.Type.MouseButtonRelease:
+        # The event is tested first, since Qt sends others here while the editor is still being built.
+        if isinstance(event, QMouseEvent) and event.type() == event.Type.MouseButtonRelease and watched is self.numbers:
             self.clicked.emit(self.cursorForPosition(event.position().toPoint()).blockNumber() + 1, True)
         return super().eventFilter(watched, event)
 

@@ -17,6 +17,7 @@ MENUS = {
     "data": N_("&Data"),
     "run": N_("&Run"),
     "view": N_("&View"),
+    "go": N_("&Go"),
     "learn": N_("&Learn"),
     "help": N_("&Help"),
 }

@@ -20,6 +20,7 @@ from ascend_gui.window.widgets.theme import colours
 
 _MOVE_MS = 350
 _MOST_INPUTS, _MOST_OUTPUTS, _USUAL_BUFFERS = 3, 2, 4  # rows
+_CORE_ROWS = 5  # the two titles, a buffer, and the gaps above and below the core
 _CORE_GAP, _PADDING, _CHANNEL = 7, 8, 12  # pixels
 
 
@@ -52,7 +53,7 @@ class ChipView(QWidget):
             return 0
         columns = [box.column for box in self.scene.boxes]
         buffers = min(max(map(columns.count, columns), default=1), _USUAL_BUFFERS)
-        return (sum(map(len, self._tensors(self.scene))) + buffers + 4) * self.row + 6
+        return (sum(map(len, self._tensors(self.scene, _MOST_INPUTS + _MOST_OUTPUTS))) + buffers + 4) * self.row + 6
 
     def show_scene(self, scene: ChipScene | None, rival: Record | None = None) -> None:
         is_new = scene and not (self.scene and self.scene.step == scene.step)
@@ -79,7 +80,8 @@ class ChipView(QWidget):
         self.tiles, self.buffers = {}, {}
         if not (scene := self.scene):
             return
-        (inputs, outputs), row, width = self._tensors(scene), self.row, self.width()
+        row, width = self.row, self.width()
+        inputs, outputs = self._tensors(scene, self.height() // row - _CORE_ROWS)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(smaller(self.font()))
@@ -103,8 +105,10 @@ class ChipView(QWidget):
     def _repaint(self) -> None:
         self.update()
 
-    def _tensors(self, scene: ChipScene) -> tuple[list[Memory], list[Memory]]:
-        return scene.tensors(written=False, most=_MOST_INPUTS), scene.tensors(written=True, most=_MOST_OUTPUTS)
+    def _tensors(self, scene: ChipScene, rows: int) -> tuple[list[Memory], list[Memory]]:
+        """The inputs and the outputs that get one of these rows."""
+        outputs = scene.tensors(written=True, most=min(max(rows // 2, 1), _MOST_OUTPUTS))
+        return scene.tensors(written=False, most=min(max(rows - len(outputs), 1), _MOST_INPUTS)), outputs
 
     def _tile_at(self, point: QPointF) -> tuple[Memory, Tile] | None:
         return next((tile for tile, rect in self.tiles.items() if rect.contains(point)), None)

@@ -50,6 +50,7 @@ class CellLegend(QWidget):
     def renew(self) -> None:
         metrics, self._entries = QFontMetrics(smaller(self.font())), self.entries()
         self.setFixedWidth(sum(metrics.horizontalAdvance(name) + self.height() + 9 for name in self._entries))
+        self.setVisible(bool(self._entries))
         self.update()
 
     def sizeHint(self) -> QSize:

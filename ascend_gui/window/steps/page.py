@@ -131,6 +131,7 @@ class StepsPage(QWidget):
         for part in (self.chip, column(self.call, self.pictures, spacing=2), self.tabs):
             self.rows.addWidget(part)
         self.rows.setStretchFactor(1, 1)
+        self.rows.setCollapsible(2, True)
         rows = QVBoxLayout(self)
         rows.setContentsMargins(9, 7, 9, 5)
         rows.addWidget(self.editor)

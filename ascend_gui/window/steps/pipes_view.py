@@ -159,9 +159,9 @@ class PipesView(QAbstractScrollArea):
             painter.drawLine(QLineF(gutter, (index + 0.5) * height, whole.right(), (index + 0.5) * height))
             painter.setPen(QColor(theme.muted))
             painter.drawText(QRectF(0, index * height, gutter, height), LEFT, _(LANES[pipe]))
-        legend = _("An arrow is a wait, by a queue or a flag. Columns show order, not time.")
+        legend = _("An arrow is a wait. Columns show order, not time.")
         if self._race():
-            legend = _("Dashed: nothing orders these two, so a chip may run either first.")
+            legend = _("Dashed: no wait, so a chip may run either first.")
             painter.setPen(QColor(theme.warning))
         painter.drawText(whole.adjusted(0, whole.height() - self.fontMetrics().height(), 0, 0), LEFT, legend)
         first, barriers = self.horizontalScrollBar().value(), self.schedule.barriers
