@@ -25,6 +25,7 @@ from ascend_gui.errors import UserError
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, T
+from ascend_gui.termination import USERS_CLOCK
 
 _EXECUTABLE = ".exe" if sys.platform == "win32" else ".program"
 _Arguments = ParamSpec("_Arguments")
@@ -224,6 +225,7 @@ def _link(compiler: Compiler, objects: Sequence[Path], program: Path) -> Job[Non
 
 
 def _run(compiler: Compiler, *arguments: str | Path) -> Job[None]:
-    status, printed = yield from run_tool([*compiler.command, *arguments])
+    with USERS_CLOCK.stopped():
+        status, printed = yield from run_tool([*compiler.command, *arguments])
     if status:
         raise build_error(printed)
