@@ -8,7 +8,7 @@ from pathlib import Path
 from ascend_gui.bundled import resource
 from ascend_gui.cpp import cache
 from ascend_gui.cpp.build import Unit
-from ascend_gui.cpp.programs.aclnn.interface import interface_code, interface_units
+from ascend_gui.cpp.programs.aclnn.interface import INNER, interface_code, interface_units
 from ascend_gui.cpp.programs.aclnn.operators import Operator
 from ascend_gui.cpp.programs.folder import ProgramFolder
 from ascend_gui.cpp.project.in_program import HOST_UNITS
@@ -16,6 +16,7 @@ from ascend_gui.cpp.texts import includes_in, with_headers
 
 _ACLNN_CALL = re.compile(r"\b(acl\w+)GetWorkspaceSize\s*\(", re.ASCII)
 _ACLNN_HEADER = re.compile(r"(aclnnop/)?aclnn_\w+\.h", re.ASCII)
+_INNER_HEADER = re.compile(rf"{INNER}_\w+\.h", re.ASCII)
 _LAUNCHER_HEADER = re.compile(r"aclrtlaunch_(\w+)\.h", re.ASCII)
 _LAUNCHER = "#include <ascend_gui/launcher.h>\n"
 _ACLNN_UNIT = Unit(resource("cpp/host/aclnn.cpp"), has_kernels=False)
@@ -47,7 +48,7 @@ def units_of(
     interface_texts = {
         file: text for own in interfaces.values() for files in own.values() for file, text in files.items()
     }
-    headers |= _aclnn_headers(included, operators, interface_texts)
+    headers |= _aclnn_headers(included, operators, interface_texts) | _inner_headers(interface_texts)
     generated = (_folder_of(headers),) if headers else ()
     installed = [folder for project in interfaces for folder in project.interface_options()[1]]
     units = [unit for project, own in interfaces.items() for unit in interface_units(project, own, generated)]
@@ -83,6 +84,13 @@ def _aclnn_headers(included: list[str], operators: Mapping[str, Operator], own: 
     text = "\n".join([*lines, *(f"#include <{name}>" for name in by_hand), "#endif", ""])
     names = {file.name for file in own}
     return {name: text for name in included if _ACLNN_HEADER.fullmatch(name) and name not in names}
+
+
+def _inner_headers(own: Mapping[Path, str]) -> dict[str, str]:
+    """Those of the generated interfaces that a project's own code wraps."""
+    declared = "".join(f"ASCEND_GUI_ACLNN({call})\n" for call in aclnn_calls(own) if call.startswith(INNER))
+    text = f"#ifndef {INNER}_H\n#define {INNER}_H\n#include <ascend_gui/aclnn/generated.h>\n{declared}#endif\n"
+    return {name: text for code in own.values() for name in includes_in(code) if _INNER_HEADER.fullmatch(name)}
 
 
 def _relative(define: str, program: ProgramFolder) -> str:

@@ -1,6 +1,5 @@
 // The functions that the aclnn headers declare.
 
-#include "ascend_gui/aclnn/generated.h"
 #include "ascend_gui/aclnn/opdev.h"
 
 using namespace ascend_gui::aclnn;
@@ -220,6 +219,8 @@ aclTensor* aclOpExecutor::CreateView(const aclTensor* tensor, const op::Shape& s
 
 namespace op {
 
+bfloat16::bfloat16(float number) : value(aclScalar{ge::DT_FLOAT, {reinterpret_cast<char*>(&number), 4}}.ToBf16().value) {}
+
 bool IsFloatingType(DataType dtype)
 {
     return IsNamed(dtype, "DT_FLOAT") || CheckType(dtype, {ge::DT_DOUBLE, ge::DT_BF16, ge::DT_HIFLOAT8});
@@ -284,6 +285,8 @@ bool IsContiguous(const aclTensor* tensor)
 {
     return !tensor || Ask("is contiguous", {}, {ascend_gui::aclnn::Described(tensor)}).Number();
 }
+
+bool Validate(const aclTensor* tensor) { return Ask("is in storage", {}, {ascend_gui::aclnn::Described(tensor)}).Number(); }
 
 static const std::map<std::string, SocVersion> kSocVersions = {
     {"Ascend910", SocVersion::ASCEND910}, {"Ascend910B", SocVersion::ASCEND910B}, {"Ascend950", SocVersion::ASCEND950},

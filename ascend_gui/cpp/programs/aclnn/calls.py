@@ -11,8 +11,9 @@ import numpy as np
 
 from ascend_gui.cpp.compile_errors import is_users_file
 from ascend_gui.cpp.programs.acl import Runtime
-from ascend_gui.cpp.programs.aclnn.executor import Executor
+from ascend_gui.cpp.programs.aclnn.executor import Executor, not_emulated
 from ascend_gui.cpp.programs.aclnn.generated import add_generated_call
+from ascend_gui.cpp.programs.aclnn.interface import INNER
 from ascend_gui.cpp.programs.aclnn.level0 import SHAPES
 from ascend_gui.cpp.programs.aclnn.operators import Operator, launched_operator
 from ascend_gui.cpp.programs.aclnn.queries import QUERIES
@@ -99,10 +100,12 @@ class AclnnCalls(ExitStack):
         return self._hosts[project]
 
     def _generated(self, executor: Executor, name: str, arguments: list[Any]) -> Job[None]:
-        operator = self.operators[name]
-        host = yield from self._host(operator.project)
+        project, op_type = self.operators.get(name) or (None, name.removeprefix(INNER))
+        if not (project := project or self._project_of(op_type)):
+            raise not_emulated(name)
+        host = yield from self._host(project)
         try:
-            self.tiling = yield from add_generated_call(executor, host, operator.op_type, arguments)
+            self.tiling = yield from add_generated_call(executor, host, op_type, arguments)
         except UserError as error:
             raise error if type(error) is not UserError else UserError(f"{name}GetWorkspaceSize: {error}") from None
 

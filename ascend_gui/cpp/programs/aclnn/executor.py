@@ -12,6 +12,7 @@ from ascend_gui.cpp.programs.acl import Runtime
 from ascend_gui.cpp.programs.aclnn.level0 import (
     COMPUTATIONS,
     KEEPING_FORMAT,
+    LEVEL0_NAMES,
     VIEWS,
     WITH_TARGET,
     Computation,
@@ -87,6 +88,8 @@ class Executor:
 
     def add_level0(self, name: str, arguments: Sequence[Any], given: Sequence[View] = ()) -> Sequence[View]:
         """Gives the results, which go into new tensors unless some are `given`."""
+        if name not in LEVEL0_NAMES:
+            raise not_emulated(name)
         try:
             return self._plan(name, arguments, given)
         except NotImplementedError:
@@ -119,7 +122,9 @@ class Executor:
         if name.startswith("TransData") and not given:
             view, compute = converted(*arguments, is_special=name.endswith("Special"))
             arguments, given = arguments[:1], [replace(view, storage=self.new_storage(), offset=0)]
-        elif not (compute := COMPUTATIONS.get(name)):  # type: ignore[assignment]
+        elif name in COMPUTATIONS:
+            compute = COMPUTATIONS[name]
+        else:
             raise NotImplementedError
         if not given and (name, len(arguments)) in WITH_TARGET:
             given = arguments[1:2]
@@ -207,6 +212,10 @@ class Executor:
             seen = self._homes.get(view.storage, view)
             self._runtime.described[address.memory] = seen.dtype, seen.shape
             self._runtime.derive(address.memory, sources)
+
+
+def not_emulated(name: str) -> UserError:
+    return UserError(_("This call reaches {name}, which is CANN's own, and is not emulated.").format(name=name))
 
 
 def _results_of(compute: Computation, arguments: Sequence[Any]) -> Sequence[Elements]:

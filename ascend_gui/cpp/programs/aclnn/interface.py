@@ -15,6 +15,7 @@ from ascend_gui.cpp.programs.aclnn.level0 import LEVEL0_NAMES
 from ascend_gui.cpp.project.folder import Project
 from ascend_gui.cpp.texts import code_of, with_headers
 
+INNER, _FIRST_PHASE = "aclnnInner", "GetWorkspaceSize"  # a generated interface that one by hand may wrap
 _DIRECTIVE = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.MULTILINE)
 _END = re.compile(r'"(?:\\.|[^"\\\n])*"|[;{}]')
 _SCOPE = re.compile(r'(?:\bnamespace\s*([\w:]*)|\bextern\s*"C(?:\+\+)?")\s*$')
@@ -72,9 +73,17 @@ def interface_units(
 def _body(function: _Function, file: Path) -> str:
     names = [found[1] for each in function.parameters if (found := re.search(r"[\w>][\s*&]+(\w+)\s*$", each))]
     result = re.sub(r"\b(extern|ACLNN_API)\b", "", function.result)
-    arguments = ", ".join([f'"{function.name}"', "{__FILE__, __LINE__}", *(name for name in names if name != "const")])
+    name, place = function.name, "{__FILE__, __LINE__}"
+    names = [each for each in names if each != "const"]
+    if not name.startswith(INNER):
+        call = f'Level0<{result}>("{name}", {", ".join([place, *names])})'
+    elif name.endswith(_FIRST_PHASE):
+        nothing = "::ascend_gui::host::Json::List({})"
+        call = f'Gather("{name.removesuffix(_FIRST_PHASE)}", {", ".join([place, nothing, *names])})'
+    else:
+        call = f"Run({', '.join([*names[:3], place])})"
     text = f"{result} {function.name}({', '.join(function.parameters)})"
-    text += f" {{ return ::ascend_gui::aclnn::Level0<{result}>({arguments}); }}"
+    text += f" {{ return ::ascend_gui::aclnn::{call}; }}"
     text = f"namespace {function.scope} {{ {text} }}" if function.scope else text
     return f'#line {function.line} "{file.as_posix()}"\n{" ".join(text.split())}'
 

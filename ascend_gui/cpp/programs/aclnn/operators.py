@@ -61,7 +61,7 @@ def _operators_for(project: Path, call: str) -> list[str]:
     by_hand = re.compile(rf"aclnnStatus\s+{call}GetWorkspaceSize\s*\([^;{{]*\{{")
     if any(by_hand.search(code_of(file)) for file in Project(project).interface_sources()):
         return [""]
-    return _operators_named(project, call.removeprefix("aclnn").removeprefix("Inner"))
+    return _operators_named(project, call.removeprefix("aclnn"))
 
 
 def _operators_named(project: Path, wanted: str) -> list[str]:

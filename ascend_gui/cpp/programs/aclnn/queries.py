@@ -1,5 +1,6 @@
 """What an interface asks about dtypes, shapes and scalars, with no executor."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -44,6 +45,7 @@ def _overflows(scalar: Elements, name: str) -> bool:
 
 QUERIES: dict[str, Callable[..., Any]] = {
     "is contiguous": lambda view: view.is_contiguous,
+    "is in storage": lambda view: view.reach.start >= 0 and view.reach.stop <= math.prod(view.storage_shape),
     "is private": is_private,
     "broadcast": _broadcast,
     "promote": lambda first, second: graph_dtype(_promoted(dtype_named(first), dtype_named(second))),

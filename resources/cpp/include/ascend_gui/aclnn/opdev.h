@@ -7,6 +7,7 @@
 
 #include "ascend_gui/aclnn/checks.h"
 #include "ascend_gui/aclnn/executor.h"
+#include "ascend_gui/aclnn/generated.h"
 
 using namespace std;  // as CANN's headers leave it
 

@@ -28,6 +28,12 @@ using Strides = FVector<int64_t, MAX_DIM_NUM>;
 using ShapeVector = Strides;
 using fp16_t = _Float16;
 
+struct bfloat16 {
+    uint16_t value;
+    bfloat16(float number = 0);
+    operator float() const { return __builtin_bit_cast(float, uint32_t(value) << 16); }
+};
+
 // The dtype of a C++ number.
 template <class T>
 constexpr DataType DtypeOf()
@@ -36,6 +42,7 @@ constexpr DataType DtypeOf()
     constexpr DataType kSigned[] = {ge::DT_INT8, ge::DT_INT16, ge::DT_INT32, ge::DT_INT64};
     constexpr DataType kUnsigned[] = {ge::DT_UINT8, ge::DT_UINT16, ge::DT_UINT32, ge::DT_UINT64};
     if (std::is_same_v<T, bool>) return ge::DT_BOOL;
+    if (std::is_same_v<T, bfloat16>) return ge::DT_BF16;
     return (!std::is_integral_v<T> ? kFloats : std::is_signed_v<T> ? kSigned : kUnsigned)[__builtin_ctz(sizeof(T))];
 }
 
@@ -111,7 +118,7 @@ struct aclScalar {
     ASCEND_GUI_TO(Bool, bool) ASCEND_GUI_TO(Fp16, op::fp16_t) ASCEND_GUI_TO(Float, float) ASCEND_GUI_TO(Double, double)
     ASCEND_GUI_TO(Int8, int8_t) ASCEND_GUI_TO(Int16, int16_t) ASCEND_GUI_TO(Int32, int32_t) ASCEND_GUI_TO(Int64, int64_t)
     ASCEND_GUI_TO(Uint8, uint8_t) ASCEND_GUI_TO(Uint16, uint16_t) ASCEND_GUI_TO(Uint32, uint32_t)
-    ASCEND_GUI_TO(Uint64, uint64_t)
+    ASCEND_GUI_TO(Uint64, uint64_t) ASCEND_GUI_TO(Bf16, op::bfloat16)
 #undef ASCEND_GUI_TO
 
     template <class T>

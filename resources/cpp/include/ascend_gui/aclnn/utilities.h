@@ -31,6 +31,7 @@ ShapeVector ToShapeVector(const Shape& shape);
 bool BroadcastInferShape(const Shape& first, const Shape& second, Shape& result);
 bool CheckBroadcastShape(const Shape& first, const Shape& second);
 bool IsContiguous(const aclTensor* tensor);
+bool Validate(const aclTensor* tensor);  // whether the view lies within its storage
 
 enum class SocVersion {
     ASCEND910, ASCEND910B, ASCEND910_93, ASCEND910_95, ASCEND950 = ASCEND910_95, ASCEND910E, ASCEND310, ASCEND310P,

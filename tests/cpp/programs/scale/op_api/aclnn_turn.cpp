@@ -20,8 +20,12 @@ static const aclTensor* Scaled(const aclTensor* x, float factor, aclOpExecutor* 
     return y;
 }
 
+extern "C" aclnnStatus aclnnInnerScaleGetWorkspaceSize(const aclTensor* x, double factor, const aclTensor* y,
+                                                       uint64_t* size, aclOpExecutor** executor);
+
 aclnnStatus aclnnTurnGetWorkspaceSize(const aclTensor* x, const aclScalar* factor, aclTensor* out, uint64_t* size,
                                       aclOpExecutor** executor) {
+    if (has("inner")) return aclnnInnerScaleGetWorkspaceSize(x, factor->ToBf16(), out, size, executor);
     auto own = CREATE_EXECUTOR();
     OP_CHECK_WRONG_DIMENSION(x, has("rank") ? 3 : 2, return ACLNN_ERR_PARAM_INVALID);
     CHECK_RET(GetCurrentPlatformInfo().GetSocVersion() == SocVersion::ASCEND910B, ACLNN_ERR_INNER);
