@@ -43,6 +43,7 @@ class Runtime:
     stored: list[Stored] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)  # what works here and would not on a chip
     described: dict[Memory, tuple[DType, Shape]] = field(default_factory=dict)
+    workspaces: set[Memory] = field(default_factory=set)  # given to an aclnn call, whose kernels get ours instead
     _fetched: set[Memory] = field(default_factory=set)  # the host has copied from it
     _sums: dict[Memory, int] = field(default_factory=dict)  # before the running launch
     _changed: set[Memory] = field(default_factory=set)  # by any launch
@@ -63,12 +64,13 @@ class Runtime:
         }
 
     def before_launch(self, program: Program, _kernel: str = "", temporary: Iterable[Memory] = ()) -> str:
-        for memory in program.allocations.values():
+        watched = [memory for memory in program.allocations.values() if memory not in self.workspaces]
+        for memory in watched:
             if memory not in self._sums and memory not in self.described:
                 content = memory.data.tobytes()
                 fitting = (name for name, data in self.inputs.items() if _is_padded(content, data))
                 memory.name = next(fitting, memory.name)
-        self._sums = {memory: _checksum(memory) for memory in (*program.allocations.values(), *temporary)}
+        self._sums = {memory: _checksum(memory) for memory in (*watched, *temporary)}
         return ""
 
     def after_launch(self, program: Program, _kernel: str = "") -> str:

@@ -98,6 +98,8 @@ class Outputs:
             return ProgramOutput(file.stem, file, _tensor(file, declared or stored or UINT8, shape, unwritten))
         saved = self._golden_contents(check.golden)
         is_as_long = len(content) == check.golden.stat().st_size
+        if is_as_long and saved.dtype and saved.dtype.kind == "complex":  # a kernel stores the parts as floats
+            declared = saved.dtype
         dtype = declared or _output_dtype(saved.dtype, check.dtype, stored, is_as_long)
         holds_codes = saved.dtype and saved.dtype.is_integral and (is_as_long or saved.dtype.bits == dtype.bits)
         golden_dtype = dtype if holds_codes else saved.dtype or dtype

@@ -129,6 +129,7 @@ def test_an_aclnn_program_runs_the_projects_tiling_and_kernel(run):
     assert run(HERE / "scale/test", fault="factor")[1]["passed"] is False
     assert "workspace of 64 bytes" in run(HERE / "scale/test", fault="workspace")[1]["error"]
     assert run(HERE / "scale/test", fault="columns")[1]["passed"] is True
+    assert run(HERE / "scale/test", fault="complex")[1]["passed"] is True
     assert "y is not contiguous" in run(HERE / "scale/test", fault="strides")[1]["error"]
 
 

@@ -55,7 +55,7 @@ class AclnnCalls(ExitStack):
         name, place, arguments = json.loads(text, object_hook=self._decoded)
         line = SourceLine(*place)
         if name == "run":  # a kernel's faults have their own lines
-            yield from _runnable(program, line, *arguments).run()
+            yield from _runnable(program, self.runtime, line, *arguments).run()
             return ""
         try:
             answer = self._answers(program)[name](*arguments)
@@ -149,7 +149,9 @@ class AclnnCalls(ExitStack):
         return [view.as_words() for view in views]
 
 
-def _runnable(program: Program, line: SourceLine, executor: Executor | None, workspace: int, size: int) -> Executor:
+def _runnable(
+    program: Program, runtime: Runtime, line: SourceLine, executor: Executor | None, workspace: int, size: int
+) -> Executor:
     """The steps get a workspace of ours, but on a device they would use this one."""
     if not executor:
         raise UserError(_("{line}: the executor is not one that GetWorkspaceSize gave.").format(line=line))
@@ -157,6 +159,8 @@ def _runnable(program: Program, line: SourceLine, executor: Executor | None, wor
     if (room := min(size, memory.size - start if memory else 0)) < executor.workspace:
         message = _("{line}: the operator needs a workspace of {needed:,} bytes, and was given {room:,}.")
         raise UserError(message.format(line=line, needed=executor.workspace, room=room))
+    if memory and size >= memory.used:
+        runtime.workspaces.add(memory)
     return executor
 
 
