@@ -20,7 +20,7 @@ from ascend_gui.workflows.sweep.saving import save_case
 from ascend_gui.workflows.sweep.separating import separating_rule
 from ascend_gui.workflows.sweep.sweeping import sweep
 from ascend_gui.workflows.sweep.trial import Outcome
-from tests.configs import rewrite, write_config
+from tests.configs import add_keys, rewrite, write_config
 from tests.sweep_kernel import KERNEL, LOST_TAIL, write_doubling
 from tests.sweep_project import write_scale
 from tests.sweep_rows_project import BUGS as ROW_BUGS
@@ -94,8 +94,12 @@ def test_inputs_broadcast_where_the_host_reads_their_shapes(tmp_path, read, expe
     assert separating_rule(broadcast, [taller]) == ("an input is broadcast" if expected else "")
 
 
-def test_a_sweep_of_squares_says_so(cli, tmp_path):
-    ran = cli("sweep", write_doubling(tmp_path, shape=(4, 4), sweep={"sizes": {"N": [3]}}), "--json")
+def test_a_sweep_says_what_it_did_not_vary(cli, tmp_path):
+    config = write_doubling(tmp_path, shape=(4, 4))
+    assert (
+        "not varied: total." in cli("sweep", add_keys(config, sweep={"sizes": {"N": [4]}, "attrs": {"total": []}})).out
+    )
+    ran = cli("sweep", add_keys(config, sweep={"sizes": {"N": [3]}}), "--json")
     assert (ran.json["cases"][0]["shapes"]["x"], "swept as [N, N]" in ran.json["summary"][-1]) == ([3, 3], True)
 
 

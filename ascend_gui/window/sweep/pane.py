@@ -1,12 +1,14 @@
 """The Cases tab and the Sweep command."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QScrollArea, QSplitter
 
+from ascend_gui.config.document import Document
 from ascend_gui.config.edits import difference
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.errors import EXPECTED, explain
@@ -51,6 +53,7 @@ class CasesPane(QSplitter):
         self._why_cut = ""
         self._verdict: object = None
         self._opened_text = ""  # the config as the last opened case left it
+        self._swept: Document | None = None  # and as it was before
         self.grid, self.findings, self.excerpt = CaseGrid(), Findings(), ExcerptView()
         self.scroller = QScrollArea(widgetResizable=True)
         self.scroller.setWidget(self.grid)
@@ -92,8 +95,8 @@ class CasesPane(QSplitter):
         session.recheck()
         checked = session.checked
         assert checked
-        if self.sweep and checked.document.text == self._opened_text:  # after a fix, the same cases are tried again
-            checked = checked.with_document(self.sweep.checked.document)
+        if self._swept and checked.document.text == self._opened_text:  # after a fix, the same cases are tried again
+            checked = checked.with_document(replace(self._swept, path=checked.document.path))
         try:
             require_sweepable(checked)
         except EXPECTED as error:
@@ -138,7 +141,8 @@ class CasesPane(QSplitter):
         """The case is an edit of the config, so Undo leads back."""
         assert self.sweep
         session = self.session
-        text = self._opened_text = outcome.case.applied(self.sweep.checked.document).text
+        self._swept = self.sweep.checked.document
+        text = self._opened_text = outcome.case.applied(self._swept).text
         self.window().setFocus()  # or it would pass from the hidden button to a list in the toolbar
         session.edit(difference(session.document.text, text), _("Open a case"))
         session.tab_wanted.emit("data")

@@ -117,17 +117,9 @@ class Sweep:
     @property
     def notes(self) -> list[str]:
         """What the sweep assumed, and what it did not cover."""
-        checked = self.checked
-        own, first = axes_of(checked.document, checked.config), first_input(checked.config)
-        named = ((name, own.followers.get(path)) for name, path in settable_values(checked.config).items())
-        message = _("{name} followed the shape, as {product}.")
-        notes = [message.format(name=name, product=" * ".join(axes)) for name, axes in named if axes]
-        if not checked.config.reference:
+        notes = [*self._notes_on_axes()]
+        if not self.checked.config.reference:
             notes.append(_("No values were compared. Give a formula for the golden."))
-        names = [name for name in own.names.get(first.path, ()) if name] if first else []
-        if first and len(set(names)) < len(names) and not self.lists_shapes:
-            message = _("{name} was swept as {axes}. If its axes may differ in length, give each its own name.")
-            notes.append(message.format(name=first.name, axes=own.text(first)))
         if self.left_out:
             message = ngettext(
                 "{count:,} large case was left out, since it would take long.",
@@ -142,6 +134,21 @@ class Sweep:
             )
             notes.append(message.format(keys=_(" or ").join(unreached)))
         return notes
+
+    def _notes_on_axes(self) -> Iterator[str]:
+        config = self.checked.config
+        axes, first, attrs = axes_of(self.checked.document, config), first_input(config), settable_values(config)
+        for name, path in attrs.items():
+            if product := axes.followers.get(path):
+                yield _("{name} followed the shape, as {product}.").format(name=name, product=" * ".join(product))
+        if self.lists_shapes or not first:
+            return
+        varied = self.cases[0].attrs if self.cases else {}
+        if kept := [name for name, path in attrs.items() if name not in varied and path not in axes.followers]:
+            yield _("These attrs were not varied: {names}.").format(names=", ".join(kept))
+        if len(set(names := [*filter(None, axes.names.get(first.path, ()))])) < len(names):
+            message = _("{name} was swept as {axes}. If its axes may differ in length, give each its own name.")
+            yield message.format(name=first.name, axes=axes.text(first))
 
     def groups(self) -> list[Group]:
         """The failures first, from the smallest."""
