@@ -92,7 +92,8 @@ def run_tool(command: Sequence[str | Path]) -> Job[tuple[int, str]]:
             yield 0
             with suppress(subprocess.TimeoutExpired):
                 printed = tool.communicate(timeout=_POLL_SECONDS)[0].decode(errors="replace")
-    if tool.returncode and re.search("No space left on device|Disk quota exceeded|NoSpaceLeft", printed):
+    is_full = tool.returncode and re.search("No space left on device|Disk quota exceeded|NoSpaceLeft", printed)
+    if is_full and command != INSTALL_COMMAND:  # pip names its own folder
         message = _("The compiler ran out of disk space. Make room in {builds} and in the temporary folder, {folder}.")
         raise UserError(message.format(builds=cache.cache_folder(), folder=os.environ.get("TMPDIR") or gettempdir()))
     return tool.returncode, printed

@@ -12,7 +12,7 @@ from ascend_gui.config.reference import function_in
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.config.workspace import LESSON_SUFFIX
 from ascend_gui.errors import UserError
-from ascend_gui.files import copy_file, exists, numbered, stamp_if_any
+from ascend_gui.files import copy_file, exists, stamp_if_any, unused
 from ascend_gui.i18n import _
 from ascend_gui.presenters.lessons import Lesson, Marking, lessons
 from ascend_gui.workflows.configs.check import CheckedConfig, check
@@ -84,7 +84,7 @@ def _gathered(checked: CheckedConfig, folder: Path) -> dict[JsonPath, object]:
     """Copies what the config needs. Returns the values with which it finds the copies."""
 
     def copied(file: Path) -> str:
-        copy_file(file, copy := next(each for each in numbered(folder / file.name) if not exists(each)))
+        copy_file(file, copy := unused(folder / file.name))
         return copy.name
 
     config, workspace = checked.config, checked.workspace

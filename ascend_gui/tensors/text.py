@@ -40,7 +40,7 @@ def short_number(value: float, digits: int = 4) -> str:
 
 
 @lru_cache(maxsize=4096)
-def fitted(value: complex, room: float) -> str:
+def number_in_width(value: complex, room: float) -> str:
     """A number for a cell that is `room` digits wide. It is rounded to fit, never cut off."""
     return next((text for text in map(_tidy, _spellings(value)) if _width(text) <= room), TOO_LONG)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ascend_gui.tensors.text import fitted, short_number
+from ascend_gui.tensors.text import number_in_width, short_number
 
 
 @pytest.mark.parametrize(
@@ -19,7 +19,7 @@ from ascend_gui.tensors.text import fitted, short_number
     ],
 )
 def test_numbers_are_cut_to_their_cells(value, room, text):
-    assert fitted(value, room) == text
+    assert number_in_width(value, room) == text
 
 
 @pytest.mark.parametrize(("value", "text"), [(-123456.0, "−123456"), (5.96046e-08, "5.96e−8"), (1e20, "1e20")])

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ascend_gui.cpp.build import ARCHITECTURES
 from ascend_gui.cpp.cmake import CMakeProject, Target
 from ascend_gui.cpp.programs.scripts import Check, Script, checks_of, script_in
 from ascend_gui.cpp.programs.shell import UNKNOWN, Command, known_words, read_commands, shell_blocks
@@ -16,7 +17,6 @@ from ascend_gui.files import exists, real, stamp_if_any
 from ascend_gui.i18n import _
 
 _MAIN = re.compile(r"\b(?:int|int32_t|auto)\s+main\s*\(")
-_ARCHITECTURES = {"A2": 2201, "950": 3510, "310B": 3002, "310P": 2002, "910": 1001, "X90": 3003, "9030": 3113}
 _CHIP_VARIABLES = ("CMAKE_ASC_ARCHITECTURES", "SOC_VERSION", "ASCEND_PRODUCT_TYPE")
 _MODE_VARIABLES = ("RUN_MODE", "ASCEND_RUN_MODE")
 _CPU_DEBUG = ("ASCENDC_CPU_DEBUG", "__CCE_KT_TEST__")
@@ -131,7 +131,7 @@ def _pinned(overrides: Overrides, nearby: list[Path]) -> dict[str, str]:
     mode = next((given[name] for name in _MODE_VARIABLES if name in given), "cpu" if has_cpu_branch else "npu")
     pinned = dict.fromkeys(_MODE_VARIABLES, mode)
     if chip := overrides.chip:
-        architecture = f"dav-{_ARCHITECTURES.get(chip.family, '')}"
+        architecture = f"dav-{ARCHITECTURES[chip.family][0]}" if chip.family in ARCHITECTURES else ""
         pinned |= dict.fromkeys(_CHIP_VARIABLES, chip.name) | {"CMAKE_ASC_ARCHITECTURES": architecture}
     return pinned | given
 

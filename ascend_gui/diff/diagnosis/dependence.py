@@ -59,7 +59,7 @@ def linear_terms(evidence: Evidence) -> Dependence | None:
     )
 
 
-def curve(evidence: Evidence) -> Dependence | None:
+def error_curve(evidence: Evidence) -> Dependence | None:
     """The error of all elements as a smooth function of one input, or of the golden."""
     sample, found = evidence.survey.finite(), []
     if sample.fails.sum() < 32:

@@ -13,7 +13,7 @@ from ascend_gui.presenters.img2col.grid import CellBlock, CellGrid, Outline
 from ascend_gui.presenters.img2col.scene import DATA
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.shapes import power_of_two
-from ascend_gui.tensors.text import fitted
+from ascend_gui.tensors.text import number_in_width
 from ascend_gui.window.widgets.drawing import CENTRED, PADDING, RIGHT, digits_in, smaller
 from ascend_gui.window.widgets.theme import DARK, colours
 
@@ -123,7 +123,7 @@ def _write_values(painter: QPainter, frame: VisibleCells, cells: CellBlock) -> N
     for kind, colour in ((DATA, colours().text), (PAD, colours().warning)):
         painter.setPen(QColor(colour))
         for row, column in np.argwhere(cells.kinds == kind).tolist():
-            text = cells.texts[row][column] if cells.texts else fitted(values[row][column], room)
+            text = cells.texts[row][column] if cells.texts else number_in_width(values[row][column], room)
             if not cells.texts or metrics.horizontalAdvance(text) <= frame.width:
                 painter.drawText(frame.cell(row, column), CENTRED, text)
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from ascend_gui.i18n import _, ngettext
 from ascend_gui.presenters.steps.grids import CellValues, OperandGrid, State
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.tensors.text import fitted
+from ascend_gui.tensors.text import number_in_width
 from ascend_gui.window.steps.cell_styles import NEVER_WRITTEN, CellStyle, cell_styles
 from ascend_gui.window.widgets.drawing import CENTRED, RIGHT, digits_in, smaller
 from ascend_gui.window.widgets.rows import Rows
@@ -120,4 +120,4 @@ class BlockView(Rows):
             return ""
         if not values.is_known[cell]:
             return "?"
-        return fitted(values.numbers[cell].item(), room) if values.is_real[cell] else NEVER_WRITTEN
+        return number_in_width(values.numbers[cell].item(), room) if values.is_real[cell] else NEVER_WRITTEN

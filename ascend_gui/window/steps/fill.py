@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from ascend_gui.i18n import _
 from ascend_gui.tensors.shapes import power_of_two
-from ascend_gui.tensors.text import TOO_LONG, fitted
+from ascend_gui.tensors.text import TOO_LONG, number_in_width
 from ascend_gui.window.steps.cell_styles import core_colour
 from ascend_gui.window.widgets.drawing import CENTRED, LEFT, RIGHT, digits_in, smaller
 from ascend_gui.window.widgets.theme import colours
@@ -66,7 +66,7 @@ class FillPicture(QWidget):
         rows, columns = _grid(-(-self.elements // each), max(room, 0) / metrics.height())
         width, height = (self.width() - gutter) / columns, max(min(room // rows, 3 * metrics.height()), 2)
         edges = [gutter + round(column * width) for column in range(columns + 1)]
-        text = fitted(self.value, digits_in(width, metrics)) if height >= metrics.ascent() else TOO_LONG
+        text = number_in_width(self.value, digits_in(width, metrics)) if height >= metrics.ascent() else TOO_LONG
         painter.setPen(QColor(colours().text))
         for step, (_core, share) in enumerate(self.shares):
             colour = self._colour(step)

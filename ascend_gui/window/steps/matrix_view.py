@@ -11,7 +11,7 @@ from ascend_gui.presenters.steps.grids import OperandGrid, StepGrids
 from ascend_gui.presenters.steps.matrices import Matrix, matrices
 from ascend_gui.presenters.steps.words import cell_text
 from ascend_gui.tensors.dtypes import Array
-from ascend_gui.tensors.text import fitted
+from ascend_gui.tensors.text import number_in_width
 from ascend_gui.window.steps.shapes import draw_arrow, draw_box
 from ascend_gui.window.widgets.drawing import CENTRED, LEFT, PADDING, blend, digits_in, smaller
 from ascend_gui.window.widgets.theme import colours
@@ -121,7 +121,9 @@ class MatrixView(QWidget):
             return False
         painter.setPen(QColor(theme.text))
         for row, column in np.argwhere(is_real).tolist():
-            painter.drawText(_cell(matrix, box, row, column), CENTRED, fitted(numbers[row, column].item(), room))
+            painter.drawText(
+                _cell(matrix, box, row, column), CENTRED, number_in_width(numbers[row, column].item(), room)
+            )
         return True
 
     def _paint_fractals(self, painter: QPainter, matrix: Matrix, box: QRectF, *, with_order: bool) -> None:

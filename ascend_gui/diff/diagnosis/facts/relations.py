@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ascend_gui.diff.diagnosis.dependence import curve, linear_terms
+from ascend_gui.diff.diagnosis.dependence import error_curve, linear_terms
 from ascend_gui.diff.diagnosis.detectors.affine import fit_text
 from ascend_gui.diff.diagnosis.evidence import Evidence
 from ascend_gui.diff.diagnosis.sampling import correlation
@@ -15,7 +15,7 @@ from ascend_gui.tensors.dtypes import Array
 
 def relations(evidence: Evidence) -> Iterator[str]:
     fit, failing = evidence.fit, evidence.failing.finite()
-    found = [each[:2] for each in (linear_terms(evidence), curve(evidence)) if each and each.share > 0.5]
+    found = [each[:2] for each in (linear_terms(evidence), error_curve(evidence)) if each and each.share > 0.5]
     if (
         fit
         and fit.share > (0.5 if fit.model in ("factor", "offset") else 0.85)
