@@ -142,6 +142,7 @@ def test_an_interface_by_hand_runs_the_kernel_between_canns_own_operators(run):
     assert "still match when the kernel's results are spoilt" in result("unused")["remarks"][0]
     assert [hazard["kind"] for hazard in result("blank")["hazards"]] == ["undefined"]
     assert "Scale is not defined for x: int16" in result("inner")["error"]
+    assert "null executor" in result("late")["error"]
     assert "level0.h:7: This call reaches Cummax" in result("absent")["error"]
     assert "aclnn_turn.cpp:15: This call reaches Scale on the AI CPU" in result("cpu")["error"]
 

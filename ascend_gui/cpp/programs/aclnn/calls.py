@@ -14,7 +14,7 @@ from ascend_gui.cpp.programs.acl import Runtime
 from ascend_gui.cpp.programs.aclnn.executor import Executor, not_emulated
 from ascend_gui.cpp.programs.aclnn.generated import add_generated_call
 from ascend_gui.cpp.programs.aclnn.interface import INNER
-from ascend_gui.cpp.programs.aclnn.level0 import SHAPES
+from ascend_gui.cpp.programs.aclnn.level0 import LEVEL0_NAMES, SHAPES
 from ascend_gui.cpp.programs.aclnn.operators import Operator, launched_operator
 from ascend_gui.cpp.programs.aclnn.queries import QUERIES
 from ascend_gui.cpp.programs.aclnn.views import Elements, View
@@ -28,12 +28,14 @@ from ascend_gui.cpp.server import Program, Request
 from ascend_gui.cpp.texts import walk
 from ascend_gui.emulator.machine.notes import NoteKind, SourceLine
 from ascend_gui.errors import UserError
-from ascend_gui.i18n import _
+from ascend_gui.i18n import N_, _
 from ascend_gui.jobs import Job
 from ascend_gui.tensors.dtypes import dtype_named
 from ascend_gui.tensors.layouts import layout_of
 
 Parts = tuple[list[Any], list[Any], list[tuple[str, Any]]]  # of OP_INPUT, OP_OUTPUT and OP_ATTR
+_NO_EXECUTOR = N_("The interface uses a null executor. It is null after ReleaseTo.")
+_OF_EXECUTOR = "storage", "workspace", "launch"  # requests whose first argument is one
 
 
 class AclnnCalls(ExitStack):
@@ -58,6 +60,8 @@ class AclnnCalls(ExitStack):
             yield from _runnable(program, self.runtime, line, *arguments).run()
             return ""
         try:
+            if name in _OF_EXECUTOR and not arguments[0]:
+                raise UserError(_(_NO_EXECUTOR))
             answer = self._answers(program)[name](*arguments)
             answer = (yield from answer) if isinstance(answer, Generator) else answer
         except UserError as error:
@@ -144,7 +148,10 @@ class AclnnCalls(ExitStack):
         return words
 
     def _level0(self, name: str, arguments: list[Any]) -> list[Any]:
-        executor = next((each for each in arguments if isinstance(each, Executor)), self._executors[-1])
+        if name not in LEVEL0_NAMES:
+            raise not_emulated(name)
+        if not (executor := next((each for each in arguments if isinstance(each, Executor)), None)):
+            raise UserError(_(_NO_EXECUTOR))
         views = executor.add_level0(name, [each for each in arguments if each is not executor])
         return [view.as_words() for view in views]
 

@@ -36,6 +36,7 @@ aclnnStatus aclnnTurnGetWorkspaceSize(const aclTensor* x, const aclScalar* facto
     l0op::ViewCopy(x, out, own.get());
     *size = own->GetWorkspaceSize();
     own.ReleaseTo(executor);
+    if (has("late")) l0op::Contiguous(x, own.get());
     return ACLNN_SUCCESS;
 }
 
