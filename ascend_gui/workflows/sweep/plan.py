@@ -2,30 +2,28 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from ascend_gui.config.axes import settable_values, sweep_setting
-from ascend_gui.config.document import Document
-from ascend_gui.config.entries import new_document
-from ascend_gui.config.importers import read_templates
-from ascend_gui.config.model import Config, read_config
-from ascend_gui.config.syntax import JsonPath
+from ascend_gui.config.axes import sweep_setting
 from ascend_gui.emulator.machine.chips import CHIPS
 from ascend_gui.errors import UserError, suggest
 from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import BLOCKS_PER_REPEAT, DType, dtype_named
 from ascend_gui.tensors.shapes import Shape
+from ascend_gui.workflows.sweep.case_files import listed_cases
 from ascend_gui.workflows.sweep.cases import Case, CaseMaker
 from ascend_gui.workflows.sweep.other_ranks import off_grid_cases
 
 MAX_CASES = 10_000
 _MAX_REPEATS = 255
-_SMALL, _LARGE = 1 << 17, 1 << 22  # elements: of a case, unless the config's is larger; of one long along one axis
-_MANY_STEPS, _FEW_STEPS = 250_000, 30_000  # budgets: of such a case in the first dtype, and of any other
+# A long case varies one axis alone, so it may be large. The others are many, and stay small and quick.
+_LONG_ELEMENTS, _LONG_STEPS = 1 << 22, 250_000
+_USUAL_ELEMENTS, _USUAL_STEPS = 1 << 17, 30_000
 _PRIMES = 1009, 100_003
+Lengths: TypeAlias = dict[str, int]  # of the named axes
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ def planned_cases(maker: CaseMaker, choices: Choices, tiling: Callable[[DType], 
 def _cases(maker: CaseMaker, choices: Choices, tiling: Callable[[DType], Tiling]) -> Iterator[Case]:
     document = maker.checked.document
     if choices.case_file:
-        yield from _listed_cases(maker, choices.case_file)
+        yield from listed_cases(maker, choices.case_file)
         return
     defined = [row[maker.first.name] for row in maker.dtype_rows if maker.first.name in row]
     stated = list(map(dtype_named, document.value_at(("sweep", "dtypes")) or ()))
@@ -76,7 +74,7 @@ def _cases(maker: CaseMaker, choices: Choices, tiling: Callable[[DType], Tiling]
         for lengths, budget in _grid(maker, dtype, tiling(dtype), is_thorough=not number):
             yield replace(maker.at_lengths(lengths, dtype, chosen), budget=budget)
         if not number and not _stated_sizes(maker):
-            yield from (replace(case, budget=_MANY_STEPS) for case in off_grid_cases(maker, dtype, chosen))
+            yield from (replace(case, budget=_LONG_STEPS) for case in off_grid_cases(maker, dtype, chosen))
 
 
 def edge_sizes(dtype: DType, tiling: Tiling, ub_bytes: int) -> list[int]:
@@ -91,38 +89,44 @@ def edge_sizes(dtype: DType, tiling: Tiling, ub_bytes: int) -> list[int]:
     return sorted(size for size in sizes if size > 0)
 
 
-def _grid(
-    maker: CaseMaker, dtype: DType, tiling: Tiling, *, is_thorough: bool
-) -> Iterator[tuple[dict[str, int], float]]:
-    """Lengths, each with its budget. The last axis takes the edge sizes, in each of a few rows.
-
-    Only the first dtype gets all of the rows, and the cases in which one other axis is off by one, or very long.
-    """
+def _grid(maker: CaseMaker, dtype: DType, tiling: Tiling, *, is_thorough: bool) -> Iterator[tuple[Lengths, float]]:
+    """Lengths, each with its budget. What the user has stated has no limit."""
     own, stated = maker.axes.lengths, _stated_sizes(maker)
     if not (last := next(filter(None, reversed(maker.first_axes)), None)):
         yield {}, math.inf
         return
+    fixed = {name: each for name, each in stated.items() if name != last}
+    usual = min(max(_USUAL_ELEMENTS, *(spec.size for spec in maker.stored)), _LONG_ELEMENTS)
+    points = _points(maker, last, dtype, tiling, is_thorough=is_thorough)
+    for (point, is_long), chosen in itertools.product(points, itertools.product(*fixed.values())):
+        lengths = point | dict(zip(fixed, chosen, strict=True))
+        largest = max(math.prod(maker.axes.shape_of(spec, lengths)) for spec in maker.stored)
+        if last in stated or (lengths == own and is_thorough):
+            yield lengths, math.inf
+        elif lengths == own or largest <= (_LONG_ELEMENTS if is_long else usual):
+            yield lengths, _LONG_STEPS if is_long and is_thorough else _USUAL_STEPS
+
+
+def _points(
+    maker: CaseMaker, last: str, dtype: DType, tiling: Tiling, *, is_thorough: bool
+) -> Iterator[tuple[Lengths, bool]]:
+    """Lengths, and whether the case is a long one. The last axis takes the edge sizes, in each of a few rows.
+
+    Only the first dtype gets all of the rows, and the cases in which one other axis is off by one, or very long.
+    """
+    own, stated = maker.axes.lengths, _stated_sizes(maker)
     free = [name for name in own if name != last and name not in stated]
     ones = dict.fromkeys(free, 1)
     rows = [ones, dict.fromkeys(free, 3)]
     if is_thorough:
-        rows += [{name: own[name] for name in free}, ones | dict.fromkeys(free[:1], max(tiling.cores + 1, 2))]
-    chip = maker.checked.chip or CHIPS[0]
-    sizes = stated.get(last) or sorted({own[last], *edge_sizes(dtype, tiling, chip.ub_bytes)})
-    points = [(row | {last: size}, row == ones) for row in rows for size in sizes]
+        rows += [{name: own[name] for name in free}, ones | dict.fromkeys(free[:1], tiling.cores + 1)]
+    ub_bytes = (maker.checked.chip or CHIPS[0]).ub_bytes
+    sizes = stated.get(last) or sorted({own[last], *edge_sizes(dtype, tiling, ub_bytes)})
+    for row in {tuple(row.values()): row for row in rows}.values():
+        yield from ((row | {last: size}, row == ones) for size in sizes)
     for name in free if is_thorough and last not in stated else ():
-        points.append((own | {name: own[name] + 1}, True))
-        points.append((ones | {name: tiling.cores * (_MAX_REPEATS + 1) + 3, last: dtype.per_block}, True))
-    usual = min(max(_SMALL, *(spec.size for spec in maker.stored)), _LARGE)
-    fixed = {name: each for name, each in stated.items() if name != last}
-    for chosen in itertools.product(*fixed.values()):
-        for lengths, is_long in {tuple(sorted(each[0].items())): each for each in reversed(points)}.values():
-            lengths = lengths | dict(zip(fixed, chosen, strict=True))
-            largest = max(math.prod(maker.axes.shape_of(spec, lengths)) for spec in maker.stored)
-            if last in stated or (lengths == own and is_thorough):
-                yield lengths, math.inf
-            elif lengths == own or largest <= (_LARGE if is_long else usual):
-                yield lengths, _MANY_STEPS if is_long and is_thorough else _FEW_STEPS
+        yield own | {name: own[name] + 1}, True
+        yield ones | {name: tiling.cores * (_MAX_REPEATS + 1) + 3, last: dtype.per_block}, True
 
 
 def _stated_sizes(maker: CaseMaker) -> dict[str, list[int]]:
@@ -135,41 +139,3 @@ def _stated_sizes(maker: CaseMaker) -> dict[str, list[int]]:
         if min(sizes) < 1:
             raise UserError(_("The sizes of {name} must be 1 or more.").format(name=name))
     return {name: list(dict.fromkeys(map(int, sizes))) for name, sizes in stated.items()}
-
-
-def _listed_cases(maker: CaseMaker, file: Path) -> Iterable[Case]:
-    templates = read_templates(Document.load(file))
-    ours = [each for each in templates if each.op_type.casefold() == maker.config.op_type.casefold()]
-    if not ours and len({each.op_type for each in templates}) > 1:
-        raise UserError(_("{file} has no case of {name}.").format(file=file, name=maker.config.op_type))
-    configs = ({**each.config, "outputs": []} if each.guesses_outputs else each.config for each in ours or templates)
-    return (_listed_case(maker, read_config(new_document(config, file)), file) for config in configs)
-
-
-def _listed_case(maker: CaseMaker, listed: Config, file: Path) -> Case:
-    """Tensors are matched by position, since case files often name them otherwise. Attrs are matched by name."""
-    inputs, given = ([spec for spec in each.inputs if spec.is_stored] for each in (maker.config, listed))
-    if len(inputs) != len(given) or not given:
-        message = _("The cases of {file} do not have the config's inputs: {names}.")
-        raise UserError(message.format(file=file, names=", ".join(spec.name for spec in inputs)))
-    if any(not spec.dtype or min(spec.shape or [1]) < 0 for spec in given):
-        raise UserError(_("A case of {file} leaves a dtype or shape open. Give each one.").format(file=file))
-    shape, dtype = given[0].shape or (1,), given[0].dtype
-    assert dtype
-    tied = maker.at_shape(shape, dtype, {})
-    values: dict[JsonPath, object] = {path: each for path, each in tied.values.items() if path[-1] != "generate"}
-    outputs = zip(maker.config.outputs, listed.outputs, strict=False)
-    for spec, other in (*zip(inputs, given, strict=True), *outputs):
-        if other.dtype and other.is_stored and min(other.shape or [1]) >= 0:
-            values |= {(*spec.path, "shape"): list(other.shape or [1]), (*spec.path, "dtype"): other.dtype.name}
-        if other.recipe:
-            values[(*spec.path, "generate")] = other.recipe
-    places = settable_values(maker.config)
-    attrs = {attr.name: attr.value for attr in listed.attrs if attr.name in places}
-    case = maker.finished(shape, dtype, attrs, values)
-    files = {
-        (*spec.path, "data_file"): other.data_file
-        for spec, other in zip(inputs, given, strict=True)
-        if Path(other.data_file).is_absolute()
-    }
-    return replace(case, values=case.values | files, lengths=tied.lengths)
