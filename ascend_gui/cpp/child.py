@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -120,9 +120,12 @@ class Child:
 
 
 @contextmanager
-def running(program: Path, arguments: Sequence[str], cwd: Path, device_bytes: int) -> Iterator[Child]:
+def running(
+    program: Path, arguments: Sequence[str], cwd: Path, device_bytes: int, variables: Mapping[str, str] = {}
+) -> Iterator[Child]:
     with closing(Arena(device_bytes)) as arena, TemporaryFile("a+b") as output:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": output, "bufsize": 0}
+        arena.options["env"] |= variables
         with started([program, *arguments], cwd=cwd, **pipes, **arena.options) as process:
             limit_memory(process)
             child = Child(process, arena, output, program)

@@ -42,10 +42,16 @@ Argument: TypeAlias = GlobalAddress | Sequence[tuple[GlobalAddress, Sequence[int
 
 
 def run_program(
-    device: Device, executable: Path, arguments: Sequence[str] = (), *, cwd: Path, requests: Mapping[str, Request] = {}
+    device: Device,
+    executable: Path,
+    arguments: Sequence[str] = (),
+    *,
+    cwd: Path,
+    requests: Mapping[str, Request] = {},
+    variables: Mapping[str, str] = {},
 ) -> Job[int]:
     """Runs a program that has its own main(). What it prints goes to sys.stdout. Gives its exit status."""
-    with running(executable, arguments, cwd, DEVICE_BYTES) as child:
+    with running(executable, arguments, cwd, DEVICE_BYTES, variables) as child:
         return (yield from Program(device, child, executable, requests).serve())
 
 

@@ -53,6 +53,7 @@ class ProgramFolder:
     data_scripts: tuple[Script, ...]
     cwd: Path
     arguments: tuple[str, ...]
+    exported: Mapping[str, str]  # for the data scripts and the program
     verifiers: tuple[Script, ...]  # which we read and do not run
     checks: tuple[Check, ...]  # those that they name; after a run, other files are paired by name
     read_from: tuple[Path, ...]  # the files that told all this
@@ -91,12 +92,20 @@ def read_program(folder: Path, overrides: Overrides = Overrides()) -> ProgramFol
         data_scripts=tuple(reversed(makers.values())),
         cwd=_usual_cwd(folder, sources) if start is None else commands[start].cwd,
         arguments=() if start is None else _call_of(commands[start], name) or (),
+        exported=_exported(commands[:end], [*makers, *(source.file for source in sources)]),
         verifiers=tuple(verifiers),
         checks=tuple({check.output: check for script in verifiers for check in checks_of(script)}.values()),
         read_from=tuple(filter(stamp_if_any, (*guide, *cmake.files, *(script.file for _at, script in scripts)))),
         overrides=overrides,
         notes=tuple(_notes(commands, name, pinned)),
     )
+
+
+def _exported(commands: list[Command], readers: list[Path]) -> dict[str, str]:
+    """Only the variables that these files name. The others are for CANN, such as its paths."""
+    named = {name for file in readers for name in re.findall(r"""["'](\w+)["']""", text_of(file))}
+    pairs = (word.split("=", 1) for words, _cwd in commands if words[0] == "export" for word in words[1:])
+    return {name: value for name, value in pairs if name in named and value.isprintable() and "PATH" not in name}
 
 
 def _made_folders(commands: list[Command]) -> Iterator[Path]:

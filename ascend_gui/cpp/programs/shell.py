@@ -120,6 +120,11 @@ class _Shell:
         for name, value in (word.split("=", 1) for word in leading if word not in _LEADING):
             if UNKNOWN not in value or _BREAK in value:
                 self.variables[name] = value
+        if "export" in leading:
+            names = (word.partition("=")[0] for word in words if word not in _LEADING)
+            values = ChainMap(self.pinned, self.variables)
+            yield Command(["export", *(f"{name}={values[name]}" for name in names if name in values)], self.cwd)
+            return
         match words := words[len(leading) :]:
             case ["cd", *_options, name] if UNKNOWN not in name:
                 target = self.previous_cwd if name == "-" else normalised_path(self.cwd, name)

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,10 +18,14 @@ from ascend_gui.termination import kill_group, run_if_killed
 _POLL_SECONDS = 0.05
 
 
-def run_python(arguments: Iterable[Path | str], folder: Path, show: Callable[[str], object]) -> Job[int]:
+def run_python(
+    arguments: Iterable[Path | str], folder: Path, show: Callable[[str], object], variables: Mapping[str, str] = {}
+) -> Job[int]:
     """Gives the exit status. `show` gets the output as it comes. Closing the job ends the script."""
     with TemporaryDirectory(prefix="ascend-gui-") as scratch:
-        return (yield from _execute([*users_python(), *map(str, arguments)], folder, Path(scratch) / "log", show))
+        return (
+            yield from _execute([*users_python(), *map(str, arguments)], folder, Path(scratch) / "log", show, variables)
+        )
 
 
 def own_python() -> list[str]:
@@ -37,9 +41,11 @@ def users_python() -> list[str]:
     return [str(Path(found).absolute())]
 
 
-def _execute(command: list[str], folder: Path, log: Path, show: Callable[[str], object]) -> Job[int]:
+def _execute(
+    command: list[str], folder: Path, log: Path, show: Callable[[str], object], variables: Mapping[str, str]
+) -> Job[int]:
     """Run the script's process. Its output goes to a file, which unlike a pipe can be polled on every system."""
-    environment = os.environ | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
+    environment = {**os.environ, **variables} | {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
     with log.open("wb") as sink, log.open(encoding="utf-8", errors="replace") as output:
         child = subprocess.Popen(
             command,

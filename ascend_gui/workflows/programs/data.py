@@ -4,6 +4,7 @@ import json
 import re
 import sys
 import time
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -28,7 +29,9 @@ class Saved(NamedTuple):
     shape: Shape
 
 
-def run_data_script(script: Script, copy: WorkCopy, deadline: float | None) -> Job[dict[Path, Saved]]:
+def run_data_script(
+    script: Script, copy: WorkCopy, variables: Mapping[str, str], deadline: float | None
+) -> Job[dict[Path, Saved]]:
     """Gives the arrays that the script saved with `tofile`. What it prints goes to standard output."""
     log, tail = copy.folder.with_name("saved.jsonl"), ""
     log.write_bytes(b"")
@@ -45,7 +48,7 @@ def run_data_script(script: Script, copy: WorkCopy, deadline: float | None) -> J
         *copy.arguments(script.arguments),
     ]
     copy.make_folders([script.cwd])
-    if (yield from _until(deadline, script, run_python(arguments, copy.twin(script.cwd), show))):
+    if (yield from _until(deadline, script, run_python(arguments, copy.twin(script.cwd), show, variables))):
         raise _failure(script, tail)
     copy.printed[script.file.name] = tail
     rows = map(json.loads, log.read_bytes().splitlines())

@@ -60,7 +60,9 @@ class _Built:
         arguments, cwd = copy.arguments(program.arguments), copy.twin(program.cwd)
         with redirect_stdout(printed), AclnnCalls(self.operators, runtime) as aclnn:
             requests = HOST_REQUESTS | runtime.requests() | aclnn.requests()
-            running = run_program(runtime.device, self.executable, arguments, cwd=cwd, requests=requests)
+            running = run_program(
+                runtime.device, self.executable, arguments, cwd=cwd, requests=requests, variables=program.exported
+            )
             status = yield from keeping_steps(runtime.device, running)
         printed.finish()
         return _Run(status, printed, runtime, aclnn)
@@ -80,7 +82,7 @@ def run_folder(
     copy.make_folders(program.made_folders)
     deadline = None if timeout is None else time.monotonic() + timeout
     for script in program.data_scripts:
-        saved |= yield from run_data_script(script, copy, deadline)
+        saved |= yield from run_data_script(script, copy, program.exported, deadline)
     made = copy.written()
     copy.make_folders([program.cwd, program.cwd / "output", *(check.output.parent for check in program.checks)])
     copy.forget_writes()

@@ -18,7 +18,7 @@ int main(int, char** arguments) {
     aclrtMalloc(&y, sizeof stored, ACL_MEM_MALLOC_HUGE_FIRST);
     aclrtMemcpy(x, sizeof values, values, sizeof values, ACL_MEMCPY_HOST_TO_DEVICE);
     int64_t shape[] = {2, 8}, strides[] = {16, 2}, whole = 34, turned[] = {8, 2}, columns[] = {1, 8};
-    aclTensor* input = aclCreateTensor(shape, 2, ACL_INT16, strides, 2, ACL_FORMAT_ND, &whole, 1, x);
+    aclTensor* input = aclCreateTensor(shape, 2, ACL_INT16, strides, atoi(getenv("FIRST")), ACL_FORMAT_ND, &whole, 1, x);
     aclTensor* output = aclCreateTensor(turned, 2, ACL_FLOAT, by_columns ? columns : nullptr, 0, ACL_FORMAT_ND, turned, 2, y);
 
     uint64_t size;

@@ -1,2 +1,3 @@
+export ROWS=2 FIRST=2 UNUSED=1
 factor=$(python3 gen_data.py)
 ./main $factor
