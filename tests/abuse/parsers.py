@@ -17,6 +17,7 @@ from ascend_gui.config.values import ATTR_DTYPES, typed_value
 from ascend_gui.cpp import source
 from ascend_gui.cpp.compile_errors import build_error
 from ascend_gui.cpp.lines import read_line_rows
+from ascend_gui.cpp.programs.aclnn.interface import functions_in
 from ascend_gui.cpp.programs.folder import read_program
 from ascend_gui.cpp.programs.printed import Printed
 from ascend_gui.cpp.project.tiling import fields_of, structs_in
@@ -99,6 +100,10 @@ def project(file):
         check(new_document(draft.config, file.parents[1] / "new.json"))
 
 
+def interface(file):
+    list(functions_in(code_of(file)))
+
+
 def structs(file):
     for name in [*(found := structs_in(code := code_of(file)))][:3]:
         fields_of(bytes(28), name, found)
@@ -174,6 +179,7 @@ PARSERS = {  # the function, the file that it is given, and the files around tha
     "verifier": (program, "scripts/verify.py", README_STYLE | {"README.md": ""}),
     "data script": (project, "scripts/gen_data.py", PROJECT),
     "OpDef": (project, "op_host/op.cpp", PROJECT),
+    "aclnn interface": (interface, "a.cpp", {}),
     "tiling structs": (structs, "a.h", {}),
     "kernels and launches": (preprocessed, "a.ii", {}),
     "kernel lines": (kernel_lines, "a.cpp", {}),

@@ -202,6 +202,9 @@ SOUND_INPUTS = {  # a list, or a function that makes one for a folder
     "verifier": [README_STYLE["scripts/verify.py"] + '\na = f(a)[:8]\nsame("out/y.bin", "out/golden_y.bin")'],
     "data script": [SCRIPT, ARRAYS],
     "OpDef": [OP_DEF, resource("samples/cpp_row_max/op_host/row_max_def.cpp").read_bytes()],
+    "aclnn interface": [
+        'namespace l0op { extern "C" { const T* F(a<b, c> x, int y = f(1));\nint G() { return 0; } } }'
+    ],
     "tiling structs": [STRUCTS],
     "kernels and launches": [PREPROCESSED],
     "kernel lines": [KERNEL_LINES],
