@@ -17,7 +17,11 @@ CONFIG = """static constexpr struct : QuantizeConfig, TransDataConfig {} config{
 static constexpr QuantizePolicy policy{};
 using Five = Layout<Shape<int, int, int, int, int>, Stride<>>;
 """
-TYPES = {"_params": "TransDataParams<Five, Five>", "_key": "PhiloxKey", "_counter": "PhiloxCounter"}
+TYPES = {
+    "TransDataParams<half,half>": "TransDataParams<Five, Five>",
+    "ascend_gui::Words<2>": "PhiloxKey",
+    "ascend_gui::Words<4>": "PhiloxCounter",
+}
 TEMPLATE_ARGUMENTS = {"P": "Pattern::Reduce::AR", "const auto&": "config"}
 
 
@@ -28,7 +32,7 @@ def call_of(name, overload):
         kind, is_array, _size = re.sub(
             r"\b[A-Z]\b", "half", parameter.type.rstrip("&").replace("config.format", "").replace("_dim", "1")
         ).partition("[")
-        kind = TYPES[parameter.name] if parameter.type == "P" or "Words" in kind else kind
+        kind = TYPES.get(kind, kind)
         variables.append(f"{_type(kind.replace('Tensor<', 'Local<'))} a{at}{'[16]' * bool(is_array)}{{}};")
     given = [
         TEMPLATE_ARGUMENTS.get(each.type, "half" if len(each.type) == 1 else f"{_type(each.type)}(1)")

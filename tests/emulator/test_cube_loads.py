@@ -261,3 +261,15 @@ def test_the_cores_of_a_block_reach_each_others_memories(halved):
     finally:
         asc.set_platform()
     assert (out == np.reshape(np.split(left.astype(int) @ right.T.astype(int), 2, halved - 1), (2, 512))).all()
+
+
+@pytest.mark.parametrize(("chip", "stride"), [("A2", 2), ("950", 32)])
+def test_the_distance_between_matrices_has_a_smaller_unit_on_the_950(chip, stride):
+    sums = np.arange(3 * 256, dtype="f4")
+
+    def body(_rig):
+        params = asc.FixpipeParamsV220(16, 16, 16, 16, nd_num=2, src_nd_stride=stride, dst_nd_stride=256)
+        asc.fixpipe(far(result := np.zeros(512, "f4")), placed("CO1", sums), params)
+        return result
+
+    assert np.array_equal(on_core(body, chip)[0], np.r_[sums[:256], sums[512:]])

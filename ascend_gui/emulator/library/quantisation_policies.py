@@ -69,7 +69,6 @@ def _operands(
     require_tensors(dst, src)
     require_type("params", params, QuantizeParams, AscendQuantParam)
     require_range("policy", policy, 0, QuantizePolicy.PER_GROUP)
-    require_range("k_dim", k_dim, 0, 1)
     n, size = params.n, params.group_size
     m = params.cal_count // max(n, 1) if isinstance(params, AscendQuantParam) else params.m
     if policy != QuantizePolicy.PER_GROUP:
@@ -81,6 +80,7 @@ def _operands(
             )
         )
     else:
+        require_range("k_dim", k_dim, 0, 1)
         shared = (Axis(m, -(-n // size)), Axis(n, 0, size, 1)) if k_dim else (Axis(m, 0, size, n), Axis(n, 1))
     laid = (Access(each, Strided(shared)) if isinstance(each, Region) else float(each) for each in numbers)
     return [matrix(dst, m, n)], [matrix(src, m, n), *laid]

@@ -90,7 +90,7 @@ _BLOCKED = {  # the axes of each format. Capitals count whole fractals, and h st
 
 @library_call(
     "TransData",
-    f"<const auto& _config, T, P>(Local<T> dst, Local<T> src, {TEMP}|, P _params, "
+    f"<const auto& _config, T, U, S>(Local<T> dst, Local<T> src, {TEMP}|, TransDataParams<U,S> _params, "
     "int32_t src_format = @_config.srcFormat, int32_t dst_format = @_config.dstFormat, "
     "int64_t[5] shape = @ascend_gui::Ncdhw{_params})",
     support=chips("s16 u16 f16 bf16", also="", exact=True),

@@ -36,6 +36,7 @@ from ascend_gui.emulator.machine.declaring import (
 )
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region
+from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.patterns import Axis, Grid, Strided
 from ascend_gui.emulator.machine.trace import Record, length
 from ascend_gui.i18n import _
@@ -78,7 +79,7 @@ class FixpipeParamsV220:
     quant_pre: QuantModes = QuantModes.NoQuant
     deq_scalar: U64 = 0
     nd_num: U16 = 1
-    src_nd_stride: U16 = 0  # in fractals
+    src_nd_stride: U16 = 0  # in fractals; on the 950 in their rows
     dst_nd_stride: U16 = 0  # in elements
     relu_en: bool = False
     unit_flag: U8 = 0
@@ -232,8 +233,15 @@ def copy_out(dst: Region, src: Region, params: Any, config: FixpipeConfig, table
     """Fixpipe's movement without its limits."""
     whole = params
     if isinstance(params, FixpipeParamsV220):
-        pitch = params.dst_stride * (dst.dtype.per_block if config.layout is CO2Layout.NZ else 1)
-        matrices = Nz2NdParams(params.nd_num, params.src_nd_stride * FRACTAL_ROWS, params.dst_nd_stride, 1)
+        core, is_nz = current_core(), config.layout is CO2Layout.NZ
+        pitch, is_950 = params.dst_stride * (dst.dtype.per_block if is_nz else 1), core.chip.family == "950"
+        unit = 1 if is_950 else FRACTAL_ROWS
+        if is_950 and is_nz:
+            text = _(
+                "Assumed: for NZ, dstStride of FixpipeParamsV220 counts blocks on the 950 too. It may count elements."
+            )
+            core.note(NoteKind.ASSUMED, text)
+        matrices = Nz2NdParams(params.nd_num, params.src_nd_stride * unit, params.dst_nd_stride, 1)
         whole = FixpipeParamsArch3510(params.n_size, params.m_size, params.src_stride, pitch, params.quant_pre)
         whole.relu_en, whole.params, whole.is_channel_split = params.relu_en, matrices, params.is_channel_split
     _copy(dst, src, whole, config.layout, params.deq_scalar if table is None else table, params, config)
