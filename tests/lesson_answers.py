@@ -50,7 +50,7 @@ RIGHT = [
 WRONG = [
     ("first_add", {"op_type": "Max", "inputs/0/data_file": "z.bin"}, ""),
     ("ub_size", {"attrs/1/value": 49160}, "UB"),
-    ("lost_tail", {"op_type": "DataCopy", "attrs/0/name": "calCount", "attrs/0/value": 112}, "past the end"),
+    ("lost_tail", {"op_type": "DataCopy", "attrs/0/name": "calCount", "attrs/0/value": 112}, "Past the end"),
     ("fill", {"attrs/0/value": 0xFF}, "Cores at work: 8"),
     ("uneven_padding", {"attrs/2/value": [1, 0, 1, 0]}, ""),
     ("padding_register", {"attrs/5/value": False, "attrs/3/value": 0.0}, "setting"),

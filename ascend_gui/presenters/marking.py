@@ -1,5 +1,6 @@
 """Marking an answer by what it does, never by its text. A looser rule, other data or a new golden solves nothing."""
 
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +25,9 @@ from ascend_gui.workflows.run.child_process import emulate_in_child
 from ascend_gui.workflows.run.judging import judge, usual_rule
 from ascend_gui.workflows.run.results import Result
 from ascend_gui.workflows.sweep.plan import Choices
+from ascend_gui.workflows.sweep.results import Sweep
 from ascend_gui.workflows.sweep.sweeping import sweep
+from ascend_gui.workflows.sweep.trial import Outcome
 
 
 class Mark(NamedTuple):
@@ -80,9 +83,6 @@ def _harm(result: Result) -> str:
     if result.checked.kernel:
         notes = (note for note in result.notes if isinstance(note, Note) and note.kind is NoteKind.PITFALL)
         return next(notes, "")
-    writes = (write for record in result.trace or () for write in record.writes)  # a built-in lists no overruns
-    if any(write.region.memory.is_global and write.end() > write.region.memory.used for write in writes):
-        return _("The values match, but the run writes past the end of the output.")
     return ""
 
 
@@ -131,13 +131,19 @@ def _overlaps(trace: Trace) -> bool:
 
 
 def _failing_case(checked: CheckedConfig, marking: Marking) -> Job[str]:
-    """Here a case that TilingFunc refuses fails too, or refusing all but one would be an answer."""
-    swept = yield from sweep(checked, Choices([tuple(shape) for shape in marking.shapes]), Rule(usual_rule(checked)))
-    others = [outcome for outcome in swept.ended if outcome.status != "pass"]
-    if not others:
+    """The first that fails. One that TilingFunc refuses fails too, or refusing all but one would be an answer."""
+    plans: list[Sweep] = []
+    choices = Choices([tuple(shape) for shape in marking.shapes])
+
+    def failure() -> Outcome | None:
+        return next((each for plan in plans[-1:] for each in plan.ended if each.status != "pass"), None)
+
+    with closing(sweep(checked, choices, Rule(usual_rule(checked)), plans.append)) as job:
+        for share in job:
+            if failure():
+                break
+            yield share
+    if not (found := failure()):
         return ""
-    example = swept.smallest or others[0]
-    message = _("It is right here, but not in {count} of {total} cases of the sweep, such as {case}.")
-    return join_sentences(
-        message.format(count=len(others), total=len(swept.cases), case=example.case.title), example.message
-    )
+    message = _("It is right here, but not in the case {case} of the sweep.")
+    return join_sentences(message.format(case=found.case.title), found.message)

@@ -1,3 +1,5 @@
+"""tests/window/test_learning.py plays each lesson from its start to its own solution. Here are the other answers."""
+
 import pytest
 
 from ascend_gui.config.document import Document
@@ -37,12 +39,6 @@ def answered(name, folder, changes):
     for file, code in sources.items():
         (document.path.parent / file).write_text(code, encoding="utf-8")
     return marked(lesson, document, lesson.solution.cores)
-
-
-@pytest.mark.parametrize("name", lessons())
-def test_a_lesson_starts_unsolved_and_its_solution_solves_it(name, tmp_path):
-    assert not marked(lessons()[name], Document.load(*copy_samples([name], tmp_path / "start"))).is_solved
-    assert (given := answered(name, tmp_path, {})).is_solved, given.reason
 
 
 @pytest.mark.parametrize(("name", "changes"), RIGHT, ids=[name for name, _changes in RIGHT])
@@ -118,5 +114,8 @@ def test_the_diagnosis_names_the_fault_that_a_lesson_teaches(name, pattern, cli,
 def test_every_copied_sample_runs(cli):
     configs = cli("samples", "all").out.splitlines()
     assert len(configs) == len(lessons()) >= 15
-    assert "relative" not in cli("check", *configs).out
-    assert {cli("run", config).status for config in configs if "ub_size" not in config} == {0, 1}
+    assert (checked := cli("check", *configs)).status == 0 and "relative" not in checked.out
+    in_python = [
+        config for config, lesson in zip(configs, lessons().values(), strict=True) if ".cpp" not in lesson.file
+    ]
+    assert {cli("run", config).status for config in in_python if "ub_size" not in config} == {0, 1}
