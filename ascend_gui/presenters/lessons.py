@@ -116,5 +116,5 @@ def lessons() -> dict[str, Lesson]:
     return found
 
 
-def lessons_about(pattern: str) -> list[Lesson]:
-    return [lesson for lesson in lessons().values() if pattern in lesson.patterns]
+def lessons_about(pattern: str, besides: str = "") -> list[Lesson]:
+    return [lesson for lesson in lessons().values() if pattern in lesson.patterns and lesson.name != besides]

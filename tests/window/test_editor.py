@@ -255,11 +255,14 @@ def test_an_unsaved_config_does_not_name_its_temporary_folder(window, tmp_path):
     assert window.session.document.path.parent.name not in listed + refusal
 
 
-def test_a_sample_has_no_problem_until_it_can_be_given_to_ascendebug(window, tmp_path):
+def test_a_sample_has_no_problem_while_it_is_a_lesson(window, tmp_path):
     window.files.open_sample("add_custom")
     assert window.session.checked.problems == []
     with saving_as(tmp_path / "mine.json"):
         window.files.save()
+    assert window.session.checked.problems == []
+    (tmp_path / "mine.lesson.json").unlink()
+    window.session.recheck()
     assert "relative path" in window.editor.problems.toPlainText()
 
 
@@ -341,3 +344,19 @@ def test_the_folder_button_chooses_a_file(window, editor, tmp_path):
         editing.line.actions()[0].trigger()
         settle(window)
     assert value(window, *X, "data_file") == (tmp_path / "y.bin").as_posix()
+
+
+def test_after_a_change_of_shape_the_first_fix_does_not_undo_it(window, add_custom):
+    open_files(window, add_custom)
+    type_in_tree(window, ("inputs", 0), 2, "64")
+    (problem,) = (each for each in window.editor.problems.listed if "needs 256" in each.message)
+    assert problem.fixes[0].title == "Generate data…"
+    assert "needs 256" not in window.data.sidebar.detail.text()  # it is said once
+
+
+def test_run_with_no_kernel_offers_to_choose_one(window, add_custom):
+    open_files(window, add_custom)
+    type_in_tree(window, ("op_type",), 0, "Mine")
+    press(window, "F5")
+    assert window.banner.message.text().startswith("Mine is not a built-in operator. Choose")
+    assert [each.text() for each in window.banner.buttons] == ["Choose a kernel…", "Dismiss"]

@@ -126,15 +126,15 @@ def test_the_tree_has_the_first_focus_and_every_field_a_name(sample):
 
 
 def test_a_lesson_is_taken_from_the_keyboard_alone(window):
-    for keys in ("F1", "Tab", "Tab", "Tab", "Return", "Alt+3", "Right"):
+    for keys in ("F1", "Tab", "Tab", "Tab", "Return", "Alt+P", "Right"):
         press(window, keys)
     assert (window.learning.lesson.number, window.data.navigator.index) == (1, 1)
-    for keys in ("Alt+1", "Return"):
+    for keys in ("Alt+C", "Return"):
         press(window, keys)
     QTest.keyClicks(QApplication.focusWidget(), "Add\r")
     settle(window)
     assert window.learning.is_solved
-    press(window, "Alt+1")
+    press(window, "Alt+C")
     assert window.editor.text.hasFocus()
 
 

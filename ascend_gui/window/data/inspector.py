@@ -131,6 +131,14 @@ class Inspector(QObject):
 
     @property
     def why_no_verdict(self) -> str:
+        """What the list of problems says is not said again."""
+        why, checked = self._why_no_verdict(), self.session.checked
+        shortened = self.session.shortened
+        if checked and any(shortened(error.message) in shortened(why) for error in checked.errors):
+            return _("The config has an error. Press F8 to go to it.")
+        return shortened(why)
+
+    def _why_no_verdict(self) -> str:
         if self.opened_pair and self.opened_pair.failure:
             return self.opened_pair.failure
         if self.session.program and not self.comparisons.loose:

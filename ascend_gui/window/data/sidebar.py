@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QScrollArea, QVBoxLayout, QWidget
 from ascend_gui.diff.diagnosis.findings import Diagnosis, Finding
 from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.i18n import _
-from ascend_gui.presenters.lessons import lessons_about
+from ascend_gui.presenters.lessons import Lesson, lessons_about
 from ascend_gui.presenters.run_verdict import RunVerdict
 from ascend_gui.presenters.source_lines import faulty_line
 from ascend_gui.tensors.text import tensor_text
@@ -23,7 +23,9 @@ _READING_MS = 60  # until the element's card has its values, and so its height
 
 
 class CauseCard(Card):
-    def __init__(self, cause: Finding, headline: str, open_lesson: Callable[[str], object]) -> None:
+    def __init__(
+        self, cause: Finding, headline: str, lessons: Sequence[Lesson], open_lesson: Callable[[str], object]
+    ) -> None:
         self.cause = cause
         self.highlight = button(_("Highlight"), _("Mark the failing elements that this explains."), checkable=True)
         self.apply = button(_("Test this cause"), cause.theory.title if cause.theory else "")
@@ -31,7 +33,7 @@ class CauseCard(Card):
         fix = label(_("Try: {fix}").format(fix=cause.fix), "muted", wrap=True)
         super().__init__(label(headline, bold=True, wrap=True), label(cause.summary, wrap=True), fix, buttons)
         self.apply.setVisible(cause.theory is not None)
-        for lesson in lessons_about(cause.pattern):
+        for lesson in lessons:
             self.column.addWidget(link(lesson.heading, partial(open_lesson, lesson.name), _(lesson.summary)))
 
 
@@ -113,7 +115,8 @@ class Sidebar(QScrollArea):
         self.description.setText("\n".join(f"• {fact}" for fact in comparison.description))
         self.description_card.setVisible(bool(comparison.description))
         for cause in comparison.causes:
-            self._add_cause(CauseCard(cause, comparison.cause_headline(cause), self.lesson_wanted.emit))
+            lessons = lessons_about(cause.pattern, besides=self.session.lesson)
+            self._add_cause(CauseCard(cause, comparison.cause_headline(cause), lessons, self.lesson_wanted.emit))
 
     def show_message(self, headline: str, detail: str, notes: Sequence[str], basis: str = "") -> None:
         self._show_headline(headline, detail, "muted")

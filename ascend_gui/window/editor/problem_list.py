@@ -1,10 +1,13 @@
 """The problems that `check` prints, each with links to its place and to its fixes."""
 
+from dataclasses import replace
 from html import escape
+from pathlib import Path
 
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtWidgets import QTextBrowser
 
+from ascend_gui.config.document import Document
 from ascend_gui.config.problem import Problem
 from ascend_gui.i18n import _
 from ascend_gui.presenters.problem_groups import grouped_problems
@@ -24,17 +27,31 @@ class ProblemList(QTextBrowser):
         self.session = session
         self.listed: list[Problem] = []
         self._html = ""
+        self._as_opened = Document("", Path())
         self.setAccessibleName(_("Problems"))
         self.setAcceptDrops(False)
         self.document().setDocumentMargin(8)
         self.anchorClicked.connect(self._follow_link)
+        session.opened.connect(self._note_document)
         session.changed.connect(self._refresh)
 
     def restyle(self) -> None:
         self._refresh()
 
+    def _note_document(self) -> None:
+        if self.session.checked:
+            self._as_opened = self.session.document
+
+    def _forward_first(self, problem: Problem) -> Problem:
+        """Once the user has changed a tensor, a fix that fits it to its old file would only undo that."""
+        entry = problem.path[:-1]
+        if not problem.about_data or self.session.document.value_at(entry) == self._as_opened.value_at(entry):
+            return problem
+        return replace(problem, fixes=tuple(sorted(problem.fixes, key=lambda fix: callable(fix.change))))
+
     def _refresh(self) -> None:
-        groups = grouped_problems(self.session.checked) if self.session.checked else []
+        found = grouped_problems(self.session.checked) if self.session.checked else []
+        groups = [[(name, self._forward_first(problem)) for name, problem in group] for group in found]
         self.listed, paragraphs = [], []
         for group in groups[:_MAX_LISTED]:
             paragraphs.append(self._paragraph(len(self.listed), group[0][1]) + _others(len(self.listed), group))

@@ -64,6 +64,9 @@ class Img2colPane(LazyPane):
         if self.applies():
             self.wanted.emit()
 
+    def fold_settings(self, is_folded: bool) -> None:
+        self._do(lambda page: page.bar.settings.setChecked(not is_folded))
+
     def _do(self, act: Callable[["Img2colPage"], object]) -> None:
         if self.page:
             act(self.page)

@@ -175,7 +175,7 @@ class Learning(QObject):
     def _show(self, lesson: Lesson | None) -> None:
         self.session.runner.cancel(_CHANNEL)
         self.lesson, self._mark, self._marked, self._hinted = lesson, Mark(False), None, False
-        self._runs = 0
+        self._runs, self.session.lesson = 0, lesson.name if lesson else ""
         if lesson:
             self.card.show_lesson(lesson)
         self.switched.emit()

@@ -57,7 +57,8 @@ class StartPage(QScrollArea):
 
     def _jobs(self, solved: set[str]) -> QWidget:
         files, course = self.files, list(lessons().values())
-        following = next((lesson for lesson in course if lesson.name not in solved), course[0])
+        reached = max((lesson.number for lesson in course if lesson.name in solved), default=0)
+        following = next((lesson for lesson in course[reached:] + course if lesson.name not in solved), course[0])
         onward = _("Go on with lesson {number}").format(number=following.number) if solved else _("Start the course")
         if following.name in solved:
             onward = _("Open the first lesson")

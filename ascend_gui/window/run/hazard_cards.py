@@ -38,7 +38,7 @@ class HazardCard(Card):
             title,
             label(join_sentences(*dict.fromkeys(each.message for each in alike)), wrap=True),
             column(*self.links, spacing=0),
-            row(self.jump, label(count, "muted"), None),
+            row(self.jump, label(count if times > 1 else "", "muted"), None),
             *_advice(session, _("Try: {fix}").format(fix=hazard.fix)),
         )
         self.jump.setVisible(bool(hazard.places))
@@ -89,7 +89,7 @@ class HazardCards(QWidget):
             discard(self.cards.pop())
         self.cards = [HazardCard(self.session, alike) for alike in hazards[:_MOST_CARDS]]
         for card, (hazard, *_others) in zip(self.cards, hazards, strict=False):
-            for lesson in lessons_about(hazard.kind.value):
+            for lesson in lessons_about(hazard.kind.value, besides=self.session.lesson):
                 card.column.addWidget(link(lesson.heading, partial(self.lesson_wanted.emit, lesson.name)))
         for card in reversed(self.cards):
             self._column.insertWidget(0, card)

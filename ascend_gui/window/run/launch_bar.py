@@ -87,6 +87,14 @@ class LaunchBar(QObject):
             self._store()
         self._usual = own
         self.kernel_box.setItemText(0, self._usual or _("built-in"))
+        self._fit_kernel_box()
+
+    def _fit_kernel_box(self) -> None:
+        """As wide as its name, within limits: the golden's formula needs the rest of the toolbar."""
+        width = self.kernel_box.fontMetrics().horizontalAdvance
+        self.kernel_box.setMinimumContentsLength(
+            min(max(width(self.kernel_box.currentText()) // width("X") + 2, 8), 15)
+        )
 
     def choose_file(self) -> None:
         start = self.kernel.file if self.kernel else self.config.parent
@@ -126,6 +134,7 @@ class LaunchBar(QObject):
         box.clear()
         box.addItems([self._usual or _("built-in"), *map(str, self._offered[1:]), _("Choose a file…")])
         box.setCurrentIndex(self._offered.index(kernel))
+        self._fit_kernel_box()
         box.setToolTip(tooltip(f"{kernel.file}:{kernel.function}" if kernel else _("What Run runs.")))
 
     def _remember(self) -> None:

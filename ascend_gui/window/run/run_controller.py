@@ -101,6 +101,10 @@ class RunController(QObject):
     def _start(self, *, may_ask: bool) -> None:
         session = self.session
         session.recheck()  # the data files may have changed
+        if (checked := session.checked) and _lacks_kernel(checked):
+            message = _("{name} is not a built-in operator. Choose your kernel for it, or compare a device's result.")
+            session.lacked.emit(message.format(name=checked.config.op_type), "run.kernel")
+            return
         try:
             if session.checked and not _is_for_device(session.checked):
                 require_runnable(session.checked)  # before any question
@@ -155,7 +159,8 @@ class RunController(QObject):
         elif session.program:
             self.bar.follow(session.program.folder, "main()")
         else:
-            self.bar.follow(self.bar.config, "")
+            self.bar.recall(Path())
+            self.bar.follow(Path(), "")
         if checked and checked.operator and not checked.runs_users_code and tensor_bytes(checked) <= SMALL_BYTES:
             self._commanded = self._stopping = None
             session.runner.start("run", or_stop(emulate(checked)), self._show, self._preview_failed)
@@ -166,8 +171,7 @@ class RunController(QObject):
 
     def _show(self, outcome: _Outcome) -> None:
         if isinstance(outcome, Stop):
-            checked, message = self.session.checked, first_error(outcome.message)
-            self.session.set_result(None, checked.shortened(message) if checked else message, outcome)
+            self.session.set_result(None, self.session.shortened(first_error(outcome.message)), outcome)
         else:
             self.session.set_result(outcome)
 
@@ -202,6 +206,11 @@ def _or_remedy(job: Job[_Outcome]) -> Job[_Outcome]:
         stop = _OtherShapesStop(str(error), Trace(), {})
         stop.shapes = error.shapes
         return stop
+
+
+def _lacks_kernel(checked: CheckedConfig) -> bool:
+    is_sound = all(error.about_data for error in checked.errors)
+    return is_sound and not (checked.operator or checked.kernel or checked.config.reference)
 
 
 def _is_for_device(checked: CheckedConfig) -> bool:

@@ -1,20 +1,7 @@
 """Moving the keyboard's focus from pane to pane, without passing every field on the way."""
 
-from collections.abc import Mapping
-from functools import partial
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QScrollArea, QTabWidget, QWidget
-
-from ascend_gui.window.state.commands import Command
-
-
-def pane_commands(panes: Mapping[str, QWidget]) -> list[Command]:
-    """`panes` is by the title of its command."""
-    return [
-        Command(f"go.pane_{number}", title, partial(enter, pane), (f"Alt+{number}",), starts_group=number == 1)
-        for number, (title, pane) in enumerate(panes.items(), 1)
-    ]
 
 
 def enter(pane: QWidget) -> None:

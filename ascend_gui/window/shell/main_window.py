@@ -24,7 +24,7 @@ from ascend_gui.window.run.hazard_cards import HazardCards
 from ascend_gui.window.run.program_pane import ProgramPane
 from ascend_gui.window.run.run_controller import RunController
 from ascend_gui.window.run.tiling_card import TilingCard
-from ascend_gui.window.shell.focus import pane_commands
+from ascend_gui.window.shell.focus import enter
 from ascend_gui.window.shell.geometry import remember_geometry, restore_geometry
 from ascend_gui.window.shell.help import Help
 from ascend_gui.window.shell.lesson_room import LessonRoom
@@ -140,6 +140,8 @@ class MainWindow(QMainWindow):
         later(self, lambda: self.files.open(paths))  # a question now would freeze the source
 
     def _all_commands(self) -> list[Command | Submenu]:
+        panes = self.editor.views.tabs, self.editor.problems_card.tabs, self.views.tabs, self.right
+        config, output, picture, verdict = (partial(enter, pane) for pane in panes)
         return [
             *self.files.commands(),
             Command("file.quit", _("Quit"), self.close, ("Ctrl+Q",), starts_group=True),
@@ -151,14 +153,10 @@ class MainWindow(QMainWindow):
             *self.data.commands(),
             *self.steps.commands(),
             *self.img2col.commands(),
-            *pane_commands(
-                {
-                    _("Go to the config or source"): self.editor.views.tabs,
-                    _("Go to the problems, output or lesson"): self.editor.problems_card.tabs,
-                    _("Go to the picture"): self.views.tabs,
-                    _("Go to the verdict"): self.right,
-                }
-            ),
+            Command("go.config", _("Go to the config or source"), config, ("Alt+C",), starts_group=True),
+            Command("go.output", _("Go to the problems, output or lesson"), output, ("Alt+O",)),
+            Command("go.picture", _("Go to the picture"), picture, ("Alt+P",)),
+            Command("go.verdict", _("Go to the verdict"), verdict, ("Alt+T",)),
             *self.pictures.commands(),
             *self.preferences.commands(),
             *self.learning.commands(),
@@ -184,13 +182,15 @@ class MainWindow(QMainWindow):
         session.command_wanted.connect(self.commands.perform)
         self.preferences.applied.connect(self._refresh)
         self.preferences.applied.connect(self.lesson_room.refit)
+        self.preferences.presented.connect(self.img2col.fold_settings)
         self.hazards.lesson_wanted.connect(learning.open, Qt.ConnectionType.QueuedConnection)
         self.data.sidebar.lesson_wanted.connect(learning.open, Qt.ConnectionType.QueuedConnection)  # it drops the link
         session.opened.connect(self._leave_start_page)
         learning.begun.connect(self.img2col.count_inputs)
         self.views.tabs.currentChanged.connect(self._fit_sidebar)
         self.data.inspector.listed.connect(self._fit_sidebar)
-        session.failed.connect(self.banner.announce)
+        session.failed.connect(self._announce)
+        session.lacked.connect(self._announce)
         session.changed.connect(self.banner.hide)
         for signal in (
             session.changed,
@@ -213,6 +213,10 @@ class MainWindow(QMainWindow):
             self.data.inspector.pair_changed,
         ):
             signal.connect(self._refresh_commands)
+
+    def _announce(self, message: str, command: str = "") -> None:
+        action = self.commands.actions.get(command)
+        self.banner.announce(self.session.shortened(message), {action.text(): action.trigger} if action else {})
 
     def _splitters(self) -> dict[str, QSplitter]:
         return {"columns": self.columns, "editor_rows": self.editor}

@@ -19,6 +19,7 @@ class Preferences(QObject):
     """Made before the panes, so that they are built in the right look."""
 
     applied = Signal()
+    presented = Signal(bool)  # presenting has started or stopped
 
     def __init__(self, window: QWidget, session: Session, settings: Settings) -> None:
         super().__init__(window)
@@ -49,6 +50,7 @@ class Preferences(QObject):
         """For a projector: only the picture, with large digits. It is not remembered."""
         self.is_presenting = not self.is_presenting
         self.session.said.emit(_("Presenting. Ctrl+Alt+P brings the panels back.") if self.is_presenting else "")
+        self.presented.emit(self.is_presenting)
         self._apply()
 
     def choose(self, key: str, value: str) -> None:

@@ -72,9 +72,7 @@ class OutputPane(QPlainTextEdit):
 
     def _shortened(self, text: str) -> str:
         text = _INCLUDED_FROM_OURS.sub("", text).replace(f"{resource('cpp')}{os.sep}", "")
-        if program := self.session.program:
-            return text.replace(f"{program.folder}{os.sep}", "")
-        return self.session.checked.shortened(text) if self.session.checked else text
+        return self.session.shortened(text)
 
     def _show_failure(self) -> None:
         """The verdict's card says why a run failed. Here are the details: the compiler's words, or the calls."""

@@ -12,6 +12,7 @@ class EmptyState(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.message, self.button = session, label(wrap=True), button("")
+        self._command = "file.open"
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.button.clicked.connect(self._act)
         fill_row(self, column(None, self.message, row(None, self.button, None), None, spacing=10))
@@ -25,8 +26,11 @@ class EmptyState(QWidget):
 
     def _offer(self) -> None:
         session = self.session
-        self.button.setText(_("Run") if session.can_run() else _("Open…"))
+        self._command, title = ("run.run", _("Run")) if session.can_run() else ("file.open", _("Open…"))
+        if session.checked and session.checked.errors:
+            self._command, title = "edit.next_problem", _("Go to the error")
+        self.button.setText(title)
         self.button.setVisible(not (session.is_running or session.result or session.program_result))
 
     def _act(self) -> None:
-        self.session.command_wanted.emit("run.run" if self.session.can_run() else "file.open")
+        self.session.command_wanted.emit(self._command)

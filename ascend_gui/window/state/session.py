@@ -1,5 +1,6 @@
 """What the window is working on. Panes talk to each other through the Session."""
 
+import os
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -52,6 +53,7 @@ class Session(QObject):
     ran = Signal()  # `outcome` or `run_failure` is new
     judged = Signal()  # `verdicts` is new
     failed = Signal(str)  # for the banner
+    lacked = Signal(str, str)  # for the banner too, with the id of the command that brings what is missing
     said = Signal(str)  # for the status bar
 
     def __init__(self, parent: QObject, work_dir: Path | None = None) -> None:
@@ -68,6 +70,7 @@ class Session(QObject):
         self.checked: CheckedConfig | None = None
         self.program: ProgramFolder | None = None  # a folder with its own main(), in place of a config
         self.untitled = False  # the config lies in a scratch folder until the user names a place
+        self.lesson = ""  # the name of the open one, if it is of the course
         self.selection: JsonPath = ()
         self.element: tuple[Output | ProgramOutput, int] | None = None  # with its storage index
         self.trusted: set[Path] = set()  # the kernels, scripts and programs that the user has allowed to run
@@ -102,6 +105,12 @@ class Session(QObject):
     def is_running(self) -> bool:
         """Whether Run was pressed, and there is no result yet."""
         return self.run_failure == _("Running…")
+
+    def shortened(self, message: str) -> str:
+        """With paths from the open config's or program's own folder."""
+        if self.program:
+            return message.replace(f"{self.program.folder}{os.sep}", "")
+        return self.checked.shortened(message) if self.checked else message
 
     def can_run(self) -> bool:
         return bool(self.checked or self.program)

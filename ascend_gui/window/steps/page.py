@@ -25,7 +25,7 @@ from ascend_gui.window.steps.operand_views import OperandViews
 from ascend_gui.window.steps.pipes_view import PipesView
 from ascend_gui.window.steps.player import Player
 from ascend_gui.window.steps.transport import Transport
-from ascend_gui.window.widgets.basics import Card, button, column, label, row, set_tone
+from ascend_gui.window.widgets.basics import Card, button, column, label, later, row, set_tone
 from ascend_gui.window.widgets.flow_layout import FlowLayout
 from ascend_gui.window.widgets.theme import monospace
 
@@ -73,6 +73,7 @@ class StepsPage(QWidget):
     def restyle(self) -> None:
         self._fold()
         self._show_place()
+        later(self, self._share_height)  # once the page has its new size
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fold()
@@ -206,7 +207,7 @@ class StepsPage(QWidget):
 
     def _share_height(self) -> None:
         whole, line = sum(self.rows.sizes()), self.fontMetrics().height()
-        chip = 0 if self.chip.isHidden() else min(self.chip.wanted_height(), whole * 2 // 5)
+        chip = 0 if self.chip.isHidden() else min(self.chip.wanted_height(), whole * 4 // 9)
         lanes = max(len(self.pipes.lanes), 2)
         tabs = min(9 * line if self.listing.isVisible() else int((2.4 * lanes + 4) * line), whole * 3 // 10)
         self.rows.setSizes([chip, whole - chip - tabs, tabs])

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QMessageBox,
+    QSizePolicy,
     QTabWidget,
     QToolButton,
     QVBoxLayout,
@@ -177,6 +178,7 @@ class Banner(QFrame):
         whole.addWidget(self.message, 1)
         whole.addLayout(self._line)
         self._line.addStretch()
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.hide()
 
     def announce(self, message: str, answers: Mapping[str, Callable[[], object]] | None = None) -> None:
