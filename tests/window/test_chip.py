@@ -98,3 +98,20 @@ def test_the_cubes_operands_are_matrices_of_fractals_in_their_order(window, tmp_
         assert sorted(view.marked[right.grid]) == sorted(right.cells[:, 20])
     click(window, page.as_blocks)
     assert page.operands.isVisible() and not view.isVisible()
+
+
+def test_a_buffer_that_is_never_used_stands_with_its_queue(window, tmp_path):
+    write_kernel_case(tmp_path)
+    rewrite(tmp_path / "mine.py", "total // asc.get_block_num()", "tile")  # each core takes one tile
+    page = run_on_two_cores(window, tmp_path)
+    assert [box.column for box in page.chip.scene.boxes] == [1, 1, 1, 1, 4, 4]
+
+
+def test_a_block_takes_two_lines_where_its_numbers_would_not_fit_one(window):
+    window.learning.open("strides")
+    columns = []
+    for width in (1360, 900):
+        window.resize(width, 728)
+        settle(window)
+        columns.append(window.steps.page.player.picture.target.columns)
+    assert columns == [16, 8]

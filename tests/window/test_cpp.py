@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QLabel, QMessageBox
 
 from ascend_gui.cpp.programs.folder import read_program
 from ascend_gui.window.run import compiler_offer
@@ -77,8 +77,12 @@ def test_a_compile_error_is_marked_and_has_the_compilers_words(window, tmp_path,
     rewrite(file, right, "int broken = nowhere")
     run(window)
     assert marked(window) == [(file, line_of(file, "nowhere"), "bad")]
-    assert "error: " in window.output.toPlainText() and window.output.isVisible()
-    assert not window.banner.isVisible()
+    assert "error: " in (log := window.output.toPlainText()) and window.output.isVisible()
+    assert not any(words in log for words in ("build failed", "generated.cpp", str(tmp_path)))
+    sayers = [each for each in window.findChildren(QLabel) if each.isVisible() and "nowhere" in each.text()]
+    assert sayers == [window.data.sidebar.detail]
+    click(window, window.data.sidebar.to_line)
+    assert "nowhere" in window.source.editor.textCursor().block().text()
 
 
 @ALL_WAYS
