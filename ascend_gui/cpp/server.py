@@ -103,7 +103,7 @@ class Program:
                     self.child.resume(0, (yield from self._answer(iter(words))))
         except TimeUp:
             self.child.is_out_of_time = True
-        except (StopIteration, RuntimeError, LookupError, AttributeError) as error:
+        except (StopIteration, RuntimeError, LookupError, AttributeError, TypeError) as error:
             raise UserError(self._why_unreadable(error)) from error
         return self.child.status()
 

@@ -106,7 +106,7 @@ def test_a_projects_tiling_is_shown_and_its_host_code_is_marked(window, tmp_path
     run(window)
     assert window.tiling.isVisible() and "tileLength" in window.tiling.fields.text()
     assert not window.running.bar.cores_box.isEnabled()
-    rewrite(host, "    AxpyTilingData tiling;", "    *(volatile int*)nullptr = 1;\n    AxpyTilingData tiling;")
+    rewrite(host, "    AxpyTilingData tiling;", "    *(int*)nullptr = 1;\n    AxpyTilingData tiling;")
     qtbot.waitUntil(lambda: window.session.stop is not None, timeout=50_000)
     assert marked(window) == [(host, line_of(host, "nullptr = 1"), "bad")]
 
