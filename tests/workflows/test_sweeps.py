@@ -1,6 +1,7 @@
 import json
 import math
 import multiprocessing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from ascend_gui.workflows.sweep.plan import Choices, Tiling
 from ascend_gui.workflows.sweep.saving import save_case
 from ascend_gui.workflows.sweep.separating import separating_rule
 from ascend_gui.workflows.sweep.sweeping import sweep
-from ascend_gui.workflows.sweep.trial import Outcome
+from ascend_gui.workflows.sweep.trial import Outcome, Trials
 from tests.configs import add_keys, rewrite, write_config
 from tests.sweep_kernel import KERNEL, LOST_TAIL, write_doubling
 from tests.sweep_project import write_scale
@@ -220,6 +221,15 @@ def test_a_crash_or_a_hang_fails_one_case(cli, tmp_path):
 def test_a_sweep_that_cannot_be_done_is_no_verdict(cli, tmp_path, bug, more, message):
     ran = cli("sweep", write_doubling(tmp_path, bug), *more)
     assert (ran.status, message in ran.err) == (2, True), ran.err
+
+
+@pytest.mark.parametrize(("timeout", "status"), [(None, "pass"), (0.3, "fault")])
+def test_a_case_that_got_no_processor_is_given_more_time_unless_the_user_set_it(tmp_path, monkeypatch, timeout, status):
+    monkeypatch.setattr("ascend_gui.workflows.sweep.trial._USUAL_SECONDS", 0.3)
+    monkeypatch.setattr("ascend_gui.workflows.sweep.trial._processor_seconds", lambda: 0)
+    waits = f"{START}    __import__('time').sleep(0.35)\n"
+    checked = replace(check(Document.load(write_doubling(tmp_path, (START, waits)))), timeout=timeout)
+    assert Trials(checked, Rule()).run(CaseMaker(checked).at_shape((5,), FLOAT16, {})).status == status
 
 
 def test_a_built_in_is_swept_over_attrs_and_refuses_some_cases(cli, tmp_path):

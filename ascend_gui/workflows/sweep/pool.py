@@ -19,7 +19,7 @@ from ascend_gui.workflows.configs.user_files import Stamps, recording_reads
 from ascend_gui.workflows.run.child_process import spawn
 from ascend_gui.workflows.run.files import known_sources
 from ascend_gui.workflows.sweep.cases import Case
-from ascend_gui.workflows.sweep.trial import Outcome, Trials, time_for
+from ascend_gui.workflows.sweep.trial import MOST_SLOWDOWN, Outcome, Trials, time_for
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 120  # for builds and the reference; a kernel stops at its own time limit, and names its line
@@ -75,7 +75,8 @@ class Pool:
                 self.workers.append(_Worker(*spawn(_serve, self.checked, self.rule)))
             worker = idle.pop() if idle else self.workers[-1]
             worker.index = waiting.popleft()
-            worker.deadline = time.monotonic() + time_for(self.checked, cases[worker.index]) + _GRACE_SECONDS
+            seconds = time_for(self.checked, cases[worker.index]) * (1 if self.checked.timeout else 1 + MOST_SLOWDOWN)
+            worker.deadline = time.monotonic() + seconds + _GRACE_SECONDS
             with suppress(OSError):  # a worker that has died is noticed when its pipe is read
                 worker.pipe.send(cases[worker.index])
 

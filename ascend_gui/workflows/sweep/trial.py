@@ -1,5 +1,7 @@
 """Running and judging one case of a sweep. Of the run, only a few words and numbers are kept."""
 
+import os
+import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -43,6 +45,7 @@ _SHOWN = 32  # elements around the first mismatch
 _BINS = 128
 _TILE_STEPS = 200
 _USUAL_SECONDS, _ELEMENTS_PER_SECOND, _STEPS_PER_SECOND = 20, 20_000, 2_000  # far slower than any computer
+MOST_SLOWDOWN = 6  # by other work on the computer
 _MOST_TIMED_STEPS = 1_000_000
 
 
@@ -130,9 +133,18 @@ class Trials:
         self._builds: dict[str, Any] = {}
 
     def run(self, case: Case) -> Outcome:
+        """A case that ran out of the default time on a busy computer runs again, with time for its share of a core."""
+        seconds, began, used = time_for(self.base, case), time.monotonic(), _processor_seconds()
+        outcome = self._run_within(case, seconds)
+        elapsed = time.monotonic() - began
+        slowdown = min(elapsed / max(_processor_seconds() - used, 0.001), MOST_SLOWDOWN)
+        was_starved = outcome.status == "fault" and elapsed >= seconds and slowdown > 1.5 and not self.base.timeout
+        return self._run_within(case, seconds * slowdown) if was_starved else outcome
+
+    def _run_within(self, case: Case, seconds: float) -> Outcome:
         try:
             with keeping_builds(self._builds):
-                return self._run(replace(self.base, timeout=time_for(self.base, case)), case)
+                return self._run(replace(self.base, timeout=seconds), case)
         except Refused as error:
             return Outcome(case, "refused", explain(error))
         except EXPECTED as error:
@@ -165,6 +177,11 @@ class Trials:
         if self.base.project and self.base.chip and not self._host:
             self._host = self._hosting.enter_context(run_job(host_for(self.base, Device(self.base.chip))))
         return self._host
+
+
+def _processor_seconds() -> float:
+    """Of this process, and of its children that have ended."""
+    return sum(os.times()[:4])
 
 
 def _without_place(message: str, base: CheckedConfig) -> str:
