@@ -5,7 +5,7 @@ import os
 import shutil
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -72,6 +72,14 @@ def making(path: Path) -> Iterator[Path]:
             raise  # about a source
         message = _("Builds cannot be kept in {folder}: {reason}. Set ASCEND_GUI_CACHE to another folder.")
         raise UserError(message.format(folder=path.parent, reason=error.strerror)) from error
+
+
+def make_folder(path: Path, texts: Mapping[str, str]) -> None:
+    """`texts` are those of its files, by their paths in it."""
+    with making(path) as draft:
+        for name, text in texts.items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_text(text, encoding="utf-8")
 
 
 def _publish(draft: Path, path: Path) -> None:

@@ -38,10 +38,7 @@ def generated_folder() -> Path:
         files |= dict.fromkeys(_MATMUL_ALIASES.split(), "#include <ascend_gui/matmul.h>\n")
         files["ascend_gui/tilings.h"] = tilings()
         files |= {"ascend_gui/declarations.h": header, "calls.json": json.dumps(calls)}
-        with build_cache.making(folder) as draft:
-            for name, text in files.items():
-                (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                (draft / name).write_text(text, encoding="utf-8")
+        build_cache.make_folder(folder, files)
     return folder
 
 

@@ -102,8 +102,5 @@ def _relative(define: str, program: ProgramFolder) -> str:
 
 def _folder_of(headers: Mapping[str, str]) -> Path:
     if not cache.is_cached(folder := cache.entry(".include", headers)):
-        with cache.making(folder) as draft:
-            for name, text in headers.items():
-                (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                (draft / name).write_text(text)
+        cache.make_folder(folder, headers)
     return folder

@@ -14,7 +14,7 @@ from ascend_gui.window.data.run_list import RunList
 from ascend_gui.window.data.table import CellTable, excerpt
 from ascend_gui.window.data.view import View
 from ascend_gui.window.state.runner import Runner
-from ascend_gui.window.state.session import unreported
+from ascend_gui.window.state.session import ignore_failure
 
 _LISTED_RUNS = 1000
 _PLOTTED_POINTS = 2048
@@ -43,7 +43,7 @@ class Details(QTabWidget):
         self.runner.cancel("runs")
         self._take_runs([])
         if comparison and comparison.mismatches:
-            self.runner.start("runs", first_runs(comparison, _LISTED_RUNS + 1), self._take_runs, unreported)
+            self.runner.start("runs", first_runs(comparison, _LISTED_RUNS + 1), self._take_runs, ignore_failure)
 
     def follow(self, view: View | None) -> None:
         self.view = view
@@ -79,11 +79,11 @@ class Details(QTabWidget):
                 page.clear()
         elif page is self.histogram:
             job = histogram(view.layer, view.limits if view.is_whole else None)
-            self.runner.start("details", job, self.histogram.draw_histogram, unreported)
+            self.runner.start("details", job, self.histogram.draw_histogram, ignore_failure)
         elif page is self.row_plot:
-            self.runner.start("details", _row(view), self.row_plot.draw_row, unreported)
+            self.runner.start("details", _row(view), self.row_plot.draw_row, ignore_failure)
         elif page is self.table:
-            self.runner.start("details", excerpt(view), self.table.fill, unreported)
+            self.runner.start("details", excerpt(view), self.table.fill, ignore_failure)
 
 
 def _row(view: View) -> Job[Row]:

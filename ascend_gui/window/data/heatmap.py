@@ -21,7 +21,7 @@ from ascend_gui.window.data.axis import CellAxis
 from ascend_gui.window.data.cells import cell_text, judged_cells
 from ascend_gui.window.data.overlay import Overlay
 from ascend_gui.window.state.runner import Runner
-from ascend_gui.window.state.session import unreported
+from ascend_gui.window.state.session import ignore_failure
 from ascend_gui.window.widgets.theme import colours
 
 _LEAST_PIXELS = 2  # for a cell of the image, so that one failing element can be seen
@@ -115,7 +115,7 @@ class Heatmap(pg.PlotWidget):
         has_numbers = all(have >= need for have, need in zip(self._cell_pixels(), _NUMBER_PIXELS, strict=True))
         if has_numbers or (raster.rows.step, raster.columns.step) != (rows.step, columns.step):
             job = _refined(self.shown, self.plane, rows, columns, has_numbers)
-            self.runner.start(self.channel, job, self._draw, unreported)
+            self.runner.start(self.channel, job, self._draw, ignore_failure)
 
     def drawForeground(self, painter: QPainter, rect: QRectF | Any) -> None:
         if self.shown:
@@ -170,7 +170,7 @@ class Heatmap(pg.PlotWidget):
             for at, size, pixels in ((row, self.plane.height, height), (column, self.plane.width, width))
         )
         job = _nearest_failure(self.shown.layer, self.plane, rows, columns, (row, column))
-        self.runner.start("pick", job, self.picked.emit, unreported)
+        self.runner.start("pick", job, self.picked.emit, ignore_failure)
 
     def _point(self, position: QPointF) -> QPointF:
         return QPointF(self.camera.mapSceneToView(self.mapToScene(position.toPoint())))

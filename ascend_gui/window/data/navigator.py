@@ -12,7 +12,7 @@ from ascend_gui.i18n import _
 from ascend_gui.tensors.layouts import Layout
 from ascend_gui.tensors.shapes import format_shape, parse_shape
 from ascend_gui.window.state.commands import Command
-from ascend_gui.window.state.session import Session, unreported
+from ascend_gui.window.state.session import Session, ignore_failure
 from ascend_gui.window.widgets.basics import button, fill_row, label
 
 
@@ -92,7 +92,7 @@ class Navigator(QWidget):
         self.session.runner.cancel("count")
         if self.comparison and self.index is not None:
             self.session.runner.start(
-                "count", mismatch_number(self.comparison, self.index), self._show_number, unreported
+                "count", mismatch_number(self.comparison, self.index), self._show_number, ignore_failure
             )
 
     def _show_number(self, number: int | None) -> None:

@@ -28,7 +28,7 @@ from ascend_gui.window.shell.focus import enter
 from ascend_gui.window.shell.geometry import remember_geometry, restore_geometry
 from ascend_gui.window.shell.help import Help
 from ascend_gui.window.shell.lesson_room import LessonRoom
-from ascend_gui.window.shell.palette import offer
+from ascend_gui.window.shell.palette import show_palette
 from ascend_gui.window.shell.pictures import Pictures
 from ascend_gui.window.shell.preferences import Preferences
 from ascend_gui.window.shell.status_bar import StatusBar
@@ -290,10 +290,12 @@ class MainWindow(QMainWindow):
 
     def _find_command(self) -> None:
         commands = [(menu, each) for menu, each in self.commands.listed() if each.enabled()]
-        offer(self, _("Find a command"), [*commands, *self.help.terms()])
+        show_palette(self, _("Find a command"), [*commands, *self.help.terms()])
 
     def _list_shortcuts(self) -> None:
-        offer(self, _("Keyboard shortcuts"), [(menu, each) for menu, each in self.commands.listed() if each.keys])
+        show_palette(
+            self, _("Keyboard shortcuts"), [(menu, each) for menu, each in self.commands.listed() if each.keys]
+        )
 
     def _fit_sidebar(self) -> None:
         """Beside Steps, the verdict is worth its room only for a kernel of the user's."""

@@ -37,7 +37,7 @@ class Palette(Chooser):
             super().accept()
 
 
-def offer(parent: QWidget, title: str, commands: Sequence[tuple[str, Command]]) -> None:
+def show_palette(parent: QWidget, title: str, commands: Sequence[tuple[str, Command]]) -> None:
     dialog = Palette(parent, title, commands)
     chosen = dialog.commands[dialog.list.currentIndex().row()] if dialog.exec() else None
     dialog.deleteLater()

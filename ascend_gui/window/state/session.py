@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from ascend_gui.cpp.programs.folder import ProgramFolder
 
 
-def unreported(_failure: str) -> None:
+def ignore_failure(_failure: str) -> None:
     """Ignores the failure of a job that only reads a shown tensor. The Data tab reports changed files itself."""
 
 

@@ -15,7 +15,7 @@ from ascend_gui.presenters.steps.pipes import Schedule, schedules
 from ascend_gui.presenters.steps.replay import Snapshot, Snapshots
 from ascend_gui.presenters.steps.steppable_run import SteppableRun
 from ascend_gui.window.state.runner import Runner
-from ascend_gui.window.state.session import unreported
+from ascend_gui.window.state.session import ignore_failure
 
 _REPLAY_WAIT_MS = 150  # a quick replay arrives before this, so its picture is never seen without values
 
@@ -46,7 +46,7 @@ class Player(QObject):
         """Keeps a step that the user chose, if it has the same instruction and there is no fault or hazard to show."""
         self.unload()
         self.run, self._needs_values, self.is_chosen = run, needs_values, is_chosen
-        self.runner.start("flow", _analyse(run), self._take_flow, unreported)
+        self.runner.start("flow", _analyse(run), self._take_flow, ignore_failure)
         if (
             not (run.fault or errors_among(run.hazards))
             and self.step < len(run.trace)
