@@ -5,6 +5,7 @@ Workers end when they will, so a seed repeats a run only roughly.
 """
 
 import argparse
+import faulthandler
 import os
 import sys
 import time
@@ -202,6 +203,7 @@ if __name__ == "__main__":
     options.add_argument("--steps", type=int, default=2000)
     options.add_argument("--seed", type=int, default=1)
     given = options.parse_args()
+    faulthandler.enable()  # PySide6 may crash on an exception in an event that Python itself has sent
     with TemporaryDirectory() as scratch:
         os.environ["XDG_STATE_HOME"] = scratch
         os.chdir(scratch)

@@ -247,9 +247,11 @@ def test_a_missing_golden_can_be_made_from_the_result(window, add_custom, tmp_pa
 def test_a_missing_file_of_an_unsaved_config_is_named_without_its_temporary_folder(window):
     window.files.open_sample("add_custom")
     window.session.document.path.with_name("x.bin").unlink()
+    window.session.recheck()
     window.session.select(("inputs", 0))
     settle(window)
-    assert window.data.inspector.why_no_verdict == "x.bin does not exist. Check the path, or generate the data."
+    assert " x.bin does not exist. Check the path, or generate the data." in window.editor.problems.toPlainText()
+    assert window.data.sidebar.detail.text() == "The config has an error. Press F8 to go to it."
 
 
 def test_the_status_of_one_config_does_not_stay_for_the_next(window, add_custom, tmp_path):
