@@ -40,8 +40,8 @@ class _Worker:
 
 
 class Pool:
-    def __init__(self, checked: CheckedConfig, rule: Rule) -> None:
-        self.checked, self.rule = checked, rule
+    def __init__(self, checked: CheckedConfig, rule: Rule, *, keeps_excerpts: bool) -> None:
+        self.checked, self.rule, self.keeps_excerpts = checked, rule, keeps_excerpts
         self.size = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.workers: list[_Worker] = []
         self.made_from = known_sources(checked)  # and what the workers report to have read
@@ -91,7 +91,8 @@ class Pool:
             text = _("The process that ran the case ended with status {status}.")
             return self._lost(worker, case, text.format(status=worker.process.exitcode))
         self.made_from.update(reply[1] | self.made_from)
-        return replace(reply[0], case=case) if reply[0].case == case else reply[0]  # so that it is kept once
+        outcome = reply[0] if self.keeps_excerpts else replace(reply[0], excerpt=None)
+        return replace(outcome, case=case) if outcome.case == case else outcome  # so that it is kept once
 
     def _lost(self, worker: _Worker, case: Case, message: str) -> Outcome:
         self.workers.remove(worker)

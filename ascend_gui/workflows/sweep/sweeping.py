@@ -43,13 +43,17 @@ def sweep(
     checked: CheckedConfig,
     choices: Choices,
     rule: Rule,
-    planned: Callable[[Sweep], object] = lambda sweep: None,
+    watcher: Callable[[Sweep], object] | None = None,
 ) -> Job[Sweep]:
-    """`planned` gets the sweep whenever its list of cases changes, to watch it fill. The timeout is for each case."""
+    """The timeout is for each case.
+
+    `watcher` gets the sweep whenever its list of cases changes. Only for it are some values of each case kept.
+    """
+    planned = watcher or (lambda _sweep: None)
     require_sweepable(checked)
     began, maker = time.monotonic(), CaseMaker(checked, _dtype_rows(checked))
     cases = planned_cases(maker, choices, lambda _dtype: Tiling())  # this refuses bad choices before anything runs
-    with closing(Pool(checked, rule)) as pool:
+    with closing(Pool(checked, rule, keeps_excerpts=bool(watcher))) as pool:
         result = Sweep(checked, cases, choices.lists_shapes, [None] * len(cases), made_from=pool.made_from)
         if choices.lists_shapes:
             planned(result)
