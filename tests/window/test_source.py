@@ -194,3 +194,18 @@ def test_colours_carry_over_lines(window, language, text, tones):
         block = document.findBlock(at)
         spans = (each for each in block.layout().formats() if 0 <= at - block.position() - each.start < each.length)
         assert next((each.format.foreground().color().name() for each in spans), None) == getattr(LIGHT, tone, None)
+
+
+@pytest.mark.parametrize("is_typed_in", [False, True])
+def test_a_run_that_stops_shows_its_line_unless_the_user_is_typing(window, kernel, is_typed_in):
+    rewrite(kernel, "from ascend_gui", "\n" * 200 + "from ascend_gui")
+    rewrite(kernel, "total // asc.get_block_num()", "1 / 0")
+    window.source.timer.timeout.emit()
+    editor = window.source.editor
+    editor.go_to(1)
+    window.running.run()
+    editor.restyle()
+    if is_typed_in:
+        QTest.keyClicks(editor, "#")
+    settle(window)
+    assert (editor.verticalScrollBar().value() < 5) == is_typed_in

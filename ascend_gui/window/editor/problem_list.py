@@ -59,7 +59,7 @@ class ProblemList(QTextBrowser):
         if rest := sum(map(len, groups[_MAX_LISTED:])):
             paragraphs.append(_tinted(_("And {count:,} more.").format(count=rest), colours().muted))
         html = "".join(f"<p style='margin: 0 0 7px; white-space: pre-wrap'>{each}</p>" for each in paragraphs)
-        html = html or _tinted("✓ " + _("No problems."), colours().good)
+        html = html or _tinted("✓ " + _("No problems in the config."), colours().good)
         if html != self._html:
             scrolled, self._html = self.verticalScrollBar().value(), html
             self.setHtml(html)

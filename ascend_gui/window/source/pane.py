@@ -49,7 +49,7 @@ class SourcePane(QWidget):
         self.timer.start()
         self.chooser.activated.connect(self._show_chosen)
         self.chooser.activated.connect(self._stay)
-        self.sources.edited.connect(self._stay)
+        self.sources.edited.connect(self._stay_if_typed)
         session.commanded.connect(self._let_run_lead)
         self.sources.listed.connect(self._list_files)
         self.sources.modified_changed.connect(self.retitled)
@@ -95,6 +95,10 @@ class SourcePane(QWidget):
 
     def _stay(self) -> None:
         self._is_placed = True
+
+    def _stay_if_typed(self) -> None:
+        """Qt also reports colouring and reloading as changes."""
+        self._is_placed |= bool(self.sources.modified)
 
     def _let_run_lead(self) -> None:
         self._is_placed = False
