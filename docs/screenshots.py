@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from ascend_gui.config.document import Document
 from ascend_gui.config.edits import set_values
 from ascend_gui.config.entries import config_entry, new_document, tensor_entry
+from ascend_gui.config.workspace import SCRATCH_PREFIX
 from ascend_gui.i18n import use_language
 from ascend_gui.window.shell.app import settle
 from ascend_gui.window.shell.main_window import MainWindow
@@ -106,9 +107,10 @@ def main(folder: Path) -> None:
     save(window, "img2col")
     window.learning.open("masks")
     save(window, "steps")
-    window.learning.open("cpp_row_max")
-    settle(window)
-    window.session.tab_wanted.emit("kernel")
+    window.session.open(Document.load(*copy_samples(["cpp_row_max"], folder)))
+    allow(window.session)
+    window.show_tab("data")
+    window.running.run()
     save(window, "project")
     window.session.open(Document.load(racing_project(folder)))
     window.session.trusted.update(window.session.sources.paths)
@@ -130,5 +132,5 @@ def main(folder: Path) -> None:
 
 if __name__ == "__main__":
     use_language("en")
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory(prefix=SCRATCH_PREFIX) as scratch:
         main(Path(scratch))
