@@ -139,14 +139,16 @@ OP_ADD(Totals);
 }
 """,
     "op_host/totals_tiling.cpp": """\
+#include "graph/operator_reg.h"
 #include "register/op_impl_registry.h"
+#include "tiling_base_class.h"
 #include "../op_kernel/totals_key.h"
 struct Chip { uint32_t cores; };
 static ge::graphStatus Parse(gert::TilingParseContext* context) {
     context->GetCompiledInfo<Chip>()->cores = context->GetPlatformInfo()->GetCoreNum();
     return ge::GRAPH_SUCCESS;
 }
-static ge::graphStatus Tile(gert::TilingContext* context) {
+static ge::graphStatus Plan(gert::TilingContext* context) {
     auto* plan = context->GetTilingData<ns::Plan>();
     for (; context->GetDynamicInputShape(0, plan->members); plan->members++)
         plan->sizes[plan->members] = context->GetDynamicInputShape(0, plan->members)->GetStorageShape().GetShapeSize();
@@ -155,6 +157,22 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
     ASCENDC_TPL_SEL_PARAM(context, context->GetInputDesc(0)->GetDataType(), take);
     context->SetBlockDim(1);
     return context->SetNeedAtomic(true);
+}
+#define PASSES(stage) ge::graphStatus stage() override { return ge::GRAPH_SUCCESS; }
+template <bool CAPABLE>
+struct Template : Ops::Base::TilingBaseClass {
+    using TilingBaseClass::TilingBaseClass;
+    PASSES(GetShapeAttrsInfo) PASSES(GetPlatformInfo) PASSES(DoLibApiTiling) PASSES(GetWorkspaceSize) PASSES(PostTiling)
+    bool IsCapable() override { return CAPABLE; }
+    ge::graphStatus DoOpTiling() override { return CAPABLE ? Plan(context_) : ge::GRAPH_FAILED; }
+    uint64_t GetTilingKey() const override { return context_->GetTilingKey(); }
+};
+static ge::graphStatus Tile(gert::TilingContext* context) {
+    ge::graphStatus status = Template<false>(context).DoTiling();
+    return status == ge::GRAPH_PARAM_INVALID ? Template<true>(context).DoTiling() : status;
+}
+namespace ge {
+REG_OP(Totals).DYNAMIC_INPUT(x, TensorType({DT_FLOAT})).OUTPUT(total, TensorType({DT_FLOAT})).OP_END_FACTORY_REG(Totals)
 }
 IMPL_OP_OPTILING(Totals).Tiling(Tile).TilingParse<Chip>(Parse);
 """,

@@ -160,6 +160,9 @@ def load_image_to_local(dst: Region, load_data_params: LoadImageToLocalParams) -
     require_range("vert_size", height, 1, 4095)
     if not mode:
         require_limits(p, dict.fromkeys(("top_pad_size", "bot_pad_size"), (0, 0)))
+    elif mode > 1:
+        text = _("Assumed: AIPP's padding mode {mode} pads as NumPy's “{name}” does.")
+        core.note(NoteKind.ASSUMED, text.format(mode=mode, name=_PADDINGS[mode]))
     rows = np.pad(np.arange(height), (p.top_pad_size, p.bot_pad_size), _PADDINGS[mode])[:, None] + p.vert_start_pos
     columns = np.pad(np.arange(p.horiz_size), (p.left_pad_size, p.right_pad_size), _PADDINGS[mode]) + p.horiz_start_pos
     reads = _channels(planes, format, config.swap_params, rows, columns, p.src_horiz_size)

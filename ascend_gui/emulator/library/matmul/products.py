@@ -20,6 +20,7 @@ from ascend_gui.emulator.machine.core import current_core, fault
 from ascend_gui.emulator.machine.declaring import instruction
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Memory, Region
+from ascend_gui.emulator.machine.notes import NoteKind
 from ascend_gui.emulator.machine.patterns import Axis, Strided
 from ascend_gui.emulator.machine.teams import Role
 from ascend_gui.i18n import _
@@ -193,6 +194,9 @@ class Products(Callbacks):
         (m, n, _k), (org_m, org_n, _ka, _kb, org_kc) = self.task.single, self.task.whole
         sizes, own, place = [m, n], list(tile), [tile.rows, tile.columns]
         if (axis := self._split_axis(tensor)) >= 0:
+            if axis and len(tile.columns) % (2 * FRACTAL_ROWS):
+                text = _("Assumed: SplitN cuts a tail in the middle, and gives an odd column to the first vector core.")
+                current_core().note(NoteKind.ASSUMED, text)
             half, start = -(-len(tile[axis]) // 2), tile[axis].start // 2
             own[axis] = tile[axis][half * current_core().role.sub_block :][:half]
             sizes[axis], place[axis] = -(-sizes[axis] // 2), range(start, start + len(own[axis]))
