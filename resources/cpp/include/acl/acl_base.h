@@ -8,6 +8,8 @@ typedef uint16_t aclFloat16;
 typedef void *aclrtStream, *aclrtContext;
 
 constexpr aclError ACL_SUCCESS = 0, ACL_ERROR_NONE = 0, ACL_ERROR_INVALID_PARAM = 100000, ACL_ERROR_BAD_ALLOC = 200000,
+                   ACL_ERROR_UNINITIALIZE = 100001, ACL_ERROR_REPEAT_INITIALIZE = 100002, ACL_ERROR_INVALID_FILE = 100003,
+                   ACL_ERROR_WRITE_FILE = 100004, ACL_ERROR_INVALID_FILE_SIZE = 100005,
                    ACL_ERROR_INTERNAL_ERROR = 500000, ACL_ERROR_FAILURE = 500001;
 
 // Each row is a name, its number and the bits of an element.

@@ -17,6 +17,7 @@ using graphStatus = uint32_t;
 using Status = uint32_t;
 
 constexpr graphStatus GRAPH_SUCCESS = 0, SUCCESS = 0, FAILED = 0xFFFFFFFF, GRAPH_PARAM_INVALID = 50331649;
+constexpr graphStatus GRAPH_NOT_CHANGED = 1343242304;
 constexpr int64_t UNKNOWN_DIM = -1, UNKNOWN_DIM_NUM = -2;
 constexpr int32_t kDataTypeSizeBitOffset = 1000;
 
