@@ -88,11 +88,11 @@ def test_a_saved_lesson_opens_with_its_card(window, save_to, tmp_path):
     assert (window.learning.lesson.name, window.learning.is_solved) == ("add_custom", True)
 
 
-def test_the_start_page_goes_on_with_the_first_unsolved_lesson(window):
+def test_the_start_page_goes_on_after_the_last_solved_lesson(window):
     window.settings.update(solved=["first_add", "ub_size", "tiling", "masks"])
     press(window, "F1")
-    click(window, link_in(window.learning.start_page, "Go on with lesson 4"))
-    assert window.learning.lesson.name == "add_custom"
+    click(window, link_in(window.learning.start_page, "Go on with lesson 6"))
+    assert window.learning.lesson.name == "strides"
 
 
 def test_a_term_is_explained_under_the_pointer(window):
