@@ -24,9 +24,9 @@ class LocalScale:
     def of(cls, golden: Tensor) -> "LocalScale":
         fraction, exponent = np.frexp(_nonzero_sizes(golden, scattered(golden.size, _SAMPLES)))
         rounded = np.ldexp(np.floor(np.ldexp(fraction, _DISTINCT_BITS)), exponent - _DISTINCT_BITS)
-        sample = sorted(set(rounded.tolist()))  # np.unique imports numpy.ma, which takes longer than a small scan
+        sample, _counts = np.unique(rounded, return_counts=True)  # without the counts it imports numpy.ma: 10 ms
         tail = _nonzero_sizes(golden, np.arange(max(golden.size - CHUNK, 0), golden.size))
-        cap = 4 * sample[(len(sample) - 1) // 2] if sample else np.inf
+        cap = 4 * float(sample[(sample.size - 1) // 2]) if sample.size else np.inf
         return cls(cap, (golden.size - 1) // CHUNK, float((tail / max(tail.size, 1)).sum()))
 
     def of_chunks(self, chunks: Chunks, sides: Sides) -> Array:
