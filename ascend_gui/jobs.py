@@ -5,11 +5,14 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
+from threading import Timer
 from typing import TypeAlias, TypeVar
 
+from ascend_gui.termination import TimeUp, end_time
 from ascend_gui.tuning import keep_freed_memory
 
 _MOST_THREADS = 6  # more only queue for the interpreter lock
+_SOON_SECONDS = 0.01
 Item = TypeVar("Item")
 T = TypeVar("T")
 Job: TypeAlias = Generator[float, None, T]
@@ -25,7 +28,10 @@ def run_job(job: Job[T], progress: Callable[[float], object] = lambda share: Non
             except StopIteration as end:
                 result: T = end.value
                 return result
-            progress(share)
+            try:
+                progress(share)
+            except TimeUp:  # it is meant for the job, which can say where the user's code was
+                Timer(_SOON_SECONDS, end_time).start()
 
 
 def subjob(job: Job[T], start: float, end: float) -> Job[T]:

@@ -107,7 +107,9 @@ def _raise_time_up(_number: int, _frame: object) -> None:
 
 
 def end_time() -> None:
-    """Ends the main thread's `time_limit` at once."""
+    """Ends the main thread's `time_limit` at once, if it is in one."""
+    if signal.getsignal(TIME_UP_SIGNAL) is not _raise_time_up:
+        return
     if sys.platform == "win32":
         _thread.interrupt_main(TIME_UP_SIGNAL)
     else:  # which also ends a sleep or a read

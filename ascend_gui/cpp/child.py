@@ -65,12 +65,13 @@ class Child:
                 if b"r" in heard:
                     break
         except TimeUp:
-            self._interrupt()
+            self.interrupt()
         words = self.arena.words
         logged, words[control.LOGGED] = min(max(words[control.LOGGED], 0), control.LOG_WORDS), 0
         return words[control.LOG : control.LOG + logged].tolist()
 
-    def _interrupt(self) -> None:
+    def interrupt(self) -> None:
+        """Ends the program, which first notes where it is."""
         self.arena.words[control.INTERRUPT] = 1
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(1)

@@ -102,7 +102,7 @@ class Program:
                     words = yield from self.child.calls()
                     self.child.resume(0, (yield from self._answer(iter(words))))
         except TimeUp:
-            self.child.is_out_of_time = True
+            self.child.interrupt()
         except (StopIteration, RuntimeError, LookupError, AttributeError, TypeError) as error:
             raise UserError(self._why_unreadable(error)) from error
         return self.child.status()
