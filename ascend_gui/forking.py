@@ -1,18 +1,19 @@
 """Work on all cores, in the terminal. Threads gain less, as they wait for each other between NumPy's calls."""
 
 import os
+import pickle
 import signal
 import sys
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import Any
+from itertools import cycle
+from typing import BinaryIO
 
 from ascend_gui.jobs import T
 
 _MOST_PROCESSES = 8
 _is_allowed = ContextVar("forking", default=False)
-_work: Callable[[int], Any]  # of a child process
 
 
 @contextmanager
@@ -30,22 +31,39 @@ def can_fork() -> bool:
 
 
 def in_forked_processes(work: Callable[[int], T], count: int, batch: int) -> Generator[T, None, None]:
-    """`work(0)`, `work(1)` and so on, in order. A process takes `batch` numbers at a time."""
-    import multiprocessing
+    """`work(0)`, `work(1)` and so on, in order. The processes take `batch` numbers each, in turn.
 
+    They share no lock, as those of a multiprocessing.Pool do, so any of them can end at any moment without a hang.
+    """
+    batches = [range(start, min(start + batch, count)) for start in range(0, count, batch)]
     processes = min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)
-    with multiprocessing.get_context("fork").Pool(processes, _start_child, (work,)) as pool:
-        yield from pool.imap(_do, range(count), batch)
+    with ExitStack() as children:
+        pipes = [children.enter_context(_child(work, batches[at::processes])) for at in range(processes)]
+        for numbers, pipe in zip(batches, cycle(pipes)):
+            try:
+                results = pickle.load(pipe)
+            except (EOFError, pickle.UnpicklingError):  # it was killed, or met an error, which then comes again here
+                results = map(work, numbers)
+            yield from results
 
 
-def _start_child(work: Callable[[int], Any]) -> None:
-    global _work
-    _work = work
-    _is_allowed.set(False)
-    for number in (signal.SIGINT, signal.SIGHUP):  # the parent ends its children
-        signal.signal(number, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_details: sys.exit())  # which releases the pool's locks
-
-
-def _do(number: int) -> Any:
-    return _work(number)
+@contextmanager
+def _child(work: Callable[[int], object], batches: list[range]) -> Iterator[BinaryIO]:
+    """Gives the pipe that brings a list of results for each batch."""
+    reading, writing = os.pipe()
+    with os.fdopen(reading, "rb") as incoming, os.fdopen(writing, "wb") as outgoing:
+        if not (child := os.fork()):
+            try:
+                incoming.close()  # so that a write fails if the parent is gone
+                _is_allowed.set(False)
+                for numbers in batches:
+                    pickle.dump([*map(work, numbers)], outgoing)
+                    outgoing.flush()
+            finally:
+                os._exit(0)
+        try:
+            outgoing.close()
+            yield incoming
+        finally:
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
