@@ -13,7 +13,7 @@ from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import Array
 from ascend_gui.tensors.shapes import Shape
 
-SCAN_SLICE = 1 << 18  # elements that one thread judges at a time
+SCAN_SLICE = 1 << 19  # elements that one thread judges at a time
 
 
 @dataclass(frozen=True, repr=False)

@@ -24,7 +24,7 @@ from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.tensor import Tensor
 
 SliceObserver: TypeAlias = Callable[[range, JudgedChunks], object]  # is given each slice's chunks, on any thread
-_WORTH_FORKING = 128  # slices
+_WORTH_FORKING = 16  # slices
 
 
 def compare(actual: Tensor, golden: Tensor, rule: Rule, observer: SliceObserver | None = None) -> Job[Comparison]:

@@ -240,8 +240,8 @@ def test_any_bits_of_any_dtype_and_shape_get_an_answer(dtype):
 
 
 def test_a_large_pair_is_only_sampled():
-    golden, count = np.resize(normal(1_000_003), 1 << 25), 0
-    actual = spoilt(golden, np.s_[5 << 22 : 6 << 22])
+    golden, count = np.resize(normal(1_000_003), 1 << 26), 0
+    actual = spoilt(golden, np.s_[5 << 23 : 6 << 23])
 
     @contextmanager
     def counting():
@@ -255,7 +255,7 @@ def test_a_large_pair_is_only_sampled():
     comparison = run_job(compare(Tensor(FLOAT16, actual.shape, counting), from_array(golden), Rule()))
     count = 0
     assert (
-        "8 equal parts of 4,194,304 elements, the failures are the whole of part 5."
+        "8 equal parts of 8,388,608 elements, the failures are the whole of part 5."
         in run_job(diagnose(comparison)).causes[0].summary
     )
     assert count < golden.size / 8
