@@ -19,13 +19,13 @@ from ascend_gui.tensors.tensor import Tensor
 MAX_BYTES = 4 << 30  # of the tensors of one run
 
 
-def generated_tensor(spec: TensorSpec) -> Tensor:
+def generated_tensor(spec: TensorSpec, seed: int = 0) -> Tensor:
     """An input in memory, with the values that `generate` writes by default."""
     assert spec.dtype
     if spec.dtype.nbytes(spec.size) > MAX_BYTES:
         raise UserError(_("{name} is larger than 4 GiB. Use a smaller shape.").format(name=spec.name))
     raw, start = np.empty(spec.size, spec.dtype.storage), 0
-    for block in input_blocks(spec, Recipe(), spec.recipe):
+    for block in input_blocks(spec, Recipe(seed=seed), spec.recipe):
         raw[start : start + block.size] = block
         start += block.size
     return Tensor(spec.dtype, spec.stored_shape, raw, spec.name, layout=spec.layout)

@@ -71,6 +71,7 @@ class Workspace:
     work_dir: Path | None = None
     name: str = ""  # the config's file name
     in_memory: frozenset[JsonPath] = frozenset()  # the inputs that are generated each time they are opened
+    seed: int = 0  # of those
     runs_project: bool = False
 
     @cached_property
@@ -151,8 +152,8 @@ class Workspace:
     def open(self, spec: TensorSpec) -> Tensor:
         """An input's data, or an output's golden."""
         if spec.path in self.in_memory:
-            twin = self._compared_with(spec)
-            return with_ties(generated_tensor(spec), self.open(twin)) if twin else generated_tensor(spec)
+            twin, tensor = self._compared_with(spec), generated_tensor(spec, self.seed)
+            return with_ties(tensor, self.open(twin)) if twin else tensor
         if not self.has_data(spec):
             raise UserError(self.why_no_data(spec))
         return open_laid_out(self.data_path(spec), spec.dtype, spec.shape, spec.layout)

@@ -61,10 +61,8 @@ class DataComparisons(ComparisonSet):
         if not (computed and spec and spec.dtype and request.golden and request.golden.key == GOLDEN):
             return request
         dtype, rule = spec.dtype, request.rule
-        golden = replace(request.golden, open=lambda: computed.under(rule, dtype)[0])
-        return Request(
-            request.actual, golden, replace(rule, baseline=computed.baseline if rule.name == "default" else None)
-        )
+        golden = replace(request.golden, open=lambda: computed.under(rule, dtype))
+        return Request(request.actual, golden, computed.informing(rule))
 
     def output_requests(self) -> Outputs:
         """For each output, its chosen sides, and then each device's result against the golden."""

@@ -175,12 +175,12 @@ def test_inputs_that_are_tested_for_equality_are_equal_in_places(tmp_path, formu
 
 
 def test_a_sum_in_float16_fails_and_is_named(cli, tmp_path):
-    rows = "asc.whole_reduce_sum(local[1024:], local, 128, 8, 1, 1, 8)"
+    rows = "asc.whole_reduce_sum(local[1024:], local, 32, 32, 1, 1, 2)"
     kernel = KERNEL.replace("asc.muls(local, local, 2, count)", rows).replace("TILE * size", "2 * TILE * size")
     (tmp_path / "k.py").write_text(
-        kernel.replace("local, piece)\n", "local[1024:], asc.DataCopyExtParams(1, 16, 0, 0))\n")
+        kernel.replace("local, piece)\n", "local[1024:], asc.DataCopyExtParams(1, 64, 0, 0))\n")
     )
-    x, z = TENSOR | {"shape": [8, 128]}, TENSOR | {"shape": [8]}
+    x, z = TENSOR | {"shape": [32, 32]}, TENSOR | {"shape": [32]}
     run = "run", write_config(tmp_path, "Sum", {"x": x}, {"z": z}, {"total": 1024}), "--kernel", "k.py", "--reference"
     right, wrong = (cli(*run, formula) for formula in ("x.sum(1)", "x[:, 1:].sum(1)"))
     assert [(each.status, "sums in float16" in each.out) for each in (right, wrong)] == [(1, True), (1, False)]

@@ -306,3 +306,10 @@ def test_separating_rules(fails, rule):
     cases = [Case((n,), dtype, {}) for n in (1, 15, 16, 17, 40, 48, 96, 128, 129, 1009) for dtype in (FLOAT16, FLOAT32)]
     found = separating_rule(*([c for c in cases if bool(fails(c.size, c.dtype)) == side] for side in (True, False)))
     assert found.endswith(rule) if rule else not found
+
+
+@pytest.mark.parametrize(("taken_back", "status"), [(0.9, "pass"), (0.89, "mismatch")])
+def test_a_lone_value_near_zero_is_judged_as_it_is_among_many(cli, tmp_path, taken_back, status):
+    detour = f"asc.adds(local, local, 0.9, count); asc.adds(local, local, -{taken_back}, count); asc.muls("
+    config = write_doubling(tmp_path, ("asc.muls(", detour))
+    assert set(statuses(cli("sweep", config, *shapes("1,1", "8,1", "4,1024"), "--json"))) == {status}

@@ -53,13 +53,13 @@ class Pair:
     def of(cls, actual: Tensor, golden: Tensor, rule: Rule) -> "Pair":
         actual, golden = aligned(actual, golden)
         dtype = rule.judge_as or actual.dtype
-        scale = LocalScale.of(golden) if rule.name == "default" and dtype.name in STANDARDS else None
+        scale = LocalScale.of(rule.typical or golden) if rule.name == "default" and dtype.name in STANDARDS else None
         criterion = criterion_for(rule, dtype, scale.cap if scale else 0)
         if not rule.baseline or not scale or criterion.is_exact:
             return cls(actual, golden, rule, criterion, scale)
         actual, baseline = aligned(actual, rule.baseline)
         actual, golden = aligned(actual, golden)
-        return cls(actual, golden, rule, criterion, LocalScale.of(golden), baseline)
+        return cls(actual, golden, rule, criterion, LocalScale.of(rule.typical or golden), baseline)
 
     @property
     def dtype(self) -> DType:
@@ -117,7 +117,7 @@ class Pair:
         if self.baseline and scale is not None:
             baseline = trusted_baseline(read_values(self.baseline, chunks), sides, scale)
             atol = atol + extra_tolerance(baseline, scale)
-            if isinstance(criterion, Default) and not criterion.is_loosened:
+            if isinstance(criterion, Default) and not criterion.is_loosened and not self.rule.typical:
                 judged.noisier = noisier(sides, baseline, scale, self.dtype)
         if sides.largest_error:
             places = self._notable(sides)

@@ -20,6 +20,7 @@ class Rule:
     allow: float | None = None  # the share of elements that may fail
     judge_as: DType | None = None  # the true dtype of an actual that was saved wider
     baseline: Tensor | None = None  # the same computation, done correctly at the actual's precision
+    typical: Tensor | None = None  # gives the scale, where the golden has too few values for a mean
 
     def __post_init__(self) -> None:
         if self.name not in RULES:

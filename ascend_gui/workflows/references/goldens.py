@@ -1,7 +1,9 @@
 """Running a config's reference on its inputs."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +14,8 @@ from ascend_gui.config.reference import argument_names, function_in, parse_formu
 from ascend_gui.config.syntax import JsonPath
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.i18n import _
+from ascend_gui.tensors.arrays import from_array
+from ascend_gui.tensors.boxes import CHUNK
 from ascend_gui.tensors.dtypes import FLOAT64, Array, DType, dtype_named
 from ascend_gui.tensors.shapes import format_shape
 from ascend_gui.tensors.tensor import Tensor
@@ -19,16 +23,20 @@ from ascend_gui.workflows.configs.check import CheckedConfig
 from ascend_gui.workflows.references.formulas import evaluate, evaluate_rounding
 from ascend_gui.workflows.references.process import BadReference, call_in_process
 
+_ENOUGH_FOR_A_SCALE = 32  # values
+_MOST_DRAWN = 1 << 12  # elements of all inputs
+
 
 class Golden(NamedTuple):
     tensor: Tensor
     baseline: Tensor | None = None  # the same formula, computed at the precision of the tensors
+    typical: Tensor | None = None
 
-    def under(self, rule: Rule, dtype: DType) -> tuple[Tensor, Rule]:
-        """The golden and the rule for an output. Only the default rule takes a baseline, and `exact` needs rounding."""
-        if rule.name == "default":
-            return self.tensor, replace(rule, baseline=self.baseline)
-        return self.rounded(dtype) if rule.name == "exact" else self.tensor, rule
+    def under(self, rule: Rule, dtype: DType) -> Tensor:
+        return self.rounded(dtype) if rule.name == "exact" else self.tensor
+
+    def informing(self, rule: Rule) -> Rule:
+        return replace(rule, baseline=self.baseline, typical=self.typical) if rule.name == "default" else rule
 
     def rounded(self, dtype: DType) -> Tensor:
         return replace(self.tensor, dtype=dtype, data=dtype.encode(self.tensor.values()))
@@ -45,6 +53,7 @@ class Computed(NamedTuple):
 
     values: Array
     baseline: Array | None = None
+    typical: Array | None = None  # with the results for other random inputs
 
 
 def reference_goldens(checked: CheckedConfig) -> dict[JsonPath, Golden]:
@@ -55,27 +64,44 @@ def reference_goldens(checked: CheckedConfig) -> dict[JsonPath, Golden]:
 def run_reference(checked: CheckedConfig, read: Callable[[TensorSpec], Tensor]) -> list[Computed]:
     """One result for each present output, in whatever shape the reference gives it."""
     config, outputs = checked.config, checked.config.used_outputs
-    arguments = {attr.name: attr_value(attr) for attr in config.attrs}
-    arguments |= {spec.name: _argument(spec, read) for spec in config.inputs}
+    arguments = _arguments(config, read)
     baselines: Sequence[Array | None] = []
     if function := function_in(config.reference, checked.workspace.folder):
         request = {"file": str(function.file), "function": function.name}
-        results = call_in_process(
-            request | ({"msopst": _msopst_order(config)} if function.is_msopst else {}), arguments
-        )
+        compute = partial(call_in_process, request | ({"msopst": _msopst_order(config)} if function.is_msopst else {}))
     elif uses_torch(formula := parse_formula(config.reference, argument_names(config))):
-        results = call_in_process({"formula": formula}, arguments)
+        compute = partial(call_in_process, {"formula": formula})
     else:
-        results = evaluate(formula, arguments)
+        compute = partial(evaluate, formula)
         floats = [spec.dtype for spec in config.tensors if spec.is_stored and spec.dtype and spec.dtype.kind == "float"]
         if floats and (widest := max(floats, key=lambda dtype: dtype.mantissa_bits)).bits <= 32:
             baselines = evaluate_rounding(formula, arguments, widest)
+    results = compute(arguments)
     if len(results) != len(outputs):
         message = _("The number of the reference's results is {count}, but the config's outputs are {names}.")
         raise BadReference(message.format(count=len(results), names=", ".join(spec.name for spec in outputs)))
     if any(result.dtype.kind not in "biufc" for result in results):
         raise BadReference(_("The reference gives something other than numbers."))
-    return list(map(Computed, results, baselines or [None] * len(results)))
+    return list(map(Computed, results, baselines or [None] * len(results), _typical(checked, compute, results)))
+
+
+def _typical(
+    checked: CheckedConfig, compute: Callable[[dict[str, Any]], list[Array]], results: list[Array]
+) -> list[Array | None]:
+    """A few random values may all lie near zero. Alone they would get less tolerance than they get among many."""
+    config, workspace = checked.config, checked.workspace
+    drawn = {
+        at: result.ravel()
+        for at, result in enumerate(results)
+        if result.dtype.kind == "f" and 0 < result.size < _ENOUGH_FOR_A_SCALE
+    }
+    if not (drawn and workspace.in_memory and sum(spec.size for spec in config.used_inputs) <= _MOST_DRAWN):
+        return [None] * len(results)
+    for seed in range(1, -(-_ENOUGH_FOR_A_SCALE // min(each.size for each in drawn.values()))):
+        with suppress(BadReference, IndexError):  # the verdict does not rest on these inputs
+            others = compute(_arguments(config, replace(workspace, seed=seed).open))
+            drawn = {at: np.append(values, others[at])[:CHUNK] for at, values in drawn.items()}
+    return [drawn.get(at) for at in range(len(results))]
 
 
 def logical_shape(spec: TensorSpec) -> tuple[int, ...]:
@@ -117,6 +143,11 @@ def _fits(values: Array, spec: TensorSpec) -> bool:
     return given == wanted or (min(len(given), len(wanted)) == 1 and values.size == np.prod(wanted))
 
 
+def _arguments(config: Config, read: Callable[[TensorSpec], Tensor]) -> dict[str, Any]:
+    attrs = {attr.name: attr_value(attr) for attr in config.attrs}
+    return attrs | {spec.name: _argument(spec, read) for spec in config.inputs}
+
+
 def _argument(spec: TensorSpec, read: Callable[[TensorSpec], Tensor]) -> Any:
     """An input in logical order, with floats widened. A Scalar is a number, and an absent input is None."""
     if spec.is_absent:
@@ -148,7 +179,11 @@ def _golden(spec: TensorSpec, result: Computed) -> Golden:
         if not wraps and not np.array_equal(dtype.decode(dtype.encode(values)), values, equal_nan=True):
             dtype = dtype_named("complex128") if dtype.kind == "complex" else FLOAT64
     baseline = result.baseline if spec.dtype.kind == "float" else None
-    return Golden(_tensor(spec, dtype, values), None if baseline is None else _tensor(spec, spec.dtype, baseline))
+    return Golden(
+        _tensor(spec, dtype, values),
+        None if baseline is None else _tensor(spec, spec.dtype, baseline),
+        None if result.typical is None or spec.layout else from_array(result.typical),
+    )
 
 
 def _tensor(spec: TensorSpec, dtype: DType, values: Array) -> Tensor:

@@ -31,7 +31,7 @@ def judge(result: Result, rule: Rule) -> Job[Result]:
 def _judged(result: Result, output: Output, rule: Rule) -> Job[Output]:
     spec, checked = output.spec, result.checked
     if computed := result.goldens.get(spec.path):
-        golden, rule = computed.under(rule, output.tensor.dtype)
+        golden, rule = computed.under(rule, output.tensor.dtype), computed.informing(rule)
     elif spec.data_file:
         checked.refuse([error for error in checked.errors if error.path == (*spec.path, "data_file")])
         golden = checked.workspace.open(spec)
