@@ -4,7 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
+from itertools import islice
 from threading import Timer
 from typing import TypeAlias, TypeVar
 
@@ -12,6 +13,7 @@ from ascend_gui.termination import TimeUp, end_time
 from ascend_gui.tuning import keep_freed_memory
 
 _MOST_THREADS = 6  # more only queue for the interpreter lock
+_MOST_PROGRAMS = 4  # a compiler takes hundreds of megabytes
 _SOON_SECONDS = 0.01
 Item = TypeVar("Item")
 T = TypeVar("T")
@@ -44,6 +46,27 @@ def subjob(job: Job[T], start: float, end: float) -> Job[T]:
                 result: T = stop.value
                 return result
             yield start + share * (end - start)
+
+
+def side_by_side(jobs: Sequence[Job[T]]) -> Job[list[T]]:
+    """For jobs that wait for other programs: one runs on each core. The first error in their order is raised."""
+    ends, results = [Future[T]() for _job in jobs], list[T]()
+    with ExitStack() as open_jobs:
+        pairs = [(open_jobs.enter_context(closing(job)), end) for job, end in zip(jobs, ends, strict=True)]
+        while len(results) < len(jobs):
+            if ends[len(results)].done():
+                results.append(ends[len(results)].result())
+                continue
+            running = (pair for pair in pairs if not pair[1].done())
+            for job, end in islice(running, min(os.cpu_count() or 1, _MOST_PROGRAMS)):
+                try:
+                    next(job)
+                except StopIteration as stop:
+                    end.set_result(stop.value)
+                except Exception as error:
+                    end.set_exception(error)
+            yield len(results) / len(jobs)
+    return results
 
 
 def in_parallel(work: Callable[[Item], T], items: Sequence[Item]) -> Generator[T, None, None]:

@@ -60,7 +60,7 @@ class _UsersClock:
     """The time that a limit counts. An aclnn program builds its kernels as it runs, and that is not its time."""
 
     def __init__(self) -> None:
-        self._lost = 0.0
+        self._lost, self._stops = 0.0, 0
         self._stopped_at: float | None = None
 
     def now(self) -> float:
@@ -69,10 +69,13 @@ class _UsersClock:
     @contextmanager
     def stopped(self) -> Iterator[None]:
         self._stopped_at = at = self.now()
+        self._stops += 1
         try:
             yield
         finally:
-            self._lost, self._stopped_at = time.monotonic() - at, None
+            self._stops -= 1
+            if not self._stops:
+                self._lost, self._stopped_at = time.monotonic() - at, None
 
 
 USERS_CLOCK = _UsersClock()

@@ -24,7 +24,7 @@ from ascend_gui.emulator.machine.notes import SourceLine
 from ascend_gui.errors import UserError
 from ascend_gui.files import stamp
 from ascend_gui.i18n import _
-from ascend_gui.jobs import Job, T
+from ascend_gui.jobs import Job, T, side_by_side, subjob
 from ascend_gui.termination import USERS_CLOCK
 
 _EXECUTABLE = ".exe" if sys.platform == "win32" else ".program"
@@ -99,17 +99,18 @@ def _keepable(step: Callable[_Arguments, Job[T]]) -> Callable[_Arguments, Job[T]
 @_keepable
 def build(units: Sequence[Unit], chip: Chip | None, main: str = "") -> Job[Path]:
     """Gives the executable. `main` is C++ without macros, for the end of the last unit."""
-    compiler, objects, kernel_types = (yield from find_compiler()), [], dict[str, tuple[str, bool]]()
-    for number, unit in enumerate(units, 1):
-        plain = yield from preprocess(unit, chip)
-        kernel_types |= {entry.name: (entry.kernel_type, NO_AUTO_SYNC not in unit.defines) for entry in plain.entries}
-        hooks = (_ARITHMETIC_HOOKS, *_MEMORY_HOOKS[compiler.is_clang]) if unit.has_kernels else ()
-        hooks += (f"-fsanitize={unit.checks}",) * bool(unit.checks)
-        objects.append((yield from _compile(compiler, plain.file, main * (number == len(units)), hooks)))
-        yield number / (len(units) + 1)
+    compiler = yield from find_compiler()
+    jobs = [_object(compiler, unit, chip, main * (number == len(units))) for number, unit in enumerate(units, 1)]
     if any(unit.has_kernels for unit in units):
-        runtime = yield from preprocess(Unit(resource("cpp/runtime/runtime.cpp"), has_kernels=False), None)
-        objects.append((yield from _compile(compiler, runtime.file, "", ("-O2", "-g0"))))
+        runtime = Unit(resource("cpp/runtime/runtime.cpp"), has_kernels=False)
+        jobs.append(_object(compiler, runtime, None, "", "-O2", "-g0"))
+    compiled = yield from subjob(side_by_side(jobs), 0, 0.9)
+    objects = [file for file, _entries in compiled]
+    kernel_types = {
+        entry.name: (entry.kernel_type, NO_AUTO_SYNC not in unit.defines)
+        for unit, (_file, entries) in zip(units, compiled, strict=False)
+        for entry in entries
+    }
     program = cache.entry(_EXECUTABLE, objects, kernel_types)
     if not cache.is_cached(types_file := program.with_suffix(".json")):
         with cache.making(types_file) as draft:
@@ -201,6 +202,13 @@ def _chip_defines(chip: Chip | None) -> list[str]:
         raise UserError(_("{chip} does not run Ascend C kernels.").format(chip=chip.name))
     architecture, core = ARCHITECTURES[chip.family]
     return [f"__NPU_ARCH__={architecture}", f"__CCE_AICORE__={core}"]
+
+
+def _object(compiler: Compiler, unit: Unit, chip: Chip | None, tail: str, *flags: str) -> Job[tuple[Path, list[Entry]]]:
+    plain = yield from preprocess(unit, chip)
+    flags += (_ARITHMETIC_HOOKS, *_MEMORY_HOOKS[compiler.is_clang]) * unit.has_kernels
+    flags += (f"-fsanitize={unit.checks}",) * bool(unit.checks)
+    return (yield from _compile(compiler, plain.file, tail, flags)), plain.entries
 
 
 def _compile(compiler: Compiler, plain: Path, tail: str, hooks: Sequence[str]) -> Job[Path]:

@@ -21,7 +21,7 @@ from ascend_gui.i18n import _
 from ascend_gui.jobs import Job, run_job
 
 _SYSTEM_NAMES = "g++", "clang++", "c++"
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
 _PROBE = b"_Float16 halves(_Float16 x) { return x + x; }\ninline constexpr int since_cpp17 = 1;\n"
 INSTALL_COMMAND = sys.executable, "-m", "pip", "install", "ziglang>=0.14"
 
