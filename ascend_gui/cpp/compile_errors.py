@@ -49,6 +49,9 @@ def build_error(log: str) -> BuildError:
         if undefined:
             missing = undefined[1]
             text = _("{name} is declared but never defined, so the program cannot be linked.").format(name=missing)
+        elif twice := re.search(r"(?:multiple definition of|duplicate symbol:?) [`']?([^'\n]+)", log):
+            message = _("{name} is defined in two source files, which are one program here. Make it static or inline.")
+            text = message.format(name=twice[1])
     if source:
         text = at_line(source, text)
     error = BuildError(_("The build failed. {reason}").format(reason=text))

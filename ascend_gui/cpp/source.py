@@ -18,6 +18,7 @@ _TYPE = re.compile(r"ASCEND_GUI_TYPE\(([^()]*)\)")
 # These two begin with plain text and look behind it, since re finds such a beginning ten times as fast.
 _GLOBAL_WORD = re.compile(rf"{_GLOBAL}\b(?<!\w{_GLOBAL})")
 _LINE_MARKER = re.compile(r'# (?<![^\n]# )(\d{1,10}) "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
+_USING_STATUS = re.compile(r"(using[ \t:]+ge::GraphFailed)\(\)")  # host/types.h makes GRAPH_FAILED a call
 _ESCAPE = re.compile(r"\\(?:([0-3][0-7]{2})|(.))")
 _LAUNCH_OR_LITERAL = re.compile(LITERAL + r"|(?<!operator)<<<")
 _GAP = r"\s*(?:#.*\n\s*)*"  # blanks and line markers
@@ -121,6 +122,7 @@ def _declared(text: str, opening: int) -> list[Declared]:
 
 def plain_cpp(text: str) -> str:
     """Turns `k<T><<<n, l, s>>>(x)` into `Launch("k", n, l, s) << [&] { k<T>(x); }`, and keeps every line's number."""
+    text = _USING_STATUS.sub(r"\1", text)
     text, pieces, done = _TYPE.sub(lambda mark: "\n" * mark[0].count("\n"), text).replace(_GLOBAL, ""), list[str](), 0
     for at in _launches(text):
         call = at >= done and _LAUNCH_END.match(text, at + len("<<<"))

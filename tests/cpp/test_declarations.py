@@ -101,10 +101,13 @@ def test_results_come_back_through_references_and_arrays(cli, tmp_path):
     zp[0] = kept, zp[1] = merged.GetValue(0), zp[2] = taken[0] + taken[1], zp[3] = greatest;
     zp[4] = *reinterpret_cast<uint32_t*>(&place), zp[5] = GetAccVal<float>();
     zp[6] = ScalarCast<float, int32_t, RoundMode::CAST_CEIL>(1.25f);
+    int64_t extreme = get_max_min_cnt(), total = get_acc_val();
+    zp[7] = *reinterpret_cast<float*>(&extreme), zp[8] = extreme >> 32, zp[9] = *reinterpret_cast<float*>(&total);
     """
     odd = X[1:128:2]
     taken = np.count_nonzero(odd >= max(odd[:32].min(), odd[32:].min()))
-    passes(cli, tmp_path, body, np.array([64, odd.max(), taken, 255, X.argmax(), X.sum(), 2], "f4"))
+    registers = 255, X.argmax(), X.sum()
+    passes(cli, tmp_path, body, np.array([64, odd.max(), taken, *registers, 2, *registers], "f4"))
 
 
 def test_addresses_and_allocated_tensors_reach_trans_data(cli, tmp_path):

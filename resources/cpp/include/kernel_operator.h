@@ -77,5 +77,8 @@ namespace AscendC { using ::GetTPipePtr; }
 #define set_atomic_none() AscendC::SetAtomicNone()
 #define get_subblockid() AscendC::GetSubBlockIdx()
 #define get_subblockdim() AscendC::GetSubBlockNum()
+#define get_acc_val() AscendC::GetAccVal()
+#define get_max_min_cnt() \
+    [] { uint32_t value, index; AscendC::GetReduceMaxMinCount(value, index); return int64_t(index) << 32 | value; }()
 inline int64_t get_block_idx() { return block_idx; }
 inline int64_t get_block_num() { return block_num; }

@@ -158,13 +158,14 @@ static ge::graphStatus Plan(gert::TilingContext* context) {
     context->SetBlockDim(1);
     return context->SetNeedAtomic(true);
 }
+using ge::GRAPH_FAILED;
 #define PASSES(stage) ge::graphStatus stage() override { return ge::GRAPH_SUCCESS; }
 template <bool CAPABLE>
 struct Template : Ops::Base::TilingBaseClass {
     using TilingBaseClass::TilingBaseClass;
     PASSES(GetShapeAttrsInfo) PASSES(GetPlatformInfo) PASSES(DoLibApiTiling) PASSES(GetWorkspaceSize) PASSES(PostTiling)
     bool IsCapable() override { return CAPABLE; }
-    ge::graphStatus DoOpTiling() override { return CAPABLE ? Plan(context_) : ge::GRAPH_FAILED; }
+    ge::graphStatus DoOpTiling() override { return CAPABLE ? Plan(context_) : GRAPH_FAILED; }
     uint64_t GetTilingKey() const override { return context_->GetTilingKey(); }
 };
 static ge::graphStatus Tile(gert::TilingContext* context) {

@@ -188,3 +188,11 @@ def test_an_edit_of_the_host_half_counts_and_its_error_has_its_line(cli, probe, 
 def test_a_folder_that_is_no_project_is_named(cli, tmp_path):
     config = write_config(tmp_path, "Add", {"x": X, "y": X}, {"z": 2 * X})
     assert "is not an operator project" in cli("run", config, "--project", tmp_path).err
+
+
+def test_a_function_that_two_host_files_define_is_named(cli, probe, tmp_path):
+    project = shutil.copytree(probe, tmp_path / "copy")
+    for name in "ab":
+        (project / f"op_host/{name}.cpp").write_text("int Twice() { return 2; }\n")
+    ran = cli("run", write_config(project, "Probe", {"x": X}, {"y": X}, {"scale": 1.0}))
+    assert ran.status == 2 and "Twice() is defined in two source files" in ran.err
