@@ -50,12 +50,14 @@ def linear_terms(evidence: Evidence) -> Dependence | None:
     parts = {_("golden"): 0.0} | dict(zip(names, factors, strict=True))
     parts[_("golden")] += 1
     formula = " ".join(
-        f"{factor:+.3g} × {name}" for name, factor in parts.items() if name != _("golden") or abs(factor) > 5e-3
+        f"{'+-'[factor < 0]} " + f"{abs(factor):.3g} × {name}".removeprefix("1 × ")
+        for name, factor in parts.items()
+        if name != _("golden") or abs(factor) > 5e-3
     )
     residual = error - sum(factor * terms[name] for name, factor in zip(names, factors, strict=True))
     is_exact = left < 1e-4 or (left < 0.1 and evidence.rounding.covers(residual, failing.actual))
     return Dependence(
-        1 - left, _("At the failing elements, actual = {terms}.").format(terms=formula.removeprefix("+")), is_exact
+        1 - left, _("At the failing elements, actual = {terms}.").format(terms=formula.removeprefix("+ ")), is_exact
     )
 
 

@@ -86,15 +86,15 @@ def test_a_formula_has_no_term_for_rounding_and_no_product_with_a_constant():
     hints = Hints((from_array(x, label="x"), from_array(y, label="y")))
     found = diagnosed(from_array(x - y), from_array(x + y), None, hints)
     formulas = [text for text in (*found.description, *(cause.summary for cause in found.causes)) if "actual =" in text]
-    assert formulas and all("actual = 1 × golden -2 × y." in text for text in formulas), formulas
+    assert formulas and all("actual = golden - 2 × y." in text for text in formulas), formulas
 
 
 def test_an_input_that_is_missing_or_has_the_wrong_sign():
     x, y, bias = normal(40, 64), normal(40, 64, seed=1), normal(64, seed=2)
     hints = Hints(tuple(from_array(each, label=name) for name, each in (("x", x), ("y", y), ("bias", bias))))
     golden = from_array(x * 3 + y + bias)
-    assert "actual = 1 × golden -1 × bias" in diagnosed(from_array(x * 3 + y), golden, None, hints).causes[0].summary
-    assert "golden -2 × y" in diagnosed(from_array(x * 3 - y + bias), golden, None, hints).causes[0].summary
+    assert "actual = golden - bias" in diagnosed(from_array(x * 3 + y), golden, None, hints).causes[0].summary
+    assert "golden - 2 × y" in diagnosed(from_array(x * 3 - y + bias), golden, None, hints).causes[0].summary
 
 
 @pytest.mark.parametrize("rows", [8, 400])
