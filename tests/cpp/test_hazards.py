@@ -1,11 +1,13 @@
 """C++ kernels share the checker, and hear of hazards in their own language."""
 
+import re
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from ascend_gui.workflows.configs.samples import copy_samples
 from tests.configs import rewrite
 from tests.cpp.kernels import ADD, FIRST_LINE, write_add, write_body
 
@@ -123,3 +125,14 @@ def test_one_line_may_read_two_allocations_through_a_raw_pointer(cli, tmp_path):
     for (int i = 0; i < 64; ++i) zp[i] = sum;"""
     status, result = run(cli, write_body(tmp_path, body, X, np.full(64, 300, "f4")))
     assert (status, result["hazards"]) == (0, [])
+
+
+def test_a_race_on_a_tbuf_offers_a_queue_and_code_that_ends_it(cli, tmp_path):
+    (config,) = copy_samples(["write_queues"], tmp_path)
+    (hazard,) = cli("run", config, "--json").json["results"][0]["hazards"]
+    assert hazard["fix"].startswith("Make this TBuf a TQue at VECOUT.")
+    lines = (kernel := config.with_name("kernel.cpp")).read_text().splitlines()
+    for code, line in re.findall(r"“(.*?)” before kernel.cpp:(\d+)", hazard["fix"]):
+        lines[int(line) - 1] = code + lines[int(line) - 1]
+    kernel.write_text("\n".join(lines))
+    assert cli("run", config).status == 0

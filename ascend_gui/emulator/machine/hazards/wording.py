@@ -15,15 +15,16 @@ _CODE = {  # in Python, and in C++
         "asc.set_flag(asc.HardEvent.{0}, {1}); asc.wait_flag(asc.HardEvent.{0}, {1})",
         "AscendC::SetFlag<AscendC::HardEvent::{0}>({1}); AscendC::WaitFlag<AscendC::HardEvent::{0}>({1});",
     ),
-    "fetch": (
-        "id = asc.get_tpipe_ptr().fetch_event_id(asc.HardEvent.{0}); ",
-        "auto id = GetTPipePtr()->FetchEventID(AscendC::HardEvent::{0}); ",
+    "fetch": (  # in braces, since a kernel may need several
+        "id = asc.get_tpipe_ptr().fetch_event_id(asc.HardEvent.{0}); {1}",
+        "{{ auto id = GetTPipePtr()->FetchEventID(AscendC::HardEvent::{0}); {1} }}",
     ),
     "clean": (
         "asc.data_cache_clean_and_invalid(asc.CacheLine.ENTIRE_DATA_CACHE, tensor)",
         "AscendC::DataCacheCleanAndInvalid<T, AscendC::CacheLine::ENTIRE_DATA_CACHE>(tensor);",
     ),
 }
+_QUEUE_FOR = {(Pipe.MTE2, Pipe.V): "VECIN", (Pipe.V, Pipe.MTE3): "VECOUT"}
 
 
 def code(snippet: str, source: SourceLine, *values: object) -> str:
@@ -76,6 +77,9 @@ def race(earlier: Place, later: Place, what: str, buffer: Buffer | None, *, has_
             message, text.format(first=buffer.forward.source.name, second=buffer.forward.target.name)
         )
     line = _wait(first, second, later.source, has_queues)
+    if has_queues and buffer and not buffer.forward and (position := _QUEUE_FOR.get((first, second))):
+        fix = _("Make this TBuf a TQue at {position}. Or put “{code}” before {place}.")
+        return message, fix.format(position=position, code=line, place=later.source)
     return message, _("Put “{code}” before {place}.").format(code=line, place=later.source)
 
 
@@ -85,5 +89,5 @@ def _wait(first: Pipe, second: Pipe, source: SourceLine, has_queues: bool) -> st
     if (event := f"{first.name}_{second.name}") not in EVENTS:
         return code("barrier", source, "ALL")
     if has_queues:  # which hold ids of their own
-        return code("fetch", source, event) + code("flags", source, event, "id")
+        return code("fetch", source, event, code("flags", source, event, "id"))
     return code("flags", source, event, 0)
