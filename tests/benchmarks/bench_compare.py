@@ -44,7 +44,7 @@ def measure(folder):
     for dtype, size, name, target in (
         (FLOAT16, 1 << 26, "64 Mi float16", 1 / 5),
         (BFLOAT16, 1 << 26, "64 Mi bfloat16", 1 / 5),
-        (FLOAT32, 1 << 28, "1 GiB float32", 1 / 2),
+        (FLOAT32, 1 << 28, "1 GiB float32", 1 / 4),
     ):
         files = write_pair(folder, dtype, size)
         clean, memory = process_seconds(*command(files, dtype), rounds=3), process_megabytes(*command(files, dtype))
