@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from ascend_gui.diff.verdict.comparison import SCAN_SLICE
 from ascend_gui.diff.verdict.rules import Rule
 from ascend_gui.errors import EXPECTED, explain
 from ascend_gui.jobs import run_job
@@ -16,11 +17,12 @@ from tests.abuse.programs import assert_refused, linux_only
 from tests.configs import rewrite
 
 pytestmark = linux_only
+LONG = 16 * SCAN_SLICE  # more than a scan reads ahead
 NOT_FILES = {"folder": os.mkdir, "pipe": os.mkfifo, "circle": lambda file: Path(file).symlink_to(file)}
 
 
 def replace(file):
-    np.save("new.npy", np.zeros(1 << 21, np.float32))
+    np.save("new.npy", np.zeros(LONG, np.float32))
     Path("new.npy").replace(file)
 
 
@@ -29,7 +31,7 @@ def replace(file):
 def test_a_file_that_changes_under_a_comparison_gives_no_verdict(tmp_path, harm, steps):
     files = tmp_path / "actual.npy", tmp_path / "golden.npy"
     for file in files:
-        np.save(file, np.ones(1 << 21, np.float32))
+        np.save(file, np.ones(LONG, np.float32))
     job = compare_and_explain(*map(open_tensor, files), Rule("default"))
     for _ in range(steps):
         next(job)
