@@ -36,7 +36,7 @@ def in_forked_processes(work: Callable[[int], T], count: int, batch: int) -> Gen
     They share no lock, as those of a multiprocessing.Pool do, so any of them can end at any moment without a hang.
     """
     batches = [range(start, min(start + batch, count)) for start in range(0, count, batch)]
-    processes = min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)
+    processes = min(len(os.sched_getaffinity(0)), _MOST_PROCESSES, len(batches))
     with ExitStack() as children:
         pipes = [children.enter_context(_child(work, batches[at::processes])) for at in range(processes)]
         for numbers, pipe in zip(batches, cycle(pipes)):

@@ -103,7 +103,7 @@ def _scan(pair: Pair, indices: FailingIndices, observer: SliceObserver | None = 
 
     slices, tallies = scan_slices(pair.actual.size), []
     if len(slices) >= _WORTH_FORKING and not observer and can_fork():
-        results = in_forked_processes(lambda number: examine(slices[number]), len(slices), batch=8)
+        results = in_forked_processes(lambda number: examine(slices[number]), len(slices), batch=2)
     else:
         results = in_parallel(examine, slices)
     with closing(results):
