@@ -90,9 +90,7 @@ class Project:
         """That of the operator's name, which files spell as add_custom; else the only one with a kernel."""
         files = _sources_in(self.kernel_folder, chip)
         for name in filter(None, (definition.settings.get("opFile.value"), definition.op_type)):
-            if named := [
-                file for file in files if name and folded_name(file.stem).removesuffix("kernel") == folded_name(name)
-            ]:
+            if named := [file for file in files if folded_name(file.stem).removesuffix("kernel") == folded_name(name)]:
                 return named[0]
         if len(kernels := [file for file in files if "__global__" in code_of(file)]) != 1:
             message = _("{folder} has no kernel file named after {operator}, as add_custom.cpp is after AddCustom.")

@@ -44,10 +44,8 @@ def require_read_first(target: Access, source: Access, rule: str = "") -> None:
     spoilt = places[first_writer[read] < np.arange(read.size)]
     if (spoilt < target.region.size).any():
         raise overlap_fault(target, source, rule)
-    core, text = (
-        current_core(),
-        _("The operands of {instruction} overlap. The vendor does not promise the right result then."),
-    )
+    core = current_core()
+    text = _("The operands of {instruction} overlap. The vendor does not promise the right result then.")
     core.note(NoteKind.PITFALL, text.format(instruction=core.instruction.name))
     if spoilt.size:
         core.afterwards.append(Scratch(target.region, Listed(spoilt)).spoil)
@@ -84,10 +82,8 @@ def check_repeats(target: Access, source: Access, width: int, *, may_chain: bool
 
 
 def note_reading_first() -> None:
-    core, text = (
-        current_core(),
-        _("Assumed: a repeat of {instruction} reads all of its source before it writes over it."),
-    )
+    core = current_core()
+    text = _("Assumed: a repeat of {instruction} reads all of its source before it writes over it.")
     core.note(NoteKind.ASSUMED, text.format(instruction=core.instruction.name))
 
 

@@ -8,8 +8,14 @@ import numpy as np
 from ascend_gui.emulator.library.declaring import REUSE, TEMP, library_call, only_950, record
 from ascend_gui.emulator.library.formula import evaluate, matrix
 from ascend_gui.emulator.library.quantisation import dequantised
-from ascend_gui.emulator.machine.checks import require_range, require_support, require_tensors, require_type
-from ascend_gui.emulator.machine.core import current_core, fault
+from ascend_gui.emulator.machine.checks import (
+    not_a_multiple,
+    require_range,
+    require_support,
+    require_tensors,
+    require_type,
+)
+from ascend_gui.emulator.machine.core import current_core
 from ascend_gui.emulator.machine.declaring import U32, public
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.notes import NoteKind
@@ -74,11 +80,7 @@ def _operands(
     if policy != QuantizePolicy.PER_GROUP:
         shared = Axis(m, int(policy == QuantizePolicy.PER_TOKEN)), Axis(n, int(policy == QuantizePolicy.PER_CHANNEL))
     elif not size or size % _GROUP_UNIT:
-        raise fault(
-            _("{name} is {value}, which is not a multiple of {unit}.").format(
-                name="group_size", value=size, unit=_GROUP_UNIT
-            )
-        )
+        raise not_a_multiple("group_size", size, _GROUP_UNIT)
     else:
         require_range("k_dim", k_dim, 0, 1)
         shared = (Axis(m, -(-n // size)), Axis(n, 0, size, 1)) if k_dim else (Axis(m, 0, size, n), Axis(n, 1))

@@ -47,6 +47,10 @@ def require_range(name: str, value: int, low: int, high: int, *, call: str = "")
         raise fault(problem.format(name=name, value=value, low=low, high=high), call=call)
 
 
+def not_a_multiple(name: str, value: int, unit: int) -> KernelFault:
+    return fault(_("{name} is {value}, which is not a multiple of {unit}.").format(name=name, value=value, unit=unit))
+
+
 def require_record(name: str, params: Any, *kinds: type) -> None:
     """One of these dataclasses, with a whole number in each field that is declared as one or as a flag."""
     if type(params) not in kinds:

@@ -213,11 +213,11 @@ class Access(NamedTuple):
             return
         filled = self._store(memory.data, raw)
         if defined is not True:
-            self._store(memory.shadow_from(start), np.where(defined, *_marks(dtype)))
+            self._store(memory.shadow_from(start), np.where(defined, *shadow_marks(dtype)))
         elif filled:
             memory.mark_written(filled.start, filled.stop)
         elif not memory.is_solid(self.end()):
-            self._store(memory.shadow_from(start), _marks(dtype)[0])
+            self._store(memory.shadow_from(start), shadow_marks(dtype)[0])
 
     def real_bits(self) -> Array:
         """Shaped as `read` gives them: for each element, a mask of its bits that hold real values."""
@@ -235,7 +235,7 @@ class Access(NamedTuple):
         elif type(pattern) is Span:
             region.memory.mark_written(region.address, end)
         else:
-            self._store(region.memory.shadow_from(region.address), _marks(region.dtype)[0])
+            self._store(region.memory.shadow_from(region.address), shadow_marks(region.dtype)[0])
 
     def copy(self, source: "Access") -> None:
         """Moves the source's elements here, with their shadows."""
@@ -312,7 +312,7 @@ def _whole(marks: Array) -> Array:
 
 
 @cache
-def _marks(dtype: DType) -> tuple[Array, Array]:
+def shadow_marks(dtype: DType) -> tuple[Array, Array]:
     """The shadow of a real element, and of one that nothing wrote."""
     real = np.full(dtype.sizeof(), _REAL >> max(8 - dtype.bits, 0), np.uint8).view(dtype.storage).reshape(())
     return real, np.zeros_like(real)

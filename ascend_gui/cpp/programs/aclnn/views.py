@@ -10,6 +10,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from ascend_gui.cpp.project.call import graph_dtype
 from ascend_gui.emulator.kernel.tensors import GlobalAddress
+from ascend_gui.emulator.machine.memory import shadow_marks
 from ascend_gui.tensors.dtypes import Array, DType, dtype_named
 from ascend_gui.tensors.shapes import Shape
 
@@ -95,8 +96,8 @@ class View:
         return Elements(self.dtype, self._within(self.dtype.unpack(data)).copy(), self._within(unwritten))
 
     def write(self, start: GlobalAddress, elements: Elements) -> None:
-        real = np.full(self.dtype.sizeof(), 0xFF >> max(8 - self.dtype.bits, 0), np.uint8).view(self.dtype.storage)[0]
-        marks = np.where(elements.undefined, self.dtype.storage.type(0), real)
+        real, unwritten = shadow_marks(self.dtype)
+        marks = np.where(elements.undefined, unwritten, real)
         for target, content in zip(self._bytes(start), (elements.raw, marks), strict=True):
             items = self.dtype.unpack(target)
             self._within(items)[...] = content.reshape(self.stored_shape)

@@ -16,18 +16,18 @@ from ascend_gui.emulator.instructions.cube.mmad import (
 )
 from ascend_gui.emulator.machine.checks import (
     checked_route,
+    not_a_multiple,
     require_limits,
     require_record,
     require_support,
     require_tensors,
 )
-from ascend_gui.emulator.machine.core import current_core, fault, misalignment
+from ascend_gui.emulator.machine.core import current_core, misalignment
 from ascend_gui.emulator.machine.declaring import U8, U16, instruction, public
 from ascend_gui.emulator.machine.instruction import Pipe, Trait
 from ascend_gui.emulator.machine.memory import Access, Region
 from ascend_gui.emulator.machine.patterns import Grid, Strided
 from ascend_gui.emulator.machine.support import Support
-from ascend_gui.i18n import _
 from ascend_gui.tensors.dtypes import BLOCK_BYTES, DTYPES, Array
 from ascend_gui.tensors.layouts import Layout
 
@@ -110,11 +110,7 @@ def mmad_mx(dst: Region, fm: Region, filter: Region, bias: Any = None, params: A
     require_support(fm.dtype, filter.dtype, dst.dtype)
     require_mmad_places(dst, fm, filter, bias, params)
     if params.k % (2 * SCALED_RUN):
-        raise fault(
-            _("{name} is {value}, which is not a multiple of {unit}.").format(
-                name="k", value=params.k, unit=2 * SCALED_RUN
-            )
-        )
+        raise not_a_multiple("k", params.k, 2 * SCALED_RUN)
     codings = []
     for operand, rows in (fm, params.m), (filter, params.n):
         if operand.address % (alignment := FRACTAL_BYTES * operand.dtype.bits // 4):
